@@ -1,0 +1,1 @@
+"""Observations, profiles and policy to findings, coverage, risk, gate and diff. Pure."""

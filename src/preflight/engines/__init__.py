@@ -1,0 +1,1 @@
+"""Asset to observations. No database, tenant or profile."""

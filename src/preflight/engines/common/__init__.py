@@ -1,0 +1,1 @@
+"""Judgements that every engine makes in the same way."""

@@ -1,0 +1,123 @@
+"""What every engine is asked, and what it answers."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from preflight.standards.rules import Depth, ParameterValue, References, Rule, Severity
+
+Outcome = Literal["failed", "needs_review"]
+Box = tuple[float, float, float, float]
+Viewport = Literal["desktop", "mobile"]
+
+
+@dataclass(frozen=True, slots=True)
+class EngineRequest:
+    """The rules to run, and no others."""
+
+    rule_ids: frozenset[str]
+    parameters: dict[str, dict[str, ParameterValue]] = field(default_factory=dict)
+    depth: Depth = "full"
+    # Pictures of PDF pages that have findings. Local scans only: stored reports hold no image of the source.
+    page_pictures: bool = False
+
+    def parameters_of(self, rule: Rule) -> dict[str, ParameterValue]:
+        return {p.name: p.default for p in rule.parameters} | self.parameters.get(rule.id, {})
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """Where an author finds the fault. Only `excerpt`, `snippet`, `heading`, `name` and `selector`
+    may hold the source's own text, so that a scan without excerpts can leave it out."""
+
+    selector: str | None = None
+    frame: str | None = None
+    snippet: str | None = None
+    file: str | None = None
+    line: int | None = None
+    page_number: int | None = None
+    structure_path: str | None = None
+    # Left, top, right, bottom from the top left of the page as displayed: points in a PDF, CSS pixels on the web.
+    bbox: Box | None = None
+    part: str | None = None
+    heading: str | None = None
+    paragraph: int | None = None
+    name: str | None = None
+    excerpt: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """One fault on one element. Engines list them in document order."""
+
+    rule_id: str
+    outcome: Outcome
+    # What is wrong here, with the measured values. It never quotes the source; `location` does.
+    message: str
+    # What the element is, never where it stands. It is hashed into the fingerprint, so it must survive edits
+    # elsewhere, generated ids and class names, another host, and saving again. Twins may share one.
+    identity: str
+    location: Location = Location()
+    # Names the repeated component, so that a site's pages share an issue group. Defaults to `identity`.
+    component: str | None = None
+    # How many like places this observation stands for.
+    occurrences: int = 1
+    # Set these only to differ from the rule: a lesser case, or the subset of its references that applies here.
+    severity: Severity | None = None
+    references: References | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """How one requested rule fared. A requested rule with no check counts as an error.
+
+    ran: it examined all that it applies to, or the sample that `note` describes.
+    inapplicable: the asset holds nothing that it applies to.
+    skipped: left out by design (the chosen depth, an untagged PDF); `note` says why.
+    error: it threw or ran out of time, which makes the scan incomplete.
+    """
+
+    status: Literal["ran", "inapplicable", "skipped", "error"]
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Limitation:
+    """Something that the scan could not see. `incomplete` makes the result `incomplete`."""
+
+    code: str
+    message: str
+    incomplete: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PageLayout:
+    """The outline of a PDF page that has findings, for reports to draw. It holds no text."""
+
+    page_number: int
+    width: float
+    height: float
+    text: list[Box] = field(default_factory=list)
+    images: list[Box] = field(default_factory=list)
+    picture_jpeg_base64: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FetchedPage:
+    """What loading a web page showed, besides its faults."""
+
+    final_url: str
+    sha256: str
+    # Absolute http(s) targets of the rendered links, in document order, fragments kept.
+    links: list[str] = field(default_factory=list)
+    screenshot_png_base64: str | None = None
+
+
+@dataclass(slots=True)
+class EngineResult:
+    observations: list[Observation] = field(default_factory=list)
+    checks: dict[str, Check] = field(default_factory=dict)
+    limitations: list[Limitation] = field(default_factory=list)
+    engine_versions: dict[str, str] = field(default_factory=dict)
+    page_count: int | None = None
+    layouts: list[PageLayout] = field(default_factory=list)
+    fetched: FetchedPage | None = None

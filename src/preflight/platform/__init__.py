@@ -1,0 +1,1 @@
+"""Settings, database, queue, storage, egress and sandbox. Knows nothing of accessibility."""

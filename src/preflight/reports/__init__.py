@@ -1,0 +1,1 @@
+"""A result to bytes, and the signing of evidence. Pure."""

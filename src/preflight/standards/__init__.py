@@ -1,0 +1,1 @@
+"""Rule metadata, requirements, profiles and legal indications."""

@@ -7,8 +7,7 @@ Rgb = tuple[float, float, float]  # each from 0 to 255
 
 def luminance(colour: Rgb) -> float:
     red, green, blue = (
-        value / 12.92 if (value := channel / 255) <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4
-        for channel in colour
+        value / 12.92 if (value := channel / 255) <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for channel in colour
     )
     return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
 

@@ -34,9 +34,7 @@ def primary_subtag(tag: str) -> str:
 @cache
 def _detectable() -> frozenset[str]:
     names = set(pycld2.DETECTED_LANGUAGES)
-    return frozenset(primary_subtag(code) for name, code in pycld2.LANGUAGES if name in names).union(
-        *_NEIGHBOURS
-    )
+    return frozenset(primary_subtag(code) for name, code in pycld2.LANGUAGES if name in names).union(*_NEIGHBOURS)
 
 
 def detect_language(text: str, *, min_letters: int = MIN_LETTERS) -> str | None:

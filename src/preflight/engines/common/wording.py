@@ -5,13 +5,9 @@ import unicodedata
 
 EXCERPT_LENGTH = 160
 
-_IMAGE_FILE = re.compile(
-    r".*\.(?:jpe?g|png|gif|bmp|tiff?|svg|webp|avif|heic|emf|wmf|eps|psd|ico)(?:\?\S*)?", re.I
-)
+_IMAGE_FILE = re.compile(r".*\.(?:jpe?g|png|gif|bmp|tiff?|svg|webp|avif|heic|emf|wmf|eps|psd|ico)(?:\?\S*)?", re.I)
 _FILE_PATH = re.compile(r"(?:[a-z]:\\|\\\\|file:/|cid:).+", re.I)
-_DOCUMENT_FILE = re.compile(
-    r"(?:microsoft \w+ - .*|.*\.(?:docx?|pdf|pptx?|xlsx?|odt|rtf|indd|tex|dvi|html?))", re.I
-)
+_DOCUMENT_FILE = re.compile(r"(?:microsoft \w+ - .*|.*\.(?:docx?|pdf|pptx?|xlsx?|odt|rtf|indd|tex|dvi|html?))", re.I)
 _CAMERA_NAME = re.compile(r"(?:img|dsc[nf]?|pxl|imgp|shutterstock|istock|adobestock)[ _-]?\d[\d _-]*", re.I)
 _URL = re.compile(r"(?:https?://|www\.)\S+", re.I)
 

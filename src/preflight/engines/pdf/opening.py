@@ -1,0 +1,63 @@
+"""Opens a PDF as forgivingly as a viewer does, or says why it cannot be opened."""
+
+import io
+
+import pikepdf
+
+from preflight.platform.failures import ScanFailure, rejected
+
+
+def password_required() -> ScanFailure:
+    return rejected(
+        "password_required",
+        "The PDF needs a password to open. Save a copy without the password and scan that copy.",
+    )
+
+
+def malformed(cause: str) -> ScanFailure:
+    return rejected(
+        "malformed_document",
+        f"The PDF is damaged beyond repair: {cause}. Export it again from its source, or download it again.",
+    )
+
+
+def open_pdf(data: bytes) -> pikepdf.Pdf:
+    """The caller closes it. Its page tree is known to hold a page."""
+    start = data.find(b"%PDF-")
+    if start < 0:
+        raise malformed("it has no PDF header")
+    try:
+        # Offsets count from the header, and qpdf looks for that in the first kilobyte only.
+        return _open(data[start:].rstrip(b"\0"))
+    except pikepdf.PasswordError as error:
+        raise password_required() from error
+    except (pikepdf.PdfError, RuntimeError, ValueError) as error:
+        if b"/Adobe.PubSec" in data:
+            raise password_required() from error
+        return _open_as_viewer_does(data[start:], error)
+
+
+def _open(data: bytes) -> pikepdf.Pdf:
+    pdf = pikepdf.open(io.BytesIO(data))
+    if not len(pdf.pages):
+        pdf.close()
+        raise ValueError("no pages")
+    return pdf
+
+
+def _open_as_viewer_does(data: bytes, first_error: Exception) -> pikepdf.Pdf:
+    """PDFium mends some files that qpdf gives up on; its saved copy keeps the tags."""
+    import pypdfium2
+
+    try:
+        with pypdfium2.PdfDocument(data) as document:
+            copy = io.BytesIO()
+            document.save(copy)
+        return _open(copy.getvalue())
+    except (pypdfium2.PdfiumError, pikepdf.PdfError, pikepdf.PasswordError, RuntimeError, ValueError):
+        raise malformed("no page of it can be read") from first_error
+
+
+def count_pages(data: bytes) -> int:
+    with open_pdf(data) as pdf:
+        return len(pdf.pages)

@@ -1,0 +1,135 @@
+"""Collects what rules and probes found on one page, and turns it into observations."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from preflight.engines.common.wording import excerpt
+from preflight.engines.contract import Check, Location, Observation, Outcome
+from preflight.engines.web.catalog import BY_ID
+from preflight.engines.web.devtools import Json
+from preflight.engines.web.frames import Frame
+from preflight.engines.web.source_lines import SourceLines
+from preflight.standards.rules import References, Severity
+
+_PRECEDENCE = ("inapplicable", "skipped", "ran", "error")
+
+
+@dataclass(slots=True)
+class Hit:
+    rule: str
+    frame: Frame
+    ref: int
+    outcome: Outcome
+    message: str
+    # Review items of one rule with the same group, in one part of the page, become one observation.
+    group: str | None = None
+    # Sets apart components that look alike but need different repairs.
+    variant: str = ""
+    severity: Severity | None = None
+    # The subset of the rule's references that holds for this hit.
+    wcag: list[str] | None = None
+    act: list[str] | None = None
+    place: Json = field(default_factory=dict)
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]
+
+
+class Findings:
+    def __init__(self, wanted: Iterable[str], *, with_source: bool) -> None:
+        self.wanted = frozenset(wanted)
+        self.checks: dict[str, Check] = {}
+        self.hits: list[Hit] = []
+        self._with_source = with_source
+        self._owners: dict[Frame, Json] = {}
+
+    def wants(self, *rules: str) -> bool:
+        return not self.wanted.isdisjoint(rules)
+
+    def add(self, frame: Frame, hits: Iterable[Json]) -> None:
+        self.hits += [Hit(frame=frame, **hit) for hit in hits if hit["rule"] in self.wanted]
+
+    def report(self, rule: str, frame: Frame, ref: int, outcome: Outcome, message: str, **details: object) -> None:
+        self.add(frame, [{"rule": rule, "ref": ref, "outcome": outcome, "message": message, **details}])
+
+    def record(self, rule: str, check: Check) -> None:
+        """A rule runs once for each frame; the worst of its checks stands."""
+        known = self.checks.get(rule)
+        if known and _PRECEDENCE.index(known.status) > _PRECEDENCE.index(check.status):
+            return
+        if rule in self.wanted and not (known and known.status == check.status and known.note):
+            self.checks[rule] = check
+
+    def locate(self) -> None:
+        """Describes the elements of new hits, before the page changes any further."""
+        by_frame = defaultdict(list)
+        for hit in self.hits:
+            if not hit.place:
+                by_frame[hit.frame].append(hit)
+        for frame, hits in by_frame.items():
+            places = frame.run("describe.all", [hit.ref for hit in hits], self._with_source and not frame.parent)
+            for hit, place in zip(hits, places, strict=True):
+                hit.place = place
+            while frame.parent and frame not in self._owners:
+                self._owners[frame] = frame.parent.run("describe.all", [frame.owner], self._with_source)[0]
+                frame = frame.parent
+
+    def observations(self, lines: SourceLines | None, *, unstyled: bool) -> list[Observation]:
+        """In document order. With `unstyled`, nothing that rests on the page's looks is certain."""
+        merged: dict[tuple[object, ...], Observation] = {}
+        # A failure outranks a doubt about the same element.
+        for hit in sorted((h for h in self.hits if h.place), key=lambda h: (self._order(h), h.rule, h.outcome)):
+            if unstyled and hit.outcome == "failed" and BY_ID[hit.rule].visual:
+                message = f"{hit.message} A style sheet did not load, so the published page may differ."
+                hit = replace(
+                    hit, outcome="needs_review", message=message, group=hit.group or hit.variant or "unstyled"
+                )
+            grouped = hit.group is not None and hit.outcome == "needs_review"
+            key = (hit.rule, hit.group, hit.place["region"]) if grouped else (hit.rule, hit.frame, hit.ref)
+            if key not in merged:
+                merged[key] = self._observe(hit, lines, grouped=grouped)
+            elif grouped:
+                merged[key] = replace(merged[key], occurrences=merged[key].occurrences + 1)
+        return list(merged.values())
+
+    def _chain(self, frame: Frame) -> list[Json]:
+        return [*self._chain(frame.parent), self._owners[frame]] if frame.parent else []
+
+    def _order(self, hit: Hit) -> list[int]:
+        return [place["order"] for place in (*self._chain(hit.frame), hit.place)]
+
+    def _observe(self, hit: Hit, lines: SourceLines | None, *, grouped: bool) -> Observation:
+        place, owners = hit.place, self._chain(hit.frame)
+        if grouped:
+            identity = component = _digest("group", hit.group or "", place["region"])
+        else:
+            identity = _digest(*(owner["identity"] for owner in owners), place["identity"])
+            component = _digest(place["region"], place["component"] or identity, hit.variant)
+        source = (owners[0] if owners else place).get("source")
+        rule = BY_ID[hit.rule].rule
+        references = None
+        if hit.wcag is not None or hit.act is not None:
+            references = References(
+                wcag=rule.references.wcag if hit.wcag is None else tuple(hit.wcag),
+                act=rule.references.act if hit.act is None else tuple(hit.act),
+            )
+        return Observation(
+            rule_id=hit.rule,
+            outcome="needs_review" if rule.automation == "assisted" else hit.outcome,
+            message=hit.message,
+            identity=identity,
+            component=component,
+            severity=hit.severity,
+            references=references,
+            location=Location(
+                selector=place["selector"],
+                frame=" >>> ".join(owner["selector"] for owner in owners) or None,
+                snippet=excerpt(place["snippet"], 400),
+                excerpt=excerpt(place["text"]) or None,
+                line=lines.line_of(source) if lines and source else None,
+                bbox=tuple(place["bbox"]) if place["bbox"] and not owners else None,
+            ),
+        )

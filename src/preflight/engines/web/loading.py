@@ -1,0 +1,287 @@
+"""Loads one page, and then keeps it in the tab whatever it tries."""
+
+import base64
+import hashlib
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import urldefrag
+
+from preflight.engines.web import responses, scripts
+from preflight.engines.web.devtools import Json, Overdue, ProtocolError
+from preflight.engines.web.options import Limits, Login, Wait
+from preflight.engines.web.tab import Tab
+from preflight.platform.egress.policy import EgressBlocked
+from preflight.platform.failures import FetchFailure, ScanFailure, rejected
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_REFRESHES = ("metaTagRefresh", "httpHeaderRefresh")
+_MAX_SCRIPT_REDIRECTS = 10
+_IDLE_SECONDS = 0.5
+# How long the default wait lets images, late requests and timers hold up a page whose document is there.
+_LOAD_GRACE_SECONDS = 10
+_SETTLE_SECONDS = 4
+_ENDLESS_TYPES = ("EventSource", "Media", "Ping", "Prefetch")
+
+
+@dataclass(frozen=True, slots=True)
+class Missing:
+    """A resource that the page asked for and did not get."""
+
+    url: str
+    type: str
+    blocked: bool
+    status: int | None = None
+
+
+def timed_out(message: str) -> ScanFailure:
+    return ScanFailure("timed_out", "scan_timeout", message)
+
+
+class PageLoad:
+    def __init__(self, tab: Tab, login: Login | None, limits: Limits) -> None:
+        self.tab = tab
+        self.url = ""
+        self.sha256 = ""
+        self._committed_url = ""
+        self.missing: list[Missing] = []
+        self.refresh_target: str | None = None
+        self._login = login if login and login.headers else None
+        self._limits = limits
+        self._failure: ScanFailure | None = None
+        self._documents = 0
+        self._stage = "requested"  # then "committed", "parsed" and "loaded"
+        self._pinned = False
+        self._refreshing = False
+        self._requests: dict[str, tuple[str, str, str]] = {}
+        self._last_traffic = time.monotonic()
+        tab.handlers |= {
+            "Fetch.requestPaused": self._paused,
+            "Network.requestWillBeSent": self._request_started,
+            "Network.responseReceived": self._response_began,
+            "Network.loadingFinished": self._request_ended,
+            "Network.loadingFailed": self._request_ended,
+            "Page.frameRequestedNavigation": self._navigation_requested,
+            "Page.frameNavigated": self._navigated,
+            "Page.domContentEventFired": lambda _: self._advance("parsed"),
+            "Page.loadEventFired": lambda _: self._advance("loaded"),
+            "Page.frameStoppedLoading": self._stopped,
+        }
+
+    def load(self, url: str, wait: Wait | None) -> None:
+        seconds = wait.timeout_ms / 1000 if wait else self._limits.load_seconds
+        self.url = url
+        self.tab.allow(seconds)
+        patterns: list[Json] = [{"resourceType": "Document"}, *([{"urlPattern": "*"}] if self._login else [])]
+        try:
+            self.tab.call("Fetch.enable", patterns=patterns)
+            self._navigate(url)
+            while not self._wait_for_document(wait):
+                continue
+        except Overdue:
+            raise self._failure or timed_out(self._why_late(wait, seconds)) from None
+        self._pinned = True
+
+    def settle(self, seconds: float) -> None:
+        """Gives requests that have just started, such as lazy images, time to end."""
+        self.tab.wait_until(lambda: not self._busy(), seconds)
+
+    def unfinished(self, *types: str) -> list[str]:
+        return [url for url, kind, _ in self._requests.values() if kind in types]
+
+    def leave(self) -> None:
+        """Stops the page's scripts, and leaves the tab ready for the next page."""
+        self._stage = "requested"
+        self.tab.handlers["Page.frameNavigated"] = lambda _: setattr(self, "_stage", "committed")
+        self.tab.call("Page.navigate", url="about:blank")
+        self.tab.wait_until(lambda: self._stage == "loaded")
+
+    def _navigate(self, url: str) -> None:
+        try:
+            error = self.tab.call("Page.navigate", url=url).get("errorText")
+        except ProtocolError as refusal:
+            raise FetchFailure("fetch_failed", "The browser does not take this as a URL. Check it.") from refusal
+        if self._failure or error:
+            raise self._failure or responses.network_failure(self.tab.proxy, self.url, str(error))
+
+    def _wait_for_document(self, wait: Wait | None) -> bool:
+        """False if a script replaced the document meanwhile, so that the wait must start again."""
+        self._until(lambda: self._stage in ("parsed", "loaded"))
+        documents = self._documents
+        try:
+            if wait is None:
+                self._wait_until_settled()
+            elif wait.strategy == "network_idle":
+                self._until(lambda: not self._busy() and time.monotonic() - self._last_traffic >= _IDLE_SECONDS)
+            elif wait.strategy == "selector":
+                self._wait_for_selector(wait.selector or "")
+            if wait is not None:
+                # Visual rules would otherwise judge a page that has no styles yet.
+                self._until(lambda: not self.unfinished("Stylesheet"), self._time_left() / 2)
+            self._evaluate("0")  # a page whose script never ends cannot answer
+        except ProtocolError:
+            self._until(lambda: False, 0.05)
+            return False
+        if self._failure:
+            raise self._failure
+        return documents == self._documents and self._stage in ("parsed", "loaded")
+
+    def _wait_until_settled(self) -> None:
+        self._until(lambda: self._stage == "loaded", min(_LOAD_GRACE_SECONDS, self._time_left() / 2))
+        end = time.monotonic() + min(_SETTLE_SECONDS, self._time_left() / 2)
+        while (left := end - time.monotonic()) > 0:
+            self._until(lambda: not self._busy(), left)
+            if self._evaluate("globalThis[Symbol.for('preflight')]?.busy()") is not True and not self._busy():
+                return
+            self._until(lambda: False, 0.05)
+
+    def _wait_for_selector(self, selector: str) -> None:
+        world = self.tab.call("Page.createIsolatedWorld", frameId=self.tab.frame_id, worldName=scripts.WORLD)
+        query = f"Document.prototype.querySelector.call(document, {json.dumps(selector)}) !== null"
+        while (found := self._evaluate(query, contextId=world["executionContextId"])) is False:
+            self._until(lambda: False, 0.05)
+        if found is None:
+            raise rejected("invalid_request", "The wait selector is not valid CSS. Correct it, and scan again.")
+
+    def _evaluate(self, expression: str, **options: int) -> object:
+        return self.tab.call("Runtime.evaluate", expression=expression, **options)["result"].get("value")
+
+    def _until(self, condition: Callable[[], object], seconds: float = float("inf")) -> None:
+        self.tab.wait_until(lambda: self._failure or condition(), seconds)
+        if self._failure:
+            raise self._failure
+
+    def _time_left(self) -> float:
+        return self.tab.deadline - time.monotonic()
+
+    def _busy(self) -> bool:
+        return any(kind not in _ENDLESS_TYPES for _, kind, _ in self._requests.values())
+
+    def _why_late(self, wait: Wait | None, seconds: float) -> str:
+        if not self._documents:
+            return f"The server did not send the page within {seconds:g} seconds. Check that the site is up."
+        if self._stage in ("parsed", "loaded") and wait and wait.strategy == "selector":
+            return f"No element matched the wait selector within {seconds:g} seconds. Check it, or wait longer."
+        if self._stage in ("parsed", "loaded") and wait and wait.strategy == "network_idle":
+            return f"The network did not go idle within {seconds:g} seconds. Wait for `dom_ready` or a selector."
+        return f"The page did not load within {seconds:g} seconds. A script may never end, or never arrive."
+
+    def _advance(self, stage: str) -> None:
+        if self._stage not in ("requested", "loaded"):
+            self._stage = stage
+
+    def _stopped(self, event: Json) -> None:
+        # A page that calls `stop()`, or whose navigation we refused, fires no load event.
+        if event["frameId"] == self.tab.frame_id:
+            self._advance("loaded")
+
+    def _navigation_requested(self, event: Json) -> None:
+        if event["frameId"] == self.tab.frame_id:
+            self._refreshing = event["reason"] in _REFRESHES
+
+    def _navigated(self, event: Json) -> None:
+        frame = event["frame"]
+        if frame["id"] == self.tab.frame_id and not self._pinned:
+            self._stage = "committed"
+            self._requests = {key: value for key, value in self._requests.items() if value[2] == frame["loaderId"]}
+            self.missing.clear()
+
+    def _request_started(self, event: Json) -> None:
+        url = event["request"]["url"]
+        # A worker's script has no loader, and its end is reported to the worker alone.
+        if url.startswith("http") and event["loaderId"]:
+            self._requests[event["requestId"]] = (url, event.get("type", "Other"), event["loaderId"])
+            self._last_traffic = time.monotonic()
+
+    def _response_began(self, event: Json) -> None:
+        response = event["response"]
+        if response["status"] >= 400:
+            self._requests.pop(event["requestId"], None)
+            self.missing.append(Missing(response["url"], event["type"], blocked=False, status=response["status"]))
+
+    def _request_ended(self, event: Json) -> None:
+        self._last_traffic = time.monotonic()
+        url, kind, _ = self._requests.pop(event["requestId"], ("", "", ""))
+        if not url or "errorText" not in event or event.get("canceled") or event.get("blockedReason"):
+            return
+        blocked = isinstance(responses.connection_failure(self.tab.proxy, url), EgressBlocked)
+        self.missing.append(Missing(url, kind, blocked))
+        if kind == "Document" and url == urldefrag(self.url).url and not self._pinned:
+            self._failure = self._failure or responses.network_failure(self.tab.proxy, url, event["errorText"])
+
+    def _paused(self, event: Json) -> None:
+        request, request_id = event["request"], event["requestId"]
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            self._document_answered(event)
+            return
+        options: Json = {}
+        if event["resourceType"] == "Document" and event["frameId"] == self.tab.frame_id:
+            if self._refreshing or self._pinned or self._documents > _MAX_SCRIPT_REDIRECTS:
+                self.refresh_target = request["url"] if self._refreshing else self.refresh_target
+                self.tab.notify("Fetch.failRequest", requestId=request_id, errorReason="Aborted")
+                return
+            self.url = request["url"] + request.get("urlFragment", "")
+            options["interceptResponse"] = True
+        if self._login and responses.origin_of(request["url"]) == responses.origin_of(self._login.origin):
+            # The browser drops these again at a redirect, and then asks anew.
+            merged = {name.lower(): value for name, value in (request["headers"] | self._login.headers).items()}
+            options["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
+        self.tab.notify("Fetch.continueRequest", requestId=request_id, **options)
+
+    def _document_answered(self, event: Json) -> None:
+        request_id, status = event["requestId"], event.get("responseStatusCode", 0)
+        headers = {header["name"].lower(): header["value"] for header in event.get("responseHeaders", [])}
+        if "responseErrorReason" in event or (status in _REDIRECTS and "location" in headers):
+            self.tab.notify("Fetch.continueRequest", requestId=request_id)
+            return
+        try:
+            body = self._read_document(request_id, status, headers)
+        except FetchFailure as failure:
+            # A page that starts a download as it loads is still a page.
+            if not (self._documents and failure.code == "not_html"):
+                self._failure = failure
+            self.url = self._committed_url if self._documents else self.url
+            self.tab.notify("Fetch.failRequest", requestId=request_id, errorReason="Aborted")
+            return
+        self._documents += 1
+        self._committed_url = self.url
+        self._stage = "requested"
+        self.sha256 = hashlib.sha256(body).hexdigest()
+        kept = [h for h in event["responseHeaders"] if h["name"].lower() not in ("content-disposition", "set-cookie")]
+        self.tab.notify(
+            "Fetch.fulfillRequest",
+            requestId=request_id,
+            responseCode=200,
+            responseHeaders=kept
+            if "content-type" in headers
+            else [*kept, {"name": "Content-Type", "value": "text/html"}],
+            body=base64.b64encode(body).decode(),
+        )
+
+    def _read_document(self, request_id: str, status: int, headers: dict[str, str]) -> bytes:
+        if status >= 300 or status in (204, 205):
+            raise responses.status_failure(self.url, status, headers)
+        media_type = responses.media_type_of(headers)
+        if media_type and media_type not in responses.HTML_TYPES:
+            raise responses.not_html(self.url, status, media_type)
+        body = bytearray()
+        try:
+            stream = self.tab.call("Fetch.takeResponseBodyAsStream", requestId=request_id)["stream"]
+            while True:
+                part = self.tab.call("IO.read", handle=stream, size=1 << 20)
+                body += base64.b64decode(part["data"]) if part.get("base64Encoded") else part["data"].encode()
+                if part["eof"] or len(body) > self._limits.document_bytes:
+                    break
+            self.tab.notify("IO.close", handle=stream)
+        except ProtocolError as error:
+            raise responses.network_failure(self.tab.proxy, self.url, "the response broke off") from error
+        if len(body) > self._limits.document_bytes:
+            message = f"The page is larger than {self._limits.document_bytes / 2**20:g} MiB. Split it."
+            raise FetchFailure("fetch_failed", message, http_status=status, final_url=self.url)
+        promised = headers.get("content-length", "")
+        if promised.isdecimal() and "content-encoding" not in headers and len(body) < int(promised):
+            raise responses.network_failure(self.tab.proxy, self.url, "the response broke off")
+        if not media_type and not bytes(body[:1024]).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+            raise responses.not_html(self.url, status, "application/pdf" if body.startswith(b"%PDF-") else "")
+        return bytes(body)

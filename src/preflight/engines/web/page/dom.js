@@ -1,0 +1,2 @@
+const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+preflight.dom = { parentOf };

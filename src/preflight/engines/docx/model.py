@@ -1,0 +1,238 @@
+"""A Word document as its reader meets it, with every format already resolved. Lengths are in points."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from preflight.engines.common.contrast import Rgb
+
+StoryKind = Literal["body", "header", "footer", "footnote", "endnote"]
+Role = Literal["title", "caption", "contents", "code", "quote"]
+BareMark = Literal["colour", "highlight", "strikethrough"]
+GraphicKind = Literal["picture", "chart", "SmartArt graphic", "group", "shape", "line", "text box", "object", "drawing"]
+
+
+@dataclass(frozen=True, slots=True)
+class Paint:
+    """`rgb` is None for a picture or gradient. `exact` is false for an approximation, such as a pattern's mean."""
+
+    rgb: Rgb | None
+    exact: bool = True
+
+
+WHITE = Paint((255, 255, 255))
+UNKNOWN = Paint(None, exact=False)
+
+
+# Formats are shared between runs, so identity is equality and they make quick dictionary keys.
+@dataclass(frozen=True, slots=True, eq=False)
+class RunFormat:
+    size: float
+    bold: bool
+    capitals: bool
+    hidden: bool
+    struck: bool
+    superscript: bool
+    # None is automatic, which adapts to its background.
+    colour: Paint | None
+    background: Paint | None
+    animated: bool
+    complex_script: bool
+    language: str | None
+    east_asian_language: str | None
+    complex_language: str | None
+    # Applied to the run itself, with no other emphasis and not by a style.
+    bare_mark: BareMark | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ParagraphFormat:
+    style_name: str
+    # What the name of its style, or of one that it is based on, says that it is.
+    role: Role | None
+    # From 1 to 9, or None for body text.
+    heading_level: int | None
+    numbered: bool
+    # The format of a list's number, where the list gives it a colour.
+    marker: RunFormat | None
+    background: Paint | None
+    justified: bool
+    # The attributes of its frame, which neighbouring paragraphs of one frame share.
+    frame: str | None
+    page_break_before: bool
+    space_before: float
+    space_after: float
+    indent: float
+    line_multiple: float
+    line_minimum: float
+    plain: RunFormat
+    runs: dict[tuple[object, ...], RunFormat]
+    # The properties that its runs start from: those of the defaults and table, then those of its style.
+    inherited: tuple[dict[str, object], dict[str, object]]
+
+
+@dataclass(slots=True, eq=False)
+class Story:
+    kind: StoryKind
+    # What an author calls it.
+    label: str
+    # A first-page or even-page header stays in the file when its option is off.
+    shown: bool = True
+    paragraphs: list["Paragraph"] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Paragraph:
+    story: Story
+    # Its index in `Document.paragraphs`, and its place in its story. A text box takes the place of its anchor.
+    order: int
+    number: int
+    format: ParagraphFormat
+    heading: "Paragraph | None"
+    cell: "Cell | None"
+    box: "Graphic | None"
+    # The nearest fill of a cell or shape behind it, or None for the page.
+    backdrop: Paint | None
+    # Visible text only. A tab is "\t", a line break "\n", and a page break "\f".
+    runs: list[tuple[str, RunFormat]]
+    text: str = ""
+    # It holds a graphic, equation, form field, note reference or section break.
+    has_object: bool = False
+    inline_height: float = 0.0
+    # The types of the fields that it holds or lies in, such as SEQ and TOC.
+    fields: tuple[str, ...] = ()
+    # The indexes of the runs that a field computed or a link covers.
+    generated: tuple[range, ...] = ()
+
+    @property
+    def blank(self) -> bool:
+        return not self.has_object and (not self.text or self.text.isspace())
+
+
+@dataclass(slots=True, eq=False)
+class Cell:
+    span: int
+    # It continues a merge from above or from the left.
+    continues: bool
+    fill: Paint | None
+    blocks: list["Paragraph | Table"] = field(default_factory=list)
+
+    @property
+    def paragraphs(self) -> list[Paragraph]:
+        return [block for block in self.blocks if isinstance(block, Paragraph)]
+
+    @property
+    def text(self) -> str:
+        return " ".join([block.text for block in self.blocks if isinstance(block, Paragraph)]).strip()
+
+    @property
+    def blank(self) -> bool:
+        for block in self.blocks:
+            if isinstance(block, Table) or not block.blank or block.format.numbered:
+                return False
+        return not self.continues
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    is_header: bool
+    height: float
+    cells: list[Cell] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Table:
+    story: Story
+    number: int
+    title: str
+    first_row_styled: bool
+    first_column_styled: bool
+    bordered: bool
+    floating: bool
+    nested: bool
+    column_widths: list[float]
+    rows: list[Row] = field(default_factory=list)
+    first: Paragraph | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Graphic:
+    kind: GraphicKind
+    paragraph: Paragraph
+    name: str = ""
+    description: str = ""
+    title: str = ""
+    decorative: bool = False
+    floating: bool = False
+    # Text does not wrap around it, so it may lie behind some.
+    may_underlie: bool = False
+    width: float = 0.0
+    height: float = 0.0
+    # A checksum of its picture, or what else tells it from others; never its name or id, which Word regenerates.
+    content: str = ""
+    # The text of its text boxes.
+    text: str = ""
+    word_art: str | None = None
+    watermark: bool = False
+    linked: bool = False
+    animated: bool = False
+    media: bool = False
+    # The program that made an embedded object.
+    program: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Link:
+    paragraph: Paragraph
+    target: str
+    text: str
+    tooltip: str = ""
+    graphics: list[Graphic] = field(default_factory=list)
+    # It holds an equation or note reference, which names it.
+    has_object: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Control:
+    kind: str
+    paragraph: Paragraph
+    name: str
+    legacy: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """It follows the blocks that it lays out."""
+
+    width: float = 468.0
+    height: float = 648.0
+    columns: int = 1
+    continuous: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Unread:
+    kind: Literal["imported", "subdocument"]
+    name: str
+    after: Paragraph | None
+
+
+@dataclass(slots=True, eq=False)
+class Document:
+    title: str = ""
+    default_language: str | None = None
+    page: Paint = WHITE
+    background_image: bool = False
+    editing_locked: bool = False
+    blocks: list[Paragraph | Table | Section] = field(default_factory=list)
+    # The body comes first. These lists take in every story, text boxes included.
+    stories: list[Story] = field(default_factory=list)
+    paragraphs: list[Paragraph] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    graphics: list[Graphic] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    controls: list[Control] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    # Shared by the rules, and filled once the document is read.
+    headings: list[Paragraph] = field(default_factory=list)
+    written: list[Paragraph] = field(default_factory=list)
+    memo: dict[object, object] = field(default_factory=dict)

@@ -1,0 +1,342 @@
+"""Pictures, charts, shapes and embedded objects."""
+
+import re
+from collections.abc import Iterator
+
+from preflight.engines.common.wording import collapse, is_file_name, is_placeholder_alternative
+from preflight.engines.docx.model import Document, Graphic, Paragraph
+from preflight.engines.docx.rules.base import Fault, Settings, counted, repair, rule, wording
+
+_DESCRIBE = repair(
+    "Describe what it shows, or mark it as decorative.",
+    "Right-click it, choose View Alt Text, and write a description or tick Mark as decorative.",
+    "Right-click it, choose Properties > Options (for a shape, Alt Text), and fill in Description or tick Decorative.",
+    "Right-click it, choose Alt text, and fill in Description.",
+)
+_GENERATED = re.compile(
+    r"automatically generated|generated with (?:very )?high confidence|AI-generated content may be"
+    r"|automatisch (?:generierte|gegenereerde) besch|KI-generierte Inhalte|générée automatiquement|généré par l.IA"
+    r"|generad[ao] (?:automáticamente|por IA)|generat[ao] (?:automaticamente|dall.IA)|gerad[ao] (?:automaticamente|por IA)"
+    r"|Door AI gegenereerde|Automatiskt genererad|Automatisk generere?t|wygenerowany automatycznie"
+    r"|vygenerován automaticky|Kuvaus luotu automaattisesti|Автоматически созданное описание"
+    r"|自動的に生成された説明|描述已自动生成|自動產生的描述|자동 생성된 설명|with (?:low|medium) confidence",
+    re.I,
+)
+_DEFAULT_NAME = re.compile(r"\D{1,30}\d+")
+# Quoted spaces are an old way to mark decoration.
+_NO_DESCRIPTION = " \t\r\n\xa0\"'“”‘’"
+_PAGE_SIZED = 360 * 500
+
+
+def graphic_fault(graphic: Graphic, message: str, *, certain: bool = False, excerpt: str | None = None) -> Fault:
+    identity = f"{graphic.kind} {graphic.content or graphic.program} {collapse(graphic.word_art or graphic.text)}"
+    if graphic.kind in ("shape", "line", "text box", "group"):
+        # Producers redraw these when they save, and turn one into another.
+        identity = f"shape {collapse(graphic.word_art or graphic.text)}"
+    elif graphic.kind == "object":
+        identity = "object"
+    return Fault(message, identity, graphic.paragraph, certain, graphic.name or None, excerpt or graphic.text or None)
+
+
+def _is_captioned(graphic: Graphic) -> bool:
+    paragraph = graphic.paragraph
+    near = (
+        [paragraph]
+        if paragraph.box
+        else paragraph.story.paragraphs[max(0, paragraph.number - 2) : paragraph.number + 1]
+    )
+    return any(
+        (p.format.role == "caption" or "SEQ" in p.fields)
+        and p.text.strip()
+        # A caption under the previous picture, or over a table, belongs to that.
+        and not _captions_another(p, paragraph)
+        for p in near
+    )
+
+
+def _captions_another(caption: Paragraph, paragraph: Paragraph) -> bool:
+    if caption is paragraph:
+        return False
+    flow = caption.story.paragraphs
+    if caption.number < paragraph.number:
+        before = flow[max(0, caption.number - 2)]
+        return before.inline_height > 0 or before.cell is not caption.cell
+    return caption.cell is not paragraph.cell or caption.text.lstrip().lower().startswith("tab")
+
+
+def _missing(graphic: Graphic, *, plain: bool = False) -> Iterator[Fault]:
+    if graphic.decorative or graphic.description.strip(_NO_DESCRIPTION):
+        return
+    kind = "embedded object" if graphic.kind == "object" else graphic.kind
+    if graphic.title.strip():
+        yield graphic_fault(
+            graphic, f"The {kind} has a title but no description, and not every screen reader speaks titles."
+        )
+    elif graphic.description:
+        yield graphic_fault(graphic, f"The {kind}'s description is blank. If it is decoration, mark it as decorative.")
+    elif _is_captioned(graphic):
+        yield graphic_fault(
+            graphic, f"The {kind} has no alternative text. Check whether its caption says all that it shows."
+        )
+    elif plain:
+        fault = graphic_fault(graphic, f"The {kind} has no alternative text. Describe it, or mark it as decorative.")
+        fault.severity = "minor"
+        yield fault
+    else:
+        yield graphic_fault(
+            graphic, f"The {kind} has no alternative text and is not marked as decorative.", certain=True
+        )
+
+
+def _pictures(document: Document) -> list[Graphic]:
+    return [graphic for graphic in document.graphics if graphic.kind == "picture"]
+
+
+def _objects(document: Document) -> list[Graphic]:
+    return [graphic for graphic in document.graphics if graphic.kind not in ("picture", "text box")]
+
+
+def _described(document: Document) -> list[Graphic]:
+    return [g for g in document.graphics if not g.decorative and g.description.strip(_NO_DESCRIPTION)]
+
+
+def _graphics(document: Document) -> list[Graphic]:
+    return document.graphics
+
+
+def _is_old_equation(graphic: Graphic) -> bool:
+    return graphic.program.lower().startswith(("equation", "mathtype"))
+
+
+@rule("image-alt", "Pictures have alternative text", "critical", "automated", "1.1.1", _DESCRIBE, applies=_pictures)
+def image_alt(document: Document, settings: Settings) -> Iterator[Fault]:
+    """A picture needs a description or the decorative mark. One with a title, caption or blank description is left
+    to a person."""
+    for picture in _pictures(document):
+        yield from _missing(picture, plain=picture.watermark)
+
+
+@rule(
+    "object-alt",
+    "Charts, diagrams, shapes and objects have alternative text",
+    "critical",
+    "automated",
+    "1.1.1",
+    _DESCRIBE,
+    applies=_objects,
+)
+def object_alt(document: Document, settings: Settings) -> Iterator[Fault]:
+    """A group counts once, and text boxes are exempt. Lines, plain shapes and groups with text are left to a person."""
+    for graphic in _objects(document):
+        # Another rule speaks for a watermark's words and for WordArt.
+        if graphic.word_art is None:
+            plain = graphic.kind in ("shape", "line", "drawing") or bool(graphic.text)
+            yield from _missing(graphic, plain=plain)
+
+
+@rule(
+    "alt-placeholder",
+    "Alternative text is not a file name or placeholder",
+    "critical",
+    "automated",
+    "1.1.1",
+    _DESCRIBE,
+    applies=_described,
+)
+def alt_placeholder(document: Document, settings: Settings) -> Iterator[Fault]:
+    """A path, a file name, a word such as "image" or the object's automatic name tells a reader nothing."""
+    for graphic in _described(document):
+        text = graphic.description.strip()
+        if is_file_name(text) or re.fullmatch(r"https?://\S+", text):
+            # A sentence may end with the name of a file and still describe the picture.
+            certain = len(text.split()) <= 5 or "\\" in text or "/" in text
+            yield graphic_fault(
+                graphic, "The alternative text is a file name or address.", certain=certain, excerpt=text
+            )
+        elif is_placeholder_alternative(text):
+            yield graphic_fault(graphic, "The alternative text is a placeholder.", certain=True, excerpt=text)
+        elif text == graphic.name.strip() and _DEFAULT_NAME.fullmatch(text) and len(text.split()) <= 3:
+            # "Route 66" has this form too, and some tools copy the description into the name.
+            certain = text.lower().startswith(("chart ", "diagram ", "group ", "rectangle ", "oval ", "text box "))
+            yield graphic_fault(
+                graphic, "The alternative text repeats the object's name.", certain=certain, excerpt=text
+            )
+
+
+@rule(
+    "alt-generated",
+    "Machine-written alternative text has been checked",
+    "minor",
+    "assisted",
+    "1.1.1",
+    repair(
+        "Check the description, correct it, and remove the notice.",
+        "Right-click the picture, choose View Alt Text, and rewrite the description.",
+        "Right-click the picture, choose Properties > Options, and rewrite Description.",
+        "Right-click the picture, choose Alt text, and rewrite Description.",
+    ),
+    applies=_described,
+)
+def alt_generated(document: Document, settings: Settings) -> Iterator[Fault]:
+    """Word's own descriptions end with a notice, which is read aloud until an author removes it."""
+    for graphic in _described(document):
+        if _GENERATED.search(graphic.description[-120:]):
+            message = "The alternative text ends with the notice that Word adds to its own guesses."
+            yield graphic_fault(graphic, message, excerpt=graphic.description)
+
+
+@rule(
+    "image-of-text",
+    "Pages hold real text, not pictures of text",
+    "critical",
+    "assisted",
+    "1.1.1 1.4.5",
+    repair(
+        "Replace pictures of pages with their text.",
+        "Recognize the text with OCR or retype it, paste it in, and apply heading and list styles.",
+    ),
+    applies=_pictures,
+)
+def image_of_text(document: Document, settings: Settings) -> Iterator[Fault]:
+    """Page-sized pictures with almost no text around them are usually scans."""
+    large = [
+        picture
+        for picture in _pictures(document)
+        if picture.width * picture.height >= _PAGE_SIZED
+        and not picture.decorative
+        and picture.paragraph.story.kind == "body"
+    ]
+    characters = sum(len(p.text) for p in document.written if p.story.kind == "body") if large else 0
+    if characters < 200 * len(large):
+        message = (
+            f"The body has {counted(len(large), 'page-sized picture')} and only {counted(characters, 'character')} "
+            "of text, so it may be a scan."
+        )
+        yield Fault(message, "document", large[0].paragraph, name=large[0].name or None, occurrences=len(large))
+
+
+@rule(
+    "floating-object",
+    "Objects and text boxes are in line with the text",
+    "minor",
+    "assisted",
+    "1.3.2",
+    repair(
+        "Put it in line with the text, or check that it is read at the right place.",
+        "Select it and choose Layout > Wrap Text > In Line with Text. For a frame, choose Format Frame > Remove Frame.",
+        "Right-click it and choose Anchor > As Character.",
+        "Select it and choose In line from the toolbar under it.",
+    ),
+    applies=lambda document: document.graphics or any(p.format.frame for p in document.written),
+)
+def floating_object(document: Document, settings: Settings) -> Iterator[Fault]:
+    """Screen readers meet floating objects out of order, or not at all."""
+    for graphic in document.graphics:
+        says_nothing = graphic.kind in ("line", "shape") and not graphic.description and not graphic.word_art
+        if graphic.floating and not graphic.decorative and not says_nothing and graphic.paragraph.story.kind == "body":
+            yield graphic_fault(graphic, f"The {graphic.kind} floats, so it may be read out of order or missed.")
+    frame = None
+    for paragraph in document.stories[0].paragraphs:
+        if paragraph.format.frame != frame and (paragraph.format.frame is None or not paragraph.blank):
+            frame = paragraph.format.frame
+            if frame is not None:
+                message = "The text is in a positioned frame, so it may be read out of order."
+                yield Fault(message, f"shape {wording(paragraph)}", paragraph)
+
+
+@rule(
+    "linked-image",
+    "Pictures are stored in the document",
+    "minor",
+    "automated",
+    None,
+    repair(
+        "Embed the picture.",
+        "Choose File > Info > Edit Links to Files, tick Save picture in document, and break the link.",
+        "Choose Edit > External Links > Break Link.",
+    ),
+    applies=_pictures,
+)
+def linked_image(document: Document, settings: Settings) -> Iterator[Fault]:
+    """A linked picture disappears when the document travels without it. The link is never followed."""
+    for graphic in document.graphics:
+        if graphic.linked:
+            yield graphic_fault(graphic, "The picture is only linked, so readers may not get it.", certain=True)
+
+
+@rule(
+    "word-art",
+    "Text is not WordArt",
+    "minor",
+    "assisted",
+    "1.4.5",
+    repair(
+        "Use ordinary text with a style.",
+        "Type the words in a paragraph, apply a style from Home > Styles, and delete the WordArt.",
+        "Type the words in a paragraph, apply a style from the Styles menu, and delete the Fontwork object.",
+    ),
+    applies=_graphics,
+)
+def word_art(document: Document, settings: Settings) -> Iterator[Fault]:
+    """Warped text is drawn as a picture, which readers cannot restyle."""
+    for graphic in document.graphics:
+        if graphic.word_art is not None and not graphic.watermark and not graphic.decorative:
+            yield graphic_fault(graphic, "The text is WordArt, which is drawn as a picture.", excerpt=graphic.word_art)
+
+
+@rule(
+    "legacy-equation",
+    "Equations are structured, not pictures",
+    "major",
+    "assisted",
+    "1.1.1",
+    repair(
+        "Convert the equation to Office Math.",
+        "Double-click it and choose Convert to Office Math, or retype it with Insert > Equation.",
+        "Retype it with Insert > OLE Object > Formula Object.",
+        "Retype it with Insert > Equation.",
+    ),
+    applies=lambda document: any(graphic.kind == "object" for graphic in document.graphics),
+)
+def legacy_equation(document: Document, settings: Settings) -> Iterator[Fault]:
+    """Office Math can be explored term by term. An old equation object offers only its description, which a person
+    must compare with it. One with no description falls under docx.object-alt."""
+    for graphic in _described(document):
+        if _is_old_equation(graphic):
+            message = "The equation is an old embedded object. Check that its description gives the whole formula."
+            yield graphic_fault(graphic, message, excerpt=graphic.description)
+
+
+@rule(
+    "media",
+    "Sound and video have captions, description or a transcript",
+    "major",
+    "assisted",
+    "1.2.1 1.2.2 1.2.3 1.2.5",
+    repair(
+        "Give the recording its alternatives.",
+        "Add captions and audio description where the recording is hosted, and put a transcript or a link to one by it.",
+    ),
+    applies=_graphics,
+)
+def media(document: Document, settings: Settings) -> Iterator[Fault]:
+    """Finds embedded and online recordings, which only a person can play and judge."""
+    for graphic in document.graphics:
+        if graphic.media:
+            yield graphic_fault(
+                graphic, "This is sound or video. Check its captions, audio description and transcript."
+            )
+
+
+RULES = (
+    image_alt,
+    object_alt,
+    alt_placeholder,
+    alt_generated,
+    image_of_text,
+    floating_object,
+    linked_image,
+    word_art,
+    legacy_equation,
+    media,
+)

@@ -1,0 +1,93 @@
+"""Admits or refuses a file by its content, never by its name. Each format's parser loads only when it is needed."""
+
+from preflight.engines.intake.contract import DOCX, HTML, MAX_BYTES, MAX_PAGES, PDF, ZIP, Intake
+from preflight.engines.intake.office import refuse_compound_file, refuse_open_package, unsupported
+from preflight.engines.intake.signatures import container_of, other_format, text_of
+from preflight.platform.failures import rejected
+
+_NAMES = {PDF: "a PDF", DOCX: "a Word document", HTML: "an HTML page", ZIP: "a ZIP archive"}
+
+
+def inspect(data: bytes, declared_media_type: str | None) -> Intake:
+    """Raises a `rejected` failure with a stable code. With no declared type, the content alone decides."""
+    if not data or data.isspace():
+        raise rejected("empty_file", "The file is empty. Check that it was saved or downloaded in full.")
+    if len(data) > MAX_BYTES:
+        raise rejected(
+            "asset_too_large",
+            f"The file has {len(data):,} bytes and the limit is {MAX_BYTES:,} (50 MB). "
+            "Compress its pictures, or split it.",
+        )
+    match container_of(data):
+        case "executable":
+            raise rejected("executable_content", "The file is a program, not a document. Send the document itself.")
+        case "ole":
+            raise refuse_compound_file(data)
+        case "pdf":
+            _expect(PDF, declared_media_type)
+            return _pdf(data)
+        case "zip":
+            return _package(data, declared_media_type)
+        case "html":
+            _expect(HTML, declared_media_type)
+            return Intake(HTML, "html")
+    raise _unrecognized(data, declared_media_type)
+
+
+def _unrecognized(data: bytes, declared: str | None) -> Exception:
+    what = other_format(data) or ("text with no HTML structure" if text_of(data) else "of no known format")
+    if declared in _NAMES:
+        return rejected(
+            "signature_mismatch",
+            f"The file was declared as {_NAMES[declared]}, but its content is {what}. "
+            "Renaming a file does not convert it: save or export it as PDF, Word (.docx) or HTML.",
+        )
+    return unsupported(what)
+
+
+def _expect(detected: str, declared: str | None) -> None:
+    if declared is not None and declared != detected:
+        raise rejected(
+            "media_type_mismatch",
+            f"The file is {_NAMES[detected]}, but was declared as {_NAMES.get(declared, 'another type')}. "
+            f"Send it again as {detected}.",
+        )
+
+
+def _within_limit(pages: int, qualifier: str = "") -> int:
+    if pages > MAX_PAGES:
+        raise rejected(
+            "page_limit_exceeded",
+            f"The document has {qualifier}{pages:,} pages and the limit is {MAX_PAGES}. Split it and scan each part.",
+        )
+    return pages
+
+
+def _pdf(data: bytes) -> Intake:
+    from preflight.engines.pdf.opening import count_pages
+
+    return Intake(PDF, "pdf", _within_limit(count_pages(data)), "pdf_parser")
+
+
+def _package(data: bytes, declared: str | None) -> Intake:
+    from preflight.engines.common.archive import open_archive
+    from preflight.engines.intake.bundle import html_files
+
+    with open_archive(data) as archive:
+        names = {name.lower().replace("\\", "/") for name in archive.namelist()}
+        if names & {"[content_types].xml", "_rels/.rels", "word/document.xml"}:
+            return _docx(data, declared)
+        refuse_open_package(archive)
+        _expect(ZIP, declared)
+        return Intake(ZIP, "html", html_files=html_files(archive))
+
+
+def _docx(data: bytes, declared: str | None) -> Intake:
+    from preflight.engines.docx.package import Package
+    from preflight.engines.docx.pages import estimate_pages
+    from preflight.engines.docx.reader import read_document
+
+    package = Package(data)
+    _expect(DOCX, declared)
+    pages = _within_limit(estimate_pages(read_document(package)), "an estimated ")
+    return Intake(DOCX, "docx", pages, "docx_structural_estimate_v1")

@@ -16,6 +16,7 @@ _LIMITATIONS: dict[Automation, str] = {
     "assisted": "The rules find some failures. A person must look for the rest.",
     "manual": "No rule tests this.",
 }
+_VALIDATE = "Check this with a PDF/UA validator, or in the file's objects with a PDF inspector."
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +114,7 @@ def _matterhorn(basis: Basis, engine: EngineName, rule_map: RuleMap) -> Iterator
         own = f"matterhorn:{row['id']}"
         held = [clause for clause in row["holds"].split() if narrowed.get(f"pdfua1:{clause}")]
         item = _requirement(
-            row,
+            row | {"paraphrase": f"{row['title']}.", "procedure": row["procedure"] or _VALIDATE},
             (own, *(f"pdfua1:{clause}" for clause in held)),
             narrowed,
             applicability=f"PDF files, under ISO 14289-1 clause {row['clause']}.",
@@ -136,8 +137,18 @@ def _pdfua2(basis: Basis, engine: EngineName, rule_map: RuleMap) -> Iterator[Req
             if parents:
                 keys[max(parents, key=len)].append(key)
     for row in rows:
+        machine = row["how"] == "machine"
+        procedure = (
+            _VALIDATE
+            if machine
+            else f"In a tag viewer, confirm this and that it is true to the page: {row['paraphrase']}"
+        )
         yield _requirement(
-            row, tuple(keys[row["id"]]), rule_map, applicability="PDF files.", settled_by_rules=row["how"] == "machine"
+            row | {"procedure": procedure},
+            tuple(keys[row["id"]]),
+            rule_map,
+            applicability="PDF files.",
+            settled_by_rules=machine,
         )
 
 

@@ -9,7 +9,7 @@ from preflight.engines.docx.model import BareMark, Paint, ParagraphFormat, Role,
 from preflight.engines.docx.properties import TOGGLES, Layer, has_borders, paragraph_layer, run_layer
 
 _HEADING_NAME = re.compile(r"heading ?([1-9])")
-_NO_LANGUAGE = {"x-none", "none", "und", "x-iv"}
+_NO_LANGUAGE = {"x-none", "none", "und", "x-iv", "zxx"}
 _MAX_CHAIN = 64
 # Word stores the names of built-in styles in English, whatever language it shows them in.
 _ROLES: dict[Role, re.Pattern[str]] = {
@@ -49,6 +49,8 @@ class Styles:
         for style in () if styles is None else styles.iterchildren(W + "style"):
             style_id = style.get(W + "styleId", "")
             self._styles[style_id] = style
+            if value_of(style, "name") == "Normal":
+                self._default.setdefault("paragraph", style_id)
             if truthy(style.get(W + "default")):
                 self._default[style.get(W + "type", "paragraph")] = style_id
         defaults = child(styles, W + "docDefaults")
@@ -197,7 +199,7 @@ def _level_by_name(name: str) -> Layer:
 
 
 def _language(tag: str | None) -> str | None:
-    return None if tag is None or tag.lower() in _NO_LANGUAGE else tag
+    return None if tag is None or tag.lower().rstrip("-") in _NO_LANGUAGE else tag
 
 
 def _bare_mark(direct: Layer, styled: Layer) -> BareMark | None:

@@ -18,7 +18,14 @@ from preflight.engines.docx.properties import has_borders
 from preflight.engines.docx.styles import CellStyle, Styles, TableStyle
 
 _WRAPPERS = {W + name for name in ("sdt", "sdtContent", "customXml", "ins", "moveTo", "smartTag")}
-_LOOK_BITS = {"firstRow": 0x20, "lastRow": 0x40, "firstColumn": 0x80, "lastColumn": 0x100, "noHBand": 0x200, "noVBand": 0x400}  # fmt: skip
+_LOOK_BITS = {
+    "firstRow": 0x20,
+    "lastRow": 0x40,
+    "firstColumn": 0x80,
+    "lastColumn": 0x100,
+    "noHBand": 0x200,
+    "noVBand": 0x400,
+}
 # How Word draws a table that does not say which parts of its style it uses.
 _DEFAULT_LOOK = frozenset({"firstRow", "firstColumn", "noVBand"})
 _CORNERS = {

@@ -16,7 +16,8 @@ _DESCRIBE = repair(
 _GENERATED = re.compile(
     r"automatically generated|generated with (?:very )?high confidence|AI-generated content may be"
     r"|automatisch (?:generierte|gegenereerde) besch|KI-generierte Inhalte|générée automatiquement|généré par l.IA"
-    r"|generad[ao] (?:automáticamente|por IA)|generat[ao] (?:automaticamente|dall.IA)|gerad[ao] (?:automaticamente|por IA)"
+    r"|generad[ao] (?:automáticamente|por IA)"
+    r"|generat[ao] (?:automaticamente|dall.IA)|gerad[ao] (?:automaticamente|por IA)"
     r"|Door AI gegenereerde|Automatiskt genererad|Automatisk generere?t|wygenerowany automatycznie"
     r"|vygenerován automaticky|Kuvaus luotu automaattisesti|Автоматически созданное описание"
     r"|自動的に生成された説明|描述已自动生成|自動產生的描述|자동 생성된 설명|with (?:low|medium) confidence",
@@ -315,7 +316,7 @@ def legacy_equation(document: Document, settings: Settings) -> Iterator[Fault]:
     "1.2.1 1.2.2 1.2.3 1.2.5",
     repair(
         "Give the recording its alternatives.",
-        "Add captions and audio description where the recording is hosted, and put a transcript or a link to one by it.",
+        "Add captions and audio description where the recording is hosted, and put a transcript beside it.",
     ),
     applies=_graphics,
 )

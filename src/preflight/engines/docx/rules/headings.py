@@ -54,9 +54,10 @@ def _size_and_weight(paragraph: Paragraph) -> tuple[float, bool]:
 def _body_size(document: Document) -> float:
     sizes: Counter[float] = Counter()
     for paragraph in document.written:
-        if not paragraph.format.heading_level and len(paragraph.text) > _LONGEST_FAKE_HEADING:
+        if len(paragraph.text) > _LONGEST_FAKE_HEADING and not (paragraph.cell or paragraph.format.heading_level):
             sizes[paragraph.runs[-1][1].size] += 1
-    return sizes.most_common(1)[0][0] if sizes else min(p.runs[-1][1].size for p in document.written)
+    sizes = sizes or Counter(p.runs[-1][1].size for p in document.written)
+    return max(sizes, key=lambda size: (sizes[size], -size))
 
 
 @rule(

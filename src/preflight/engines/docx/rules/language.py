@@ -107,7 +107,7 @@ def language(document: Document, settings: Settings) -> Iterator[Fault]:
         return
     if not any(lengths):
         yield Fault("No language is set in the defaults, the styles or the text.", "document", certain=True)
-    elif lengths[None] > lengths.total() / 2:
+    elif lengths[None] > lengths.total() / 10:
         share = lengths[None] / lengths.total()
         yield Fault(
             f"The document has no default language, and {share:.0%} of its text has none of its own.", "document"

@@ -21,7 +21,7 @@ _SAMPLE_ROWS = 20
 
 @dataclass(frozen=True, slots=True)
 class _Shape:
-    # Two rows or more of two cells or more, with text in them.
+    # Two rows or more of two cells or more, with text in them or, as in a blank form, over them.
     is_grid: bool
     # Its first row reads as labels for the columns below.
     has_labels: bool
@@ -54,7 +54,8 @@ def _is_number(text: str) -> bool:
 def _shape(table: Table) -> _Shape:
     first, *body = table.rows[:_SAMPLE_ROWS]
     texts = [[cell.text for cell in row.cells] for row in (first, *body)]
-    is_grid = sum(len(row) > 1 and any(row) for row in texts) >= 2
+    wide = [row for row in texts if len(row) > 1]
+    is_grid = len(wide) >= 2 and (all(texts[0]) or sum(map(any, wide)) >= 2)
     labels = texts[0][1:] if not texts[0][0] and len(texts[0]) > 2 else texts[0]
     has_labels = (
         is_grid

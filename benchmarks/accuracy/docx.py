@@ -1,0 +1,72 @@
+"""The Word engine against the public corpus and LibreOffice's page counts: `python -m benchmarks.accuracy.docx`."""
+
+import hashlib
+import os
+import statistics
+import tempfile
+from pathlib import Path
+
+from preflight.engines.intake.inspection import inspect
+from preflight.engines.pdf.opening import count_pages
+from preflight.platform.failures import ScanFailure
+from tests.docx.corpus import REFUSALS, cases, compare
+from tests.docx.scanning import convert_with_libreoffice
+
+ROOT = Path(__file__).parents[2]
+CORPORA = Path(os.environ.get("PREFLIGHT_CORPORA", ROOT.parent / "shared/corpora"))
+CACHE = ROOT / ".cache/libreoffice-pages"
+TOLERANCE = 1.5
+
+
+def rendered_pages(files: list[Path]) -> dict[Path, int]:
+    """Files that LibreOffice cannot open are left out."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    pdfs = {file: CACHE / f"{hashlib.sha256(file.read_bytes()).hexdigest()}.pdf" for file in files}
+    with tempfile.TemporaryDirectory() as folder:
+        copies = {Path(folder, f"{pdf.stem}.docx"): file for file, pdf in pdfs.items() if not pdf.exists()}
+        for copy, file in copies.items():
+            copy.write_bytes(file.read_bytes())
+        if copies:
+            convert_with_libreoffice(copies, "pdf", CACHE)
+    return {file: count_pages(pdf.read_bytes()) for file, pdf in pdfs.items() if pdf.exists()}
+
+
+def refusal(file: Path) -> str | None:
+    try:
+        inspect(file.read_bytes(), None)
+    except ScanFailure as failure:
+        return failure.code
+    return None
+
+
+def main() -> None:
+    documents = [case for case in cases(CORPORA) if case["kind"] == "docx"]
+    others = [case for case in cases(CORPORA) if case["kind"] != "docx"]
+    print(f"Admitted: {sum(refusal(case['path']) is None for case in documents)} of {len(documents)}")
+    print(
+        f"Refused for the right reason: {sum(refusal(c['path']) == REFUSALS[c['kind']] for c in others)} of {len(others)}"
+    )
+
+    differences = {case["file"]: found for case in documents if (found := dict(compare(case)))}
+    unexplained = sum(None in found.values() for found in differences.values())
+    print(f"Agree with the table: {len(documents) - len(differences)}; differ for a shown reason: ", end="")
+    print(f"{len(differences) - unexplained}; unexplained: {unexplained}")
+    for name, found in differences.items():
+        for column, reason in found.items():
+            print(f"  {name}, {column}: {reason or 'UNEXPLAINED'}")
+
+    rendered = rendered_pages([case["path"] for case in documents])
+    estimates = {file: inspect(file.read_bytes(), None).page_count or 1 for file in rendered}
+    close = [file for file, pages in rendered.items() if 1 / TOLERANCE <= estimates[file] / pages <= TOLERANCE]
+    longer = sorted(estimates[file] / pages for file, pages in rendered.items() if pages >= 3)
+    print(f"Page estimate within {TOLERANCE} times LibreOffice's count: {len(close)} of {len(rendered)} that it opens")
+    print(
+        f"  On the {len(longer)} of three pages or more, estimate over count is {longer[0]:.2f} to {longer[-1]:.2f},"
+        f" median {statistics.median(longer):.2f}"
+    )
+    for file in sorted(rendered.keys() - set(close)):
+        print(f"  {file.name}: estimated {estimates[file]}, rendered {rendered[file]}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Fonts: their encodings, CMaps and embedded programs."""

@@ -1,0 +1,51 @@
+"""Boxes and matrices. A box is left, top, right, bottom, in points from the top left of the displayed page."""
+
+from collections.abc import Iterable, Sequence
+
+from preflight.engines.contract import Box
+
+Matrix = tuple[float, float, float, float, float, float]
+IDENTITY: Matrix = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
+NOWHERE: Box = (0.0, 0.0, 0.0, 0.0)
+
+
+def multiply(first: Sequence[float], second: Matrix) -> Matrix:
+    a, b, c, d, e, f = first
+    g, h, i, j, k, m = second
+    return (a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m)
+
+
+def transform(rectangle: Sequence[float], matrix: Matrix) -> Box:
+    x0, y0, x1, y1 = rectangle
+    a, b, c, d, e, f = matrix
+    xs = (x0 * a + y0 * c, x1 * a + y0 * c, x0 * a + y1 * c, x1 * a + y1 * c)
+    ys = (x0 * b + y0 * d, x1 * b + y0 * d, x0 * b + y1 * d, x1 * b + y1 * d)
+    return (min(xs) + e, min(ys) + f, max(xs) + e, max(ys) + f)
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return (min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def intersection(first: Box, second: Box) -> Box:
+    left, top = max(first[0], second[0]), max(first[1], second[1])
+    right, bottom = min(first[2], second[2]), min(first[3], second[3])
+    return (left, top, right, bottom) if left <= right and top <= bottom else NOWHERE
+
+
+def area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def shared_width(first: Box, second: Box) -> float:
+    """Negative where a gap lies between them."""
+    return min(first[2], second[2]) - max(first[0], second[0])
+
+
+def shared_height(first: Box, second: Box) -> float:
+    return min(first[3], second[3]) - max(first[1], second[1])
+
+
+def holds_centre(outer: Box, inner: Box) -> bool:
+    return outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2] and outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]

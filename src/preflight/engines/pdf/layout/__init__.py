@@ -1,0 +1,1 @@
+"""What a sighted reader sees: lines, blocks, grids and pixels."""

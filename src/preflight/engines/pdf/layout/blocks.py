@@ -1,0 +1,130 @@
+"""The tagged text as blocks: what one paragraph, heading, cell or label puts on one page."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from preflight.engines.contract import Box
+from preflight.engines.pdf.geometry import union
+from preflight.engines.pdf.layout.lines import Line, Style, split_lines, style_of
+from preflight.engines.pdf.model import Document, Element, Page, Run, view
+
+_INLINE = frozenset(
+    {"", "Span", "Link", "Em", "Strong", "Code", "Quote", "Reference", "Annot", "Sub", "NonStruct", "Lbl", "Form"}
+    | {"Ruby", "RB", "RT", "RP", "Warichu", "WT", "WP", "Private"}
+)
+_GROUPS = frozenset({"Document", "DocumentFragment", "Part", "Art", "Sect", "Div", "Aside", "L", "TR", "Table", "TOC"})
+# What a tag makes of everything inside it.
+_CONTEXTS = {
+    **dict.fromkeys(("Figure", "Formula", "MathML", "Artifact", "Ruby", "Warichu"), "figure"),
+    **dict.fromkeys(("Note", "FENote"), "note"),
+    **dict.fromkeys(("TOC", "Index", "BibEntry"), "index"),
+    **{"Table": "table", "L": "list", "LI": "list", "Caption": "caption", "Code": "code", "Aside": "aside"},
+    **dict.fromkeys(("Title", "H", "H1", "H2", "H3", "H4", "H5", "H6"), "heading"),
+}
+_NONE: frozenset[str] = frozenset()
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    element: Element
+    context: frozenset[str]
+    page: Page
+    runs: list[Run]
+    lines: list[Line]
+    text: str
+    box: Box
+    main: Run  # the longest
+
+    @property
+    def size(self) -> float:
+        return self.main.size
+
+    @property
+    def style(self) -> Style:
+        return style_of(self.main)
+
+    @property
+    def is_code(self) -> bool:
+        return "code" in self.context or self.main.font.fixed_pitch
+
+    @property
+    def is_paragraph(self) -> bool:
+        """Tagged as plain running text."""
+        return self.context <= {"aside"}
+
+    @property
+    def inked(self) -> list[Run]:
+        return [run for line in self.lines for run in line.runs]
+
+
+@view
+def owners(document: Document) -> dict[Element, tuple[Element, frozenset[str]]]:
+    """For each tag, the tag of the block that its content joins, and the contexts that it lies in."""
+    found: dict[Element, tuple[Element, frozenset[str]]] = {}
+    for element in document.structure.elements:
+        role, parent = element.role, element.parent
+        owner, context = found[parent] if parent else (element, _NONE)
+        inline = role in _INLINE and owner.role not in _GROUPS and not (role == "Lbl" and owner.role == "LI")
+        if role in _CONTEXTS and _CONTEXTS[role] not in context:
+            context = context | {_CONTEXTS[role]}
+        found[element] = (owner if inline else element, context)
+    return found
+
+
+@view
+def blocks(document: Document) -> list[Block]:
+    """In the order of the tags. Text that does not run from side to side is left out."""
+    owner_of, found = owners(document), []
+    drawn = (piece for piece in document.structure.pieces if piece.runs)
+    for (owner, page), pieces in groupby(drawn, lambda piece: (owner_of[piece.element][0], piece.runs[0].page)):
+        runs = [run for piece in pieces for run in piece.runs if run.upright]
+        lines = split_lines(runs)
+        if len(lines) == 1:
+            text, box, main = lines[0].text, lines[0].box, lines[0].main
+        elif lines:
+            text, box = " ".join([line.text for line in lines]), union([line.box for line in lines])
+            main = max([line.main for line in lines], key=lambda run: len(run.text))
+        else:
+            continue
+        found.append(Block(owner, owner_of[owner][1], page, runs, lines, text, box, main))
+    return found
+
+
+@view
+def blocks_by_page(document: Document) -> dict[Page, list[Block]]:
+    found: dict[Page, list[Block]] = {}
+    for block in blocks(document):
+        found.setdefault(block.page, []).append(block)
+    return found
+
+
+@view
+def body_style(document: Document) -> Style | None:
+    """The style of most of the running text."""
+    amounts: Counter[Style] = Counter()
+    for block in blocks(document):
+        if "heading" not in block.context:
+            amounts[block.style] += len(block.text) * (1 if "table" in block.context else 4)
+    return max(amounts, key=amounts.__getitem__, default=None)
+
+
+@view
+def line_pitches(document: Document) -> dict[float, float]:
+    """For each size of type, the usual distance between the lines of a block."""
+    seen: dict[float, list[float]] = {}
+    for block in blocks(document):
+        for upper, lower in pairwise(block.lines):
+            if 0.8 * upper.size < (pitch := lower.baseline - upper.baseline) < 3 * upper.size:
+                seen.setdefault(round(upper.size * 2) / 2, []).append(pitch)
+    return {size: sorted(found)[len(found) // 2] for size, found in seen.items() if len(found) > 2}
+
+
+def usual_pitch(document: Document, line: Line) -> float:
+    return line_pitches(document).get(round(line.size * 2) / 2, 1.3 * line.size)
+
+
+def wraps(upper: Line, lower: Line, right_edge: float) -> bool:
+    """Whether the lower line's first word would not have fitted on the upper one."""
+    word = len(lower.text.split(" ", 1)[0]) + 2
+    return upper.right + word * (lower.right - lower.left) / len(lower.text) * 1.15 >= right_edge

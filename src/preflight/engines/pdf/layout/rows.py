@@ -1,0 +1,70 @@
+"""Finds text that is read from cell to cell across the page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from preflight.engines.contract import Box
+from preflight.engines.pdf.geometry import union
+from preflight.engines.pdf.layout.blocks import Block
+from preflight.engines.pdf.layout.markers import marker_of
+from preflight.engines.pdf.model import Run
+
+_CELL_GAP = 1.5  # in font sizes; wider than the spaces of justified text
+_LEADER = re.compile(r"(?:\. ?){5}|_{5}|…{3}")
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    boxes: list[Box]
+    runs: list[Run]
+    top: float
+    bottom: float
+
+    @property
+    def size(self) -> float:
+        return self.runs[0].size
+
+
+def _cells(block: Block) -> Iterator[tuple[Box, list[Run]]]:
+    """The block whole, or its pieces where tabs part its lines."""
+    pieces: list[list[Run]] = []
+    for line in block.lines:
+        pieces.append([line.runs[0]])
+        for run in line.runs[1:]:
+            if run.left - pieces[-1][-1].right > _CELL_GAP * run.size:
+                pieces.append([])
+            pieces[-1].append(run)
+    if len(pieces) == len(block.lines):
+        yield block.box, block.inked
+    else:
+        yield from ((union(run.box for run in runs), runs) for runs in pieces)
+
+
+def drawn_rows(blocks: list[Block]) -> list[Row]:
+    """Rows of two or more cells, in the order of the tags. Columns of prose are read downward, and make none."""
+    rows: list[Row] = []
+    for block in blocks:
+        if _LEADER.search(block.text):
+            continue
+        for box, runs in _cells(block):
+            if len(runs) == 1 and (marker := marker_of(text := runs[0].text.strip())) and marker.text == text:
+                continue
+            row = rows[-1] if rows else None
+            if row and box[0] > row.boxes[-1][2] - row.size and box[1] < row.bottom and box[3] > row.top:
+                row.boxes.append(box)
+                row.runs += runs
+                row.top, row.bottom = min(row.top, box[1]), max(row.bottom, box[3])
+            elif row and _stacks_in_cell(row, box):
+                row.boxes[-1] = union((row.boxes[-1], box))
+                row.runs += runs
+                row.bottom = max(row.bottom, box[3])
+            else:
+                rows.append(Row([box], list(runs), box[1], box[3]))
+    return [row for row in rows if len(row.boxes) > 1]
+
+
+def _stacks_in_cell(row: Row, box: Box) -> bool:
+    """A further paragraph of a cell that is not the row's first."""
+    last = row.boxes[-1]
+    return len(row.boxes) > 1 and box[0] > row.boxes[-2][2] and box[0] < last[2] and 0 < box[3] - last[3] < 8 * row.size

@@ -1,0 +1,337 @@
+"""One PDF as the rules see it: tags, what each page draws, annotations and metadata."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from preflight.engines.contract import Box, Limitation
+from preflight.engines.pdf.geometry import Matrix, holds_centre
+from preflight.engines.pdf.objects import Node, as_name, as_text
+
+if TYPE_CHECKING:
+    from preflight.engines.pdf.fonts.font import Font
+    from preflight.engines.pdf.reading.metadata import Metadata
+    from preflight.engines.pdf.reading.paths import Shape
+    from preflight.engines.pdf.reading.roles import Role
+
+T = TypeVar("T")
+# A colour space (a device name, or an index into `Document.colour_spaces`) and its operands as written.
+Paint = tuple[str | int, bytes]
+# These only group their children, so the rules of nesting look through them.
+TRANSPARENT_ROLES = frozenset({"NonStruct", "Div", "Part"})
+HIDDEN_FLAG, INVISIBLE_FLAG, NO_VIEW_FLAG, TOGGLE_NO_VIEW_FLAG = 2, 1, 32, 256
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    """A tag. `role` is its standard type after role mapping, or empty if it has none."""
+
+    node: Node
+    mapping: Role
+    role: str
+    parent: Element | None
+    language: str | None  # its own or an ancestor's
+    replaced: bool  # whether it or an ancestor has Alt or ActualText
+    page_reference: str | None
+    first_piece: int
+    end_piece: int = 0
+    children: list[Element] = field(default_factory=list)
+    objects: list[Node] = field(default_factory=list)
+    has_content: bool = False
+    ordinal: int = 0  # among its siblings of the same role, once a structure path has needed it
+
+    @property
+    def alt(self) -> str | None:
+        return self.node.text("/Alt")
+
+    @property
+    def actual_text(self) -> str | None:
+        return self.node.text("/ActualText")
+
+    @property
+    def heading_level(self) -> int:
+        return int(self.role[1:]) if self.role[1:].isdecimal() else 0
+
+    @property
+    def is_heading(self) -> bool:
+        return self.role == "H" or self.role[1:].isdecimal()
+
+    @property
+    def container(self) -> Element | None:
+        parent = self.parent
+        while parent and parent.role in TRANSPARENT_ROLES:
+            parent = parent.parent
+        return parent
+
+    @property
+    def members(self) -> list[Element]:
+        """Its children that have a standard role, with mere groups opened."""
+        members, pending = [], self.children[::-1]
+        while pending:
+            child = pending.pop()
+            if child.role in TRANSPARENT_ROLES:
+                pending += reversed(child.children)
+            elif child.role:
+                members.append(child)
+        return members
+
+    def descendants(self) -> Iterator[Element]:
+        pending = self.children[::-1]
+        while pending:
+            yield (element := pending.pop())
+            pending += reversed(element.children)
+
+    def attribute(self, owner: str, key: str) -> Any:
+        """From its own attributes, or else from its classes."""
+        node = self.node
+        sources = node.nodes("/A") if "/A" in node.raw else []
+        if "/C" in node.raw:
+            for name in node.values("/C"):
+                sources += self.mapping.class_map.nodes(f"/{as_name(name)}")
+        for source in sources:
+            if key in source.raw and source.name("/O") == owner:
+                return source.get(key)
+        return None
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    """The content that a tag claims with one marked-content id."""
+
+    element: Element
+    mcid: int
+    runs: list[Run] = field(default_factory=list)
+    graphics: list[Graphic] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Mark:
+    """What the marked-content sequences around some content say of it."""
+
+    piece: Piece | None = None
+    registered: bool = False  # whether the parent tree leads from the content to a tag
+    artifact: bool = False
+    pagination: bool = False
+    language: str | None = None
+    replaced: bool = False
+    hidden: bool = False  # on a layer that is switched off
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    """Neighbouring text on one baseline, in one font, size and colour."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    baseline: float
+    size: float
+    upright: bool
+    font: Font
+    ink: Ink
+    mark: Mark
+    clip: Shape | None
+    page: Page
+    graphics_below: int  # how many of the page's graphics were painted before it
+
+    @property
+    def box(self) -> Box:
+        return (self.left, self.top, self.right, self.bottom)
+
+    @property
+    def visible(self) -> bool:
+        return self.ink.mode not in (3, 7) and not self.mark.hidden and self.ink.alpha > 0
+
+    @property
+    def language(self) -> str | None:
+        return self.mark.language or (self.mark.piece.element.language if self.mark.piece else None)
+
+
+@dataclass(frozen=True, slots=True)
+class Ink:
+    """How text and shapes are painted."""
+
+    fill: Paint = ("DeviceGray", b"0")
+    stroke: Paint = ("DeviceGray", b"0")
+    mode: int = 0
+    alpha: float = 1.0
+    blended: bool = False  # by a blend mode, a soft mask or a translucent group
+
+
+@dataclass(slots=True, eq=False)
+class Graphic:
+    kind: Literal["fill", "stroke", "image", "shading"]
+    shape: Shape
+    ink: Ink
+    mark: Mark
+    page: Page
+    image: Node | None = None
+
+    @property
+    def box(self) -> Box:
+        return self.shape.box
+
+
+@dataclass(slots=True, eq=False)
+class Annotation:
+    node: Node
+    subtype: str
+    page: Page
+    box: Box
+    flags: int
+    element: Element | None  # the tag that holds it
+    registered: bool  # whether its StructParent leads to that tag
+    appearance: Page | None = None  # what its appearance streams draw
+
+    @property
+    def contents(self) -> str | None:
+        return self.node.text("/Contents")
+
+    @property
+    def role(self) -> str | None:
+        return self.element.role if self.element and self.registered else None
+
+    @property
+    def shown(self) -> bool:
+        left, top, right, bottom = self.box
+        outside = right <= 0 or bottom <= 0 or left >= self.page.width or top >= self.page.height
+        return not self.flags & HIDDEN_FLAG and not (outside and "/Rect" in self.node)
+
+    @property
+    def form_field(self) -> Node:
+        """A widget with a name is its own field."""
+        return self.node if "/T" in self.node or "/Parent" not in self.node else self.node.node("/Parent")
+
+    @property
+    def covered_text(self) -> str:
+        """The words under it. A run that sticks out is cut in proportion."""
+        left, top, right, bottom = self.box
+        parts = []
+        for run in self.page.runs:
+            if top <= run.baseline - run.size * 0.3 <= bottom and run.left < right - 1 and run.right > left + 1:
+                per_point = len(run.text) / max(run.right - run.left, 1)
+                start, end = round((left - run.left) * per_point), round((right - run.left) * per_point)
+                parts.append(run.text[max(start, 0) : end])
+        return " ".join("".join(parts).split())
+
+    def covers(self, box: Box) -> bool:
+        return holds_centre(self.box, box)
+
+
+@dataclass(slots=True, eq=False)
+class Page:
+    number: int
+    node: Node
+    width: float
+    height: float
+    matrix: Matrix  # from the page's own space to the displayed page
+    runs: list[Run] = field(default_factory=list)
+    graphics: list[Graphic] = field(default_factory=list)
+    annotations: list[Annotation] = field(default_factory=list)
+    # Sequences that are both artifact and tagged; true where the artifact is the inner one.
+    mixed_marks: list[tuple[Mark, bool]] = field(default_factory=list)
+    properties: list[tuple[str, Node, Mark]] = field(default_factory=list)  # of sequences that carry strings
+    crowded: bool = False  # it paints more shapes than are kept
+
+
+@dataclass(slots=True, eq=False)
+class Structure:
+    root: Node
+    top: list[Element] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)  # in reading order, as are the pieces
+    pieces: list[Piece] = field(default_factory=list)
+    by_role: dict[str, list[Element]] = field(default_factory=lambda: defaultdict(list))
+    by_reference: dict[str, Element] = field(default_factory=dict)
+    claims: dict[tuple[str | None, int], Piece] = field(default_factory=dict)  # by page or stream, and id
+    object_claims: dict[str, Piece] = field(default_factory=dict)
+    parent_tree: dict[int, Any] = field(default_factory=dict)
+    repeated: list[Element] = field(default_factory=list)  # reached twice: shared, or part of a loop
+
+    def pieces_of(self, element: Element) -> Iterator[Piece]:
+        return map(self.pieces.__getitem__, range(element.first_piece, element.end_piece))
+
+    def runs_of(self, element: Element) -> Iterator[Run]:
+        return (run for piece in self.pieces_of(element) for run in piece.runs)
+
+    def text_of(self, element: Element, limit: int = 200) -> str:
+        runs, length = [], 0
+        for run in self.runs_of(element):
+            runs.append(run)
+            if (length := length + len(run.text.strip())) >= limit:
+                break
+        return join_runs(runs)[:limit]
+
+
+@dataclass(slots=True, eq=False)
+class Document:
+    data: bytes
+    catalog: Node
+    trailer: Node
+    metadata: Metadata
+    structure: Structure
+    pages: list[Page] = field(default_factory=list)
+    fonts: dict[str | int, Font] = field(default_factory=dict)
+    forms: dict[str | int, FormUse] = field(default_factory=dict)
+    colour_spaces: list[Any] = field(default_factory=list)
+    limitations: list[Limitation] = field(default_factory=list)
+    dynamic_xfa: bool = False
+    views: dict[Any, Any] = field(default_factory=dict)
+
+    @property
+    def tagged(self) -> bool:
+        return bool(self.structure.elements)
+
+    @property
+    def partial(self) -> bool:
+        return any(limitation.incomplete for limitation in self.limitations)
+
+    @property
+    def language(self) -> str | None:
+        return as_text(self.catalog.get("/Lang"))
+
+    def with_role(self, *roles: str) -> list[Element]:
+        return [element for role in roles for element in self.structure.by_role.get(role, ())]
+
+    def annotations(self, *subtypes: str) -> list[Annotation]:
+        """Those of the given subtypes, or all."""
+        return [a for page in self.pages for a in page.annotations if not subtypes or a.subtype in subtypes]
+
+
+@dataclass(slots=True, eq=False)
+class FormUse:
+    """A form XObject, and how it is drawn."""
+
+    node: Node
+    page: Page
+    times: int = 0
+    has_mcids: bool = False
+
+
+def view(derive: Callable[[Document], T]) -> Callable[[Document], T]:
+    """Makes a function of the document run once, for all the rules that need it."""
+
+    def cached(document: Document) -> T:
+        if derive not in document.views:
+            document.views[derive] = derive(document)
+        result: T = document.views[derive]
+        return result
+
+    return cached
+
+
+def join_runs(runs: list[Run]) -> str:
+    """Their text, with a space wherever the page shows a gap or a new line."""
+    parts, previous = [], None
+    for run in runs:
+        if previous and (
+            run.left - previous.right > run.size * 0.15 or abs(run.baseline - previous.baseline) > run.size * 0.6
+        ):
+            parts.append(" ")
+        parts.append(run.text)
+        previous = run
+    return " ".join("".join(parts).split())

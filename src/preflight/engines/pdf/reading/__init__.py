@@ -1,0 +1,1 @@
+"""Reads a PDF once into the model."""

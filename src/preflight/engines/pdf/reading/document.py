@@ -1,0 +1,87 @@
+"""Builds the model of an open PDF."""
+
+import logging
+import re
+
+import pikepdf
+
+from preflight.engines.contract import Limitation
+from preflight.engines.pdf.geometry import NOWHERE, Matrix, intersection, multiply, transform
+from preflight.engines.pdf.geometry import IDENTITY
+from preflight.engines.pdf.model import Annotation, Document, Page
+from preflight.engines.pdf.objects import Node, Store, UnreadableStream, plain
+from preflight.engines.pdf.reading.content import ContentReader, TooComplex
+from preflight.engines.pdf.reading.metadata import read_metadata
+from preflight.engines.pdf.reading.structure import read_structure
+
+log = logging.getLogger(__name__)
+_LETTER = (0.0, 0.0, 612.0, 792.0)
+_DYNAMIC_XFA = re.compile(rb"dynamicRender\s*>\s*required")
+_CAUSES: dict[type, str] = {
+    UnreadableStream: "its data is damaged",
+    TooComplex: "its form XObjects nest or repeat beyond the limit",
+}
+
+
+def read_document(pdf: pikepdf.Pdf, data: bytes) -> Document:
+    store = Store(pdf)
+    trailer = store.node(plain(pdf.trailer))
+    catalog = trailer.node("/Root")
+    document = Document(data, catalog, trailer, read_metadata(catalog), read_structure(catalog))
+    reader = ContentReader(document)
+    unread: dict[str, list[int]] = {}
+    for number, source in enumerate(pdf.pages, 1):
+        page = _blank_page(number, store.node("{} {} R".format(*source.obj.objgen)))
+        document.pages.append(page)
+        page.annotations = [_annotation(document, page, node) for node in page.node.nodes("/Annots")]
+        try:
+            reader.read_page(page)
+            for annotation in page.annotations:
+                _read_appearances(reader, annotation)
+        except Exception as error:  # One page must not cost the findings of the others.
+            log.debug("Page %d could not be read", number, exc_info=True)
+            unread.setdefault(_CAUSES.get(type(error), "the engine failed on it"), []).append(number)
+    for cause, numbers in unread.items():
+        listed = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10} more" if len(numbers) > 10 else "")
+        message = f"The content of page {listed} was not fully checked: {cause}. Export the PDF again from its source."
+        document.limitations.append(Limitation("content_unreadable", message, incomplete=True))
+    packets = catalog.node("/AcroForm").nodes("/XFA")
+    if any(_DYNAMIC_XFA.search(packet.data_if_readable()) for packet in packets):
+        document.dynamic_xfa = True
+        message = "This is a dynamic XFA form. Its fields and text lie outside the PDF's pages, and were not checked."
+        document.limitations.append(Limitation("xfa_not_checked", message, incomplete=True))
+    return document
+
+
+def _blank_page(number: int, node: Node) -> Page:
+    media, crop = (node.holder_of(key).numbers(key) for key in ("/MediaBox", "/CropBox"))
+    box = transform(media, IDENTITY) if len(media) == 4 else _LETTER
+    if len(crop) == 4 and (cropped := intersection(box, transform(crop, IDENTITY))) != NOWHERE:
+        box = cropped
+    left, bottom, right, top = box if box[0] < box[2] and box[1] < box[3] else _LETTER
+    width, height = right - left, top - bottom
+    matrix: Matrix = (1.0, 0.0, 0.0, -1.0, -left, top)
+    for _ in range(node.holder_of("/Rotate").integer("/Rotate") // 90 % 4):
+        matrix = multiply(matrix, (0.0, 1.0, -1.0, 0.0, height, 0.0))
+        width, height = height, width
+    return Page(number, node, width, height, matrix)
+
+
+def _annotation(document: Document, page: Page, node: Node) -> Annotation:
+    structure = document.structure
+    parent = structure.parent_tree.get(node.integer("/StructParent", -1))
+    registered = structure.by_reference.get(parent) if type(parent) is str else None
+    claim = structure.object_claims.get(node.reference or "")
+    rectangle = node.numbers("/Rect")
+    box = transform(rectangle, page.matrix) if len(rectangle) == 4 else NOWHERE
+    element = registered or (claim.element if claim else None)
+    return Annotation(node, node.name("/Subtype") or "", page, box, node.integer("/F"), element, bool(registered))
+
+
+def _read_appearances(reader: ContentReader, annotation: Annotation) -> None:
+    appearances = annotation.node.node("/AP")
+    for key in ("/N", "/R", "/D") if appearances else ():
+        entry = appearances.node(key)
+        for stream in [entry] if entry.is_stream else entry.children():
+            drawn = reader.read_aside(stream, annotation.page)
+            annotation.appearance = annotation.appearance or drawn

@@ -1,0 +1,119 @@
+"""Follows marked content, and ties it to the tags that claim it."""
+
+import re
+from typing import Any
+
+import pikepdf
+
+from preflight.engines.pdf.model import Document, Mark, Page, Piece
+from preflight.engines.pdf.objects import Node, plain
+from preflight.engines.pdf.reading.tokens import names
+
+_MCID = re.compile(rb"/MCID\s+(\d{1,9})")
+_STRINGS = frozenset({"/Lang", "/Alt", "/ActualText", "/E"})
+
+
+class Owner:
+    """The page or form XObject whose marked-content ids are being read."""
+
+    __slots__ = ("parents", "reference")
+
+    def __init__(self, document: Document, node: Node) -> None:
+        self.reference = node.reference
+        parents = node.store.resolve(document.structure.parent_tree.get(node.integer("/StructParents", -1)))
+        self.parents: list[Any] = parents if type(parents) is list else []
+
+
+class MarkReader:
+    def __init__(self, document: Document) -> None:
+        self.structure = document.structure
+        self.store = document.catalog.store
+        self._parsed: dict[bytes, tuple[str, Node, str | None]] = {}
+        self._pieces_by_element: dict[tuple[str | None, int], Piece] | None = None
+        layers = document.catalog.node("/OCProperties")
+        default = layers.node("/D")
+        off = layers.nodes("/OCGs") if default.name("/BaseState") == "OFF" else default.nodes("/OFF")
+        self._hidden_layers = {layer.key for layer in off} - {layer.key for layer in default.nodes("/ON")}
+
+    def is_hidden(self, layer: Node) -> bool:
+        groups = layer.nodes("/OCGs") or [layer]
+        return all(group.key in self._hidden_layers for group in groups)
+
+    def enter(
+        self, operands: bytes, outer: Mark, owner: Owner, resources: Node, page: Page
+    ) -> tuple[Mark, str | None, bool]:
+        """The mark of a new sequence, its replacement text, and whether it has an id."""
+        mcid = -1
+        if found := _MCID.search(operands):
+            mcid, operands = int(found[1]), operands[: found.start()] + operands[found.end() :]
+        parsed = self._parsed.get(operands)
+        if parsed is None:
+            parsed = self._parsed[operands] = self._parse(operands)
+        tag, properties, resource = parsed
+        if resource:
+            properties = resources.node("/Properties").node(resource)
+            mcid = properties.integer("/MCID", -1)
+        mark = Mark(
+            outer.piece,
+            outer.registered,
+            outer.artifact,
+            outer.pagination,
+            outer.language,
+            outer.replaced,
+            outer.hidden,
+        )
+        if mcid >= 0:
+            self._attach(mark, owner, mcid)
+        if tag == "/Artifact":
+            mark.artifact = True
+            mark.pagination |= properties.name("/Type") == "Pagination"
+            if mark.registered:
+                page.mixed_marks.append((mark, True))
+        elif outer.artifact and mark.registered and not outer.registered:
+            page.mixed_marks.append((mark, False))
+        elif tag == "/OC" and self._hidden_layers:
+            mark.hidden |= self.is_hidden(properties)
+        if _STRINGS.isdisjoint(properties.raw):
+            return mark, None, mcid >= 0
+        mark.language = properties.text("/Lang") or mark.language
+        mark.replaced |= "/ActualText" in properties.raw or "/Alt" in properties.raw
+        page.properties.append((tag, properties, mark))
+        return mark, properties.text("/ActualText"), mcid >= 0
+
+    def enter_object(self, node: Node, outer: Mark) -> Mark:
+        """The mark of an XObject, which a tag may claim whole or a layer may hide."""
+        if "/StructParent" not in node and "/OC" not in node:
+            return outer
+        piece = self.structure.object_claims.get(node.reference or "")
+        return Mark(
+            piece or outer.piece,
+            outer.registered or node.integer("/StructParent", -1) in self.structure.parent_tree,
+            outer.artifact,
+            outer.pagination,
+            outer.language,
+            outer.replaced,
+            outer.hidden or ("/OC" in node and self.is_hidden(node.node("/OC"))),
+        )
+
+    def _parse(self, operands: bytes) -> tuple[str, Node, str | None]:
+        head, bracket, rest = operands.partition(b"<<")
+        tag, *resource = names(head) or [""]
+        if not bracket:
+            return tag, self.store.empty, resource[0] if resource else None
+        try:
+            return tag, self.store.node(plain(pikepdf.Object.parse((bracket + rest).strip()))), None
+        except (pikepdf.PdfError, RuntimeError, ValueError):
+            return tag, self.store.empty, None
+
+    def _attach(self, mark: Mark, owner: Owner, mcid: int) -> None:
+        parent = owner.parents[mcid] if mcid < len(owner.parents) else None
+        piece = self.structure.claims.get((owner.reference, mcid))
+        if piece is None and type(parent) is str:
+            # The tag names no page or the wrong one; viewers then go by the parent tree.
+            if self._pieces_by_element is None:
+                self._pieces_by_element = {(p.element.node.reference, p.mcid): p for p in self.structure.pieces}
+            piece = self._pieces_by_element.get((parent, mcid))
+        if piece:
+            mark.piece = piece
+        if parent is not None and (piece or self.store.node(parent)):
+            mark.registered = True

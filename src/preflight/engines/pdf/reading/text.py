@@ -1,0 +1,173 @@
+"""The text operators of a content stream: turns shown strings into runs with their place on the page."""
+
+from math import hypot
+
+from preflight.engines.pdf.fonts.font import Font, Glyphs
+from preflight.engines.pdf.geometry import IDENTITY, Matrix, transform
+from preflight.engines.pdf.model import Ink, Mark, Page, Run
+from preflight.engines.pdf.reading.paths import Shape
+from preflight.engines.pdf.reading.tokens import last_numbers, numbers, strings_and_gaps
+
+ASCENT, DESCENT = 0.78, 0.22  # of the font size; fonts' own figures are too often wrong
+WORD_GAP, COLUMN_GAP = 0.17, 1.0  # in font sizes
+
+
+class TextMachine:
+    """Holds the part of the graphics state that text depends on."""
+
+    def __init__(self, page: Page, font: Font) -> None:
+        self.page = page
+        self.matrix: Matrix = page.matrix
+        self.clip: Shape | None = None
+        self.ink = Ink()
+        self.mark = Mark()
+        self.font = font
+        self.font_size = 1.0
+        self.character_spacing = self.word_spacing = self.leading = self.rise = 0.0
+        self.stretch = 1.0
+        self.line: Matrix = IDENTITY
+        self.advance = 0.0  # along the line, from its start
+        self.run: Run | None = None  # the run that the next text may extend
+
+    def begin_text(self, _: bytes) -> None:
+        self.line, self.advance = IDENTITY, 0.0
+
+    def set_line(self, operands: bytes) -> None:
+        a, b, c, d, e, f = last_numbers(operands, 6)
+        self.line, self.advance = (a, b, c, d, e, f), 0.0
+
+    def move(self, operands: bytes) -> None:
+        x, y = last_numbers(operands, 2)
+        a, b, c, d, e, f = self.line
+        self.line, self.advance = (a, b, c, d, x * a + y * c + e, x * b + y * d + f), 0.0
+
+    def move_and_set_leading(self, operands: bytes) -> None:
+        self.leading = -last_numbers(operands, 2)[1]
+        self.move(operands)
+
+    def next_line(self, _: bytes) -> None:
+        a, b, c, d, e, f = self.line
+        self.line, self.advance = (a, b, c, d, e - self.leading * c, f - self.leading * d), 0.0
+
+    def set_character_spacing(self, operands: bytes) -> None:
+        self.character_spacing = float(operands)
+
+    def set_word_spacing(self, operands: bytes) -> None:
+        self.word_spacing = float(operands)
+
+    def set_leading(self, operands: bytes) -> None:
+        self.leading = float(operands)
+
+    def set_rise(self, operands: bytes) -> None:
+        self.rise = float(operands)
+
+    def set_stretch(self, operands: bytes) -> None:
+        self.stretch = float(operands) / 100
+
+    def show_on_next_line(self, operands: bytes) -> None:
+        self.next_line(operands)
+        self.show(operands)
+
+    def show_with_spacing(self, operands: bytes) -> None:
+        self.word_spacing, self.character_spacing = last_numbers(strings_and_gaps(operands)[1][0], 2)
+        self.show_on_next_line(operands)
+
+    def show(self, operands: bytes) -> None:
+        glyphs = self.font.unpainted if self.ink.mode == 3 else self.font.painted
+        measured = glyphs.recent.get(operands)
+        if measured is None:
+            string = b"".join(strings_and_gaps(operands)[0])
+            if self.character_spacing > self.font_size * COLUMN_GAP > 0:
+                self._show_apart(glyphs, string)
+                return
+            measured = glyphs.measure(string)
+            if len(operands) < 12:
+                glyphs.recent[operands] = measured
+        self._place(glyphs, measured, 0.0)
+
+    def show_adjusted(self, operands: bytes) -> None:
+        glyphs = self.font.unpainted if self.ink.mode == 3 else self.font.painted
+        strings, gaps = strings_and_gaps(operands)
+        gaps[0] = gaps[0].rpartition(b"[")[2]
+        gaps[-1] = gaps[-1].partition(b"]")[0]
+        try:
+            shifts = [float(gap) if gap else 0.0 for gap in gaps]
+        except ValueError:
+            shifts = [sum(numbers(gap)) for gap in gaps]
+        # Some writers set a wide character spacing and take it back between most letters.
+        tracking = self.character_spacing / self.font_size * 1000 if self.font_size else 0.0
+        wide = tracking - WORD_GAP * 1000
+        self._shift(shifts[0])
+        if len(strings) < 2 or min(shifts[1:-1]) > wide:
+            self._place(glyphs, glyphs.measure(b"".join(strings)), sum(shifts[1:-1]))
+            self._shift(shifts[-1])
+            return
+        start = 0
+        for end in range(1, len(strings) + 1):
+            if shifts[end] <= wide or end == len(strings):
+                self._place(glyphs, glyphs.measure(b"".join(strings[start:end])), sum(shifts[start + 1 : end]))
+                self._shift(shifts[end])
+                start = end
+
+    def _show_apart(self, glyphs: Glyphs, string: bytes) -> None:
+        """Character spacing so wide that it carries each glyph to another column."""
+        step = 2 if self.font.composite else 1
+        for start in range(0, len(string), step):
+            self._place(glyphs, glyphs.measure(string[start : start + step]), 0.0)
+
+    def _shift(self, thousandths: float) -> None:
+        if thousandths:
+            self.advance -= thousandths * self.font_size * self.stretch / 1000
+
+    def _place(self, glyphs: Glyphs, measured: tuple[str, float, int, int], kerning: float) -> None:
+        text, width, count, spaces = measured
+        if not count:
+            return
+        font_size, spacing, start = self.font_size, self.character_spacing, self.advance
+        width = (width - kerning) * font_size / 1000 + (count - 1) * spacing + spaces * self.word_spacing
+        width *= self.stretch
+        self.advance = start + width + spacing * self.stretch
+        a, b, c, d, e, f = self.line
+        g, h, i, j, k, m = self.matrix
+        along_x, along_y, up_x, up_y = a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j
+        x = e * g + f * i + k + start * along_x + self.rise * up_x
+        y = e * h + f * j + m + start * along_y + self.rise * up_y
+        font, run = self.font, self.run
+        if abs(along_y) < along_x * 0.02 and not font.vertical:
+            size, right = abs(up_y * font_size), x + width * along_x
+            if right < x:
+                x, right = right, x
+            if (
+                run
+                and run.mark is self.mark
+                and run.font is font
+                and run.ink is self.ink
+                and -0.01 < run.size - size < 0.01
+                and -0.5 < run.baseline - y < 0.5
+                and -0.5 * size < (gap := x - run.right) < COLUMN_GAP * size
+            ):
+                spaced = gap > WORD_GAP * size and text[:1] != " " and run.text[-1:] != " "
+                run.text += " " + text if spaced else text
+                run.right = right
+            else:
+                run = self.run = self._add(text, x, y - size * ASCENT, right, y + size * DESCENT, y, size, True)
+        else:
+            extent = (0, -DESCENT * font_size, width, ASCENT * font_size)
+            if font.vertical:
+                extent, self.advance = (-font_size / 2, -count * font_size, font_size / 2, 0), start
+                self.line = (a, b, c, d, e - count * font_size * c, f - count * font_size * d)
+            box = transform(extent, (along_x, along_y, up_x, up_y, x, y))
+            run, self.run = self._add(text, *box, y, abs(font_size) * hypot(up_x, up_y), False), None
+        if glyphs.fresh:
+            glyphs.note_first_use(run)
+
+    def _add(
+        self, text: str, left: float, top: float, right: float, bottom: float, y: float, size: float, upright: bool
+    ) -> Run:
+        page, mark = self.page, self.mark
+        below = len(page.graphics)
+        run = Run(text, left, top, right, bottom, y, size, upright, self.font, self.ink, mark, self.clip, page, below)
+        page.runs.append(run)
+        if mark.piece and not mark.artifact:
+            mark.piece.runs.append(run)
+        return run

@@ -1,0 +1,104 @@
+"""That all content is either tagged or an artifact, and never both."""
+
+from collections.abc import Iterator
+
+from preflight.engines.pdf.layout.lines import passages
+from preflight.engines.pdf.model import Document, Mark
+from preflight.engines.pdf.rules.base import Fault, cite, condition, counted, fix, rule
+
+_TAG_IT = fix(
+    "Tag the content, or mark it as an artifact if it is decoration.",
+    'in the Tags panel choose Options > Find > "Unmarked Content", then Tag Element or Create Artifact.',
+    "keep text in the main flow rather than in floating boxes, mark decoration as decorative, and export again.",
+)
+_EXPORT_AGAIN = fix(
+    "Export the document again; its tags and its content no longer agree.",
+    "in the Content panel, drag the container out of the one that holds it, or delete it and tag its content again.",
+    "export again with tags, and make later changes in the source rather than in the PDF.",
+)
+_MIN_PICTURE_SIDE = 24
+
+
+def _is_unreachable(mark: Mark) -> bool:
+    return not mark.artifact and not mark.piece and not mark.registered
+
+
+@rule("untagged-text", "All text is tagged", "critical", cite("1.3.1", "7.1", "8.2.2", "01-005"), _TAG_IT,
+      needs_tags=True)  # fmt: skip
+def untagged_text(document: Document) -> Iterator[Fault]:
+    """In a tagged document, a screen reader skips text that has no tag."""
+    for page in document.pages:
+        for runs in passages([run for run in page.runs if _is_unreachable(run.mark) and run.text.strip()]):
+            yield Fault("This text has no tag and is not an artifact, so screen readers skip it.", runs)
+
+
+@rule("untagged-graphics", "All graphics are tagged or artifacts", "minor", cite("1.1.1", "7.1", "8.2.2", "01-005"),
+      _TAG_IT, needs_tags=True)  # fmt: skip
+def untagged_graphics(document: Document) -> Iterator[Fault]:
+    """Pictures, lines and fills are either content or decoration, and the file has to say which."""
+    for page in document.pages:
+        shapes = []
+        for graphic in page.graphics:
+            if not _is_unreachable(graphic.mark):
+                continue
+            box = graphic.box if graphic.kind == "image" else None
+            if box and min(box[2] - box[0], box[3] - box[1]) >= _MIN_PICTURE_SIDE:
+                yield Fault("This picture has no tag and is not an artifact.", [graphic], severity="major")
+            else:
+                shapes.append(graphic)
+        spaces = [run for run in page.runs if _is_unreachable(run.mark) and not run.text.strip()]
+        if count := len(shapes) + len(spaces):
+            message = f"The page has {counted(count, 'shape' if shapes else 'blank')} with no tag or artifact marking."
+            yield Fault(message, shapes[:50] or spaces, cites={"wcag": ""}, occurrences=count, identity="shapes")
+
+
+@rule("parent-tree", "The tag tree and the content point to each other", "major", cite("", "7.1", "8.2.2", "01-005"),
+      _EXPORT_AGAIN, needs_tags=True)  # fmt: skip
+def parent_tree(document: Document) -> Iterator[Fault]:
+    """A tag lists its content, and the parent tree leads back from the content to the tag. Viewers need both."""
+    for page in document.pages:
+        runs = [r for r in page.runs if not r.mark.artifact and bool(r.mark.piece) != r.mark.registered]
+        graphics = [g for g in page.graphics if not g.mark.artifact and bool(g.mark.piece) != g.mark.registered]
+        if one_way := [r for r in runs if r.mark.piece] or [g for g in graphics if g.mark.piece]:
+            yield Fault("The parent tree does not lead from this content to its tag.", one_way, "unlisted", identity="")
+        if orphans := [run for run in runs if run.mark.registered and run.text.strip()]:
+            message = "This text belongs to a tag that the tag tree does not reach, so screen readers may skip it."
+            yield Fault(message, orphans, "orphan", review=True)
+
+
+@rule("artifact-nesting", "Artifacts and tagged content do not hold each other", "minor",
+      cite("", "7.1", "", "01-003 01-004"), _EXPORT_AGAIN, needs_tags=True)  # fmt: skip
+def artifact_nesting(document: Document) -> Iterator[Fault]:
+    """Content that is both an artifact and tagged is read by some viewers and skipped by others."""
+    for page in document.pages:
+        for inner, identifier, problem in (
+            (True, "01-003", "an artifact lies inside tagged content"),
+            (False, "01-004", "tagged content lies inside an artifact"),
+        ):
+            if marks := {mark for mark, artifact_inside in page.mixed_marks if artifact_inside == inner}:
+                runs = [run for run in page.runs if run.mark in marks]
+                subject = runs or [graphic for graphic in page.graphics if graphic.mark in marks][:50] or page
+                message = f"In {counted(len(marks), 'place')} on this page, {problem}."
+                yield Fault(message, subject, identifier, condition(identifier), occurrences=len(marks), identity="")
+
+
+@rule(
+    "xobjects",
+    "Form XObjects belong to the file and are tagged once",
+    "minor",
+    cite("", "7.20", "", "30-001 30-002"),
+    fix(
+        "Place the content itself, once for each use.",
+        "delete the object's tags, then tag each place where it is drawn as a whole.",
+        "embed placed files rather than linking them, and export again.",
+    ),
+    applies=lambda document: document.forms,
+)
+def xobjects(document: Document) -> Iterator[Fault]:
+    """A reference XObject lies in another file, and tagged content drawn twice has only one place in the tags."""
+    for use in document.forms.values():
+        if "/Ref" in use.node:
+            yield Fault("The page draws a reference XObject.", use.page, "reference", condition("30-001"))
+        if use.times > 1 and use.has_mcids:
+            message = f"A form XObject with tagged content is drawn {use.times} times."
+            yield Fault(message, use.page, "reused", condition("30-002"))

@@ -1,0 +1,98 @@
+"""The contrast of text with its background."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from preflight.engines.common.contrast import format_colour, format_ratio
+from preflight.engines.pdf.geometry import area, intersection
+from preflight.engines.pdf.layout.blocks import owners
+from preflight.engines.pdf.model import Document, Run, join_runs, view
+from preflight.engines.pdf.rules.base import Fault, cite, fix, has_text, rule
+
+if TYPE_CHECKING:
+    from preflight.engines.pdf.layout.backgrounds import Contrast
+
+_RECOLOUR = fix(
+    "Darken the text or lighten its background, or the reverse.",
+    "choose Edit PDF, select the text, and change its colour.",
+    "change the colour in the style or theme, put a plain fill behind text on pictures, and export again.",
+)
+# Viewers convert inks to screen colours in different ways.
+_INK_TOLERANCE = 1.1
+_INVISIBLE = 1.05
+_MAX_RUNS_FOR_SHADOWS = 3000
+
+
+@view
+def _weak(document: Document) -> list[Contrast]:
+    from preflight.engines.pdf.layout.backgrounds import weak_contrasts
+
+    return weak_contrasts(document)
+
+
+def _has_twin(run: Run) -> bool:
+    """Whether the same words lie over or under it in another colour, as a shadow or outline."""
+    return any(
+        other.text == run.text and other.ink is not run.ink and area(intersection(other.box, run.box)) > area(run.box) / 2
+        for other in run.page.runs[:_MAX_RUNS_FOR_SHADOWS]
+    )
+
+
+def _doubt(document: Document, found: Contrast, required: float) -> str | None:
+    run = found.run
+    if found.best >= required:
+        return "on part of its background"
+    if not found.exact or _has_twin(run):
+        return "before effects that may change it"
+    if found.best < _INVISIBLE:
+        return "and may be meant to be unseen"
+    if run.ink.fill[0] not in ("DeviceGray", "DeviceRGB") and found.best * _INK_TOLERANCE >= required:
+        return "as one viewer converts its colour"
+    if not run.upright or (run.mark.piece and "figure" in owners(document)[run.mark.piece.element][1]):
+        return "unless it is a logo, a watermark or part of a picture"
+    if run.mark.artifact and not run.mark.pagination:
+        return "unless it is decoration"
+    return None
+
+
+def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
+    from preflight.engines.pdf.layout.backgrounds import needed
+
+    groups: dict[tuple[object, ...], list[Contrast]] = {}
+    for found in _weak(document):
+        run = found.run
+        if (found.ratio >= needed(run, enhanced=False)) != enhanced:
+            continue
+        if run.mark.piece and not run.mark.artifact:
+            place: object = owners(document)[run.mark.piece.element][0]
+        else:
+            # Running heads repeat on every page, and are mended once.
+            place = "".join(filter(str.isalpha, run.text)) if run.mark.artifact else run.page
+        groups.setdefault((place, run.ink.fill), []).append(found)
+    for (place, _), group in groups.items():
+        worst = min(group, key=lambda found: found.best)
+        required = needed(worst.run, enhanced=enhanced)
+        doubt = _doubt(document, worst, required)
+        colours = f"{format_colour(worst.colour)} on {format_colour(worst.background)}"
+        message = (
+            f"The text has a contrast of {format_ratio(worst.ratio)} ({colours}){', ' + doubt if doubt else ''}; "
+            f"at {worst.run.size:.0f} pt it needs {required:g}:1."
+        )
+        runs = [found.run for found in group if found.run.page is group[0].run.page]
+        identity = place if isinstance(place, str) else "".join(join_runs(runs).split())[:100]
+        pages = len({found.run.page for found in group})
+        yield Fault(message, runs, review=bool(doubt), occurrences=pages, identity=identity, component=format_colour(worst.colour))
+
+
+@rule("contrast", "Text has enough contrast", "major", cite("1.4.3"), _RECOLOUR, applies=has_text)
+def contrast(document: Document) -> Iterator[Fault]:
+    """Text needs 4.5:1 against what is drawn behind it, or 3:1 from 18 pt (14 pt if bold)."""
+    return _faults(document, enhanced=False)
+
+
+@rule("contrast-enhanced", "Text has enhanced contrast", "minor", cite("1.4.6"), _RECOLOUR, applies=has_text)
+def contrast_enhanced(document: Document) -> Iterator[Fault]:
+    """Level AAA asks for 7:1, or 4.5:1 for large text. Text that misses level AA too is left to that rule."""
+    return _faults(document, enhanced=True)

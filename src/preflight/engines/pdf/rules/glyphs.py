@@ -1,0 +1,169 @@
+"""The glyphs that the text uses: that they exist, fit, and stand for the right characters."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from preflight.engines.common.language import detect_language
+from preflight.engines.pdf.model import Document, Run, join_runs
+from preflight.engines.pdf.rules.base import Fault, cite, condition, counted, fix, has_text, rule
+from preflight.engines.pdf.rules.common import PRIVATE_USE, is_artifact
+from preflight.engines.pdf.rules.fonts import EMBED, each_font, used_fonts
+
+if TYPE_CHECKING:
+    from preflight.engines.pdf.fonts.font import Font
+
+_MAP_TEXT = fix(
+    "Make each glyph stand for the character that it shows.",
+    "retype the text with Edit PDF in another font, or give its tag the right Actual Text.",
+    "use a Unicode font, with real characters in place of symbol-font ones, and export rather than print to PDF.",
+)
+_UNSPEAKABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd\ue000-\uf8ff\U000f0000-\U0010fffd]")
+_MOJIBAKE = re.compile("[ÃÂ][\x80-\xbf]|â€")
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_VOWEL = re.compile("[aeiouy]")
+_SAMPLE_RUNS = 120
+
+
+def _glyph_fault(font: Font, codes: list[int], message: str, identifier: str, **cites: str) -> Fault:
+    run = font.shown[codes[0]]
+    cited = condition(identifier) | cites
+    return Fault(message, [run], identifier, cited, occurrences=len(codes), name=font.name, identity=font.name)
+
+
+@rule("glyph-present", "Embedded fonts hold the glyphs that the text uses", "minor",
+      cite("", "7.21.4.1", "8.4.5.5.1", "31-011 31-018"), EMBED, applies=used_fonts)  # fmt: skip
+def glyph_present(document: Document) -> Iterator[Fault]:
+    """A glyph that the program lacks, or that its cmaps do not reach, is drawn as a box or not at all."""
+
+    def judge(font: Font) -> Iterator[Fault]:
+        if font.file and (codes := [code for code in font.painted.first_use if font.holds_glyph(code) is False]):
+            identifier = "31-018" if font.subtype == "TrueType" and not font.symbolic else "31-011"
+            yield _glyph_fault(font, codes, f"The embedded font lacks {counted(len(codes), 'glyph')} in use.", identifier)
+
+    return each_font(document, judge)
+
+
+@rule("glyph-width", "Declared glyph widths match the font", "info", cite("", "7.21.5", "8.4.5.6", "31-016"), EMBED,
+      applies=used_fonts)  # fmt: skip
+def glyph_width(document: Document) -> Iterator[Fault]:
+    """The font dictionary and the font program agree on each width, to a thousandth of the font size."""
+
+    def judge(font: Font) -> Iterator[Fault]:
+        if not (font.file or font.subtype == "Type3") or not (font.composite or "/Widths" in font.node):
+            return
+        widths = font.painted.widths
+        wrong = {
+            code: actual
+            for code in font.painted.first_use
+            if (actual := font.program_width(code)) is not None and abs(actual - widths[code]) > 1
+        }
+        if wrong:
+            code, actual = next(iter(wrong.items()))
+            message = f"A glyph is declared {widths[code]:g} wide, but is {actual:.0f} wide in the font program."
+            yield _glyph_fault(font, list(wrong), message, "31-016")
+
+    return each_font(document, judge)
+
+
+@rule("glyph-notdef", "The text does not use the missing-glyph symbol", "minor",
+      cite("", "7.21.8", "8.4.5.9", "31-030"), EMBED, applies=used_fonts)  # fmt: skip
+def glyph_notdef(document: Document) -> Iterator[Fault]:
+    """The .notdef glyph stands where the font had no glyph for a character."""
+
+    def judge(font: Font) -> Iterator[Fault]:
+        if codes := [code for code in font.shown if font.is_notdef(code)]:
+            yield _glyph_fault(font, codes, "The text shows the font's .notdef glyph.", "31-030")
+
+    return each_font(document, judge)
+
+
+@rule("unicode-map", "Every glyph maps to Unicode", "major",
+      cite("", "7.21.7", "8.4.5.8", "10-001 17-003 31-027 31-028 31-029"), _MAP_TEXT, applies=used_fonts)  # fmt: skip
+def unicode_map(document: Document) -> Iterator[Fault]:
+    """Speech, braille, search and copying all need the character that a glyph stands for."""
+
+    def judge(font: Font) -> Iterator[Fault]:
+        texts = font.unpainted.texts | font.painted.texts
+        if codes := [code for code, text in texts.items() if text == "\ufffd" and font.text_of(code) is None]:
+            piece = font.shown[codes[0]].mark.piece
+            cited = "10-001" + (" 17-003" if piece and piece.element.role == "Formula" else "")
+            cited += "" if font.to_unicode else " 31-027"
+            message = f"The font gives no Unicode value for {counted(len(codes), 'glyph')} in use."
+            yield _glyph_fault(font, codes, message, "10-001", matterhorn=cited)
+        everything = "".join(texts.values())
+        for forbidden, identifier in (("\0", "31-028"), ("\ufeff", "31-029"), ("\ufffe", "31-029")):
+            if forbidden in everything:
+                codes = [code for code, text in texts.items() if forbidden in text]
+                yield _glyph_fault(font, codes, f"The font maps a glyph to U+{ord(forbidden):04X}.", identifier)
+
+    return each_font(document, judge)
+
+
+def _is_spoken(run: Run) -> bool:
+    mark = run.mark
+    return not (mark.artifact or mark.replaced or (mark.piece and mark.piece.element.replaced))
+
+
+@rule("private-use-text", "Private use characters have replacement text", "minor", cite(ua2="8.4.3"), _MAP_TEXT,
+      applies=has_text)  # fmt: skip
+def private_use_text(document: Document) -> Iterator[Fault]:
+    """Icons and symbol-font bullets often map to private use characters, which have no name to speak."""
+    for page in document.pages:
+        for run in page.runs:
+            if not run.text.isascii() and PRIVATE_USE.search(run.text) and _is_spoken(run):
+                piece = run.mark.piece
+                if piece and not is_artifact(piece.element):
+                    yield Fault("The text has a private use character, and no ActualText or Alt.", [run])
+
+
+def _garbling(text: str) -> str | None:
+    """Why the text of one font does not look like writing."""
+    characters = "".join(text.split())
+    unspeakable = _UNSPEAKABLE.findall(characters)
+    # A font of bullets or icons repeats a few symbols, one at a time.
+    if len(set(unspeakable)) >= 5 and len(unspeakable) > len(characters) * 0.1 and len(characters) > 2 * text.count(" "):
+        return f"{len(unspeakable) * 100 // len(characters)}% of its characters have no meaning in Unicode"
+    if len(_MOJIBAKE.findall(text)) >= 3:
+        return "it has sequences typical of text decoded in the wrong encoding"
+    words = _WORD.findall(unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode())
+    letters = Counter("".join(words).lower())
+    latin = sum(character < "\u0250" or "\u1e00" <= character < "\u1f00" for character in characters)
+    if len(characters) < 80 or latin < len(characters) * 0.9:
+        return None
+    symbols = sum(not (c.isalnum() or c in ".,-–—_/:()%$€£'’\"“”•·*+=|…") for c in characters)
+    if len(set(characters)) >= 15 and symbols > len(characters) * 0.25:
+        return "it is largely symbols"
+    if letters.total() < 60 or len(set(words)) < 10:
+        return None
+    # In languages with Latin letters, these ten make up over half of any text, and nearly every word has a vowel.
+    common = sum(letters[letter] for letter in "etaoinsrlu") / letters.total()
+    voiceless = sum(not _VOWEL.search(word.lower()) for word in words) / len(words)
+    if (common < 0.48 or voiceless > 0.25) and detect_language(text) is None:
+        return "its letters do not form words"
+    return None
+
+
+@rule("garbled-text", "The text reads as it looks", "critical", cite("1.1.1", "7.2", "", "08-001"), _MAP_TEXT,
+      applies=has_text, assisted=True)  # fmt: skip
+def garbled_text(document: Document) -> Iterator[Fault]:
+    """A wrong Unicode map, or poor text recognition, makes a screen reader speak nonsense for text that looks fine."""
+    samples: dict[Font, list[Run]] = {}
+    for page in document.pages:
+        for run in page.runs:
+            sample = samples.setdefault(run.font, [])
+            if len(sample) < _SAMPLE_RUNS and _is_spoken(run):
+                sample.append(run)
+
+    def judge(font: Font) -> Iterator[Fault]:
+        runs = samples.get(font)
+        if runs and (reason := _garbling(join_runs(runs)[:1200])):
+            first = [run for run in runs if run.text.strip()][:3]
+            message = f"Text in this font may be garbled for a screen reader: {reason}."
+            yield Fault(message, first, name=font.name, identity=font.name)
+
+    return each_font(document, judge)

@@ -1,0 +1,52 @@
+"""Says, for each requirement, what was checked and what is left to a person."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from preflight.assessment.records import CoverageItem, CoverageStatus, CoverageSummary, RuleRun, RuleStatus
+from preflight.standards.profiles import Requirement
+
+
+def rule_status(seen: Counter[str]) -> RuleStatus:
+    """From the statuses of one rule's checks over all pages or files."""
+    if seen["ran"] or seen["inapplicable"]:
+        return "partial" if seen["error"] or seen["skipped"] else "ran" if seen["ran"] else "inapplicable"
+    return "error" if seen["error"] else "skipped"
+
+
+def coverage_item(
+    profile: str, requirement: Requirement, runs: Mapping[str, RuleRun], found: Counter[str]
+) -> CoverageItem:
+    """`found` counts the requirement's findings: "failed", "needs_review", and those of them "suppressed"."""
+    statuses = {rule_id: runs[rule_id].status for rule_id in requirement.rule_ids}
+    not_run = [rule_id for rule_id, status in statuses.items() if status not in ("ran", "inapplicable")]
+    status: CoverageStatus
+    if found["failed"]:
+        status = "failed"
+    elif found["needs_review"]:
+        status = "needs_review"
+    elif not_run:
+        status = "not_run"
+    elif "ran" in statuses.values():
+        status = "no_detected_failures"
+    else:
+        # That the rules found nothing to test settles a requirement only where they cover all of it.
+        status = "not_applicable" if requirement.automation == "automated" else "manual_required"
+    return CoverageItem(
+        profile=profile,
+        requirement_id=requirement.id,
+        title=requirement.title,
+        level=requirement.level,
+        automation=requirement.automation,
+        status=status,
+        rule_ids=list(requirement.rule_ids),
+        rules_not_run=not_run,
+        finding_count=found["failed"] + found["needs_review"],
+        suppressed_count=found["suppressed"],
+        manual_procedure=requirement.manual_procedure,
+    )
+
+
+def summarize_coverage(items: Iterable[CoverageItem]) -> CoverageSummary:
+    counts: Counter[str] = Counter(item.status for item in items)
+    return CoverageSummary(total=counts.total(), **counts)

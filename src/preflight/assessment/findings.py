@@ -1,0 +1,116 @@
+"""Turns an engine's observations into findings."""
+
+import hashlib
+import re
+from collections import Counter
+from dataclasses import dataclass, fields
+from typing import cast
+
+from preflight.assessment.plan import Plan
+from preflight.assessment.records import Finding, Place, RequirementRef
+from preflight.engines.contract import Check, EngineResult, Limitation, Location, Observation
+from preflight.engines.registry import rules_of
+from preflight.platform.ids import new_id
+from preflight.platform.serial import well_formed
+from preflight.standards.rules import ENGINE_OF, SEVERITIES, AssetType, References, Rule
+
+_STANDARDS = [standard.name for standard in fields(References)]
+_LOCATION = [member.name for member in fields(Location)]
+_QUOTING = ("excerpt", "snippet", "heading", "name")
+_ATTRIBUTE_VALUE = re.compile(r"\[[^\]]*=")
+_NO_ANSWER = Check("error", "The engine did not report on this rule.")
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """How the checking of one document or page went, apart from its findings."""
+
+    checks: dict[str, Check]
+    limitations: list[Limitation]
+    engine_versions: dict[str, str]
+
+    @property
+    def incomplete(self) -> bool:
+        return any(each.incomplete for each in self.limitations)
+
+
+class Normalizer:
+    """Made once for a plan and asset type, then used for each document or page."""
+
+    def __init__(self, plan: Plan, asset_type: AssetType) -> None:
+        self._plan = plan
+        self._rules = rules_of(ENGINE_OF[asset_type])
+        self._requested = plan.request(asset_type).rule_ids
+        self._served: dict[str, list[tuple[RequirementRef, tuple[str, ...]]]] = {}
+        for profile, requirement in plan.requirements(asset_type):
+            for rule_id in requirement.rule_ids:
+                self._served.setdefault(rule_id, []).append((RequirementRef(profile, requirement.id), requirement.keys))
+
+    def checked(self, result: EngineResult) -> Checked:
+        checks = {rule_id: result.checks.get(rule_id, _NO_ANSWER) for rule_id in sorted(self._requested)}
+        limitations = list(result.limitations)
+        if broken := [rule_id for rule_id, check in checks.items() if check.status == "error"]:
+            named = ", ".join(broken[:8]) + (f" and {len(broken) - 8} more" if len(broken) > 8 else "")
+            limitations.append(Limitation("rule_failed", f"These rules did not finish: {named}.", incomplete=True))
+        return Checked(checks, limitations, result.engine_versions)
+
+    def findings(self, result: EngineResult, scope: str = "") -> list[Finding]:
+        """Worst first, then in document order. `scope` is the page's path in a site or bundle."""
+        twins: Counter[tuple[str, str]] = Counter()
+        findings = []
+        for seen in result.observations:
+            if seen.rule_id in self._requested and (requirements := self._requirements(seen)):
+                twins[seen.rule_id, seen.identity] += 1
+                fingerprint = _digest(seen.rule_id, scope, seen.identity, str(twins[seen.rule_id, seen.identity]))
+                findings.append(self._finding(seen, self._rules[seen.rule_id], fingerprint, requirements))
+        return sorted(findings, key=worst_first)
+
+    def _requirements(self, seen: Observation) -> list[RequirementRef]:
+        """None where the case at hand cites only standards outside the scan's profiles."""
+        served = self._served[seen.rule_id]
+        if seen.references is None:
+            return [requirement for requirement, _ in served]
+        cited = {f"{standard}:{each}" for standard in _STANDARDS for each in getattr(seen.references, standard)}
+        return [requirement for requirement, keys in served if not keys or not cited.isdisjoint(keys)]
+
+    def _finding(self, seen: Observation, rule: Rule, fingerprint: str, requirements: list[RequirementRef]) -> Finding:
+        outcome = seen.outcome if rule.automation == "automated" else "needs_review"
+        references = seen.references or rule.references
+        return Finding(
+            id=new_id("fnd"),
+            rule_id=rule.id,
+            fingerprint=fingerprint,
+            outcome=outcome,
+            automation="automated" if outcome == "failed" else "assisted",
+            severity=self._plan.setting(rule.id).severity or seen.severity or rule.severity,
+            title=rule.title,
+            message=well_formed(seen.message),
+            requirements=requirements,
+            references={name: list(cited) for name in _STANDARDS if (cited := getattr(references, name))},
+            location=self._place(seen.location),
+            repair=rule.repair if self._plan.include_repair_plan else None,
+            occurrences=seen.occurrences,
+            component=_digest(rule.id, outcome, seen.component or seen.identity)[:24],
+        )
+
+    def _place(self, location: Location) -> Place:
+        place = {
+            name: well_formed(value) if isinstance(value, str) else value
+            for name in _LOCATION
+            if (value := getattr(location, name)) is not None
+        }
+        if not self._plan.include_excerpts:
+            place = {
+                name: value
+                for name, value in place.items()
+                if name not in _QUOTING and not (name in ("selector", "frame") and _ATTRIBUTE_VALUE.search(value))
+            }
+        return cast("Place", place)
+
+
+def worst_first(finding: Finding) -> tuple[bool, bool, int]:
+    return finding.suppression is not None, finding.outcome != "failed", SEVERITIES.index(finding.severity)
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()

@@ -1,0 +1,181 @@
+"""Adds up documents or pages into one verdict. Its memory does not grow with the number of findings."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from preflight.assessment.coverage import coverage_item, rule_status, summarize_coverage
+from preflight.assessment.findings import Checked
+from preflight.assessment.gate import evaluate_gate
+from preflight.assessment.plan import Plan
+from preflight.assessment.records import (
+    AppliedSuppression,
+    Coverage,
+    Finding,
+    Gate,
+    RepairItem,
+    RequirementRef,
+    RuleRun,
+    ScanResult,
+    Summary,
+)
+from preflight.assessment.risk import WEIGHTS, risk_score
+from preflight.engines.contract import Limitation
+from preflight.standards.rules import SEVERITIES, AssetType, Severity
+
+MAX_WORDINGS_OF_A_LIMITATION = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    result: ScanResult
+    risk_score: int | None
+    summary: Summary
+    gate: Gate | None
+    coverage: Coverage
+    repair_plan: list[RepairItem] | None
+    limitations: list[Limitation]
+    engine_versions: dict[str, str]
+    suppressions: list[AppliedSuppression]
+
+
+@dataclass(slots=True)
+class _Cause:
+    example: Finding
+    requirements: dict[RequirementRef, None] = field(default_factory=dict)
+    failed: Counter[Severity] = field(default_factory=Counter)
+    review: Counter[Severity] = field(default_factory=Counter)
+    pages: int = 0
+
+
+class Tally:
+    """The first asset type is the scan's own; the others are those of a site's documents."""
+
+    def __init__(self, plan: Plan, *asset_types: AssetType, compared: bool = False) -> None:
+        self._plan = plan
+        self._asset_types = asset_types
+        self._compared = compared
+        self._causes: dict[str, _Cause] = {}
+        self._new_failures: Counter[Severity] = Counter()
+        self._by_requirement: defaultdict[RequirementRef, Counter[str]] = defaultdict(Counter)
+        self._statuses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._notes: dict[tuple[str, str], str] = {}
+        self._limitations: defaultdict[str, Counter[Limitation]] = defaultdict(Counter)
+        self._versions: dict[str, str] = {}
+        self._suppressions: Counter[AppliedSuppression] = Counter()
+
+    def add(self, findings: Iterable[Finding], checked: Checked) -> None:
+        """One document or page."""
+        rules_found = {finding.rule_id for finding in findings if self._count(finding)}
+        for rule_id in rules_found:
+            self._causes[rule_id].pages += 1
+        for rule_id, check in checked.checks.items():
+            self._statuses[rule_id][check.status] += 1
+            if check.note:
+                self._notes.setdefault((rule_id, check.status), check.note)
+        for limitation in checked.limitations:
+            self.limit(limitation)
+        self._versions |= checked.engine_versions
+
+    def limit(self, limitation: Limitation) -> None:
+        wordings = self._limitations[limitation.code]
+        if limitation not in wordings and len(wordings) >= MAX_WORDINGS_OF_A_LIMITATION:
+            limitation = replace(limitation, message="More of this kind; each page's own report has them.")
+        wordings[limitation] += 1
+
+    def verdict(self) -> Verdict:
+        coverage = self._coverage()
+        failures = sum((cause.failed for cause in self._causes.values()), Counter[Severity]())
+        summary = Summary(
+            **{str(severity): count for severity, count in failures.items()},
+            manual_checks_required=coverage.summary.manual_required,
+            needs_review=sum(cause.review.total() for cause in self._causes.values()),
+            suppressed=self._suppressions.total(),
+        )
+        if not any(run.status in ("ran", "inapplicable", "partial") for run in coverage.rules):
+            self._limitations["nothing_checked"] = Counter([Limitation("nothing_checked", "No rule ran.", True)])
+        limitations = [
+            replace(each, message=f"{each.message} ({count} times)") if count > 1 else each
+            for wordings in self._limitations.values()
+            for each, count in wordings.items()
+        ]
+        incomplete = any(each.incomplete for each in limitations)
+        result: ScanResult = "review_required" if summary.needs_review else "no_detected_failures"
+        return Verdict(
+            result="incomplete" if incomplete else "detected_failures" if failures else result,
+            risk_score=risk_score(
+                {(rule, severity): n for rule, cause in self._causes.items() for severity, n in cause.failed.items()}
+            ),
+            summary=summary,
+            gate=self._plan.gate
+            and evaluate_gate(
+                self._plan.gate,
+                failures,
+                self._new_failures,
+                incomplete=incomplete,
+                manual_checks=summary.manual_checks_required,
+            ),
+            coverage=coverage,
+            repair_plan=self._repair_plan() if self._plan.include_repair_plan else None,
+            limitations=sorted(limitations, key=lambda each: not each.incomplete),
+            engine_versions=self._versions,
+            suppressions=sorted(self._suppressions, key=lambda each: each.id),
+        )
+
+    def _count(self, finding: Finding) -> bool:
+        """True unless it is suppressed."""
+        for requirement in finding.requirements:
+            counts = self._by_requirement[requirement]
+            counts[finding.outcome] += 1
+            counts["suppressed"] += finding.suppression is not None
+        if finding.suppression:
+            self._suppressions[finding.suppression] += 1
+            return False
+        cause = self._causes.get(finding.rule_id) or self._causes.setdefault(finding.rule_id, _Cause(finding))
+        cause.requirements.update(dict.fromkeys(finding.requirements))
+        (cause.failed if finding.outcome == "failed" else cause.review)[finding.severity] += 1
+        if finding.outcome == "failed" and (finding.baseline_state == "new" or not self._compared):
+            self._new_failures[finding.severity] += 1
+        return True
+
+    def _coverage(self) -> Coverage:
+        requirements = list(self._plan.requirements(*self._asset_types))
+        rule_ids = {rule_id for _, requirement in requirements for rule_id in requirement.rule_ids} | set(self._statuses)
+        runs = {rule_id: self._run(rule_id) for rule_id in sorted(rule_ids)}
+        items = [
+            coverage_item(profile, requirement, runs, self._by_requirement[RequirementRef(profile, requirement.id)])
+            for profile, requirement in requirements
+        ]
+        profiles = {
+            profile: summarize_coverage(item for item in items if item.profile == profile)
+            for profile in self._plan.profile_ids
+        }
+        return Coverage(summarize_coverage(items), items, profiles, list(runs.values()))
+
+    def _run(self, rule_id: str) -> RuleRun:
+        if not self._plan.setting(rule_id).enabled:
+            return RuleRun(rule_id, "disabled", "Switched off by the rule settings.")
+        notes = (self._notes.get((rule_id, status)) for status in ("error", "skipped", "ran", "inapplicable"))
+        return RuleRun(rule_id, rule_status(self._statuses[rule_id]), next(filter(None, notes), None))
+
+    def _repair_plan(self) -> list[RepairItem]:
+        """Certain failures first, and of those the ones whose repair removes the most weight."""
+
+        def benefit(cause: _Cause) -> tuple[int, ...]:
+            weights = (sum(WEIGHTS[severity] * n for severity, n in each.items()) for each in (cause.failed, cause.review))
+            return (cause.failed["blocker"], *weights)
+
+        return [
+            RepairItem(
+                rule_id=cause.example.rule_id,
+                title=cause.example.title,
+                severity=min(cause.failed or cause.review, key=SEVERITIES.index),
+                failed_count=cause.failed.total(),
+                review_count=cause.review.total(),
+                page_count=cause.pages,
+                requirements=list(cause.requirements),
+                repair=cause.example.repair,
+            )
+            for cause in sorted(self._causes.values(), key=benefit, reverse=True)
+            if cause.example.repair
+        ]

@@ -1,0 +1,55 @@
+"""Connections to SQLite or PostgreSQL."""
+
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from preflight.platform.errors import SetupError
+from preflight.platform.settings import Settings
+
+DATABASE_FILE = "preflight.db"
+SQLITE_PRAGMAS = (
+    "busy_timeout=30000",
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    # Deleted findings hold excerpts of documents, which must not stay in free pages.
+    "secure_delete=ON",
+    "journal_size_limit=16777216",
+)
+
+
+def database_url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        return URL.create("sqlite", database=str(settings.data_dir / DATABASE_FILE))
+    try:
+        url = make_url(settings.database_url.get_secret_value())
+    except (ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url
+    raise SetupError("PREFLIGHT_DATABASE_URL must be postgresql://user:password@host/name or sqlite:////path/file.")
+
+
+def open_engine(url: URL) -> Engine:
+    # Errors are logged, and parameters hold users' text.
+    options: dict[str, Any] = {"hide_parameters": True, "pool_timeout": 20, "pool_use_lifo": True}
+    if url.get_backend_name() == "postgresql":
+        # The idle limit frees the locks of a worker that froze inside a transaction.
+        connection = {"connect_timeout": 3, "options": "-c idle_in_transaction_session_timeout=30000"}
+        return create_engine(url, pool_size=6, max_overflow=10, pool_pre_ping=True, connect_args=connection, **options)
+    Path(url.database or "").touch(mode=0o600)
+    # DBOS shares the engine, and counts on the driver to begin its transactions this way.
+    engine = create_engine(url, pool_size=16, max_overflow=-1, connect_args={"isolation_level": "IMMEDIATE"}, **options)
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in SQLITE_PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,56 @@
+"""What outbound requests need beyond the egress guard."""
+
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from preflight.platform import clock
+
+
+@contextmanager
+def total_deadline(seconds: float) -> Iterator[dict[str, Any]]:
+    """Gives httpx `extensions` that cut a new connection when the time is up.
+
+    httpx times each read, so a server that drips bytes could hold a request for ever.
+    """
+    sockets: list[socket.socket] = []
+    expired = threading.Event()
+
+    def cut() -> None:
+        expired.set()
+        for each in sockets:
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+
+    def trace(event: str, info: dict[str, Any]) -> None:
+        if event == "connection.connect_tcp.complete":
+            # A copy, since TLS takes the original over.
+            sockets.append(info["return_value"].get_extra_info("socket").dup())
+            if expired.is_set():
+                cut()
+
+    timer = threading.Timer(seconds, cut)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield {"trace": trace}
+        if expired.is_set():
+            # A body that ends where its connection does looks whole.
+            raise TimeoutError
+    finally:
+        timer.cancel()
+        for each in sockets:
+            each.close()
+
+
+def retry_after_seconds(header: str | None) -> float | None:
+    """The header holds seconds or a date."""
+    if header and header.strip().isdecimal():
+        return float(header)
+    try:
+        return max((parsedate_to_datetime(header or "") - clock.now()).total_seconds(), 0)
+    except (ValueError, TypeError, OverflowError):
+        return None

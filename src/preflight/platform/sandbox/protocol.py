@@ -1,0 +1,27 @@
+"""What crosses the sandbox's wall. Replies are JSON, never pickles: the child is not trusted."""
+
+from dataclasses import dataclass, field
+
+from preflight.platform.failures import FailureStatus
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """Sent as one line, before the document's bytes."""
+
+    function: str  # module:name
+    arguments: list[str]  # each as JSON
+    size: int
+    seconds: int
+    memory_bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Sent as one line, before the function's result."""
+
+    failure: tuple[FailureStatus, str, str] | None = None
+    out_of_memory: bool = False
+    # The exception's class and place. Its text may quote the document, so it stays out of logs.
+    crash: str | None = None
+    layers: list[str] = field(default_factory=list)

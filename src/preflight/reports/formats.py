@@ -1,0 +1,52 @@
+"""The report formats. A renderer is imported when it is first used."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import IO, Literal
+
+from preflight.reports.model import Report
+
+FormatName = Literal["json", "html", "xlsx", "acr", "openacr", "sarif", "junit", "data", "evidence"]
+WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+SECTION_508 = "us-section-508-ict"
+# The HTML report's own policy, which allows its one script and style by digest, narrows this further.
+HTML_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'; sandbox allow-scripts allow-modals"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    media_type: str
+    suffix: str
+
+
+FORMATS: dict[FormatName, Format] = {
+    "json": Format("application/vnd.service.report+json", ".json"),
+    "html": Format("text/html", ".html"),
+    "xlsx": Format(WORKBOOK, ".xlsx"),
+    "acr": Format(WORKBOOK, "-acr.xlsx"),
+    "openacr": Format("application/yaml", "-openacr.yaml"),
+    "sarif": Format("application/sarif+json", ".sarif"),
+    "junit": Format("application/xml", "-junit.xml"),
+    "data": Format("application/zip", "-data.zip"),
+    "evidence": Format("application/vnd.service.evidence+json", "-evidence.json"),
+}
+
+
+def covers_section_508(profile_ids: Iterable[str]) -> bool:
+    return any(profile_id.startswith(f"{SECTION_508}@") for profile_id in profile_ids)
+
+
+def formats_of(profile_ids: Iterable[str], *, site: bool) -> list[FormatName]:
+    """What a finished scan seals, besides its evidence."""
+    return ["json"]
+
+
+def write_report(name: FormatName, report: Report, out: IO[bytes]) -> None:
+    write: Callable[[Report, IO[bytes]], None] = getattr(
+        import_module(f"preflight.reports.{name}_report"), f"write_{name}"
+    )
+    write(report, out)

@@ -1,0 +1,197 @@
+"""A scan as the API and the reports publish it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from typing_extensions import NotRequired, TypedDict  # noqa: UP035
+
+from preflight.assessment.records import (
+    BaselineChanges,
+    Coverage,
+    CoverageSummary,
+    Finding,
+    Gate,
+    RepairItem,
+    ScanResult,
+    Summary,
+)
+from preflight.engines.contract import Limitation, Outcome, PageLayout, Viewport
+from preflight.platform.failures import FailureStatus
+from preflight.standards.legal import LegalAssessment
+from preflight.standards.rules import AssetType, Depth, Severity
+
+SCHEMA_VERSION = "1.0"
+DISCLAIMER = (
+    "Automated checks find some accessibility failures, never all. This report certifies nothing and is not legal "
+    "advice. A person must assess what it leaves open."
+)
+
+OpenStatus = Literal["created", "awaiting_upload", "queued", "fetching", "scanning", "normalizing", "reporting"]
+ScanStatus = Literal[OpenStatus, "completed", FailureStatus]
+PageStatus = Literal["queued", "active", "completed", "failed", "skipped", "cancelled"]
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    code: str
+    message: str
+    phase: str
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    status: ScanStatus
+    at: datetime
+    reason_code: str | None = None
+    reason: str | None = None
+
+
+class AssetSummary(TypedDict):
+    type: AssetType
+    sha256: str
+    url: NotRequired[str]
+    final_url: NotRequired[str]
+    viewport: NotRequired[Viewport]
+    upload_id: NotRequired[str]
+    file_name: NotRequired[str]
+    page_count: NotRequired[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    include_repair_plan: bool = True
+    include_screenshots: bool = False
+    include_excerpts: bool = True
+    compare_to_baseline: str | None = None
+    depth: Depth = "full"
+
+
+@dataclass(frozen=True, slots=True)
+class RulePackPin:
+    id: str
+    version: int
+    sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class Acknowledgement:
+    by: str
+    at: datetime
+    note: str | None
+
+
+@dataclass(slots=True)
+class Counters:
+    """The last six add up to `discovered`."""
+
+    discovered: int = 0
+    queued: int = 0
+    active: int = 0
+    completed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    cancelled: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class SiteProgress:
+    discovery_method: str | None
+    warnings: list[str]
+    deadline: datetime
+    truncated: bool
+    counters: Counters
+    risk_method: str
+
+
+@dataclass(slots=True, kw_only=True)
+class ScanRecord:
+    """A local scan has no project, environment or links."""
+
+    id: str
+    kind: Literal["single", "site"] = "single"
+    project_id: str | None = None
+    sequence_number: int = 1
+    name: str = "Scan 1"
+    environment: str | None = None
+    status: ScanStatus
+    result: ScanResult | None = None
+    risk_score: int | None = None
+    quality_gate: Gate | None = None
+    asset: AssetSummary | None
+    asset_id: str | None = None
+    asset_key: str
+    summary: Summary | None = None
+    coverage: CoverageSummary | None = None
+    resolved_profiles: list[str]
+    rule_pack: RulePackPin | None = None
+    options: Options
+    metadata: dict[str, str] = field(default_factory=dict)
+    engine_versions: dict[str, str] = field(default_factory=dict)
+    baseline: BaselineChanges | None = None
+    acknowledgement: Acknowledgement | None = None
+    site: SiteProgress | None = None
+    failure: Failure | None = None
+    state_transitions: list[Transition]
+    created_at: datetime
+    updated_at: datetime
+    completed_at: datetime | None = None
+    links: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class PageRecord:
+    """A page of a site, or a document that it links."""
+
+    id: str
+    url: str
+    asset_type: AssetType
+    status: PageStatus
+    attempts: int = 0
+    result: ScanResult | None = None
+    risk_score: int | None = None
+    summary: Summary | None = None
+    failure: Failure | None = None
+    linked_from: list[str] = field(default_factory=list)
+    final_url: str | None = None
+    # Of the document as fetched.
+    sha256: str | None = None
+    # The rules that broke or were passed over here, besides those that the scan's depth leaves out everywhere.
+    unchecked_rules: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class IssueGroup:
+    """One rule on one repeated component. Suppressed findings are in no group."""
+
+    id: str
+    rule_id: str
+    title: str
+    outcome: Outcome
+    severity: Severity
+    component: str
+    finding_count: int
+    page_count: int
+    examples: list[Finding]
+
+
+@dataclass(slots=True, kw_only=True)
+class Report:
+    """All that a renderer gets. Each iterable can be read more than once; a site's may be too large to hold.
+
+    Findings come worst first; in a site, page by page. Issue groups come by the benefit of their repair.
+    A local target that was refused has a report too, with `scan.failure` and no coverage.
+    """
+
+    scan: ScanRecord
+    findings: Iterable[Finding] = ()
+    coverage: Coverage | None = None
+    repair_plan: list[RepairItem] | None = None
+    legal: list[LegalAssessment] = field(default_factory=list)
+    limitations: list[Limitation] = field(default_factory=list)
+    layouts: list[PageLayout] = field(default_factory=list)
+    pages: Iterable[PageRecord] = ()
+    issue_groups: Iterable[IssueGroup] = ()
+    # As it was typed on the command line.
+    target: str | None = None

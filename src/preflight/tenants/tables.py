@@ -1,0 +1,93 @@
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
+
+RETENTIONS = ("0h", "24h", "7d", "30d")
+
+
+class Organization(Table):
+    __tablename__ = "organizations"
+
+    id: Mapped[PrimaryId]
+    name: Mapped[str]
+    screenshots_allowed: Mapped[bool] = mapped_column(default=False)
+    allowed_retentions: Mapped[list[str]] = mapped_column(Record(list[str]), default=lambda: list(RETENTIONS))
+    subscription_active: Mapped[bool] = mapped_column(default=True)
+    monthly_allowance: Mapped[int | None]
+    deleting: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[CreatedAt]
+
+
+class Project(Table):
+    __tablename__ = "projects"
+
+    id: Mapped[PrimaryId]
+    organization_id: Mapped[str] = mapped_column(ForeignKey("organizations.id"), index=True)
+    name: Mapped[str]
+    last_scan_number: Mapped[int] = mapped_column(default=0)
+    deleting: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[CreatedAt]
+
+
+class ProjectRow(Table):
+    """A row that goes when its project does."""
+
+    __abstract__ = True
+
+    project_id: Mapped[str] = mapped_column(ForeignKey("projects.id", ondelete="CASCADE"), index=True)
+
+
+class ApiKey(ProjectRow):
+    __tablename__ = "api_keys"
+
+    id: Mapped[PrimaryId]
+    organization_id: Mapped[str]
+    name: Mapped[str]
+    sha256: Mapped[str] = mapped_column(unique=True)
+    # The prefix and last characters, by which a person tells keys apart.
+    hint: Mapped[str]
+    live: Mapped[bool]
+    scopes: Mapped[frozenset[str]] = mapped_column(Record(frozenset[str]))
+    created_at: Mapped[CreatedAt]
+    revoked_at: Mapped[datetime | None]
+
+
+class RateWindow(Table):
+    __tablename__ = "rate_windows"
+
+    key_id: Mapped[str] = mapped_column(ForeignKey("api_keys.id", ondelete="CASCADE"), primary_key=True)
+    ends_at: Mapped[datetime]
+    taken: Mapped[int]
+
+
+class IdempotencyRecord(Table):
+    __tablename__ = "idempotency_records"
+
+    # The digest of the API key's id, the method, the path and the idempotency key.
+    id: Mapped[PrimaryId]
+    key_id: Mapped[str] = mapped_column(ForeignKey("api_keys.id", ondelete="CASCADE"), index=True)
+    request_sha256: Mapped[str]
+    # Sealed, since some responses hold a webhook's secret.
+    response: Mapped[bytes | None] = mapped_column(Sealed)
+    created_at: Mapped[CreatedAt] = mapped_column(index=True)
+
+
+class AuditEntry(Table):
+    """Triggers refuse every change but one: deleting a project erases `reason` and `detail`."""
+
+    __tablename__ = "audit_log"
+    __table_args__ = (Index(None, "organization_id", "id"),)
+
+    id: Mapped[PrimaryId]
+    at: Mapped[CreatedAt]
+    organization_id: Mapped[str | None]
+    project_id: Mapped[str | None]
+    actor: Mapped[str]
+    action: Mapped[str]
+    resource_id: Mapped[str]
+    reason: Mapped[str | None]
+    detail: Mapped[dict[str, Any] | None] = mapped_column(Record(dict[str, Any]))

@@ -93,7 +93,9 @@ def _annotations_by_element(document: Document) -> dict[Element | None, Annotati
 def _extent(document: Document, element: Element) -> tuple[Page | None, Box | None, list[Graphic]]:
     """Its first page, what it covers there, and its graphics there."""
     page, boxes, graphics = None, [], []
-    for piece in document.structure.pieces[element.first_piece : min(element.end_piece, element.first_piece + _MAX_PIECES)]:
+    for piece in document.structure.pieces[
+        element.first_piece : min(element.end_piece, element.first_piece + _MAX_PIECES)
+    ]:
         items: list[Run | Graphic] = [*piece.runs, *piece.graphics]
         if items:
             page = page or items[0].page

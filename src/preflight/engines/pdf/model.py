@@ -277,6 +277,7 @@ class Document:
     pages: list[Page] = field(default_factory=list)
     fonts: dict[str | int, Font] = field(default_factory=dict)
     forms: dict[str | int, FormUse] = field(default_factory=dict)
+    inks: dict[Ink, Ink] = field(default_factory=dict)  # each once, so that runs compare them by identity
     colour_spaces: list[Any] = field(default_factory=list)
     limitations: list[Limitation] = field(default_factory=list)
     dynamic_xfa: bool = False

@@ -78,6 +78,11 @@ class CMap:
         found = self._target(code)
         return int(found[0]) + found[1] if found and found[0].isdigit() else None
 
+    def overflows(self, code: int) -> bool:
+        """A range counts up in its last byte only. Past that, ISO 32000 leaves the mapping undefined."""
+        found = self._target(code)
+        return bool(found and found[1] > code & 0xFF)
+
     def text(self, code: int) -> str | None:
         found = self._target(code)
         if not found or not found[0].startswith(b"<"):

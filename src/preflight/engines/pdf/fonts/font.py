@@ -47,7 +47,9 @@ class Glyphs:
                 text = font.text_of(code)
                 self.texts[code] = UNMAPPED if text is None else text
                 declared = font.declared_width(code)
-                self.widths[code] = estimated_width(self.texts[code], font.fixed_pitch) if declared is None else declared
+                self.widths[code] = (
+                    estimated_width(self.texts[code], font.fixed_pitch) if declared is None else declared
+                )
                 self.fresh.append(code)
             width = sum(map(self.widths.__getitem__, codes))
         if font.composite:
@@ -152,10 +154,16 @@ class Font:
         if self.base_cmap in PREDEFINED and (codec := PREDEFINED[self.base_cmap][2]):
             data = code.to_bytes(4 if code > 0xFFFF else 2 if code > 0xFF or codec == "utf-16-be" else 1)
             return data.decode(codec, "ignore") or UNNAMED
-        if self.node.name("/ToUnicode") in IDENTITY_CMAPS or (self.to_unicode and self.to_unicode.parent in IDENTITY_CMAPS):
+        if self.node.name("/ToUnicode") in IDENTITY_CMAPS or (
+            self.to_unicode and self.to_unicode.parent in IDENTITY_CMAPS
+        ):
             return code.to_bytes(4).decode("utf-32-be", "replace")
         collection = self.face.node("/CIDSystemInfo")
-        return UNNAMED if collection.text("/Registry") == "Adobe" and collection.text("/Ordering") in _CJK_COLLECTIONS else None
+        return (
+            UNNAMED
+            if collection.text("/Registry") == "Adobe" and collection.text("/Ordering") in _CJK_COLLECTIONS
+            else None
+        )
 
     @cached_property
     def _width_spans(self) -> list[tuple[int, int, list[float]]]:

@@ -53,7 +53,9 @@ def _is_readable(run: Run) -> bool:
 def _over(colour: Rgb, background: Rgb, alpha: float) -> Rgb:
     if alpha >= 1:
         return colour
-    red, green, blue = (round(own * alpha + behind * (1 - alpha)) for own, behind in zip(colour, background, strict=True))
+    red, green, blue = (
+        round(own * alpha + behind * (1 - alpha)) for own, behind in zip(colour, background, strict=True)
+    )
     return (red, green, blue)
 
 
@@ -133,7 +135,9 @@ def _page_contrasts(page: Page, colours: dict[Paint, Rgb], renderer: Renderer) -
     whole = intersection(union(run.box for run, _, _ in unsettled), (0, 0, page.width, page.height))
     pixels, scale = renderer.draw(page, whole, 1.0, text=False)
     for run, colour, exact in unsettled:
-        inner = (run.left, run.top + run.size * 0.15, run.right, run.bottom - run.size * 0.2) if run.upright else run.box
+        inner = (
+            (run.left, run.top + run.size * 0.15, run.right, run.bottom - run.size * 0.2) if run.upright else run.box
+        )
         x0, y0, x1, y1 = (max(round((edge - whole[index % 2]) * scale), 0) for index, edge in enumerate(inner))
         if (part := pixels[y0 : max(y1, y0 + 1), x0 : max(x1, x0 + 1)]).size:
             yield _sampled(run, colour, part, exact)
@@ -141,11 +145,12 @@ def _page_contrasts(page: Page, colours: dict[Paint, Rgb], renderer: Renderer) -
 
 def weak_contrasts(document: Document) -> list[Contrast]:
     """Every run that misses even the enhanced ratio, in the order of painting on each page."""
-    inks = {id(item.ink): item.ink for page in document.pages for item in (*page.runs, *page.graphics)}.values()
-    colours = resolve_colours(document, [paint for ink in inks for paint in (ink.fill, ink.stroke)])
+    colours = resolve_colours(document, [paint for ink in document.inks for paint in (ink.fill, ink.stroke)])
     found = []
     with closing(Renderer(document)) as renderer:
         for page in document.pages:
-            weak = {c.run: c for c in _page_contrasts(page, colours, renderer) if c.ratio < needed(c.run, enhanced=True)}
+            weak = {
+                c.run: c for c in _page_contrasts(page, colours, renderer) if c.ratio < needed(c.run, enhanced=True)
+            }
             found += [weak[run] for run in page.runs if run in weak]
     return found

@@ -19,7 +19,12 @@ _CONTEXTS = {
     **dict.fromkeys(("Figure", "Formula", "MathML", "Artifact", "Ruby", "Warichu"), "figure"),
     **dict.fromkeys(("Note", "FENote"), "note"),
     **dict.fromkeys(("TOC", "Index", "BibEntry"), "index"),
-    **{"Table": "table", "L": "list", "LI": "list", "Caption": "caption", "Code": "code", "Aside": "aside"},
+    "Table": "table",
+    "L": "list",
+    "LI": "list",
+    "Caption": "caption",
+    "Code": "code",
+    "Aside": "aside",
     **dict.fromkeys(("Title", "H", "H1", "H2", "H3", "H4", "H5", "H6"), "heading"),
 }
 _NONE: frozenset[str] = frozenset()

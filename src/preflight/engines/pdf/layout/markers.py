@@ -37,5 +37,7 @@ def marker_of(text: str) -> Marker | None:
             positions[f"{case}Alpha"] = ord(letters) - 96
         if set(letters) <= _ROMAN.keys():
             values = [_ROMAN[letter] for letter in letters]
-            positions[f"{case}Roman"] = sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True))
+            positions[f"{case}Roman"] = sum(
+                -v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True)
+            )
     return Marker(match[0], positions)

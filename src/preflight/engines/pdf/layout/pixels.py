@@ -81,7 +81,11 @@ def _native(store: Store, value: Any) -> Any:
         return pikepdf.String(bytes.fromhex(value[2:]))
     if isinstance(value, str):
         text = as_text(value)
-        return pikepdf.String(text) if text is not None else pikepdf.Object.parse(value.removeprefix("n:").replace(" ", "#20").encode())
+        return (
+            pikepdf.String(text)
+            if text is not None
+            else pikepdf.Object.parse(value.removeprefix("n:").replace(" ", "#20").encode())
+        )
     return value
 
 
@@ -140,7 +144,7 @@ def text_lines_in(pixels: Pixels) -> int:
     lines, written = 0, 0
     for top, bottom in zip(edges[::2], edges[1::2], strict=True):
         band, height = ink[top:bottom], bottom - top
-        inked = band.any(axis=0)
+        inked = band.sum(axis=0) > 0
         width, strokes = int(inked.sum()), int(crossings[top:bottom].max())
         gaps = int((inked[1:] & ~inked[:-1]).sum())
         # Letters are about as wide as they are high, stand apart, and cross a line about twice each.

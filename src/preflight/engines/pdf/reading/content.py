@@ -33,7 +33,6 @@ class ContentReader:
         self.no_font = Font(document.catalog.store.empty)
         self.repeated_operations = 0
         self.form_operations: dict[str | int, list[Operation]] = {}
-        self.inks: dict[Ink, Ink] = {}
         self.ink_changes: dict[tuple[int, str, Any], Ink] = {}
         self.space_numbers: dict[str, int] = {}
         self._read_aside: set[str | int] = set()
@@ -68,7 +67,7 @@ class Interpreter(TextMachine):
         self.reader = reader
         self.resources = resources
         self.depth = depth
-        self.ink = reader.inks.setdefault(self.ink, self.ink)
+        self.ink = reader.document.inks.setdefault(self.ink, self.ink)
         self.owner = Owner(reader.document, page.node)
         self.line_width = 1.0
         self.saved: list[tuple[Any, ...]] = []
@@ -112,12 +111,11 @@ class Interpreter(TextMachine):
         self.line_width = float(operands)
 
     def change_ink(self, attribute: str, value: Any) -> None:
-        """Equal inks are one object, so that runs compare them by identity."""
         key = (id(self.ink), attribute, value)
         ink = self.reader.ink_changes.get(key)
         if ink is None:
             ink = replace(self.ink, **{attribute: value})
-            ink = self.reader.ink_changes[key] = self.reader.inks.setdefault(ink, ink)
+            ink = self.reader.ink_changes[key] = self.reader.document.inks.setdefault(ink, ink)
         self.ink = ink
 
     def set_mode(self, operands: bytes) -> None:

@@ -6,8 +6,7 @@ import re
 import pikepdf
 
 from preflight.engines.contract import Limitation
-from preflight.engines.pdf.geometry import NOWHERE, Matrix, intersection, multiply, transform
-from preflight.engines.pdf.geometry import IDENTITY
+from preflight.engines.pdf.geometry import IDENTITY, NOWHERE, Matrix, intersection, multiply, transform
 from preflight.engines.pdf.model import Annotation, Document, Page
 from preflight.engines.pdf.objects import Node, Store, UnreadableStream, plain
 from preflight.engines.pdf.reading.content import ContentReader, TooComplex

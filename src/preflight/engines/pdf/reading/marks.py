@@ -30,6 +30,7 @@ class MarkReader:
         self.store = document.catalog.store
         self._parsed: dict[bytes, tuple[str, Node, str | None]] = {}
         self._pieces_by_element: dict[tuple[str | None, int], Piece] | None = None
+        self._rooted = {self.structure.root.key: True}
         layers = document.catalog.node("/OCProperties")
         default = layers.node("/D")
         off = layers.nodes("/OCGs") if default.name("/BaseState") == "OFF" else default.nodes("/OFF")
@@ -115,5 +116,16 @@ class MarkReader:
             piece = self._pieces_by_element.get((parent, mcid))
         if piece:
             mark.piece = piece
-        if parent is not None and (piece or self.store.node(parent)):
+        if parent is not None and (piece or self._leads_to_root(parent)):
             mark.registered = True
+
+    def _leads_to_root(self, tag: Any) -> bool:
+        """Editors delete a tag and leave its entry in the parent tree. Such an entry tags nothing."""
+        node, trail = self.store.node(tag), []
+        while node and node.key not in self._rooted and node.key not in self.structure.by_reference:
+            self._rooted[node.key] = False
+            trail.append(node.key)
+            node = node.node("/P")
+        rooted = bool(node) and self._rooted.get(node.key, True)
+        self._rooted.update(dict.fromkeys(trail, rooted))
+        return rooted

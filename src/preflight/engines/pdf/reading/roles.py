@@ -42,7 +42,7 @@ def is_standard(name: str, namespace: str) -> bool:
 
 def resolve_role(root: Node, tag: str, namespace: Node) -> Role:
     role = Role(tag, root.node("/ClassMap"))
-    name, seen = tag, set()
+    name, seen, left = tag, set(), set()
     while (name, namespace.key) not in seen:
         seen.add((name, namespace.key))
         address = (namespace.text("/NS") or "") if namespace else PDF_1_7
@@ -58,8 +58,9 @@ def resolve_role(root: Node, tag: str, namespace: Node) -> Role:
         next_namespace = root.store.empty
         if namespace and len(target) > 1:
             next_namespace = root.store.node(namespace.node("/RoleMapNS").get(f"/{name}")[1])
-        if namespace and next_namespace.text("/NS") == address:
-            role.stays_in_namespace = True
+        if namespace:
+            left.add(address)
+        role.stays_in_namespace |= next_namespace.text("/NS") in left
         # PDF 2.0 lets a standard type name its counterpart in another namespace.
         if standard and namespace and not role.stays_in_namespace:
             return role

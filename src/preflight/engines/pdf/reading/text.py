@@ -152,9 +152,9 @@ class TextMachine:
             else:
                 run = self.run = self._add(text, x, y - size * ASCENT, right, y + size * DESCENT, y, size, True)
         else:
-            extent = (0, -DESCENT * font_size, width, ASCENT * font_size)
+            extent = (0.0, -DESCENT * font_size, width, ASCENT * font_size)
             if font.vertical:
-                extent, self.advance = (-font_size / 2, -count * font_size, font_size / 2, 0), start
+                extent, self.advance = (-font_size / 2, -count * font_size, font_size / 2, 0.0), start
                 self.line = (a, b, c, d, e - count * font_size * c, f - count * font_size * d)
             box = transform(extent, (along_x, along_y, up_x, up_y, x, y))
             run, self.run = self._add(text, *box, y, abs(font_size) * hypot(up_x, up_y), False), None

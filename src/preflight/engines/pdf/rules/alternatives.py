@@ -15,8 +15,15 @@ _DESCRIBE = fix(
 _MACHINE_WRITTEN = re.compile(r"description automatically generated|AI-generated content may be incorrect", re.I)
 
 
-@rule("figure-alt", "Figures have alternative text", "critical", cite("1.1.1", "7.3", "8.2.5.28.2", "13-004"),
-      _DESCRIBE, applies=has_role("Figure"), needs_tags=True)  # fmt: skip
+@rule(
+    "figure-alt",
+    "Figures have alternative text",
+    "critical",
+    cite("1.1.1", "7.3", "8.2.5.28.2", "13-004"),
+    _DESCRIBE,
+    applies=has_role("Figure"),
+    needs_tags=True,
+)
 def figure_alt(document: Document) -> Iterator[Fault]:
     """A Figure has Alt, or ActualText where it shows only text."""
     for figure in document.with_role("Figure"):
@@ -52,8 +59,16 @@ def formula_alt(document: Document) -> Iterator[Fault]:
             yield Fault("The formula has no alternative text.", formula, cites={"wcag": ""} if has_mathml else None)
 
 
-@rule("alt-quality", "Alternative text describes the figure", "major", cite("1.1.1", "7.3", "", "01-006"), _DESCRIBE,
-      applies=has_role("Figure", "Formula"), needs_tags=True, assisted=True)  # fmt: skip
+@rule(
+    "alt-quality",
+    "Alternative text describes the figure",
+    "major",
+    cite("1.1.1", "7.3", "", "01-006"),
+    _DESCRIBE,
+    applies=has_role("Figure", "Formula"),
+    needs_tags=True,
+    assisted=True,
+)
 def alt_quality(document: Document) -> Iterator[Fault]:
     """Finds file names, placeholders and unchecked machine-written descriptions."""
     for element in document.with_role("Figure", "Formula"):

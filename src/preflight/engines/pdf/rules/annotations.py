@@ -50,15 +50,27 @@ def tag_faults(annotations: list[Annotation], role: str, noun: str, *, tagged: b
         yield Fault(message, annotation, cites={"wcag": ""}, severity="minor")
 
 
-@rule("link-tag", "Links are tagged", "major", cite("1.3.1", "7.18.5", "", "28-011"), TAG_ANNOTATION,
-      applies=has_annotation("Link"))  # fmt: skip
+@rule(
+    "link-tag",
+    "Links are tagged",
+    "major",
+    cite("1.3.1", "7.18.5", "", "28-011"),
+    TAG_ANNOTATION,
+    applies=has_annotation("Link"),
+)
 def link_tag(document: Document) -> Iterator[Fault]:
     """A Link tag joins a link to its text, and gives it a place in the reading order."""
     yield from tag_faults(shown(document, "Link"), "Link", "link", tagged=document.tagged)
 
 
-@rule("annotation-tag", "Comments and other annotations are tagged", "major",
-      cite("1.3.1", "7.18.1", "", "28-002 28-006"), TAG_ANNOTATION, applies=has_annotation())  # fmt: skip
+@rule(
+    "annotation-tag",
+    "Comments and other annotations are tagged",
+    "major",
+    cite("1.3.1", "7.18.1", "", "28-002 28-006"),
+    TAG_ANNOTATION,
+    applies=has_annotation(),
+)
 def annotation_tag(document: Document) -> Iterator[Fault]:
     """Every annotation but a link, a field or a printer's mark stands in an Annot tag."""
     others = [a for a in shown(document) if a.subtype not in ("Link", "Widget", "PrinterMark")]
@@ -69,8 +81,14 @@ def _has_alt(annotation: Annotation) -> bool:
     return bool(annotation.element and annotation.registered and annotation.element.alt)
 
 
-@rule("annotation-description", "Annotations are described", "minor", cite("", "7.18.1", "", "28-004 28-006"),
-      DESCRIBE, applies=has_annotation())  # fmt: skip
+@rule(
+    "annotation-description",
+    "Annotations are described",
+    "minor",
+    cite("", "7.18.1", "", "28-004 28-006"),
+    DESCRIBE,
+    applies=has_annotation(),
+)
 def annotation_description(document: Document) -> Iterator[Fault]:
     """An annotation has a Contents entry, or its tag has alternative text."""
     for annotation in shown(document):
@@ -78,8 +96,14 @@ def annotation_description(document: Document) -> Iterator[Fault]:
             yield Fault("The annotation has no Contents, and its tag has no alternative text.", annotation)
 
 
-@rule("link-description", "Links are described", "minor", cite("", "7.18.5 7.18.1", "", "28-012 28-004"), DESCRIBE,
-      applies=has_annotation("Link"))  # fmt: skip
+@rule(
+    "link-description",
+    "Links are described",
+    "minor",
+    cite("", "7.18.5 7.18.1", "", "28-012 28-004"),
+    DESCRIBE,
+    applies=has_annotation("Link"),
+)
 def link_description(document: Document) -> Iterator[Fault]:
     """PDF/UA-1 wants a Contents entry on every link, even one whose text is clear."""
     for link in shown(document, "Link"):
@@ -88,8 +112,14 @@ def link_description(document: Document) -> Iterator[Fault]:
             yield Fault("The link has no description in its Contents entry.", link, cites=cites)
 
 
-@rule("tab-order", "Pages with annotations tab in the order of their tags", "minor",
-      cite("", "7.18.3", "8.9.3.3", "28-008 28-009"), SET_TAB_ORDER, applies=has_annotation())  # fmt: skip
+@rule(
+    "tab-order",
+    "Pages with annotations tab in the order of their tags",
+    "minor",
+    cite("", "7.18.3", "8.9.3.3", "28-008 28-009"),
+    SET_TAB_ORDER,
+    applies=has_annotation(),
+)
 def tab_order(document: Document) -> Iterator[Fault]:
     """The page's Tabs entry is S. PDF/UA-2 also allows A and W."""
     for page in document.pages:
@@ -99,12 +129,20 @@ def tab_order(document: Document) -> Iterator[Fault]:
             yield Fault(f"The page has annotations, and its tab order {state}.", page, cites=cites)
 
 
-@rule("print-annotations", "Printer's marks and trap networks stay out of the content", "minor",
-      cite("", "7.18.2 7.18.8", "", "28-007 28-017 28-018"), REMOVE, applies=has_annotation("TrapNet", "PrinterMark"))  # fmt: skip
+@rule(
+    "print-annotations",
+    "Printer's marks and trap networks stay out of the content",
+    "minor",
+    cite("", "7.18.2 7.18.8", "", "28-007 28-017 28-018"),
+    REMOVE,
+    applies=has_annotation("TrapNet", "PrinterMark"),
+)
 def print_annotations(document: Document) -> Iterator[Fault]:
     """TrapNet annotations are forbidden, and printer's marks are artifacts."""
     for annotation in shown(document, "TrapNet"):
-        yield Fault("The page has a TrapNet annotation.", annotation, cites={"pdfua1": "7.18.2", "matterhorn": "28-007"})
+        yield Fault(
+            "The page has a TrapNet annotation.", annotation, cites={"pdfua1": "7.18.2", "matterhorn": "28-007"}
+        )
     for mark in shown(document, "PrinterMark"):
         drawn = mark.appearance
         if mark.element:

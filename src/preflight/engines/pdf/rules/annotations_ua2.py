@@ -38,8 +38,14 @@ def _fault(message: str, annotation: Annotation, clause: str) -> Fault:
     return Fault(message, annotation, clause, {"pdfua2": clause})
 
 
-@rule("ua2-annotation-tag", "Annotations stand in the tag for their type", "minor",
-      cite(ua2="8.2.5.20 8.9.2.3 8.9.2.4.16 8.10.1"), TAG_ANNOTATION, applies=has_annotation())  # fmt: skip
+@rule(
+    "ua2-annotation-tag",
+    "Annotations stand in the tag for their type",
+    "minor",
+    cite(ua2="8.2.5.20 8.9.2.3 8.9.2.4.16 8.10.1"),
+    TAG_ANNOTATION,
+    applies=has_annotation(),
+)
 def annotation_tag(document: Document) -> Iterator[Fault]:
     """A tagged link stands in Link or Reference, a field in Form, and a comment or watermark in Annot."""
     for annotation in real_content(document):
@@ -53,8 +59,14 @@ def annotation_tag(document: Document) -> Iterator[Fault]:
             yield _fault("The annotation is not in an Annot tag.", annotation, clause)
 
 
-@rule("ua2-annotation-artifact", "Unseen, obsolete and printing annotations are not content", "minor",
-      cite(ua2="8.9.2.2 8.9.2.4.9 8.9.2.4.11 8.9.2.4.13 8.9.2.4.14 8.9.2.4.15"), REMOVE, applies=has_annotation())  # fmt: skip
+@rule(
+    "ua2-annotation-artifact",
+    "Unseen, obsolete and printing annotations are not content",
+    "minor",
+    cite(ua2="8.9.2.2 8.9.2.4.9 8.9.2.4.11 8.9.2.4.13 8.9.2.4.14 8.9.2.4.15"),
+    REMOVE,
+    applies=has_annotation(),
+)
 def annotation_artifact(document: Document) -> Iterator[Fault]:
     """What a sighted reader never sees is an artifact. Sound, Movie and TrapNet annotations are forbidden."""
     for annotation in document.annotations(*_FORBIDDEN):
@@ -72,8 +84,14 @@ def annotation_artifact(document: Document) -> Iterator[Fault]:
             yield _fault("The printer's mark is tagged as content.", annotation, "8.9.2.4.14")
 
 
-@rule("ua2-annotation-description", "Annotations have one description", "minor",
-      cite(ua2="8.9.2.3 8.9.2.4.7 8.9.2.4.8 8.9.2.4.12 8.9.2.4.19 8.9.4.2"), DESCRIBE, applies=has_annotation())  # fmt: skip
+@rule(
+    "ua2-annotation-description",
+    "Annotations have one description",
+    "minor",
+    cite(ua2="8.9.2.3 8.9.2.4.7 8.9.2.4.8 8.9.2.4.12 8.9.2.4.19 8.9.4.2"),
+    DESCRIBE,
+    applies=has_annotation(),
+)
 def annotation_description(document: Document) -> Iterator[Fault]:
     """Drawings, stamps and media have Contents, and Contents agrees with the rich text and the tag's Alt."""
     for annotation in document.annotations():
@@ -113,8 +131,14 @@ def _target(document: Document, link: Node) -> str:
     return str([action.get(key) for key in ("/S", "/URI", "/F", "/D", "/N", "/JS")])
 
 
-@rule("ua2-link-target", "A Link tag has one target", "minor", cite(ua2="8.2.5.20"), TAG_ANNOTATION,
-      applies=has_annotation("Link"))  # fmt: skip
+@rule(
+    "ua2-link-target",
+    "A Link tag has one target",
+    "minor",
+    cite(ua2="8.2.5.20"),
+    TAG_ANNOTATION,
+    applies=has_annotation("Link"),
+)
 def link_target(document: Document) -> Iterator[Fault]:
     """Links that lead to different places stand in different tags."""
     targets: dict[Element | None, str] = {}

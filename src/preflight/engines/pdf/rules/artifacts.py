@@ -46,7 +46,11 @@ def _hidden_passages(page: Page) -> Iterator[tuple[list[Run], str, Box]]:
         text, box = join_runs(passage), union(run.box for run in passage)
         words = _WORDS.findall(text)
         enough = len(words) >= 3 or sum(map(len, words)) >= 10
-        if enough and holds_centre((0, 0, page.width, page.height), box) and not (_in_margin(box, page) and len(text) < 120):
+        if (
+            enough
+            and holds_centre((0, 0, page.width, page.height), box)
+            and not (_in_margin(box, page) and len(text) < 120)
+        ):
             yield passage, _letters(text), box
 
 
@@ -71,7 +75,11 @@ def artifact_text(document: Document) -> Iterator[Fault]:
     tagged: dict[Page, str] = {}
     areas: dict[Page, list[Box]] = {}
     # A table's header row is an artifact wherever it is repeated.
-    headers = _letters("".join(document.structure.text_of(cell) for cell in document.with_role("TH")[:2000])) if hidden else ""
+    headers = (
+        _letters("".join(document.structure.text_of(cell) for cell in document.with_role("TH")[:2000]))
+        if hidden
+        else ""
+    )
     for page, runs, letters, box in hidden:
         if repeats[letters] > 1:
             continue
@@ -119,7 +127,11 @@ def running_text(document: Document) -> Iterator[Fault]:
     "Decoration is not tagged as content",
     "minor",
     cite("1.1.1", "7.1", "", "01-001"),
-    fix("Mark the decoration as an artifact.", _MAKE_ARTIFACT, 'choose "Mark as decorative" in its alt text, and export again.'),
+    fix(
+        "Mark the decoration as an artifact.",
+        _MAKE_ARTIFACT,
+        'choose "Mark as decorative" in its alt text, and export again.',
+    ),
     needs_tags=True,
     assisted=True,
 )

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from inspect import cleandoc
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from preflight.engines.pdf.model import Annotation, Document, Element, Graphic, Page, Run
 from preflight.standards.rules import Parameter, References, Repair, Rule, Severity
 
+# The catalog must import quickly, and fonts bring fontTools.
 if TYPE_CHECKING:
     from preflight.engines.pdf.fonts.font import Font
 
-    Subject = Element | Annotation | list[Run] | list[Graphic] | Page | Font | None
+Subject: TypeAlias = "Element | Annotation | list[Run] | list[Graphic] | Page | Font | None"
 
 
 @dataclass(slots=True)

@@ -23,8 +23,9 @@ def _is_unreachable(mark: Mark) -> bool:
     return not mark.artifact and not mark.piece and not mark.registered
 
 
-@rule("untagged-text", "All text is tagged", "critical", cite("1.3.1", "7.1", "8.2.2", "01-005"), _TAG_IT,
-      needs_tags=True)  # fmt: skip
+@rule(
+    "untagged-text", "All text is tagged", "critical", cite("1.3.1", "7.1", "8.2.2", "01-005"), _TAG_IT, needs_tags=True
+)
 def untagged_text(document: Document) -> Iterator[Fault]:
     """In a tagged document, a screen reader skips text that has no tag."""
     for page in document.pages:
@@ -32,8 +33,14 @@ def untagged_text(document: Document) -> Iterator[Fault]:
             yield Fault("This text has no tag and is not an artifact, so screen readers skip it.", runs)
 
 
-@rule("untagged-graphics", "All graphics are tagged or artifacts", "minor", cite("1.1.1", "7.1", "8.2.2", "01-005"),
-      _TAG_IT, needs_tags=True)  # fmt: skip
+@rule(
+    "untagged-graphics",
+    "All graphics are tagged or artifacts",
+    "minor",
+    cite("1.1.1", "7.1", "8.2.2", "01-005"),
+    _TAG_IT,
+    needs_tags=True,
+)
 def untagged_graphics(document: Document) -> Iterator[Fault]:
     """Pictures, lines and fills are either content or decoration, and the file has to say which."""
     for page in document.pages:
@@ -52,22 +59,35 @@ def untagged_graphics(document: Document) -> Iterator[Fault]:
             yield Fault(message, shapes[:50] or spaces, cites={"wcag": ""}, occurrences=count, identity="shapes")
 
 
-@rule("parent-tree", "The tag tree and the content point to each other", "major", cite("", "7.1", "8.2.2", "01-005"),
-      _EXPORT_AGAIN, needs_tags=True)  # fmt: skip
+@rule(
+    "parent-tree",
+    "The tag tree and the content point to each other",
+    "major",
+    cite("", "7.1", "8.2.2", "01-005"),
+    _EXPORT_AGAIN,
+    needs_tags=True,
+)
 def parent_tree(document: Document) -> Iterator[Fault]:
     """A tag lists its content, and the parent tree leads back from the content to the tag. Viewers need both."""
     for page in document.pages:
         runs = [r for r in page.runs if not r.mark.artifact and bool(r.mark.piece) != r.mark.registered]
         graphics = [g for g in page.graphics if not g.mark.artifact and bool(g.mark.piece) != g.mark.registered]
-        if one_way := [r for r in runs if r.mark.piece] or [g for g in graphics if g.mark.piece]:
+        unlisted_text, unlisted_graphics = [r for r in runs if r.mark.piece], [g for g in graphics if g.mark.piece]
+        if one_way := unlisted_text or unlisted_graphics:
             yield Fault("The parent tree does not lead from this content to its tag.", one_way, "unlisted", identity="")
         if orphans := [run for run in runs if run.mark.registered and run.text.strip()]:
             message = "This text belongs to a tag that the tag tree does not reach, so screen readers may skip it."
             yield Fault(message, orphans, "orphan", review=True)
 
 
-@rule("artifact-nesting", "Artifacts and tagged content do not hold each other", "minor",
-      cite("", "7.1", "", "01-003 01-004"), _EXPORT_AGAIN, needs_tags=True)  # fmt: skip
+@rule(
+    "artifact-nesting",
+    "Artifacts and tagged content do not hold each other",
+    "minor",
+    cite("", "7.1", "", "01-003 01-004"),
+    _EXPORT_AGAIN,
+    needs_tags=True,
+)
 def artifact_nesting(document: Document) -> Iterator[Fault]:
     """Content that is both an artifact and tagged is read by some viewers and skipped by others."""
     for page in document.pages:

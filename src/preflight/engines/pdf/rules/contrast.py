@@ -35,7 +35,9 @@ def _weak(document: Document) -> list[Contrast]:
 def _has_twin(run: Run) -> bool:
     """Whether the same words lie over or under it in another colour, as a shadow or outline."""
     return any(
-        other.text == run.text and other.ink is not run.ink and area(intersection(other.box, run.box)) > area(run.box) / 2
+        other.text == run.text
+        and other.ink is not run.ink
+        and area(intersection(other.box, run.box)) > area(run.box) / 2
         for other in run.page.runs[:_MAX_RUNS_FOR_SHADOWS]
     )
 
@@ -83,7 +85,14 @@ def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
         runs = [found.run for found in group if found.run.page is group[0].run.page]
         identity = place if isinstance(place, str) else "".join(join_runs(runs).split())[:100]
         pages = len({found.run.page for found in group})
-        yield Fault(message, runs, review=bool(doubt), occurrences=pages, identity=identity, component=format_colour(worst.colour))
+        yield Fault(
+            message,
+            runs,
+            review=bool(doubt),
+            occurrences=pages,
+            identity=identity,
+            component=format_colour(worst.colour),
+        )
 
 
 @rule("contrast", "Text has enough contrast", "major", cite("1.4.3"), _RECOLOUR, applies=has_text)

@@ -73,8 +73,14 @@ def metadata(document: Document) -> Iterator[Fault]:
         yield Fault("The title is in the Info dictionary only, not in dc:title.", cites=condition("06-003"))
 
 
-@rule("title-quality", "The title says what the document is", "minor", cite("2.4.2", "7.1", "", "06-004"), _SET_TITLE,
-      assisted=True)  # fmt: skip
+@rule(
+    "title-quality",
+    "The title says what the document is",
+    "minor",
+    cite("2.4.2", "7.1", "", "06-004"),
+    _SET_TITLE,
+    assisted=True,
+)
 def title_quality(document: Document) -> Iterator[Fault]:
     """A file name or a template's default is no title."""
     text = _title(document)
@@ -102,7 +108,9 @@ def display_title(document: Document) -> Iterator[Fault]:
         cites = condition("07-001" if value is None else "07-002")
         if not _title(document):
             cites["wcag"] = ""  # The missing title is the barrier.
-        yield Fault(f"DisplayDocTitle is {'missing' if value is None else 'false'}, so viewers show the file name.", cites=cites)
+        yield Fault(
+            f"DisplayDocTitle is {'missing' if value is None else 'false'}, so viewers show the file name.", cites=cites
+        )
 
 
 def _identification_faults(document: Document, part: int, properties: set[str]) -> Iterator[Fault]:
@@ -117,15 +125,27 @@ def _identification_faults(document: Document, part: int, properties: set[str]) 
         yield Fault(f'The identifier\'s "{name}" is not written with the prefix pdfuaid.', kind=f"prefix {name}")
 
 
-@rule("ua1-identifier", "The document declares PDF/UA-1", "minor", cite("", "5", "", "06-002"), _IDENTIFY,
-      applies=lambda document: document.metadata.present)  # fmt: skip
+@rule(
+    "ua1-identifier",
+    "The document declares PDF/UA-1",
+    "minor",
+    cite("", "5", "", "06-002"),
+    _IDENTIFY,
+    applies=lambda document: document.metadata.present,
+)
 def ua1_identifier(document: Document) -> Iterator[Fault]:
     """The XMP metadata names part 1 of ISO 14289."""
     yield from _identification_faults(document, 1, {"part", "amd", "corr"})
 
 
-@rule("ua2-identifier", "The document declares PDF/UA-2", "minor", cite(ua2="5"), _IDENTIFY,
-      applies=lambda document: document.metadata.present)  # fmt: skip
+@rule(
+    "ua2-identifier",
+    "The document declares PDF/UA-2",
+    "minor",
+    cite(ua2="5"),
+    _IDENTIFY,
+    applies=lambda document: document.metadata.present,
+)
 def ua2_identifier(document: Document) -> Iterator[Fault]:
     """The XMP metadata names part 2 of ISO 14289, and its year."""
     yield from _identification_faults(document, 2, {"part", "rev"})

@@ -31,8 +31,14 @@ def _label(widget: Annotation) -> str:
     return widget.form_field.text("/TU") or (widget.element and widget.registered and widget.element.alt) or ""
 
 
-@rule("field-label", "Form fields have labels", "critical", cite("1.3.1 4.1.2", "7.18.1", "", "28-005"), _LABEL,
-      applies=_has_widgets)  # fmt: skip
+@rule(
+    "field-label",
+    "Form fields have labels",
+    "critical",
+    cite("1.3.1 4.1.2", "7.18.1", "", "28-005"),
+    _LABEL,
+    applies=_has_widgets,
+)
 def field_label(document: Document) -> Iterator[Fault]:
     """A screen reader announces a field by its tooltip (TU), or by the alternative text of its tag."""
     reported = set()
@@ -51,11 +57,18 @@ def _is_captioned_button(widget: Annotation) -> bool:
 
 
 def _has_label_tag(widget: Annotation) -> bool:
-    return bool(widget.element) and any(child.role == "Lbl" for child in widget.element.members)
+    return widget.element is not None and any(child.role == "Lbl" for child in widget.element.members)
 
 
-@rule("field-label-quality", "Field labels say what to enter", "major", cite("2.4.6 3.3.2", "7.18.1"), _LABEL,
-      applies=_has_widgets, assisted=True)  # fmt: skip
+@rule(
+    "field-label-quality",
+    "Field labels say what to enter",
+    "major",
+    cite("2.4.6 3.3.2", "7.18.1"),
+    _LABEL,
+    applies=_has_widgets,
+    assisted=True,
+)
 def field_label_quality(document: Document) -> Iterator[Fault]:
     """Form editors fill the tooltip with names such as "Text1" or "undefined_2"."""
     for widget in {widget.form_field.key: widget for widget in reversed(shown(document, "Widget"))}.values():
@@ -63,8 +76,14 @@ def field_label_quality(document: Document) -> Iterator[Fault]:
             yield Fault("The field's label looks generated, and does not say what to enter.", widget, name=label)
 
 
-@rule("field-tag", "Form fields are tagged", "major", cite("1.3.1", "7.18.4", "", "28-010"), TAG_ANNOTATION,
-      applies=lambda document: _has_widgets(document) or has_role("Form")(document))  # fmt: skip
+@rule(
+    "field-tag",
+    "Form fields are tagged",
+    "major",
+    cite("1.3.1", "7.18.4", "", "28-010"),
+    TAG_ANNOTATION,
+    applies=lambda document: _has_widgets(document) or has_role("Form")(document),
+)
 def field_tag(document: Document) -> Iterator[Fault]:
     """Each widget has a Form tag to itself, which gives it a place in the reading order."""
     yield from tag_faults(shown(document, "Widget"), "Form", "field", tagged=document.tagged)
@@ -75,9 +94,14 @@ def field_tag(document: Document) -> Iterator[Fault]:
             yield Fault(message, form, "children", {"wcag": ""}, severity="minor")
 
 
-@rule("ua2-fields", "Fields have one tag each, a description and one value", "major",
-      cite(ua2="8.10.1 8.10.2.3 8.10.3.3 8.10.3.5"), _LABEL,
-      applies=lambda document: _has_widgets(document) or form_fields(document))  # fmt: skip
+@rule(
+    "ua2-fields",
+    "Fields have one tag each, a description and one value",
+    "major",
+    cite(ua2="8.10.1 8.10.2.3 8.10.3.3 8.10.3.5"),
+    _LABEL,
+    applies=lambda document: _has_widgets(document) or form_fields(document),
+)
 def ua2_fields(document: Document) -> Iterator[Fault]:
     """A field has a Lbl tag or Contents, its rich and plain values agree, and a signature's picture is described."""
     for form in document.with_role("Form"):
@@ -105,8 +129,14 @@ def _is_labelled(widget: Annotation) -> bool:
     return _has_label_tag(widget) or bool(parent and any(child.role == "Lbl" for child in parent.children))
 
 
-@rule("xfa", "The form does not depend on XFA", "critical", cite("", "7.15", "8.10.1", "25-001"), _NO_XFA,
-      applies=lambda document: "/AcroForm" in document.catalog)  # fmt: skip
+@rule(
+    "xfa",
+    "The form does not depend on XFA",
+    "critical",
+    cite("", "7.15", "8.10.1", "25-001"),
+    _NO_XFA,
+    applies=lambda document: "/AcroForm" in document.catalog,
+)
 def xfa(document: Document) -> Iterator[Fault]:
     """Most viewers show a dynamic XFA form as a page that asks for another viewer. PDF/UA-2 allows no XFA."""
     if document.dynamic_xfa:

@@ -27,7 +27,11 @@ def _listed_files(document: Document) -> list[Node]:
 
 @view
 def _embedded_files(document: Document) -> list[tuple[Node, Annotation | None]]:
-    holders = [document.catalog, *(page.node for page in document.pages), *(use.node for use in document.forms.values())]
+    holders = [
+        document.catalog,
+        *(page.node for page in document.pages),
+        *(use.node for use in document.forms.values()),
+    ]
     holders += [element.node for element in document.structure.elements]
     found: list[tuple[Node, Annotation | None]] = [(node, None) for node in _listed_files(document)]
     found += [(node, None) for holder in holders if "/AF" in holder.raw for node in holder.nodes("/AF")]
@@ -41,8 +45,14 @@ def _file_name(file: Node) -> str:
     return file.text("/UF") or file.text("/F") or ""
 
 
-@rule("embedded-file-name", "Embedded files have names", "minor", cite("", "7.11", "", "21-001 28-016"), _ATTACH,
-      applies=_embedded_files)  # fmt: skip
+@rule(
+    "embedded-file-name",
+    "Embedded files have names",
+    "minor",
+    cite("", "7.11", "", "21-001 28-016"),
+    _ATTACH,
+    applies=_embedded_files,
+)
 def embedded_file_name(document: Document) -> Iterator[Fault]:
     """The specification of an embedded file has both F and UF."""
     for file, annotation in _embedded_files(document):
@@ -52,8 +62,14 @@ def embedded_file_name(document: Document) -> Iterator[Fault]:
             yield Fault(message, annotation, cites=cites, name=name, identity=name)
 
 
-@rule("embedded-file-description", "Embedded files are described", "minor", cite(ua2="8.14.1 8.9.2.4.10"), _ATTACH,
-      applies=lambda document: _listed_files(document) or document.annotations("FileAttachment"))  # fmt: skip
+@rule(
+    "embedded-file-description",
+    "Embedded files are described",
+    "minor",
+    cite(ua2="8.14.1 8.9.2.4.10"),
+    _ATTACH,
+    applies=lambda document: _listed_files(document) or document.annotations("FileAttachment"),
+)
 def embedded_file_description(document: Document) -> Iterator[Fault]:
     """A listed file has Desc, and an attached one says how it relates to the document."""
     for file in _listed_files(document):
@@ -65,9 +81,14 @@ def embedded_file_description(document: Document) -> Iterator[Fault]:
             yield Fault("The attached file has no AFRelationship.", annotation, cites={"pdfua2": "8.9.2.4.10"})
 
 
-@rule("layers", "Layer configurations are named and do not switch by themselves", "minor",
-      cite("", "7.10", "8.7", "20-001 20-002 20-003"), _NAME_LAYERS,
-      applies=lambda document: "/OCProperties" in document.catalog)  # fmt: skip
+@rule(
+    "layers",
+    "Layer configurations are named and do not switch by themselves",
+    "minor",
+    cite("", "7.10", "8.7", "20-001 20-002 20-003"),
+    _NAME_LAYERS,
+    applies=lambda document: "/OCProperties" in document.catalog,
+)
 def layers(document: Document) -> Iterator[Fault]:
     """Each optional content configuration has a Name and no AS. PDF/UA-2 wants names only where there is a choice."""
     properties = document.catalog.node("/OCProperties")

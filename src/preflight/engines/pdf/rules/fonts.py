@@ -44,8 +44,14 @@ def _fault(font: Font, identifier: str, message: str, **cites: str) -> Fault:
     return Fault(message, font, identifier, condition(identifier) | cites)
 
 
-@rule("font-embedded", "Fonts are embedded", "minor", cite("", "7.21.4.1", "8.4.5.5.1", "31-009"), EMBED,
-      applies=used_fonts)  # fmt: skip
+@rule(
+    "font-embedded",
+    "Fonts are embedded",
+    "minor",
+    cite("", "7.21.4.1", "8.4.5.5.1", "31-009"),
+    EMBED,
+    applies=used_fonts,
+)
 def font_embedded(document: Document) -> Iterator[Fault]:
     """A font that is not in the file is replaced by whichever one the reader's device has."""
 
@@ -61,7 +67,11 @@ def _collection_faults(font: Font) -> Iterator[Fault]:
     if name in IDENTITY_CMAPS:
         return
     own, stated = font.face.node("/CIDSystemInfo"), font.encoding.node("/CIDSystemInfo")
-    registry, ordering, supplement = stated.text("/Registry"), stated.text("/Ordering"), stated.integer("/Supplement", -1)
+    registry, ordering, supplement = (
+        stated.text("/Registry"),
+        stated.text("/Ordering"),
+        stated.integer("/Supplement", -1),
+    )
     if not font.cmap and name in PREDEFINED:
         registry, (ordering, supplement, _) = "Adobe", PREDEFINED[name]
     if registry is None or registry != own.text("/Registry"):
@@ -72,15 +82,27 @@ def _collection_faults(font: Font) -> Iterator[Fault]:
         yield _fault(font, "31-003", "The font's Supplement is missing, or above that of its CMap.")
 
 
-@rule("font-collection", "Composite fonts match their CMaps", "minor",
-      cite("", "7.21.3.1", "8.4.5.3.1", "31-001 31-002 31-003"), EMBED, applies=used_fonts)  # fmt: skip
+@rule(
+    "font-collection",
+    "Composite fonts match their CMaps",
+    "minor",
+    cite("", "7.21.3.1", "8.4.5.3.1", "31-001 31-002 31-003"),
+    EMBED,
+    applies=used_fonts,
+)
 def font_collection(document: Document) -> Iterator[Fault]:
     """A CIDFont and its CMap describe the same character collection."""
     return each_font(document, lambda font: _collection_faults(font) if font.composite else ())
 
 
-@rule("font-cid-map", "TrueType CIDFonts map CIDs to glyphs", "minor",
-      cite("", "7.21.3.2", "8.4.5.3.2", "31-004 31-005"), EMBED, applies=used_fonts)  # fmt: skip
+@rule(
+    "font-cid-map",
+    "TrueType CIDFonts map CIDs to glyphs",
+    "minor",
+    cite("", "7.21.3.2", "8.4.5.3.2", "31-004 31-005"),
+    EMBED,
+    applies=used_fonts,
+)
 def font_cid_map(document: Document) -> Iterator[Fault]:
     """An embedded CIDFontType2 has a CIDToGIDMap that is a stream or Identity."""
 
@@ -110,8 +132,14 @@ def _cmap_faults(font: Font) -> Iterator[Fault]:
             yield _fault(font, "31-008", "The font's CMap builds on one that is not predefined.")
 
 
-@rule("font-cmap", "CMaps are predefined or embedded", "minor", cite("", "7.21.3.3", "8.4.5.4", "31-006 31-007 31-008"),
-      EMBED, applies=used_fonts)  # fmt: skip
+@rule(
+    "font-cmap",
+    "CMaps are predefined or embedded",
+    "minor",
+    cite("", "7.21.3.3", "8.4.5.4", "31-006 31-007 31-008"),
+    EMBED,
+    applies=used_fonts,
+)
 def font_cmap(document: Document) -> Iterator[Fault]:
     """A viewer can find every CMap that the text depends on."""
     return each_font(document, lambda font: _cmap_faults(font) if font.composite else ())
@@ -138,8 +166,14 @@ def _glyph_list_faults(font: Font) -> Iterator[Fault]:
         yield _fault(font, identifiers[1], f"The font's {entry} lists {counted(absent, 'glyph')} not in its program.")
 
 
-@rule("font-glyph-list", "A subset's list of glyphs is exact", "info",
-      cite("", "7.21.4.2", "", "31-012 31-013 31-014 31-015"), _CID_SET, applies=used_fonts)  # fmt: skip
+@rule(
+    "font-glyph-list",
+    "A subset's list of glyphs is exact",
+    "info",
+    cite("", "7.21.4.2", "", "31-012 31-013 31-014 31-015"),
+    _CID_SET,
+    applies=used_fonts,
+)
 def font_glyph_list(document: Document) -> Iterator[Fault]:
     """CharSet and CIDSet are optional, but where present they list just what the font program holds."""
     return each_font(document, _glyph_list_faults)
@@ -171,9 +205,14 @@ def _truetype_faults(font: Font) -> Iterator[Fault]:
         yield _fault(font, "31-017", "The non-symbolic TrueType font has neither a (3,1) nor a (1,0) cmap.", **cites)
 
 
-@rule("font-encoding", "TrueType fonts are encoded in a standard way", "minor",
-      cite("", "7.21.6", "8.4.5.7", "31-017 31-019 31-020 31-021 31-022 31-023 31-024 31-025 31-026"), EMBED,
-      applies=used_fonts)  # fmt: skip
+@rule(
+    "font-encoding",
+    "TrueType fonts are encoded in a standard way",
+    "minor",
+    cite("", "7.21.6", "8.4.5.7", "31-017 31-019 31-020 31-021 31-022 31-023 31-024 31-025 31-026"),
+    EMBED,
+    applies=used_fonts,
+)
 def font_encoding(document: Document) -> Iterator[Fault]:
     """The Encoding and the program's cmaps lead each code to its glyph with no guess by the viewer."""
     return each_font(document, lambda font: _truetype_faults(font) if font.subtype == "TrueType" else ())

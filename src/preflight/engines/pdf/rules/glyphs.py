@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from preflight.engines.common.language import detect_language
@@ -35,21 +36,35 @@ def _glyph_fault(font: Font, codes: list[int], message: str, identifier: str, **
     return Fault(message, [run], identifier, cited, occurrences=len(codes), name=font.name, identity=font.name)
 
 
-@rule("glyph-present", "Embedded fonts hold the glyphs that the text uses", "minor",
-      cite("", "7.21.4.1", "8.4.5.5.1", "31-011 31-018"), EMBED, applies=used_fonts)  # fmt: skip
+@rule(
+    "glyph-present",
+    "Embedded fonts hold the glyphs that the text uses",
+    "minor",
+    cite("", "7.21.4.1", "8.4.5.5.1", "31-011 31-018"),
+    EMBED,
+    applies=used_fonts,
+)
 def glyph_present(document: Document) -> Iterator[Fault]:
     """A glyph that the program lacks, or that its cmaps do not reach, is drawn as a box or not at all."""
 
     def judge(font: Font) -> Iterator[Fault]:
         if font.file and (codes := [code for code in font.painted.first_use if font.holds_glyph(code) is False]):
             identifier = "31-018" if font.subtype == "TrueType" and not font.symbolic else "31-011"
-            yield _glyph_fault(font, codes, f"The embedded font lacks {counted(len(codes), 'glyph')} in use.", identifier)
+            yield _glyph_fault(
+                font, codes, f"The embedded font lacks {counted(len(codes), 'glyph')} in use.", identifier
+            )
 
     return each_font(document, judge)
 
 
-@rule("glyph-width", "Declared glyph widths match the font", "info", cite("", "7.21.5", "8.4.5.6", "31-016"), EMBED,
-      applies=used_fonts)  # fmt: skip
+@rule(
+    "glyph-width",
+    "Declared glyph widths match the font",
+    "info",
+    cite("", "7.21.5", "8.4.5.6", "31-016"),
+    EMBED,
+    applies=used_fonts,
+)
 def glyph_width(document: Document) -> Iterator[Fault]:
     """The font dictionary and the font program agree on each width, to a thousandth of the font size."""
 
@@ -70,8 +85,14 @@ def glyph_width(document: Document) -> Iterator[Fault]:
     return each_font(document, judge)
 
 
-@rule("glyph-notdef", "The text does not use the missing-glyph symbol", "minor",
-      cite("", "7.21.8", "8.4.5.9", "31-030"), EMBED, applies=used_fonts)  # fmt: skip
+@rule(
+    "glyph-notdef",
+    "The text does not use the missing-glyph symbol",
+    "minor",
+    cite("", "7.21.8", "8.4.5.9", "31-030"),
+    EMBED,
+    applies=used_fonts,
+)
 def glyph_notdef(document: Document) -> Iterator[Fault]:
     """The .notdef glyph stands where the font had no glyph for a character."""
 
@@ -82,8 +103,14 @@ def glyph_notdef(document: Document) -> Iterator[Fault]:
     return each_font(document, judge)
 
 
-@rule("unicode-map", "Every glyph maps to Unicode", "major",
-      cite("", "7.21.7", "8.4.5.8", "10-001 17-003 31-027 31-028 31-029"), _MAP_TEXT, applies=used_fonts)  # fmt: skip
+@rule(
+    "unicode-map",
+    "Every glyph maps to Unicode",
+    "major",
+    cite("", "7.21.7", "8.4.5.8", "10-001 17-003 31-027 31-028 31-029"),
+    _MAP_TEXT,
+    applies=used_fonts,
+)
 def unicode_map(document: Document) -> Iterator[Fault]:
     """Speech, braille, search and copying all need the character that a glyph stands for."""
 
@@ -95,6 +122,12 @@ def unicode_map(document: Document) -> Iterator[Fault]:
             cited += "" if font.to_unicode else " 31-027"
             message = f"The font gives no Unicode value for {counted(len(codes), 'glyph')} in use."
             yield _glyph_fault(font, codes, message, "10-001", matterhorn=cited)
+        if font.composite and font.to_unicode and (codes := list(filter(font.to_unicode.overflows, texts))):
+            message = (
+                f"The Unicode value of {counted(len(codes), 'glyph')} in use is undefined: a range in the font's "
+                "ToUnicode runs past its last byte. Most viewers count on, but some do not."
+            )
+            yield replace(_glyph_fault(font, codes, message, "range", matterhorn="10-001"), severity="minor")
         everything = "".join(texts.values())
         for forbidden, identifier in (("\0", "31-028"), ("\ufeff", "31-029"), ("\ufffe", "31-029")):
             if forbidden in everything:
@@ -109,8 +142,14 @@ def _is_spoken(run: Run) -> bool:
     return not (mark.artifact or mark.replaced or (mark.piece and mark.piece.element.replaced))
 
 
-@rule("private-use-text", "Private use characters have replacement text", "minor", cite(ua2="8.4.3"), _MAP_TEXT,
-      applies=has_text)  # fmt: skip
+@rule(
+    "private-use-text",
+    "Private use characters have replacement text",
+    "minor",
+    cite(ua2="8.4.3"),
+    _MAP_TEXT,
+    applies=has_text,
+)
 def private_use_text(document: Document) -> Iterator[Fault]:
     """Icons and symbol-font bullets often map to private use characters, which have no name to speak."""
     for page in document.pages:
@@ -126,7 +165,11 @@ def _garbling(text: str) -> str | None:
     characters = "".join(text.split())
     unspeakable = _UNSPEAKABLE.findall(characters)
     # A font of bullets or icons repeats a few symbols, one at a time.
-    if len(set(unspeakable)) >= 5 and len(unspeakable) > len(characters) * 0.1 and len(characters) > 2 * text.count(" "):
+    if (
+        len(set(unspeakable)) >= 5
+        and len(unspeakable) > len(characters) * 0.1
+        and len(characters) > 2 * text.count(" ")
+    ):
         return f"{len(unspeakable) * 100 // len(characters)}% of its characters have no meaning in Unicode"
     if len(_MOJIBAKE.findall(text)) >= 3:
         return "it has sequences typical of text decoded in the wrong encoding"
@@ -148,8 +191,15 @@ def _garbling(text: str) -> str | None:
     return None
 
 
-@rule("garbled-text", "The text reads as it looks", "critical", cite("1.1.1", "7.2", "", "08-001"), _MAP_TEXT,
-      applies=has_text, assisted=True)  # fmt: skip
+@rule(
+    "garbled-text",
+    "The text reads as it looks",
+    "critical",
+    cite("1.1.1", "7.2", "", "08-001"),
+    _MAP_TEXT,
+    applies=has_text,
+    assisted=True,
+)
 def garbled_text(document: Document) -> Iterator[Fault]:
     """A wrong Unicode map, or poor text recognition, makes a screen reader speak nonsense for text that looks fine."""
     samples: dict[Font, list[Run]] = {}

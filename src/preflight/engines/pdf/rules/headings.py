@@ -28,8 +28,15 @@ def _headings(document: Document) -> list[Element]:
     return [element for element in document.structure.elements if element.role[:1] == "H" and element.is_heading]
 
 
-@rule("heading-levels", "Heading levels do not skip", "minor", cite("", "7.4.2", "", "14-002 14-003"), _SET_LEVEL,
-      applies=has_headings, needs_tags=True)  # fmt: skip
+@rule(
+    "heading-levels",
+    "Heading levels do not skip",
+    "minor",
+    cite("", "7.4.2", "", "14-002 14-003"),
+    _SET_LEVEL,
+    applies=has_headings,
+    needs_tags=True,
+)
 def heading_levels(document: Document) -> Iterator[Fault]:
     """The first heading is H1, and each goes at most one level below the one before."""
     previous = 0
@@ -42,8 +49,15 @@ def heading_levels(document: Document) -> Iterator[Fault]:
             previous = level
 
 
-@rule("unnumbered-heading", "Plain H tags are not mixed with numbered ones", "minor",
-      cite("", "7.4.4", "8.2.5.12", "14-006 14-007"), _SET_LEVEL, applies=has_role("H"), needs_tags=True)  # fmt: skip
+@rule(
+    "unnumbered-heading",
+    "Plain H tags are not mixed with numbered ones",
+    "minor",
+    cite("", "7.4.4", "8.2.5.12", "14-006 14-007"),
+    _SET_LEVEL,
+    applies=has_role("H"),
+    needs_tags=True,
+)
 def unnumbered_heading(document: Document) -> Iterator[Fault]:
     """PDF/UA-1 allows H once in each section of a document with no numbered headings. PDF/UA-2 forbids it."""
     mixed = any(heading.heading_level for heading in _headings(document))
@@ -145,7 +159,9 @@ def heading_false(document: Document) -> Iterator[Fault]:
         if not block or not block.element.is_heading or "table" in block.context:
             continue
         style, text = block.style, block.text
-        plain = style == body or prose[style] > uses[style] or bool(after and after.is_paragraph and after.style == style)
+        plain = (
+            style == body or prose[style] > uses[style] or bool(after and after.is_paragraph and after.style == style)
+        )
         if plain and not text.isupper() and not style.bold and (len(text) > 60 or text[-1] in ".,;"):
             yield Fault(f"This is tagged {block.element.role}, but is set like the body text.", block.runs)
         elif len(text) > 250 or (len(text) > 100 and text[-1] == "." and not (body and _stands_out(style, body))):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from preflight.engines.common.language import differing_language, primary_subtag
 from preflight.engines.pdf.layout.blocks import Block, blocks
 from preflight.engines.pdf.model import Document, join_runs
-from preflight.engines.pdf.rules.base import Fault, cite, condition, counted, fix, has_text, rule
+from preflight.engines.pdf.rules.base import Fault, Subject, cite, condition, counted, fix, has_text, rule
 from preflight.engines.pdf.rules.common import bookmarks, form_fields
 
 _TAG = re.compile(r"[A-Za-z]{1,8}(-[A-Za-z0-9]{1,8})*")
@@ -30,7 +30,9 @@ def language(document: Document) -> Iterator[Fault]:
     if document.language is not None:
         return
     unstated = [run for page in document.pages for run in page.runs if not run.language]
-    if any(run.text.strip() and not run.mark.artifact for run in unstated) or not (document.tagged or has_text(document)):
+    if any(run.text.strip() and not run.mark.artifact for run in unstated) or not (
+        document.tagged or has_text(document)
+    ):
         cites = None if unstated else {"pdfua1": "", "matterhorn": ""}
         yield Fault("The document does not state its language.", cites=cites)
     elif unstated:
@@ -41,8 +43,13 @@ def language(document: Document) -> Iterator[Fault]:
         yield Fault(message, cites={"wcag": "", "pdfua1": "", "matterhorn": ""}, severity="minor")
 
 
-@rule("string-language", "Alternatives, bookmarks and metadata have a language", "minor",
-      cite("", "7.2", "", "11-002 11-003 11-004 11-005 11-006"), _SET_LANGUAGE)  # fmt: skip
+@rule(
+    "string-language",
+    "Alternatives, bookmarks and metadata have a language",
+    "minor",
+    cite("", "7.2", "", "11-002 11-003 11-004 11-005 11-006"),
+    _SET_LANGUAGE,
+)
 def string_language(document: Document) -> Iterator[Fault]:
     """Text outside the page content needs a language too. A default language in the catalog covers it all."""
     if document.language is not None:
@@ -68,8 +75,13 @@ def string_language(document: Document) -> Iterator[Fault]:
             yield Fault(message, kind=identifier, cites=condition(identifier), occurrences=count)
 
 
-@rule("language-valid", "Language codes are well formed", "major",
-      cite("3.1.1 3.1.2", "7.2", "8.4.4", "11-001"), _SET_PASSAGE)  # fmt: skip
+@rule(
+    "language-valid",
+    "Language codes are well formed",
+    "major",
+    cite("3.1.1 3.1.2", "7.2", "8.4.4", "11-001"),
+    _SET_PASSAGE,
+)
 def language_valid(document: Document) -> Iterator[Fault]:
     """A language is a tag such as en or en-US."""
     default = document.language
@@ -77,9 +89,10 @@ def language_valid(document: Document) -> Iterator[Fault]:
         problem = "is not a language code" if default else "is empty"
         yield Fault(f"The document's language {problem}.", cites={"wcag": "3.1.1"}, name=default)
     wrong: dict[str, Fault] = {}
-    stated = [(e.node.text("/Lang"), e) for e in document.structure.elements if "/Lang" in e.node.raw]
-    marked = [(properties.text("/Lang"), page) for page in document.pages for _, properties, _ in page.properties]
-    for code, subject in (*stated, *marked):
+    stated: list[tuple[str | None, Subject]] = []
+    stated += [(e.node.text("/Lang"), e) for e in document.structure.elements if "/Lang" in e.node.raw]
+    stated += [(properties.text("/Lang"), page) for page in document.pages for _, properties, _ in page.properties]
+    for code, subject in stated:
         if code in wrong:
             wrong[code].occurrences += 1
         elif code is not None and not _TAG.fullmatch(code):
@@ -102,8 +115,15 @@ def _default_language_text(block: Block, default: str) -> tuple[str, str]:
     return main, join_runs([run for code, run in zip(declared, block.runs, strict=True) if code == main])
 
 
-@rule("language-match", "The declared language is the text's language", "major",
-      cite("3.1.1 3.1.2", "7.2", "", "11-007"), _SET_PASSAGE, applies=has_text, assisted=True)  # fmt: skip
+@rule(
+    "language-match",
+    "The declared language is the text's language",
+    "major",
+    cite("3.1.1 3.1.2", "7.2", "", "11-007"),
+    _SET_PASSAGE,
+    applies=has_text,
+    assisted=True,
+)
 def language_match(document: Document) -> Iterator[Fault]:
     """Compares the declared language with the one detected, for the document and for each longer passage."""
     default = document.language or ""

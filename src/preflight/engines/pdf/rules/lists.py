@@ -14,7 +14,7 @@ from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, has_ro
 _USE_LIST = "make the list with the bullet or numbering command, indent sublists with it too, and export again."
 _RETAG = fix(
     "Tag the list as L, with one LI for each item, its bullet or number in Lbl and its text in LBody.",
-    "in the Tags panel, make the tags with New Tag, and drag the content into them. A sublist goes in its item's LBody.",
+    "in the Tags panel, make the tags with New Tag and drag the content in. A sublist goes in its item's LBody.",
     _USE_LIST,
 )
 _SET_NUMBERING = fix(
@@ -53,8 +53,16 @@ def _lists(document: Document) -> dict[Element, list[_Item]]:
     return found
 
 
-@rule("list-untagged", "Lists are tagged as lists", "major", cite("1.3.1", "7.6", "", "16-003"), _RETAG,
-      applies=has_text, needs_tags=True, assisted=True)  # fmt: skip
+@rule(
+    "list-untagged",
+    "Lists are tagged as lists",
+    "major",
+    cite("1.3.1", "7.6", "", "16-003"),
+    _RETAG,
+    applies=has_text,
+    needs_tags=True,
+    assisted=True,
+)
 def list_untagged(document: Document) -> Iterator[Fault]:
     """Finds lines that start with the same bullet, or with consecutive numbers, outside any list."""
     series: list[list[tuple[Line, Marker]]] = []
@@ -110,8 +118,16 @@ def _item_fault(item: _Item, document: Document) -> tuple[str, str] | None:
     return None
 
 
-@rule("list-item", "Each list item has its label and its body", "minor", cite("1.3.1", "7.1", "", "01-006"), _RETAG,
-      applies=has_role("LI"), needs_tags=True, assisted=True)  # fmt: skip
+@rule(
+    "list-item",
+    "Each list item has its label and its body",
+    "minor",
+    cite("1.3.1", "7.1", "", "01-006"),
+    _RETAG,
+    applies=has_role("LI"),
+    needs_tags=True,
+    assisted=True,
+)
 def list_item(document: Document) -> Iterator[Fault]:
     """Compares each item's Lbl and LBody with the bullet or number and the text that it shows."""
     for items in _lists(document).values():
@@ -119,7 +135,12 @@ def list_item(document: Document) -> Iterator[Fault]:
         found = [(item, problem) for item in items if (problem := _item_fault(item, document))]
         if len(items) > 1 and sum(bool(item.marker) for item in items) >= max(len(items) - 2, 2):
             for previous, item in pairwise(items):
-                if previous.marker and not item.marker and not item.label and item.lines[0].left > previous.lines[0].left:
+                if (
+                    previous.marker
+                    and not item.marker
+                    and not item.label
+                    and item.lines[0].left > previous.lines[0].left
+                ):
                     found.append((item, ("split", "This LI has no bullet or number; it continues the item before.")))
         for item, (kind, message) in found:
             if kind in faults:
@@ -133,7 +154,11 @@ def list_item(document: Document) -> Iterator[Fault]:
 def _indent(upper: _Item, lower: _Item) -> float | None:
     """In font sizes. None where they stand in different columns or on different pages."""
     first, second = upper.lines[0], lower.lines[0]
-    if first.main.page is not second.main.page or second.baseline <= first.baseline or not (upper.marker and lower.marker):
+    if (
+        first.main.page is not second.main.page
+        or second.baseline <= first.baseline
+        or not (upper.marker and lower.marker)
+    ):
         return None
     return (second.left - first.left) / max(first.size, second.size, 1)
 
@@ -142,8 +167,16 @@ def _is_next(upper: _Item, lower: _Item) -> bool:
     return bool(upper.marker and lower.marker and lower.marker.follows(upper.marker))
 
 
-@rule("list-nesting", "Sublists are nested as they are indented", "minor", cite("1.3.1", "7.2", "", "09-002"), _RETAG,
-      applies=has_role("L"), needs_tags=True, assisted=True)  # fmt: skip
+@rule(
+    "list-nesting",
+    "Sublists are nested as they are indented",
+    "minor",
+    cite("1.3.1", "7.2", "", "09-002"),
+    _RETAG,
+    applies=has_role("L"),
+    needs_tags=True,
+    assisted=True,
+)
 def list_nesting(document: Document) -> Iterator[Fault]:
     """An indented item belongs in a list of its own, inside the item above it."""
     lists = _lists(document)
@@ -181,8 +214,16 @@ def _neighbouring_lists(document: Document) -> list[tuple[Element, Element]]:
     return pairs
 
 
-@rule("list-broken", "One list is one L tag", "minor", cite("1.3.1", "7.1", "", "01-006"), _RETAG,
-      applies=has_role("L"), needs_tags=True, assisted=True)  # fmt: skip
+@rule(
+    "list-broken",
+    "One list is one L tag",
+    "minor",
+    cite("1.3.1", "7.1", "", "01-006"),
+    _RETAG,
+    applies=has_role("L"),
+    needs_tags=True,
+    assisted=True,
+)
 def list_broken(document: Document) -> Iterator[Fault]:
     """A list that is cut in two, often at the end of a page, is announced with the wrong number of items."""
     lists = _lists(document)
@@ -200,8 +241,16 @@ def _numbering(listing: Element) -> str | None:
     return as_name(listing.attribute("List", "/ListNumbering"))
 
 
-@rule("list-numbering", "Lists state how they are numbered", "minor", cite("", "7.6", "", "16-001 16-002"),
-      _SET_NUMBERING, applies=has_role("L"), needs_tags=True, assisted=True)  # fmt: skip
+@rule(
+    "list-numbering",
+    "Lists state how they are numbered",
+    "minor",
+    cite("", "7.6", "", "16-001 16-002"),
+    _SET_NUMBERING,
+    applies=has_role("L"),
+    needs_tags=True,
+    assisted=True,
+)
 def list_numbering(document: Document) -> Iterator[Fault]:
     """Compares a list's ListNumbering attribute with the numbers or bullets that it shows."""
     for listing, items in _lists(document).items():
@@ -213,13 +262,24 @@ def list_numbering(document: Document) -> Iterator[Fault]:
         if shown and stated is None:
             yield Fault("The list is numbered, but has no ListNumbering.", listing, cites=condition("16-001"))
         elif shown and stated not in (*shown, "Ordered"):
-            yield Fault(f"The list is numbered as {shown[-1]}, but its ListNumbering differs.", listing, cites=condition("16-002"))
+            yield Fault(
+                f"The list is numbered as {shown[-1]}, but its ListNumbering differs.",
+                listing,
+                cites=condition("16-002"),
+            )
         elif stated in _ORDERED and not any(marker.positions for marker in markers):
             yield Fault(f"The list has bullets, but its ListNumbering is {stated}.", listing, cites=condition("16-002"))
 
 
-@rule("ua2-list", "Lists state their numbering, and items keep their text in LBody", "minor", cite(ua2="8.2.5.25"),
-      _SET_NUMBERING, applies=has_role("L", "LI"), needs_tags=True)  # fmt: skip
+@rule(
+    "ua2-list",
+    "Lists state their numbering, and items keep their text in LBody",
+    "minor",
+    cite(ua2="8.2.5.25"),
+    _SET_NUMBERING,
+    applies=has_role("L", "LI"),
+    needs_tags=True,
+)
 def ua2_list(document: Document) -> Iterator[Fault]:
     """A list with labels has a ListNumbering other than None, and an LI holds no content of its own."""
     for listing in document.with_role("L"):

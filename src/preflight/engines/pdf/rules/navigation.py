@@ -36,7 +36,9 @@ def link_text(document: Document) -> Iterator[Fault]:
         if is_vague_link(text):
             yield Fault("The link's text does not say where it leads.", link)
         elif tag and not text and not link.contents and not any(inner.replaced for inner in tag.descendants()):
-            if not tag.replaced and not any(g.mark.piece and g.mark.piece.element.replaced and link.covers(g.box) for g in link.page.graphics):
+            if not tag.replaced and not any(
+                g.mark.piece and g.mark.piece.element.replaced and link.covers(g.box) for g in link.page.graphics
+            ):
                 yield Fault("The link has no text, alternative text or description.", link, severity="major")
 
 

@@ -26,7 +26,9 @@ _SEQUENCES = {"Ruby": (["RB", "RT"], ["RB", "RP", "RT", "RP"]), "Warichu": (["WP
 _TABLE_ROLES = ("Table", "TR", "TH", "TD", *_SECTIONS)
 _LIST_ROLES = ("L", "LI", "LBody")
 _MOVE = "in the Tags panel, drag the tag to its place, or change its type in its Properties."
-_NEST = fix("Nest the tags as the standard requires.", _MOVE, "use the built-in feature for this content, and export again.")
+_NEST = fix(
+    "Nest the tags as the standard requires.", _MOVE, "use the built-in feature for this content, and export again."
+)
 
 
 def _either(roles: tuple[str, ...]) -> str:
@@ -97,16 +99,30 @@ def list_structure(document: Document) -> Iterator[Fault]:
     yield from _late_captions(document, "L")
 
 
-@rule("toc-structure", "Table of contents tags are nested correctly", "minor", cite("", "7.2", "", "09-006"), _NEST,
-      applies=has_role("TOC", "TOCI"), needs_tags=True)  # fmt: skip
+@rule(
+    "toc-structure",
+    "Table of contents tags are nested correctly",
+    "minor",
+    cite("", "7.2", "", "09-006"),
+    _NEST,
+    applies=has_role("TOC", "TOCI"),
+    needs_tags=True,
+)
 def toc_structure(document: Document) -> Iterator[Fault]:
     """A TOC holds TOCI tags, further TOC tags, and at most a leading Caption."""
     yield from _misplaced(document, ("TOC", "TOCI"), ())
     yield from _late_captions(document, "TOC")
 
 
-@rule("ruby-structure", "Ruby and warichu tags are complete", "minor",
-      cite("", "7.2", "8.2.5.23 8.2.5.24", "09-007 09-008"), _NEST, applies=has_role(*_SEQUENCES), needs_tags=True)  # fmt: skip
+@rule(
+    "ruby-structure",
+    "Ruby and warichu tags are complete",
+    "minor",
+    cite("", "7.2", "8.2.5.23 8.2.5.24", "09-007 09-008"),
+    _NEST,
+    applies=has_role(*_SEQUENCES),
+    needs_tags=True,
+)
 def ruby_structure(document: Document) -> Iterator[Fault]:
     """Ruby is RB and RT, with or without RP around the RT. Warichu is WP, WT and WP."""
     for role, identifier, clause in (("Ruby", "09-007", "8.2.5.23"), ("Warichu", "09-008", "8.2.5.24")):
@@ -117,8 +133,15 @@ def ruby_structure(document: Document) -> Iterator[Fault]:
                 yield Fault(f"The tags in this {role} are not {allowed}.", element, cites=cites)
 
 
-@rule("caption-position", "A caption is the first or last tag in its parent", "minor", cite(ua2="8.2.5.27"), _NEST,
-      applies=has_role("Caption"), needs_tags=True)  # fmt: skip
+@rule(
+    "caption-position",
+    "A caption is the first or last tag in its parent",
+    "minor",
+    cite(ua2="8.2.5.27"),
+    _NEST,
+    applies=has_role("Caption"),
+    needs_tags=True,
+)
 def caption_position(document: Document) -> Iterator[Fault]:
     """A caption belongs to its parent, so it stands before or after all the rest."""
     for parent in dict.fromkeys(caption.container for caption in document.with_role("Caption")):
@@ -127,8 +150,15 @@ def caption_position(document: Document) -> Iterator[Fault]:
                 yield Fault("The Caption is neither the first tag nor the last in its parent.", member)
 
 
-@rule("math-in-formula", "MathML stands in a Formula", "minor", cite(ua2="8.2.5.29"), _NEST,
-      applies=has_role("MathML"), needs_tags=True)  # fmt: skip
+@rule(
+    "math-in-formula",
+    "MathML stands in a Formula",
+    "minor",
+    cite(ua2="8.2.5.29"),
+    _NEST,
+    applies=has_role("MathML"),
+    needs_tags=True,
+)
 def math_in_formula(document: Document) -> Iterator[Fault]:
     """The math tag is the child of a Formula."""
     for element in document.with_role("MathML"):

@@ -91,7 +91,9 @@ def _page_faults(stops: list[_Stop]) -> Iterator[Fault]:
         if shared_width(this.box, following.box) > 0.3 * min(this.width, following.width):
             # A block that itself runs over two columns leaves off, or starts, in one of them.
             upward = following.box[3] <= this.box[1] + 0.5 * size
-            if upward or (resumed[3] < left_off[1] and shared_width(left_off, resumed) > 0 and resumed[1] < this.box[1]):
+            if upward or (
+                resumed[3] < left_off[1] and shared_width(left_off, resumed) > 0 and resumed[1] < this.box[1]
+            ):
                 yield Fault("This is read after text that stands below it.", following.first.runs, "above")
             continue
         if _goes_back(this.box, following.box, mirrored) and following.box[1] < this.box[3] - 0.5 * size:
@@ -106,8 +108,12 @@ def _page_faults(stops: list[_Stop]) -> Iterator[Fault]:
         later = stops[index + 2 : index + _LOOK_AHEAD]
         rest = next((stop for stop in later if _continues_below(left_off, stop.first.lines[0].box, size)), None)
         if rest and rest.first.style == this.last.style and this.last.is_paragraph:
-            if rest.first.element is this.last.element or (not ends_sentence(this.last.text) and rest.first.text[0].islower()):
-                yield Fault("This is read in the middle of a sentence that stands beside it.", following.first.runs, "cut")
+            if rest.first.element is this.last.element or (
+                not ends_sentence(this.last.text) and rest.first.text[0].islower()
+            ):
+                yield Fault(
+                    "This is read in the middle of a sentence that stands beside it.", following.first.runs, "cut"
+                )
             elif following.is_prose and 0.7 < this.width / max(following.width, 1) < 1.43:
                 crossings.append(following)
     if len(crossings) >= 2:
@@ -133,8 +139,16 @@ def _row_faults(document: Document) -> Iterator[Fault]:
             above = min(starts, key=lambda run: run.top) if all(cell.row_span == 1 for cell in row) else None
 
 
-@rule("reading-order", "The tags follow the reading order", "major", cite("1.3.2", "7.2", "", "09-001"), _REORDER,
-      applies=has_text, needs_tags=True, assisted=True)  # fmt: skip
+@rule(
+    "reading-order",
+    "The tags follow the reading order",
+    "major",
+    cite("1.3.2", "7.2", "", "09-001"),
+    _REORDER,
+    applies=has_text,
+    needs_tags=True,
+    assisted=True,
+)
 def reading_order(document: Document) -> Iterator[Fault]:
     """Finds tags that go up a column, back a column or a page, or into a sidebar in the middle of a sentence."""
     previous: Page | None = None
@@ -160,8 +174,16 @@ def _is_jumbled(block: Block) -> bool:
     return False
 
 
-@rule("content-order", "The content of a tag is in reading order", "major", cite("1.3.2", "7.2", "", "09-001"),
-      _REORDER, applies=has_text, needs_tags=True, assisted=True)  # fmt: skip
+@rule(
+    "content-order",
+    "The content of a tag is in reading order",
+    "major",
+    cite("1.3.2", "7.2", "", "09-001"),
+    _REORDER,
+    applies=has_text,
+    needs_tags=True,
+    assisted=True,
+)
 def content_order(document: Document) -> Iterator[Fault]:
     """Within one tag, lines follow each other down the page and words along the line."""
     for block in blocks(document):
@@ -189,7 +211,7 @@ def _tab_sequence(document: Document, page: Page, stops: list[Annotation]) -> li
     cite("2.4.3", "7.18.1", "", "28-001"),
     fix(
         "Order the links and fields as they are read.",
-        'drag their tags into order in the Tags panel, and set Page Properties > Tab Order to "Use Document Structure".',
+        'order their tags in the Tags panel, and set Page Properties > Tab Order to "Use Document Structure".',
         "put fields and links in the text flow, or set their tab order, and export again.",
     ),
     applies=has_annotation("Link", "Widget"),

@@ -67,7 +67,9 @@ def split_text(document: Document) -> Iterator[Fault]:
                 chains.append([first, second])
     for chain in chains:
         noun = "heading" if chain[0].element.is_heading else "paragraph"
-        yield Fault(f"This looks like one {noun}, but is {len(chain)} tags.", [r for block in chain for r in block.runs])
+        yield Fault(
+            f"This looks like one {noun}, but is {len(chain)} tags.", [r for block in chain for r in block.runs]
+        )
 
 
 def _stands_apart(line: Line, other: Line) -> bool:

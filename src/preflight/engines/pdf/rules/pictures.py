@@ -58,7 +58,9 @@ def scanned_page(document: Document) -> Iterator[Fault]:
                 continue
             lines = text_lines_in(renderer.draw(page, (0, 0, page.width, page.height), _SCALE, text=False)[0])
             if lines >= 3 and sum(len(_alternative(image)) for image in images) < 30 * lines:
-                yield Fault(f"The page is a picture of about {lines} lines of text, with no text layer.", page, review=True)
+                yield Fault(
+                    f"The page is a picture of about {lines} lines of text, with no text layer.", page, review=True
+                )
 
 
 @rule(

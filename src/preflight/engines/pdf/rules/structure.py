@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from preflight.engines.pdf.model import Document, Element
-from preflight.engines.pdf.objects import as_name
+from preflight.engines.pdf.objects import Node, as_name
 from preflight.engines.pdf.reading.roles import PDF_2_0, Role, resolve_role
-from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, has_role, rule
+from preflight.engines.pdf.rules.base import Fault, Subject, cite, condition, fix, has_role, rule
 from preflight.engines.pdf.rules.common import PRIVATE_USE, bookmarks, form_fields
 
+_READABLE_STRINGS = {"/Alt", "/ActualText", "/E", "/T", "/TU", "/Title", "/Contents", "/Subj", "/Name", "/Lang"}
 _MAP_ROLE = fix(
     "Map each custom tag to one standard tag, and leave the standard tags unmapped.",
     "in the Tags panel choose Options > Edit Role Map.",
@@ -38,8 +39,14 @@ def _by_tag(document: Document, is_wrong: Callable[[Role], bool], message: str, 
         yield Fault(message, elements[0], identifier, cites, occurrences=len(elements), name=tag, identity=tag)
 
 
-@rule("role-map", "Custom tags lead to standard tags", "major", cite("", "7.1", "8.2.4", "02-001 02-003 02-004"),
-      _MAP_ROLE, needs_tags=True)  # fmt: skip
+@rule(
+    "role-map",
+    "Custom tags lead to standard tags",
+    "major",
+    cite("", "7.1", "8.2.4", "02-001 02-003 02-004"),
+    _MAP_ROLE,
+    needs_tags=True,
+)
 def role_map(document: Document) -> Iterator[Fault]:
     """Assistive technology knows only the standard tags, so the role map has to lead every other tag to one."""
     for message, identifier, is_wrong in _ROLE_FAULTS:
@@ -53,8 +60,15 @@ _ROLE_FAULTS: tuple[tuple[str, str, Callable[[Role], bool]], ...] = (
 )
 
 
-@rule("role-map-unused", "The role map's unused entries are sound", "info", cite("", "7.1", "", "02-001 02-003 02-004"),
-      _MAP_ROLE, needs_tags=True, assisted=True)  # fmt: skip
+@rule(
+    "role-map-unused",
+    "The role map's unused entries are sound",
+    "info",
+    cite("", "7.1", "", "02-001 02-003 02-004"),
+    _MAP_ROLE,
+    needs_tags=True,
+    assisted=True,
+)
 def role_map_unused(document: Document) -> Iterator[Fault]:
     """The Matterhorn Protocol covers every entry of the role map, though one that no tag uses harms no reader."""
     root = document.structure.root
@@ -69,7 +83,7 @@ def role_map_unused(document: Document) -> Iterator[Fault]:
 @rule("namespace-map", "Tags map out of their own namespace", "minor", cite(ua2="8.2.4"), _MAP_ROLE, needs_tags=True)
 def namespace_map(document: Document) -> Iterator[Fault]:
     """A namespace's role map leads to another namespace."""
-    message = "This tag is mapped to another tag of the same namespace."
+    message = "The role maps lead this tag back into its own namespace."
     yield from _by_tag(document, lambda role: role.stays_in_namespace, message, "namespace")
 
 
@@ -83,7 +97,14 @@ def tag_parent(document: Document) -> Iterator[Fault]:
         yield Fault(message, repeated[0], "repeated", review=True, occurrences=len(repeated), identity="")
 
 
-@rule("document-root", "One Document tag holds all others", "minor", cite(ua2="8.2.5.2"), _REBUILD, needs_tags=True)
+@rule(
+    "document-root",
+    "One Document tag holds all others",
+    "minor",
+    cite(ua2="8.2.5.2"),
+    _REBUILD,
+    applies=lambda document: document.structure.root,
+)
 def document_root(document: Document) -> Iterator[Fault]:
     """The tree's only top tag is a Document in the PDF 2.0 namespace."""
     top = document.structure.top
@@ -93,8 +114,15 @@ def document_root(document: Document) -> Iterator[Fault]:
         yield Fault("The Document tag is not in the PDF 2.0 namespace.", kind="namespace")
 
 
-@rule("note-id", "Notes have unique IDs", "minor", cite("", "7.9", "", "19-003 19-004"), _NOTES,
-      applies=has_role("Note"), needs_tags=True)  # fmt: skip
+@rule(
+    "note-id",
+    "Notes have unique IDs",
+    "minor",
+    cite("", "7.9", "", "19-003 19-004"),
+    _NOTES,
+    applies=has_role("Note"),
+    needs_tags=True,
+)
 def note_id(document: Document) -> Iterator[Fault]:
     """An ID lets a reference lead to its footnote or endnote."""
     seen: Counter[str | None] = Counter()
@@ -106,8 +134,15 @@ def note_id(document: Document) -> Iterator[Fault]:
             yield Fault("An earlier note has the same ID.", note, "duplicate", condition("19-004"))
 
 
-@rule("footnotes", "Notes are FENote tags, tied to their references", "minor", cite(ua2="8.2.5.14"), _NOTES,
-      applies=has_role("Note", "FENote"), needs_tags=True)  # fmt: skip
+@rule(
+    "footnotes",
+    "Notes are FENote tags, tied to their references",
+    "minor",
+    cite(ua2="8.2.5.14"),
+    _NOTES,
+    applies=has_role("Note", "FENote"),
+    needs_tags=True,
+)
 def footnotes(document: Document) -> Iterator[Fault]:
     """In PDF/UA-2 a note and each of its citations name one another in Ref."""
     for note in document.with_role("Note"):
@@ -126,8 +161,15 @@ def footnotes(document: Document) -> Iterator[Fault]:
             yield Fault("The NoteType is not Footnote, Endnote or None.", note, "type")
 
 
-@rule("toc-targets", "Entries of a table of contents name their targets", "minor", cite(ua2="8.2.5.8"), _REBUILD,
-      applies=has_role("TOCI"), needs_tags=True)  # fmt: skip
+@rule(
+    "toc-targets",
+    "Entries of a table of contents name their targets",
+    "minor",
+    cite(ua2="8.2.5.8"),
+    _REBUILD,
+    applies=has_role("TOCI"),
+    needs_tags=True,
+)
 def toc_targets(document: Document) -> Iterator[Fault]:
     """Each TOCI, or a tag in it, has a Ref to what it lists."""
     for item in document.with_role("TOCI"):
@@ -148,13 +190,13 @@ def toc_targets(document: Document) -> Iterator[Fault]:
 )
 def private_use_strings(document: Document) -> Iterator[Fault]:
     """A private use character has a meaning only in one font, so it cannot be spoken."""
-    places = [(element.node, element) for element in document.structure.elements]
-    marked = [(properties, page) for page in document.pages for _, properties, _ in page.properties]
-    annotations = [(annotation.node, annotation) for annotation in document.annotations()]
+    places: list[tuple[Node, Subject]] = [(element.node, element) for element in document.structure.elements]
+    places += [(properties, page) for page in document.pages for _, properties, _ in page.properties]
+    places += [(annotation.node, annotation) for annotation in document.annotations()]
     layers = document.catalog.node("/OCProperties")
     others = (document.catalog, *bookmarks(document), *form_fields(document), *layers.nodes("/OCGs"))
-    for node, subject in (*places, *marked, *annotations, *((node, None) for node in others)):
-        for key in ("/Alt", "/ActualText", "/E", "/T", "/TU", "/Title", "/Contents", "/Subj", "/Name", "/Lang"):
-            if key in node.raw and PRIVATE_USE.search(node.text(key) or ""):
+    for node, subject in places + [(node, None) for node in others]:
+        for key in node.raw:
+            if key in _READABLE_STRINGS and PRIVATE_USE.search(node.text(key) or ""):
                 clause = "8.4.3" if key in ("/Alt", "/ActualText") else "8.6"
                 yield Fault(f"The {key[1:]} entry holds a private use character.", subject, key, {"pdfua2": clause})

@@ -16,7 +16,7 @@ _EDITOR = "with the Reading Order tool, select the table, open the Table Editor,
 _MARK_HEADERS = fix(
     "Tag header cells as TH, each with a Scope of Row or Column.",
     _EDITOR + "choose Header Cell and its Scope.",
-    'mark the header row (Word: Table Design > Header Row and First Column, and "Repeat as header row"), and export again.',
+    "mark the header row and column (Word: Table Design > Header Row and First Column), and export again.",
 )
 _has_tables = has_role("Table")
 
@@ -66,9 +66,9 @@ def _unconnected(grid: Grid) -> Iterator[tuple[Cell, bool, bool]]:
         columns = range(cell.column, cell.column + cell.column_span)
         if cell.is_header:
             implied = "Column" if cell.column and not cell.row else "Row" if cell.row and not cell.column else "Both"
-            scope = _scope(cell) or implied
-            headed_rows.update(rows if scope != "Column" else ())
-            headed_columns.update(columns if scope != "Row" else ())
+            scope = implied if _scope(cell) is None else _scope(cell)
+            headed_rows.update(rows if scope in ("Row", "Both") else ())
+            headed_columns.update(columns if scope in ("Column", "Both") else ())
         elif cell.row or cell.column:
             store = cell.element.node.store
             named = [as_text(store.resolve(v)) for v in store.listed(cell.element.attribute("Table", "/Headers"))]
@@ -76,8 +76,15 @@ def _unconnected(grid: Grid) -> Iterator[tuple[Cell, bool, bool]]:
                 yield cell, bool(named), not (headed_rows.isdisjoint(rows) and headed_columns.isdisjoint(columns))
 
 
-@rule("table-scope", "Header cells say which cells they head", "major", cite("1.3.1", "7.5", "8.2.5.26", "15-003"),
-      _MARK_HEADERS, applies=_has_tables, needs_tags=True)  # fmt: skip
+@rule(
+    "table-scope",
+    "Header cells say which cells they head",
+    "major",
+    cite("1.3.1", "7.5", "8.2.5.26", "15-003"),
+    _MARK_HEADERS,
+    applies=_has_tables,
+    needs_tags=True,
+)
 def table_scope(document: Document) -> Iterator[Fault]:
     """Every TH has a Scope, or every TD names its headers. PDF/UA-2 and screen readers also go by position."""
     for grid in grids(document):
@@ -119,13 +126,22 @@ def _header_faults(document: Document, grid: Grid) -> Iterator[Fault]:
         cell for cell in (*top, *side) if not cell.is_header and any(tag.is_heading for tag in cell.element.members)
     ]
     if len(as_headings) >= min(2, len(top)):
-        yield Fault("The table's header cells are tagged as headings in TD, not as TH.", grid.table, "headings", condition("15-002"))
+        yield Fault(
+            "The table's header cells are tagged as headings in TD, not as TH.",
+            grid.table,
+            "headings",
+            condition("15-002"),
+        )
     elif any(tag.is_heading for row in grid.table.members[:2] for tag in row.members if row.role != "Caption"):
-        yield Fault("Headings stand in the table's row in place of TH cells.", grid.table, "headings", condition("15-002"))
+        yield Fault(
+            "Headings stand in the table's row in place of TH cells.", grid.table, "headings", condition("15-002")
+        )
     elif not any(cell.is_header for cell in cells):
         size = f"{counted(len(grid.rows), 'row')} and {counted(max(grid.widths), 'column')}"
         if _stands_out(document, top, inner):
-            yield Fault("The first row looks like a header, but its cells are TD.", grid.table, "top", condition("15-002"))
+            yield Fault(
+                "The first row looks like a header, but its cells are TD.", grid.table, "top", condition("15-002")
+            )
         else:
             message = f"The table has {size}, but no TH. If it only lays out the page, it should not be a table."
             yield Fault(message, grid.table, "top", condition("15-002 15-004"))
@@ -134,11 +150,24 @@ def _header_faults(document: Document, grid: Grid) -> Iterator[Fault]:
         if [cell for cell in data if cell.column] and _stands_out(document, top, inner):
             yield Fault("The first row looks like a header, but has TD cells.", grid.table, "top", condition("15-002"))
         if not any(cell.is_header for cell in side) and _stands_out(document, side, inner):
-            yield Fault("The first column looks like row headers, but its cells are TD.", grid.table, "side", condition("15-001"))
+            yield Fault(
+                "The first column looks like row headers, but its cells are TD.",
+                grid.table,
+                "side",
+                condition("15-001"),
+            )
 
 
-@rule("table-headers", "Header cells are tagged as headers", "major", cite("1.3.1", "7.5", "", "15-001 15-002 15-004"),
-      _MARK_HEADERS, applies=_has_tables, needs_tags=True, assisted=True)  # fmt: skip
+@rule(
+    "table-headers",
+    "Header cells are tagged as headers",
+    "major",
+    cite("1.3.1", "7.5", "", "15-001 15-002 15-004"),
+    _MARK_HEADERS,
+    applies=_has_tables,
+    needs_tags=True,
+    assisted=True,
+)
 def table_headers(document: Document) -> Iterator[Fault]:
     """Finds tables with no TH, and first rows or columns that look like headers but are tagged as data or headings."""
     for grid in grids(document):

@@ -41,6 +41,7 @@ def assess(
                 suppressor.apply(finding, f"/{scope}" if scope else url)
             if baseline:
                 finding.baseline_state = baseline.state_of(finding.fingerprint, finding.rule_id, scope)
+            finding.location.pop("file", None)
             if scope:
                 finding.location["file"] = scope
             marks.append((finding.fingerprint, finding.rule_id, scope))

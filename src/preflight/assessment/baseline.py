@@ -64,6 +64,10 @@ class Baseline:
     # Each fingerprint's rule and scope.
     marks: Mapping[str, tuple[str, str]]
 
+    @classmethod
+    def of(cls, scan_id: str, extent: Extent, marks: Iterable[Mark]) -> "Baseline":
+        return cls(scan_id, extent, {fingerprint: (rule_id, scope) for fingerprint, rule_id, scope in marks})
+
     def state_of(self, fingerprint: str, rule_id: str, scope: str) -> BaselineState:
         return "recurring" if fingerprint in self.marks else self.extent.state_of_unseen(rule_id, scope)
 

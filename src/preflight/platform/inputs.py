@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from preflight.platform.ids import id_pattern
+from preflight.platform.serial import well_formed
 
 T = TypeVar("T")
 
@@ -16,6 +17,8 @@ class Input(BaseModel):
 def _storable(text: str) -> str:
     if "\0" in text:
         raise ValueError("must not hold a NUL character")
+    if well_formed(text) != text:
+        raise ValueError("must not hold half of a surrogate pair")
     return text
 
 

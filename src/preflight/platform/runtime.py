@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import structlog
 from dbos import EnqueueOptions
-from sqlalchemy import Executable, exc, func, select
+from sqlalchemy import Executable, Select, SQLColumnExpression, exc, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -57,6 +57,17 @@ class Runtime:
             db.commit()
         for queue in db.queues_fed:
             self.wake(queue)
+
+    def rows_in_batches(self, query: Select[Any], key: SQLColumnExpression[Any], size: int) -> Iterator[Any]:
+        """Every row, in the order of `key`, which is the first column. No transaction outlasts a batch."""
+        remaining = query
+        while True:
+            with self.read() as db:
+                rows = db.execute(remaining.order_by(key).limit(size)).all()
+            yield from rows
+            if len(rows) < size:
+                return
+            remaining = query.where(key > rows[-1][0])
 
     def close(self) -> None:
         self.queue.destroy()

@@ -7,6 +7,7 @@ from typing import Literal
 
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035
 
+from preflight.assessment.baseline import Kind
 from preflight.assessment.records import (
     BaselineChanges,
     Coverage,
@@ -30,6 +31,7 @@ DISCLAIMER = (
 
 OpenStatus = Literal["created", "awaiting_upload", "queued", "fetching", "scanning", "normalizing", "reporting"]
 ScanStatus = Literal[OpenStatus, "completed", FailureStatus]
+Conformance = Literal["supports", "partially_supports", "does_not_support", "not_applicable", "not_evaluated"]
 PageStatus = Literal["queued", "active", "completed", "failed", "skipped", "cancelled"]
 
 
@@ -139,6 +141,17 @@ class ScanRecord:
     completed_at: datetime | None = None
     links: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def asset_type(self) -> AssetType:
+        """Only a local file that intake refused has none."""
+        if self.asset is None:
+            raise LookupError("This target was refused before its type was known.")
+        return self.asset["type"]
+
+    def comparison_kind(self) -> Kind:
+        viewport = self.asset.get("viewport", "desktop") if self.asset else None
+        return Kind.of(self.kind == "site", self.asset_type, viewport, self.resolved_profiles)
+
 
 @dataclass(slots=True)
 class PageRecord:
@@ -176,6 +189,36 @@ class IssueGroup:
     examples: list[Finding]
 
 
+@dataclass(frozen=True, slots=True)
+class RequirementVerdict:
+    profile: str
+    requirement_id: str
+    verdict: Conformance
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FindingDecision:
+    finding_id: str
+    fingerprint: str
+    decision: Literal["confirm", "dismiss"]
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """What a person decided. Where reviews differ, the later one stands."""
+
+    id: str
+    scan_id: str
+    # The key or user that recorded it, and the name of the person as they gave it.
+    created_by: str
+    reviewer: str | None
+    created_at: datetime
+    requirements: list[RequirementVerdict]
+    findings: list[FindingDecision]
+
+
 @dataclass(slots=True, kw_only=True)
 class Report:
     """All that a renderer gets. Each iterable can be read more than once; a site's may be too large to hold.
@@ -195,3 +238,5 @@ class Report:
     issue_groups: Iterable[IssueGroup] = ()
     # As it was typed on the command line.
     target: str | None = None
+    # Oldest first. Only the reviewed copies of the ACR have any; sealed reports never do.
+    reviews: list[Review] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""Scans of one asset, and all that single and site scans share."""

@@ -1,0 +1,92 @@
+"""Puts a scan's record and report together, the same way for the service and for a local scan."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import get_args
+
+from preflight import __version__
+from preflight.assessment.assess import Assessment
+from preflight.assessment.gate import gate_without_result
+from preflight.assessment.plan import Plan
+from preflight.assessment.records import BaselineChanges
+from preflight.assessment.tally import Verdict
+from preflight.engines.contract import EngineResult, Viewport
+from preflight.engines.intake.contract import Intake
+from preflight.platform import clock
+from preflight.platform.failures import FetchFailure, ScanFailure
+from preflight.reports.model import AssetSummary, Failure, OpenStatus, Report, ScanRecord, ScanStatus, Transition
+from preflight.standards.legal import LegalAssessment
+
+OPEN_STATUSES: tuple[OpenStatus, ...] = get_args(OpenStatus)  # in the order that a scan passes them
+
+
+def url_summary(normal_url: str, viewport: Viewport) -> AssetSummary:
+    digest = hashlib.sha256(normal_url.encode()).hexdigest()
+    return {"type": "url", "sha256": digest, "url": normal_url, "viewport": viewport}
+
+
+def file_summary(intake: Intake, sha256: str, file_name: str) -> AssetSummary:
+    summary: AssetSummary = {"type": intake.asset_type, "sha256": sha256, "file_name": file_name}
+    if intake.page_count:
+        summary["page_count"] = intake.page_count
+    return summary
+
+
+def moved(record: ScanRecord, status: ScanStatus, code: str | None = None, reason: str | None = None) -> ScanRecord:
+    """A scan that is run again after a crash never moves back."""
+    if status in OPEN_STATUSES and status not in OPEN_STATUSES[OPEN_STATUSES.index(record.status) + 1 :]:
+        return record
+    now = max(clock.now(), record.updated_at)
+    return replace(
+        record,
+        status=status,
+        state_transitions=[*record.state_transitions, Transition(status, now, code, reason)],
+        updated_at=now,
+        completed_at=None if status in OPEN_STATUSES else now,
+    )
+
+
+def failed(record: ScanRecord, plan: Plan, failure: ScanFailure) -> ScanRecord:
+    if isinstance(failure, FetchFailure) and failure.code == "not_html":
+        failure = ScanFailure("unsupported", "unsupported_media_type", failure.message)
+    return replace(
+        moved(record, failure.status, failure.code),
+        failure=Failure(failure.code, failure.message, record.status),
+        quality_gate=gate_without_result(plan.gate),
+    )
+
+
+def judged(record: ScanRecord, verdict: Verdict, changes: BaselineChanges | None) -> ScanRecord:
+    return replace(
+        record,
+        result=verdict.result,
+        risk_score=verdict.risk_score,
+        quality_gate=verdict.gate,
+        summary=verdict.summary,
+        coverage=verdict.coverage.summary,
+        engine_versions={"preflight": __version__} | verdict.engine_versions,
+        baseline=changes,
+    )
+
+
+def report_of_verdict(record: ScanRecord, verdict: Verdict, legal: list[LegalAssessment]) -> Report:
+    return Report(
+        scan=record,
+        coverage=verdict.coverage,
+        repair_plan=verdict.repair_plan,
+        legal=legal,
+        limitations=verdict.limitations,
+    )
+
+
+def completed_report(
+    record: ScanRecord, results: Mapping[str, EngineResult], assessment: Assessment, legal: list[LegalAssessment]
+) -> Report:
+    """Of one document, page or bundle."""
+    record = moved(judged(record, assessment.verdict, assessment.changes), "completed")
+    single = results.get("")
+    if single and single.fetched and record.asset and "url" in record.asset:
+        record.asset = record.asset | {"final_url": single.fetched.final_url}
+    report = report_of_verdict(record, assessment.verdict, legal)
+    return replace(report, findings=assessment.findings, layouts=single.layouts if single else [])

@@ -1,0 +1,133 @@
+"""A person's verdicts on a scan, kept as signed addenda to its evidence."""
+
+import hashlib
+import io
+import json
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+from sqlalchemy import select
+
+from preflight.assessment.records import CoverageItem
+from preflight.platform import clock, serial
+from preflight.platform.errors import Refusal, invalid
+from preflight.platform.ids import id_pattern, new_id
+from preflight.platform.inputs import Input, Storable
+from preflight.platform.paging import Page, PageRequest, paginate
+from preflight.platform.runtime import Db
+from preflight.reports.evidence import sign
+from preflight.reports.formats import covers_section_508, write_report
+from preflight.reports.model import SCHEMA_VERSION, Conformance, FindingDecision, RequirementVerdict, Review
+from preflight.scans.findings import find_finding
+from preflight.scans.inputs import Note
+from preflight.scans.reading import find_scan, get_scan, require_result
+from preflight.scans.results import stored_report
+from preflight.scans.signing_keys import current_key
+from preflight.scans.tables import Artifact, Outcome, ReviewRow
+from preflight.tenants.access import Actor
+from preflight.tenants.audit import audit
+
+
+class VerdictInput(Input):
+    profile: Annotated[str, Field(max_length=200)] | None = Field(
+        None, description="Left out, the verdict is for this requirement in each of the scan's profiles."
+    )
+    requirement_id: Annotated[str, Field(max_length=200)]
+    verdict: Conformance
+    note: Note | None = None
+
+
+class DecisionInput(Input):
+    finding_id: Annotated[str, Field(pattern=id_pattern("fnd"))]
+    decision: Literal["confirm", "dismiss"]
+    note: Note | None = None
+
+
+class CreateReview(Input):
+    reviewer: Annotated[str, Field(min_length=1, max_length=200), Storable] | None = None
+    requirements: list[VerdictInput] = Field(default_factory=list, max_length=1000)
+    findings: list[DecisionInput] = Field(default_factory=list, max_length=1000)
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.requirements and not self.findings:
+            raise ValueError("give a verdict on a requirement or a decision on a finding")
+        return self
+
+
+@dataclass(frozen=True, slots=True)
+class SignedReview(Review):
+    # Verifies as evidence does.
+    addendum: dict[str, Any]
+
+
+def create_review(db: Db, actor: Actor, scan_id: str, request: CreateReview) -> SignedReview:
+    actor.require("scans:write")
+    scan = require_result(find_scan(db, actor, scan_id, lock=True))
+    items = db.get_one(Outcome, scan.id).coverage.items
+    review = Review(
+        id=new_id("rev"),
+        scan_id=scan.id,
+        created_by=actor.id,
+        reviewer=request.reviewer,
+        created_at=clock.now(),
+        requirements=[verdict for each in request.requirements for verdict in _verdicts(each, items)],
+        findings=[_decision(db, scan.id, each) for each in request.findings],
+    )
+    earlier = select(ReviewRow.addendum).where(ReviewRow.scan_id == scan.id).order_by(ReviewRow.id.desc()).limit(1)
+    previous = db.scalar(earlier)
+    manifest = {
+        "schema_version": SCHEMA_VERSION,
+        "type": "review",
+        "extends": {"evidence_sha256": db.get_one(Artifact, (scan.id, "evidence")).blob.sha256},
+        # A chain, so that a review cannot be left out unnoticed.
+        "previous_addendum_sha256": hashlib.sha256(previous).hexdigest() if previous else None,
+        **json.loads(serial.encode(review)),
+    }
+    row = db.create(ReviewRow(scan_id=scan.id, id=review.id, review=review, addendum=sign(manifest, current_key(db))))
+    audit(db, actor, "scan.reviewed", scan.id, review_id=review.id)
+    return _present(row)
+
+
+def list_reviews(db: Db, actor: Actor, scan_id: str, page: PageRequest) -> Page[SignedReview]:
+    query = select(ReviewRow).where(ReviewRow.scan_id == get_scan(db, actor, scan_id).id)
+    return paginate(db, query, (ReviewRow.id,), page, _present)
+
+
+def reviews_of(db: Db, scan_id: str) -> list[Review]:
+    return list(db.scalars(select(ReviewRow.review).where(ReviewRow.scan_id == scan_id).order_by(ReviewRow.id)))
+
+
+def reviewed_acr(db: Db, actor: Actor, scan_id: str, name: Literal["acr", "openacr"]) -> bytes:
+    actor.require("reports:read")
+    scan = require_result(find_scan(db, actor, scan_id))
+    if not covers_section_508(scan.record.resolved_profiles):
+        raise Refusal(404, "not_found", "This scan has no ACR. Scan with the profile us-section-508-ict.")
+    out = io.BytesIO()
+    write_report(name, replace(stored_report(db, scan), reviews=reviews_of(db, scan.id)), out)
+    return out.getvalue()
+
+
+def _verdicts(given: VerdictInput, items: list[CoverageItem]) -> list[RequirementVerdict]:
+    verdicts = [
+        RequirementVerdict(item.profile, item.requirement_id, given.verdict, given.note)
+        for item in items
+        if item.requirement_id == given.requirement_id
+        and given.profile in (None, item.profile, item.profile.partition("@")[0])
+    ]
+    if not verdicts:
+        raise invalid(f"This scan has no requirement {given.requirement_id!r} in that profile. Its coverage lists them.")
+    return verdicts
+
+
+def _decision(db: Db, scan_id: str, given: DecisionInput) -> FindingDecision:
+    finding = find_finding(db, scan_id, given.finding_id)
+    if finding.outcome != "needs_review":
+        raise invalid(f"{finding.id} is a certain failure, not one for review. Mend it, or suppress it with a reason.")
+    return FindingDecision(finding.id, finding.fingerprint, given.decision, given.note)
+
+
+def _present(row: ReviewRow) -> SignedReview:
+    members = {name: getattr(row.review, name) for name in Review.__dataclass_fields__}
+    return SignedReview(**members, addendum=json.loads(row.addendum))

@@ -1,0 +1,74 @@
+"""What a request asks to have scanned, once it is known to be there and allowed."""
+
+import hashlib
+from dataclasses import dataclass
+
+from preflight.platform import clock
+from preflight.platform.egress.policy import EgressBlocked
+from preflight.platform.errors import Refusal, conflict
+from preflight.platform.jobs import Job
+from preflight.platform.runtime import Db
+from preflight.platform.urls import normalize_url
+from preflight.reports.assembly import file_summary, url_summary
+from preflight.reports.model import AssetSummary
+from preflight.scans.inputs import HtmlAsset, SiteAsset, UploadAsset, UrlAsset
+from preflight.scans.jobs import DISCOVER_SITE, SCAN_DOCUMENT, SCAN_PAGE
+from preflight.scans.tables import PrivateInput, Target
+from preflight.tenants.access import Actor
+from preflight.uploads.intents import status_of
+from preflight.uploads.tables import Upload
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    summary: AssetSummary
+    default_key: str
+    job: Job
+    # A document's pages, or a bundle's HTML documents.
+    pages: int = 1
+    target: Target | None = None
+    private: PrivateInput | None = None
+
+
+def subject_of(db: Db, actor: Actor, asset: UploadAsset | UrlAsset | HtmlAsset | SiteAsset) -> Subject:
+    if isinstance(asset, UrlAsset | SiteAsset):
+        return _on_the_web(db, asset)
+    if isinstance(asset, HtmlAsset) and asset.html is not None:
+        summary: AssetSummary = {"type": "html", "sha256": hashlib.sha256(asset.html.encode()).hexdigest()}
+        return Subject(summary, "inline", SCAN_PAGE, private=PrivateInput(html=asset.html))
+    subject = _uploaded(actor.find(db, Upload, asset.upload_id or "", "upload", lock=True))
+    if asset.type == "html" and subject.summary["type"] != "html":
+        raise Refusal(422, "unsupported_media_type", 'This upload is not HTML. Scan it with the asset type "upload".')
+    return subject
+
+
+def _uploaded(upload: Upload) -> Subject:
+    status, intake = status_of(upload), upload.intake
+    if status == "rejected":
+        raise conflict("asset_not_ready", "This upload was rejected. Its `rejection` says what to do.")
+    if status in ("expired", "deleting", "deleted") or (status == "ready" and upload.expires_at <= clock.now()):
+        raise conflict("source_expired", "This upload's content is no longer kept. Upload the file again.")
+    if intake is None:
+        raise conflict("upload_not_ready", f"This upload is {status}. Complete it, and wait until it is ready.")
+    return Subject(
+        file_summary(intake, upload.sha256, upload.file_name) | {"upload_id": upload.id},
+        upload.file_name,
+        SCAN_PAGE if intake.asset_type == "html" else SCAN_DOCUMENT,
+        intake.page_count or len(intake.html_files) or 1,
+    )
+
+
+def _on_the_web(db: Db, asset: UrlAsset | SiteAsset) -> Subject:
+    try:
+        db.settings.scan_egress().check_url(asset.url, resolve=False)
+    except EgressBlocked as error:
+        raise Refusal(422, "fetch_target_blocked", f"{error} The list is PREFLIGHT_EGRESS_ALLOW.") from error
+    url = normalize_url(asset.url) if asset.type == "site" else asset.url
+    site_options = asset.model_dump(include={"max_pages", "include", "exclude", "include_documents", "follow_links"})
+    return Subject(
+        url_summary(url, asset.viewport),
+        url,
+        DISCOVER_SITE if asset.type == "site" else SCAN_PAGE,
+        target=Target(url, asset.viewport, asset.wait.wait() if asset.wait else None, **site_options),
+        private=PrivateInput(None, asset.headers, asset.cookies) if asset.headers or asset.cookies else None,
+    )

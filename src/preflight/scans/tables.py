@@ -1,0 +1,154 @@
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Index, String, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from preflight.assessment.baseline import Extent
+from preflight.assessment.plan import Plan
+from preflight.assessment.records import Coverage, Finding, RepairItem
+from preflight.engines.contract import Limitation, PageLayout, Viewport
+from preflight.engines.web.options import Wait
+from preflight.platform.inputs import Environment
+from preflight.platform.storage import Blob
+from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
+from preflight.reports.model import Review, ScanRecord, ScanStatus
+from preflight.standards.legal import LegalAssessment
+from preflight.tenants.tables import ProjectRow
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """How to reach a URL or site."""
+
+    url: str
+    viewport: Viewport = "desktop"
+    wait: Wait | None = None
+    max_pages: int = 1
+    include: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
+    include_documents: bool = False
+    follow_links: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PrivateInput:
+    """Sealed while the scan is open, and erased when it ends."""
+
+    html: str | None = field(default=None, repr=False)
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    cookies: dict[str, str] = field(default_factory=dict, repr=False)
+
+
+class Asset(ProjectRow):
+    __tablename__ = "assets"
+    __table_args__ = (UniqueConstraint("project_id", "key_sha256"),)
+
+    id: Mapped[PrimaryId]
+    key: Mapped[str]
+    # A key may be longer than PostgreSQL can index.
+    key_sha256: Mapped[str]
+    deleting: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[CreatedAt]
+
+
+class Scan(ProjectRow):
+    __tablename__ = "scans"
+    __table_args__ = (
+        Index(None, "project_id", "id"),
+        Index(None, "asset_id", "id"),
+        Index(None, "ended_at", "organization_id"),
+    )
+
+    id: Mapped[PrimaryId]
+    organization_id: Mapped[str]
+    environment: Mapped[Environment] = mapped_column(String)
+    asset_id: Mapped[str] = mapped_column(ForeignKey("assets.id", ondelete="CASCADE"))
+    upload_id: Mapped[str | None] = mapped_column(index=True)
+    # These three repeat the record, for queries. `publish` keeps them in step.
+    status: Mapped[ScanStatus] = mapped_column(String)
+    risk_score: Mapped[int | None]
+    ended_at: Mapped[datetime | None]
+    # A site that was cancelled stays open until its partial report is made.
+    stopping: Mapped[bool] = mapped_column(default=False)
+    stop_reason: Mapped[str | None]
+    deleting: Mapped[bool] = mapped_column(default=False)
+    record: Mapped[ScanRecord] = mapped_column(Record(ScanRecord))
+    plan: Mapped[Plan] = mapped_column(Record(Plan))
+    target: Mapped[Target | None] = mapped_column(Record(Target))
+    legal: Mapped[list[LegalAssessment]] = mapped_column(Record(list[LegalAssessment]))
+    private_input: Mapped[bytes | None] = mapped_column(Sealed, deferred=True)
+
+    @property
+    def folder(self) -> str:
+        return f"{self.project_id}/{self.id}"
+
+    def publish(self, record: ScanRecord) -> None:
+        self.record = record
+        self.status, self.risk_score, self.ended_at = record.status, record.risk_score, record.completed_at
+
+
+class ScanPart(Table):
+    """A row that goes when its scan does."""
+
+    __abstract__ = True
+
+    scan_id: Mapped[str] = mapped_column(ForeignKey("scans.id", ondelete="CASCADE"), primary_key=True, sort_order=-1)
+
+
+class Outcome(ScanPart):
+    """What a scan with a result found out, besides its findings."""
+
+    __tablename__ = "scan_outcomes"
+
+    coverage: Mapped[Coverage] = mapped_column(Record(Coverage))
+    repair_plan: Mapped[list[RepairItem] | None] = mapped_column(Record(list[RepairItem]))
+    limitations: Mapped[list[Limitation]] = mapped_column(Record(list[Limitation]))
+    layouts: Mapped[list[PageLayout]] = mapped_column(Record(list[PageLayout]))
+    extent: Mapped[Extent] = mapped_column(Record(Extent), deferred=True)
+
+
+class FindingRow(ScanPart):
+    __tablename__ = "findings"
+
+    position: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[str] = mapped_column(index=True)
+    fingerprint: Mapped[str]
+    rule_id: Mapped[str]
+    scope: Mapped[str]
+    severity: Mapped[str]
+    outcome: Mapped[str]
+    automation: Mapped[str]
+    baseline_state: Mapped[str]
+    finding: Mapped[Finding] = mapped_column(Record(Finding))
+
+
+class Artifact(ScanPart):
+    """A report, the evidence, a page's report or the screenshot."""
+
+    __tablename__ = "artifacts"
+
+    name: Mapped[PrimaryId]
+    blob: Mapped[Blob] = mapped_column(Record(Blob))
+    expires_at: Mapped[datetime | None] = mapped_column(index=True)
+
+
+class ReviewRow(ScanPart):
+    __tablename__ = "reviews"
+
+    id: Mapped[PrimaryId]
+    review: Mapped[Review] = mapped_column(Record(Review))
+    addendum: Mapped[bytes]
+
+
+class SigningKey(Table):
+    __tablename__ = "signing_keys"
+
+    kid: Mapped[PrimaryId]
+    # Unique, so that processes which start together agree on one key.
+    generation: Mapped[int] = mapped_column(unique=True)
+    public_jwk: Mapped[dict[str, str]] = mapped_column(Record(dict[str, str]))
+    # Erased when the key is retired.
+    private_key: Mapped[bytes | None] = mapped_column(Sealed)
+    created_at: Mapped[CreatedAt]
+    retired_at: Mapped[datetime | None]

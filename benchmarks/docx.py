@@ -22,7 +22,7 @@ WORDS = re.findall(
     """the council and the public library of a city will review each plan for parks roads water housing and schools
     that residents have asked about in meetings during this year with staff who report on costs to the board""",
 )
-REPEATS = 7
+REPEATS = 5
 PEAK_MEMORY = """
 import sys
 from pathlib import Path
@@ -106,6 +106,8 @@ def peak_megabytes(data: bytes) -> int:
 
 
 def main() -> None:
+    # As in the sandbox, where every scan runs.
+    gc.set_threshold(200_000, 20, 100)
     print("document  pages  floor ms  scan ms  ratio  peak MB  time a page, 500 against 50")
     for page in (report, tables, plain):
         small, large = document(page, 50), document(page, 500)

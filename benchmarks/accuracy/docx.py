@@ -10,7 +10,7 @@ from preflight.engines.intake.inspection import inspect
 from preflight.engines.pdf.opening import count_pages
 from preflight.platform.failures import ScanFailure
 from tests.docx.corpus import REFUSALS, cases, compare
-from tests.docx.scanning import convert_with_libreoffice
+from tests.docx.scanning import convert_with_libreoffice, identities
 
 ROOT = Path(__file__).parents[2]
 CORPORA = Path(os.environ.get("PREFLIGHT_CORPORA", ROOT.parent / "shared/corpora"))
@@ -31,6 +31,14 @@ def rendered_pages(files: list[Path]) -> dict[Path, int]:
     return {file: count_pages(pdf.read_bytes()) for file, pdf in pdfs.items() if pdf.exists()}
 
 
+def kept_after_saving(files: list[Path]) -> tuple[int, int]:
+    """How many findings of LibreOffice's copies the originals have too, and how many the copies have."""
+    with tempfile.TemporaryDirectory() as folder:
+        convert_with_libreoffice(files, "docx", folder)
+        pairs = [(identities(file.read_bytes()), identities(Path(folder, file.name).read_bytes())) for file in files]
+    return sum((before & after).total() for before, after in pairs), sum(after.total() for _, after in pairs)
+
+
 def refusal(file: Path) -> str | None:
     try:
         inspect(file.read_bytes(), None)
@@ -43,9 +51,8 @@ def main() -> None:
     documents = [case for case in cases(CORPORA) if case["kind"] == "docx"]
     others = [case for case in cases(CORPORA) if case["kind"] != "docx"]
     print(f"Admitted: {sum(refusal(case['path']) is None for case in documents)} of {len(documents)}")
-    print(
-        f"Refused for the right reason: {sum(refusal(c['path']) == REFUSALS[c['kind']] for c in others)} of {len(others)}"
-    )
+    refused = sum(refusal(case["path"]) == REFUSALS[case["kind"]] for case in others)
+    print(f"Refused for the right reason: {refused} of {len(others)}")
 
     differences = {case["file"]: found for case in documents if (found := dict(compare(case)))}
     unexplained = sum(None in found.values() for found in differences.values())
@@ -66,6 +73,9 @@ def main() -> None:
     )
     for file in sorted(rendered.keys() - set(close)):
         print(f"  {file.name}: estimated {estimates[file]}, rendered {rendered[file]}")
+
+    kept, total = kept_after_saving(list(rendered))
+    print(f"Findings that keep their identity when LibreOffice saves the document again: {kept} of {total}")
 
 
 if __name__ == "__main__":

@@ -81,7 +81,8 @@ def heading(text, level=1):
 def style(style_id, name=None, *, kind="paragraph", based_on=None, paragraph="", text="", more=""):
     return (
         f'<w:style w:type="{kind}" w:styleId="{style_id}">{val("name", name or style_id)}'
-        f"{val('basedOn', based_on) if based_on else ''}<w:pPr>{paragraph}</w:pPr><w:rPr>{text}</w:rPr>{more}</w:style>"
+        f"{val('basedOn', based_on) if based_on else ''}"
+        f"<w:pPr>{paragraph}</w:pPr><w:rPr>{text}</w:rPr>{more}</w:style>"
     )
 
 
@@ -98,8 +99,8 @@ def table(first, *rest, header=True, look="0000", properties=BORDERS):
     rows = row(*first, properties="<w:tblHeader/>" if header else "")
     rows += "".join(item if isinstance(item, str) else row(*item) for item in rest)
     grid = f'<w:gridCol w:w="{9000 // len(first)}"/>' * len(first)
-    width = '<w:tblW w:w="9000" w:type="dxa"/>'
-    return f"<w:tbl><w:tblPr>{properties}{width}{val('tblLook', look)}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{rows}</w:tbl>"
+    properties += f'<w:tblW w:w="9000" w:type="dxa"/>{val("tblLook", look)}'
+    return f"<w:tbl><w:tblPr>{properties}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{rows}</w:tbl>"
 
 
 def drawing(uri, content="", *, alt=None, name="Picture 1", title=None, inside="", floating=False, size=(144, 72)):
@@ -129,11 +130,12 @@ def picture(alt=None, *, source='r:embed="picture"', size=(144, 72), **options):
     return drawing(PICTURE, content, alt=alt, size=size, **options)
 
 
-def text_box(*blocks, fill="<a:noFill/>", body="", **options):
+def text_box(*blocks, fill="<a:noFill/>", body="", look="", **options):
     """With the VML copy that Word writes for older versions."""
     content = f"<w:txbxContent>{_markup(blocks, p)}</w:txbxContent>"
     shape = (
-        f"<wps:wsp><wps:spPr>{fill}</wps:spPr><wps:txbx>{content}</wps:txbx><wps:bodyPr>{body}</wps:bodyPr></wps:wsp>"
+        f"<wps:wsp><wps:spPr>{fill}</wps:spPr>{look and f'<wps:style>{look}</wps:style>'}"
+        f"<wps:txbx>{content}</wps:txbx><wps:bodyPr>{body}</wps:bodyPr></wps:wsp>"
     )
     choice = drawing(SHAPE, shape, name="Text Box 1", **options).removeprefix("<w:r>").removesuffix("</w:r>")
     return (
@@ -175,8 +177,9 @@ def _part(root, content):
 
 
 def _relationships(items):
+    common = f"{OOXML}/officeDocument/2006/relationships/"
     listed = "".join(
-        f'<Relationship Id="{name}" Type="{kind if "/" in kind else f"{OOXML}/officeDocument/2006/relationships/{kind}"}"'
+        f'<Relationship Id="{name}" Type="{kind if "/" in kind else common + kind}"'
         f' Target="{target}" TargetMode="{"External" if "://" in target else "Internal"}"/>'
         for name, (kind, target) in items.items()
     )

@@ -3,10 +3,12 @@
 import csv
 from collections import Counter
 
+from preflight.engines.docx.markup import W
 from preflight.engines.docx.package import Package
 from preflight.engines.docx.reader import read_document
 from tests.docx.scanning import observations
 
+NORMAL_LANGUAGE = "w:style[w:name/@w:val='Normal']/w:rPr/w:lang/@w:val"
 REFUSALS = {
     "encrypted": "password_required",
     "macro_enabled": "macro_enabled_document",
@@ -45,6 +47,7 @@ def compare(case):
         reason = "the table counts text boxes, worded watermarks and horizontal rules, which need no alternative"
         yield "other_objects_no_alt", reason if excess == rules + text else None
     if int(case["has_language"]) != 1 - found["language"]:
+        normal = package.xml(package.related(package.main, "styles")).xpath(NORMAL_LANGUAGE, namespaces={"w": W[1:-1]})
         runs = [format_ for p in document.written for text, format_ in p.runs if any(map(str.isalpha, text))]
-        reason = "the table reads only the document defaults, and styles or runs give this text its language"
-        yield "has_language", reason if runs and all(format_.language for format_ in runs) else None
+        reason = "the table reads only the document defaults, and the Normal style or every run states the language"
+        yield "has_language", reason if normal or (runs and all(format_.language for format_ in runs)) else None

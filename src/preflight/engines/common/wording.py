@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 EXCERPT_LENGTH = 160
+_LONGEST_PATH = 4096
 
 _IMAGE_FILE = re.compile(r".*\.(?:jpe?g|png|gif|bmp|tiff?|svg|webp|avif|heic|emf|wmf|eps|psd|ico)(?:\?\S*)?", re.I)
 _FILE_PATH = re.compile(r"(?:[a-z]:\\|\\\\|file:/|cid:).+", re.I)
@@ -55,7 +56,9 @@ def _words(text: str) -> str:
 
 def is_file_name(alternative: str) -> bool:
     text = alternative.strip()
-    return any(pattern.fullmatch(text) for pattern in (_IMAGE_FILE, _FILE_PATH, _CAMERA_NAME))
+    return len(text) <= _LONGEST_PATH and any(
+        pattern.fullmatch(text) for pattern in (_IMAGE_FILE, _FILE_PATH, _CAMERA_NAME)
+    )
 
 
 def is_placeholder_alternative(alternative: str) -> bool:

@@ -4,7 +4,7 @@ import colorsys
 import re
 
 from preflight.engines.common.contrast import Rgb
-from preflight.engines.docx.markup import VAL, A, Element, V, W, child, integer, local_name
+from preflight.engines.docx.markup import VAL, A, Element, V, W, attributes, child, integer, local_name
 from preflight.engines.docx.model import UNKNOWN, WHITE, Paint
 
 _HEX = re.compile(r"#?([0-9a-fA-F]{6}|[0-9a-fA-F]{3})(?![0-9a-zA-Z])")
@@ -45,8 +45,7 @@ def highlight(element: Element) -> Paint | None:
 
 
 def vml_fill(shape: Element) -> Paint | None:
-    fill = child(shape, V + "fill")
-    details = {} if fill is None else dict(fill.items())
+    details = attributes(child(shape, V + "fill"))
     if shape.get("filled") in ("f", "false") or details.get("on") in ("f", "false"):
         return None
     if details.get("type", "solid") != "solid" or "opacity" in details:
@@ -67,7 +66,7 @@ def _fraction(byte: str | None) -> float | None:
 
 
 def _percentage(element: Element) -> float:
-    text = element.get("val") or next(iter(element.values()), "")
+    text = element.get("val") or next(iter(attributes(element).values()), "")
     return integer(text.rstrip("%").partition(".")[0]) / (100 if text.endswith("%") else 100_000)
 
 
@@ -132,11 +131,16 @@ class Palette:
         # The theme's first fill is plain; the others are gradients as a rule.
         return self._drawing_colour(reference) if reference.get("idx") == "1" else UNKNOWN
 
+    def shape_ink(self, style: "Element | None") -> Paint | None:
+        """The colour that a shape's style gives to text with none of its own: white, in Word's default shapes."""
+        reference = child(style, A + "fontRef")
+        return None if reference is None or not len(reference) else self._drawing_colour(reference)
+
     def _drawing_colour(self, holder: Element) -> Paint:
         if not len(holder):
             return UNKNOWN
         colour = holder[0]
-        values = {name.rpartition("}")[2]: value for name, value in colour.items()}
+        values = {name.rpartition("}")[2]: value for name, value in attributes(colour).items()}
         name = values.get("lastClr") or values.get("val", "")
         rgb = self._colours.get(name) or parse_hex(_NAMED.get(name, name))
         changes = {local_name(change): _percentage(change) for change in colour}

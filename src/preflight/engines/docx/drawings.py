@@ -4,6 +4,8 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 from preflight.engines.docx.colours import Palette, vml_fill
 from preflight.engines.docx.markup import (
@@ -15,6 +17,7 @@ from preflight.engines.docx.markup import (
     R,
     V,
     W,
+    attributes,
     child,
     chosen_branch,
     local_name,
@@ -40,11 +43,16 @@ _VML_SHAPES = [V + name for name in "shape group rect roundrect oval line polyli
 _MEDIA_PROGRAMS = re.compile(r"wmplayer|mediaplayer|soundrec|avifile|quicktime|shockwave|mplayer", re.I)
 
 
+class TextBox(NamedTuple):
+    content: Element
+    fill: Paint | None
+    ink: Paint | None = None
+
+
 @dataclass(slots=True)
 class Drawn:
     graphic: Graphic
-    # Each text box's content, with the fill behind it.
-    boxes: list[tuple[Element, Paint | None]]
+    boxes: list[TextBox]
     link: str | None = None
     tooltip: str = ""
 
@@ -54,6 +62,7 @@ class DrawingReader:
         self._package = package
         self._relationships = package.relationships(part)
         self._palette = palette
+        self._is_animated = cache(lambda gif: _is_animated(package.head(gif)))
 
     def read(self, holder: Element, paragraph: Paragraph) -> Iterator[Drawn]:
         """`holder` is a `w:drawing`, `w:pict` or `w:object`."""
@@ -76,7 +85,7 @@ class DrawingReader:
 
     def _drawing(self, frame: Element, paragraph: Paragraph) -> Drawn | None:
         about = child(frame, WP + "docPr")
-        said = {} if about is None else dict(about.items())
+        said = attributes(about)
         if truthy(said.get("hidden")):
             return None
         data, extent = child(child(frame, A + "graphic"), A + "graphicData"), child(frame, WP + "extent")
@@ -96,12 +105,12 @@ class DrawingReader:
             if name == "blip":
                 self._picture(graphic, item.get(R + "embed") or item.get(R + "link"))
             elif name == "txbxContent":
-                drawn.boxes.append((item, self._fill_behind(item, in_group=kind == "group")))
-            elif name == "decorative" and about in item.iterancestors():
+                drawn.boxes.append(self._text_box(item, in_group=kind == "group"))
+            elif name == "decorative" and next(item.iterancestors(WP + "docPr"), None) is about:
                 graphic.decorative = truthy(item.get("val"))
             elif name == "hlinkClick" and item.getparent() is about:
                 relationship = self._relationships.get(item.get(R + "id", ""))
-                drawn.link, drawn.tooltip = relationship and relationship.target, item.get("tooltip", "")
+                drawn.link, drawn.tooltip = relationship.target if relationship else None, item.get("tooltip", "")
             elif name == "prstTxWarp" and item.get("prst") not in ("textNoShape", "textPlain"):
                 graphic.word_art = ""
             elif name in ("webVideoPr", "videoFile", "audioFile", "quickTimeFile", "wavAudioFile"):
@@ -110,12 +119,15 @@ class DrawingReader:
                 graphic.content = graphic.content or item.get("prst", "")
                 if re.search(r"^line|Connector\d", item.get("prst", "")):
                     graphic.kind = "line"
-        return drawn
+        # LibreOffice saves a horizontal rule as a flat rectangle in the line.
+        is_rule = graphic.content == "rect" and not floating and graphic.height <= 3 and graphic.width >= 72
+        return None if is_rule and not (graphic.description or drawn.boxes) else drawn
 
-    def _fill_behind(self, content: Element, *, in_group: bool) -> Paint | None:
+    def _text_box(self, content: Element, *, in_group: bool) -> TextBox:
         shape = next(content.iterancestors("{*}wsp"), None)
-        fill = self._palette.drawing_fill(child(shape, "{*}spPr"), child(shape, "{*}style"))
-        return UNKNOWN if fill is None and in_group else fill
+        style = child(shape, "{*}style")
+        fill = self._palette.drawing_fill(child(shape, "{*}spPr"), style)
+        return TextBox(content, UNKNOWN if fill is None and in_group else fill, self._palette.shape_ink(style))
 
     def _vml(self, shape: Element, paragraph: Paragraph) -> Drawn | None:
         style = {
@@ -145,7 +157,7 @@ class DrawingReader:
                 graphic.word_art = item.get("string")
             elif item.tag == _TEXT_BOX:
                 fill = vml_fill(next(item.iterancestors(*_VML_SHAPES)))
-                drawn.boxes.append((item, UNKNOWN if fill is None and kind == "group" else fill))
+                drawn.boxes.append(TextBox(item, UNKNOWN if fill is None and kind == "group" else fill))
         return drawn
 
     def _picture(self, graphic: Graphic, relationship_id: str | None) -> None:
@@ -160,7 +172,7 @@ class DrawingReader:
             return
         graphic.content = self._package.checksum(relationship.target) or ""
         if relationship.target.endswith(".gif"):
-            graphic.animated |= _is_animated(self._package.head(relationship.target))
+            graphic.animated |= self._is_animated(relationship.target)
 
 
 def _own_elements(root: Element) -> Iterator[Element]:
@@ -174,18 +186,17 @@ def _own_elements(root: Element) -> Iterator[Element]:
             pending += () if branch is None else reversed(branch)
             continue
         yield item
-        if tag != _TEXT_BOX:
+        # Strict files give a text box's content another namespace.
+        if not tag.endswith("}txbxContent"):
             pending += reversed(item)
 
 
 def _is_animated(gif: bytes) -> bool:
-    # Each frame of an animation has a control block, and most files have just one.
-    if gif.count(b"\x00\x21\xf9\x04") < 2 and b"NETSCAPE2.0" not in gif:
-        return False
+    """`gif` may be only the file's start. Where that ends within the first frame, the looping block decides."""
     from PIL import Image
 
     try:
         with Image.open(io.BytesIO(gif), formats=["GIF"]) as picture:
-            return bool(getattr(picture, "is_animated", False))
+            return getattr(picture, "is_animated", False) or (b"NETSCAPE2.0" in gif and not gif.endswith(b"\0;"))
     except (OSError, ValueError, EOFError, IndexError, Image.DecompressionBombError):
         return b"NETSCAPE2.0" in gif

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+# Loaded here, the detector is ready in every child that the sandbox forks, and the catalog stays quick to import.
+import preflight.engines.common.language  # noqa: F401
 from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Check, EngineRequest, EngineResult, Limitation, Location, Observation
 from preflight.engines.docx.catalog import WORD_RULES
@@ -98,9 +100,9 @@ def _limitations(document: Document) -> Iterator[Limitation]:
             "Scan each one, or unlink them in Word's outline view.",
             incomplete=True,
         )
-    if embedded := sum(graphic.kind == "object" for graphic in document.graphics):
+    if embedded := sum(graphic.is_embedded_file for graphic in document.graphics):
         yield Limitation(
             "docx_embedded_object",
-            f"The content of {counted(embedded, 'embedded object')} was not opened; only the alternative text was "
+            f"The content of {counted(embedded, 'embedded file')} was not opened; only the alternative text was "
             "checked. Scan embedded documents on their own.",
         )

@@ -1,7 +1,7 @@
 """Namespaces and value types of WordprocessingML. Strict parts are renamed to these as they are read."""
 
 import re
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 if TYPE_CHECKING:
     from lxml import etree
@@ -27,6 +27,10 @@ _POINTS_IN = {"pt": 1.0, "in": 72.0, "cm": 72 / 2.54, "mm": 72 / 25.4, "pc": 12.
 
 def local_name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
+
+
+def attributes(element: "Element | None") -> dict[str, str]:
+    return {} if element is None else cast("dict[str, str]", dict(element.items()))
 
 
 def truthy(text: str | None) -> bool:

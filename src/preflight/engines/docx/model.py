@@ -59,8 +59,8 @@ class ParagraphFormat:
     # The attributes of its frame, which neighbouring paragraphs of one frame share.
     frame: str | None
     page_break_before: bool
-    space_before: float
-    space_after: float
+    # The greater of the spaces before and after it.
+    gap: float
     indent: float
     line_multiple: float
     line_minimum: float
@@ -100,8 +100,13 @@ class Paragraph:
     inline_height: float = 0.0
     # The types of the fields that it holds or lies in, such as SEQ and TOC.
     fields: tuple[str, ...] = ()
-    # The indexes of the runs that a field computed or a link covers.
-    generated: tuple[range, ...] = ()
+    # The indexes of the runs that a field computed, and of those that a link covers.
+    computed: tuple[range, ...] = ()
+    linked: tuple[range, ...] = ()
+
+    @property
+    def generated(self) -> tuple[range, ...]:
+        return self.computed + self.linked
 
     @property
     def blank(self) -> bool:
@@ -178,6 +183,16 @@ class Graphic:
     media: bool = False
     # The program that made an embedded object.
     program: str = ""
+
+    @property
+    def is_equation(self) -> bool:
+        return self.program.lower().startswith(("equation", "mathtype"))
+
+    @property
+    def is_embedded_file(self) -> bool:
+        """A reader can open it, and finds more in it than the page shows."""
+        shown_whole = self.program.lower().startswith(("pbrush", "paint", "word.picture", "forms.", "msphotoed"))
+        return self.kind == "object" and bool(self.program) and not (self.is_equation or self.media or shown_whole)
 
 
 @dataclass(slots=True, eq=False)

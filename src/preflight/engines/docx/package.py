@@ -85,7 +85,7 @@ class Package:
     def checksum(self, part: str) -> str | None:
         """Stands for a part's bytes under any name, without reading them."""
         entry = self._entries.get(part)
-        return entry and f"{entry.CRC:08x}-{entry.file_size}"
+        return f"{entry.CRC:08x}-{entry.file_size}" if entry else None
 
     def head(self, part: str) -> bytes:
         """The part's first megabyte."""
@@ -101,8 +101,9 @@ class Package:
         text = _as_utf8(b"".join(read_chunks(self._archive, entry)))
         if _PROLOGUE_DOCTYPE.match(text):
             raise _xml_bomb("declares a DTD, which Word never writes and which can expand without end")
-        # No node takes under 4 bytes, so small parts need no counting.
-        self._nodes_left -= text.count(b"<") + text.count(b"=") if len(text) > MAX_XML_NODES * 2 else len(text) // 16
+        # No node takes under 4 bytes, so parts well within the limit need no counting.
+        most = len(text) // 4
+        self._nodes_left -= most if most < self._nodes_left // 2 else text.count(b"<") + text.count(b"=")
         if self._nodes_left < 0:
             raise _xml_bomb(f"holds more than {MAX_XML_NODES:,} tags and attributes")
         if b"purl.oclc.org/ooxml" in text[:8192]:

@@ -55,14 +55,18 @@ def _height(blocks: Sequence[Paragraph | Table], width: float) -> float:
 def _paragraph_height(paragraph: Paragraph, width: float) -> float:
     format_, text, runs = paragraph.format, paragraph.text, paragraph.runs
     size = (runs[len(runs) // 2][1] if runs else format_.plain).size
-    per_line = max(width - format_.indent, size * 4) / (size * _LETTER_WIDTH)
+    room = width - format_.indent
+    # This runs for every paragraph, and a comparison is several times quicker than a call of `max`.
+    per_line = (room / size if room > size * 4 else 4) / _LETTER_WIDTH
     # An ideograph is as wide as two letters.
     length = len(text) if text.isascii() else 2 * len(text) - len(_WIDE.sub("", text))
     lines = length // per_line + 1
     if "\n" in text:
         lines = sum(len(line) * length / len(text) // per_line + 1 for line in text.split("\n"))
-    line = max(size * _LINE_HEIGHT * format_.line_multiple, format_.line_minimum)
-    return (lines - 1) * line + max(line, paragraph.inline_height) + max(format_.space_before, format_.space_after)
+    line = size * _LINE_HEIGHT * format_.line_multiple
+    if line < format_.line_minimum:
+        line = format_.line_minimum
+    return (lines - 1) * line + (line if line > paragraph.inline_height else paragraph.inline_height) + format_.gap
 
 
 def _table_height(table: Table, width: float) -> float:

@@ -23,6 +23,10 @@ from preflight.engines.docx.package import Package
 from preflight.engines.docx.properties import signature
 from preflight.engines.docx.styles import CellStyle, Styles
 from preflight.engines.docx.tables import read_table
+from preflight.platform.failures import rejected
+
+# 500 pages of the densest tables hold about 400,000.
+MAX_PARAGRAPHS = 1_000_000
 
 _P, _PPR, _R, _RPR, _T, _TABLE = W + "p", W + "pPr", W + "r", W + "rPr", W + "t", W + "tbl"
 _SDT, _HYPERLINK, _SIMPLE_FIELD, _SECTION = W + "sdt", W + "hyperlink", W + "fldSimple", W + "sectPr"
@@ -73,6 +77,7 @@ class StoryReader:
         self._drawings = DrawingReader(package, part, styles.palette)
         self._fields: list[_Field] = []
         self._in_instruction = False
+        self._unbalanced: bool | None = None
         self._open_field_types: tuple[str, ...] = ()
         # Running counts of equations and note references, and of hidden or deleted runs.
         self._objects = self._concealed = self._tables = 0
@@ -125,7 +130,9 @@ class StoryReader:
     def _paragraph(self, element: Element, place: _Place, blocks: list[Paragraph | Table]) -> None:
         cell, box, backdrop, style = place
         children = list(element)
-        properties = children.pop(0) if children and children[0].tag == _PPR else None
+        first_tag = children[0].tag if children else _R
+        # Some libraries write a bookmark before the properties.
+        properties = children.pop(0) if first_tag == _PPR else None if first_tag == _R else child(element, _PPR)
         key = () if properties is None else signature(properties)
         format_ = style.formats.get(key)
         if format_ is None:
@@ -135,6 +142,11 @@ class StoryReader:
         paragraph = Paragraph(self._story, len(paragraphs), number, format_, self.heading, cell, box, backdrop, [])
         paragraph.fields = self._open_field_types
         paragraphs.append(paragraph)
+        if paragraph.order == MAX_PARAGRAPHS:
+            raise rejected(
+                "page_limit_exceeded",
+                f"The document has more than {MAX_PARAGRAPHS:,} paragraphs and cells. Split it and scan each part.",
+            )
         self._inline(children, paragraph)
         runs = paragraph.runs
         paragraph.text = text = runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs])
@@ -201,6 +213,9 @@ class StoryReader:
 
     def _run_content(self, item: Element, format_: RunFormat, paragraph: Paragraph) -> None:
         tag = item.tag
+        if self._in_instruction and (tag == _T or tag in _DRAWINGS) and self._leaves_a_field_open(item):
+            self._fields.clear()
+            self._in_instruction, self._open_field_types = False, ()
         if tag == _FIELD_MARK:
             self._field_mark(item, paragraph, hidden=format_.hidden)
         elif tag == _INSTRUCTION:
@@ -226,6 +241,14 @@ class StoryReader:
             for part in branch:
                 self._run_content(part, format_, paragraph)
 
+    def _leaves_a_field_open(self, item: Element) -> bool:
+        """A field that never ends would pass off the rest of the part as its instruction, and no rule would see it."""
+        if self._unbalanced is None:
+            marks = item.getroottree().iter(_FIELD_MARK)
+            steps = [m.get(W + "fldCharType") for m in marks if next(m.iterancestors(*_REMOVALS), None) is None]
+            self._unbalanced = steps.count("begin") > steps.count("end")
+        return self._unbalanced
+
     def _field_mark(self, mark: Element, paragraph: Paragraph, *, hidden: bool) -> None:
         step, fields = mark.get(W + "fldCharType"), self._fields
         if step == "begin":
@@ -235,7 +258,7 @@ class StoryReader:
                 self._document.controls += filter(None, [legacy_control(data, paragraph)])
         elif step == "separate" and fields:
             fields[-1].result = self._mark(paragraph)
-            paragraph.fields += (fields[-1].type,)
+            _note_field(fields[-1], paragraph)
         elif step == "end" and fields:
             self._close_field(fields.pop(), paragraph)
         # Word nests fields 20 deep at most; the bound keeps a file of unclosed ones from taking quadratic time.
@@ -244,8 +267,7 @@ class StoryReader:
         self._open_field_types = tuple(field.type for field in fields)
 
     def _close_field(self, field: _Field, paragraph: Paragraph) -> None:
-        if field.type not in paragraph.fields:
-            paragraph.fields += (field.type,)
+        _note_field(field, paragraph)
         if field.result is None:
             return
         if field.type == "HYPERLINK":
@@ -253,7 +275,7 @@ class StoryReader:
             given = {switch.strip(): quoted or bare for switch, quoted, bare in reversed(arguments)}
             self._link(field.result, paragraph, _address(given.get("", ""), given.get("\\l")), given.get("\\o", ""))
         elif field.result.paragraph is paragraph:
-            paragraph.generated += (range(field.result.run, len(paragraph.runs)),)
+            paragraph.computed += (range(field.result.run, len(paragraph.runs)),)
 
     def _mark(self, paragraph: Paragraph) -> _Mark:
         return _Mark(paragraph, len(paragraph.runs), len(self._document.graphics), self._objects, self._concealed)
@@ -261,9 +283,11 @@ class StoryReader:
     def _link(self, start: _Mark, end: Paragraph, target: str, tooltip: str) -> None:
         first, links = start.paragraph, self._document.links
         runs = first.runs[start.run :]
-        first.generated += (range(start.run, len(first.runs)),)
+        first.linked += (range(start.run, len(first.runs)),)
         if end is not first:
-            runs += [run for later in self._document.paragraphs[first.order + 1 :][:50] for run in later.runs]
+            runs += [
+                run for later in self._document.paragraphs[first.order + 1 : first.order + 51] for run in later.runs
+            ]
         text, graphics = "".join([run[0] for run in runs]), self._document.graphics[start.graphic :]
         has_object = self._objects > start.objects
         if not target or (self._concealed > start.concealed and not (text or graphics or has_object)):
@@ -284,9 +308,9 @@ class StoryReader:
             if not graphic.floating:
                 paragraph.inline_height = max(paragraph.inline_height, graphic.height)
             first = len(self._document.paragraphs)
-            for content, fill in drawn.boxes:
+            for content, fill, ink in drawn.boxes:
                 backdrop = fill or (None if graphic.floating else paragraph.format.background or paragraph.backdrop)
-                self._blocks(content, _Place(None, graphic, backdrop, self._styles.outside_tables), [])
+                self._blocks(content, _Place(None, graphic, backdrop, self._styles.in_shape(ink)), [])
             inside = self._document.paragraphs[first:]
             graphic.text = " ".join(p.text for p in inside).strip()
             if graphic.kind == "shape" and not all(p.blank for p in inside):
@@ -305,6 +329,11 @@ class StoryReader:
         name = re.split(r"[/\\]", relationship.target)[-1] if relationship else ""
         after = self._document.paragraphs[-1] if self._document.paragraphs else None
         self._document.unread.append(Unread("subdocument" if element.tag == W + "subDoc" else "imported", name, after))
+
+
+def _note_field(field: _Field, paragraph: Paragraph) -> None:
+    if field.type not in paragraph.fields:
+        paragraph.fields += (field.type,)
 
 
 def _address(target: str, anchor: str | None) -> str:

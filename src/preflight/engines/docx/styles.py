@@ -23,7 +23,7 @@ _ROLES: dict[Role, re.Pattern[str]] = {
 
 @dataclass(slots=True, eq=False)
 class CellStyle:
-    """What a table's style gives to cells in one position. It also remembers the paragraph formats made under it."""
+    """What a table's style gives to cells in one position, or a shape's to its text, with the formats made under it."""
 
     run: Layer = field(default_factory=dict)
     paragraph: Layer = field(default_factory=dict)
@@ -44,6 +44,7 @@ class Styles:
     def __init__(self, styles: "Element | None", numbering: "Element | None", palette: Palette) -> None:
         self.palette = palette
         self.outside_tables = CellStyle()
+        self._shapes: dict[Paint, CellStyle] = {}
         self._styles: dict[str, Element] = {}
         self._default: dict[str, str] = {}
         for style in () if styles is None else styles.iterchildren(W + "style"):
@@ -94,8 +95,7 @@ class Styles:
             justified=layer.get("jc") in ("both", "distribute"),
             frame=layer.get("frame"),
             page_break_before=layer.get("pageBreakBefore", False),
-            space_before=max(0.0, layer.get("before", 0.0)),
-            space_after=max(0.0, layer.get("after", 0.0)),
+            gap=max(0.0, layer.get("before", 0.0), layer.get("after", 0.0)),
             indent=layer.get("left", 0.0) + layer.get("right", 0.0),
             line_multiple=(0.0 if layer.get("lineRule") == "exact" else 1.0) if exact else max(0.0, line / 12),
             line_minimum=abs(line) if exact else 0.0,
@@ -133,6 +133,11 @@ class Styles:
             complex_language=_language(layer.get("langBidi")),
             bare_mark=_bare_mark(direct, styled),
         )
+
+    def in_shape(self, ink: Paint | None) -> CellStyle:
+        if ink is None or self._default_run.get("color"):
+            return self.outside_tables
+        return self._shapes.setdefault(ink, CellStyle(run={"color": ink}))
 
     def table_style(self, style_id: str | None) -> TableStyle:
         if style_id not in self._tables:

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from preflight.engines.common.archive import entry_name, open_archive, read_chunks
 from preflight.engines.intake.contract import MAX_BYTES, MAX_PAGES
-from preflight.engines.intake.signatures import container_of, is_executable, text_of
+from preflight.engines.intake.signatures import container_of, is_executable, other_format, text_of
 from preflight.platform.failures import rejected
 
 _HTML_SUFFIXES = {".html", ".htm", ".xhtml", ".shtml"}
@@ -59,7 +59,8 @@ def _is_page(path: str, head: bytes) -> bool:
     """Browsers go by the suffix, so a script full of markup is no page. Only a file with none is judged by content."""
     suffix = PurePosixPath(path).suffix.lower()
     if suffix in _HTML_SUFFIXES:
-        return container_of(head) in ("html", None) and bool((text_of(head) or "").strip())
+        is_text = container_of(head) in ("html", None) and not other_format(head)
+        return is_text and bool((text_of(head) or "").strip())
     return not suffix and (text_of(head) or "").lstrip().lower().startswith(("<!doctype html", "<html"))
 
 

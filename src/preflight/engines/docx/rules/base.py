@@ -95,16 +95,24 @@ def once(compute: Callable[[Document], T]) -> Callable[[Document], T]:
 
 
 def wording(paragraph: Paragraph) -> str:
-    """The paragraph's identity: its words, without the numbers that fields work out afresh as the document grows."""
-    text = paragraph.text
-    if paragraph.fields:
+    """The paragraph's identity: its words, without the dates, numbers and references that fields work out afresh."""
+    if not paragraph.fields:
+        return collapse(paragraph.text)
+    text = "".join([paragraph.runs[index][0] for index in _runs_outside(paragraph, paragraph.computed)])
+    # The entries of a table of contents lie in a field that began earlier, and may hold their page numbers as text.
+    if "TOC" in paragraph.fields or "INDEX" in paragraph.fields:
         text = "".join([character for character in text if not character.isdigit()])
     return collapse(text)
 
 
 def typed_runs(paragraph: Paragraph) -> list[int]:
     """The indexes of the runs that lie in no link and no field."""
-    return [i for i in range(len(paragraph.runs)) if not any(i in span for span in paragraph.generated)]
+    return _runs_outside(paragraph, paragraph.generated)
+
+
+def _runs_outside(paragraph: Paragraph, spans: tuple[range, ...]) -> list[int]:
+    inside = set().union(*spans)
+    return [index for index in range(len(paragraph.runs)) if index not in inside]
 
 
 def counted(number: int, noun: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from preflight.engines.common.wording import collapse, is_placeholder_title
 from preflight.engines.docx.model import Document, Paragraph, Story
 from preflight.engines.docx.rules.base import Fault, Settings, always, repair, rule, typed_runs
+from preflight.engines.docx.rules.graphics import graphic_fault
 
 _SET_TITLE = repair(
     "Give the document a title that says what it is.",
@@ -142,15 +143,18 @@ def editing_restricted(document: Document, settings: Settings) -> Iterator[Fault
     repair(
         "Merge the content into the document, and scan it again.",
         "Open the document and save it, which converts imported content. For a subdocument, choose "
-        "View > Outline > Show Document > Unlink.",
+        "View > Outline > Show Document > Unlink. Double-click an embedded file, save a copy and scan that.",
     ),
     applies=always,
 )
 def unread_content(document: Document, settings: Settings) -> Iterator[Fault]:
-    """Shows where imported content and subdocuments stand. They also make the scan incomplete."""
+    """Shows where imported content and subdocuments stand, which also make the scan incomplete, and embedded files."""
     for unread in document.unread:
         what = "A subdocument" if unread.kind == "subdocument" else "Imported content (altChunk)"
         yield Fault(f"{what} follows here, and no rule could read it.", unread.kind, unread.after, name=unread.name)
+    for graphic in document.graphics:
+        if graphic.is_embedded_file:
+            yield graphic_fault(graphic, "The embedded file was not opened. Check it on its own.")
 
 
 RULES = (title, title_placeholder, header_footer_only, watermark, editing_restricted, unread_content)

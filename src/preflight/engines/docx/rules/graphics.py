@@ -23,6 +23,7 @@ _GENERATED = re.compile(
     r"|自動的に生成された説明|描述已自动生成|自動產生的描述|자동 생성된 설명|with (?:low|medium) confidence",
     re.I,
 )
+_PATH = re.compile(r"[A-Za-z]:\\|\\\\|/|file:|https?:|Macintosh HD:")
 _DEFAULT_NAME = re.compile(r"\D{1,30}\d+")
 # Quoted spaces are an old way to mark decoration.
 _NO_DESCRIPTION = " \t\r\n\xa0\"'“”‘’"
@@ -105,10 +106,6 @@ def _graphics(document: Document) -> list[Graphic]:
     return document.graphics
 
 
-def _is_old_equation(graphic: Graphic) -> bool:
-    return graphic.program.lower().startswith(("equation", "mathtype"))
-
-
 @rule("image-alt", "Pictures have alternative text", "critical", "automated", "1.1.1", _DESCRIBE, applies=_pictures)
 def image_alt(document: Document, settings: Settings) -> Iterator[Fault]:
     """A picture needs a description or the decorative mark. One with a title, caption or blank description is left
@@ -150,7 +147,7 @@ def alt_placeholder(document: Document, settings: Settings) -> Iterator[Fault]:
         text = graphic.description.strip()
         if is_file_name(text) or re.fullmatch(r"https?://\S+", text):
             # A sentence may end with the name of a file and still describe the picture.
-            certain = len(text.split()) <= 5 or "\\" in text or "/" in text
+            certain = len(text.split()) <= 5 or bool(_PATH.match(text))
             yield graphic_fault(
                 graphic, "The alternative text is a file name or address.", certain=certain, excerpt=text
             )
@@ -303,7 +300,7 @@ def legacy_equation(document: Document, settings: Settings) -> Iterator[Fault]:
     """Office Math can be explored term by term. An old equation object offers only its description, which a person
     must compare with it. One with no description falls under docx.object-alt."""
     for graphic in _described(document):
-        if _is_old_equation(graphic):
+        if graphic.is_equation:
             message = "The equation is an old embedded object. Check that its description gives the whole formula."
             yield graphic_fault(graphic, message, excerpt=graphic.description)
 

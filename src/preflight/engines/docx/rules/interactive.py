@@ -1,6 +1,7 @@
 """Links and form controls."""
 
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from preflight.engines.common.wording import collapse, is_raw_url, is_vague_link
 from preflight.engines.docx.model import Document, Link
@@ -22,7 +23,7 @@ def _fault(link: Link, message: str, *, certain: bool = False) -> Fault:
     # Bookmarks are renamed when a table of contents is updated, and programs differ in how they spell an address.
     identity = collapse(link.text).casefold()
     if not link.target.startswith("#"):
-        identity += " " + "".join(filter(str.isalnum, link.target.partition("#")[0].casefold()))
+        identity += " " + "".join(filter(str.isalnum, unquote(link.target.partition("#")[0]).casefold()))
     return Fault(message, identity, link.paragraph, certain, excerpt=link.text.strip() or None)
 
 

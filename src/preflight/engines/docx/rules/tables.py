@@ -149,6 +149,7 @@ def table_header_repeat(document: Document, settings: Settings) -> Iterator[Faul
 def table_complex(document: Document, settings: Settings) -> Iterator[Fault]:
     """Screen readers find a cell's headers by counting cells, so an irregular grid gives them the wrong ones."""
     layout = _layout_tables(document)
+    some_nest = any(table.nested for table in document.tables)
     for table in document.tables:
         cells = [cell for row in table.rows for cell in row.cells]
         causes = []
@@ -156,7 +157,7 @@ def table_complex(document: Document, settings: Settings) -> Iterator[Fault]:
         uneven = len({tuple([cell.span for cell in row.cells]) for row in table.rows}) > 1
         if table not in layout and (uneven or any(cell.continues for cell in cells)):
             causes.append("has merged or split cells")
-        if any(isinstance(block, Table) for cell in cells if len(cell.blocks) > 1 for block in cell.blocks):
+        if some_nest and any(isinstance(block, Table) for cell in cells for block in cell.blocks):
             causes.append("holds another table")
         if causes:
             yield _fault(table, f"The table {' and '.join(causes)}, so cells may be read with the wrong headers.")

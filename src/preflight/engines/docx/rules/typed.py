@@ -64,9 +64,10 @@ def _typed_lists(document: Document) -> list[_TypedList]:
         text = paragraph.text
         if paragraph.format.numbered or paragraph.format.heading_level or ("\n" not in text and not _ITEM.match(text)):
             continue
+        # A field that counts is not typed.
+        starts_generated = any(0 in span for span in paragraph.generated)
         for line in text.split("\n"):
-            # A field that counts is not typed.
-            if not (marker := _ITEM.match(line)) or (paragraph.generated and paragraph.generated[0].start == 0):
+            if not (marker := _ITEM.match(line)) or starts_generated:
                 continue
             values = _values(marker)
             previous = {(kind, max(0, value - 1)) for kind, value in values}

@@ -1,0 +1,84 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from preflight.engines.common import wording
+from preflight.engines.common.contrast import contrast_ratio, format_colour, format_ratio, required_ratio
+from preflight.engines.common.language import detect_language, differing_language, primary_subtag
+
+ENGLISH = "The council keeps the parks open from dawn to dusk, and the rangers lead a free walk each week."
+DANISH = "Parken er åben hver dag fra solopgang til solnedgang, og der er gratis ture langs åen hver uge."
+WHITE = (255, 255, 255)
+colours = st.tuples(*[st.integers(0, 255)] * 3)
+
+
+@pytest.mark.parametrize(
+    ("colour", "ratio"), [((0, 0, 0), "21:1"), ((118,) * 3, "4.54:1"), ((119,) * 3, "4.47:1"), ((0, 0, 255), "8.59:1")]
+)
+def test_known_ratios_on_white(colour, ratio):
+    assert format_ratio(contrast_ratio(colour, WHITE)) == ratio
+
+
+@given(colours, colours)
+def test_contrast_is_symmetric_and_bounded(first, second):
+    assert 1 <= contrast_ratio(first, second) == contrast_ratio(second, first) <= 21
+
+
+def test_a_near_miss_never_reads_as_the_threshold():
+    assert format_ratio(4.499) == "4.49:1"
+    assert format_colour((0, 127.6, 255)) == "#0080ff"
+
+
+@pytest.mark.parametrize(
+    ("size", "bold", "ratios"),
+    [(17.9, False, (4.5, 7)), (18, False, (3, 4.5)), (13.9, True, (4.5, 7)), (14, True, (3, 4.5))],
+)
+def test_large_text_needs_less(size, bold, ratios):
+    assert (required_ratio(size, bold=bold), required_ratio(size, bold=bold, enhanced=True)) == ratios
+
+
+@pytest.mark.parametrize(
+    ("declared", "text", "detected"),
+    [
+        ("fr-CA", ENGLISH, "en"),
+        ("en", DANISH, "da"),
+        ("EN_gb", ENGLISH, None),
+        ("nb", DANISH, None),
+        ("fr", "Open daily", None),
+        ("x-private", ENGLISH, None),
+        ("fr", "https://example.org/the/parks/are/open/from/dawn/to/dusk/every/day/of/the/year", None),
+    ],
+    ids=["French", "Danish", "same", "neighbours", "short", "unknown tag", "address"],
+)
+def test_only_a_clear_difference_in_language_counts(declared, text, detected):
+    assert differing_language(declared, text) == detected
+
+
+def test_old_language_codes_are_modernized():
+    assert primary_subtag("iw-IL") == "he"
+
+
+@given(st.text(st.characters(), max_size=5))
+def test_stray_characters_do_not_stop_the_detector(noise):
+    assert detect_language(f"{ENGLISH} {noise} {ENGLISH}") == "en"
+
+
+@pytest.mark.parametrize(
+    ("test", "poor", "fine"),
+    [
+        (wording.is_file_name, ["a b.JPG", "a.png?v=2", r"C:\maps\a", "DSC_0042"], ["A PNG icon", "Route 66"]),
+        (wording.is_placeholder_alternative, ["Picture 12.", "GRAFIK", "图片 1"], ["Picture of a heron", "2024", ""]),
+        (wording.is_placeholder_title, ["Document1", "Microsoft Word - a", "a.docx"], ["Document retention"]),
+        (wording.is_vague_link, ["Click here!", "Read  more…", "こちら"], ["More about parks", ""]),
+        (wording.is_raw_url, [" https://example.org/a", "www.example.org"], ["See www.example.org"]),
+    ],
+)
+def test_poor_wording_is_told_from_good(test, poor, fine):
+    assert [text for text in poor + fine if test(text)] == poor
+
+
+@given(st.text(st.characters(), max_size=400))
+def test_an_excerpt_is_one_short_printable_line(text):
+    line = wording.excerpt(text, 40)
+    assert len(line) <= 40
+    assert line.isprintable()

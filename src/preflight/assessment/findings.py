@@ -54,6 +54,10 @@ class Normalizer:
             limitations.append(Limitation("rule_failed", f"These rules did not finish: {named}.", incomplete=True))
         return Checked(checks, limitations, result.engine_versions)
 
+    def is_too_deep(self, rule_id: str) -> bool:
+        """True of a rule that the plan's depth leaves out everywhere."""
+        return self._plan.depth == "standard" and self._rules[rule_id].depth == "full"
+
     def findings(self, result: EngineResult, scope: str = "") -> list[Finding]:
         """Worst first, then in document order. `scope` is the page's path in a site or bundle."""
         twins: Counter[tuple[str, str]] = Counter()

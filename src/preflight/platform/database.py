@@ -11,8 +11,9 @@ from preflight.platform.errors import SetupError
 from preflight.platform.settings import Settings
 
 DATABASE_FILE = "preflight.db"
+BUSY_TIMEOUT = "busy_timeout=30000"
 SQLITE_PRAGMAS = (
-    "busy_timeout=30000",
+    BUSY_TIMEOUT,
     "journal_mode=WAL",
     "synchronous=FULL",
     "foreign_keys=ON",

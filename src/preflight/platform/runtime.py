@@ -11,7 +11,7 @@ from sqlalchemy import Executable, Select, SQLColumnExpression, exc, func, selec
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
-from preflight.platform.database import database_url, open_engine
+from preflight.platform.database import BUSY_TIMEOUT, database_url, open_engine
 from preflight.platform.errors import Outage, SetupError
 from preflight.platform.jobs import QUEUE_FORMAT, WAKE_CHANNEL, Job, Queue, open_queue_client
 from preflight.platform.settings import Settings
@@ -68,6 +68,14 @@ class Runtime:
             if len(rows) < size:
                 return
             remaining = query.where(key > rows[-1][0])
+
+    def empty_journal(self) -> None:
+        """SQLite's log holds copies of deleted rows until it is written over."""
+        if self.on_sqlite:
+            with self._write_turn, _as_outage(), self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA busy_timeout=1000")
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                connection.exec_driver_sql(f"PRAGMA {BUSY_TIMEOUT}")
 
     def close(self) -> None:
         self.queue.destroy()

@@ -1,0 +1,1 @@
+"""The life and deletion of stored data."""

@@ -12,7 +12,7 @@ from preflight.platform.errors import conflict
 from preflight.platform.failures import ScanFailure
 from preflight.platform.runtime import Db, Runtime
 from preflight.platform.urls import origin_of
-from preflight.reports.assembly import failed, moved
+from preflight.reports.assembly import OPEN_STATUSES, failed, moved
 from preflight.reports.model import Acknowledgement, OpenStatus, ScanRecord
 from preflight.scans.jobs import FINISH_SITE
 from preflight.scans.reading import find_scan, require_result
@@ -79,9 +79,11 @@ def end_scan(db: Db, scan: Scan, record: ScanRecord, charges: Charges | None = N
     log.info("scan_ended", scan_id=scan.id, status=record.status, result=record.result, seconds=seconds)
 
 
-def fail_scan(runtime: Runtime, scan_id: str, failure: ScanFailure) -> None:
+def fail_scan(
+    runtime: Runtime, scan_id: str, failure: ScanFailure, only_while: tuple[OpenStatus, ...] = OPEN_STATUSES
+) -> None:
     with runtime.write() as db:
-        if scan := lock_open_scan(db, scan_id):
+        if (scan := lock_open_scan(db, scan_id)) and scan.status in only_while:
             end_scan(db, scan, failed(scan.record, scan.plan, failure))
 
 

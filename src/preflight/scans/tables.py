@@ -69,6 +69,7 @@ class Scan(ProjectRow):
     status: Mapped[ScanStatus] = mapped_column(String)
     risk_score: Mapped[int | None]
     ended_at: Mapped[datetime | None]
+    created_at: Mapped[CreatedAt]
     # A site that was cancelled stays open until its partial report is made.
     stopping: Mapped[bool] = mapped_column(default=False)
     stop_reason: Mapped[str | None]

@@ -1,0 +1,1 @@
+"""Scans of whole sites: discovery, page work and the sum of both."""

@@ -1,0 +1,73 @@
+"""The bounds of a site scan, and the stable warning that says when each was met."""
+
+from typing import Literal
+
+from preflight.engines.contract import Limitation
+
+MAX_REDIRECTS = 10
+MAX_ROBOTS_BYTES = 512_000
+MAX_CRAWL_DELAY_SECONDS = 60
+MAX_SITEMAPS = 1000
+MAX_SITEMAP_DEPTH = 5
+MAX_SITEMAP_BYTES = 52_428_800
+MAX_ALL_SITEMAP_BYTES = 10 * MAX_SITEMAP_BYTES
+MAX_LINK_DEPTH = 50
+MAX_LINKED_VARIANTS = 50
+MAX_LISTED_VARIANTS = 5000
+MAX_REFERRERS = 20
+MAX_ATTEMPTS = 3
+LONGEST_PAUSE_SECONDS = 3600
+
+SiteWarning = Literal[
+    "max_pages_reached",
+    "max_documents_reached",
+    "credits_exhausted",
+    "link_depth_reached",
+    "sitemap_count_reached",
+    "sitemap_depth_reached",
+    "sitemap_bytes_reached",
+    "deadline_reached",
+    "query_variants_capped",
+    "sitemap_unreadable",
+    "sitemap_entries_ignored",
+    "robots_disallowed",
+    "crawl_delay_capped",
+    "origin_redirected",
+    "hash_routes_not_followed",
+    "documents_not_scanned",
+    "external_documents_not_listed",
+]
+
+# Those that cut the site short make the result `incomplete`.
+_CUT_SHORT: dict[SiteWarning, str] = {
+    "max_pages_reached": "The site has more pages than max_pages. Raise it, or scan parts with `include`.",
+    "max_documents_reached": "The site links more documents than max_pages. Raise it, or use `exclude`.",
+    "credits_exhausted": "The month's credits did not cover all pages. Ask the operator for more.",
+    "link_depth_reached": f"Links more than {MAX_LINK_DEPTH} steps deep were not followed. If they lead into an "
+    "endless calendar, leave it out with `exclude`.",
+    "sitemap_count_reached": f"Only the first {MAX_SITEMAPS} sitemaps were read.",
+    "sitemap_depth_reached": f"Sitemap indexes nested more than {MAX_SITEMAP_DEPTH} deep were not read.",
+    "sitemap_bytes_reached": "A sitemap over 50 MiB, or sitemaps over 500 MiB in all, were read in part.",
+    "deadline_reached": "Seven days passed, and the unfinished pages were cancelled.",
+}
+_NOTED: dict[SiteWarning, str] = {
+    "query_variants_capped": f"Of URLs that differ only in their query, {MAX_LINKED_VARIANTS} for each path were "
+    f"taken from links, and {MAX_LISTED_VARIANTS} from sitemaps.",
+    "sitemap_unreadable": "A sitemap could not be fetched or was not whole, so links were followed as well.",
+    "sitemap_entries_ignored": "Some sitemap entries were not valid URLs of this site, and were left out.",
+    "robots_disallowed": "Pages that robots.txt disallows were left out.",
+    "crawl_delay_capped": f"robots.txt asks for a longer Crawl-delay than the {MAX_CRAWL_DELAY_SECONDS} seconds kept.",
+    "origin_redirected": "The URL redirects to another origin, which was scanned in its place.",
+    "hash_routes_not_followed": "Links to routes such as #/cart were not followed. Scan each as a URL.",
+    "documents_not_scanned": "Linked PDF and Word files are listed and were not scanned. Set include_documents.",
+    "external_documents_not_listed": "PDF and Word files on other origins are neither listed nor scanned.",
+}
+
+
+def cuts_short(warning: str) -> bool:
+    return warning in _CUT_SHORT
+
+
+def limitation_of(warning: str) -> Limitation:
+    messages: dict[str, str] = {str(code): text for code, text in (_CUT_SHORT | _NOTED).items()}
+    return Limitation(warning, messages[warning], incomplete=cuts_short(warning))

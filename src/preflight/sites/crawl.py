@@ -1,0 +1,197 @@
+"""One site scan under its lock: its pages, counters, credits and lanes change together."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, func, select
+
+from preflight.platform import clock
+from preflight.platform.ids import new_id
+from preflight.platform.jobs import Job
+from preflight.platform.runtime import Db
+from preflight.reports.model import Failure, PageStatus
+from preflight.scans.jobs import FINISH_SITE
+from preflight.scans.lifecycle import lock_open_scan
+from preflight.scans.tables import Scan
+from preflight.sites.bounds import (
+    MAX_LINK_DEPTH,
+    MAX_LINKED_VARIANTS,
+    MAX_LISTED_VARIANTS,
+    MAX_REFERRERS,
+    SiteWarning,
+    cuts_short,
+)
+from preflight.sites.tables import Site, SitePage
+from preflight.sites.territory import PATH_KEY_LENGTH, Candidates, key_of
+from preflight.standards.rules import AssetType
+from preflight.usage import ledger
+from preflight.usage.prices import price
+
+WORK_LANE = Job("sites.lane", "site-pages")
+DOCUMENT_NOT_SCANNED = Failure(
+    "document_not_scanned", "A linked document. Set include_documents to have it scanned.", "discovery"
+)
+_LOOKUP_BATCH = 400
+
+
+class Crawl:
+    """Call `save` before the transaction ends."""
+
+    def __init__(self, db: Db, scan: Scan, site: Site) -> None:
+        if scan.record.site is None or scan.target is None:
+            raise TypeError(f"{scan.id} is not a site scan.")
+        self.db = db
+        self.scan = scan
+        self.site = site
+        self.target = scan.target
+        self.progress = scan.record.site
+        self.counters = replace(self.progress.counters)
+        self._credits_saved = site.credits
+
+    @classmethod
+    def lock(cls, db: Db, scan_id: str) -> "Crawl | None":
+        scan = lock_open_scan(db, scan_id)
+        site = db.get(Site, scan_id, populate_existing=True) if scan else None
+        return cls(db, scan, site) if scan and site else None
+
+    @property
+    def takes_work(self) -> bool:
+        return self.site.closed_with is None and not self.scan.stopping and clock.now() < self.progress.deadline
+
+    def save(self) -> None:
+        if self.site.credits != self._credits_saved:
+            ledger.resize(self.db, self.scan.id, self.site.credits)
+        progress = replace(self.progress, counters=self.counters)
+        updated_at = max(clock.now(), self.scan.record.updated_at)
+        self.scan.publish(replace(self.scan.record, site=progress, updated_at=updated_at))
+
+    def warn(self, *warnings: SiteWarning) -> None:
+        known = sorted({*self.progress.warnings, *warnings})
+        self.progress = replace(self.progress, warnings=known, truncated=any(map(cuts_short, known)))
+
+    def count(self, status: str, change: int) -> None:
+        setattr(self.counters, status, getattr(self.counters, status) + change)
+
+    def move(self, page: SitePage, status: PageStatus, failure: Failure | None = None) -> None:
+        self.count(page.status, -1)
+        self.count(status, 1)
+        page.status, page.failure, page.claim = status, failure, None
+        if status in ("failed", "skipped", "cancelled"):
+            self.charge(page, 0)
+
+    def charge(self, page: SitePage, credits: int) -> bool:
+        """Changes what the page holds, if the balance covers it."""
+        total = self.site.credits + credits - page.credits
+        if credits > page.credits and (most := ledger.ceiling(self.db, self.scan.id)) is not None and total > most:
+            self.warn("credits_exhausted")
+            return False
+        self.site.credits, page.credits = total, credits
+        return True
+
+    def admit(self, found: Candidates, referrer: SitePage | None = None) -> None:
+        """Adds the URLs that are new, as far as the bounds and the credits go."""
+        self.warn(*found.warnings)
+        keys = {url: key_of(url) for url in found.urls}
+        known = self._known(keys.values(), referrer)
+        new = [url for url, key in keys.items() if key not in known]
+        if not new:
+            return
+        depth = referrer.depth + 1 if referrer else 0
+        if depth > MAX_LINK_DEPTH:
+            self.warn("link_depth_reached")
+            return
+        ceiling, variants, rows = ledger.ceiling(self.db, self.scan.id), Counter[str](), []
+        for url in new:
+            kind = found.urls[url]
+            scanned = kind == "url" or self.target.include_documents
+            credits = sum(price(self.db.settings, kind).values()) if scanned else 0
+            if kind == "url" and "?" in url and not self._takes_variant(keys[url], variants, linked=bool(referrer)):
+                self.warn("query_variants_capped")
+            elif (self.site.page_count if kind == "url" else self.site.document_count) >= self.target.max_pages:
+                self.warn("max_pages_reached" if kind == "url" else "max_documents_reached")
+            elif ceiling is not None and self.site.credits + credits > ceiling:
+                self.warn("credits_exhausted")
+            else:
+                row = {"url": url, "url_key": keys[url], "depth": depth, "linked_from": [referrer.url] if referrer else []}
+                rows.append(row | self._enrol(kind, credits, scanned))
+        self.db.create_missing(SitePage, rows)
+
+    def staff(self) -> None:
+        """Opens as many lanes as there is work for. With none left, the scan can end."""
+        limit = 1 if self.site.crawl_delay_ms else self.db.settings.site_concurrency
+        wanted = min(limit, self.counters.queued + self.counters.active) if self.takes_work else 0
+        delay = self.seconds_until_due() if len(self.site.lanes) < wanted and self.counters.queued else None
+        while delay is not None and len(self.site.lanes) < wanted:
+            token = secrets.token_hex(8)
+            self.site.lanes = [*self.site.lanes, token]
+            self.db.enqueue(WORK_LANE, self.scan.id, token, turn=self.scan.organization_id, delay=delay)
+        if not self.site.lanes and self.site.closed_with is None and not self.scan.stopping:
+            self.db.enqueue(FINISH_SITE, self.scan.id, turn=self.scan.organization_id)
+
+    def seconds_until_due(self) -> float:
+        """Until a queued page may be fetched."""
+        now = clock.now()
+        due = self.site.not_before or now
+        if self.next_page() is None:
+            waiting = select(func.min(SitePage.not_before)).where(*self._queued())
+            due = max(due, self.db.scalar(waiting) or now)
+        return max((due - now).total_seconds(), 0)
+
+    def next_page(self) -> SitePage | None:
+        due = SitePage.not_before.is_(None) | (SitePage.not_before <= clock.now())
+        return self.db.scalar(select(SitePage).where(*self._queued(), due).order_by(SitePage.number).limit(1))
+
+    def pause(self, seconds: float) -> None:
+        until = clock.now() + timedelta(seconds=seconds)
+        self.site.not_before = max(until, self.site.not_before or until)
+
+    def _queued(self) -> tuple[ColumnElement[bool], ...]:
+        return SitePage.scan_id == self.scan.id, SitePage.status == "queued"
+
+    def _enrol(self, kind: AssetType, credits: int, scanned: bool) -> dict[str, object]:
+        status = "queued" if scanned else "skipped"
+        self.site.page_count += kind == "url"
+        self.site.document_count += kind != "url"
+        self.site.credits += credits
+        self.count("discovered", 1)
+        self.count(status, 1)
+        if not scanned:
+            self.warn("documents_not_scanned")
+        return {
+            "id": new_id("pag"),
+            "scan_id": self.scan.id,
+            "number": self.counters.discovered,
+            "asset_type": kind,
+            "status": status,
+            "credits": credits,
+            "failure": None if scanned else DOCUMENT_NOT_SCANNED,
+        }
+
+    def _known(self, keys: Iterable[str], referrer: SitePage | None) -> set[str]:
+        """Also notes the referrer on the documents and dead links among them."""
+        known: set[str] = set()
+        wanted, ours = list(keys), SitePage.scan_id == self.scan.id
+        for start in range(0, len(wanted), _LOOKUP_BATCH):
+            batch = wanted[start : start + _LOOKUP_BATCH]
+            columns = select(SitePage.id, SitePage.url_key, SitePage.asset_type, SitePage.status)
+            for page_id, key, kind, status in self.db.execute(columns.where(ours, SitePage.url_key.in_(batch))).all():
+                known.add(key)
+                if referrer and (kind != "url" or status in ("skipped", "failed")):
+                    page = self.db.get_one(SitePage, page_id)
+                    if len(page.linked_from) < MAX_REFERRERS and referrer.url not in page.linked_from:
+                        page.linked_from = [*page.linked_from, referrer.url]
+            if rest := [key for key in batch if key not in known]:
+                reached = select(SitePage.scope_key).where(ours, SitePage.scope_key.in_(rest))
+                known.update(filter(None, self.db.scalars(reached)))
+        return known
+
+    def _takes_variant(self, key: str, counts: Counter[str], *, linked: bool) -> bool:
+        path = key[:PATH_KEY_LENGTH]
+        if path not in counts:
+            siblings = SitePage.url_key.between(path, f"{path}g")
+            counts[path] = self.db.scalars(select(func.count()).where(SitePage.scan_id == self.scan.id, siblings)).one()
+        counts[path] += 1
+        return counts[path] <= (MAX_LINKED_VARIANTS if linked else MAX_LISTED_VARIANTS)

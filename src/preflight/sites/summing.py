@@ -1,0 +1,81 @@
+"""Adds up a closed site scan, a page at a time."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import undefer
+
+from preflight.assessment.findings import Checked
+from preflight.assessment.records import Finding
+from preflight.assessment.suppressions import Suppressor
+from preflight.assessment.tally import Tally
+from preflight.platform.urls import path_of
+from preflight.scans.findings import among
+from preflight.scans.tables import FindingRow, Scan
+from preflight.sites.groups import Grouper
+from preflight.sites.judging import page_verdict
+from preflight.sites.tables import SitePage
+from preflight.standards.rules import AssetType
+from preflight.usage.prices import Charges, Component
+from preflight.workbench import Workbench
+
+BATCH = 50
+_ABSENT = ("not_found", "gone")
+
+
+class SiteSum:
+    def __init__(self, bench: Workbench, scan: Scan, suppressor: Suppressor, *, compared: bool) -> None:
+        documents: tuple[AssetType, ...] = ("pdf", "docx") if scan.target and scan.target.include_documents else ()
+        self.tally = Tally(scan.plan, "url", *documents, compared=compared)
+        self.groups = Grouper()
+        self.risks: list[int] = []
+        self.scopes: dict[str, Collection[str] | None] = {}
+        self.baseline_states: Counter[str] = Counter()
+        self.charges: Charges = {}
+        self._bench = bench
+        self._scan = scan
+        self._suppressor = suppressor
+
+    def add_all_pages(self) -> None:
+        query = select(SitePage.number, SitePage).where(SitePage.scan_id == self._scan.id)
+        for _, page in self._bench.runtime.rows_in_batches(query.options(undefer(SitePage.checked)), SitePage.number, BATCH):
+            self._bench.give_way()
+            if page.status == "completed":
+                self._add(page, page.checked)
+            elif not (page.failure and page.failure.code in _ABSENT):
+                self.scopes.setdefault(path_of(page.url), None)
+
+    def _add(self, page: SitePage, checked: Checked) -> None:
+        query = select(FindingRow.position, FindingRow.finding).where(among(self._scan.id, page.positions))
+        with self._bench.runtime.read() as db:
+            findings = dict(db.execute(query.order_by(FindingRow.position)).tuples().all())
+        self._suppress_anew(page, findings, checked)
+        self.tally.add(findings.values(), checked)
+        for position, finding in findings.items():
+            self.groups.add(page.number, position, finding)
+            self.baseline_states[finding.baseline_state] += 1
+        self.baseline_states["resolved"] += page.resolved
+        self.risks.append(page.risk_score or 0)
+        self.scopes[path_of(page.address)] = page.unchecked_rules or ()
+        component: Component = "web_pages" if page.asset_type == "url" else "document_pages"
+        self.charges[component] = self.charges.get(component, 0) + page.credits
+
+    def _suppress_anew(self, page: SitePage, findings: dict[int, Finding], checked: Checked) -> None:
+        """The suppressions that count are those active when the scan ends, which may be days after this page."""
+        changed = {}
+        for position, finding in findings.items():
+            before = finding.suppression
+            self._suppressor.apply(finding, page.address)
+            if finding.suppression != before:
+                changed[position] = finding
+        if not changed:
+            return
+        verdict = page_verdict(self._scan, page.asset_type, list(findings.values()), checked)
+        page.risk_score = verdict.risk_score
+        figures = {"result": verdict.result, "risk_score": verdict.risk_score, "summary": verdict.summary}
+        with self._bench.runtime.write() as db:
+            db.change(update(SitePage).where(SitePage.id == page.id).values(figures))
+            for position, finding in changed.items():
+                row = update(FindingRow).where(FindingRow.scan_id == self._scan.id, FindingRow.position == position)
+                db.change(row.values(finding=finding))

@@ -1,0 +1,95 @@
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, Index, String, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from preflight.assessment.findings import Checked
+from preflight.assessment.records import ScanResult, Summary
+from preflight.assessment.suppressions import Suppression
+from preflight.platform.tables import PrimaryId, Record, Table
+from preflight.reports.model import Failure, IssueGroup, PageRecord, PageStatus
+from preflight.scans.tables import ScanPart
+from preflight.standards.rules import AssetType
+
+# A page's findings stand at `number` times this, and onward.
+POSITIONS_PER_PAGE = 1 << 32
+
+
+class Site(ScanPart):
+    """The state of one crawl. The scan's row is its lock."""
+
+    __tablename__ = "sites"
+
+    origin: Mapped[str]
+    robots: Mapped[str] = mapped_column(deferred=True)
+    crawl_delay_ms: Mapped[int]
+    follows_links: Mapped[bool]
+    # A lane is one job that works through pages. Each has a token, and only those listed here may go on.
+    lanes: Mapped[list[str]] = mapped_column(Record(list[str]), default=list)
+    # No page is fetched before this: the crawl delay, or a pause that the server asked for.
+    not_before: Mapped[datetime | None]
+    page_count: Mapped[int] = mapped_column(default=0)
+    document_count: Mapped[int] = mapped_column(default=0)
+    credits: Mapped[int] = mapped_column(default=0)
+    # Set when page work ends for good: the suppressions that are active at that moment.
+    closed_with: Mapped[list[Suppression] | None] = mapped_column(Record(list[Suppression]))
+
+
+class SitePage(Table):
+    __tablename__ = "site_pages"
+    __table_args__ = (
+        UniqueConstraint("scan_id", "number"),
+        UniqueConstraint("scan_id", "url_key"),
+        UniqueConstraint("scan_id", "scope_key"),
+        Index(None, "scan_id", "status", "number"),
+    )
+
+    id: Mapped[PrimaryId]
+    scan_id: Mapped[str] = mapped_column(ForeignKey("scans.id", ondelete="CASCADE"))
+    number: Mapped[int]
+    url: Mapped[str]
+    url_key: Mapped[str]
+    # The key of the URL at which it was scanned, after redirects.
+    scope_key: Mapped[str | None]
+    asset_type: Mapped[AssetType] = mapped_column(String)
+    status: Mapped[PageStatus] = mapped_column(String)
+    # Links followed from a page that discovery gave.
+    depth: Mapped[int]
+    # While it is active: the lane's token, then that of this run of the lane.
+    claim: Mapped[str | None]
+    not_before: Mapped[datetime | None]
+    attempts: Mapped[int] = mapped_column(default=0)
+    credits: Mapped[int]
+    linked_from: Mapped[list[str]] = mapped_column(Record(list[str]))
+    final_url: Mapped[str | None]
+    sha256: Mapped[str | None]
+    failure: Mapped[Failure | None] = mapped_column(Record(Failure))
+    result: Mapped[ScanResult | None] = mapped_column(String)
+    risk_score: Mapped[int | None]
+    summary: Mapped[Summary | None] = mapped_column(Record(Summary))
+    unchecked_rules: Mapped[list[str] | None] = mapped_column(Record(list[str]))
+    # The baseline's findings on this page that are gone.
+    resolved: Mapped[int] = mapped_column(default=0)
+    checked: Mapped[Checked | None] = mapped_column(Record(Checked), deferred=True)
+
+    @property
+    def positions(self) -> range:
+        return range(self.number * POSITIONS_PER_PAGE, (self.number + 1) * POSITIONS_PER_PAGE)
+
+    @property
+    def address(self) -> str:
+        """The URL by which fingerprints and suppressions know it."""
+        return self.final_url if self.final_url and self.asset_type == "url" else self.url
+
+    def present(self) -> PageRecord:
+        members = {name: getattr(self, name) for name in PageRecord.__dataclass_fields__}
+        return PageRecord(**members | {"unchecked_rules": self.unchecked_rules or []})
+
+
+class GroupRow(ScanPart):
+    __tablename__ = "issue_groups"
+
+    rank: Mapped[int] = mapped_column(primary_key=True)
+    # Without its examples, which stand among the findings at these positions.
+    issue: Mapped[IssueGroup] = mapped_column(Record(IssueGroup))
+    examples: Mapped[list[int]] = mapped_column(Record(list[int]))

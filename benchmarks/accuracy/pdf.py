@@ -87,9 +87,13 @@ def score_real(corpora: Path) -> Agreement:
     return agreement
 
 
-def main() -> None:
+def require_corpora() -> None:
     if not CORPORA.is_dir():
         sys.exit(f"No public test files at {CORPORA}; set PREFLIGHT_CORPORA.")
+
+
+def main() -> None:
+    require_corpora()
     total, wrong = score_pdfua(CORPORA)
     print(f"pdfua: {total - len(wrong)} of {total} right, by clause", *wrong, sep="\n  ")
     real = score_real(CORPORA)

@@ -185,8 +185,6 @@ def ua1_version(document: Document) -> Iterator[Fault]:
 )
 def permissions(document: Document) -> Iterator[Fault]:
     """Bit 10 of an encrypted file's permissions lets assistive technology extract the content."""
-    encryption = document.trailer.node("/Encrypt")
-    if "/P" not in encryption:
-        yield Fault("The encryption dictionary has no permissions entry.", cites=condition("26-001"))
-    elif not encryption.integer("/P") & 512:
+    # A file with no P at all (26-001) cannot be decrypted, so it is refused before any rule runs.
+    if not document.trailer.node("/Encrypt").integer("/P") & 512:
         yield Fault("The permissions forbid extracting content for accessibility.", cites=condition("26-002"))

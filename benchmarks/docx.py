@@ -113,10 +113,12 @@ def main() -> None:
         small, large = document(page, 50), document(page, 500)
         small_pages, pages = (scan(data, EVERY_RULE).page_count or 1 for data in (small, large))
         floor, taken = least_times(large)
-        growth = (taken / pages) / (least_times(small)[1] / small_pages)
+        small_floor, small_taken = least_times(small)
+        # A larger tree fits the processor's cache less well, which slows the floor too.
+        growth, floor_growth = (ratio * small_pages / pages for ratio in (taken / small_taken, floor / small_floor))
         print(
             f"{page.__name__:8} {pages:6} {floor * 1000:9.0f} {taken * 1000:8.0f} {taken / floor:6.1f}"
-            f" {peak_megabytes(large):8} {growth:6.2f}"
+            f" {peak_megabytes(large):8} {growth:6.2f} (floor {floor_growth:.2f})"
         )
 
 

@@ -115,9 +115,7 @@ def test_wrappers_are_looked_through_at_every_level(wrapper):
         p(style="Heading1", properties="<w:rPr><w:del/></w:rPr>"),
         table(LABELS, *ROWS, row(p(picture()), properties="<w:del/>")),
         p(coloured("EEEEEE", "<w:vanish/>")),
-        field("IF 1 = 2 ", result="no")
-        .replace("</w:instrText></w:r>", f"</w:instrText></w:r>{picture()}")
-        .join(("<w:p>", "</w:p>")),
+        p(field("IF 1 = 2 ", result="no").replace("</w:instrText></w:r>", f"</w:instrText></w:r>{picture()}")),
     ],
     ids=["deleted", "moved", "old run", "old paragraph", "deleted mark", "deleted row", "hidden", "instruction"],
 )

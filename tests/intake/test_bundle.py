@@ -52,12 +52,9 @@ def test_pages_are_listed_and_every_file_is_unpacked(tmp_path):
 
 
 def test_names_in_unmarked_utf8_are_read():
-    assert inspect(
-        patched(bundle({"é.html": PAGE}), 8, "<H", 0).replace(b"\x14\0\0\x08", b"\x14\0\0\0"), ZIP
-    ).html_files == [
-        "index.html",
-        "é.html",
-    ]
+    # Six bytes for six, so that the names change and their flags do not.
+    data = bundle({"XX.htm": PAGE}).replace(b"XX.htm", "é.htm".encode())
+    assert inspect(data, ZIP).html_files == ["index.html", "é.htm"]
 
 
 UNSAFE = {

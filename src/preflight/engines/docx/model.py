@@ -103,6 +103,8 @@ class Paragraph:
     # The indexes of the runs that a field computed, and of those that a link covers.
     computed: tuple[range, ...] = ()
     linked: tuple[range, ...] = ()
+    # Worked out when a rule first asks for it.
+    wording: str | None = None
 
     @property
     def generated(self) -> tuple[range, ...]:

@@ -11,6 +11,8 @@ from preflight.standards.rules import Parameter, References, Repair, Rule, Sever
 
 Settings = Mapping[str, Any]
 T = TypeVar("T")
+# Enough to tell paragraphs apart. A long one may have many faults, and each carries its identity.
+_IDENTITY_LENGTH = 400
 
 
 @dataclass(slots=True)
@@ -96,13 +98,19 @@ def once(compute: Callable[[Document], T]) -> Callable[[Document], T]:
 
 def wording(paragraph: Paragraph) -> str:
     """The paragraph's identity: its words, without the dates, numbers and references that fields work out afresh."""
+    if paragraph.wording is None:
+        paragraph.wording = collapse(_stable_text(paragraph))[:_IDENTITY_LENGTH]
+    return paragraph.wording
+
+
+def _stable_text(paragraph: Paragraph) -> str:
     if not paragraph.fields:
-        return collapse(paragraph.text)
+        return paragraph.text
     text = "".join([paragraph.runs[index][0] for index in _runs_outside(paragraph, paragraph.computed)])
     # The entries of a table of contents lie in a field that began earlier, and may hold their page numbers as text.
     if "TOC" in paragraph.fields or "INDEX" in paragraph.fields:
-        text = "".join([character for character in text if not character.isdigit()])
-    return collapse(text)
+        return "".join([character for character in text if not character.isdigit()])
+    return text
 
 
 def typed_runs(paragraph: Paragraph) -> list[int]:

@@ -1,0 +1,1 @@
+"""The HTTP interface: it parses, authenticates, calls a feature and renders."""

@@ -1,11 +1,37 @@
 """The profiles and rules that this deployment offers."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, fields
 
 from preflight.assessment.plan import RuleSetting, UnknownRule, check_rule_settings
+from preflight.engines.registry import ENGINES, rules_of
 from preflight.platform.errors import Refusal, invalid
 from preflight.platform.settings import Settings
 from preflight.standards.profiles import Catalog, Profile
+from preflight.standards.rules import ENGINE_OF, AssetType, Rule
+
+
+@dataclass(frozen=True, slots=True)
+class RuleRecord(Rule):
+    asset_types: tuple[AssetType, ...] = ()
+    # Those that run it.
+    profiles: tuple[str, ...] = ()
+
+
+def list_rules(catalog: Catalog, asset_type: AssetType | None = None) -> list[RuleRecord]:
+    records = []
+    for engine in [ENGINE_OF[asset_type]] if asset_type else ENGINES:
+        kinds = tuple(kind for kind, its_engine in ENGINE_OF.items() if its_engine == engine)
+        mapped = {profile.id: profile.rule_ids(kinds[0]) for profile in catalog.selectable()}
+        records += [
+            RuleRecord(
+                **{member.name: getattr(rule, member.name) for member in fields(Rule)},
+                asset_types=kinds,
+                profiles=tuple(profile_id for profile_id, rule_ids in mapped.items() if rule.id in rule_ids),
+            )
+            for rule in sorted(rules_of(engine).values(), key=lambda rule: rule.id)
+        ]
+    return records
 
 
 def catalog_of(settings: Settings) -> Catalog:

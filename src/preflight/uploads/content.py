@@ -64,6 +64,11 @@ class ContentWriter:
         self._file = runtime.store.scratch_file()
         self._digest = hashlib.sha256()
 
+    @property
+    def lease_runs_out(self) -> bool:
+        """`write` renews it, however small the piece."""
+        return self._lease is not None and self._lease - clock.now() < LEASE / 2
+
     def write(self, piece: bytes) -> None:
         if self._file.tell() + len(piece) > self._upload.size_bytes:
             raise _too_large(self._upload)
@@ -72,7 +77,7 @@ class ContentWriter:
             self._file.write(piece)
         except OSError as error:
             raise Outage("storage_unavailable", "The service's disk is full. Try again later.") from error
-        if self._lease and self._lease - clock.now() < LEASE / 2:
+        if self.lease_runs_out:
             with self._runtime.write() as db:
                 upload = self._held(db)
                 upload.write_lease_ends_at = clock.now() + LEASE

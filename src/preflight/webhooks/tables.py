@@ -49,7 +49,7 @@ class Delivery(ProjectRow):
     status: Mapped[DeliveryStatus] = mapped_column(String, default="pending", index=True)
     attempts: Mapped[int] = mapped_column(default=0)
     next_attempt_at: Mapped[datetime | None]
-    last_attempt_at: Mapped[datetime | None]
+    last_attempt_at: Mapped[datetime | None] = mapped_column(index=True)
     last_response_status: Mapped[int | None]
     last_error: Mapped[str | None]
     created_at: Mapped[CreatedAt]

@@ -1,0 +1,18 @@
+"""Makes users' text fit to print in any format."""
+
+import re
+
+# What XML cannot hold, what a terminal would obey, and what turns the text around it back to front.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+MAX_TEXT = 4000
+
+
+def printable(text: str, limit: int = MAX_TEXT) -> str:
+    """An ellipsis marks a cut, and U+FFFD a character that was replaced."""
+    if len(text) > limit:
+        text = text[: limit - 1] + "…"
+    return text if text.isprintable() else _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -227,11 +227,19 @@ def items_of(listing: Element) -> list[Element]:
     return [member for member in listing.members if member.role == "LI"]
 
 
+def label_of(document: Document, item: Element) -> str | None:
+    """The bullet or number that the item starts with. One that is a shape has no text."""
+    first = next(document.structure.pieces_of(item), None)
+    if first and first.element.role == "Lbl" and first.graphics and not first.runs:
+        return ""
+    start = document.structure.text_of(item).partition(" ")[0]
+    return start if 0 < len(start) < 5 and not start[-1].isalpha() else None
+
+
 def lists(document: Document) -> Iterator[tuple[set[int], Element]]:
-    """Of several items, each of which starts with a bullet or number that is text."""
+    """Of several items, each with a bullet or number."""
     for listing in document.with_role("L"):
-        starts = [document.structure.text_of(item).partition(" ")[0] for item in items_of(listing)]
-        if len(starts) > 1 and all(0 < len(start) < 5 and not start[-1].isalpha() for start in starts):
+        if len(items := items_of(listing)) > 1 and all(label_of(document, item) is not None for item in items):
             yield pages_of(document, listing), listing
 
 
@@ -289,7 +297,7 @@ def _(document: Document) -> Places:
         editor.tag(listing).A = Dictionary(O=Name.List, ListNumbering=Name(chance.choice(wrong)))
 
     for pages, listing in lists(document):
-        numbered = any(map(str.isalnum, document.structure.text_of(items_of(listing)[0]).partition(" ")[0]))
+        numbered = any(map(str.isalnum, label_of(document, items_of(listing)[0]) or ""))
         yield pages, partial(edit, listing, ["/Disc", "/UpperRoman"] if numbered else ["/Decimal", "/LowerAlpha"])
 
 

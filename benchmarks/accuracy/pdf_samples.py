@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import random
 import re
 import subprocess
@@ -161,7 +162,8 @@ def print_with_chromium(pages: Iterable[str | Path]) -> list[bytes]:
 
 
 def print_with_libreoffice(pages: Iterable[str]) -> list[bytes]:
-    export = 'pdf:writer_pdf_Export:{"UseTaggedPDF":{"type":"boolean","value":"true"}}'
+    switches = {name: {"type": "boolean", "value": "true"} for name in ("UseTaggedPDF", "PDFUACompliance")}
+    export = f"pdf:writer_pdf_Export:{json.dumps(switches)}"
     with tempfile.TemporaryDirectory() as name:
         folder, files = Path(name), []
         for number, page in enumerate(pages):

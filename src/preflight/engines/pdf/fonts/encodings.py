@@ -36,8 +36,15 @@ def is_in_glyph_list(name: str) -> bool:
     return name == NOTDEF or name in agl.LEGACY_AGL2UV
 
 
+# In thousandths of the font size, as in Helvetica and the fonts that share its metrics.
+_BY_WIDTH = {
+    191: "'", 222: 'ijl', 260: '|', 278: ' !,./:;I[\\]ft', 333: '()-`r', 334: '{}', 355: '"', 389: '*', 469: '^',
+    500: 'Jcksvxyz', 556: '#$0123456789?L_abdeghnopqu', 584: '+<=>~', 611: 'FTZ',
+    667: '&ABEKPSVXY', 722: 'CDHNRUw', 778: 'GOQ', 833: 'Mm', 889: '%', 944: 'W', 1015: '@',
+}  # fmt: skip
+USUAL_WIDTHS = {character: width for width, characters in _BY_WIDTH.items() for character in characters}
+
+
 def estimated_width(text: str, fixed_pitch: bool) -> float:
     """For the standard fonts, which may come without widths. Good enough to place a box."""
-    if fixed_pitch:
-        return 600
-    return 270 if text in " ijlftI.,:;!'|()-" else 820 if text in "mwMW" else 680 if text.isupper() else 520
+    return 600 if fixed_pitch else USUAL_WIDTHS.get(text, 556)

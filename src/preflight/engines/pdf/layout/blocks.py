@@ -80,7 +80,8 @@ def owners(document: Document) -> dict[Element, tuple[Element, frozenset[str]]]:
 @view
 def blocks(document: Document) -> list[Block]:
     """In the order of the tags. Text that does not run from side to side is left out."""
-    owner_of, found = owners(document), []
+    owner_of = owners(document)
+    found: list[Block] = []
     drawn = (piece for piece in document.structure.pieces if piece.runs)
     for (owner, page), pieces in groupby(drawn, lambda piece: (owner_of[piece.element][0], piece.runs[0].page)):
         runs = [run for piece in pieces for run in piece.runs if run.upright]
@@ -92,7 +93,9 @@ def blocks(document: Document) -> list[Block]:
             main = max([line.main for line in lines], key=lambda run: len(run.text))
         else:
             continue
-        found.append(Block(owner, owner_of[owner][1], page, runs, lines, text, box, main))
+        # Chromium adds each repeat of a table's header row to the first one's cells.
+        if not (owner.role == "TH" and found and found[-1].element is owner and found[-1].text == text):
+            found.append(Block(owner, owner_of[owner][1], page, runs, lines, text, box, main))
     return found
 
 

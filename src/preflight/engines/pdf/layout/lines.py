@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from preflight.engines.contract import Box
-from preflight.engines.pdf.model import Paint, Run, join_runs
+from preflight.engines.pdf.model import Page, Paint, Run, join_runs
 
 _SENTENCE_END = re.compile(r"[.!?:;…。！？؟।][\"'’”»«“)\]\d*]*$")
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
@@ -96,6 +97,16 @@ def passages(runs: list[Run]) -> list[list[Run]]:
             found.append(list(line.runs))
         previous = line
     return found
+
+
+def letters_of(text: str) -> str:
+    """What stays the same from one running head to the next."""
+    return _NOT_LETTERS.sub("", text).casefold()
+
+
+def in_margin(box: Box, page: Page, share: float) -> bool:
+    """Whether it lies in that share of the page's height, at the top or the bottom."""
+    return box[3] < page.height * share or box[1] > page.height * (1 - share)
 
 
 def ends_sentence(text: str) -> bool:

@@ -1,9 +1,13 @@
 """The bullets and numbers that start the items of a list."""
 
 import re
+from bisect import bisect_left
 from typing import NamedTuple
 
-_BULLETS = "•◦▪▫■□●○◆◇♦❖‣⁃∙·➢➤➔→►▶▸✓✔☐❑❏★\ue000-\uf8ff\ufffd\u3013"
+from preflight.engines.pdf.layout.lines import Line
+from preflight.engines.pdf.model import Document, Graphic, Page, view
+
+_BULLETS = "•‣⁃∙·→⇒\u2580-\u27bf\u2b00-\u2bff\ue000-\uf8ff\ufffd\u3013"
 _MARKER = re.compile(
     rf"(?P<bullet>[{_BULLETS}](?![{_BULLETS}])|[-–—*](?= |$)|o(?= [A-Z]|$))"
     r"|[(\[]?(?P<count>\d{1,3}|[A-Za-z]|[ivxl]{2,6}|[IVXL]{2,6})(?P<end>[.)\]])(?= |$|[A-Z][a-z])"
@@ -19,8 +23,39 @@ class Marker(NamedTuple):
     def follows(self, previous: "Marker") -> bool:
         if not self.positions:
             return self.text == previous.text
-        same_end = self.text[-1] == previous.text[-1]
+        same_end = self.text[-1:] == previous.text[-1:]
         return same_end and any(previous.positions.get(kind) == at - 1 for kind, at in self.positions.items())
+
+
+DRAWN_BULLET = Marker("", {})
+_MAX_BULLET_SIDE = 12
+
+
+@view
+def _dots(document: Document) -> dict[Page, list[Graphic]]:
+    """Small shapes that are about as wide as they are high, from the top of each page down."""
+
+    def is_dot(graphic: Graphic) -> bool:
+        left, top, right, bottom = graphic.box
+        short, long = sorted((right - left, bottom - top))
+        return short > 1.5 and long < min(1.4 * short, _MAX_BULLET_SIDE)
+
+    return {page: sorted(filter(is_dot, page.graphics), key=lambda dot: dot.box[1]) for page in document.pages}
+
+
+def drawn_bullet(document: Document, line: Line) -> Graphic | None:
+    """Browsers and some word processors draw a bullet as a shape, just before its line."""
+    dots, size = _dots(document)[line.main.page], line.size
+    start = bisect_left(dots, line.baseline - 0.8 * size, key=lambda dot: dot.box[1])
+    for dot in dots[start : start + 20]:
+        _, top, right, bottom = dot.box
+        if bottom < line.baseline + 0.15 * size and bottom - top < 0.65 * size and 0 < line.left - right < 2 * size:
+            return dot
+    return None
+
+
+def line_marker(document: Document, line: Line) -> Marker | None:
+    return marker_of(line.text) or (DRAWN_BULLET if drawn_bullet(document, line) else None)
 
 
 def marker_of(text: str) -> Marker | None:

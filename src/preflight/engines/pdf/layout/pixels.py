@@ -148,7 +148,7 @@ def text_lines_in(pixels: Pixels) -> int:
         width, strokes = int(inked.sum()), int(crossings[top:bottom].max())
         gaps = int((inked[1:] & ~inked[:-1]).sum())
         # Letters are about as wide as they are high, stand apart, and cross a line about twice each.
-        letterlike = height >= 4 and width > 4 * height and strokes >= 12 and 0.8 < strokes * height / width < 9
-        if letterlike and gaps >= 5 and 0.1 < band[:, inked].mean() < 0.75 and crossings[top:bottom].std() > 0:
+        letterlike = height >= 4 and width > 2.5 * height and strokes >= 8 and 0.8 < strokes * height / width < 9
+        if letterlike and gaps >= 4 and 0.1 < band[:, inked].mean() < 0.75 and crossings[top:bottom].std() > 0:
             lines, written = lines + 1, written + int(band.sum())
     return lines if written > 0.6 * ink.sum() else 0

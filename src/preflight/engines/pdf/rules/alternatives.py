@@ -12,6 +12,11 @@ _DESCRIBE = fix(
     'choose Prepare for accessibility > Add alternate text, and write the text or tick "Decorative figure".',
     'right-click the picture, choose View Alt Text, and describe it or tick "Mark as decorative"; then export again.',
 )
+# The names that Office gives to shapes, which some exporters write as the alternative.
+_SHAPE_NAME = re.compile(
+    r"(?:chart|group|diagram|canvas|rectangle|oval|text ?box|freeform|autoshape|(?:straight |arrow )*connector) ?\d+",
+    re.I,
+)
 _MACHINE_WRITTEN = re.compile(r"description automatically generated|AI-generated content may be incorrect", re.I)
 
 
@@ -77,7 +82,7 @@ def alt_quality(document: Document) -> Iterator[Fault]:
             continue
         if is_file_name(text[:500]) or is_raw_url(text):
             problem = "is a file name or an address"
-        elif is_placeholder_alternative(text):
+        elif is_placeholder_alternative(text) or _SHAPE_NAME.fullmatch(text.strip()[:200]):
             problem = "is a placeholder"
         elif not text.strip("\0 \t\r\n\xa0.-_*\"'"):
             problem = "has no words"

@@ -6,29 +6,20 @@ from collections.abc import Iterator
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import NOWHERE, holds_centre, union
-from preflight.engines.pdf.layout.blocks import Block, blocks, blocks_by_page
-from preflight.engines.pdf.layout.lines import passages
-from preflight.engines.pdf.model import Document, Element, Page, Run, join_runs
+from preflight.engines.pdf.layout.blocks import Block, blocks, blocks_by_page, body_style, owners
+from preflight.engines.pdf.layout.lines import in_margin, is_bold, letters_of, passages
+from preflight.engines.pdf.model import Document, Element, Graphic, Page, Run, join_runs
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_text, rule
 
 _MAKE_ARTIFACT = "in the Content panel, right-click it, choose Create Artifact, and delete its tag."
-_MARGIN = 0.1  # of the page's height
-_NOT_LETTERS = re.compile(r"[\W\d_]+")
 _WORDS = re.compile(r"[^\W\d_]{2,}")
 _RULE_OF_CHARACTERS = re.compile(r"([-_=*~•·#—–─━═])(?: ?\1){4,}")
 _DECORATIVE = re.compile(
-    r"\W*(?:decorati(?:ve|on)|ornament|spacer|(?:horizontal |vertical )?(?:line|rule|divider|separator)|background|border)"
-    r"(?: (?:image|graphic|element|line|only|shape))?\W*",
+    r"\W*(?:decorati(?:ve|on)|ornament|spacer|background|border"
+    r"|(?:horizontal |vertical )?(?:line|rule|divider|separator))(?: (?:image|graphic|element|line|only|shape))?\W*",
     re.I,
 )
-
-
-def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text).casefold()
-
-
-def _in_margin(box: Box, page: Page, share: float = _MARGIN) -> bool:
-    return box[3] < page.height * share or box[1] > page.height * (1 - share)
+_THIN, _LONG = 4, 30  # points
 
 
 def _described_areas(page: Page) -> list[Box]:
@@ -40,18 +31,18 @@ def _described_areas(page: Page) -> list[Box]:
     return [union(found) for found in boxes.values()]
 
 
-def _hidden_passages(page: Page) -> Iterator[tuple[list[Run], str, Box]]:
+def _hidden_passages(page: Page, body_size: float) -> Iterator[tuple[list[Run], str, Box]]:
     runs = [r for r in page.runs if r.mark.artifact and not r.mark.pagination and r.upright and r.visible]
     for passage in passages(runs):
         text, box = join_runs(passage), union(run.box for run in passage)
-        words = _WORDS.findall(text)
-        enough = len(words) >= 3 or sum(map(len, words)) >= 10
-        if (
-            enough
-            and holds_centre((0, 0, page.width, page.height), box)
-            and not (_in_margin(box, page) and len(text) < 120)
-        ):
-            yield passage, _letters(text), box
+        words, first = _WORDS.findall(text), passage[0]
+        # The labels of a diagram are single words in small type, and running heads are no larger than the text.
+        large = first.size > 1.15 * body_size
+        prominent = large or (is_bold(first) and first.size >= 0.95 * body_size)
+        enough = sum(map(len, words)) >= 4 if prominent else len(words) >= 4
+        furniture = in_margin(box, page, 0.12) and len(text) < 160 and not large
+        if enough and not furniture and holds_centre((0, 0, page.width, page.height), box):
+            yield passage, letters_of(text), box
 
 
 @rule(
@@ -70,13 +61,14 @@ def _hidden_passages(page: Page) -> Iterator[tuple[list[Run], str, Box]]:
 )
 def artifact_text(document: Document) -> Iterator[Fault]:
     """Finds visible text in the body of a page that is marked as an artifact, and is not repeated elsewhere."""
-    hidden = [(page, *found) for page in document.pages for found in _hidden_passages(page)]
+    body = body_style(document)
+    hidden = [(page, *found) for page in document.pages for found in _hidden_passages(page, body.size if body else 10)]
     repeats = Counter(letters for _, _, letters, _ in hidden)
     tagged: dict[Page, str] = {}
     areas: dict[Page, list[Box]] = {}
     # A table's header row is an artifact wherever it is repeated.
     headers = (
-        _letters("".join(document.structure.text_of(cell) for cell in document.with_role("TH")[:2000]))
+        letters_of("".join(document.structure.text_of(cell) for cell in document.with_role("TH")[:2000]))
         if hidden
         else ""
     )
@@ -84,9 +76,9 @@ def artifact_text(document: Document) -> Iterator[Fault]:
         if repeats[letters] > 1:
             continue
         if page not in tagged:
-            tagged[page] = _letters("".join(block.text for block in blocks_by_page(document).get(page, ())))
+            tagged[page] = letters_of("".join(block.text for block in blocks_by_page(document).get(page, ())))
             areas[page] = _described_areas(page)
-        said = all((own := _letters(run.text)) in headers or (len(runs) < 3 and own in tagged[page]) for run in runs)
+        said = all((own := letters_of(run.text)) in headers or (len(runs) < 3 and own in tagged[page]) for run in runs)
         if not said and letters not in tagged[page] and not any(holds_centre(area, box) for area in areas[page]):
             yield Fault("This text is marked as an artifact, so screen readers skip it.", runs)
 
@@ -112,8 +104,8 @@ def running_text(document: Document) -> Iterator[Fault]:
         top, bottom = min(block.box[1] for block in page_blocks), max(block.box[3] for block in page_blocks)
         for block in page_blocks:
             outermost = block.box[1] < top + 2 * block.size or block.box[3] > bottom - 2 * block.size
-            if outermost and block.is_paragraph and _in_margin(block.box, page, 0.14):
-                repeats.setdefault((_letters(block.text), round(block.box[1] / 4)), {}).setdefault(page, block)
+            if outermost and block.is_paragraph and in_margin(block.box, page, 0.14):
+                repeats.setdefault((letters_of(block.text), round(block.box[1] / 4)), {}).setdefault(page, block)
     reported = set()
     for (letters, _), found in repeats.items():
         if len(found) >= min(3, len(document.pages)) and letters not in reported:
@@ -145,10 +137,48 @@ def decoration_tagged(document: Document) -> Iterator[Fault]:
         graphics = [graphic for piece in pieces for graphic in piece.graphics]
         if _DECORATIVE.fullmatch((figure.alt or "")[:80]):
             yield Fault("The figure's alternative text says that it is decoration.", figure)
-        elif 0 < len(graphics) <= 4 and not figure.actual_text and not any(piece.runs for piece in pieces):
-            left, top, right, bottom = union(graphic.box for graphic in graphics)
-            thin, long = sorted((right - left, bottom - top))
-            if thin <= 4 and long > 30:
-                yield Fault("This figure is only a line.", figure)
-            elif len(graphics) == 1 and graphics[0].kind == "fill" and graphics[0].shape.fills_box and long > 30:
-                yield Fault("This figure is only a plain rectangle.", figure)
+        elif not figure.actual_text and not any(piece.runs for piece in pieces) and (what := _ornament(graphics)):
+            yield Fault(f"This figure is only {what}.", figure)
+    yield from _wordless_paragraphs(document)
+
+
+def _is_line(graphic: Graphic) -> bool:
+    left, top, right, bottom = graphic.box
+    return min(right - left, bottom - top) <= _THIN
+
+
+def _ornament(graphics: list[Graphic]) -> str | None:
+    if not graphics or len(graphics) > 400:
+        return None
+    left, top, right, bottom = box = union(graphic.box for graphic in graphics)
+    solid = [graphic for graphic in graphics if not _is_line(graphic)]
+    if min(right - left, bottom - top) <= _THIN:
+        return "a line" if max(right - left, bottom - top) > _LONG else None
+    if not all(graphic.kind == "fill" and graphic.shape.fills_box for graphic in solid):
+        return None
+    if len(graphics) == 1:
+        return "a plain rectangle"
+    # A bar chart is lines and rectangles too, but no tagged text lies in it.
+    framed = (run for run in graphics[0].page.runs if run.mark.piece and holds_centre(box, run.box))
+    return "lines or shading around other text" if next(framed, None) else None
+
+
+def _wordless_paragraphs(document: Document) -> Iterator[Fault]:
+    """One fault a page, since an exporter that tags one border tags them all."""
+    structure, owner_of = document.structure, owners(document)
+    found: dict[Page, dict[Element, list[Graphic]]] = {}
+    for piece in structure.pieces:
+        if piece.graphics:
+            owner, context = owner_of[piece.element]
+            if owner.role == "P" and not context and not piece.element.replaced:
+                found.setdefault(piece.graphics[0].page, {}).setdefault(owner, []).extend(piece.graphics)
+    for tags in found.values():
+        wordless = [
+            graphics
+            for owner, graphics in tags.items()
+            if all(graphic.kind != "image" for graphic in graphics)
+            and not any(piece.runs or piece.mcid < 0 for piece in structure.pieces_of(owner))
+        ]
+        if wordless:
+            message = "This is tagged as a paragraph, but holds only lines or shapes."
+            yield Fault(message, wordless[0][:50], "wordless", occurrences=len(wordless))

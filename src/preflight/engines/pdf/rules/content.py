@@ -1,9 +1,11 @@
 """That all content is either tagged or an artifact, and never both."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from preflight.engines.pdf.layout.lines import passages
-from preflight.engines.pdf.model import Document, Mark
+from preflight.engines.pdf.geometry import union
+from preflight.engines.pdf.layout.lines import in_margin, letters_of, passages
+from preflight.engines.pdf.model import Document, Mark, join_runs
 from preflight.engines.pdf.rules.base import Fault, cite, condition, counted, fix, rule
 
 _TAG_IT = fix(
@@ -28,9 +30,22 @@ def _is_unreachable(mark: Mark) -> bool:
 )
 def untagged_text(document: Document) -> Iterator[Fault]:
     """In a tagged document, a screen reader skips text that has no tag."""
-    for page in document.pages:
-        for runs in passages([run for run in page.runs if _is_unreachable(run.mark) and run.text.strip()]):
+    found = [
+        (runs, letters_of(join_runs(runs)) if in_margin(union(run.box for run in runs), page, 0.1) else None)
+        for page in document.pages
+        for runs in passages([run for run in page.runs if _is_unreachable(run.mark) and run.text.strip()])
+    ]
+    repeats, reported = Counter(letters for _, letters in found), set()
+    for runs, letters in found:
+        # A page number has no letters.
+        if letters is None or (letters and repeats[letters] < 2):
             yield Fault("This text has no tag and is not an artifact, so screen readers skip it.", runs)
+        elif letters not in reported:
+            reported.add(letters)
+            message = "This running head, foot or page number is not marked as an artifact."
+            yield Fault(
+                message, runs, "running", {"wcag": ""}, severity="minor", occurrences=repeats[letters], identity=letters
+            )
 
 
 @rule(

@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import correlation
 from typing import TYPE_CHECKING
 
 from preflight.engines.common.language import detect_language
@@ -28,6 +29,7 @@ _MOJIBAKE = re.compile("[ÃÂ][\x80-\xbf]|â€")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _VOWEL = re.compile("[aeiouy]")
 _SAMPLE_RUNS = 120
+_MIN_GLYPHS = 9
 
 
 def _glyph_fault(font: Font, codes: list[int], message: str, identifier: str, **cites: str) -> Fault:
@@ -191,6 +193,18 @@ def _garbling(text: str) -> str | None:
     return None
 
 
+def _widths_contradict(font: Font) -> bool:
+    """In any Latin typeface, i is narrow and W is wide. Sound fonts correlate with the usual widths at 0.8 or more."""
+    from preflight.engines.pdf.fonts.encodings import USUAL_WIDTHS
+
+    glyphs = font.painted
+    known = [code for code, text in glyphs.texts.items() if text in USUAL_WIDTHS and glyphs.widths[code]]
+    usual, own = [USUAL_WIDTHS[glyphs.texts[code]] for code in known], [glyphs.widths[code] for code in known]
+    if len(known) < _MIN_GLYPHS or len(set(own)) < 5 or max(usual) < 1.8 * min(usual):
+        return False
+    return correlation(usual, own) < 0.55
+
+
 @rule(
     "garbled-text",
     "The text reads as it looks",
@@ -211,7 +225,12 @@ def garbled_text(document: Document) -> Iterator[Fault]:
 
     def judge(font: Font) -> Iterator[Fault]:
         runs = samples.get(font)
-        if runs and (reason := _garbling(join_runs(runs)[:1200])):
+        if not runs:
+            return
+        reason = _garbling(join_runs(runs)[:1200])
+        if not reason and _widths_contradict(font):
+            reason = "its glyphs are too wide or too narrow for the characters that they are said to be"
+        if reason:
             first = [run for run in runs if run.text.strip()][:3]
             message = f"Text in this font may be garbled for a screen reader: {reason}."
             yield Fault(message, first, name=font.name, identity=font.name)

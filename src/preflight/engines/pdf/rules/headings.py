@@ -98,10 +98,11 @@ def _heading_evidence(block: Block, before: Block | None, after: Block, body: St
         return None
     if not (_stands_out(style, after.style) and _stands_out(style, body)):
         return None
-    if before and before.page is block.page and "heading" in before.context and before.size > block.size:
-        # A subtitle or byline, unless running text follows.
-        if len(after.text) < 80 and "list" not in after.context:
-            return None
+    under_heading = before and before.page is block.page and "heading" in before.context and before.size > block.size
+    if under_heading and len(after.text) < 80 and "list" not in after.context:
+        return None  # a subtitle or byline
+    if after.is_paragraph and after.size >= body.size * 1.15 and len(after.text) <= _MAX_LENGTH:
+        return None  # display type, as on a cover or a closing slide
     if style.size < body.size * 1.15 and (len(block.lines) > 1 or text[-1] == ":" or "table" in after.context):
         return None
     return f"it is {style.size:g} pt{' bold' if style.bold else ''}, above text of {after.style.size:g} pt"
@@ -129,10 +130,23 @@ def heading_untagged(document: Document) -> Iterator[Fault]:
     headings = Counter(block.style for block in flow if block.element.is_heading)
     prose = Counter(block.style for block in flow if block.is_paragraph and len(block.text) > _MAX_LENGTH)
     known = {style for style in headings if style != body and prose[style] < headings[style]}
-    for before, block, after in zip([None, *flow], flow, [*flow[1:], *flow[-1:]], strict=False):
-        if block.is_paragraph and len(block.text) <= _MAX_LENGTH and len(block.lines) <= 3:
-            if evidence := _heading_evidence(block, before, after, body, known):
-                yield Fault(f"This is tagged {block.element.role or 'as plain text'}, but {evidence}.", block.runs)
+    title_end = _title_end(flow)
+    for index, block in enumerate(flow):
+        if not block.is_paragraph or len(block.text) > _MAX_LENGTH or len(block.lines) > 3:
+            continue
+        before, after = flow[index - 1] if index else None, flow[min(index + 1, len(flow) - 1)]
+        if (index >= title_end or block.style in known) and (
+            why := _heading_evidence(block, before, after, body, known)
+        ):
+            yield Fault(f"This is tagged {block.element.role or 'as plain text'}, but {why}.", block.runs)
+
+
+def _title_end(flow: list[Block]) -> int:
+    """Where the sections are H1, a title before the first of them is rightly no heading."""
+    first = next((index for index, block in enumerate(flow) if block.element.is_heading), 0)
+    if flow[first].element.role != "H1":
+        return 0
+    return next((index for index, block in enumerate(flow[:first]) if block.page is not flow[0].page), first)
 
 
 @rule(

@@ -137,6 +137,9 @@ def language_match(document: Document) -> Iterator[Fault]:
     overall = differing_language(main, " ".join(by_language[main])[:20_000]) if main else None
     if overall:
         yield Fault(f'The text is declared as "{main}", but reads as "{overall}".', cites={"wcag": "3.1.1"})
+    elif default and by_language and primary_subtag(default) not in by_language:
+        message = "Each passage declares a language, and none declares that of the document."
+        yield Fault(message, kind="unused", cites={"wcag": "3.1.1"}, severity="minor")
     for block, declared, text in passages:
         if len(text) < _MIN_PASSAGE_LETTERS or (overall and primary_subtag(declared) == main):
             continue

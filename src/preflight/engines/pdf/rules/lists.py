@@ -1,13 +1,13 @@
 """Lists: that what looks like one is tagged as one, item by item and level by level."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from preflight.engines.pdf.layout.blocks import blocks, owners
 from preflight.engines.pdf.layout.lines import Line
-from preflight.engines.pdf.layout.markers import Marker, marker_of
-from preflight.engines.pdf.model import Document, Element, view
+from preflight.engines.pdf.layout.markers import DRAWN_BULLET, Marker, drawn_bullet, line_marker, marker_of
+from preflight.engines.pdf.model import Document, Element, Piece, view
 from preflight.engines.pdf.objects import as_name
 from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, has_role, has_text, rule
 
@@ -49,7 +49,8 @@ def _lists(document: Document) -> dict[Element, list[_Item]]:
             if item.role == "LI" and item in lines:
                 tag = next((member for member in item.members if member.role == "Lbl"), None)
                 label = document.structure.text_of(tag) if tag else None
-                found.setdefault(listing, []).append(_Item(item, lines[item], label, marker_of(lines[item][0].text)))
+                marker = line_marker(document, lines[item][0])
+                found.setdefault(listing, []).append(_Item(item, lines[item], label, marker))
     return found
 
 
@@ -73,7 +74,7 @@ def list_untagged(document: Document) -> Iterator[Fault]:
             still_open = []
             continue
         for line in block.lines:
-            marker = marker_of(line.text)
+            marker = line_marker(document, line)
             if marker is None or (marker.text == line.text and "table" in block.context):
                 distance += 1
                 continue
@@ -99,23 +100,50 @@ def list_untagged(document: Document) -> Iterator[Fault]:
 
 
 def _item_fault(item: _Item, document: Document) -> tuple[str, str] | None:
-    first, members = item.lines[0], item.element.members
-    body = "".join(document.structure.text_of(member, 20) for member in members if member.role == "LBody")
-    if item.label and (marker := marker_of(item.label)) and len(item.label) > len(marker.text) + 8 and not body:
+    first, label, marker = item.lines[0], item.label, item.marker
+    body = " ".join(line.text for line in item.lines).removeprefix(label or "").strip()
+    in_label = label and item.lines[-1].runs[-1].mark.piece in _label_pieces(item, document)
+    if label and marker and in_label and len(label) > len(marker.text) + 3:
         return "body", "The item's text is in its Lbl, not in an LBody."
-    if item.label and len(item.label) > 8 and (marker := marker_of(body)) and marker.text == body:
+    if label and len(label) > 8 and (last := marker_of(body)) and last.text == body:
         return "swapped", "The item's Lbl holds its text, and its LBody the bullet or number."
-    if item.marker and item.label == item.marker.text and len(item.lines) == 1 and not body:
-        drawn = any(piece.graphics or piece.mcid < 0 for piece in document.structure.pieces_of(item.element))
-        if not drawn and not any(member.role == "L" for member in item.element.descendants()):
+    if marker is None:
+        return None
+    if label == marker.text and not body:
+        pieces = document.structure.pieces_of(item.element)
+        has_more = any(piece.graphics or piece.mcid < 0 for piece in pieces)
+        if not has_more and not any(member.role == "L" for member in item.element.descendants()):
             return "empty", "The item has a bullet or number, but no text."
-    if item.marker:
-        for line in item.lines[1:]:
-            if (marker := marker_of(line.text)) and marker.follows(item.marker) and abs(line.left - first.left) < 2:
-                return "merged", "This one LI holds several items."
-        if not item.label and not item.element.replaced:
-            return "label", "The item's bullet or number is not in a Lbl tag."
+    for line in item.lines[1:]:
+        if abs(line.left - first.left) < 2 and (other := line_marker(document, line)) and other.follows(marker):
+            return "merged", "This one LI holds several items."
+    if _lacks_label(item, document):
+        return "label", "The item's bullet or number is not in a Lbl tag."
     return None
+
+
+def _label_pieces(item: _Item, document: Document) -> list[Piece]:
+    tags = (member for member in item.element.members if member.role == "Lbl")
+    return [piece for tag in tags for piece in document.structure.pieces_of(tag)]
+
+
+def _lacks_label(item: _Item, document: Document) -> bool:
+    if item.label or item.element.replaced:
+        return False
+    if item.marker is not DRAWN_BULLET:
+        return True
+    # A drawn bullet may be an artifact.
+    bullet = drawn_bullet(document, item.lines[0])
+    piece = bullet.mark.piece if bullet else None
+    inside = piece and item.element.first_piece <= piece.element.first_piece < item.element.end_piece
+    return bool(inside) and item.label is None
+
+
+def _habit(faults: list[Fault], candidates: int, message: str) -> list[Fault]:
+    """What most lists of a document get wrong is the exporter's doing, and is one finding."""
+    if len(faults) < max(0.6 * candidates, 3):
+        return faults
+    return [replace(faults[0], message=message.format(len(faults)), occurrences=len(faults), identity="")]
 
 
 @rule(
@@ -130,6 +158,7 @@ def _item_fault(item: _Item, document: Document) -> tuple[str, str] | None:
 )
 def list_item(document: Document) -> Iterator[Fault]:
     """Compares each item's Lbl and LBody with the bullet or number and the text that it shows."""
+    unlabelled = []
     for items in _lists(document).values():
         faults: dict[str, Fault] = {}
         found = [(item, problem) for item in items if (problem := _item_fault(item, document))]
@@ -148,7 +177,10 @@ def list_item(document: Document) -> Iterator[Fault]:
             else:
                 # A bullet read as part of the text is untidy, not a barrier.
                 faults[kind] = Fault(message, item.element, kind, {"wcag": ""} if kind == "label" else None)
+        unlabelled += [faults.pop("label")] if "label" in faults else []
         yield from faults.values()
+    marked = sum(any(item.marker and item.marker.text for item in items) for items in _lists(document).values())
+    yield from _habit(unlabelled, marked, "{} lists do not have their bullets or numbers in Lbl tags.")
 
 
 def _indent(upper: _Item, lower: _Item) -> float | None:
@@ -253,22 +285,23 @@ def _numbering(listing: Element) -> str | None:
 )
 def list_numbering(document: Document) -> Iterator[Fault]:
     """Compares a list's ListNumbering attribute with the numbers or bullets that it shows."""
+    unstated, numbered = [], 0
     for listing, items in _lists(document).items():
         markers = [item.marker for item in items if item.marker]
         if len(markers) < len(items):
             continue
         stated = _numbering(listing)
         shown = [kind for kind in _ORDERED if all(kind in marker.positions for marker in markers)]
+        numbered += bool(shown) and stated in (None, *shown)
         if shown and stated is None:
-            yield Fault("The list is numbered, but has no ListNumbering.", listing, cites=condition("16-001"))
+            unstated.append(Fault("The list is numbered, but has no ListNumbering.", listing, "", condition("16-001")))
         elif shown and stated not in (*shown, "Ordered"):
-            yield Fault(
-                f"The list is numbered as {shown[-1]}, but its ListNumbering differs.",
-                listing,
-                cites=condition("16-002"),
-            )
+            message = f"The list is numbered as {shown[-1]}, but its ListNumbering differs."
+            yield Fault(message, listing, "wrong", condition("16-002"))
         elif stated in _ORDERED and not any(marker.positions for marker in markers):
-            yield Fault(f"The list has bullets, but its ListNumbering is {stated}.", listing, cites=condition("16-002"))
+            message = f"The list has bullets, but its ListNumbering is {stated}."
+            yield Fault(message, listing, "wrong", condition("16-002"))
+    yield from _habit(unstated, numbered, "{} lists are numbered, but have no ListNumbering.")
 
 
 @rule(

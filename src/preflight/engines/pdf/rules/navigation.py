@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from preflight.engines.common.wording import is_vague_link
-from preflight.engines.pdf.model import Document
+from preflight.engines.pdf.model import Annotation, Document, Element
 from preflight.engines.pdf.rules.annotations import shown
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_annotation, rule
 from preflight.engines.pdf.rules.common import bookmarks
@@ -35,11 +35,16 @@ def link_text(document: Document) -> Iterator[Fault]:
         text = (tag and (tag.alt or tag.actual_text or structure.text_of(tag))) or link.covered_text
         if is_vague_link(text):
             yield Fault("The link's text does not say where it leads.", link)
-        elif tag and not text and not link.contents and not any(inner.replaced for inner in tag.descendants()):
-            if not tag.replaced and not any(
-                g.mark.piece and g.mark.piece.element.replaced and link.covers(g.box) for g in link.page.graphics
-            ):
-                yield Fault("The link has no text, alternative text or description.", link, severity="major")
+        elif tag and not text and not link.contents and not _has_alternative(link, tag):
+            yield Fault("The link has no text, alternative text or description.", link, severity="major")
+
+
+def _has_alternative(link: Annotation, tag: Element) -> bool:
+    """In or around its tag, or on a figure that it lies over."""
+    described = (g for g in link.page.graphics if g.mark.piece and g.mark.piece.element.replaced)
+    return (
+        tag.replaced or any(inner.replaced for inner in tag.descendants()) or any(link.covers(g.box) for g in described)
+    )
 
 
 @rule(

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import shared_height, shared_width, union
-from preflight.engines.pdf.layout.blocks import Block, blocks, owners
+from preflight.engines.pdf.layout.blocks import Block, blocks, blocks_by_page, body_style, owners
 from preflight.engines.pdf.layout.grid import grids
 from preflight.engines.pdf.layout.lines import ends_sentence, is_right_to_left
 from preflight.engines.pdf.model import Annotation, Document, Element, Page, view
@@ -75,9 +75,11 @@ def _continues_below(upper: Box, lower: Box, size: float) -> bool:
 def _column(stops: list[_Stop], index: int, step: int) -> tuple[Box, int]:
     """The stops that lie straight above or below this one in the order, and how many lines they have."""
     box, lines = stops[index].box, 0
+    # A short heading says little of its column's width.
+    widest = 1.6 * max(box[2] - box[0], 0.28 * stops[index].first.page.width)
     for at in range(index, max(-1, min(len(stops), index + step * _LOOK_AHEAD)), step):
-        other = stops[at].box
-        if shared_width(box, other) <= 0 or (at != index and other[2] - other[0] > 1.6 * max(box[2] - box[0], 200)):
+        other, before = stops[at].box, stops[at - step].box if at != index else None
+        if before and (shared_width(box, other) <= 0 or stops[at].width > widest or (other[1] - before[1]) * step < 0):
             break
         box, lines = union((box, other)), lines + len(stops[at].first.lines)
     return box, lines
@@ -99,6 +101,8 @@ def _page_faults(stops: list[_Stop]) -> Iterator[Fault]:
         if _goes_back(this.box, following.box, mirrored) and following.box[1] < this.box[3] - 0.5 * size:
             (read, read_lines), (late, late_lines) = _column(stops, index, -1), _column(stops, index + 1, 1)
             alike = 0.7 < (read[2] - read[0]) / max(late[2] - late[0], 1) < 1.43
+            if following.first.size < 0.85 * size and following.box[1] > 0.75 * following.first.page.height:
+                continue  # small print at the foot of a column
             same_line = len(this.first.lines) == len(following.first.lines) == 1 and abs(left_off[3] - resumed[3]) < 1
             if (alike and min(read_lines, late_lines) >= 3) or (same_line and min(read_lines, late_lines) == 1):
                 yield Fault("This is read after text that stands in a later column.", following.first.runs, "column")
@@ -118,6 +122,13 @@ def _page_faults(stops: list[_Stop]) -> Iterator[Fault]:
                 crossings.append(following)
     if len(crossings) >= 2:
         yield Fault("The order goes back and forth between columns.", crossings[0].first.runs, "zigzag")
+
+
+def _is_side_matter(document: Document, stops: list[_Stop], ahead: Page) -> bool:
+    """Margin notes, boxes and tables may wait until the text that runs on to the next page has been read."""
+    body = body_style(document)
+    running = any(stop.first.is_paragraph and stop.first.style == body for stop in stops)
+    return ahead.number == stops[0].first.page.number + 1 and not running
 
 
 def _row_faults(document: Document) -> Iterator[Fault]:
@@ -154,7 +165,7 @@ def reading_order(document: Document) -> Iterator[Fault]:
     previous: Page | None = None
     for page, group in groupby(_stops(document), lambda stop: stop.first.page):
         stops = list(group)
-        if previous and page.number < previous.number:
+        if previous and page.number < previous.number and not _is_side_matter(document, stops, previous):
             yield Fault(f"This is read after text on page {previous.number}.", stops[0].first.runs, "page")
         yield from _page_faults(stops)
         previous = page
@@ -164,9 +175,9 @@ def reading_order(document: Document) -> Iterator[Fault]:
 def _is_jumbled(block: Block) -> bool:
     for upper, lower in pairwise(block.lines):
         # The next column starts higher up, but further on.
-        if lower.baseline < upper.baseline - 0.7 * upper.size and lower.left < upper.right - upper.size:
-            if min(len(upper.text), len(lower.text)) > 3 and shared_width(upper.box, lower.box) > 0:
-                return True
+        rises = lower.baseline < upper.baseline - 0.7 * upper.size and lower.left < upper.right - upper.size
+        if rises and min(len(upper.text), len(lower.text)) > 3 and shared_width(upper.box, lower.box) > 0:
+            return True
     for line in block.lines:
         for first, second in pairwise(line.runs):
             if second.right <= first.left + 1 and min(len(first.text.strip()), len(second.text.strip())) > 2:
@@ -187,10 +198,10 @@ def _is_jumbled(block: Block) -> bool:
 def content_order(document: Document) -> Iterator[Fault]:
     """Within one tag, lines follow each other down the page and words along the line."""
     for block in blocks(document):
-        if "figure" not in block.context and not block.element.replaced and _is_jumbled(block):
-            if not is_right_to_left(block.text):
-                identity = "".join(sorted(block.text.split()))[:100]
-                yield Fault("The lines or words of this tag are read out of order.", block.runs, identity=identity)
+        spoken = "figure" not in block.context and not block.element.replaced
+        if spoken and _is_jumbled(block) and not is_right_to_left(block.text):
+            identity = "".join(sorted(block.text.split()))[:100]
+            yield Fault("The lines or words of this tag are read out of order.", block.runs, identity=identity)
 
 
 def _tab_sequence(document: Document, page: Page, stops: list[Annotation]) -> list[Annotation]:
@@ -202,6 +213,22 @@ def _tab_sequence(document: Document, page: Page, stops: list[Annotation]) -> li
     owner_of = owners(document)
     tagged = [(a.element.first_piece, a) for a in stops if a.element and owner_of[a.element][1].isdisjoint(_FLOATING)]
     return [annotation for _, annotation in sorted(tagged, key=lambda pair: pair[0])]
+
+
+def _in_one_column(document: Document, page: Page, upper: Box, lower: Box) -> bool:
+    """Whether they overlap from side to side, or a line of text between their heights reaches from one to the other."""
+    if upper[0] < lower[2]:
+        return True
+    lines = (line for block in blocks_by_page(document).get(page, ()) for line in block.lines)
+    return any(upper[1] < line.baseline < lower[3] and line.left < lower[2] and line.right > upper[0] for line in lines)
+
+
+def _is_one_link(first: Annotation, second: Annotation) -> bool:
+    """A link that wraps is an annotation on each line."""
+    targets = [(a.node.get("/A"), a.node.get("/Dest")) for a in (first, second)]
+    return (first.element is not None and first.element is second.element) or (
+        first.subtype == "Link" and targets[0] == targets[1]
+    )
 
 
 @rule(
@@ -223,10 +250,10 @@ def focus_order(document: Document) -> Iterator[Fault]:
         sequence = _tab_sequence(document, page, [a for a in group if a.box[2] > a.box[0] and a.box[3] > a.box[1]])
         for first, second in pairwise(sequence):
             this, following = first.box, second.box
-            if first.element is second.element and first.element:
+            if _is_one_link(first, second):
                 continue
             height = min(this[3] - this[1], following[3] - following[1])
-            upward = following[3] <= this[1] + 0.3 * height and following[0] < this[2]
+            upward = following[3] <= this[1] + 0.3 * height and _in_one_column(document, page, following, this)
             backward = shared_height(this, following) > 0.7 * height and following[2] <= this[0] + 1
             if upward or (backward and not any(is_right_to_left(run.text) for run in page.runs)):
                 where = "below" if upward else "after"

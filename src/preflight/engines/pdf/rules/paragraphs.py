@@ -7,10 +7,31 @@ from preflight.engines.pdf.geometry import shared_width
 from preflight.engines.pdf.layout.blocks import Block, blocks, usual_pitch, wraps
 from preflight.engines.pdf.layout.lines import Line, ends_sentence, is_bold, style_of
 from preflight.engines.pdf.layout.markers import marker_of
-from preflight.engines.pdf.model import Document
+from preflight.engines.pdf.model import Document, view
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_text, rule
 
 _MIN_PROSE_LINE = 25  # characters; shorter lines are addresses, labels or verse
+
+
+def _is_unparted(first: Block, second: Block) -> bool:
+    """Whether a full line is followed, with no gap or indent, by the rest of a text of the same style."""
+    own = [b.baseline - a.baseline for a, b in (*pairwise(first.lines[-2:]), *pairwise(second.lines[:2]))]
+    upper, lower = first.lines[-1], second.lines[0]
+    if not own or abs(lower.baseline - upper.baseline - own[0]) > 0.08 * upper.size or first.style != second.style:
+        return False
+    flush = lower.left < min(first.box[0], second.box[0]) + 1
+    return flush and wraps(upper, lower, max(first.box[2], second.box[2]))
+
+
+@view
+def _parts_paragraphs(document: Document) -> bool:
+    """Whether the document shows where its paragraphs end, by gaps, indents or short lines."""
+    prose = [
+        (first, second)
+        for first, second in pairwise(blocks(document))
+        if first.is_paragraph and second.is_paragraph and first.page is second.page and ends_sentence(first.text)
+    ]
+    return sum(_is_unparted(*pair) for pair in prose) <= max(0.05 * len(prose), 1)
 
 
 def _continues(document: Document, first: Block, second: Block) -> bool:
@@ -32,8 +53,10 @@ def _continues(document: Document, first: Block, second: Block) -> bool:
     limit = 1.12 * max(own) if own else max(1.12 * usual_pitch(document, upper), 1.55 * upper.size)
     if not 0.8 * upper.size < pitch < limit or len(upper.text) < _MIN_PROSE_LINE:
         return False
-    if shared_width(upper.box, lower.box) <= 0 or ends_sentence(upper.text):
+    if shared_width(upper.box, lower.box) <= 0:
         return False
+    if ends_sentence(upper.text):
+        return _is_unparted(first, second) and _parts_paragraphs(document)
     if lower.text[0].islower():
         return "@" not in lower.text and not lower.text.startswith(("www.", "http"))
     # With no lower-case letter to go by, it takes a full line of a longer text.
@@ -94,7 +117,7 @@ def _break_in(document: Document, block: Block) -> str | None:
         if block.element.is_heading:
             if spaced and pitch > 1.7 * max(upper.size, lower.size):
                 return "a gap parts its lines"
-            if abs(upper.size - lower.size) > 1 and len(block.text) > 150:
+            if abs(upper.size - lower.size) > 1 and (spaced or len(block.text) > 150):
                 return "its lines differ in size"
         elif spaced and (short or ends_sentence(upper.text)):
             return f"a gap of {pitch:.0f} pt parts lines that are otherwise {usual:.0f} pt apart"
@@ -124,6 +147,6 @@ def _break_in(document: Document, block: Block) -> str | None:
 def merged_text(document: Document) -> Iterator[Fault]:
     """A screen reader cannot move to, or skip, a paragraph that has no tag of its own."""
     for block in blocks(document):
-        if len(block.lines) > 1 and block.context <= {"aside", "heading"} and not block.is_code:
-            if reason := _break_in(document, block):
-                yield Fault(f"This one tag seems to hold several paragraphs or headings: {reason}.", block.runs)
+        running = len(block.lines) > 1 and block.context <= {"aside", "heading"} and not block.is_code
+        if running and (reason := _break_in(document, block)):
+            yield Fault(f"This one tag seems to hold several paragraphs or headings: {reason}.", block.runs)

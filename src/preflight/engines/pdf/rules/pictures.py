@@ -87,7 +87,7 @@ def picture_of_text(document: Document) -> Iterator[Fault]:
             for image in [] if _is_picture_only(page) else _images(page):
                 left, top, right, bottom = image.box
                 key = image.image.key if image.image else id(image)
-                if right - left >= 100 and bottom - top >= 12 and key not in seen and not image.mark.artifact:
+                if right - left >= 40 and bottom - top >= 10 and key not in seen and not image.mark.artifact:
                     seen.add(key)
                     if sum(holds_centre(image.box, run.box) for run in page.runs) < 2:
                         candidates.append(image)

@@ -1,61 +1,165 @@
 """Runs the requested rules on a loaded page."""
 
 import base64
-import logging
-from collections.abc import Iterable
+import time
 from pathlib import Path
 
-from preflight.engines.contract import Check, EngineRequest, EngineResult, FetchedPage, Limitation
-from preflight.engines.web import scripts
+from preflight.engines.contract import Check, EngineRequest, EngineResult, FetchedPage
+from preflight.engines.web import gaps, scripts
 from preflight.engines.web.catalog import BY_ID
-from preflight.engines.web.devtools import Json
+from preflight.engines.web.checks import axe, content, contrast
+from preflight.engines.web.devtools import Overdue, ProtocolError
 from preflight.engines.web.findings import Findings
 from preflight.engines.web.frames import Frame
 from preflight.engines.web.loading import PageLoad
 from preflight.engines.web.options import Limits
+from preflight.engines.web.probes import behaviour, focus, keyboard, pointer, resizing
+from preflight.engines.web.responses import HTML_TYPES
 from preflight.engines.web.source_lines import SourceLines
+from preflight.engines.web.subject import Step, Subject
 
-log = logging.getLogger(__name__)
+_MAX_WALLS = 3
+_LATE_SECONDS = 3
+
+# Those that leave the page as they found it come first.
+PROBES = (
+    focus.compare_order,
+    pointer.find_click_targets,
+    resizing.resize,
+    pointer.hover,
+    focus.look_at_focus,
+    focus.look_under_bars,
+    keyboard.follow_skip_links,
+    behaviour.tilt,
+    behaviour.press_characters,
+    keyboard.find_traps,
+    behaviour.let_time_pass,
+)
+_SCRIPTED = (axe.run_axe, *content.STEPS, contrast.check_contrast, *PROBES)
+# The rules that need nothing but their script in the page.
+_IN_PAGE = tuple(sorted(BY_ID.keys() - {rule for step in _SCRIPTED for rule in step.rules}))
+
+
+def run_page_rules(subject: Subject) -> None:
+    names = [rule.removeprefix("web.") for rule in _IN_PAGE if subject.findings.wants(rule)]
+    for frame in subject.frames:
+        for name, result in frame.run("runRules", names).items():
+            subject.take(frame, f"web.{name}", result)
+
+
+# Contrast may scroll, so it is last.
+CHECKS = (axe.run_axe, Step(_IN_PAGE, run_page_rules), *content.STEPS, contrast.check_contrast)
 
 
 class Audit:
     def __init__(self, load: PageLoad, request: EngineRequest, limits: Limits, source: Path | None) -> None:
-        self.load = load
-        self.limits = limits
-        self.source = source
+        self._load = load
+        self._request = request
+        self._limits = limits
+        self._source = source
+        self._findings = Findings(request.rule_ids & BY_ID.keys(), with_source=source is not None)
+        # The page has been acted on, and is cut off from the network.
         self.probed = False
-        self.limitations: list[Limitation] = []
-        self.findings = Findings(request.rule_ids & BY_ID.keys(), with_source=source is not None)
 
     def run(self, *, screenshot: bool) -> EngineResult:
-        tab = self.load.tab
-        tab.allow(self.limits.rules_seconds)
+        load, tab, findings = self._load, self._load.tab, self._findings
+        tab.allow(self._limits.rules_seconds)
         picture = base64.b64encode(tab.screenshot()).decode() if screenshot else None
-        top = Frame(tab, tab.frame_id)
-        partials = list(self._run_axe(top, {}))
-        frames = list(top.walk())
-        for result in top.run("axeBridge.finish", partials):
-            rule = next(entry for entry in BY_ID.values() if result["id"] in entry.axe)
-            self.findings.record(rule.rule.id, Check(result["status"]))
-            for node in result["nodes"]:
-                self.findings.report(rule.rule.id, frames[node["frame"]], node["ref"], node["outcome"], rule.message)
-        self.findings.locate()
-        lines = SourceLines(self.source.read_bytes(), top.facts["charset"]) if self.source else None
+        subject = Subject(load, self._request, self._limits, findings)
+        top = subject.top
+        self._bring_in_late_content(top)
+        self._check_and_lift_walls(subject)
+        self._check(subject, scope=None)
+        links = top.run("prepare.links")
+        gaps.note_gaps(subject, local=self._source is not None)
+        unstyled = gaps.lacks_styles(load, local=self._source is not None)
+        self._probe(subject)
+        lines = SourceLines(self._source.read_bytes(), top.facts["charset"]) if self._source else None
         return EngineResult(
-            observations=self.findings.observations(lines, unstyled=False),
-            checks=self.findings.checks,
-            limitations=self.limitations,
+            observations=findings.observations(lines, unstyled=unstyled),
+            checks=findings.checks,
+            limitations=list(subject.limitations.values()),
             engine_versions={"axe-core": scripts.axe_version(), "chromium": tab.browser.version},
-            fetched=FetchedPage(self.load.url, self.load.sha256, top.run("prepare.links"), picture),
+            fetched=FetchedPage(load.url, load.sha256, links, picture),
         )
 
-    def _run_axe(self, frame: Frame, context: Json) -> Iterable[Json | None]:
-        root = frame
-        while root.parent:
-            root = root.parent
-        ids = [axe_id for rule in self.findings.wanted for axe_id in BY_ID[rule].axe]
-        partial = frame.run("axeBridge.run", ids, len(list(root.walk())) - 1, context)
-        yield partial
-        for spec in partial["frames"]:
-            child = frame.children[spec["ref"]] = frame.child(spec["ref"])
-            yield from self._run_axe(child, {"initiator": False}) if child else [None]
+    def _bring_in_late_content(self, top: Frame) -> None:
+        scrolls = top.note("observesScrolling")
+        screen = 1
+        while scrolls and top.run("prepare.showScreen", screen):
+            screen += 1
+        if scrolls or top.facts["lazy"]:
+            self._load.settle(_LATE_SECONDS)
+        end = time.monotonic() + _LATE_SECONDS
+        while top.run("media.loading") and time.monotonic() < end:
+            top.tab.pause(0.03)
+
+    def _check_and_lift_walls(self, subject: Subject) -> None:
+        """Checks each dialog that hides the page, and then takes it away."""
+        top = subject.top
+        for lifted in range(_MAX_WALLS + 1):
+            if (dialog := top.run("modal.find")) is None:
+                break
+            if lifted == _MAX_WALLS:
+                gaps.note_wall(subject, passed=False)
+                return
+            self._check(subject, scope=dialog)
+            self._cut_off()
+            top.run("modal.lift")
+            top.run("afterFrames", 2)
+            subject.let_scripts_react()
+        if lifted:
+            gaps.note_wall(subject, passed=not top.run("prepare.isBlank"))
+
+    def _check(self, subject: Subject, scope: int | None) -> None:
+        self._read(subject, subject.top, scope)
+        for step in CHECKS:
+            self._run_step(subject, step)
+
+    def _read(self, subject: Subject, frame: Frame, scope: int | None = None) -> None:
+        """Reads a document and those of its frames."""
+        owners = frame.run("prepare.read", scope)
+        axe.set_up(frame)
+        frame.children = {}
+        for owner in owners:
+            child = frame.child(owner) if len(subject.frames) <= self._limits.frames else None
+            try:
+                if child:
+                    subject.start(child)
+                    # The browser's own error page, a picture or a PDF. What failed to load is listed as missing.
+                    if child.facts["url"].startswith("chrome-error:") or child.facts["type"] not in HTML_TYPES:
+                        continue
+                    frame.children[owner] = child
+                    self._read(subject, child)
+            except ProtocolError:
+                child = None
+            frame.children[owner] = child
+
+    def _run_step(self, subject: Subject, step: Step) -> None:
+        if not self._findings.wants(*step.rules):
+            return
+        try:
+            step.run(subject)
+            self._findings.locate()
+        except ProtocolError as error:
+            subject.broke(step.rules, error)
+
+    def _cut_off(self) -> None:
+        self.probed = True
+        self._load.tab.proxy.seal()
+
+    def _probe(self, subject: Subject) -> None:
+        left_out = None
+        if self._request.depth == "standard":
+            left_out = Check("skipped", 'This rule drives or re-renders the page, and runs only at depth "full".')
+        for probe in (probe for probe in PROBES if self._findings.wants(*probe.rules)):
+            if not left_out:
+                self._cut_off()
+                subject.tab.allow(self._limits.probe_seconds)
+                try:
+                    self._run_step(subject, probe)
+                    continue
+                except Overdue:
+                    left_out = Check("error", "The page stopped answering while it was being probed.")
+            for rule in probe.rules:
+                self._findings.record(rule, left_out)

@@ -57,6 +57,7 @@ _FLAGS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--enable-features=EnablePortBoundCookies,EnableSchemeBoundCookies",
+    "--enable-blink-features=AudioVideoTracks",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
     "--disable-site-isolation-trials",
     "--block-new-web-contents",

@@ -14,6 +14,14 @@ from preflight.engines.web.source_lines import SourceLines
 from preflight.standards.rules import References, Severity
 
 _PRECEDENCE = ("inapplicable", "skipped", "ran", "error")
+# Where both rules report one element, they mean the same fault.
+_SUPERSEDED_BY = {
+    "web.skip-link-target": "web.skip-link-broken",
+    "web.page-has-heading-one": "web.content-heading",
+    "web.label-title-only": "web.field-label",
+    "web.viewport-zoom-large": "web.viewport-zoom",
+    "web.aria-allowed-role": "web.aria-role",
+}
 
 
 @dataclass(slots=True)
@@ -23,8 +31,12 @@ class Hit:
     ref: int
     outcome: Outcome
     message: str
-    # Review items of one rule with the same group, in one part of the page, become one observation.
+    # Hits of one rule with the same group and outcome, in one part of the page, become one observation.
     group: str | None = None
+    # The group spans all parts of the page.
+    whole_page: bool = False
+    # How many like places the element stands for.
+    count: int = 1
     # Sets apart components that look alike but need different repairs.
     variant: str = ""
     severity: Severity | None = None
@@ -36,6 +48,10 @@ class Hit:
 
 def _digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]
+
+
+def _group_of(hit: Hit) -> tuple[str, str]:
+    return hit.group or "", "" if hit.whole_page else hit.place["region"]
 
 
 class Findings:
@@ -53,7 +69,9 @@ class Findings:
         self.hits += [Hit(frame=frame, **hit) for hit in hits if hit["rule"] in self.wanted]
 
     def report(self, rule: str, frame: Frame, ref: int, outcome: Outcome, message: str, **details: object) -> None:
-        self.add(frame, [{"rule": rule, "ref": ref, "outcome": outcome, "message": message, **details}])
+        """Doubts of one rule are merged, unless `details` give another group or None."""
+        group = rule if outcome == "needs_review" else None
+        self.add(frame, [{"rule": rule, "ref": ref, "outcome": outcome, "message": message, "group": group, **details}])
 
     def record(self, rule: str, check: Check) -> None:
         """A rule runs once for each frame; the worst of its checks stands."""
@@ -80,6 +98,8 @@ class Findings:
     def observations(self, lines: SourceLines | None, *, unstyled: bool) -> list[Observation]:
         """In document order. With `unstyled`, nothing that rests on the page's looks is certain."""
         merged: dict[tuple[object, ...], Observation] = {}
+        everything = {(hit.rule, hit.frame, hit.ref) for hit in self.hits}
+        seen = set()
         # A failure outranks a doubt about the same element.
         for hit in sorted((h for h in self.hits if h.place), key=lambda h: (self._order(h), h.rule, h.outcome)):
             if unstyled and hit.outcome == "failed" and BY_ID[hit.rule].visual:
@@ -87,12 +107,15 @@ class Findings:
                 hit = replace(
                     hit, outcome="needs_review", message=message, group=hit.group or hit.variant or "unstyled"
                 )
-            grouped = hit.group is not None and hit.outcome == "needs_review"
-            key = (hit.rule, hit.group, hit.place["region"]) if grouped else (hit.rule, hit.frame, hit.ref)
-            if key not in merged:
-                merged[key] = self._observe(hit, lines, grouped=grouped)
-            elif grouped:
-                merged[key] = replace(merged[key], occurrences=merged[key].occurrences + 1)
+            superseded = (_SUPERSEDED_BY.get(hit.rule), hit.frame, hit.ref) in everything
+            if superseded or (hit.rule, hit.frame, hit.ref) in seen:
+                continue
+            seen.add((hit.rule, hit.frame, hit.ref))
+            key = (hit.rule, hit.frame, hit.ref) if hit.group is None else (hit.rule, hit.outcome, *_group_of(hit))
+            if key in merged:
+                merged[key] = replace(merged[key], occurrences=merged[key].occurrences + hit.count)
+            else:
+                merged[key] = self._observe(hit, lines)
         return list(merged.values())
 
     def _chain(self, frame: Frame) -> list[Json]:
@@ -101,13 +124,13 @@ class Findings:
     def _order(self, hit: Hit) -> list[int]:
         return [place["order"] for place in (*self._chain(hit.frame), hit.place)]
 
-    def _observe(self, hit: Hit, lines: SourceLines | None, *, grouped: bool) -> Observation:
+    def _observe(self, hit: Hit, lines: SourceLines | None) -> Observation:
         place, owners = hit.place, self._chain(hit.frame)
-        if grouped:
-            identity = component = _digest("group", hit.group or "", place["region"])
+        if hit.group is not None:
+            identity = component = _digest("group", hit.outcome, *_group_of(hit))
         else:
             identity = _digest(*(owner["identity"] for owner in owners), place["identity"])
-            component = _digest(place["region"], place["component"] or identity, hit.variant)
+            component = _digest(place["region"], hit.variant or place["component"] or identity)
         source = (owners[0] if owners else place).get("source")
         rule = BY_ID[hit.rule].rule
         references = None
@@ -122,6 +145,7 @@ class Findings:
             message=hit.message,
             identity=identity,
             component=component,
+            occurrences=hit.count,
             severity=hit.severity,
             references=references,
             location=Location(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from preflight.engines.web import scripts
@@ -22,8 +23,8 @@ class Frame:
         if self._evaluate("typeof startPreflight")["value"] != "function":
             self._evaluate(scripts.checker())
         self._evaluate("globalThis.preflight?.prepare || startPreflight()")
-        self.facts: Json = self.run("prepare.start")
         self._open_closed_roots()
+        self.facts: Json = {}
 
     def run(self, function: str, *arguments: object) -> Any:
         """Calls a function of `preflight` in the page, and gives its result."""
@@ -43,13 +44,24 @@ class Frame:
             returnByValue=True,
         )["result"].get("value")
 
-    def in_page_world(self, function: str) -> Any:
-        """Runs a function where the page's scripts run. They can tamper with it, so its result is only a hint."""
+    @cached_property
+    def page_document(self) -> str:
+        """The document, as an object of the world where the page's scripts run."""
         document = self.tab.call("DOM.describeNode", objectId=self.object_id("document"))["node"]
-        there = self.tab.call("DOM.resolveNode", backendNodeId=document["backendNodeId"])["object"]
+        return str(self.tab.call("DOM.resolveNode", backendNodeId=document["backendNodeId"])["object"]["objectId"])
+
+    def in_page_world(self, expression: str) -> Any:
+        """The page's scripts can tamper with it, so its result is only a hint."""
         return self.tab.call(
-            "Runtime.callFunctionOn", objectId=there["objectId"], functionDeclaration=function, returnByValue=True
+            "Runtime.callFunctionOn",
+            objectId=self.page_document,
+            functionDeclaration=f"() => {{ return {expression} }}",
+            returnByValue=True,
         )["result"].get("value")
+
+    def note(self, name: str) -> bool:
+        """What hooks.js has noted under this name."""
+        return self.in_page_world(f"globalThis[Symbol.for('preflight')].{name}") is True
 
     def child(self, owner: int) -> "Frame | None":
         """None where the browser does not let us in."""
@@ -63,7 +75,7 @@ class Frame:
         """Where this frame's viewport lies in the top one."""
         if not self.parent:
             return 0, 0
-        (left, top), (x, y) = self.parent.offset(), self.parent.run("dom.contentOrigin", self.owner)
+        (left, top), (x, y) = self.parent.offset(), self.parent.run("layout.contentOrigin", self.owner)
         return left + x, top + y
 
     def walk(self) -> Iterator["Frame"]:

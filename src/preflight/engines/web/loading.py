@@ -47,6 +47,8 @@ class PageLoad:
         self._committed_url = ""
         self.missing: list[Missing] = []
         self.refresh_target: str | None = None
+        self.refresh_header: str | None = None
+        self.refused_navigations = 0
         self._login = login if login and login.headers else None
         self._limits = limits
         self._failure: ScanFailure | None = None
@@ -219,6 +221,7 @@ class PageLoad:
         if event["resourceType"] == "Document" and event["frameId"] == self.tab.frame_id:
             if self._refreshing or self._pinned or self._documents > _MAX_SCRIPT_REDIRECTS:
                 self.refresh_target = request["url"] if self._refreshing else self.refresh_target
+                self.refused_navigations += not self._refreshing
                 self.tab.notify("Fetch.failRequest", requestId=request_id, errorReason="Aborted")
                 return
             self.url = request["url"] + request.get("urlFragment", "")
@@ -247,6 +250,7 @@ class PageLoad:
         self._documents += 1
         self._committed_url = self.url
         self._stage = "requested"
+        self.refresh_header = headers.get("refresh")
         self.sha256 = hashlib.sha256(body).hexdigest()
         kept = [h for h in event["responseHeaders"] if h["name"].lower() not in ("content-disposition", "set-cookie")]
         self.tab.notify(

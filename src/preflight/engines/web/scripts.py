@@ -9,7 +9,7 @@ from preflight.platform.failures import ScanFailure
 WORLD = "preflight"
 _HERE = Path(__file__).parent
 # In the order in which they need each other. Rules and probes follow.
-_FOUNDATION = ("core", "dom", "describe", "prepare", "axe_bridge")
+_FOUNDATION = ("core", "dom", "layout", "semantics", "colour", "describe", "prepare", "modal", "axe_bridge")
 
 
 @cache

@@ -1,6 +1,7 @@
 """Every web rule. Importing this loads neither the browser nor its scripts."""
 
-from preflight.engines.web.catalog import aria, names, page, structure
+from preflight.engines.web.catalog import aria, content, media, names, operation, page, seeing, structure
 
-BY_ID = {entry.rule.id: entry for topic in (names, aria, structure, page) for entry in topic.ENTRIES}
+_TOPICS = (names, aria, structure, page, seeing, operation, media, content)
+BY_ID = {entry.rule.id: entry for topic in _TOPICS for entry in topic.ENTRIES}
 RULES = tuple(entry.rule for entry in BY_ID.values())

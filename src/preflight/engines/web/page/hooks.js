@@ -11,13 +11,21 @@
     });
   };
 
-  // Short timers that loading set off. Those that a timer's timer sets are taken for a loop that never ends.
-  const waiting = new Set();
+  // The delays of short timers that have yet to fire. Those that a timer's timer sets are taken for an endless loop.
+  const waiting = new Map();
+  const notes = {
+    observesScrolling: false,
+    hasInternals: false,
+    keepsTimers: false,
+    busy: (longest = Infinity) => [...waiting.values()].some((delay) => delay <= longest),
+  };
   let generation = 0;
   globalThis.setTimeout = new Proxy(setTimeout, {
     apply(original, self, [task, delay, ...rest]) {
-      if (typeof task !== "function" || delay > 3000) return apply(original, self, [task, delay, ...rest]);
       const own = generation + 1;
+      const untracked = typeof task !== "function" || delay > 3000;
+      notes.keepsTimers ||= untracked || own > 2;
+      if (untracked) return apply(original, self, [task, delay, ...rest]);
       const id = original(() => {
         waiting.delete(id);
         generation = own;
@@ -27,14 +35,14 @@
           generation = 0;
         }
       }, delay);
-      if (own <= 2) waiting.add(id);
+      if (own <= 2) waiting.set(id, Number(delay) || 0);
       return id;
     },
   });
+  watch(globalThis, "setInterval", () => (notes.keepsTimers = true));
   watch(globalThis, "clearTimeout", (_, [id]) => waiting.delete(id));
   watch(globalThis, "clearInterval", (_, [id]) => waiting.delete(id));
 
-  const notes = { observesScrolling: false, hasInternals: false, busy: () => waiting.size > 0 };
   watch(IntersectionObserver.prototype, "observe", () => (notes.observesScrolling = true));
   watch(HTMLElement.prototype, "attachInternals", (element, _, internals) => {
     // The name is a convention among component libraries, and axe-core reads it.

@@ -1,7 +1,66 @@
+// Brings a document into the state in which it is judged.
+
+const { dom, layout, semantics } = preflight;
+
+const MAX_SCREENS = 30;
+// Names that forms often give their controls, and that no rule reads from a form.
+const FORM_OWN = new Set(["action", "method", "name", "target", "submit", "reset", "length", "encoding"]);
+
+/** A control named `parentNode` hides its form's own property of that name, until it is taken out of the form. */
+function unclobberForms(root) {
+  const clobbers = (name) => name && name in HTMLFormElement.prototype && !FORM_OWN.has(name);
+  for (const element of root.querySelectorAll("button, fieldset, input, object, output, select, textarea, form img")) {
+    const names = ["name", "id"].filter((attribute) => clobbers(element.getAttribute(attribute)));
+    if (element.localName === "img") names.forEach((name) => dom.altering(element).removeAttribute(name));
+    else if (names.length) dom.altering(element).setAttribute("form", "");
+  }
+}
+
+function start(wanted, refreshHeader) {
+  Object.assign(preflight, { wanted, refreshHeader });
+  unclobberForms(document);
+  dom.read();
+  dom.roots.slice(1).forEach(unclobberForms);
+  const lazy = dom.query("img[loading=lazy i], iframe[loading=lazy i]");
+  for (const element of lazy) dom.altering(element).loading = "eager";
+  return { charset: document.characterSet, url: location.href, type: document.contentType, lazy: lazy.length > 0 };
+}
+
+/** Shows one screen after another, so that what waits to be seen appears. False after the last. */
+async function showScreen(number) {
+  const last = number >= MAX_SCREENS || number * innerHeight >= document.documentElement.scrollHeight;
+  scrollTo({ top: last ? 0 : number * innerHeight, behavior: "instant" });
+  // Observers are told after the frame, so this waits for the one after it.
+  await preflight.afterFrames(2);
+  return !last;
+}
+
+/** Reads the page as it now is, and gives the frames that people can use. */
+function read(scope) {
+  dom.finishAnimations();
+  dom.read(scope === null ? undefined : preflight.element(scope));
+  const isUsed = (frame) => semantics.isExposed(frame) && !frame.matches("[width='0'], [height='0']");
+  return dom.query("iframe, frame").filter(isUsed).map(preflight.ref);
+}
+
 preflight.prepare = {
-  start: () => ({ charset: document.characterSet }),
+  start,
+  showScreen,
+  read,
   openRoot(root) {
     Object.defineProperty(root.host, "shadowRoot", { value: root, configurable: true });
   },
-  links: () => [...document.links].map((link) => link.href).filter((href) => /^https?:/.test(href)),
+  isBlank() {
+    dom.read();
+    return (
+      !dom.texts.some(layout.isVisible) &&
+      !dom.query("img, svg, canvas, video, iframe, input, button").some(layout.isVisible)
+    );
+  },
+  links: () =>
+    dom
+      .query("a[href], area[href]")
+      .map(semantics.targetOf)
+      .filter((url) => /^https?:$/.test(url?.protocol))
+      .map(String),
 };

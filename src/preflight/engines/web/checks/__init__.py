@@ -1,0 +1,1 @@
+"""The rules of depth "standard" that need more than a script in the page."""

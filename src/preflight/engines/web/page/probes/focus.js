@@ -1,0 +1,227 @@
+// What a sighted keyboard user sees as focus moves.
+
+const { dom, layout, semantics, colour } = preflight;
+const { focused } = semantics;
+const { boxOf, centreOf } = layout;
+
+const MAX_MEMBERS = 2000;
+const RING = ["outlineStyle", "outlineWidth", "outlineColor", "outlineOffset", "boxShadow"];
+const OTHER = [
+  "color",
+  "backgroundColor",
+  "backgroundImage",
+  "borderTopColor",
+  "borderBottomColor",
+  "borderBottomWidth",
+  "textDecorationLine",
+  "opacity",
+];
+// A caret shows focus in these, and a frame or player shows its own.
+const SHOWS_ITS_OWN = `${semantics.TEXT_FIELD}, [contenteditable], iframe, audio, video, area`;
+
+const lookOf = (element, names) => names.map((name) => getComputedStyle(element)[name]).join();
+
+function giveFocus(element) {
+  element.focus({ preventScroll: true, focusVisible: true });
+  if (element.getAnimations().length) dom.finishAnimations();
+  return focused() === element;
+}
+
+function dropFocus(element) {
+  element.blur();
+  if (element.getAnimations().length) dom.finishAnimations();
+}
+
+/** Stops with the same tags and classes, on themselves and around them, take the same styles. */
+function kindOf(stop) {
+  const parent = dom.parentOf(stop);
+  const around = [
+    stop,
+    parent,
+    dom.parentOf(parent),
+    stop.firstElementChild,
+    stop.matches("input") ? stop.nextElementSibling : null,
+  ];
+  const own = [
+    stop.getAttribute("style"),
+    stop.type,
+    semantics.regionOf(stop),
+    layout.isVisible(stop),
+    colour.hex(colour.behind(parent)),
+  ];
+  return [...own, ...around.map((element) => `${element?.localName}.${element?.getAttribute("class")}`)].join();
+}
+
+let kinds = [];
+
+/** Settles the kinds of stop that keep the browser's own ring, and counts those that need pictures. */
+function sort() {
+  dom.read();
+  const stops = semantics.tabStops().filter((stop) => !stop.matches(SHOWS_ITS_OWN) && dom.parentOf(stop));
+  const all = [...Map.groupBy(stops, kindOf).values()].map((members) => ({
+    members,
+    visible: layout.isVisible(members[0]),
+  }));
+  kinds = all.filter(({ members: [first], visible }) => {
+    if (!giveFocus(first)) return false;
+    const { outlineStyle, outlineColor, outlineWidth } = getComputedStyle(first);
+    const stands =
+      outlineStyle !== "none" &&
+      parseFloat(outlineWidth) >= 1 &&
+      colour.ratio(colour.asSeen(colour.parse(outlineColor), first), colour.behind(dom.parentOf(first))) >= 3;
+    const ring = lookOf(first, RING);
+    dropFocus(first);
+    return !(visible && (outlineStyle === "auto" || stands) && ring !== lookOf(first, RING));
+  });
+  return { stops: stops.length, kinds: all.length, unsettled: kinds.length };
+}
+
+/** Focuses or blurs the first stop of a kind. */
+function show(number, withFocus) {
+  const [stop] = kinds[number].members;
+  if (withFocus && giveFocus(stop)) layout.scrollToCentre(stop);
+  else stop.blur();
+}
+
+/** Its box, or null if the page has moved focus since `show`. */
+function boxIfStill(number, withFocus) {
+  const [stop] = kinds[number].members;
+  dom.finishAnimations();
+  const { left, top, right, bottom } = stop.getBoundingClientRect();
+  return focused() === (withFocus ? stop : null) ? [left, top, right, bottom] : null;
+}
+
+/** What focus changes in an element's own style. */
+function changeOn(stop) {
+  const before = [lookOf(stop, RING), lookOf(stop, OTHER)];
+  if (!giveFocus(stop)) return null;
+  const after = [lookOf(stop, RING), lookOf(stop, OTHER)];
+  dropFocus(stop);
+  return {
+    ring: before[0] !== after[0],
+    other: before[1] !== after[1],
+    key: `${before[0] !== after[0] && after[0]} ${before[1] !== after[1]}`,
+  };
+}
+
+/** `best` is the pixel that focus changed the most, or null if none changed. */
+function judge(number, best) {
+  const { members } = kinds[number];
+  const change = changeOn(members[0]);
+  if (!change || best?.ratio >= 3) return [];
+  const alike = members.slice(0, MAX_MEMBERS).filter((stop) => changeOn(stop)?.key === change.key);
+  if (!best) {
+    const message = layout.isVisible(members[0])
+      ? "Nothing on the screen changes when the element takes keyboard focus."
+      : "The element takes keyboard focus while it cannot be seen.";
+    return alike.map((stop) => preflight.hit("focus-visible", stop, "failed", message));
+  }
+  // A ring may also stand out against the control that it surrounds.
+  if (change.ring && colour.ratio(best.colour, colour.behind(members[0])) >= 3) return [];
+  const message = `The focus indicator's contrast is at most ${colour.formatRatio(best.ratio)} (${colour.hex(best.colour)}), and 3:1 is needed.`;
+  const outcome = change.ring && !change.other ? "failed" : "needs_review";
+  return alike.map((stop) =>
+    preflight.hit("focus-contrast", stop, outcome, message, { variant: colour.hex(best.colour) }),
+  );
+}
+
+preflight.focus = { sort, show, boxIfStill, judge };
+
+function isHiddenBy(bar, stop) {
+  dom.forget();
+  const box = boxOf(stop);
+  const points = [0.02, 0.5, 0.98].flatMap((x) =>
+    [0.02, 0.98].map((y) => [box.left + layout.widthOf(box) * x, box.top + layout.heightOf(box) * y]),
+  );
+  const isOpaque = (cover) =>
+    !colour.layerOf(cover).faded &&
+    colour
+      .backdropOf(cover)
+      .painters.some((painter) => dom.holds(bar, painter) && colour.layerOf(painter).colour[3] > 0.95);
+  return points.every((point) => {
+    const cover = layout.elementAt(...point);
+    return cover && dom.holds(bar, cover) && isOpaque(cover);
+  });
+}
+
+/** Scrolls a stop under the bar while its neighbour is in view, as happens on the way through the page, then focuses it. */
+async function hidesOnFocus(bar, stop, neighbours) {
+  focused()?.blur();
+  layout.scrollToCentre(stop);
+  scrollBy({ top: centreOf(boxOf(stop))[1] - centreOf(boxOf(bar))[1], behavior: "instant" });
+  const isInView = (other) =>
+    layout.contains(layout.viewport(), boxOf(other)) && !layout.overlaps(boxOf(other), boxOf(bar));
+  if (!isHiddenBy(bar, stop) || !neighbours.some((other) => other && (dom.holds(bar, other) || isInView(other))))
+    return false;
+  stop.focus({ focusVisible: true });
+  // The page's script may scroll it clear, or move the bar.
+  await preflight.afterFrames(6);
+  dom.finishAnimations();
+  return focused() === stop && isHiddenBy(bar, stop);
+}
+
+preflight.rule("focus-obscured", async ({ fail }) => {
+  dom.read();
+  const stops = semantics.tabStops();
+  const bars = dom.elements.filter(
+    (element) =>
+      layout.pinOf(element) === element && layout.isVisible(element) && layout.shareOfViewport(boxOf(element)) < 0.7,
+  );
+  const candidates = bars.slice(0, 8).map((bar) => {
+    const fits = (stop) =>
+      !layout.pinOf(stop) &&
+      layout.isVisible(stop) &&
+      layout.heightOf(boxOf(stop)) < layout.heightOf(boxOf(bar)) &&
+      boxOf(stop).left >= boxOf(bar).left &&
+      boxOf(stop).right <= boxOf(bar).right;
+    const fitting = stops.filter(fits);
+    return [
+      bar,
+      fitting.filter((_, index) => index % Math.ceil(fitting.length / 8) === 0 || index === fitting.length - 1),
+    ];
+  });
+  for (const [bar, sample] of candidates) {
+    for (const stop of sample) {
+      const index = stops.indexOf(stop);
+      if (!(await hidesOnFocus(bar, stop, [stops[index - 1], stops[index + 1]]))) continue;
+      fail(
+        bar,
+        `The element stays on the screen, ${Math.round(layout.heightOf(boxOf(bar)))} pixels high, and wholly hides a link or control that has keyboard focus.`,
+      );
+      break;
+    }
+  }
+  return (
+    bars.length > 0 && stops.length > 0 && "Up to 9 stops were tried under each of up to 8 fixed or sticky elements."
+  );
+});
+
+/** Focus jumps back along a line, or up within a column. */
+function goesBackwards(from, to) {
+  const [a, b] = [layout.linesOf(from).at(-1), layout.linesOf(to)[0]];
+  const sameLine = Math.abs(centreOf(a)[1] - centreOf(b)[1]) < 5;
+  if (sameLine) return layout.style(dom.parentOf(to)).direction === "rtl" ? b.left >= a.right : b.right <= a.left;
+  return b.bottom <= a.top && Math.abs(a.left - b.left) < 5;
+}
+
+preflight.rule("focus-order", ({ review }) => {
+  dom.read();
+  const stops = semantics
+    .tabStops()
+    .filter((stop) => layout.isVisible(stop) && !layout.pinOf(stop) && layout.position(stop) !== "absolute");
+  const pairs = stops.slice(1).map((to, index) => [stops[index], to]);
+  const backwards = pairs.map(
+    ([from, to]) =>
+      layout.scrollerOf(dom.parentOf(from)) === layout.scrollerOf(dom.parentOf(to)) && goesBackwards(from, to),
+  );
+  pairs.forEach(([from, to], index) => {
+    // One step back is common and harmless, as from a button at the right to the text beside it.
+    if (backwards[index] && !backwards[index - 1] && (backwards[index + 1] || from.tabIndex > 0 || to.tabIndex > 0)) {
+      review(
+        to,
+        "The Tab key moves against the order in which the elements are laid out. Check that the order still makes sense.",
+      );
+    }
+  });
+  return pairs.length;
+});

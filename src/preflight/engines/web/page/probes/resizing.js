@@ -1,0 +1,196 @@
+// What is lost when the window is narrow, the text is spaced out or the device is turned.
+
+const { dom, layout, semantics } = preflight;
+const { style, boxOf, linesOf, overflowOf, cuts, isVisible } = layout;
+
+const SPACING = `* { line-height: 1.5 !important; letter-spacing: 0.12em !important; word-spacing: 0.16em !important }
+  p { margin-bottom: 2em !important }`;
+// WCAG exempts what needs two dimensions to make sense.
+const needsWidth = dom.within(
+  "table:has(th), pre, svg, math, canvas, [role=grid], [role=table], [role=toolbar], [role=application]",
+);
+const hiddenFromAll = dom.within("[aria-hidden=true], [inert], marquee");
+
+function reread() {
+  dom.finishAnimations();
+  dom.read();
+}
+
+/** How a box cuts off a text that it shows in part: "across", "down", or null. */
+function cutBy(box, text) {
+  const frame = boxOf(box);
+  const { x, y } = overflowOf(box);
+  const lines = linesOf(text).filter((line) => layout.exceeds(line, 1));
+  // Letters do not fill their line, so a little of it may be lost unseen.
+  const spare = (line) => layout.heightOf(line) / 4;
+  if (cuts(y) && lines.some((line) => line.bottom - spare(line) > frame.bottom || line.top + spare(line) < frame.top))
+    return "down";
+  return cuts(x) && lines.some((line) => line.right - spare(line) > frame.right || line.left + spare(line) < frame.left)
+    ? "across"
+    : null;
+}
+
+/** The author has chosen to shorten the text, and does so cleanly. */
+function isTruncated(box, direction) {
+  const { textOverflow, whiteSpace, webkitLineClamp, lineHeight, fontSize } = style(box);
+  if (direction === "across") return whiteSpace === "nowrap" && textOverflow !== "clip";
+  return webkitLineClamp !== "none" || (parseFloat(lineHeight) || parseFloat(fontSize) * 1.2) >= box.clientHeight - 0.5;
+}
+
+/** Each box that cuts text off, with the texts that it cuts. */
+function findCuts() {
+  const overflowing = new Set(
+    dom.elements.filter(
+      (element) =>
+        overflowOf(element) &&
+        layout.exceeds(boxOf(element), 4) &&
+        (element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1),
+    ),
+  );
+  const found = [];
+  for (const text of overflowing.size ? dom.texts : []) {
+    const element = dom.parentOf(text);
+    for (
+      let box = layout.scrollerOf(element);
+      box;
+      box = layout.containerOf(box) && layout.scrollerOf(layout.containerOf(box))
+    ) {
+      const direction =
+        overflowing.has(box) &&
+        element instanceof HTMLElement &&
+        !hiddenFromAll(element) &&
+        layout.isPainted(element) &&
+        cutBy(box, text);
+      if (direction && !isTruncated(box, direction) && layout.visibleText(box)) found.push({ box, text, direction });
+      if (direction || Object.values(overflowOf(box)).some(layout.scrolls)) break;
+    }
+  }
+  return Map.groupBy(found, ({ box }) => box);
+}
+
+let wholeAtFirst = new Set();
+
+/** Notes which text is shown whole at the page's own size. */
+function remember() {
+  reread();
+  const cut = new Set([...findCuts().values()].flat().map(({ text }) => text));
+  wholeAtFirst = new Set(dom.texts.filter((text) => !cut.has(text) && isVisible(text)));
+}
+
+/** A slide of a carousel, or a teaser with a button that opens it. */
+function mayBeRevealed(box, text) {
+  const isMoved =
+    dom.nearest(
+      dom.parentOf(text),
+      (element) => element === box || style(element).transform !== "none" || layout.position(element) === "absolute",
+    ) !== box;
+  const beside = [box.nextElementSibling, box.previousElementSibling].filter(Boolean);
+  const toggles = "button, [aria-expanded], [role=button]";
+  return (
+    isMoved ||
+    box.querySelector("[aria-expanded]") ||
+    beside.some((other) => other.matches(`a, ${toggles}`) || other.querySelector(toggles))
+  );
+}
+
+function reportCuts({ fail, review }, when, { evenIfAlways }) {
+  for (const [box, cutTexts] of findCuts()) {
+    const fresh = cutTexts.find(({ text }) => wholeAtFirst.has(text));
+    const message = `${when}, the element cuts off its text ${(fresh ?? cutTexts[0]).direction === "down" ? "at the bottom" : "at the side"}.`;
+    if (fresh && !mayBeRevealed(box, fresh.text)) fail(box, message);
+    else if (fresh || (evenIfAlways && cutTexts.some(({ text }) => isVisible(text) && !mayBeRevealed(box, text))))
+      review(box, `${message} Check that the rest can be reached.`);
+  }
+  return dom.texts.length;
+}
+
+preflight.rule("zoom-clipping", (tools) => {
+  reread();
+  return reportCuts(tools, "At 200% zoom", { evenIfAlways: true });
+});
+
+preflight.rule("text-spacing-clipping", (tools) => {
+  reread();
+  // Only a box that hides its overflow can lose text, and laying out a long page again is slow.
+  if (!dom.elements.some((element) => Object.values(overflowOf(element) ?? {}).some(cuts) && isVisible(element)))
+    return dom.texts.length;
+  const removeStyles = dom.addStyles(SPACING);
+  try {
+    reread();
+    return reportCuts(tools, "With the text spacing that WCAG lets users set", { evenIfAlways: false });
+  } finally {
+    removeStyles();
+  }
+});
+
+preflight.rule("reflow", ({ fail, review }) => {
+  scrollTo({ left: 0, top: 0, behavior: "instant" });
+  reread();
+  const width = document.documentElement.clientWidth;
+  const pageWidth = (document.scrollingElement ?? document.documentElement).scrollWidth;
+  if (pageWidth <= width + 4) return true;
+  const sticksOut = (line) => line.right > width + 4 || line.left < -4;
+  const outside = dom.texts.filter((text) => {
+    const element = dom.parentOf(text);
+    return (
+      !needsWidth(element) &&
+      !layout.scrollerOf(element) &&
+      layout.position(layout.pinOf(element) ?? element) !== "fixed" &&
+      linesOf(text).some(sticksOut) &&
+      isVisible(text)
+    );
+  });
+  // Running text whose lines are longer than the window cannot be read without scrolling to and fro.
+  const isProse = (text) =>
+    text.data.trim().split(/\s+/).length >= 10 &&
+    !semantics.inCode(dom.parentOf(text)) &&
+    !dom.parentOf(text).closest("table");
+  const prose = outside.find((text) => isProse(text) && linesOf(text).some((line) => layout.widthOf(line) > width + 4));
+  const message = `In a window ${width} pixels wide, as at 400% zoom, the page is ${pageWidth} wide`;
+  const details = { group: "page", whole_page: true };
+  if (prose)
+    fail(
+      layout.blockOf(dom.parentOf(prose)),
+      `${message}, and lines of running text need scrolling sideways.`,
+      details,
+    );
+  else if (outside.length)
+    review(dom.parentOf(outside[0]), `${message}, and text sticks out. Check whether it needs the width.`, details);
+  return true;
+});
+
+const angleOf = (element) => {
+  const { a, b } = new DOMMatrix(style(element).transform);
+  return (Math.atan2(b, a) * 180) / Math.PI + (parseFloat(style(element).rotate.split(" ").at(-1)) || 0);
+};
+let angles = new Map();
+
+function dependsOnOrientation() {
+  const { rules, unreadable } = dom.styleRules();
+  const conditions = [...rules, ...document.styleSheets].map((each) => each.media?.mediaText ?? "");
+  return unreadable || conditions.some((condition) => condition.includes("orientation"));
+}
+
+function rememberAngles() {
+  reread();
+  angles = new Map(
+    dom.elements
+      .filter((element) => element.textContent.trim() && isVisible(element))
+      .map((element) => [element, angleOf(element)]),
+  );
+}
+
+preflight.rule("orientation", ({ fail, review }) => {
+  reread();
+  for (const [element, angle] of angles) {
+    if (Math.abs((Math.abs(angleOf(element) - angle) % 180) - 90) > 3) continue;
+    const isMostOfPage = element.textContent.length * 2 > document.body.innerText.length;
+    (isMostOfPage ? fail : review)(
+      element,
+      "The content is turned by a quarter when the device is, so it keeps to one orientation.",
+    );
+  }
+  return true;
+});
+
+preflight.resizing = { remember, dependsOnOrientation, rememberAngles };

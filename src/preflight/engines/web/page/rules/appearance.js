@@ -1,0 +1,123 @@
+// Whether links and fields can be told from what surrounds them.
+
+const { dom, layout, semantics, colour } = preflight;
+const { style } = layout;
+const { ratio, formatRatio } = colour;
+
+const SIDES = ["Top", "Right", "Bottom", "Left"];
+const linkAround = dom.within("a[href], button, [role=link], [role=button]");
+
+const bordersOf = (element) =>
+  SIDES.filter((side) => parseFloat(style(element)[`border${side}Width`]) > 0)
+    .map((side) => colour.parse(style(element)[`border${side}Color`]))
+    .filter((border) => border[3] > 0);
+
+const hasPseudoContent = (element) =>
+  ["::before", "::after"].some((name) => getComputedStyle(element, name).content !== "none");
+
+/** The text of each block, divided into that of each link and the rest. */
+const textByBlock = dom.memo(() => {
+  const blocks = Map.groupBy(dom.texts, (text) => layout.blockOf(dom.parentOf(text)));
+  const split = (texts) => Map.groupBy(texts, (text) => linkAround(dom.parentOf(text)));
+  return new Map([...blocks].map(([block, texts]) => [block, split(texts)]));
+});
+
+/** The words that share a line with a link, and are in no link themselves. */
+function proseBeside(link) {
+  const prose = textByBlock(document).get(layout.blockOf(link))?.get(null) ?? [];
+  const rows = layout.linesOf(link).map((line) => layout.centreOf(line)[1]);
+  const sharesLine = (text) => layout.linesOf(text).some((line) => rows.some((y) => line.top < y && y < line.bottom));
+  return prose.filter((text) => /[\p{L}\p{N}]/u.test(text.data) && sharesLine(text) && layout.isVisible(text));
+}
+
+const lettersIn = (texts) => texts.reduce((sum, text) => sum + dom.collapse(text.data).length, 0);
+
+/** By anything but colour, on the way from a text up to its link. */
+function standsOut(text, link, plain) {
+  const [own, other] = [style(dom.parentOf(text)), style(plain)];
+  if (["fontWeight", "fontStyle", "fontFamily", "fontSize", "textTransform"].some((name) => own[name] !== other[name]))
+    return true;
+  for (let element = dom.parentOf(text); ; element = dom.parentOf(element)) {
+    const { textDecorationLine, outlineStyle, boxShadow } = style(element);
+    const decorated = textDecorationLine !== "none" || outlineStyle !== "none" || boxShadow !== "none";
+    if (decorated || bordersOf(element).length || colour.layerOf(element).image || hasPseudoContent(element))
+      return true;
+    if (element === link) return ratio(colour.behind(dom.parentOf(text)), colour.behind(plain)) >= 3;
+  }
+}
+
+preflight.rule("link-in-text", ({ fail }) => {
+  const links = dom.query(semantics.LINK).filter((link) => layout.display(link) === "inline");
+  for (const link of links) {
+    if (style(link).textDecorationLine !== "none" || link.querySelector("img, svg")) continue;
+    const texts = textByBlock(document).get(layout.blockOf(link))?.get(link)?.filter(layout.isVisible);
+    if (!texts?.length || !/[\p{L}\p{N}]/u.test(link.textContent)) continue;
+    const prose = proseBeside(link);
+    // With less text around it than in it, a link is not lost in a block of text.
+    if (lettersIn(prose) <= lettersIn(texts)) continue;
+    const plain = dom.parentOf(prose.reduce((a, b) => (b.length > a.length ? b : a)));
+    if (texts.some((text) => standsOut(text, link, plain))) continue;
+    const [ink, around] = [dom.parentOf(texts[0]), plain].map((element) =>
+      colour.asSeen(colour.parse(style(element).color), element),
+    );
+    const measured = ratio(ink, around);
+    // A link that looks just like its text is hidden from everyone alike, which this criterion allows.
+    if (measured >= 3 || colour.hex(ink) === colour.hex(around)) continue;
+    const pair = `${colour.hex(ink)} beside ${colour.hex(around)}`;
+    fail(
+      link,
+      `Only its colour sets the link apart from the text around it, by ${formatRatio(measured)} (${pair}). 3:1 is needed.`,
+      { variant: pair },
+    );
+  }
+  return links.length;
+});
+
+/** The best contrast with which an element's edge shows, or null where styles cannot tell. */
+function edgeContrast(element) {
+  const parent = dom.parentOf(element);
+  const { boxShadow, outlineStyle } = style(element);
+  if (boxShadow !== "none" || outlineStyle !== "none" || colour.layerOf(element).image || hasPseudoContent(element))
+    return null;
+  const [outside, inside] = [colour.behind(parent), colour.behind(element)];
+  const borders = bordersOf(element).map((border) => colour.asSeen(border, element));
+  return Math.max(
+    ratio(inside, outside),
+    ...borders.flatMap((border) => [ratio(border, outside), ratio(border, inside)]),
+  );
+}
+
+preflight.rule("control-contrast", ({ fail, review }) => {
+  const isDrawnByAuthor = (field) => field.matches(semantics.TEXT_FIELD) || style(field).appearance === "none";
+  const fields = dom
+    .query(`${semantics.TEXT_FIELD}, input[type=checkbox], input[type=radio]`)
+    .filter(
+      (field) => layout.isVisible(field) && isDrawnByAuthor(field) && !semantics.disabledBy(field) && !field.readOnly,
+    );
+  for (const field of fields) {
+    // The browser's own border is exempt.
+    if (style(field).borderTopStyle === "inset" && style(field).appearance !== "none") continue;
+    const { painters, unknown } = colour.backdropOf(dom.parentOf(field));
+    if (unknown || painters.some((painter) => colour.layerOf(painter).image)) continue;
+    // A wrapper of about the same height often draws the edge.
+    const edges = [];
+    const tallest = layout.heightOf(layout.boxOf(field)) + 32;
+    for (
+      let box = field;
+      box !== document.body && dom.parentOf(box) && layout.heightOf(layout.boxOf(box)) <= tallest;
+      box = dom.parentOf(box)
+    ) {
+      edges.push(edgeContrast(box));
+    }
+    const measured = Math.max(...edges);
+    if (edges.includes(null) || measured >= 3) continue;
+    const message = `The field's edge has a contrast of ${formatRatio(measured)} with what lies beside it, and 3:1 is needed.`;
+    const showsText = field.matches(semantics.TEXT_FIELD) && (field.value || field.placeholder.trim());
+    if (showsText || measured < 1.05)
+      review(field, `${message} Check whether something else shows that it is a field.`);
+    else fail(field, message, { variant: formatRatio(measured) });
+  }
+  return fields.length;
+});
+
+preflight.appearance = { proseBeside };

@@ -1,0 +1,51 @@
+// Kinds of case on which axe-core is wrong, or gives up although they can be settled.
+
+const { dom, layout, semantics } = preflight;
+
+const DROP = { drop: true };
+const doubt = (message) => ({ outcome: "needs_review", message });
+const FAIL = { outcome: "failed" };
+const LABELLING = ["aria-label", "aria-labelledby"];
+
+/** Each takes the element and what axe-core said of it, and gives the changes to make. */
+const CORRECTIONS = {
+  "aria-hidden-focus"(element, { outcome }) {
+    const stops = semantics.tabStops().filter((stop) => dom.holds(element, stop));
+    if (!stops.length) return outcome === "failed" ? null : DROP;
+    // A dialog's script may use such stops to send focus back inside.
+    const hasDialog = dom.query("dialog, [role=dialog], [role=alertdialog]").some(layout.isRendered);
+    if (stops.every((stop) => !layout.isVisible(stop) && (hasDialog || stop.matches("div:empty, span:empty")))) {
+      return doubt("An invisible stop of the Tab key is hidden from screen readers. Check that it passes focus on.");
+    }
+    return null;
+  },
+
+  "aria-prohibited-attr"(element, { outcome, attributes }) {
+    // A name on an element with text is ignored, but the text is still read. The other attributes have no such excuse.
+    return outcome !== "failed" && attributes.some((name) => !LABELLING.includes(name)) ? FAIL : null;
+  },
+
+  "aria-required-children"(element, { outcome }) {
+    if (element.matches("[aria-busy=true]")) return DROP;
+    // A script fills an empty container later, and until then it misleads nobody.
+    return outcome !== "failed" && !element.firstElementChild && !element.hasAttribute("aria-owns") ? DROP : null;
+  },
+
+  "html-xml-lang-mismatch": () => ({ act: [] }),
+
+  // The ACT rule applies only where something repeated comes first, and is content with any landmark.
+  "landmark-one-main": () =>
+    preflight.navigation.outline() && !dom.query("section[aria-label], section[aria-labelledby], [role=region]").length
+      ? null
+      : { act: [] },
+
+  // Each block is reported, though the fault is one: the page lacks a landmark around them.
+  region: () => ({ group: "page", whole_page: true }),
+
+  // Spacers between items are out of place in HTML, but own no role that ARIA forbids.
+  list: (element) => (element.querySelector(":scope > li") ? { act: [] } : null),
+};
+
+const review = (nodes) => nodes.map((node) => CORRECTIONS[node.axe]?.(preflight.element(node.ref), node) ?? null);
+
+preflight.axeCorrections = { review };

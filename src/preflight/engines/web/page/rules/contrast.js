@@ -1,0 +1,209 @@
+// Text contrast. One pass over the styles settles text on plain colour. The rest is left for pixels.js.
+
+const { dom, layout, semantics, colour } = preflight;
+const { memo, parentOf, holds } = dom;
+const { style, boxOf, linesOf, position } = layout;
+const { layerOf, backdropOf, ratio } = colour;
+
+const PICTURES = "img, video, canvas, svg, iframe, object, embed";
+const FIELDS = `${semantics.TEXT_FIELD}, select, input:is([type=button], [type=submit], [type=reset])`;
+// Text this close to its background is more often hidden on purpose, or lies on something that styles do not show.
+const SUSPECT_RATIO = 1.15;
+const logoAround = dom.within(":is(a, span, div, h1, p):is([class*=logo i], [id*=logo i], [class*=wordmark i])");
+const namedControlAround = dom.within(":is(a, button, [role]):is([aria-label], [aria-labelledby], [title])");
+
+/** WCAG exempts disabled controls, and so their labels. */
+const labelsOfDisabled = memo(
+  () =>
+    new Set(
+      dom
+        .query(":disabled, [aria-disabled=true]")
+        .flatMap((control) => [...(control.labels ?? []), ...dom.referredBy(control, "aria-labelledby")]),
+    ),
+);
+const isInactive = (element) =>
+  semantics.disabledBy(element) ||
+  (labelsOfDisabled(document).size && dom.nearest(element, (other) => labelsOfDisabled(document).has(other)));
+
+/** A pseudo-element large enough to be a background, where an icon or an underline is not. */
+const hasBackingPseudo = memo((element) =>
+  ["::before", "::after"].some((name) => {
+    const pseudo = getComputedStyle(element, name);
+    if (pseudo.content === "none" || !["absolute", "fixed"].includes(pseudo.position)) return false;
+    const paints = colour.parse(pseudo.backgroundColor)[3] > 0 || pseudo.backgroundImage !== "none";
+    return paints && parseFloat(pseudo.width) > 12 && parseFloat(pseudo.height) > 12;
+  }),
+);
+
+/** All that may paint behind or over text without being its ancestor. */
+function findPainters() {
+  const painters = [];
+  for (const element of dom.elements) {
+    const placed = position(element) !== "static";
+    const pseudo = placed && hasBackingPseudo(element);
+    const picture = pseudo || element.matches(PICTURES);
+    if (!picture && (!layerOf(element).paints || (!placed && layout.isInline(element)))) continue;
+    if (element === document.body || !parentOf(element) || !layout.isVisible(element)) continue;
+    const box = layout.intersect(boxOf(element), layout.windowOf(element));
+    painters.push({ element, box, pseudo, picture: picture || layerOf(element).image !== null });
+  }
+  return layout.indexByRow(painters);
+}
+
+function touches(painter, element, line) {
+  const { element: other } = painter;
+  if (holds(other, element)) return painter.pseudo;
+  // A bar that stays on the screen covers any text for a moment.
+  const pin = layout.pinOf(other);
+  if (pin && !layout.pinOf(element) && layout.shareOfViewport(boxOf(pin)) < 0.5) return false;
+  const [mine, theirs] = [layout.scrollerOf(element), layout.scrollerOf(parentOf(other))];
+  const views = mine === theirs ? [] : [mine, theirs].filter(Boolean).map(boxOf);
+  if (!layout.exceeds([line, ...views].reduce(layout.intersect, painter.box), 2)) return false;
+  const base = backdropOf(element).painters.at(-1);
+  const isShielded = base && layerOf(base).colour[3] === 1 && !holds(base, other);
+  return !(isShielded && dom.positionOf(other) < dom.positionOf(base) && position(other) === "static");
+}
+
+/** An icon that stands in a link's padding is beside the text. */
+function isIcon(element) {
+  const { backgroundRepeat, paddingLeft, paddingRight, backgroundSize } = style(element);
+  const padded = Math.max(parseFloat(paddingLeft), parseFloat(paddingRight)) >= 10;
+  return (
+    padded && backgroundRepeat === "no-repeat" && backgroundSize !== "cover" && element.matches("a, select, input")
+  );
+}
+
+/** The colours that may lie behind the text, or null where only pixels can tell. The first is that of its ancestors. */
+function possibleBackgrounds(element, lines, paintersNear) {
+  const { painters, unknown } = backdropOf(element);
+  const own = style(element);
+  if (unknown || layerOf(element).filtered || own.textShadow !== "none" || own.webkitTextStrokeWidth !== "0px")
+    return null;
+  const found = [colour.behind(element)];
+  for (const painter of painters) {
+    const { image } = layerOf(painter);
+    if (image && !(isIcon(painter) && image.startsWith("url"))) {
+      if (image.includes("url(") || layerOf(element).faded || style(painter).backgroundClip === "text") return null;
+      found.push(...colour.coloursIn(image).map((stop) => colour.over(stop, found[0])));
+    }
+    const scroller = layout.scrollerOf(element);
+    const isEverywhere =
+      painter === document.body ||
+      !parentOf(painter) ||
+      layout.isInline(painter) ||
+      (scroller && holds(painter, scroller));
+    if (!isEverywhere && !lines.every((line) => layout.contains(boxOf(painter), line, 2))) return null;
+  }
+  for (const line of lines) {
+    for (const painter of paintersNear(line).filter((each) => touches(each, element, line))) {
+      const layer = layerOf(painter.element);
+      if (painter.picture || layer.faded || layer.colour[3] < 1) return null;
+      found.push(layer.colour);
+    }
+  }
+  return found;
+}
+
+/** Ways of painting a background that are too rare to look for until text seems to fail. */
+function hasUnusualBacking(element) {
+  const base = backdropOf(element).painters.at(-1);
+  for (let next = element; next; next = next === base ? null : parentOf(next)) {
+    if (hasBackingPseudo(next) || style(next).boxShadow.includes("inset") || style(next).borderImageSource !== "none")
+      return true;
+  }
+  return false;
+}
+
+/** Without the space above and below the letters, in which lines overlap their neighbours. */
+const coreOf = (line) => ({
+  ...line,
+  top: line.top + layout.heightOf(line) / 4,
+  bottom: line.bottom - layout.heightOf(line) / 4,
+});
+
+function isLanguage(element, text) {
+  if (!/[\p{L}\p{N}]/u.test(text)) return false;
+  // A lone letter on a control that is named otherwise is a symbol, such as X for "close".
+  const control = /^\s*\p{L}\s*$/u.test(text) && namedControlAround(element);
+  return !(control && control.textContent.trim().length === 1);
+}
+
+function* runsOfText() {
+  for (const [element, nodes] of Map.groupBy(dom.texts, parentOf)) {
+    if (!(element instanceof HTMLElement) || !isLanguage(element, nodes.map((node) => node.data).join(""))) continue;
+    const shown = nodes.filter(layout.isVisible);
+    if (shown.length) yield { element, nodes: shown, ink: style(element).webkitTextFillColor };
+  }
+  for (const element of dom.query(FIELDS).filter(layout.isVisible)) {
+    if (element.value) yield { element, nodes: [], ink: style(element).color };
+    else if (element.placeholder?.trim()) {
+      const { color, opacity } = getComputedStyle(element, "::placeholder");
+      if (opacity === "1") yield { element, nodes: [], ink: color };
+    }
+  }
+}
+
+/** The rules that ask something of this text, the laxest first. */
+function demandsOn(element) {
+  const size = parseFloat(style(element).fontSize);
+  const large = size >= 23.95 || (size >= 18.6 && Number(style(element).fontWeight) >= 700);
+  return ["contrast", "contrast-enhanced"].flatMap((name) => {
+    const parameters = preflight.wanted[`web.${name}`];
+    return parameters ? [{ name, needed: large ? parameters.minimum_ratio_large : parameters.minimum_ratio }] : [];
+  });
+}
+
+/** The hit for text whose contrast is `measured`, if it is too low. */
+function judge(element, measured, ink, background, doubt = "") {
+  const missed = demandsOn(element).find(({ needed }) => measured < needed);
+  if (!missed) return [];
+  const logo = logoAround(element);
+  if (logo && logo.textContent.trim().length < 40) doubt ||= " A logo is exempt.";
+  const pair = `${colour.hex(ink)} on ${colour.hex(background)}`;
+  const message = `The text's contrast is ${colour.formatRatio(measured)} (${pair}), and ${missed.needed}:1 is needed.${doubt}`;
+  return [preflight.hit(missed.name, element, doubt ? "needs_review" : "failed", message, { variant: pair })];
+}
+
+const unmeasured = (element, why) =>
+  preflight.hit(
+    demandsOn(element)[0].name,
+    element,
+    "needs_review",
+    `The text's contrast could not be measured: ${why}.`,
+    { group: "unmeasured" },
+  );
+
+function byStyle() {
+  const paintersNear = findPainters();
+  const result = { hits: [], applied: false };
+  const forPixels = [];
+  for (const run of runsOfText()) {
+    const { element, nodes } = run;
+    if (isInactive(element)) continue;
+    result.applied = true;
+    const lines = (nodes.length ? nodes.flatMap(linesOf) : [boxOf(element)]).map(coreOf);
+    const backgrounds = possibleBackgrounds(element, lines, paintersNear);
+    const ink = colour.parse(run.ink);
+    const seen = colour.asSeen(ink, element);
+    const needed = Math.max(...demandsOn(element).map((demand) => demand.needed));
+    const lighter = (background) => colour.luminance(background) > colour.luminance(seen);
+    const passes = (background) => ratio(seen, background) >= needed && lighter(background) === lighter(backgrounds[0]);
+    if ((backgrounds?.every(passes) && (backgrounds.length === 1 || ink[3] === 1)) || semantics.usesIconFont(element))
+      continue;
+    const isPlain = backgrounds?.length === 1 && !hasUnusualBacking(element);
+    if (isPlain && (ratio(seen, backgrounds[0]) >= SUSPECT_RATIO || !nodes.length)) {
+      if (ink[3] > 0) result.hits.push(...judge(element, ratio(seen, backgrounds[0]), seen, backgrounds[0]));
+    } else if (ink[3] === 0) {
+      if (dom.nearest(element, (other) => style(other).backgroundClip === "text"))
+        result.hits.push(unmeasured(element, "its letters are filled with a picture or gradient"));
+    } else if (nodes.length) {
+      forPixels.push({ ...run, needed });
+    } else if (layerOf(element).colour[3] < 1 || ratio(seen, colour.behind(element)) < needed) {
+      result.hits.push(unmeasured(element, "it is in a form field whose background is not plain"));
+    }
+  }
+  preflight.pixels.queue(forPixels);
+  return result;
+}
+
+preflight.contrast = { byStyle, judge, unmeasured };

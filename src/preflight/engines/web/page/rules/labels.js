@@ -1,0 +1,100 @@
+// Labels and names that are there, but mislead.
+
+const { dom, layout, semantics } = preflight;
+const { nameOf, isExposed } = semantics;
+
+const NAMED_BY_CONTENT = /^(button|checkbox|gridcell|link|menuitem(checkbox|radio)?|option|radio|switch|tab|treeitem)$/;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/gu;
+const groupAround = dom.within("fieldset, [role=group], [role=radiogroup], tr, [role=row]");
+
+/** As a speaker would say them: without case, punctuation or asides in brackets. */
+const wordsOf = (text) =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\([^()]*\)/g, " ")
+    .replace(/[\u00ad\u200b-\u200d\ufe0f]/g, "")
+    .replace(UNSPACED, " $& ")
+    .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+const runsThrough = (name, label, same = (a, b) => a === b) =>
+  name.some((_, start) => label.every((word, i) => same(name[start + i] ?? "", word)));
+
+preflight.rule("label-in-name", ({ fail, review }) => {
+  const controls = dom
+    .query("[aria-label], [aria-labelledby]")
+    .filter((element) => isExposed(element) && NAMED_BY_CONTENT.test(semantics.roleOf(element)));
+  for (const control of controls) {
+    const label = layout.visibleText(control, (part) => semantics.usesIconFont(part) || part.matches("kbd"));
+    const [shown, name] = [wordsOf(label), wordsOf(nameOf(control).replace(/[()]/g, " "))];
+    // A lone letter is a symbol, such as X for "close" or B for "bold".
+    if (
+      !shown.length ||
+      !name.length ||
+      /^\p{L}$/u.test(shown.join("")) ||
+      runsThrough(name, shown) ||
+      runsThrough(wordsOf(nameOf(control)), shown)
+    )
+      continue;
+    if (runsThrough(wordsOf(nameOf(control).replaceAll("-", "")), wordsOf(label.replaceAll("-", "")))) continue;
+    const lines = label
+      .split("\n")
+      .map(wordsOf)
+      .filter((line) => line.length);
+    const message = "The control's accessible name does not contain its visible text.";
+    if (runsThrough(name, shown, (whole, part) => whole.startsWith(part)))
+      review(control, `${message} The text may be an abbreviation.`);
+    else if (lines.length > 1 && lines.some((line) => runsThrough(name, line)))
+      review(control, `${message} It has one line of it, which may be the label.`);
+    else if (shown.every((word) => /^\d+$/.test(word)) && control.querySelector("svg, img, i"))
+      review(control, `${message} The number may be a count, not a label.`);
+    else fail(control, message);
+  }
+  return controls.length;
+});
+
+preflight.rule("radio-group", ({ review }) => {
+  const radios = dom.query("input[type=radio][name]").filter(isExposed);
+  for (const inForm of Map.groupBy(radios, (radio) => radio.closest("form")).values()) {
+    for (const set of Map.groupBy(inForm, (radio) => radio.name).values()) {
+      const group = groupAround(set[0]);
+      const isGrouped = group && (group.matches("tr, [role=row]") || nameOf(group));
+      if (set.length < 2 || isGrouped || set[0].matches("[aria-labelledby], [aria-describedby]")) continue;
+      review(
+        set[0],
+        `${set.length} radio buttons are in no named group. Check that each label makes sense without the question.`,
+        { group: null },
+      );
+    }
+  }
+  return radios.length;
+});
+
+preflight.rule("field-label-repeated", ({ review }) => {
+  const fields = dom
+    .query(`${semantics.TEXT_FIELD}, select`)
+    .filter((field) => isExposed(field) && layout.isVisible(field) && nameOf(field));
+  const headings = fields.length > 1 ? dom.query(`${semantics.HEADING}, legend`).filter(layout.isVisible) : [];
+  const contextOf = (field) =>
+    [
+      preflight.ref(field.closest("form, tr, [role=group]") ?? document.documentElement),
+      headings.findLastIndex((heading) => dom.positionOf(heading) < dom.positionOf(field)),
+      nameOf(field).toLowerCase(),
+    ].join();
+  for (const [, ...repeats] of Map.groupBy(fields, contextOf).values()) {
+    for (const field of repeats)
+      review(field, "Another field has the same label, and no visible heading tells them apart.");
+  }
+  return fields.length;
+});
+
+preflight.rule("error-description", ({ review }) => {
+  const invalid = dom.query("[aria-invalid]:not([aria-invalid=false], [aria-invalid=''])").filter(isExposed);
+  for (const field of invalid) {
+    const described = [field, groupAround(field)]
+      .filter(Boolean)
+      .flatMap((element) => ["aria-describedby", "aria-errormessage"].flatMap((name) => dom.referredBy(element, name)));
+    if (!described.some((note) => layout.visibleText(note)))
+      review(field, "The field is marked as invalid, but no visible message is tied to it.");
+  }
+  return invalid.length;
+});

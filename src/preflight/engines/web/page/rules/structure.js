@@ -1,0 +1,149 @@
+// Structure that the eye sees and the markup lacks.
+
+const { dom, layout, semantics } = preflight;
+const { style, blockOf, isVisible } = layout;
+
+const MARKER = /^\s*(?:[-*•·–▪◦‣●○■□➢→✓]|\d{1,2}[.)]|[a-z]\))\s+\S/;
+const hasOwnRole =
+  dom.within(`h1, h2, h3, h4, h5, h6, a, button, label, legend, caption, figcaption, summary, table, li, dt,
+  nav, footer, pre, blockquote, [role]:not([role=main], [role=region], [role=article], [role=document]), [aria-hidden=true]`);
+const inListOrCode = dom.within(
+  "li, dt, pre, code, h1, h2, h3, h4, h5, h6, a, button, label, [role=listitem], [role=heading]",
+);
+
+const sizeOf = (element) => parseFloat(style(element).fontSize);
+const isBold = (element) => Number(style(element).fontWeight) >= 600;
+
+preflight.rule("fake-heading", ({ review }) => {
+  dom.texts.forEach((text, index) => {
+    const element = dom.parentOf(text);
+    const words = text.data.trim();
+    if (words.length > 80 || !/\p{L}{3}/u.test(words) || /[.,;:!]$/.test(words) || hasOwnRole(element)) return;
+    const next = dom.texts[index + 1];
+    const block = blockOf(element);
+    if (!next || dom.holds(block, next) || (index && dom.holds(block, dom.texts[index - 1]))) return;
+    const body = dom.parentOf(next);
+    const standsOut = sizeOf(element) >= sizeOf(body) * 1.25 || (isBold(element) && sizeOf(element) >= sizeOf(body));
+    if (
+      !standsOut ||
+      isBold(body) ||
+      blockOf(body).textContent.trim().length < 40 ||
+      !isVisible(text) ||
+      !isVisible(next)
+    )
+      return;
+    if (layout.linesOf(next)[0].top < layout.centreOf(layout.linesOf(text).at(-1))[1]) return;
+    review(
+      block,
+      `The line stands out like a heading (${Math.round(sizeOf(element))} pixels${isBold(element) ? ", bold" : ""}), but is not marked as one.`,
+    );
+  });
+  return dom.texts.length;
+});
+
+preflight.rule("fake-list", ({ review }) => {
+  let run = [];
+  const close = () => {
+    if (run.length >= 3)
+      review(run[0], `${run.length} lines begin with a typed bullet or number, but are not marked as a list.`, {
+        group: null,
+      });
+    run = [];
+  };
+  dom.texts.forEach((text, index) => {
+    if (!MARKER.test(text.data) || inListOrCode(dom.parentOf(text)) || !isVisible(text)) return;
+    const block = blockOf(dom.parentOf(text));
+    const opensBlock = !index || !dom.holds(block, dom.texts[index - 1]);
+    if (!opensBlock && text.previousSibling?.localName !== "br") return;
+    if (block !== run.at(-1) && block.previousElementSibling !== run.at(-1)) close();
+    run.push(block);
+  });
+  close();
+  return dom.texts.length;
+});
+
+const HEADER = "th:not([role]), [role=columnheader], [role=rowheader]";
+const CELL = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
+const TABLE = "table:not([role]), [role=table], [role=grid], [role=treegrid]";
+const tableAround = dom.within(`table, ${TABLE}`);
+
+/** The rows of each table, and in each the cells with the first and last column that they span. */
+const gridOf = dom.memo((table) => {
+  const taken = [];
+  const rows = [...table.querySelectorAll("tr, [role=row]")].filter(
+    (row) => tableAround(row) === table && layout.isRendered(row),
+  );
+  return rows.map((row, number) => {
+    let column = 0;
+    return [...row.querySelectorAll(CELL)]
+      .filter((cell) => tableAround(cell) === table)
+      .map((cell) => {
+        while (taken[column] > number) column++;
+        const [across, down] = [
+          cell.colSpan ?? (Number(cell.ariaColSpan) || 1),
+          cell.rowSpan ?? (Number(cell.ariaRowSpan) || 1),
+        ];
+        const first = column;
+        for (; column < first + Math.min(across, 1000); column++) taken[column] = down ? number + down : Infinity;
+        return { cell, first, last: column - 1 };
+      });
+  });
+});
+
+const tables = () => dom.query(TABLE).filter(semantics.isExposed);
+const hasText = ({ cell }) => /\S/.test(cell.textContent);
+
+preflight.rule("table-header-unused", ({ fail, review }) => {
+  const headed = tables().filter((table) => table.querySelector(HEADER) && !table.querySelector("[aria-colindex]"));
+  for (const table of headed) {
+    const [head, ...body] = gridOf(table);
+    if (!body.length || !head.every(({ cell }) => cell.matches(HEADER) && cell.scope !== "row")) continue;
+    const cells = body.flat();
+    const named = new Set(cells.flatMap(({ cell }) => dom.referredBy(cell, "headers")));
+    const width = cells.reduce((most, { last }) => Math.max(most, last + 1), 0);
+    for (const { cell } of head.filter((header) => header.first >= width && hasText(header))) {
+      if (named.has(cell) || !isVisible(cell) || !width) continue;
+      // One wide cell is often a note that the table is empty.
+      (cells.length === 1 && width > 1 ? review : fail)(cell, "The header has no cell in its column.");
+    }
+  }
+  return headed.length;
+});
+
+preflight.rule("table-headers-missing", ({ review }) => {
+  const all = tables();
+  for (const table of all) {
+    if (table.querySelector(`${HEADER}, [scope], [headers], table, h1, h2, h3, h4, ul, ol, form, input`)) continue;
+    const grid = gridOf(table);
+    const width = grid[0]?.length;
+    if (grid.length < 3 || width < 2 || !grid.every((row) => row.length === width)) continue;
+    const cells = grid.flat();
+    const isLink = ({ cell }) => cell.querySelector("a[href]")?.textContent.trim() === cell.textContent.trim();
+    if (cells.filter(hasText).length < cells.length * 0.8 || cells.filter(isLink).length > cells.length * 0.6) continue;
+    const looksLikeHeader = ({ cell }) => isBold(cell) || cell.querySelector("b, strong");
+    if (width > 2 || grid[0].every(looksLikeHeader)) {
+      review(
+        table,
+        `The table has ${grid.length} rows of ${width} cells and looks like data, but has no header cell.`,
+        { group: null },
+      );
+    }
+  }
+  return all.length;
+});
+
+preflight.rule("layout-table", ({ review }) => {
+  const all = dom.query("table").filter(semantics.isExposed);
+  for (const table of all) {
+    const hasDataMarkup =
+      table.caption ||
+      table.getAttribute("summary") ||
+      [...table.querySelectorAll("th")].some((cell) => tableAround(cell) === table);
+    if (!hasDataMarkup) continue;
+    if (/^(none|presentation)$/.test(semantics.explicitRole(table)))
+      review(table, "The table is marked as layout, yet has header cells, a caption or a summary.");
+    else if (table.querySelector("main, nav, h1"))
+      review(table, "The table seems to lay out the page, yet has header cells, a caption or a summary.");
+  }
+  return all.length;
+});

@@ -1,0 +1,101 @@
+// The size and spacing of what can be clicked.
+
+const { dom, layout, semantics } = preflight;
+const { boxOf, widthOf, heightOf, centreOf } = layout;
+
+const TARGETS = `a[href], button, input, select, textarea, summary, [role=button], [role=link], [role=checkbox],
+  [role=radio], [role=switch], [role=tab], [role=menuitem], [role=option]`;
+const listAround = dom.within("ul, ol, dl, menu, table");
+const outermostList = dom.memo((element) => {
+  const list = listAround(element);
+  return list && ((dom.parentOf(list) && list.localName !== "table" && outermostList(dom.parentOf(list))) || list);
+});
+
+const union = (a, b) => ({
+  left: Math.min(a.left, b.left),
+  top: Math.min(a.top, b.top),
+  right: Math.max(a.right, b.right),
+  bottom: Math.max(a.bottom, b.bottom),
+});
+
+/** A link takes in the picture that it holds, and a field its label. */
+function areaOf(element) {
+  const parts = [...element.children, ...(element.labels ?? [])].filter(
+    (part) => !layout.isInline(part) || part.matches("img, svg, label"),
+  );
+  return parts.filter(layout.isVisible).map(boxOf).reduce(union, boxOf(element));
+}
+
+const distance = ([x, y], box) =>
+  Math.hypot(Math.max(box.left - x, 0, x - box.right), Math.max(box.top - y, 0, y - box.bottom));
+
+function isExempt(element) {
+  if (element.matches("input:is([type=checkbox], [type=radio], [type=range])"))
+    return layout.style(element).appearance !== "none";
+  if (
+    layout.display(element).startsWith("inline") &&
+    element.matches("a") &&
+    preflight.appearance.proseBeside(element).length
+  )
+    return true;
+  // A pseudo-element is the usual way to enlarge a target.
+  return ["::before", "::after"].some((name) => {
+    const { content, position } = getComputedStyle(element, name);
+    return content !== "none" && position === "absolute";
+  });
+}
+
+/** Both are in the same layer, so neither scrolls or floats over the other. */
+const sharesLayer = (a, b) =>
+  layout.pinOf(a) === layout.pinOf(b) &&
+  layout.scrollerOf(dom.parentOf(a)) === layout.scrollerOf(dom.parentOf(b)) &&
+  !dom.holds(a, b) &&
+  !dom.holds(b, a);
+
+preflight.rule("target-size", ({ fail, minimum_size: size }) => {
+  const targets = dom
+    .query(TARGETS)
+    .filter(
+      (element) =>
+        layout.isVisible(element) && semantics.isFocusable(element) && layout.style(element).pointerEvents !== "none",
+    )
+    .map((element) => ({ element, box: areaOf(element), href: element.matches("a") ? element.href : null }));
+  for (const target of targets) target.small = Math.min(widthOf(target.box), heightOf(target.box)) < size - 0.5;
+  const near = layout.indexByRow(targets);
+  const roomy = new Set(
+    targets.filter((target) => !target.small && target.href && !target.href.endsWith("#")).map((target) => target.href),
+  );
+
+  const isCrowded = ({ element, box, href }) => {
+    const [x, y] = centreOf(box);
+    return near({ left: x - size, right: x + size, top: y - size, bottom: y + size }).some((other) => {
+      if ((href && other.href === href) || layout.overlaps(box, other.box, 4) || !sharesLayer(element, other.element))
+        return false;
+      const [otherX, otherY] = centreOf(other.box);
+      return (
+        distance([x, y], other.box) < size / 2 - 0.5 || (other.small && Math.hypot(x - otherX, y - otherY) < size - 0.5)
+      );
+    });
+  };
+
+  const crowded = targets.filter(
+    (target) => target.small && !roomy.has(target.href) && isCrowded(target) && !isExempt(target.element),
+  );
+  const measure = ({ box }) => `${Math.round(widthOf(box))} by ${Math.round(heightOf(box))} pixels`;
+  // Cramped lines are one fault of their list, and one change to its style mends them.
+  const listOf = ({ element, href }) => (href && layout.isInline(element) && outermostList(element)) || element;
+  for (const [place, members] of Map.groupBy(crowded, listOf)) {
+    if (place === members[0].element)
+      fail(
+        place,
+        `The target measures ${measure(members[0])}, and another is too close. ${size} by ${size}, or that much room, is needed.`,
+      );
+    else
+      fail(
+        place,
+        `Links in it are smaller than ${size} by ${size} pixels and too close to the next. The first measures ${measure(members[0])}.`,
+        { count: members.length },
+      );
+  }
+  return targets.length;
+});

@@ -1,0 +1,151 @@
+// Collects the page's words. Python judges them, with the lists and the detector that all engines share.
+
+const { dom, layout, semantics, ref } = preflight;
+const { collapse, parentOf, query } = dom;
+const { nameOf, isExposed, linkNameOf, targetOf } = semantics;
+
+const MAX_CHARACTERS = 20000;
+const languageOwner = dom.within("[lang]:not([lang=''])");
+const sentenceAround = dom.within("p, li, td, th, dd, dt, figcaption, [role=listitem], [role=cell], [role=gridcell]");
+
+/** For each element that declares a language, the text that takes its language from there, block by block. */
+function languages() {
+  const pieces = dom.texts
+    .filter((text) => layout.isRendered(parentOf(text)) && !semantics.inCode(parentOf(text)))
+    .map((text) => ({ element: parentOf(text), text: text.data }));
+  const named = query("img[alt], img[aria-labelledby], [aria-label]").filter(isExposed);
+  pieces.push(
+    ...named.map((element) => ({
+      element,
+      text: element.matches("img") ? nameOf(element) : element.ariaLabel,
+      isName: true,
+    })),
+  );
+  if (window === top && dom.isWholePage())
+    pieces.push({ element: document.documentElement, text: document.title, isName: true });
+  const owners = Map.groupBy(pieces, ({ element }) => languageOwner(element));
+  owners.delete(null);
+  return [...owners]
+    .filter(([owner]) => axe.utils.isValidLang(axe.utils.getBaseLang(owner.getAttribute("lang"))))
+    .map(([owner, own]) => ({
+      ref: ref(owner),
+      language: owner.getAttribute("lang"),
+      isPage: owner === document.documentElement && window === top,
+      blocks: [...Map.groupBy(own, ({ element, isName }) => (isName ? element : layout.blockOf(element)))].map(
+        ([block, parts]) => {
+          const text = collapse(parts.map((part) => part.text).join(" ")).slice(0, MAX_CHARACTERS);
+          return [text.length >= 60 ? ref(block) : null, text];
+        },
+      ),
+    }));
+}
+
+const exposedLinks = dom.memo(() => query(semantics.LINK).filter((link) => isExposed(link) && linkNameOf(link)));
+const contextOf = (link) => sentenceAround(link) ?? layout.blockOf(parentOf(link));
+
+/** Words that a screen reader can fetch without leaving the link. */
+function hasContext(link) {
+  if (link.matches("[aria-describedby], [title]")) return true;
+  const item = link.closest("li");
+  const places = [
+    contextOf(link),
+    item?.parentElement.closest("li"),
+    link.closest("td") && link.closest("table").querySelector("th"),
+  ];
+  const isBeside = (place) =>
+    sentenceAround(place) || (layout.isInline(link) && preflight.appearance.proseBeside(link).length);
+  return places.some(
+    (place) => place && isBeside(place) && /\p{L}{3}/u.test(place.textContent.replace(link.textContent, "")),
+  );
+}
+
+const isShort = (text) => text.length <= 40;
+
+/** The distinct short names of links. `linksNamed` then gives the links that have the poor ones. */
+const linkNames = () => [...new Set(exposedLinks(document).map(linkNameOf).filter(isShort))];
+
+function linksNamed(names) {
+  const poor = new Set(names);
+  const links = exposedLinks(document).filter(
+    (link) => poor.has(linkNameOf(link)) && !semantics.inCode(link) && !link.querySelector("code"),
+  );
+  return links.map((link) => ({ ref: ref(link), hasContext: hasContext(link) }));
+}
+
+const named = (selector) =>
+  query(selector)
+    .filter(isExposed)
+    .map((element) => [ref(element), nameOf(element)])
+    .filter(([, name]) => name);
+
+preflight.wording = {
+  languages,
+  linkNames,
+  linksNamed,
+  alternatives: () => named("img, [role=img], input[type=image], area, canvas[aria-label]"),
+  headings: () => named(`${semantics.HEADING}, ${semantics.TEXT_FIELD}, select`).filter(([, name]) => isShort(name)),
+  title: () =>
+    window === top && dom.isWholePage() && document.title ? [[ref(document.documentElement), document.title]] : [],
+};
+
+/** Addresses that differ only by a default file name or a final slash lead to one place. */
+const placeOf = (url) => url && `${url.host}${url.pathname.replace(/(\/index\.\w+|\/)$/, "")}${url.search}${url.hash}`;
+
+function ambiguousLinks(keyOf) {
+  const links = exposedLinks(document).filter((link) => /[\p{L}\p{N}]/u.test(linkNameOf(link)));
+  const sets = [...Map.groupBy(links, keyOf).values()].filter((set) => set.length > 1);
+  const destination = (link) => placeOf(targetOf(link)) ?? link.getAttribute("onclick");
+  return sets.flatMap((set) => set.find((link) => destination(link) !== destination(set[0])) ?? []);
+}
+
+const lowerName = (link) => linkNameOf(link).toLowerCase();
+const sameInContext = dom.memo(() =>
+  ambiguousLinks((link) => {
+    const context = contextOf(link);
+    const standsAlone =
+      collapse(context.textContent) === collapse(link.textContent) && !context.matches("li, td, th, dd, dt");
+    return `${standsAlone ? "" : dom.positionOf(context)} ${link.getAttribute("aria-describedby")} ${lowerName(link)}`;
+  }),
+);
+
+preflight.rule("link-same-name", ({ review }) => {
+  for (const link of sameInContext(document))
+    review(link, "Another link with the same name and the same context leads elsewhere.");
+  return exposedLinks(document).length;
+});
+
+preflight.rule("link-same-name-anywhere", ({ review }) => {
+  const reported = new Set("web.link-same-name" in preflight.wanted ? sameInContext(document) : []);
+  for (const link of ambiguousLinks(lowerName)) {
+    if (!reported.has(link)) review(link, "Another link on the page has the same name, and leads elsewhere.");
+  }
+  return exposedLinks(document).length;
+});
+
+const THING = "(?:button|link|menu|navigation|box|icon|panel|sidebar|column|tab|field)s?";
+const SENSORY = new RegExp(
+  `\\b(?:(?:red|green|blue|yellow|orange|round|square|triangle|triangular|circular) ${THING}|${THING} (?:on|to|at) (?:the|your) (?:right|left))\\b`,
+  "i",
+);
+
+preflight.rule("sensory-instruction", ({ review }) => {
+  for (const text of dom.texts) {
+    if (
+      text.length > 15 &&
+      SENSORY.test(collapse(text.data)) &&
+      !semantics.inCode(parentOf(text)) &&
+      layout.isVisible(text)
+    ) {
+      review(
+        parentOf(text),
+        "The text points at something by its colour, shape or side. Check that it also gives its name.",
+      );
+    }
+  }
+  return dom.texts.length;
+});
+
+preflight.wording.frames = () =>
+  query("iframe, frame")
+    .filter(isExposed)
+    .map((frame) => [ref(frame), nameOf(frame).toLowerCase(), placeOf(URL.parse(frame.src)) ?? frame.srcdoc]);

@@ -1,0 +1,1 @@
+"""The rules of depth "full", which drive or re-render the page."""

@@ -1,0 +1,59 @@
+"""Finds what only a mouse reaches, and tries what the mouse reveals. Nothing is clicked."""
+
+from preflight.engines.web.listeners import KEYS, MAX_ELEMENTS
+from preflight.engines.web.probes.keys import press
+from preflight.engines.web.subject import Subject, step
+
+MAX_HOVER_KINDS = 8
+_CLICKS = ("click", "mousedown", "mouseup", "pointerdown", "pointerup")
+_HOVERS = ("mouseenter", "mouseover", "pointerenter", "pointerover")
+# Tooltips often wait this long before they show or go.
+_HOVER_DELAY_MS = 1000
+
+
+@step("web.click-only")
+def find_click_targets(subject: Subject) -> None:
+    for frame in subject.frames:
+        listeners = subject.listeners(frame)
+        if (count := listeners.count(*_CLICKS)) > MAX_ELEMENTS:
+            subject.record("web.click-only", note=f"The first {MAX_ELEMENTS} of {count} click targets were examined.")
+        keys_may_arrive = listeners.on_page(*KEYS) or listeners.count(*KEYS) > MAX_ELEMENTS
+        subject.run_rule(
+            frame, "web.click-only", listeners.elements(*_CLICKS), listeners.elements(*KEYS), keys_may_arrive
+        )
+
+
+@step("web.hover-content")
+def hover(subject: Subject) -> None:
+    top = subject.top
+    triggers = top.run("pointer.hoverTriggers", subject.listeners(top).elements(*_HOVERS))
+    tried = 0
+    for trigger in triggers[:MAX_HOVER_KINDS]:
+        if subject.has_time():
+            tried += 1
+            _try_trigger(subject, trigger)
+            _move(subject, [0, 0])
+    note = f"The mouse was put on {tried} of {len(triggers)} kinds of element that may show something."
+    subject.record("web.hover-content", applied=triggers, note=note)
+
+
+def _move(subject: Subject, point: list[float]) -> None:
+    subject.tab.call("Input.dispatchMouseEvent", type="mouseMoved", x=point[0], y=point[1])
+    subject.let_scripts_react(longest_ms=_HOVER_DELAY_MS)
+
+
+def _try_trigger(subject: Subject, trigger: int) -> None:
+    top, report = subject.top, subject.findings.report
+    _move(subject, top.run("pointer.approach", trigger))
+    if not (popup := top.run("pointer.findPopup", trigger)):
+        return
+    _move(subject, popup["point"])
+    if not top.run("pointer.popupShows"):
+        message = "What the element shows on hover disappears when the mouse moves onto it."
+        report("web.hover-content", top, trigger, "failed", message)
+    elif popup["covers"]:
+        press(subject.tab, "Escape")
+        subject.let_scripts_react(longest_ms=_HOVER_DELAY_MS)
+        if top.run("pointer.popupShows"):
+            message = "What the element shows on hover covers other text, and Escape does not close it."
+            report("web.hover-content", top, trigger, "needs_review", f"{message} Check for another key that does.")

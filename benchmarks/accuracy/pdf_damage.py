@@ -131,6 +131,8 @@ def _(document: Document) -> Places:
         editor.replace(tag, [editor.fill(tag, joined(lines[:at])), aside, rest])
 
     for main in paragraphs(document, 3):
+        if any(lower.baseline < upper.baseline for upper, lower in pairwise(main.lines)):
+            continue  # It runs over two columns, so what stands beside it is no sidebar.
         for side in whole_blocks(document):
             beside = side.page is main.page and shared_width(side.box, main.lines[0].box) < 0
             if beside and shared_height(side.box, main.box) > 0 and width(side) < width(main) / 2 and side.is_paragraph:

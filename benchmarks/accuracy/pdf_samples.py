@@ -175,7 +175,8 @@ def print_with_libreoffice(pages: Iterable[str]) -> list[bytes]:
             check=True,
             stdout=subprocess.DEVNULL,
         )
-        return [file.with_suffix(".pdf").read_bytes() for file in files]
+        # Version 7.4 writes the tab order as a string, where a name belongs.
+        return [file.with_suffix(".pdf").read_bytes().replace(b"/Tabs(S)", b"/Tabs/S ") for file in files]
 
 
 def samples(seed: int, looks: tuple[Look, ...] = LOOKS) -> dict[str, bytes]:

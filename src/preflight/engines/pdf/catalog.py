@@ -10,6 +10,7 @@ from preflight.engines.pdf.rules import (
     document,
     fields,
     files,
+    focus,
     fonts,
     glyphs,
     headings,
@@ -27,7 +28,7 @@ from preflight.engines.pdf.rules.base import PdfRule
 
 _MODULES = (
     document, language, content, artifacts, structure, nesting, order, headings, paragraphs, lists, tables,
-    alternatives, pictures, navigation, annotations, annotations_ua2, fields, files, fonts, glyphs, contrast,
+    alternatives, pictures, navigation, focus, annotations, annotations_ua2, fields, files, fonts, glyphs, contrast,
 )  # fmt: skip
 PDF_RULES = tuple(item for module in _MODULES for item in vars(module).values() if isinstance(item, PdfRule))
 RULES = tuple(item.rule for item in PDF_RULES)

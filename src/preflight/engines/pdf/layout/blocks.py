@@ -1,11 +1,12 @@
 """The tagged text as blocks: what one paragraph, heading, cell or label puts on one page."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from preflight.engines.contract import Box
-from preflight.engines.pdf.geometry import union
+from preflight.engines.pdf.geometry import shared_width, union
 from preflight.engines.pdf.layout.lines import Line, Style, split_lines, style_of
 from preflight.engines.pdf.model import Document, Element, Page, Run, view
 
@@ -27,6 +28,8 @@ _CONTEXTS = {
     "Aside": "aside",
     **dict.fromkeys(("Title", "H", "H1", "H2", "H3", "H4", "H5", "H6"), "heading"),
 }
+# These are tagged where they are referred to, not where they stand.
+FLOATING = frozenset({"figure", "note", "caption"})
 _NONE: frozenset[str] = frozenset()
 
 
@@ -97,6 +100,23 @@ def blocks(document: Document) -> list[Block]:
         if not (owner.role == "TH" and found and found[-1].element is owner and found[-1].text == text):
             found.append(Block(owner, owner_of[owner][1], page, runs, lines, text, box, main))
     return found
+
+
+def by_column(block: Block) -> Iterator[Block]:
+    """The block whole, or in parts where it runs on at the top of another column."""
+    lines, start = block.lines, 0
+    for end in range(1, len(lines) + 1):
+        if end == len(lines) and not start:
+            yield block
+        elif end == len(lines) or _starts_column(lines[end - 1], lines[end]):
+            own = lines[start:end]
+            runs, text = [run for line in own for run in line.runs], " ".join(line.text for line in own)
+            yield replace(block, runs=runs, lines=own, text=text, box=union(line.box for line in own))
+            start = end
+
+
+def _starts_column(before: Line, line: Line) -> bool:
+    return line.baseline < before.baseline - before.size and shared_width(before.box, line.box) < 0
 
 
 @view

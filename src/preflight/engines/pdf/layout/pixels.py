@@ -126,29 +126,3 @@ def _paint_swatches(document: Document, paints: list[Paint]) -> Pixels:
     with pypdfium2.PdfDocument(saved.getvalue()) as drawn:
         pixels: Pixels = drawn[0].render(rev_byteorder=True).to_numpy().copy()
     return pixels
-
-
-def text_lines_in(pixels: Pixels) -> int:
-    """How many lines of writing a picture seems to hold, on a plain ground; 0 for photographs and charts."""
-    grey = pixels[..., 1].astype(np.int16)
-    counts = np.bincount(grey.ravel() // 16, minlength=16)
-    ground = int(counts.argmax()) * 16 + 8
-    distance = np.abs(grey - ground)
-    if (distance <= 28).mean() < 0.6:
-        return 0
-    ink = distance > max(48, int(distance.max()) * 0.45)
-    ink[:, ink.mean(axis=0) > 0.8] = False  # borders and the shadows at a scan's edge
-    crossings = (ink[:, 1:] & ~ink[:, :-1]).sum(axis=1)
-    busy = crossings >= max(3, crossings.max() * 0.08)
-    edges = np.flatnonzero(np.diff(busy, prepend=False, append=False))
-    lines, written = 0, 0
-    for top, bottom in zip(edges[::2], edges[1::2], strict=True):
-        band, height = ink[top:bottom], bottom - top
-        inked = band.sum(axis=0) > 0
-        width, strokes = int(inked.sum()), int(crossings[top:bottom].max())
-        gaps = int((inked[1:] & ~inked[:-1]).sum())
-        # Letters are about as wide as they are high, stand apart, and cross a line about twice each.
-        letterlike = height >= 4 and width > 2.5 * height and strokes >= 8 and 0.8 < strokes * height / width < 9
-        if letterlike and gaps >= 4 and 0.1 < band[:, inked].mean() < 0.75 and crossings[top:bottom].std() > 0:
-            lines, written = lines + 1, written + int(band.sum())
-    return lines if written > 0.6 * ink.sum() else 0

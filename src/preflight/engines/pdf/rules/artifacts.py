@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import NOWHERE, holds_centre, union
@@ -62,25 +64,25 @@ def _hidden_passages(page: Page, body_size: float) -> Iterator[tuple[list[Run], 
 def artifact_text(document: Document) -> Iterator[Fault]:
     """Finds visible text in the body of a page that is marked as an artifact, and is not repeated elsewhere."""
     body = body_style(document)
-    hidden = [(page, *found) for page in document.pages for found in _hidden_passages(page, body.size if body else 10)]
+    body_size = body.size if body else 10
+    hidden = [(page, *found) for page in document.pages for found in _hidden_passages(page, body_size)]
+    if not hidden:
+        return
     repeats = Counter(letters for _, _, letters, _ in hidden)
-    tagged: dict[Page, str] = {}
-    areas: dict[Page, list[Box]] = {}
     # A table's header row is an artifact wherever it is repeated.
-    headers = (
-        letters_of("".join(document.structure.text_of(cell) for cell in document.with_role("TH")[:2000]))
-        if hidden
-        else ""
-    )
-    for page, runs, letters, box in hidden:
-        if repeats[letters] > 1:
-            continue
-        if page not in tagged:
-            tagged[page] = letters_of("".join(block.text for block in blocks_by_page(document).get(page, ())))
-            areas[page] = _described_areas(page)
-        said = all((own := letters_of(run.text)) in headers or (len(runs) < 3 and own in tagged[page]) for run in runs)
-        if not said and letters not in tagged[page] and not any(holds_centre(area, box) for area in areas[page]):
-            yield Fault("This text is marked as an artifact, so screen readers skip it.", runs)
+    headers = letters_of("".join(document.structure.text_of(cell) for cell in document.with_role("TH")[:2000]))
+    for page, group in groupby(hidden, itemgetter(0)):
+        tagged = [letters_of(block.text) for block in blocks_by_page(document).get(page, ())]
+        everything, areas = "".join(tagged), _described_areas(page)
+        for _, runs, letters, box in group:
+            if runs[0].size > 1.15 * body_size and len(letters) < 40:
+                # A heading's words may well recur in the text. Those of a pull quote, which is longer, have to.
+                said = letters in tagged
+            else:
+                parts = [letters_of(run.text) for run in runs]
+                said = letters in everything or all(p in headers or (len(runs) < 3 and p in everything) for p in parts)
+            if not said and repeats[letters] == 1 and not any(holds_centre(area, box) for area in areas):
+                yield Fault("This text is marked as an artifact, so screen readers skip it.", runs)
 
 
 @rule(

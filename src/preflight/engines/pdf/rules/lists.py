@@ -32,6 +32,7 @@ class _Item:
     lines: list[Line]  # without those of its sublists
     label: str | None  # the text of its Lbl
     marker: Marker | None
+    left: float  # of its bullet or number
 
 
 @view
@@ -49,8 +50,10 @@ def _lists(document: Document) -> dict[Element, list[_Item]]:
             if item.role == "LI" and item in lines:
                 tag = next((member for member in item.members if member.role == "Lbl"), None)
                 label = document.structure.text_of(tag) if tag else None
-                marker = line_marker(document, lines[item][0])
-                found.setdefault(listing, []).append(_Item(item, lines[item], label, marker))
+                marker = line_marker(document, first := lines[item][0])
+                bullet = drawn_bullet(document, first) if marker is DRAWN_BULLET else None
+                left = bullet.box[0] if bullet else first.left
+                found.setdefault(listing, []).append(_Item(item, lines[item], label, marker, left))
     return found
 
 
@@ -192,7 +195,7 @@ def _indent(upper: _Item, lower: _Item) -> float | None:
         or not (upper.marker and lower.marker)
     ):
         return None
-    return (second.left - first.left) / max(first.size, second.size, 1)
+    return (lower.left - upper.left) / max(first.size, second.size, 1)
 
 
 def _is_next(upper: _Item, lower: _Item) -> bool:
@@ -216,14 +219,15 @@ def list_nesting(document: Document) -> Iterator[Fault]:
     for listing, items in lists.items():
         for upper, lower in pairwise(items):
             counts_on = _is_next(upper, lower) and lower.marker and lower.marker.positions
-            if not counts_on and 0.9 < (_indent(upper, lower) or 0) < 8:
-                yield Fault("This item is indented, but is tagged in the same list as the one above.", lower.element)
+            if not counts_on and 0.9 < abs(indent := _indent(upper, lower) or 0) < 8:
+                inner = lower if indent > 0 else upper
+                yield Fault("This item is indented, but is tagged in the same list as its neighbour.", inner.element)
                 break
         holder = listing.container
         holder = holder.container if holder and holder.role == "LBody" else holder
         if (outer := items_by_element.get(holder) if holder else None) and _is_next(outer, items[0]):
-            indent = _indent(outer, items[0])
-            if indent is not None and abs(indent) < 0.2:
+            offset = _indent(outer, items[0])
+            if offset is not None and abs(offset) < 0.2:
                 yield Fault("This list is tagged as a sublist, but continues the list around it.", listing, "false")
     for earlier, later in _neighbouring_lists(document):
         if 0.9 < (_indent(lists[earlier][-1], lists[later][0]) or 0) < 8:

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import shared_height, shared_width, union
-from preflight.engines.pdf.layout.blocks import Block, blocks, blocks_by_page, body_style, owners
+from preflight.engines.pdf.layout.blocks import FLOATING, Block, blocks, body_style, by_column, usual_pitch, wraps
 from preflight.engines.pdf.layout.grid import grids
 from preflight.engines.pdf.layout.lines import ends_sentence, is_right_to_left
-from preflight.engines.pdf.model import Annotation, Document, Element, Page, view
-from preflight.engines.pdf.rules.annotations import shown
-from preflight.engines.pdf.rules.base import Fault, cite, fix, has_annotation, has_text, rule
+from preflight.engines.pdf.model import Document, Element, Page, view
+from preflight.engines.pdf.rules.base import Fault, cite, fix, has_text, rule
 
 _REORDER = fix(
     "Put the tags in the order in which the page is read.",
@@ -19,9 +18,8 @@ _REORDER = fix(
     "keep the text in one flow with real columns, anchor boxes where they are read (PowerPoint: Reading Order "
     "pane; InDesign: Articles panel), and export again.",
 )
-# These are tagged where they are referred to, not where they stand.
-_FLOATING = frozenset({"figure", "note", "caption"})
 _LOOK_AHEAD = 30
+_MAX_PARAGRAPHS = 60
 
 
 @dataclass(slots=True, eq=False)
@@ -54,12 +52,14 @@ def _outer_table(block: Block, known: dict[Element, Element]) -> Element:
 @view
 def _stops(document: Document) -> list[_Stop]:
     known: dict[Element, Element] = {}
-    flow = (block for block in blocks(document) if block.context.isdisjoint(_FLOATING))
+    flow = (block for block in blocks(document) if block.context.isdisjoint(FLOATING))
     stops = []
     for _, group in groupby(flow, lambda b: (b.page, _outer_table(b, known)) if "table" in b.context else b):
-        members = list(group)
-        box = members[0].box if len(members) == 1 else union(block.box for block in members)
-        stops.append(_Stop(members[0], members[-1], box))
+        first, *others = group
+        if others:
+            stops.append(_Stop(first, others[-1], union(block.box for block in (first, *others))))
+        else:
+            stops += [_Stop(part, part, part.box) for part in by_column(first)]
     return stops
 
 
@@ -85,43 +85,70 @@ def _column(stops: list[_Stop], index: int, step: int) -> tuple[Box, int]:
     return box, lines
 
 
-def _page_faults(stops: list[_Stop]) -> Iterator[Fault]:
-    crossings = []
+def _interrupts(document: Document, this: _Stop, rest: _Stop) -> bool:
+    """Whether `rest` goes on with the paragraph that `this` left unfinished."""
+    upper, lower = this.last.lines[-1], rest.first.lines[0]
+    if rest.first.element is this.last.element:
+        return True
+    if not ends_sentence(upper.text) and lower.text[0].islower():
+        return True
+    tight = lower.baseline - upper.baseline < 1.1 * usual_pitch(document, upper) and lower.left < this.box[0] + 1
+    return tight and len(upper.text) > 25 and wraps(upper, lower, max(this.box[2], min(rest.box[2], upper.right + 40)))
+
+
+def _step_back(stops: list[_Stop], index: int) -> tuple[str, str] | None:
+    """Where the stop at the index stands, if the next one should have come before it; and the kind of fault."""
+    this, following = stops[index], stops[index + 1]
+    left_off, resumed, size = this.last.lines[-1].box, following.first.lines[0].box, this.last.size
+    if shared_width(this.box, following.box) > 0.3 * min(this.width, following.width):
+        # A table that runs over two columns leaves off in one of them.
+        upward = following.box[3] <= this.box[1] + 0.5 * size
+        inside = resumed[3] < left_off[1] and shared_width(left_off, resumed) > 0 and resumed[1] < this.box[1]
+        return ("below it", "above") if upward or inside else None
+    if not _goes_back(this.box, following.box, is_right_to_left(following.first.text)):
+        return None
+    is_small_print = following.first.size < 0.85 * size and following.box[1] > 0.75 * following.first.page.height
+    if following.box[1] >= this.box[3] - 0.5 * size or is_small_print:
+        return None
+    (read, read_lines), (late, late_lines) = _column(stops, index, -1), _column(stops, index + 1, 1)
+    alike = 0.7 < (read[2] - read[0]) / max(late[2] - late[0], 1) < 1.43
+    same_line = len(this.first.lines) == len(following.first.lines) == 1 and abs(left_off[3] - resumed[3]) < 1
+    if (alike and min(read_lines, late_lines) >= 3) or (same_line and min(read_lines, late_lines) == 1):
+        return "in a later column", "column"
+    return None
+
+
+def _late_column(stops: list[_Stop]) -> _Stop | None:
+    """A paragraph that is read after its like in a later column, with other matter in between."""
+    prose = [stop for stop in stops if stop.first.is_paragraph and len(stop.first.lines) > 2][:_MAX_PARAGRAPHS]
+    for read, late in combinations(prose, 2):
+        if shared_height(read.box, late.box) > 0 and _goes_back(read.box, late.box, is_right_to_left(late.first.text)):
+            alike = 0.85 < read.width / max(late.width, 1) < 1.18 and read.first.style == late.first.style
+            if alike and ends_sentence(read.first.text):
+                return late
+    return None
+
+
+def _page_faults(document: Document, stops: list[_Stop]) -> Iterator[Fault]:
+    crossings, is_sound = [], True
     for index, (this, following) in enumerate(pairwise(stops)):
-        left_off, resumed = this.last.lines[-1].box, following.first.lines[0].box
-        size, mirrored = this.last.size, is_right_to_left(following.first.text)
-        if shared_width(this.box, following.box) > 0.3 * min(this.width, following.width):
-            # A block that itself runs over two columns leaves off, or starts, in one of them.
-            upward = following.box[3] <= this.box[1] + 0.5 * size
-            if upward or (
-                resumed[3] < left_off[1] and shared_width(left_off, resumed) > 0 and resumed[1] < this.box[1]
-            ):
-                yield Fault("This is read after text that stands below it.", following.first.runs, "above")
-            continue
-        if _goes_back(this.box, following.box, mirrored) and following.box[1] < this.box[3] - 0.5 * size:
-            (read, read_lines), (late, late_lines) = _column(stops, index, -1), _column(stops, index + 1, 1)
-            alike = 0.7 < (read[2] - read[0]) / max(late[2] - late[0], 1) < 1.43
-            if following.first.size < 0.85 * size and following.box[1] > 0.75 * following.first.page.height:
-                continue  # small print at the foot of a column
-            same_line = len(this.first.lines) == len(following.first.lines) == 1 and abs(left_off[3] - resumed[3]) < 1
-            if (alike and min(read_lines, late_lines) >= 3) or (same_line and min(read_lines, late_lines) == 1):
-                yield Fault("This is read after text that stands in a later column.", following.first.runs, "column")
+        left_off, size = this.last.lines[-1].box, this.last.size
+        if back := _step_back(stops, index):
+            is_sound = False
+            yield Fault(f"This is read after text that stands {back[0]}.", following.first.runs, back[1])
+        elif this.last.is_paragraph and not _continues_below(left_off, following.first.lines[0].box, size):
+            later = stops[index + 2 : index + _LOOK_AHEAD]
+            rest = next((stop for stop in later if _continues_below(left_off, stop.first.lines[0].box, size)), None)
+            if rest is None or rest.first.style != this.last.style:
                 continue
-        if not this.is_prose:
-            continue
-        later = stops[index + 2 : index + _LOOK_AHEAD]
-        rest = next((stop for stop in later if _continues_below(left_off, stop.first.lines[0].box, size)), None)
-        if rest and rest.first.style == this.last.style and this.last.is_paragraph:
-            if rest.first.element is this.last.element or (
-                not ends_sentence(this.last.text) and rest.first.text[0].islower()
-            ):
-                yield Fault(
-                    "This is read in the middle of a sentence that stands beside it.", following.first.runs, "cut"
-                )
-            elif following.is_prose and 0.7 < this.width / max(following.width, 1) < 1.43:
+            if _interrupts(document, this, rest):
+                yield Fault("This is read in the middle of a paragraph beside it.", following.first.runs, "cut")
+            elif this.is_prose and following.is_prose and 0.7 < this.width / max(following.width, 1) < 1.43:
                 crossings.append(following)
     if len(crossings) >= 2:
         yield Fault("The order goes back and forth between columns.", crossings[0].first.runs, "zigzag")
+    elif is_sound and (late := _late_column(stops)):
+        yield Fault("This is read after text that stands in a later column.", late.first.runs, "column")
 
 
 def _is_side_matter(document: Document, stops: list[_Stop], ahead: Page) -> bool:
@@ -167,7 +194,7 @@ def reading_order(document: Document) -> Iterator[Fault]:
         stops = list(group)
         if previous and page.number < previous.number and not _is_side_matter(document, stops, previous):
             yield Fault(f"This is read after text on page {previous.number}.", stops[0].first.runs, "page")
-        yield from _page_faults(stops)
+        yield from _page_faults(document, stops)
         previous = page
     yield from _row_faults(document)
 
@@ -202,60 +229,3 @@ def content_order(document: Document) -> Iterator[Fault]:
         if spoken and _is_jumbled(block) and not is_right_to_left(block.text):
             identity = "".join(sorted(block.text.split()))[:100]
             yield Fault("The lines or words of this tag are read out of order.", block.runs, identity=identity)
-
-
-def _tab_sequence(document: Document, page: Page, stops: list[Annotation]) -> list[Annotation]:
-    order = page.node.name("/Tabs")
-    if order in ("R", "C"):
-        return []
-    if order != "S" or not document.tagged:
-        return stops
-    owner_of = owners(document)
-    tagged = [(a.element.first_piece, a) for a in stops if a.element and owner_of[a.element][1].isdisjoint(_FLOATING)]
-    return [annotation for _, annotation in sorted(tagged, key=lambda pair: pair[0])]
-
-
-def _in_one_column(document: Document, page: Page, upper: Box, lower: Box) -> bool:
-    """Whether they overlap from side to side, or a line of text between their heights reaches from one to the other."""
-    if upper[0] < lower[2]:
-        return True
-    lines = (line for block in blocks_by_page(document).get(page, ()) for line in block.lines)
-    return any(upper[1] < line.baseline < lower[3] and line.left < lower[2] and line.right > upper[0] for line in lines)
-
-
-def _is_one_link(first: Annotation, second: Annotation) -> bool:
-    """A link that wraps is an annotation on each line."""
-    targets = [(a.node.get("/A"), a.node.get("/Dest")) for a in (first, second)]
-    return (first.element is not None and first.element is second.element) or (
-        first.subtype == "Link" and targets[0] == targets[1]
-    )
-
-
-@rule(
-    "focus-order",
-    "The Tab key follows the layout",
-    "major",
-    cite("2.4.3", "7.18.1", "", "28-001"),
-    fix(
-        "Order the links and fields as they are read.",
-        'order their tags in the Tags panel, and set Page Properties > Tab Order to "Use Document Structure".',
-        "put fields and links in the text flow, or set their tab order, and export again.",
-    ),
-    applies=has_annotation("Link", "Widget"),
-    assisted=True,
-)
-def focus_order(document: Document) -> Iterator[Fault]:
-    """Follows the order that the page's Tabs entry gives, and finds where it jumps back."""
-    for page, group in groupby(shown(document, "Link", "Widget"), lambda annotation: annotation.page):
-        sequence = _tab_sequence(document, page, [a for a in group if a.box[2] > a.box[0] and a.box[3] > a.box[1]])
-        for first, second in pairwise(sequence):
-            this, following = first.box, second.box
-            if _is_one_link(first, second):
-                continue
-            height = min(this[3] - this[1], following[3] - following[1])
-            upward = following[3] <= this[1] + 0.3 * height and _in_one_column(document, page, following, this)
-            backward = shared_height(this, following) > 0.7 * height and following[2] <= this[0] + 1
-            if upward or (backward and not any(is_right_to_left(run.text) for run in page.runs)):
-                where = "below" if upward else "after"
-                yield Fault(f"The Tab key reaches this only after a link or field that stands {where} it.", second)
-                break

@@ -60,8 +60,8 @@ def _continues(document: Document, first: Block, second: Block) -> bool:
     if lower.text[0].islower():
         return "@" not in lower.text and not lower.text.startswith(("www.", "http"))
     # With no lower-case letter to go by, it takes a full line of a longer text.
-    full = wraps(upper, lower, max(first.box[2], second.box[2])) and abs(lower.left - first.box[0]) < 1
-    long_enough = len(upper.text) > 40 and (bool(own) or ends_sentence(lower.text))
+    full = wraps(upper, lower, max(first.box[2], second.box[2])) and -3 * upper.size < lower.left - first.box[0] < 1
+    long_enough = bool(own) or (len(upper.text) > 40 and ends_sentence(lower.text))
     return full and long_enough and style_of(upper.runs[-1]) == style_of(lower.runs[0])
 
 

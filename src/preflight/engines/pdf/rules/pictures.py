@@ -48,7 +48,8 @@ def _alternative(image: Graphic) -> str:
 )
 def scanned_page(document: Document) -> Iterator[Fault]:
     """A scan with no text layer is blank to a screen reader, and cannot be searched or reflowed."""
-    from preflight.engines.pdf.layout.pixels import Renderer, text_lines_in
+    from preflight.engines.pdf.layout.pixels import Renderer
+    from preflight.engines.pdf.layout.writing import text_lines_in
 
     with closing(Renderer(document)) as renderer:
         for page in filter(_is_picture_only, document.pages):
@@ -78,7 +79,8 @@ def scanned_page(document: Document) -> Iterator[Fault]:
 )
 def picture_of_text(document: Document) -> Iterator[Fault]:
     """Finds pictures that are mostly lines of writing on a plain ground."""
-    from preflight.engines.pdf.layout.pixels import Renderer, text_lines_in
+    from preflight.engines.pdf.layout.pixels import Renderer
+    from preflight.engines.pdf.layout.writing import text_lines_in
 
     seen: set[str | int] = set()
     with closing(Renderer(document)) as renderer:

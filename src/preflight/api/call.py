@@ -74,7 +74,9 @@ class Call:
         """Answers with the route's own status, the first time and at every replay."""
         actor, identity = self.actor, self.identity()
         with self.runtime.write() as db:
-            body, replayed = once(db, actor, identity, self._body, lambda: serial.encode(operation(db, actor, *args, **kwargs)))
+            body, replayed = once(
+                db, actor, identity, self._body, lambda: serial.encode(operation(db, actor, *args, **kwargs))
+            )
         return json_response(body, self.request.scope["route"].status_code or 200, REPLAYED if replayed else None)
 
 

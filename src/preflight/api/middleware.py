@@ -50,7 +50,9 @@ class Doorway:
             except Exception:
                 log.exception("request_crashed")
                 if not status:
-                    await error_response(request_id, Refusal(500, "service_unavailable", _CRASH))(scope, receive, send_marked)
+                    await error_response(request_id, Refusal(500, "service_unavailable", _CRASH))(
+                        scope, receive, send_marked
+                    )
             # The route's pattern, since a path may hold a one-time link.
             route = getattr(scope.get("route"), "path", "unknown")
             if route not in _UNLOGGED:

@@ -42,7 +42,10 @@ _IDEMPOTENCY_KEY = {
 
 def build_openapi(app: FastAPI) -> Json:
     document = get_openapi(title="Preflight", version=INTERFACE_VERSION, description=_DESCRIPTION, routes=app.routes)
-    schemas, envelope = document["components"]["schemas"], TypeAdapter(ErrorEnvelope).json_schema(ref_template=_SCHEMAS + "{model}")
+    schemas, envelope = (
+        document["components"]["schemas"],
+        TypeAdapter(ErrorEnvelope).json_schema(ref_template=_SCHEMAS + "{model}"),
+    )
     schemas |= envelope.pop("$defs") | {"ErrorEnvelope": envelope}
     del schemas["HTTPValidationError"], schemas["ValidationError"]
     document["components"]["securitySchemes"] = {"apiKey": {"type": "http", "scheme": "bearer"}}
@@ -69,5 +72,7 @@ def reference_page(document: Json) -> str:
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             groups.setdefault(operation["tags"][0], []).append((method.upper(), path, operation))
-    templates = Environment(loader=PackageLoader("preflight.api"), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates = Environment(
+        loader=PackageLoader("preflight.api"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
     return templates.get_template("reference.html").render(document=document, groups=groups, errors=_ERRORS)

@@ -24,7 +24,12 @@ class Kind:
         return cls(site, asset_type, viewport, frozenset(each.partition("@")[0] for each in profile_ids))
 
     def difference(self, other: "Kind") -> str | None:
-        aspects = {"site": "kind", "asset_type": "asset type", "viewport": "viewport", "profile_names": "set of profiles"}
+        aspects = {
+            "site": "kind",
+            "asset_type": "asset type",
+            "viewport": "viewport",
+            "profile_names": "set of profiles",
+        }
         return next((label for name, label in aspects.items() if getattr(self, name) != getattr(other, name)), None)
 
 

@@ -76,7 +76,9 @@ def check_rule_settings(rules: dict[str, RuleSetting]) -> None:
         parameters = {parameter.name: parameter for parameter in rule.parameters}
         for name, value in setting.parameters.items():
             if name not in parameters:
-                raise ValueError(f"{rule_id} has no parameter {name[:100]!r}. It takes: {', '.join(parameters) or 'none'}.")
+                raise ValueError(
+                    f"{rule_id} has no parameter {name[:100]!r}. It takes: {', '.join(parameters) or 'none'}."
+                )
             if problem := _misfit(parameters[name], value):
                 raise ValueError(f"The parameter {name} of {rule_id} must be {problem}.")
 

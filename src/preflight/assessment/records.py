@@ -11,7 +11,9 @@ from preflight.standards.rules import Automation, Repair, Severity
 
 BaselineState = Literal["new", "recurring", "not_compared"]
 ScanResult = Literal["detected_failures", "review_required", "no_detected_failures", "incomplete"]
-CoverageStatus = Literal["failed", "needs_review", "no_detected_failures", "manual_required", "not_applicable", "not_run"]
+CoverageStatus = Literal[
+    "failed", "needs_review", "no_detected_failures", "manual_required", "not_applicable", "not_run"
+]
 # "partial": it ran on some pages or files, and not on others.
 RuleStatus = Literal["ran", "inapplicable", "partial", "skipped", "disabled", "error"]
 

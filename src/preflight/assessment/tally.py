@@ -140,7 +140,9 @@ class Tally:
 
     def _coverage(self) -> Coverage:
         requirements = list(self._plan.requirements(*self._asset_types))
-        rule_ids = {rule_id for _, requirement in requirements for rule_id in requirement.rule_ids} | set(self._statuses)
+        rule_ids = {rule_id for _, requirement in requirements for rule_id in requirement.rule_ids} | set(
+            self._statuses
+        )
         runs = {rule_id: self._run(rule_id) for rule_id in sorted(rule_ids)}
         items = [
             coverage_item(profile, requirement, runs, self._by_requirement[RequirementRef(profile, requirement.id)])
@@ -162,7 +164,9 @@ class Tally:
         """Certain failures first, and of those the ones whose repair removes the most weight."""
 
         def benefit(cause: _Cause) -> tuple[int, ...]:
-            weights = (sum(WEIGHTS[severity] * n for severity, n in each.items()) for each in (cause.failed, cause.review))
+            weights = (
+                sum(WEIGHTS[severity] * n for severity, n in each.items()) for each in (cause.failed, cause.review)
+            )
             return (cause.failed["blocker"], *weights)
 
         return [

@@ -1,0 +1,1 @@
+"""The `preflight` command. Each subcommand imports what it needs when it runs."""

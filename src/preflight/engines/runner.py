@@ -49,7 +49,9 @@ class Engines:
             self._web.close()
 
     def inspect(self, data: bytes, declared_media_type: str | None) -> Intake:
-        return self.sandbox.call("preflight.engines.intake.inspection:inspect", data, declared_media_type, returns=Intake)
+        return self.sandbox.call(
+            "preflight.engines.intake.inspection:inspect", data, declared_media_type, returns=Intake
+        )
 
     def scan_document(
         self, asset_type: AssetType, data: bytes, request: EngineRequest, cancel: threading.Event | None = None

@@ -6,9 +6,7 @@ from typing import Any
 class Refusal(Exception):
     """`code` is stable; `message` names the cause and the remedy."""
 
-    def __init__(
-        self, status: int, code: str, message: str, *, retry_after: int | None = None, **details: Any
-    ) -> None:
+    def __init__(self, status: int, code: str, message: str, *, retry_after: int | None = None, **details: Any) -> None:
         super().__init__(message)
         self.status = status
         self.code = code

@@ -44,7 +44,9 @@ def resolve_profiles(settings: Settings, selectors: Iterable[str]) -> list[Profi
     for selector in selectors:
         if not (profile := catalog.resolve(selector)):
             raise Refusal(
-                422, "profile_not_supported", f"The profile {selector} is not offered here. GET /v1/profiles lists them."
+                422,
+                "profile_not_supported",
+                f"The profile {selector} is not offered here. GET /v1/profiles lists them.",
             )
         profiles.append(profile)
     return list(dict.fromkeys(profiles))

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 from collections.abc import Mapping
 from typing import IO, Any
 
@@ -29,6 +30,20 @@ def sign(manifest: Json, key: Ed25519PrivateKey) -> bytes:
     value = _encode(key.sign(rfc8785.dumps(manifest)))
     signature = {"alg": "EdDSA", "kid": public_jwk(key.public_key())["kid"], "value": value}
     return rfc8785.dumps({"manifest": manifest, "signature": signature})
+
+
+def parse(data: bytes) -> Any:
+    """A member that stands twice could show a reader one value while the other is verified."""
+
+    def unique(members: list[tuple[str, Any]]) -> Json:
+        if len(document := dict(members)) < len(members):
+            raise ValueError("a member is repeated")
+        return document
+
+    try:
+        return json.loads(data, object_pairs_hook=unique)
+    except (ValueError, RecursionError) as error:
+        raise EvidenceError("This is not valid JSON, so it is neither evidence nor a key set.") from error
 
 
 def verify(evidence: Any, key_set: Any) -> Json:

@@ -173,6 +173,11 @@ class PageRecord:
     # The rules that broke or were passed over here, besides those that the scan's depth leaves out everywhere.
     unchecked_rules: list[str] = field(default_factory=list)
 
+    @property
+    def address(self) -> str:
+        """By which fingerprints and suppressions know it. A document may be served from anywhere."""
+        return self.final_url if self.final_url and self.asset_type == "url" else self.url
+
 
 @dataclass(slots=True)
 class IssueGroup:

@@ -49,7 +49,9 @@ def purge_source(bench: Workbench, upload_id: str) -> None:
     if upload.status in ("deleting", "expired", "rejected"):
         bench.runtime.store.delete_folder(upload.folder)
         with bench.runtime.write() as db:
-            db.change(update(Upload).where(Upload.id == upload_id, Upload.status == "deleting").values(status="deleted"))
+            db.change(
+                update(Upload).where(Upload.id == upload_id, Upload.status == "deleting").values(status="deleted")
+            )
 
 
 def _erase_scan(bench: Workbench, scan_id: str) -> None:

@@ -88,7 +88,11 @@ def _expire_reports(db: Db) -> None:
 def _forget_finished_jobs(runtime: Runtime) -> None:
     before = (clock.now() - FINISHED_JOBS_KEPT).isoformat()
     while finished := runtime.queue.list_workflows(
-        status=["SUCCESS", "ERROR", "CANCELLED"], completed_before=before, limit=_BATCH, load_input=False, load_output=False
+        status=["SUCCESS", "ERROR", "CANCELLED"],
+        completed_before=before,
+        limit=_BATCH,
+        load_input=False,
+        load_output=False,
     ):
         runtime.queue.delete_workflows([each.workflow_id for each in finished])
 

@@ -26,7 +26,16 @@ from preflight.standards.rules import Depth
 
 MAX_SITE_PAGES = 25_000
 MAX_INLINE_CHARACTERS = 1_048_576
-_CONNECTION_HEADERS = {"host", "connection", "content-length", "transfer-encoding", "upgrade", "te", "trailer", "cookie"}
+_CONNECTION_HEADERS = {
+    "host",
+    "connection",
+    "content-length",
+    "transfer-encoding",
+    "upgrade",
+    "te",
+    "trailer",
+    "cookie",
+}
 
 
 def _page_url(url: str) -> str:

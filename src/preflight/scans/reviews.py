@@ -117,7 +117,9 @@ def _verdicts(given: VerdictInput, items: list[CoverageItem]) -> list[Requiremen
         and given.profile in (None, item.profile, item.profile.partition("@")[0])
     ]
     if not verdicts:
-        raise invalid(f"This scan has no requirement {given.requirement_id!r} in that profile. Its coverage lists them.")
+        raise invalid(
+            f"This scan has no requirement {given.requirement_id!r} in that profile. Its coverage lists them."
+        )
     return verdicts
 
 

@@ -43,5 +43,7 @@ def key_set(db: Db) -> dict[str, Any]:
 def _add_key(db: Db, generation: int) -> str:
     key = Ed25519PrivateKey.generate()
     jwk, sealed = public_jwk(key.public_key()), db.vault.seal(key.private_bytes_raw())
-    db.create_missing(SigningKey, [{"kid": jwk["kid"], "generation": generation, "public_jwk": jwk, "private_key": sealed}])
+    db.create_missing(
+        SigningKey, [{"kid": jwk["kid"], "generation": generation, "public_jwk": jwk, "private_key": sealed}]
+    )
     return jwk["kid"]

@@ -72,8 +72,12 @@ class FleetMetrics(Collector):
 
 
 def _scans(db: Db) -> Iterator[Metric]:
-    yield _gauge("scans_open", "Scans not yet ended.", db.scalars(select(func.count()).where(Scan.ended_at.is_(None))).one())
-    ended = db.execute(select(Scan.status, Scan.created_at, Scan.ended_at).where(Scan.ended_at > clock.now() - RECENT)).all()
+    yield _gauge(
+        "scans_open", "Scans not yet ended.", db.scalars(select(func.count()).where(Scan.ended_at.is_(None))).one()
+    )
+    ended = db.execute(
+        select(Scan.status, Scan.created_at, Scan.ended_at).where(Scan.ended_at > clock.now() - RECENT)
+    ).all()
     counts = {status: sum(row[0] == status for row in ended) for status in ("completed", *get_args(FailureStatus))}
     yield _gauges("scans_ended_recently", "Scans that ended in the last 15 minutes.", "status", counts)
     seconds = [(end - start).total_seconds() for status, start, end in ended if status == "completed"]

@@ -110,7 +110,10 @@ class Worker:
         for queue in self._queues:
             in_all, in_turn = limits.get(queue, (slots, slots))
             self._runtime.queue.register_queue(
-                queue, worker_concurrency=in_all, partition_worker_concurrency=in_turn, polling_interval_sec=POLL_SECONDS
+                queue,
+                worker_concurrency=in_all,
+                partition_worker_concurrency=in_turn,
+                polling_interval_sec=POLL_SECONDS,
             )
         DBOS.listen_queues(list(self._queues))
         DBOS.launch()

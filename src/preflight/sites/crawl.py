@@ -115,7 +115,12 @@ class Crawl:
             elif ceiling is not None and self.site.credits + credits > ceiling:
                 self.warn("credits_exhausted")
             else:
-                row = {"url": url, "url_key": keys[url], "depth": depth, "linked_from": [referrer.url] if referrer else []}
+                row = {
+                    "url": url,
+                    "url_key": keys[url],
+                    "depth": depth,
+                    "linked_from": [referrer.url] if referrer else [],
+                }
                 rows.append(row | self._enrol(kind, credits, scanned))
         self.db.create_missing(SitePage, rows)
 

@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 from sqlalchemy import func, select, update
 
-from preflight.assessment.baseline import Extent
 from preflight.assessment.records import BaselineChanges
 from preflight.assessment.risk import site_risk_score
 from preflight.assessment.suppressions import Suppressor
@@ -18,6 +17,7 @@ from preflight.platform.jobs import Handler
 from preflight.platform.runtime import Runtime
 from preflight.policy.suppressions import active_suppressor
 from preflight.reports.assembly import judged, moved, report_of_verdict
+from preflight.reports.comparison import site_extent
 from preflight.reports.model import ScanRecord, SiteProgress
 from preflight.scans.baselines import BASELINE_GONE, extent_of
 from preflight.scans.findings import StoredFindings
@@ -56,15 +56,16 @@ def finish_site(bench: Workbench, scan_id: str) -> None:
     if not (record := advance(runtime, scan_id, "reporting")):
         return
     counts = (total.baseline_states[state] for state in ("new", "recurring", "resolved", "not_compared"))
-    record = _ended(scan, judged(record, verdict, BaselineChanges(baseline_id, *counts) if baseline_id and compared else None))
+    record = _ended(
+        scan, judged(record, verdict, BaselineChanges(baseline_id, *counts) if baseline_id and compared else None)
+    )
     report = replace(
         report_of_verdict(record, verdict, scan.legal),
         findings=_Yielding(bench, StoredFindings(runtime, scan_id)),
         pages=_Yielding(bench, StoredPages(runtime, scan_id)),
         issue_groups=_Yielding(bench, StoredGroups(runtime, scan_id)),
     )
-    met_all = not (progress.truncated or progress.counters.failed or "query_variants_capped" in progress.warnings)
-    extent = Extent.of(verdict.coverage, total.scopes, truncated=not met_all)
+    extent = site_extent(verdict.coverage, report.pages, progress)
     seal(runtime, scan, Ending(report, extent, verdict.suppressions, total.charges))
 
 
@@ -78,7 +79,9 @@ def _close(runtime: Runtime, scan_id: str) -> Crawl | None:
         if crawl.site.closed_with is None:
             unfinished = (SitePage.scan_id == scan_id, SitePage.status.in_(("queued", "active")))
             crawl.site.credits -= int(db.scalar(select(func.sum(SitePage.credits)).where(*unfinished)) or 0)
-            counters.cancelled = db.change(update(SitePage).where(*unfinished).values(status="cancelled", claim=None, credits=0))
+            counters.cancelled = db.change(
+                update(SitePage).where(*unfinished).values(status="cancelled", claim=None, credits=0)
+            )
             counters.queued = counters.active = 0
             if counters.cancelled and not scan.stopping and clock.now() >= crawl.progress.deadline:
                 crawl.warn("deadline_reached")
@@ -110,7 +113,9 @@ def _store_groups(bench: Workbench, scan_id: str, rows: Iterator[dict[str, objec
 
 
 def _ended(scan: Scan, record: ScanRecord) -> ScanRecord:
-    return moved(record, "cancelled", CANCELLED_BY_USER, scan.stop_reason) if scan.stopping else moved(record, "completed")
+    return (
+        moved(record, "cancelled", CANCELLED_BY_USER, scan.stop_reason) if scan.stopping else moved(record, "completed")
+    )
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,9 @@ class Grouper:
 
         for rank, component in enumerate(sorted(self._counts, key=benefit, reverse=True)):
             each = self._counts[component]
-            issue = IssueGroup(each.id, *each.rule, each.outcome, each.severity, component, each.findings, each.pages, [])
+            issue = IssueGroup(
+                each.id, *each.rule, each.outcome, each.severity, component, each.findings, each.pages, []
+            )
             yield {"scan_id": scan_id, "rank": rank, "issue": issue, "examples": each.examples}
 
 

@@ -63,7 +63,9 @@ def list_issue_groups(db: Db, actor: Actor, scan_id: str, page: PageRequest) -> 
     return Page(with_examples(db, scan.id, rows.data), rows.next_cursor)
 
 
-def get_page_report(runtime: Runtime, actor: Actor, scan_id: str, page_id: str, name: Literal["json", "html"]) -> Download:
+def get_page_report(
+    runtime: Runtime, actor: Actor, scan_id: str, page_id: str, name: Literal["json", "html"]
+) -> Download:
     """Made when first asked for, and the same bytes from then on."""
     actor.require("reports:read")
     with runtime.read() as db:

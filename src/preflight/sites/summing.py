@@ -1,7 +1,6 @@
 """Adds up a closed site scan, a page at a time."""
 
 from collections import Counter
-from collections.abc import Collection
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import undefer
@@ -10,7 +9,6 @@ from preflight.assessment.findings import Checked
 from preflight.assessment.records import Finding
 from preflight.assessment.suppressions import Suppressor
 from preflight.assessment.tally import Tally
-from preflight.platform.urls import path_of
 from preflight.scans.findings import among
 from preflight.scans.tables import FindingRow, Scan
 from preflight.sites.groups import Grouper
@@ -21,7 +19,6 @@ from preflight.usage.prices import Charges, Component
 from preflight.workbench import Workbench
 
 BATCH = 50
-_ABSENT = ("not_found", "gone")
 
 
 class SiteSum:
@@ -30,7 +27,6 @@ class SiteSum:
         self.tally = Tally(scan.plan, "url", *documents, compared=compared)
         self.groups = Grouper()
         self.risks: list[int] = []
-        self.scopes: dict[str, Collection[str] | None] = {}
         self.baseline_states: Counter[str] = Counter()
         self.charges: Charges = {}
         self._bench = bench
@@ -39,12 +35,12 @@ class SiteSum:
 
     def add_all_pages(self) -> None:
         query = select(SitePage.number, SitePage).where(SitePage.scan_id == self._scan.id)
-        for _, page in self._bench.runtime.rows_in_batches(query.options(undefer(SitePage.checked)), SitePage.number, BATCH):
+        for _, page in self._bench.runtime.rows_in_batches(
+            query.options(undefer(SitePage.checked)), SitePage.number, BATCH
+        ):
             self._bench.give_way()
-            if page.status == "completed":
+            if page.checked:
                 self._add(page, page.checked)
-            elif not (page.failure and page.failure.code in _ABSENT):
-                self.scopes.setdefault(path_of(page.url), None)
 
     def _add(self, page: SitePage, checked: Checked) -> None:
         query = select(FindingRow.position, FindingRow.finding).where(among(self._scan.id, page.positions))
@@ -57,16 +53,15 @@ class SiteSum:
             self.baseline_states[finding.baseline_state] += 1
         self.baseline_states["resolved"] += page.resolved
         self.risks.append(page.risk_score or 0)
-        self.scopes[path_of(page.address)] = page.unchecked_rules or ()
         component: Component = "web_pages" if page.asset_type == "url" else "document_pages"
         self.charges[component] = self.charges.get(component, 0) + page.credits
 
     def _suppress_anew(self, page: SitePage, findings: dict[int, Finding], checked: Checked) -> None:
         """The suppressions that count are those active when the scan ends, which may be days after this page."""
-        changed = {}
+        changed, address = {}, page.present().address
         for position, finding in findings.items():
             before = finding.suppression
-            self._suppressor.apply(finding, page.address)
+            self._suppressor.apply(finding, address)
             if finding.suppression != before:
                 changed[position] = finding
         if not changed:

@@ -76,11 +76,6 @@ class SitePage(Table):
     def positions(self) -> range:
         return range(self.number * POSITIONS_PER_PAGE, (self.number + 1) * POSITIONS_PER_PAGE)
 
-    @property
-    def address(self) -> str:
-        """The URL by which fingerprints and suppressions know it."""
-        return self.final_url if self.final_url and self.asset_type == "url" else self.url
-
     def present(self) -> PageRecord:
         members = {name: getattr(self, name) for name in PageRecord.__dataclass_fields__}
         return PageRecord(**members | {"unchecked_rules": self.unchecked_rules or []})

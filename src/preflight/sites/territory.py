@@ -69,7 +69,9 @@ class Territory:
         document = _DOCUMENT.search(path)
         if not url or not self.holds(url):
             if source == "sitemap" or document:
-                found.warnings.add("sitemap_entries_ignored" if source == "sitemap" else "external_documents_not_listed")
+                found.warnings.add(
+                    "sitemap_entries_ignored" if source == "sitemap" else "external_documents_not_listed"
+                )
             return
         if is_route(address.partition("#")[2]):
             found.warnings.add("hash_routes_not_followed")

@@ -59,7 +59,9 @@ def login_failure(url: str, final_url: str) -> FetchFailure | None:
 
     moved_on = urlsplit(url).path.rstrip("/") != urlsplit(final_url).path.rstrip("/")
     if (moved_on or origin_of(url) != origin_of(final_url)) and is_login(final_url) and not is_login(url):
-        return FetchFailure("login_required", "It redirects to a login. Give `cookies` or `headers`.", final_url=final_url)
+        return FetchFailure(
+            "login_required", "It redirects to a login. Give `cookies` or `headers`.", final_url=final_url
+        )
     return None
 
 

@@ -90,9 +90,12 @@ def find_project(db: Db, project_id: str) -> Project:
     return project
 
 
-def list_projects(db: Db, organization_id: str) -> Sequence[Project]:
-    query = select(Project).where(Project.organization_id == organization_id, ~Project.deleting)
-    return db.scalars(query.order_by(Project.id)).all()
+def list_projects(db: Db, organization_id: str | None) -> Sequence[Project]:
+    """With no organization, those of all."""
+    query = select(Project).where(~Project.deleting).order_by(Project.id)
+    return db.scalars(
+        query if organization_id is None else query.where(Project.organization_id == organization_id)
+    ).all()
 
 
 def checked_name(name: str) -> str:

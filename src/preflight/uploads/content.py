@@ -88,7 +88,9 @@ class ContentWriter:
             raise _size_mismatch(self._upload)
         if self._digest.hexdigest() != self._upload.sha256:
             raise Refusal(
-                422, "checksum_mismatch", "The bytes received do not have the declared SHA-256. Send the same file again."
+                422,
+                "checksum_mismatch",
+                "The bytes received do not have the declared SHA-256. Send the same file again.",
             )
         self._runtime.store.put(self._upload.folder, self._file)
         with self._runtime.write() as db:

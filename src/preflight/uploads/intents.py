@@ -79,7 +79,9 @@ def create_upload(db: Db, actor: Actor, request: CreateUpload) -> Upload:
     require_subscription(organization)
     if request.retention not in organization.allowed_retentions:
         allowed = ", ".join(organization.allowed_retentions)
-        raise Refusal(422, "retention_policy_not_allowed", f"This organization allows only these retentions: {allowed}.")
+        raise Refusal(
+            422, "retention_policy_not_allowed", f"This organization allows only these retentions: {allowed}."
+        )
     db.runtime.store.require_room()
     upload = db.create(
         Upload(

@@ -61,7 +61,7 @@ def check_malware(bench: Workbench, upload_id: str) -> None:
 def validate(bench: Workbench, upload_id: str) -> None:
     runtime = bench.runtime
     if not (upload := _waiting(runtime, upload_id, "validating")):
-        return
+        return None
     try:
         with bench.awaited():
             intake = bench.engines.inspect(runtime.store.read(upload.blob), upload.declared_media_type)

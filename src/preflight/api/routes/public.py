@@ -39,7 +39,9 @@ def get_metrics(request: Request) -> Response:
     return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-@router.get("/.well-known/service-evidence-keys.json", response_class=Response, responses={200: {"content": {JWK_SET: {}}}})
+@router.get(
+    "/.well-known/service-evidence-keys.json", response_class=Response, responses={200: {"content": {JWK_SET: {}}}}
+)
 def get_evidence_keys(request: Request) -> Response:
     """The public keys that sign evidence, retired ones too."""
     runtime: Runtime = request.app.state.runtime

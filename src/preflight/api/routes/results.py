@@ -53,7 +53,9 @@ def get_diff(call: Caller, scan_id: str, baseline: Annotated[str, Query(max_leng
     return call.read(baselines.diff_scans, scan_id, baseline)
 
 
-@router.get("/reports/{format}", response_class=Response, responses=file_responses(*(f.media_type for f in FORMATS.values())))
+@router.get(
+    "/reports/{format}", response_class=Response, responses=file_responses(*(f.media_type for f in FORMATS.values()))
+)
 def get_report(call: Caller, scan_id: str, format: FormatPath) -> Response:
     """The same bytes for ever. Scope `reports:read`."""
     call.actor.require("reports:read")

@@ -62,7 +62,11 @@ def delete_scan(call: Caller, scan_id: str) -> Response:
 
 @router.get("/assets", response_model=Page[inventory.AssetRecord])
 def list_assets(
-    call: Caller, project_id: ProjectQuery, sort: inventory.AssetOrder = "recent", cursor: Cursor = None, limit: Limit = 25
+    call: Caller,
+    project_id: ProjectQuery,
+    sort: inventory.AssetOrder = "recent",
+    cursor: Cursor = None,
+    limit: Limit = 25,
 ) -> Response:
     """The project's inventory: each asset with its latest result. Scope `scans:read`."""
     return call.read(inventory.list_assets, project_id, call.page(cursor, limit), sort)

@@ -50,7 +50,9 @@ def send_test_delivery(call: Caller, endpoint_id: str) -> Response:
 
 
 @router.get("/webhook-deliveries", response_model=Page[WebhookDelivery])
-def list_webhook_deliveries(call: Caller, project_id: ProjectQuery, cursor: Cursor = None, limit: Limit = 25) -> Response:
+def list_webhook_deliveries(
+    call: Caller, project_id: ProjectQuery, cursor: Cursor = None, limit: Limit = 25
+) -> Response:
     """Newest first. Scope `webhooks:read`."""
     return call.read(endpoints.list_deliveries, project_id, call.page(cursor, limit))
 

@@ -1,0 +1,98 @@
+"""Tries each part that the service needs. It creates no data directory."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Literal
+
+from preflight.engines.runner import Engines
+from preflight.engines.web.browser import find_browser
+from preflight.platform.errors import Outage, SetupError
+from preflight.platform.failures import ScanFailure
+from preflight.platform.logs import configure_logs
+from preflight.platform.runtime import Runtime
+from preflight.platform.settings import Settings, load_settings
+from preflight.scans.signing_keys import current_key
+from preflight.service.health import count_workers, scanner_state
+from preflight.service.schema import schema_version
+
+State = Literal["ok", "warning", "missing"]
+Diagnosis = tuple[str, State, str]
+_LAYERS = {"landlock": "can read the service's files", "seccomp": "can open sockets"}
+
+
+def diagnose() -> Iterator[Diagnosis]:
+    settings = load_settings()
+    configure_logs("error")
+    with closing(Engines(browser=settings.browser)) as engines:
+        yield "browser", *_browser(settings, engines)
+        yield "sandbox", *_sandbox(engines)
+    yield from _stored_data(settings)
+    yield "scanner", *_scanner(settings)
+
+
+def _browser(settings: Settings, engines: Engines) -> tuple[State, str]:
+    try:
+        sandboxed = engines.web.is_sandboxed()
+    except ScanFailure as failure:
+        return "missing", f"Documents can be scanned, and web pages cannot. {failure.message}"
+    if sandboxed:
+        return "ok", f"{find_browser(settings.browser)}, with its sandbox."
+    remedy = "As root it has none: run as another user." if os.geteuid() == 0 else "Allow unprivileged user namespaces."
+    return "warning", f"{find_browser(settings.browser)} runs without its sandbox. {remedy}"
+
+
+def _sandbox(engines: Engines) -> tuple[State, str]:
+    try:
+        layers = engines.sandbox.layers()
+    except ScanFailure:
+        return "missing", "The document parsers do not start. Install Preflight again, in a new environment."
+    if lacking := {layer: effect for layer, effect in _LAYERS.items() if layer not in layers}:
+        harm = " and ".join(lacking.values())
+        return "warning", f"No {' or '.join(lacking)}: a parser that is taken over {harm}. Use Linux 5.13 or later."
+    return "ok", f"Documents are parsed under {', '.join(layers)}."
+
+
+def _stored_data(settings: Settings) -> Iterator[Diagnosis]:
+    if not (settings.data_dir.exists() or settings.database_url or settings.storage_url):
+        parent = next(folder for folder in settings.data_dir.parents if folder.exists())
+        for part in ("database", "storage"):
+            if parent.is_dir() and os.access(parent, os.W_OK):
+                yield part, "ok", f"None yet. `preflight serve` will make it in {settings.data_dir}."
+            else:
+                yield part, "missing", f"Cannot write in {parent}. Set PREFLIGHT_DATA_DIR to another folder."
+        return
+    try:
+        runtime = Runtime(settings)
+    except SetupError as error:
+        yield "storage", "missing", str(error)
+        return
+    with closing(runtime):
+        yield "database", *_database(runtime)
+        try:
+            runtime.store.check()
+            yield "storage", "ok", f"{runtime.store.folder or 'The S3 bucket'} can be written."
+        except Outage as outage:
+            yield "storage", "missing", f"{outage.message} Check PREFLIGHT_STORAGE_URL and the AWS_* variables."
+
+
+def _database(runtime: Runtime) -> tuple[State, str]:
+    try:
+        if (version := schema_version(runtime)) is None:
+            return "ok", "It is empty. `preflight serve` will set it up."
+        with runtime.read() as db:
+            current_key(db)
+            return "ok", f"{runtime.engine.dialect.name}, schema {version}, {count_workers(db)} workers running."
+    except Outage as outage:
+        return "missing", f"{outage.message} Check PREFLIGHT_DATABASE_URL."
+    except SetupError as error:
+        return "missing", str(error)
+
+
+def _scanner(settings: Settings) -> tuple[State, str]:
+    state = scanner_state(settings.clamd)
+    if state == "not_configured":
+        return "warning", "Uploads are not scanned for malware. Set PREFLIGHT_CLAMD to clamd's socket or host:port."
+    if state == "unavailable":
+        return "missing", "clamd does not answer, so no upload can be completed. Start it, or check PREFLIGHT_CLAMD."
+    return "ok", "clamd answers."

@@ -1,0 +1,37 @@
+"""The rule reference, as docs/rules.md holds it."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from preflight.standards.rules import Rule
+
+_ENGINES = {"docx": "Word", "pdf": "PDF", "web": "Web"}
+_STANDARDS = {"wcag": "WCAG", "act": "ACT", "pdfua1": "PDF/UA-1", "pdfua2": "PDF/UA-2", "matterhorn": "Matterhorn"}
+_INTRODUCTION = """# Rules
+
+`preflight rules --format markdown` writes this page from the registry, and `preflight rules ID` gives a rule's repair
+steps. An *automated* rule can say `failed`; an *assisted* one only points at a place for review. *Advice* is in the
+profile `best-practices` alone. A *probe* runs only at depth `full`.
+"""
+
+
+def rule_reference(rules: Sequence[Rule]) -> str:
+    lines = [_INTRODUCTION]
+    for engine, members in groupby(rules, lambda rule: rule.id.partition(".")[0]):
+        lines += [
+            f"## {_ENGINES[engine]}\n",
+            "| Rule | Finds | Severity | Kind | References |",
+            "|---|---|---|---|---|",
+        ]
+        lines += [*map(_row, members), ""]
+    return "\n".join(lines)
+
+
+def _row(rule: Rule) -> str:
+    kind = [rule.automation, *["advice"] * rule.advisory, *["probe"] * (rule.depth == "full")]
+    cited = (
+        f"{label} {', '.join(ids)}" for name, label in _STANDARDS.items() if (ids := getattr(rule.references, name))
+    )
+    settings = "".join(f". Parameter `{each.name}`" for each in rule.parameters)
+    title = rule.title.replace("|", "\\|").replace("<", "&lt;")
+    return f"| `{rule.id}` | {title}{settings} | {rule.severity} | {', '.join(kind)} | {'; '.join(cited)} |"

@@ -1,0 +1,157 @@
+"""What one run is to do: the flags, laid over `preflight.toml`."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from preflight.assessment.plan import GatePolicy, RuleSetting
+from preflight.assessment.suppressions import Suppression
+from preflight.cli.scan import OutputFormat
+from preflight.cli.terminal import UsageError
+from preflight.engines.contract import Viewport
+from preflight.reports.formats import SECTION_508
+from preflight.standards.rules import SEVERITIES, Depth, Severity
+
+if TYPE_CHECKING:
+    from preflight.standards.legal_context import LegalContext
+
+CONFIG_FILE = Path("preflight.toml")
+DEFAULT_BLOCK_ON: tuple[Severity, ...] = ("blocker", "critical", "major")
+_BY_SUFFIX: dict[str, OutputFormat] = {
+    ".json": "json",
+    ".ndjson": "json",
+    ".html": "html",
+    ".xlsx": "xlsx",
+    ".sarif": "sarif",
+    ".xml": "junit",
+    ".yaml": "openacr",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Flags:
+    targets: list[str]
+    profile: list[str] | None
+    site: bool
+    max_pages: int | None
+    include_documents: bool
+    follow_links: bool
+    include: list[str] | None
+    exclude: list[str] | None
+    viewport: Viewport | None
+    depth: Depth | None
+    wait_for: str | None
+    header: list[str] | None = field(repr=False)
+    cookie: list[str] | None = field(repr=False)
+    baseline: str | None
+    block_on: list[str] | None
+    new_only: bool
+    asset_key: str | None
+    no_excerpts: bool
+    config: Path | None
+    server: str | None
+    environment: str | None
+    rule_pack: str | None
+    jobs: int | None
+    format: OutputFormat | None
+    output: Path | None
+    verbose: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """All that `preflight.toml` can set."""
+
+    profiles: tuple[str, ...] = ("wcag-2.2-aa@latest",)
+    depth: Depth | None = None
+    viewport: Viewport = "desktop"
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    gate: GatePolicy = GatePolicy(DEFAULT_BLOCK_ON)  # noqa: RUF009
+    rules: dict[str, RuleSetting] = field(default_factory=dict)
+    suppressions: tuple[Suppression, ...] = ()
+    legal_context: "LegalContext | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    flags: Flags
+    policy: Policy
+    format: OutputFormat
+
+    def web_asset(self, url: str) -> dict[str, Any]:
+        """As the API takes it."""
+        flags, policy = self.flags, self.policy
+        asset: dict[str, Any] = {"type": "url", "url": url, "viewport": policy.viewport}
+        asset |= {"headers": _pairs(flags.header, ":", "--header"), "cookies": _pairs(flags.cookie, "=", "--cookie")}
+        if flags.wait_for:
+            asset["wait"] = {"strategy": "selector", "selector": flags.wait_for, "timeout_ms": 30_000}
+        if flags.site:
+            asset |= {"type": "site", "include": list(policy.include), "exclude": list(policy.exclude)}
+            asset |= {"include_documents": flags.include_documents, "follow_links": flags.follow_links}
+            asset |= {"max_pages": flags.max_pages} if flags.max_pages else {}
+        return asset
+
+    def request_fields(self, asset_key: str) -> dict[str, Any]:
+        """The members of a request to scan, besides its project, asset and profiles."""
+        gate, legal = self.policy.gate, self.policy.legal_context
+        return {
+            "asset_key": asset_key,
+            "quality_gate": {name: getattr(gate, name) for name in GatePolicy.__dataclass_fields__},
+            "legal_context": legal.model_dump(mode="json", exclude_none=True) if legal else None,
+            "options": {"depth": self.policy.depth, "include_excerpts": not self.flags.no_excerpts},
+        }
+
+
+def resolve(flags: Flags) -> Options:
+    policy = Policy()
+    if flags.config or CONFIG_FILE.exists():
+        from preflight.cli.scanning.config import read_config
+
+        policy = read_config(flags.config or CONFIG_FILE)
+    gate = replace(policy.gate, block_on_new_only=flags.new_only or policy.gate.block_on_new_only)
+    selectors = _listed(flags.profile) or policy.profiles
+    policy = replace(
+        policy,
+        profiles=tuple(dict.fromkeys(each if "@" in each else f"{each}@latest" for each in selectors)),
+        depth=flags.depth or policy.depth,
+        viewport=flags.viewport or policy.viewport,
+        include=tuple(flags.include or policy.include),
+        exclude=(*policy.exclude, *(flags.exclude or ())),
+        gate=gate if flags.block_on is None else replace(gate, block_on=_severities(flags.block_on)),
+    )
+    chosen = flags.format or _BY_SUFFIX.get(flags.output.suffix.lower() if flags.output else "", "text")
+    _check(flags, policy, chosen)
+    return Options(flags, policy, chosen)
+
+
+def _check(flags: Flags, policy: Policy, chosen: OutputFormat) -> None:
+    if not flags.site and (flags.max_pages or flags.include_documents or flags.follow_links):
+        raise UsageError("--max-pages, --include-documents and --follow-links need --site.")
+    if not flags.server and (flags.environment or flags.rule_pack):
+        raise UsageError("--environment and --rule-pack need --server.")
+    if flags.server and (policy.rules or policy.suppressions):
+        raise UsageError(
+            "A server takes its rule settings from --rule-pack and has its own suppressions. "
+            "Give --config a file without `rules` and `suppressions`."
+        )
+    if chosen in ("acr", "openacr") and not any(each.startswith(f"{SECTION_508}@") for each in policy.profiles):
+        raise UsageError(f"An ACR is made from a Section 508 scan. Add --profile {SECTION_508}.")
+
+
+def _listed(values: list[str] | None) -> list[str]:
+    return [each for value in values or () for each in value.replace(",", " ").split()]
+
+
+def _severities(values: list[str]) -> tuple[Severity, ...]:
+    names = {each.lower() for each in _listed(values)} - {"none"}
+    if unknown := names.difference(SEVERITIES):
+        raise UsageError(f"--block-on does not know {min(unknown)!r}. It takes {', '.join(SEVERITIES)}, or none.")
+    return tuple(each for each in SEVERITIES if each in names)
+
+
+def _pairs(values: list[str] | None, separator: str, flag: str) -> dict[str, str]:
+    pairs = [value.partition(separator) for value in values or ()]
+    if not all(found for _, found, _ in pairs):
+        raise UsageError(f"Write each {flag} as NAME{separator}VALUE.")
+    return {name.strip(): value.strip() for name, _, value in pairs}

@@ -1,0 +1,49 @@
+"""Progress on standard error: one line that changes on a terminal, and a line now and then in a log."""
+
+import shutil
+import sys
+import threading
+import time
+
+from preflight.cli.terminal import printable
+from preflight.reports.model import ScanRecord
+
+QUIET_SECONDS = 1
+LOG_SECONDS = 10
+
+
+class Progress:
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._done = 0
+        self._site = ""
+        self._started = time.monotonic()
+        self._live = sys.stderr.isatty()
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._show, daemon=True)
+        self._thread.start()
+
+    def target_done(self) -> None:
+        self._done += 1
+
+    def scan_changed(self, record: ScanRecord) -> None:
+        if record.site:
+            count = record.site.counters
+            done = count.discovered - count.queued - count.active
+            self._site = f"{record.status.capitalize()}: {done} of {count.discovered} pages, {count.failed} failed"
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+
+    def _show(self) -> None:
+        if self._closed.wait(QUIET_SECONDS if self._live else LOG_SECONDS / 2):
+            return
+        while not self._closed.is_set():
+            minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
+            line = printable(f"{self._site or f'Scanned {self._done} of {self._total}'} ({minutes}:{seconds:02})")
+            # The cursor returns to the line's start, so that other output writes over it.
+            sys.stderr.write(f"{line[: shutil.get_terminal_size().columns - 1]}\x1b[K\r" if self._live else f"{line}\n")
+            sys.stderr.flush()
+            self._closed.wait(0.25 if self._live else LOG_SECONDS)
+        sys.stderr.write("\x1b[K" if self._live else "")

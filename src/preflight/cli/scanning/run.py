@@ -1,0 +1,99 @@
+"""One run of `preflight scan`, from its flags to its exit status."""
+
+import os
+import re
+import signal
+import threading
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from preflight.cli.scanning.baseline_file import BaselineFile
+from preflight.cli.scanning.options import Flags, Options, resolve
+from preflight.cli.scanning.output import check_output, write_output
+from preflight.cli.scanning.progress import Progress
+from preflight.cli.scanning.targets import Target, expand_targets
+from preflight.cli.terminal import UsageError, note
+from preflight.platform.ids import id_pattern
+from preflight.platform.settings import load_settings
+from preflight.reports.model import Report, ScanRecord
+
+# They mostly wait for the server.
+REMOTE_JOBS = 16
+
+
+class Scanner(Protocol):
+    def scan(self, target: Target, on_progress: Callable[[ScanRecord], None]) -> Report: ...
+
+    def close(self) -> None: ...
+
+
+def run(flags: Flags) -> int:
+    options = resolve(flags)
+    check_output(options)
+    targets = expand_targets(options)
+    baseline_id = flags.baseline if re.match(id_pattern("scn"), flags.baseline or "") else None
+    if baseline_id and (not flags.server or len(targets) > 1):
+        raise UsageError("A scan's id is the baseline of one target, with --server. Otherwise give a JSON output.")
+    baseline = BaselineFile(Path(flags.baseline)) if flags.baseline and not baseline_id else None
+    statuses = [0]
+
+    def judged(reports: Iterator[tuple[Target, Report]]) -> Iterator[Report]:
+        for target, report in reports:
+            report = baseline.apply(report, options.policy.gate) if baseline else report
+            scan = report.scan
+            statuses.append(
+                2 if scan.status != "completed" else int(not scan.quality_gate or scan.quality_gate.status != "passed")
+            )
+            if scan.failure and (options.format != "text" or flags.output):
+                note(f"Not scanned: {target.typed}: {scan.failure.message}")
+            yield replace(report, target=target.typed)
+
+    # So that a CI runner's signal cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with closing(_scan_all(options, targets, baseline_id)) as reports:
+        write_output(options, judged(reports))
+    if max(statuses) == 1 and (options.format != "text" or flags.output):
+        note(f"The gate failed for {statuses.count(1)} of {len(targets)} targets.")
+    return max(statuses)
+
+
+def _scan_all(
+    options: Options, targets: list[Target], baseline_id: str | None
+) -> Generator[tuple[Target, Report], None, None]:
+    """In the order of the targets."""
+    flags, stop = options.flags, threading.Event()
+    jobs = 1 if flags.site else flags.jobs or (REMOTE_JOBS if flags.server else min(os.cpu_count() or 1, 8))
+    with (
+        closing(_scanner(options, targets, baseline_id, stop)) as scanner,
+        closing(Progress(len(targets))) as progress,
+        ThreadPoolExecutor(jobs) as pool,
+    ):
+
+        def scan_one(target: Target) -> tuple[Target, Report]:
+            report = scanner.scan(target, progress.scan_changed)
+            progress.target_done()
+            return target, report
+
+        try:
+            yield from pool.map(scan_one, targets)
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def _scanner(options: Options, targets: list[Target], baseline_id: str | None, stop: threading.Event) -> Scanner:
+    if options.flags.server:
+        from preflight.cli.scanning.remote import RemoteScanner
+
+        return RemoteScanner(options, baseline_id, stop)
+    if options.flags.site:
+        from preflight.cli.scanning.local_site import LocalSiteScanner
+
+        return LocalSiteScanner(options, load_settings(), targets, stop)
+    from preflight.cli.scanning.local import LocalScanner
+
+    return LocalScanner(options, load_settings(), targets, stop)

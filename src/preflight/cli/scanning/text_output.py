@@ -1,0 +1,147 @@
+"""Results for a terminal: by rule, worst first, with place and fix."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from typer import style
+
+from preflight.assessment.records import Finding, Summary
+from preflight.cli.terminal import printable
+from preflight.reports.model import Report, ScanRecord
+from preflight.standards.rules import SEVERITIES
+
+PLACES, GROUPS, PAGES = 3, 15, 10
+_COLOURS = {"blocker": "red", "critical": "red", "major": "yellow", "minor": "cyan", "info": "cyan", "review": "blue"}
+_RESULTS = {
+    "detected_failures": "Failures found",
+    "review_required": "Review needed",
+    "no_detected_failures": "No failures detected",
+    "incomplete": "Incomplete",
+}
+
+
+def text_lines(reports: Sequence[Report], *, verbose: bool, new_only: bool) -> Iterator[str]:
+    for report in sorted(reports, key=lambda each: (each.scan.result is not None, -(each.scan.risk_score or 0))):
+        scan = report.scan
+        yield style(printable(report.target or scan.asset_key), bold=True, underline=True)
+        if scan.summary is None:
+            cause = f"{scan.failure.message} ({scan.failure.code})" if scan.failure else f"It was {scan.status}."
+            yield f"  {style('Not scanned.', fg='red', bold=True)} {printable(cause)}\n"
+            continue
+        yield from _site(report, verbose) if scan.site else _by_rule(report, verbose, new_only)
+        for limitation in report.limitations:
+            yield f"  {style('Incomplete:', fg='red') if limitation.incomplete else 'Note:'} {printable(limitation.message)}"
+        yield from _verdict(scan, scan.summary)
+    if len(reports) > 1:
+        yield _total(reports)
+    yield style("Automated checks find some failures, never all. This certifies nothing.", dim=True)
+
+
+def _by_rule(report: Report, verbose: bool, new_only: bool) -> Iterator[str]:
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in report.findings:
+        known = new_only and finding.baseline_state == "recurring"
+        if verbose or not (finding.suppression or known):
+            groups.setdefault((finding.rule_id, _label(finding)), []).append(finding)
+    for findings in groups.values():
+        findings.sort(key=lambda finding: finding.baseline_state != "new")
+        yield from _group(findings, len(findings), _count(len(findings), "place"), verbose)
+
+
+def _site(report: Report, verbose: bool) -> Iterator[str]:
+    groups = list(report.issue_groups)
+    for group in groups if verbose else groups[:GROUPS]:
+        extent = f"{_count(group.finding_count, 'place')} on {_count(group.page_count, 'page')}"
+        yield from _group(group.examples[: None if verbose else 1], 0, extent, verbose)
+    if len(groups) > GROUPS and not verbose:
+        yield f"  And {_count(len(groups) - GROUPS, 'more issue group')}: use --verbose, or --output report.html.\n"
+    if new := [each for each in report.findings if each.baseline_state == "new" and each.counts_as_failure]:
+        yield style(f"  {_count(len(new), 'new failure')}:", bold=True)
+        yield from (f"    {each.rule_id} at {_place(each)}" for each in new[: None if verbose else PAGES])
+    for page in islice((page for page in report.pages if page.status == "failed"), None if verbose else PAGES):
+        yield f"  {style('Not scanned:', fg='red')} {printable(page.url)} {printable(page.failure.message if page.failure else '')}"
+    if site := report.scan.site:
+        count, method = site.counters, (site.discovery_method or "").replace("_", " ")
+        yield f"  Pages: {count.completed} scanned, {count.failed} failed, {count.skipped} skipped. Found by {method}."
+
+
+def _group(findings: list[Finding], total: int, extent: str, verbose: bool) -> Iterator[str]:
+    first, label = findings[0], _label(findings[0])
+    cited = "".join(f", WCAG {', '.join(each)}" for name, each in first.references.items() if name == "wcag")
+    badge = style(label, fg=_COLOURS.get(label), bold=True)
+    yield f"  {badge} {style(first.title, bold=True)} {style(f'({first.rule_id}{cited}; {extent})', dim=True)}"
+    said = None
+    for finding in findings if verbose else findings[:PLACES]:
+        if finding.message != said:
+            yield f"    {printable(said := finding.message)}"
+        yield f"      {style('new ', fg='red') * (finding.baseline_state == 'new')}at {_place(finding)}"
+        if verbose:
+            yield style(f"         fingerprint {finding.fingerprint}", dim=True)
+    if total > PLACES and not verbose:
+        yield f"      and {total - PLACES} more"
+    if first.repair:
+        yield f"    {style('Fix:', fg='green')} {first.repair.summary}"
+        yield from (f"      - {step}" for step in first.repair.steps if verbose)
+    yield ""
+
+
+def _label(finding: Finding) -> str:
+    return "suppressed" if finding.suppression else finding.severity if finding.outcome == "failed" else "review"
+
+
+def _place(finding: Finding) -> str:
+    place = finding.location
+    file, line = finding.page.url if finding.page else place.get("file"), place.get("line")
+    quoted = place.get("excerpt") or place.get("name")
+    parts = [
+        f"{file}:{line}" if file and line and not finding.page else file or (line and f"line {line}"),
+        "page_number" in place and f"page {place['page_number']}",
+        place.get("part"),
+        "heading" in place and f'under "{_cut(place["heading"])}"',
+        "paragraph" in place and f"paragraph {place['paragraph']}",
+        _cut(place.get("selector") or place.get("structure_path") or ""),
+        f'"{_cut(quoted)}"' if quoted else _cut(place.get("snippet", "")),
+    ]
+    return printable(", ".join(str(part) for part in parts if part)) or "the whole document"
+
+
+def _verdict(scan: ScanRecord, summary: Summary) -> Iterator[str]:
+    counts = [f"{count} {severity}" for severity in SEVERITIES if (count := getattr(summary, severity))]
+    counts += [
+        f"{count} {what}"
+        for count, what in ((summary.needs_review, "to review"), (summary.suppressed, "suppressed"))
+        if count
+    ]
+    risk = "" if scan.risk_score is None else f" Risk {scan.risk_score} of 100."
+    yield f"  {style(_RESULTS[scan.result or 'incomplete'], bold=True)}{': ' * bool(counts)}{', '.join(counts)}.{risk}"
+    if coverage := scan.coverage:
+        left = f"{coverage.manual_required} need a person" + f", {coverage.not_run} did not run in full" * bool(
+            coverage.not_run
+        )
+        yield f"  Of {coverage.total} requirements in {', '.join(scan.resolved_profiles)}: {left}."
+    if changes := scan.baseline:
+        uncompared = f", {changes.not_compared} not compared" * bool(changes.not_compared)
+        yield f"  Since the baseline: {changes.new} new, {changes.recurring} recurring, {changes.resolved} resolved{uncompared}."
+    if gate := scan.quality_gate:
+        status = style(
+            f"Gate {gate.status.replace('_', ' ')}.", fg="green" if gate.status == "passed" else "red", bold=True
+        )
+        yield " ".join([f"  {status}", *(reason.message for reason in gate.reasons)])
+    yield ""
+
+
+def _total(reports: Sequence[Report]) -> str:
+    scanned = [each.scan for each in reports if each.scan.result]
+    passed = sum(bool(scan.quality_gate and scan.quality_gate.status == "passed") for scan in scanned)
+    outcome = (
+        f"{passed} passed the gate, {len(scanned) - passed} did not, {len(reports) - len(scanned)} could not be scanned"
+    )
+    return style(f"{len(reports)} targets: {outcome}.", bold=True)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= 80 else f"{text[:79]}…"

@@ -1,0 +1,75 @@
+"""`preflight verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from preflight.cli.terminal import UsageError, printable
+
+KEYS_FILE = "service-evidence-keys.json"
+
+
+def verify(
+    evidence: Annotated[Path, typer.Argument(help="A scan's evidence, or a review's addendum.")],
+    artifacts: Annotated[list[Path] | None, typer.Argument(help="Reports to check against it.")] = None,
+    keys: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE-OR-URL", help="The service's JWK set or address. Default: the keys of the service here."
+        ),
+    ] = None,
+) -> None:
+    """Check signed evidence, and the digests of its reports.
+
+    Exit status: 0 all verifies, 1 something does not, 2 wrong usage.
+    """
+    from preflight.reports.evidence import EvidenceError, format_of_artifact, parse
+    from preflight.reports.evidence import verify as verify_signature
+
+    subject = evidence
+    try:
+        manifest = verify_signature(parse(evidence.read_bytes()), parse(_key_set(keys)))
+        outcome = manifest.get("result") or manifest.get("type")
+        typer.echo(
+            printable(f"Verified {evidence}: {manifest.get('scan_id')}, {outcome}, of {manifest.get('created_at')}.")
+        )
+        for subject in artifacts or ():
+            with subject.open("rb") as file:
+                typer.echo(printable(f"Verified {subject}: its {format_of_artifact(manifest, file)} report."))
+    except EvidenceError as error:
+        typer.echo(printable(f"NOT verified {subject}: {error}"), err=True)
+        raise typer.Exit(1) from None
+    except OSError as error:
+        raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def _key_set(keys: str | None) -> bytes:
+    """Never from the evidence itself: whoever forged that would bring a key too."""
+    if keys is None:
+        return _keys_at_hand()
+    if not keys.startswith(("http://", "https://")):
+        return Path(keys).read_bytes()
+    import httpx
+
+    url = keys if keys.endswith(".json") else f"{keys.rstrip('/')}/.well-known/{KEYS_FILE}"
+    try:
+        return httpx.get(url, timeout=30).raise_for_status().content
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise UsageError(f"Cannot fetch the keys: {str(error).splitlines()[0]}") from None
+
+
+def _keys_at_hand() -> bytes:
+    """Those of the service whose data is on this machine."""
+    from preflight.platform import serial
+    from preflight.platform.database import DATABASE_FILE
+    from preflight.platform.settings import load_settings
+
+    settings = load_settings()
+    if not (settings.database_url or (settings.data_dir / DATABASE_FILE).exists()):
+        raise UsageError(f"Give --keys the service's address, or a copy of its /.well-known/{KEYS_FILE}.")
+    from preflight.cli.admin.shared import reading
+    from preflight.scans.signing_keys import key_set
+
+    with reading() as db:
+        return serial.encode(key_set(db))

@@ -1,0 +1,252 @@
+"""The operations."""
+
+import hashlib
+import itertools
+import os
+import random
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, TypeVar
+from urllib.parse import quote
+
+import msgspec
+
+from preflight.assessment.records import Coverage, Diff, Finding
+from preflight.client.errors import PreflightError, UploadRejected, VerificationError, WaitTimeout
+from preflight.client.transport import Transport
+from preflight.engines.intake.contract import DOCX, HTML, MAX_BYTES, PDF, ZIP
+from preflight.engines.intake.signatures import container_of
+from preflight.platform.serial import well_formed
+from preflight.reports.formats import FormatName
+from preflight.reports.model import Failure, IssueGroup, PageRecord, ScanRecord
+
+T = TypeVar("T")
+POLLING_SECONDS = (2, 3, 5, 8, 10)
+# Intake takes a fraction of what a scan does.
+UPLOAD_POLLING_SECONDS = (0.1, 0.3, 1, *POLLING_SECONDS)
+DEFAULT_PROFILES = ("wcag-2.2-aa@latest",)
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    organization_id: str
+    project_id: str
+    scopes: list[str]
+    environments: list[str]
+    allowed_retentions: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    id: str
+    status: str
+    sha256: str
+    detected_media_type: str | None = None
+    page_count: int | None = None
+    rejection: Failure | None = None
+
+
+class Client:
+    """Safe to share between threads.
+
+    A request that meets a rate limit, an outage or a broken connection is repeated for up to `patience` seconds.
+    Scans go to `environment`: by default production with a live key, and test with a test key.
+    """
+
+    def __init__(
+        self,
+        base_url: str,
+        api_key: str | None = None,
+        *,
+        environment: str | None = None,
+        timeout: float = 120,
+        patience: float = 600,
+    ) -> None:
+        key = (api_key or os.environ.get("PREFLIGHT_API_KEY", "")).strip()
+        if not (key and key.isascii() and key.isprintable()):
+            raise PreflightError("There is no API key. Set PREFLIGHT_API_KEY to one that starts with ap_.")
+        if not base_url.startswith(("http://", "https://")):
+            raise PreflightError("The service's address must start with http:// or https://.")
+        self.environment = environment or ("production" if key.startswith("ap_live_") else "test")
+        self._transport = Transport(base_url, key, timeout, patience)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    @cached_property
+    def me(self) -> Identity:
+        return msgspec.convert(self.request("GET", "/v1/me"), Identity)
+
+    def request(
+        self, method: str, path: str, body: object = None, *, idempotency_key: str | None = None, **query: Any
+    ) -> Any:
+        """Any JSON route, with the client's retries and errors."""
+        headers = {"Idempotency-Key": idempotency_key} if idempotency_key else None
+        given = {name: value for name, value in query.items() if value is not None}
+        response = self._transport.send(method, path, headers, json=body, params=given or None)
+        try:
+            return response.json() if response.content else None
+        except ValueError as error:
+            raise PreflightError("The answer is not JSON. Check that the address is that of Preflight.") from error
+
+    def iterate(self, path: str, **query: Any) -> Iterator[dict[str, Any]]:
+        """Every item of any list route, fetched a page at a time."""
+        query = {"limit": 100} | query
+        while True:
+            page = self.request("GET", path, **query)
+            yield from page["data"]
+            if not (cursor := page.get("next_cursor")):
+                return
+            query["cursor"] = cursor
+
+    def scan_file(
+        self, path: str | os.PathLike[str], profiles: Sequence[str] = DEFAULT_PROFILES, **fields: Any
+    ) -> ScanRecord:
+        """Uploads, scans and waits. `fields` are further members of the request, such as `quality_gate`."""
+        upload = self.upload(Path(path).read_bytes(), Path(path).name)
+        return self.wait(self.create_scan({"type": "upload", "upload_id": upload.id}, profiles, **fields))
+
+    def scan_url(self, url: str, profiles: Sequence[str] = DEFAULT_PROFILES, **fields: Any) -> ScanRecord:
+        return self.wait(self.create_scan({"type": "url", "url": url}, profiles, **fields))
+
+    def scan_html(self, html: str, profiles: Sequence[str] = DEFAULT_PROFILES, **fields: Any) -> ScanRecord:
+        return self.wait(self.create_scan({"type": "html", "html": html}, profiles, **fields))
+
+    def upload(self, content: bytes, file_name: str, *, retention: str | None = None) -> Upload:
+        """Returns once it is ready, or raises UploadRejected. By default it is kept as briefly as is allowed."""
+        if not content or len(content) > MAX_BYTES:
+            code, fault = ("asset_too_large", "larger than 50 MB") if content else ("empty_file", "empty")
+            raise UploadRejected(code, f"The file is {fault}, so it cannot be scanned.")
+        shortest = min(self.me.allowed_retentions, key=("0h", "24h", "7d", "30d").index)
+        declaration = {
+            "project_id": self.me.project_id,
+            "environment": self.environment,
+            "file_name": well_formed(file_name)[-255:],
+            "declared_media_type": media_type_of(content, file_name),
+            "size_bytes": len(content),
+            "sha256": hashlib.sha256(content).hexdigest(),
+            "retention": retention or shortest,
+        }
+        intent = self.request("POST", "/v1/uploads", declaration)
+        path = f"/v1/uploads/{intent['id']}"
+        self._transport.send("PUT", f"{path}/content", intent["upload"]["required_headers"], content=content)
+        upload = msgspec.convert(self.request("POST", f"{path}/complete"), Upload)
+        for pause in _pauses(UPLOAD_POLLING_SECONDS):
+            if upload.status != "validating":
+                break
+            time.sleep(pause)
+            upload = msgspec.convert(self.request("GET", path), Upload)
+        if upload.status != "ready":
+            failure = upload.rejection or Failure("source_expired", f"The upload is {upload.status}.", "intake")
+            raise UploadRejected(failure.code, failure.message)
+        return upload
+
+    def create_scan(
+        self,
+        asset: Mapping[str, Any],
+        profiles: Sequence[str] = DEFAULT_PROFILES,
+        *,
+        idempotency_key: str | None = None,
+        **fields: Any,
+    ) -> ScanRecord:
+        """Returns at once. A profile without a version means its latest."""
+        selectors = [each if "@" in each else f"{each}@latest" for each in profiles]
+        body = {
+            "project_id": self.me.project_id,
+            "environment": self.environment,
+            "asset": asset,
+            "profiles": selectors,
+        }
+        return msgspec.convert(
+            self.request("POST", "/v1/scans", body | fields, idempotency_key=idempotency_key), ScanRecord
+        )
+
+    def get_scan(self, scan: ScanRecord | str) -> ScanRecord:
+        return msgspec.convert(self.request("GET", _path(scan)), ScanRecord)
+
+    def wait(
+        self,
+        scan: ScanRecord | str,
+        *,
+        timeout: float | None = None,
+        on_progress: Callable[[ScanRecord], None] | None = None,
+    ) -> ScanRecord:
+        """Until any terminal status, so check `status` before you trust `result`."""
+        current = self.get_scan(scan) if isinstance(scan, str) else scan
+        give_up_at = time.monotonic() + (float("inf") if timeout is None else timeout)
+        for pause in _pauses(POLLING_SECONDS):
+            if current.completed_at:
+                break
+            if (left := give_up_at - time.monotonic()) <= 0:
+                raise WaitTimeout(f"{current.id} is still {current.status} after {timeout:g} seconds.")
+            time.sleep(min(pause, left))
+            current = self.get_scan(current)
+            if on_progress:
+                on_progress(current)
+        return current
+
+    def cancel(self, scan: ScanRecord | str, reason: str | None = None) -> ScanRecord:
+        return msgspec.convert(self.request("POST", f"{_path(scan)}/cancel", {"reason": reason}), ScanRecord)
+
+    def scans(self, **filters: str) -> Iterator[ScanRecord]:
+        return _typed(self.iterate("/v1/scans", project_id=self.me.project_id, **filters), ScanRecord)
+
+    def findings(self, scan: ScanRecord | str, **filters: str) -> Iterator[Finding]:
+        return _typed(self.iterate(f"{_path(scan)}/findings", **filters), Finding)
+
+    def pages(self, scan: ScanRecord | str, **filters: str) -> Iterator[PageRecord]:
+        return _typed(self.iterate(f"{_path(scan)}/pages", **filters), PageRecord)
+
+    def issue_groups(self, scan: ScanRecord | str) -> Iterator[IssueGroup]:
+        return _typed(self.iterate(f"{_path(scan)}/issue-groups"), IssueGroup)
+
+    def coverage(self, scan: ScanRecord | str) -> Coverage:
+        return msgspec.convert(self.request("GET", f"{_path(scan)}/coverage"), Coverage)
+
+    def diff(self, scan: ScanRecord | str, baseline: ScanRecord | str) -> Diff:
+        return msgspec.convert(self.request("GET", f"{_path(scan)}/diff", baseline=_id(baseline)), Diff)
+
+    def report(self, scan: ScanRecord | str, format: FormatName = "json") -> bytes:
+        """The sealed bytes, checked against their ETag."""
+        response = self._transport.send("GET", f"{_path(scan)}/reports/{format}")
+        if hashlib.sha256(response.content).hexdigest() not in response.headers.get("ETag", ""):
+            raise VerificationError("The report was changed on its way here: it does not match its ETag.")
+        return response.content
+
+    def evidence_keys(self) -> dict[str, Any]:
+        keys: dict[str, Any] = self.request("GET", "/.well-known/service-evidence-keys.json")
+        return keys
+
+
+def media_type_of(content: bytes, file_name: str) -> str:
+    """A first guess by content. The service's intake decides."""
+    container = container_of(content)
+    if container == "zip":
+        return DOCX if b"[Content_Types].xml" in content and b"_rels/.rels" in content else ZIP
+    by_name = {".pdf": PDF, ".docx": DOCX, ".zip": ZIP}.get(Path(file_name).suffix.lower(), HTML)
+    return {"pdf": PDF, "html": HTML, "ole": DOCX}.get(container or "", by_name)
+
+
+def _pauses(schedule: Sequence[float]) -> Iterator[float]:
+    return (each * random.uniform(0.85, 1.15) for each in itertools.chain(schedule, itertools.repeat(schedule[-1])))
+
+
+def _id(scan: ScanRecord | str) -> str:
+    return scan if isinstance(scan, str) else scan.id
+
+
+def _path(scan: ScanRecord | str) -> str:
+    return f"/v1/scans/{quote(_id(scan), safe='')}"
+
+
+def _typed(items: Iterable[dict[str, Any]], shape: type[T]) -> Iterator[T]:
+    return (msgspec.convert(item, shape) for item in items)

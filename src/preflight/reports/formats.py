@@ -1,6 +1,6 @@
 """The report formats. A renderer is imported when it is first used."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import IO, Literal
@@ -34,6 +34,7 @@ FORMATS: dict[FormatName, Format] = {
     "data": Format("application/zip", "-data.zip"),
     "evidence": Format("application/vnd.service.evidence+json", "-evidence.json"),
 }
+COMBINED: tuple[FormatName, ...] = ("html", "xlsx", "acr", "openacr", "sarif", "junit")
 
 
 def covers_section_508(profile_ids: Iterable[str]) -> bool:
@@ -42,7 +43,10 @@ def covers_section_508(profile_ids: Iterable[str]) -> bool:
 
 def formats_of(profile_ids: Iterable[str], *, site: bool) -> list[FormatName]:
     """What a finished scan seals, besides its evidence."""
-    return ["json"]
+    names: list[FormatName] = ["json", "html", "xlsx", "sarif", "junit"]
+    if covers_section_508(profile_ids):
+        names += ["acr", "openacr"]
+    return [*names, "data"] if site else names
 
 
 def write_report(name: FormatName, report: Report, out: IO[bytes]) -> None:
@@ -50,3 +54,15 @@ def write_report(name: FormatName, report: Report, out: IO[bytes]) -> None:
         import_module(f"preflight.reports.{name}_report"), f"write_{name}"
     )
     write(report, out)
+
+
+def write_combined(name: FormatName, reports: Sequence[Report], out: IO[bytes]) -> None:
+    """One report of several targets, worst first. A single target gets its own report."""
+    from preflight.reports.overview import ranked
+
+    if name not in COMBINED or not reports:
+        raise ValueError(f"A combined report needs at least one target, and one of the formats {', '.join(COMBINED)}.")
+    if len(reports) == 1:
+        write_report(name, reports[0], out)
+    else:
+        import_module(f"preflight.reports.{name}_report").write_combined(ranked(reports), out)

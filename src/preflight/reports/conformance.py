@@ -1,0 +1,137 @@
+"""What the scans and a person's reviews say of each row of a Section 508 conformance report."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Literal
+
+from preflight.assessment.records import CoverageItem, RequirementRef
+from preflight.reports.causes import causes_of, merged
+from preflight.reports.formats import SECTION_508
+from preflight.reports.model import Conformance, Report, RequirementVerdict, Review
+from preflight.reports.overview import coverage_of
+from preflight.reports.text import counted
+from preflight.reports.wording import COVERAGE, moment, standing_of
+from preflight.standards.section508 import AcrRow, acr_rows
+
+Component = Literal["web", "electronic-docs"]
+
+LEVELS: dict[Conformance, str] = {
+    "supports": "Supports",
+    "partially_supports": "Partially Supports",
+    "does_not_support": "Does Not Support",
+    "not_applicable": "Not Applicable",
+    "not_evaluated": "Not Evaluated",
+}
+PURPOSE = (
+    "This is evidence for the author of an Accessibility Conformance Report, not a finished one. Only a person sets "
+    "a conformance level: that a scan detected no failure does not mean that a criterion is supported."
+)
+_NOT_TESTED = "Not tested"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    row: AcrRow
+    # None where no scan tested the row.
+    item: CoverageItem | None
+    status: str
+    evidence: str
+    verdict: RequirementVerdict | None
+    reviewer: str | None
+
+
+@dataclass(slots=True)
+class _Notes:
+    faults: list[str] = field(default_factory=list)
+    decisions: Counter[str] = field(default_factory=Counter)
+
+
+def component_of(report: Report) -> Component | None:
+    asset = report.scan.asset
+    return None if asset is None else "electronic-docs" if asset["type"] in ("pdf", "docx") else "web"
+
+
+def is_required(row: AcrRow, component: Component) -> bool | None:
+    """None outside the WCAG tables."""
+    return row.required_for_web_content if component == "web" else row.required_for_documents
+
+
+def signature_of(review: Review) -> str:
+    return f"{review.reviewer or review.created_by}, {moment(review.created_at)}"
+
+
+def answers_of(reports: Sequence[Report]) -> list[Answer]:
+    """One for each row. Section 508's own profile speaks first; a WCAG profile fills in what that leaves out."""
+    items: dict[str, CoverageItem] = {}
+    for each in sorted(coverage_of(reports), key=lambda each: not each.profile.startswith(f"{SECTION_508}@")):
+        if _counts_criteria(each.profile):
+            items.setdefault(each.requirement_id, each)
+    verdicts = {
+        verdict.requirement_id: (verdict, signature_of(review))
+        for report in reports
+        for review in report.reviews
+        for verdict in review.requirements
+        if _counts_criteria(verdict.profile)
+    }
+    notes, caveat = _notes_of(reports), _caveat_of(reports)
+    answers = []
+    for row in acr_rows():
+        item = items.get(row.id)
+        status, evidence = _NOT_TESTED, "The scan has no evidence on this."
+        if item:
+            status = COVERAGE[item.status] + (" in what was checked" if caveat and _is_clean(item) else "")
+            evidence = " ".join([*_evidence(item, notes.get(RequirementRef(item.profile, row.id), _Notes())), *caveat])
+        answers.append(Answer(row, item, status, evidence, *verdicts.get(row.id, (None, None))))
+    return answers
+
+
+def _counts_criteria(profile_id: str) -> bool:
+    """Other standards have clauses with the same numbers as WCAG's criteria."""
+    return profile_id.startswith((f"{SECTION_508}@", "wcag-"))
+
+
+def _is_clean(item: CoverageItem) -> bool:
+    return item.status in ("no_detected_failures", "not_applicable")
+
+
+def _caveat_of(reports: Sequence[Report]) -> list[str]:
+    gaps = sum(standing_of(report) in ("incomplete", "not_scanned") for report in reports)
+    if len(reports) == 1:
+        return ["The scan is incomplete."] * gaps
+    return [f"Of {len(reports):,} targets, {gaps:,} could not be scanned in full."] if gaps else []
+
+
+def _notes_of(reports: Sequence[Report]) -> dict[RequirementRef, _Notes]:
+    notes: dict[RequirementRef, _Notes] = {}
+    for cause in merged(cause for report in reports for cause in causes_of(report)):
+        for requirement in cause.requirements:
+            notes.setdefault(requirement, _Notes()).faults.append(cause.title)
+    for report in reports:
+        decisions = {each.finding_id: each.decision for review in report.reviews for each in review.findings}
+        if decisions:
+            for finding in islice((each for each in report.findings if each.id in decisions), len(decisions)):
+                for requirement in finding.requirements:
+                    notes.setdefault(requirement, _Notes()).decisions[decisions[finding.id]] += 1
+    return notes
+
+
+def _evidence(item: CoverageItem, notes: _Notes) -> Iterable[str]:
+    if item.finding_count:
+        kind = ", none of them certain" if item.status == "needs_review" else ""
+        yield f"{counted(item.finding_count, 'finding')}{kind}."
+        if notes.faults:
+            yield f"Checks: {'; '.join(dict.fromkeys(notes.faults))}."
+    elif not item.rule_ids:
+        yield "No rule tests this."
+    elif item.status == "no_detected_failures":
+        yield f"{counted(len(item.rule_ids), 'rule')} detected no failure. Rules test only a part of a criterion."
+    elif not item.rules_not_run:
+        yield "The rules found nothing to test."
+    if item.suppressed_count:
+        yield f"Suppressed, and counted here: {item.suppressed_count:,}."
+    if notes.decisions:
+        yield f"A reviewer confirmed {notes.decisions['confirm']:,} and dismissed {notes.decisions['dismiss']:,}."
+    if item.rules_not_run:
+        yield f"Rules that did not run in full: {', '.join(item.rules_not_run)}."

@@ -1,0 +1,108 @@
+"""The HTML report: one file that needs no network, and can be read without its script."""
+
+import base64
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from preflight.reports import wording
+from preflight.reports.causes import Cause, causes_of, causes_with_findings, keep_findings, merged
+from preflight.reports.drawings import MAX_PAGES, Drawings
+from preflight.reports.model import DISCLAIMER, Report
+from preflight.reports.overview import checklist_of, coverage_of, overview_of, rules_not_run
+from preflight.reports.sites import TOP_FIXES, leading_groups, page_lists
+from preflight.reports.text import counted, printable
+from preflight.standards.rules import SEVERITIES
+
+MAX_FINDINGS = 10_000
+MAX_GROUPS = 300
+MAX_LISTED_PAGES = 500
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def write_html(report: Report, out: IO[bytes]) -> None:
+    if report.scan.kind == "site":
+        groups, pages = leading_groups(report, MAX_GROUPS), page_lists(report, MAX_LISTED_PAGES)
+        _render("site.html", [report], causes_of(report), out, leading=groups, pages=pages)
+        return
+    causes, drawings = causes_of(report), Drawings()
+    keep_findings(causes, MAX_FINDINGS)
+    drawings.add(report.layouts, (finding for cause in causes for finding in cause.findings))
+    _render("single.html", [report], causes, out, drawings=drawings)
+
+
+def write_combined(reports: Sequence[Report], out: IO[bytes]) -> None:
+    targets, drawings = [(report, causes_with_findings(report)) for report in reports], Drawings()
+    causes = [cause for _, found in targets for cause in found]
+    kept = keep_findings(causes, MAX_FINDINGS)
+    for report, found in targets:
+        drawings.add(report.layouts, (finding for cause in found for finding in cause.findings))
+    _render("combined.html", reports, merged(causes), out, targets=targets, kept=kept, drawings=drawings)
+
+
+def _render(template: str, reports: Sequence[Report], causes: list[Cause], out: IO[bytes], **more: object) -> None:
+    context = {
+        "reports": reports,
+        "report": reports[0],
+        "overview": overview_of(reports),
+        "coverage": coverage_of(reports),
+        "causes": causes,
+        "plan": [cause for cause in causes if cause.repair and cause.state != "suppressed"],
+        "legal": list({repr(each): each for report in reports for each in report.legal}.values()),
+        "drawings": Drawings(),
+    }
+    pieces = _environment().get_template(template).generate(context | more)
+    while batch := list(islice(pieces, 2000)):
+        out.write("".join(batch).encode())
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_fit_to_print,
+    )
+    style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
+    environment.filters |= {
+        "checklist": checklist_of,
+        "counted": counted,
+        "number": "{:,}".format,
+        "profile_title": wording.profile_title,
+        "verbatim": Markup,
+    }
+    environment.tests["web_address"] = lambda url: url.startswith(("http://", "https://")) and len(url) < 2100
+    environment.globals |= {
+        "style": Markup(style),
+        "script": Markup(script),
+        "policy": f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:; "
+        "base-uri 'none'; form-action 'none'",
+        "words": wording,
+        "rules_not_run": rules_not_run,
+        "tally": Counter,
+        "DISCLAIMER": DISCLAIMER,
+        "MAX_DRAWN_PAGES": MAX_PAGES,
+        "SEVERITIES": SEVERITIES,
+        "TOP_FIXES": TOP_FIXES,
+    }
+    return environment
+
+
+def _fit_to_print(value: object) -> object:
+    """Every value in every template passes here before it is escaped."""
+    return printable(value) if type(value) is str else value
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

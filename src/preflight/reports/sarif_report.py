@@ -1,0 +1,178 @@
+"""SARIF 2.1.0: one run, with a result for each finding, or for each issue group of a site."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import IO, Any
+from urllib.parse import quote
+
+from preflight import __version__
+from preflight.assessment.records import Finding
+from preflight.platform import serial
+from preflight.reports import wording
+from preflight.reports.model import DISCLAIMER, IssueGroup, Report
+from preflight.reports.overview import overview_of, rules_not_run
+from preflight.reports.sites import leading_groups
+from preflight.reports.text import counted, printable
+from preflight.standards.rules import Severity
+
+Json = dict[str, Any]
+
+MAX_GROUPS = 5000
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_LEVELS: dict[Severity, str] = {
+    "blocker": "error",
+    "critical": "error",
+    "major": "error",
+    "minor": "warning",
+    "info": "note",
+}
+_BASELINE_STATES = {"new": "new", "recurring": "unchanged"}
+# Many viewers show results alone, where a scan without any would look like a pass.
+_GAPS = {
+    "not_scanned": ("preflight.not-scanned", "The target was not scanned"),
+    "incomplete": ("preflight.incomplete", "The scan is incomplete"),
+}
+_BY_GROUP = "A site has one result for each issue group, with examples as its locations."
+
+
+def write_sarif(report: Report, out: IO[bytes]) -> None:
+    write_combined([report], out)
+
+
+def write_combined(reports: Sequence[Report], out: IO[bytes]) -> None:
+    run = _Run()
+    out.write(f'{{"$schema":"{_SCHEMA}","version":"2.1.0","runs":[{{"results":['.encode())
+    for index, result in enumerate(result for report in reports for result in run.results(report)):
+        out.write(b"," * bool(index) + serial.encode(result))
+    out.write(b"]," + serial.encode(run.description(reports)).removeprefix(b"{") + b"]}\n")
+
+
+class _Run:
+    """Gathers the rules and notices that its results give rise to."""
+
+    def __init__(self) -> None:
+        self._rules: dict[str, Json] = {}
+        self._notices: list[Json] = []
+
+    def results(self, report: Report) -> Iterator[Json]:
+        uri = _uri_of(report)
+        whole = [{"physicalLocation": {"artifactLocation": {"uri": uri}}}]
+        notices = [("error" if each.incomplete else "warning", each.message) for each in report.limitations]
+        notices += [("warning", f"{why} Rules: {', '.join(ids)}.") for why, ids in rules_not_run(report).items()]
+        if gap := _GAPS.get(wording.standing_of(report)):
+            causes = [each.message for each in report.limitations if each.incomplete]
+            message = _message(" ".join([wording.explanation_of(report), *causes]))
+            self._rules.setdefault(gap[0], {"id": gap[0], "shortDescription": _message(gap[1])})
+            yield {"ruleId": gap[0], "kind": "fail", "level": "error", "message": message, "locations": whole}
+        if report.scan.kind == "site":
+            leading = leading_groups(report, MAX_GROUPS)
+            notices.append(("warning" if leading.omission else "note", f"{_BY_GROUP} {leading.omission}".strip()))
+            yield from (self._of_group(group, uri) for group in leading.groups if group.examples)
+        else:
+            yield from (self._of_finding(finding, uri) for finding in report.findings)
+        self._notices += [{"level": level, "message": _message(text), "locations": whole} for level, text in notices]
+
+    def description(self, reports: Sequence[Report]) -> Json:
+        overview = overview_of(reports)
+        version = reports[0].scan.engine_versions.get("preflight", __version__)
+        invocation = {
+            "executionSuccessful": overview.standing not in _GAPS,
+            "endTimeUtc": f"{overview.ended_at:%Y-%m-%dT%H:%M:%SZ}",
+            "toolExecutionNotifications": self._notices,
+        }
+        return {
+            "tool": {"driver": {"name": "Preflight", "version": version, "rules": list(self._rules.values())}},
+            "invocations": [invocation],
+            "properties": {
+                "result": overview.standing,
+                "qualityGate": overview.gate.status if overview.gate else "not_evaluated",
+                "scan": {printable(label): printable(value) for label, value in overview.facts},
+                "disclaimer": DISCLAIMER,
+            },
+        }
+
+    def _of_finding(self, finding: Finding, uri: str) -> Json:
+        if finding.rule_id not in self._rules:
+            self._rules[finding.rule_id] = _rule_of(finding)
+        page, paragraph = finding.location.get("page_number"), finding.location.get("paragraph")
+        place = f" (Page {page}.)" if page else f" (Paragraph {paragraph}.)" if paragraph else ""
+        failed = finding.outcome == "failed"
+        result: Json = {
+            "ruleId": finding.rule_id,
+            "kind": "fail" if failed else "review",
+            # The standard allows no other level beside the kind "review".
+            "level": _LEVELS[finding.severity] if failed else "none",
+            "message": _message(finding.message + place),
+            "locations": [_location_of(finding, uri)],
+            "partialFingerprints": {"preflight/v1": finding.fingerprint},
+            "occurrenceCount": finding.occurrences,
+            "properties": {"severity": finding.severity, "requirements": wording.cited(finding.requirements)},
+        }
+        if state := _BASELINE_STATES.get(finding.baseline_state):
+            result["baselineState"] = state
+        if finding.suppression:
+            result["suppressions"] = [{"kind": "external", "justification": printable(finding.suppression.reason)}]
+        return result
+
+    def _of_group(self, group: IssueGroup, uri: str) -> Json:
+        first = group.examples[0]
+        result = self._of_finding(first, uri)
+        # An example's state is not the group's.
+        result.pop("baselineState", None)
+        extent = f"{counted(group.finding_count, 'finding')} on {counted(group.page_count, 'page')}"
+        return result | {
+            "level": _LEVELS[group.severity] if group.outcome == "failed" else "none",
+            "message": _message(f"{extent}. For example: {first.message}"),
+            "locations": [_location_of(example, uri) for example in group.examples],
+            "partialFingerprints": {"preflightGroup/v1": group.component},
+            "occurrenceCount": group.finding_count,
+            "properties": result["properties"] | {"severity": group.severity, "pageCount": group.page_count},
+        }
+
+
+def _rule_of(finding: Finding) -> Json:
+    tags = [f"{standard}:{each}" for standard, cited in finding.references.items() for each in cited]
+    rule = {
+        "id": finding.rule_id,
+        "shortDescription": _message(finding.title),
+        "properties": {"tags": list(dict.fromkeys(["accessibility", *tags]))},
+    }
+    if finding.repair:
+        rule["help"] = _message("\n".join([finding.repair.summary, *finding.repair.steps]))
+    return rule
+
+
+def _location_of(finding: Finding, uri: str) -> Json:
+    place = finding.location
+    physical: Json = {"artifactLocation": {"uri": _uri(finding.page.url) if finding.page else uri}}
+    if file := place.get("file"):
+        physical["artifactLocation"]["uri"] = _uri(file)
+    if line := place.get("line"):
+        physical["region"] = {"startLine": line}
+        if snippet := place.get("snippet"):
+            physical["region"]["snippet"] = {"text": printable(snippet)}
+    details = {name: printable(value) if isinstance(value, str) else value for name, value in place.items()}
+    location: Json = {"physicalLocation": physical, "properties": details}
+    if path := wording.path_to(place):
+        location["logicalLocations"] = [{"fullyQualifiedName": printable(path), "kind": "element"}]
+    return location
+
+
+def _uri_of(report: Report) -> str:
+    asset = report.scan.asset
+    return _uri((asset and asset.get("url")) or report.target or wording.name_of(report))
+
+
+def _uri(address: str) -> str:
+    if address.startswith(("http://", "https://")):
+        scheme, host, *path = address.replace("://", "/", 1).split("/", 2)
+        rest = quote("".join(path), safe="/?&=%:@+,;", errors="replace")
+        return f"{scheme}://{quote(host, safe=':[]?=%', errors='replace')}/{rest}"
+    path_on_disk = PurePath(address)
+    encoded = quote(path_on_disk.as_posix().encode(errors="replace"))
+    return f"file://{encoded}" if path_on_disk.is_absolute() else encoded
+
+
+def _message(text: str) -> Json:
+    """Braces would be read as placeholders, and `[a](b)` as a link."""
+    return {"text": printable(text).replace("{", "{{").replace("}", "}}").replace("](", "] (")}

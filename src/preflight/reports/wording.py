@@ -1,0 +1,179 @@
+"""The words that all formats use for the same things."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from functools import cache
+from typing import Literal
+
+from preflight.assessment.records import (
+    BaselineChanges,
+    CoverageStatus,
+    Finding,
+    Gate,
+    Place,
+    RequirementRef,
+    ScanResult,
+    Summary,
+)
+from preflight.reports.model import PageRecord, Report, ScanRecord
+from preflight.reports.text import counted, printable
+from preflight.standards.profiles import profile_by_id
+from preflight.standards.rules import SEVERITIES, AssetType
+
+Standing = Literal[ScanResult, "not_scanned"]
+FindingState = Literal["failed", "needs_review", "suppressed"]
+Facts = Iterator[tuple[str, str | None]]
+
+STANDINGS: dict[Standing, str] = {
+    "not_scanned": "Not scanned",
+    "incomplete": "Incomplete",
+    "detected_failures": "Failures found",
+    "review_required": "Review needed",
+    "no_detected_failures": "No failures detected",
+}
+STATES: dict[FindingState, str] = {"failed": "Failed", "needs_review": "Needs review", "suppressed": "Suppressed"}
+# Worst first.
+COVERAGE: dict[CoverageStatus, str] = {
+    "failed": "Failed",
+    "needs_review": "Needs review",
+    "not_run": "Not fully run",
+    "manual_required": "Left to a person",
+    "no_detected_failures": "No failures detected",
+    "not_applicable": "Not applicable",
+}
+GATES = {"passed": "Passed", "failed": "Failed", "pending_acknowledgement": "Awaits acknowledgement"}
+ASSET_TYPES: dict[AssetType, str] = {"pdf": "PDF", "docx": "Word document", "url": "Web page", "html": "HTML"}
+BASELINE_STATES = {"new": "New", "recurring": "Recurring", "not_compared": "Not compared"}
+SEVERITY_NAMES = {name: name.capitalize() for name in SEVERITIES}
+_MAX_NAME = 500
+
+
+def standing_of(report: Report) -> Standing:
+    return report.scan.result if report.scan.result and report.coverage else "not_scanned"
+
+
+def state_of(finding: Finding) -> FindingState:
+    return "suppressed" if finding.suppression else finding.outcome
+
+
+def name_of(report: Report) -> str:
+    asset = report.scan.asset
+    name = report.target or (asset and (asset.get("file_name") or asset.get("url"))) or report.scan.asset_key
+    return printable(name, _MAX_NAME)
+
+
+def kind_of(scan: ScanRecord) -> str:
+    return "Site" if scan.kind == "site" else ASSET_TYPES[scan.asset["type"]] if scan.asset else "File"
+
+
+def risk_of(scanned: ScanRecord | PageRecord) -> int | None:
+    """None where 0 would pass off the unchecked as sound."""
+    return scanned.risk_score or None if scanned.result in ("incomplete", None) else scanned.risk_score
+
+
+def refusal_of(scanned: ScanRecord | PageRecord) -> str:
+    return scanned.failure.message if scanned.failure else f"The scan gave no result: its status is {scanned.status}."
+
+
+def explanation_of(report: Report) -> str:
+    standing, summary = standing_of(report), report.scan.summary
+    if standing == "not_scanned" or summary is None:
+        return f"Nothing was checked. {refusal_of(report.scan)}"
+    if standing == "incomplete":
+        return f"Some of it could not be checked, so there may be more to find. So far: {tally_of(summary)}."
+    if standing == "no_detected_failures":
+        suppressed = f", apart from {summary.suppressed:,} suppressed" if summary.suppressed else ""
+        return f"The automated checks found nothing to fix{suppressed}. A person must still check what they cannot."
+    return f"{tally_of(summary)}.".capitalize()
+
+
+def tally_of(summary: Summary) -> str:
+    failures = counted(summary.failures, "failure") if summary.failures else "no certain failure"
+    review = f", and {counted(summary.needs_review, 'place')} for a person to review" if summary.needs_review else ""
+    return failures + review
+
+
+def gate_of(gate: Gate | None) -> str:
+    return " ".join([f"{GATES[gate.status]}.", *(each.message for each in gate.reasons)]) if gate else "None was set."
+
+
+def changes_of(changes: BaselineChanges) -> str:
+    return (
+        f"{changes.new:,} new, {changes.recurring:,} recurring, {changes.resolved:,} resolved, "
+        f"{changes.not_compared:,} not compared"
+    )
+
+
+def where(finding: Finding) -> str:
+    """As an author would look for it. `quoted` and `path_to` give the rest of the location."""
+    place = finding.location
+    parts = [finding.page.url if finding.page else None, place.get("file"), place.get("part")]
+    parts += [f"{word} {number}" for word, number in _numbers(place) if number]
+    parts.append(f"under “{place['heading']}”" if place.get("heading") else None)
+    parts.append(f"“{place['name']}”" if place.get("name") else None)
+    return ", ".join(filter(None, parts))
+
+
+def _numbers(place: Place) -> list[tuple[str, int | None]]:
+    return [("page", place.get("page_number")), ("line", place.get("line")), ("paragraph", place.get("paragraph"))]
+
+
+def path_to(place: Place) -> str:
+    path = place.get("selector") or place.get("structure_path") or ""
+    return f"{path} (in the frame {place['frame']})" if place.get("frame") else path
+
+
+def quoted(place: Place) -> str:
+    return "\n".join(filter(None, (place.get("snippet"), place.get("excerpt"))))
+
+
+@cache
+def profile_title(profile_id: str) -> str:
+    profile = profile_by_id(profile_id)
+    return profile.title if profile else profile_id
+
+
+def cited(requirements: Iterable[RequirementRef]) -> str:
+    by_profile: dict[str, list[str]] = {}
+    for each in requirements:
+        by_profile.setdefault(each.profile, []).append(each.id)
+    return "; ".join(f"{profile_title(profile)}: {', '.join(ids)}" for profile, ids in by_profile.items())
+
+
+def ended_at(scan: ScanRecord) -> datetime:
+    return (scan.completed_at or scan.updated_at).astimezone(UTC)
+
+
+def moment(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def facts_of(report: Report) -> Facts:
+    """What was scanned, and how."""
+    scan, asset = report.scan, report.scan.asset
+    yield "Scan", f"{scan.name} ({scan.id})"
+    yield "Status", scan.status + (f" ({scan.failure.code})" if scan.failure else "")
+    yield "Project", scan.project_id
+    yield "Environment", scan.environment
+    if asset:
+        yield "Final URL", asset.get("final_url")
+        yield "Viewport", asset.get("viewport")
+        yield "SHA-256 of the URL" if "url" in asset else "SHA-256", asset["sha256"]
+    yield "Pages found by", scan.site and scan.site.discovery_method
+    yield "Baseline", scan.baseline and scan.baseline.scan_id
+    yield from shared_facts_of([report])
+
+
+def shared_facts_of(reports: Iterable[Report]) -> Facts:
+    scans = [report.scan for report in reports]
+
+    def distinct(values: Iterable[str]) -> str:
+        return ", ".join(dict.fromkeys(values))
+
+    yield "Ended", moment(max(map(ended_at, scans)))
+    yield "Profiles", distinct(each for scan in scans for each in scan.resolved_profiles)
+    yield "Rule pack", distinct(f"{pack.id}, version {pack.version}" for scan in scans if (pack := scan.rule_pack))
+    yield "Depth", distinct(scan.options.depth for scan in scans)
+    yield "Engines", distinct(" ".join(each) for scan in scans for each in sorted(scan.engine_versions.items()))
+    for key, value in sorted({each for scan in scans for each in scan.metadata.items()}):
+        yield f"Metadata: {key}", value

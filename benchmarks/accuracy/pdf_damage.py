@@ -58,6 +58,11 @@ def paragraphs(document: Document, lines: int = 2) -> list[Block]:
     return [block for block in found if len(block.text) > 80 and block.text[-1] in ".?!:"]
 
 
+def plain_paragraphs(document: Document) -> list[Block]:
+    """With no frame or note anchored inside their tags."""
+    return [b for b in paragraphs(document) if len(b.runs) == len(list(document.structure.runs_of(b.element)))]
+
+
 def headings(document: Document) -> list[Block]:
     return [block for block in whole_blocks(document) if block.element.is_heading]
 
@@ -124,9 +129,9 @@ def _(document: Document) -> Places:
 def _(document: Document) -> Places:
     def edit(main: Block, side: Block, editor: Editor, chance: random.Random) -> None:
         tag, aside = editor.tag(main.element), editor.tag(side.element)
+        editor.replace(aside, [])
         lines = editor.lines(tag)
         at = chance.randrange(1, len(lines))
-        editor.replace(aside, [])
         rest = editor.new("P", joined(lines[at:]))
         editor.replace(tag, [editor.fill(tag, joined(lines[:at])), aside, rest])
 
@@ -160,7 +165,7 @@ def _(document: Document) -> Places:
         lines[at - 1], lines[at] = lines[at], lines[at - 1]
         editor.fill(tag, joined(lines))
 
-    return (({block.page.number}, partial(edit, block)) for block in paragraphs(document))
+    return (({block.page.number}, partial(edit, block)) for block in plain_paragraphs(document))
 
 
 @damage("tab order of annotations", "focus-order")
@@ -204,7 +209,7 @@ def _(document: Document) -> Places:
 
 @damage("paragraph split", "split-text")
 def _(document: Document) -> Places:
-    return (({block.page.number}, partial(split, block)) for block in paragraphs(document))
+    return (({block.page.number}, partial(split, block)) for block in plain_paragraphs(document))
 
 
 def merge(upper: Block, lower: Block, editor: Editor, _: random.Random) -> None:

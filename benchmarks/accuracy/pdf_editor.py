@@ -162,8 +162,8 @@ class Editor:
 
     def corner(self, page: Any, box: Box) -> tuple[float, float]:
         """The lower left of a displayed box, in the page's own space."""
-        left, _, _, top = map(float, pikepdf.Page(page).cropbox)
-        return left + box[0], top - box[3]
+        crop, media = pikepdf.Page(page).cropbox, pikepdf.Page(page).mediabox
+        return float(max(crop[0], media[0])) + box[0], float(min(crop[3], media[3])) - box[3]
 
     def photograph(self, number: int, box: Box, dpi: int) -> str:
         """Operators that draw a JPEG of this part of the page, in its place."""

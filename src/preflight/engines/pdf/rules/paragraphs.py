@@ -4,13 +4,17 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from preflight.engines.pdf.geometry import shared_width
-from preflight.engines.pdf.layout.blocks import Block, blocks, usual_pitch, wraps
+from preflight.engines.pdf.layout.blocks import Block, blocks, by_column, usual_pitch, wraps
 from preflight.engines.pdf.layout.lines import Line, ends_sentence, is_bold, style_of
 from preflight.engines.pdf.layout.markers import marker_of
 from preflight.engines.pdf.model import Document, view
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_text, rule
 
 _MIN_PROSE_LINE = 25  # characters; shorter lines are addresses, labels or verse
+
+
+def _goes_on(text: str) -> bool:
+    return text[0].islower() and "@" not in text and not text.startswith(("www.", "http")) and not marker_of(text)
 
 
 def _is_unparted(first: Block, second: Block) -> bool:
@@ -35,12 +39,16 @@ def _parts_paragraphs(document: Document) -> bool:
 
 
 def _continues(document: Document, first: Block, second: Block) -> bool:
-    if first.element is second.element or first.element.role != second.element.role or first.page is not second.page:
+    if first.element is second.element or first.element.role != second.element.role:
         return False
     upper, lower = first.lines[-1], second.lines[0]
     if abs(upper.size - lower.size) > 0.3 or first.is_code:
         return False
     pitch = lower.baseline - upper.baseline
+    if first.page is not second.page or (pitch < -upper.size and lower.left > upper.right):
+        # At the end of a page or column, only a broken sentence tells.
+        prose = first.is_paragraph and second.is_paragraph and len(upper.text) >= _MIN_PROSE_LINE
+        return prose and first.style == second.style and not ends_sentence(upper.text) and _goes_on(lower.text)
     if first.element.is_heading:
         beside = abs(pitch) < 1 and -1 < lower.left - upper.right < upper.size
         beneath = 0.8 * upper.size < pitch < max(1.45 * upper.size, 1.05 * usual_pitch(document, upper))
@@ -58,7 +66,7 @@ def _continues(document: Document, first: Block, second: Block) -> bool:
     if ends_sentence(upper.text):
         return _is_unparted(first, second) and _parts_paragraphs(document)
     if lower.text[0].islower():
-        return "@" not in lower.text and not lower.text.startswith(("www.", "http"))
+        return _goes_on(lower.text)
     # With no lower-case letter to go by, it takes a full line of a longer text.
     full = wraps(upper, lower, max(first.box[2], second.box[2])) and -3 * upper.size < lower.left - first.box[0] < 1
     long_enough = bool(own) or (len(upper.text) > 40 and ends_sentence(lower.text))
@@ -82,7 +90,7 @@ def _continues(document: Document, first: Block, second: Block) -> bool:
 def split_text(document: Document) -> Iterator[Fault]:
     """A screen reader pauses at each tag, and lists each piece of a heading as a heading."""
     chains: list[list[Block]] = []
-    for first, second in pairwise(blocks(document)):
+    for first, second in pairwise(part for block in blocks(document) for part in by_column(block)):
         if "table" not in first.context and _continues(document, first, second):
             if chains and chains[-1][-1] is first:
                 chains[-1].append(second)

@@ -17,6 +17,7 @@ from preflight.platform.failures import FetchFailure, ScanFailure, rejected
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _REFRESHES = ("metaTagRefresh", "httpHeaderRefresh")
+_REPLACED_HEADERS = ("content-disposition", "content-type", "set-cookie")
 _MAX_SCRIPT_REDIRECTS = 10
 _IDLE_SECONDS = 0.5
 # How long the default wait lets images, late requests and timers hold up a page whose document is there.
@@ -252,14 +253,12 @@ class PageLoad:
         self._stage = "requested"
         self.refresh_header = headers.get("refresh")
         self.sha256 = hashlib.sha256(body).hexdigest()
-        kept = [h for h in event["responseHeaders"] if h["name"].lower() not in ("content-disposition", "set-cookie")]
+        kept = [header for header in event["responseHeaders"] if header["name"].lower() not in _REPLACED_HEADERS]
         self.tab.notify(
             "Fetch.fulfillRequest",
             requestId=request_id,
             responseCode=200,
-            responseHeaders=kept
-            if "content-type" in headers
-            else [*kept, {"name": "Content-Type", "value": "text/html"}],
+            responseHeaders=[*kept, {"name": "Content-Type", "value": responses.content_type_for(headers, body)}],
             body=base64.b64encode(body).decode(),
         )
 

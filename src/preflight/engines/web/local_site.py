@@ -1,6 +1,5 @@
 """Serves a folder to one tab as a site of its own. No port is opened: the tab's proxy hands over the connection."""
 
-import codecs
 import hashlib
 import mimetypes
 import os
@@ -9,6 +8,8 @@ import socket
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
+
+from preflight.engines.web.responses import is_utf8
 
 # Python's own table, since the system's differs from one machine to the next.
 _TYPES = mimetypes.MimeTypes().types_map[1] | {
@@ -20,14 +21,6 @@ _TYPES = mimetypes.MimeTypes().types_map[1] | {
     ".vtt": "text/vtt",
     ".woff2": "font/woff2",
 }
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(data)
-    except UnicodeDecodeError:
-        return False
-    return b"\0" not in data[:64] and b"\x1b$" not in data  # UTF-16 and ISO-2022 are valid UTF-8 by accident
 
 
 class LocalSite:
@@ -93,7 +86,7 @@ class _Handler(BaseHTTPRequestHandler):
             headers["Content-Range"] = f"bytes {start}-{facts.st_size - 1}/{facts.st_size}"
         with file.open("rb") as content:
             # Text that decodes as UTF-8 is UTF-8, whatever it declares or leaves out.
-            if media_type == "text/html" and _is_utf8(content.read(1 << 22)):
+            if media_type == "text/html" and is_utf8(content.read(1 << 22)):
                 media_type += "; charset=utf-8"
             headers |= {"Content-Type": media_type, "Content-Length": str(facts.st_size - start)}
             self._begin(206 if "Content-Range" in headers else 200, headers | {"Accept-Ranges": "bytes"})

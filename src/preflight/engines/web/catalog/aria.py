@@ -68,6 +68,15 @@ ENTRIES = (
         fix=("Give the element a role that can be named, or put the words in its text.",),
     ),
     rule(
+        "aria-prohibited-description",
+        "Braille label or role description is prohibited here",
+        "minor",
+        wcag="4.1.2",
+        act="kb1m8s",
+        why="Assistive technology ignores it on a plain `div` or `span`.",
+        fix=("Give the element the role that the description stands for, or remove the attribute.",),
+    ),
+    rule(
         "aria-required-attribute",
         "Role lacks a required state",
         "critical",

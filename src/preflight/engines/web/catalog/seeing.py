@@ -141,7 +141,7 @@ ENTRIES = (
         wcag="1.4.13",
         visual=True,
         depth="full",
-        why="People who magnify the screen must move onto such content to read it, and clear it to read what it covers.",
+        why="People who magnify the screen must move onto it to read it, and clear it to read what it covers.",
         fix=("Keep the content open while the mouse is on it, and close it on Escape.",),
     ),
 )

@@ -1,14 +1,14 @@
 // The page as it is composed for display: shadow trees in place, and slots filled.
 
 const TEXTLESS = new Set(["script", "style", "noscript", "template", "title", "textarea", "option", "iframe", "desc"]);
-const caches = [];
+const memories = [];
 let parents = new Map();
 let positions = new Map();
 
 /** Remembers a function of one node until the page is read again. */
 function memo(compute) {
   const cache = new Map();
-  caches.push(cache);
+  memories.push(cache);
   return (node) => {
     let value = cache.get(node);
     if (value === undefined) cache.set(node, (value = compute(node)));
@@ -17,7 +17,7 @@ function memo(compute) {
 }
 
 /** Call this after scrolling, resizing or restyling. */
-const forget = () => caches.forEach((cache) => cache.clear());
+const forget = () => memories.forEach((cache) => cache.clear());
 
 function childrenOf(node) {
   const assigned = node.localName === "slot" ? node.assignedNodes?.() : null;

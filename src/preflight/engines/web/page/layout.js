@@ -5,14 +5,16 @@ const { memo, parentOf, nearest, childrenOf, collapse } = preflight.dom;
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
 
-const style = memo((element) => getComputedStyle(element));
+// A computed style is live, so it is kept when the page is read again.
+const styles = new WeakMap();
+const style = (element) => styles.get(element) ?? styles.set(element, getComputedStyle(element)).get(element);
 const display = memo((element) => style(element).display);
 const position = memo((element) => style(element).position);
 const plain = ({ left, top, right, bottom }) => ({ left, top, right, bottom });
 const boxOf = memo((element) => plain(element.getBoundingClientRect()));
 const widthOf = (box) => box.right - box.left;
 const heightOf = (box) => box.bottom - box.top;
-const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+const screenBox = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 
 const intersect = (a, b) => ({
   left: Math.max(a.left, b.left),
@@ -30,7 +32,7 @@ const contains = (outer, inner, slack = 1) =>
 const centreOf = (box) => [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
 
 function shareOfViewport(box) {
-  const shown = intersect(box, viewport());
+  const shown = intersect(box, screenBox());
   return exceeds(shown, 0) ? (widthOf(shown) * heightOf(shown)) / (innerWidth * innerHeight) : 0;
 }
 
@@ -78,7 +80,7 @@ function isClippedAway(element) {
 const windowOf = memo((element) => {
   if (isClippedAway(element)) return NOWHERE;
   const container = containerOf(element);
-  const outer = container ? windowOf(container) : position(element) === "fixed" ? viewport() : scrollableArea();
+  const outer = container ? windowOf(container) : position(element) === "fixed" ? screenBox() : scrollableArea();
   const overflow = overflowOf(element);
   if (!overflow) return outer;
   const box = intersect(outer, boxOf(element));
@@ -188,7 +190,7 @@ preflight.layout = {
   linesOf,
   widthOf,
   heightOf,
-  viewport,
+  screenBox,
   intersect,
   exceeds,
   overlaps,

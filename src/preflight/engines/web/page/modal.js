@@ -45,7 +45,7 @@ const hasPageIn = (layer, dialog) =>
 let wall = null;
 
 /** The element that holds the dialog, if one hides the page. */
-function find() {
+function findWall() {
   dom.finishAnimations();
   dom.read();
   const layer = veil();
@@ -81,4 +81,4 @@ function lift() {
   }
 }
 
-preflight.modal = { find, lift };
+preflight.modal = { find: findWall, lift };

@@ -89,7 +89,8 @@ def find_traps(subject: Subject) -> None:
             walk.visited.update(loop)
             if _judge_loop(walk, loop, everything=len(loop) >= total):
                 break  # the trap would pull focus back from any other start
-    note = f"Tab was pressed through {min(len(walk.visited) + 1, total)} of {total} stops: the first, and those with scripts."
+    walked = min(len(walk.visited) + 1, total)
+    note = f"Tab was pressed through {walked} of {total} stops: the first, the last, and those with scripts."
     subject.record("web.keyboard-trap", note=note)
 
 

@@ -20,13 +20,13 @@ def _set_window(subject: Subject, size: tuple[int, int] | None) -> None:
 @step("web.text-spacing-clipping", "web.zoom-clipping", "web.reflow", "web.orientation")
 def resize(subject: Subject) -> None:
     top, wants = subject.top, subject.findings.wants
-    for frame in subject.frames:
-        frame.run("resizing.remember")
-        subject.run_rule(frame, "web.text-spacing-clipping")
+    if wants("web.text-spacing-clipping"):
+        for frame in subject.frames:
+            frame.run("resizing.noteCutsWithSpacing")
     if wants("web.zoom-clipping"):
         _set_window(subject, _ZOOMED)
         for frame in subject.frames:
-            subject.run_rule(frame, "web.zoom-clipping")
+            frame.run("resizing.noteCuts", "zoom")
     if wants("web.reflow"):
         _set_window(subject, _NARROW)
         subject.run_rule(top, "web.reflow")
@@ -37,3 +37,6 @@ def resize(subject: Subject) -> None:
         _set_window(subject, _PORTRAIT)
         subject.run_rule(top, "web.orientation")
     _set_window(subject, None)
+    for frame in subject.frames:
+        subject.run_rule(frame, "web.text-spacing-clipping")
+        subject.run_rule(frame, "web.zoom-clipping")

@@ -150,7 +150,7 @@ async function hidesOnFocus(bar, stop, neighbours) {
   layout.scrollToCentre(stop);
   scrollBy({ top: centreOf(boxOf(stop))[1] - centreOf(boxOf(bar))[1], behavior: "instant" });
   const isInView = (other) =>
-    layout.contains(layout.viewport(), boxOf(other)) && !layout.overlaps(boxOf(other), boxOf(bar));
+    layout.contains(layout.screenBox(), boxOf(other)) && !layout.overlaps(boxOf(other), boxOf(bar));
   if (!isHiddenBy(bar, stop) || !neighbours.some((other) => other && (dom.holds(bar, other) || isInView(other))))
     return false;
   stop.focus({ focusVisible: true });

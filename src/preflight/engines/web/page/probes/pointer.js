@@ -105,7 +105,7 @@ function approach(trigger) {
   layout.scrollToCentre(elementOf(trigger));
   dom.finishAnimations();
   before = new Set(shownFloats());
-  return layout.centreOf(layout.linesOf(elementOf(trigger))[0] ?? layout.viewport());
+  return layout.centreOf(layout.linesOf(elementOf(trigger))[0] ?? layout.screenBox());
 }
 
 /** What has appeared: its middle, and whether it covers other text. */
@@ -118,7 +118,7 @@ function findPopup(trigger) {
       !before.has(element) && /\p{L}{2}/u.test(layout.visibleText(element)) && !layout.contains(from, boxOf(element)),
   );
   if (!popup) return null;
-  const box = layout.intersect(boxOf(popup), layout.viewport());
+  const box = layout.intersect(boxOf(popup), layout.screenBox());
   const isCovered = (text) =>
     !dom.holds(popup, text) &&
     !dom.holds(elementOf(trigger), text) &&

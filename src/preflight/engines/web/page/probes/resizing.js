@@ -37,7 +37,9 @@ function isTruncated(box, direction) {
   return webkitLineClamp !== "none" || (parseFloat(lineHeight) || parseFloat(fontSize) * 1.2) >= box.clientHeight - 0.5;
 }
 
-/** Each box that cuts text off, with the texts that it cuts. */
+const showsText = dom.memo((box) => layout.visibleText(box) !== "");
+
+/** Each text that is cut off, with the box that cuts it. */
 function findCuts() {
   const overflowing = new Set(
     dom.elements.filter(
@@ -61,20 +63,11 @@ function findCuts() {
         !hiddenFromAll(element) &&
         layout.isPainted(element) &&
         cutBy(box, text);
-      if (direction && !isTruncated(box, direction) && layout.visibleText(box)) found.push({ box, text, direction });
+      if (direction && !isTruncated(box, direction) && showsText(box)) found.push({ box, text, direction });
       if (direction || Object.values(overflowOf(box)).some(layout.scrolls)) break;
     }
   }
-  return Map.groupBy(found, ({ box }) => box);
-}
-
-let wholeAtFirst = new Set();
-
-/** Notes which text is shown whole at the page's own size. */
-function remember() {
-  reread();
-  const cut = new Set([...findCuts().values()].flat().map(({ text }) => text));
-  wholeAtFirst = new Set(dom.texts.filter((text) => !cut.has(text) && isVisible(text)));
+  return found;
 }
 
 /** A slide of a carousel, or a teaser with a button that opens it. */
@@ -93,35 +86,47 @@ function mayBeRevealed(box, text) {
   );
 }
 
-function reportCuts({ fail, review }, when, { evenIfAlways }) {
-  for (const [box, cutTexts] of findCuts()) {
-    const fresh = cutTexts.find(({ text }) => wholeAtFirst.has(text));
-    const message = `${when}, the element cuts off its text ${(fresh ?? cutTexts[0]).direction === "down" ? "at the bottom" : "at the side"}.`;
-    if (fresh && !mayBeRevealed(box, fresh.text)) fail(box, message);
-    else if (fresh || (evenIfAlways && cutTexts.some(({ text }) => isVisible(text) && !mayBeRevealed(box, text))))
-      review(box, `${message} Check that the rest can be reached.`);
-  }
-  return dom.texts.length;
+const noted = new Map();
+
+/** Notes what is cut off now, to be compared with the page at its own size. */
+function noteCuts(name) {
+  reread();
+  const describe = (cut) => ({
+    ...cut,
+    revealable: Boolean(mayBeRevealed(cut.box, cut.text)),
+    shown: isVisible(cut.text),
+  });
+  noted.set(name, findCuts().map(describe));
 }
 
-preflight.rule("zoom-clipping", (tools) => {
-  reread();
-  return reportCuts(tools, "At 200% zoom", { evenIfAlways: true });
-});
-
-preflight.rule("text-spacing-clipping", (tools) => {
+function noteCutsWithSpacing() {
   reread();
   // Only a box that hides its overflow can lose text, and laying out a long page again is slow.
-  if (!dom.elements.some((element) => Object.values(overflowOf(element) ?? {}).some(cuts) && isVisible(element)))
-    return dom.texts.length;
-  const removeStyles = dom.addStyles(SPACING);
-  try {
-    reread();
-    return reportCuts(tools, "With the text spacing that WCAG lets users set", { evenIfAlways: false });
-  } finally {
-    removeStyles();
+  const hides = (element) => Object.values(overflowOf(element) ?? {}).some(cuts) && layout.exceeds(boxOf(element), 4);
+  const removeStyles = dom.addStyles(dom.elements.some(hides) ? SPACING : "");
+  noteCuts("spacing");
+  removeStyles();
+}
+
+function reportCuts(name, { fail, review }, when) {
+  if (!noted.get(name).length) return dom.texts.length;
+  reread();
+  const alwaysCut = new Set(findCuts().map(({ text }) => text));
+  for (const [box, found] of Map.groupBy(noted.get(name), ({ box }) => box)) {
+    const fresh = found.find(({ text }) => !alwaysCut.has(text) && text.isConnected && isVisible(text));
+    const cut = fresh ?? (name === "zoom" && found.find(({ shown, revealable }) => shown && !revealable));
+    if (!cut) continue;
+    const message = `${when}, the element cuts off its text ${cut.direction === "down" ? "at the bottom" : "at the side"}.`;
+    if (fresh && !fresh.revealable) fail(box, message);
+    else review(box, `${message} Check that the rest can be reached.`);
   }
-});
+  return true;
+}
+
+preflight.rule("zoom-clipping", (tools) => reportCuts("zoom", tools, "At 200% zoom"));
+preflight.rule("text-spacing-clipping", (tools) =>
+  reportCuts("spacing", tools, "With the text spacing that WCAG lets users set"),
+);
 
 preflight.rule("reflow", ({ fail, review }) => {
   scrollTo({ left: 0, top: 0, behavior: "instant" });
@@ -193,4 +198,4 @@ preflight.rule("orientation", ({ fail, review }) => {
   return true;
 });
 
-preflight.resizing = { remember, dependsOnOrientation, rememberAngles };
+preflight.resizing = { noteCuts, noteCutsWithSpacing, dependsOnOrientation, rememberAngles };

@@ -13,7 +13,7 @@ const wordsOf = (text) =>
     .normalize("NFKC")
     .toLowerCase()
     .replace(/\([^()]*\)/g, " ")
-    .replace(/[\u00ad\u200b-\u200d\ufe0f]/g, "")
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
     .replace(UNSPACED, " $& ")
     .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
 const runsThrough = (name, label, same = (a, b) => a === b) =>
@@ -97,4 +97,27 @@ preflight.rule("error-description", ({ review }) => {
       review(field, "The field is marked as invalid, but no visible message is tied to it.");
   }
   return invalid.length;
+});
+
+const UNNAMEABLE =
+  /^(caption|code|definition|deletion|emphasis|generic|insertion|mark|none|paragraph|presentation|strong|subscript|superscript|term|time)$/;
+const UNNAMEABLE_TAGS = "b, code, del, div, em, i, ins, mark, p, span, strong, sub, sup, time";
+
+// axe-core looks for prohibited names only.
+preflight.rule("aria-prohibited-description", ({ fail }) => {
+  const elements = dom
+    .query("[aria-braillelabel], [aria-roledescription], [aria-brailleroledescription]")
+    .filter(isExposed);
+  for (const element of elements) {
+    const role = semantics.explicitRole(element);
+    const isNameless = role ? UNNAMEABLE.test(role) : element.matches(UNNAMEABLE_TAGS);
+    const isRoleless = role ? /^(generic|none|presentation)$/.test(role) : element.matches("b, div, i, span");
+    const prohibited = [
+      ...(isNameless ? ["aria-braillelabel"] : []),
+      ...(isRoleless ? ["aria-roledescription", "aria-brailleroledescription"] : []),
+    ];
+    const used = prohibited.filter((name) => element.getAttribute(name)?.trim());
+    if (used.length) fail(element, `ARIA prohibits ${used.join(" and ")} on an element with this role.`);
+  }
+  return elements.length;
 });

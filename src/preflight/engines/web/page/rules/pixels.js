@@ -14,7 +14,7 @@ const edges = (box) => [box.left, box.top, box.right, box.bottom];
 function nextScreen() {
   dom.forget();
   const isOnScreen = (run) =>
-    linesOf(run).length && linesOf(run).every((line) => layout.contains(layout.viewport(), line));
+    linesOf(run).length && linesOf(run).every((line) => layout.contains(layout.screenBox(), line));
   const [lead, ...others] = waiting;
   if (!lead) return [];
   if (lead.retried || !isOnScreen(lead) || window !== top) layout.scrollToCentre(lead.element);
@@ -24,7 +24,7 @@ function nextScreen() {
   waiting = waiting.filter((run) => !taken.has(run));
   return shown.map((run) => ({
     lines: linesOf(run)
-      .map((line) => layout.intersect(line, layout.viewport()))
+      .map((line) => layout.intersect(line, layout.screenBox()))
       .filter((line) => layout.exceeds(line, 1))
       .map(edges),
     size: parseFloat(layout.style(run.element).fontSize),

@@ -8,7 +8,8 @@ const TARGETS = `a[href], button, input, select, textarea, summary, [role=button
 const listAround = dom.within("ul, ol, dl, menu, table");
 const outermostList = dom.memo((element) => {
   const list = listAround(element);
-  return list && ((dom.parentOf(list) && list.localName !== "table" && outermostList(dom.parentOf(list))) || list);
+  const outer = list && list.localName !== "table" && outermostList(dom.parentOf(list));
+  return outer && outer.localName === list.localName ? outer : list;
 });
 
 const union = (a, b) => ({

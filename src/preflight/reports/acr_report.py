@@ -68,8 +68,11 @@ def _row(answer: Answer) -> list[Cell]:
     row, item, verdict = answer.row, answer.item, answer.verdict
     return [
         *(row.id, row.title, row.chapter_label, _duty(row)),
-        *(verdict and LEVELS[verdict.verdict], verdict and verdict.note),
-        *(answer.status, item and item.finding_count, answer.evidence, item and item.manual_procedure),
+        *((LEVELS[verdict.verdict], verdict.note) if verdict else (None, None)),
+        answer.status,
+        item.finding_count if item else None,
+        answer.evidence,
+        item.manual_procedure if item else None,
         answer.reviewer,
     ]
 

@@ -46,7 +46,7 @@ def causes_of(report: Report) -> list[Cause]:
                 item.severity,
                 item.repair,
                 dict.fromkeys(item.requirements),
-                Counter(failed=item.failed_count, needs_review=item.review_count),
+                Counter({"failed": item.failed_count, "needs_review": item.review_count}),
                 item.page_count,
             )
             for item in report.repair_plan or ()

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from preflight.reports import wording
 from preflight.reports.causes import Cause, causes_of, causes_with_findings, keep_findings, merged
@@ -77,6 +78,7 @@ def _environment() -> Environment:
     style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     environment.filters |= {
         "checklist": checklist_of,
+        "code_marked": _code_marked,
         "counted": counted,
         "number": "{:,}".format,
         "profile_title": wording.profile_title,
@@ -102,6 +104,11 @@ def _environment() -> Environment:
 def _fit_to_print(value: object) -> object:
     """Every value in every template passes here before it is escaped."""
     return printable(value) if type(value) is str else value
+
+
+def _code_marked(text: str) -> Markup:
+    """Rules put code between backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(printable(text))))
 
 
 def _digest(source: str) -> str:

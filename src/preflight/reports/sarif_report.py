@@ -1,5 +1,6 @@
 """SARIF 2.1.0: one run, with a result for each finding, or for each issue group of a site."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import IO, Any
@@ -19,6 +20,7 @@ Json = dict[str, Any]
 
 MAX_GROUPS = 5000
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_ORIGIN = re.compile(r"https?://[\w.:\[\]-]+", re.ASCII)
 _LEVELS: dict[Severity, str] = {
     "blocker": "error",
     "critical": "error",
@@ -164,10 +166,9 @@ def _uri_of(report: Report) -> str:
 
 
 def _uri(address: str) -> str:
-    if address.startswith(("http://", "https://")):
-        scheme, host, *path = address.replace("://", "/", 1).split("/", 2)
-        rest = quote("".join(path), safe="/?&=%:@+,;", errors="replace")
-        return f"{scheme}://{quote(host, safe=':[]?=%', errors='replace')}/{rest}"
+    if origin := _ORIGIN.match(address):
+        parts = address[origin.end() :].split("#", 1)
+        return origin[0] + "#".join(quote(part, safe="/?&=%:@+,;", errors="replace") for part in parts)
     path_on_disk = PurePath(address)
     encoded = quote(path_on_disk.as_posix().encode(errors="replace"))
     return f"file://{encoded}" if path_on_disk.is_absolute() else encoded

@@ -159,8 +159,8 @@ def facts_of(report: Report) -> Facts:
         yield "Final URL", asset.get("final_url")
         yield "Viewport", asset.get("viewport")
         yield "SHA-256 of the URL" if "url" in asset else "SHA-256", asset["sha256"]
-    yield "Pages found by", scan.site and scan.site.discovery_method
-    yield "Baseline", scan.baseline and scan.baseline.scan_id
+    yield "Pages found by", scan.site.discovery_method if scan.site else None
+    yield "Baseline", scan.baseline.scan_id if scan.baseline else None
     yield from shared_facts_of([report])
 
 

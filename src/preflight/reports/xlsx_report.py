@@ -22,10 +22,10 @@ _FIGURES = {"Result": 20, "Risk": 8, **{name.capitalize(): 10 for name in SEVERI
 _TARGETS = {"Target": 60, "Rank": 8, "Type": 16, **_FIGURES, "Gate": 12, "Fix first": 50, "Not checked": 70}
 _PAGES = {"URL": 70, "Type": 16, "Status": 12, **_FIGURES, "Reason": 50, "Linked from": 70}
 _FIX = {"Fix": 60, "Requirements": 34, "Rule": 28}
-_PLAN = {"Fault": 44, "Order": 9, "Severity": 11, "Failures": 11, "Needs review": 15}
-_GROUPS = {"Fault": 44, "Rank": 8, "Outcome": 14, "Severity": 11, "Findings": 11, "Pages": 9, "Example": 60}
+_PLAN = {"Check": 44, "Order": 9, "Severity": 11, "Failures": 11, "Needs review": 15}
+_GROUPS = {"Check": 44, "Rank": 8, "Outcome": 14, "Severity": 11, "Findings": 11, "Pages": 9, "Example": 60}
 _FINDINGS = {
-    "Fault": 36,
+    "Check": 36,
     "Outcome": 14,
     "Severity": 11,
     "Where": 34,
@@ -164,7 +164,7 @@ def _legal(report: Report) -> Facts:
 
 
 def _figures(result: str, risk: int | None, summary: Summary | None) -> list[Cell]:
-    return [result, risk, *(summary and getattr(summary, name) for name in (*SEVERITIES, "needs_review"))]
+    return [result, risk, *(getattr(summary, name, None) for name in (*SEVERITIES, "needs_review"))]
 
 
 def _target_row(rank: int, report: Report, causes: list[Cause]) -> list[Cell]:
@@ -173,8 +173,8 @@ def _target_row(rank: int, report: Report, causes: list[Cause]) -> list[Cell]:
     return [
         *(wording.name_of(report), rank, wording.kind_of(scan)),
         *_figures(wording.STANDINGS[standing], wording.risk_of(scan), scan.summary),
-        scan.quality_gate and wording.GATES[scan.quality_gate.status],
-        next((cause.title for cause in causes if cause.state == "failed"), None),
+        wording.GATES[scan.quality_gate.status] if scan.quality_gate else None,
+        next((cause.repair.summary for cause in causes if cause.repair and cause.state == "failed"), None),
         "\n".join(gaps),
     ]
 
@@ -183,7 +183,7 @@ def _page_row(page: PageRecord) -> list[Cell]:
     return [
         *(page.url, wording.ASSET_TYPES[page.asset_type], page.status),
         *_figures(wording.STANDINGS[page.result or "not_scanned"], wording.risk_of(page), page.summary),
-        page.failure and page.failure.message,
+        page.failure.message if page.failure else None,
         "\n".join(page.linked_from),
     ]
 
@@ -192,7 +192,9 @@ def _group_row(rank: int, group: IssueGroup) -> list[Cell]:
     first = next(iter(group.examples), None)
     return [
         *(group.title, rank, wording.STATES[group.outcome], group.severity, group.finding_count, group.page_count),
-        *(_example(group), first and _steps(first.repair), first and wording.cited(first.requirements), group.rule_id),
+        _example(group),
+        *((_steps(first.repair), wording.cited(first.requirements)) if first else (None, None)),
+        group.rule_id,
     ]
 
 
@@ -205,8 +207,8 @@ def _finding_row(finding: Finding) -> Iterator[Cell]:
     yield from (finding.title, wording.STATES[wording.state_of(finding)], finding.severity, wording.where(finding))
     yield from (finding.message, wording.quoted(finding.location), wording.path_to(finding.location))
     yield from (finding.occurrences, wording.BASELINE_STATES[finding.baseline_state])
-    yield finding.suppression and finding.suppression.reason
-    yield finding.repair and finding.repair.summary
+    yield finding.suppression.reason if finding.suppression else None
+    yield finding.repair.summary if finding.repair else None
     yield from (wording.cited(finding.requirements), finding.rule_id, finding.fingerprint)
 
 
@@ -219,4 +221,6 @@ def _coverage_row(item: CoverageItem) -> list[Cell]:
 
 
 def _steps(repair: Repair | None) -> str | None:
-    return repair and "\n".join([repair.summary, *(f"{n}. {step}" for n, step in enumerate(repair.steps, 1))])
+    if repair is None:
+        return None
+    return "\n".join([repair.summary, *(f"{number}. {step}" for number, step in enumerate(repair.steps, 1))])

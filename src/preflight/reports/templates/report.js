@@ -93,7 +93,13 @@ function startFilters(bar, pagers) {
 
 function reveal(id) {
   const group = document.getElementById(id);
-  if (group?.matches("[data-group]")) Object.assign(group, { hidden: false, open: true });
+  if (!group?.matches("[data-group]")) return;
+  if (group.hidden) {
+    const bar = group.parentNode.querySelector(".filters");
+    bar.querySelectorAll("input, select").forEach((control) => (control.value = ""));
+    bar.dispatchEvent(new Event("input"));
+  }
+  group.open = true;
 }
 
 const pagers = [...document.querySelectorAll("[data-step]")].map((list) => new Pager(list));
@@ -103,7 +109,7 @@ for (const bar of document.querySelectorAll(".filters")) {
 }
 
 reveal(location.hash.slice(1));
-document.addEventListener("click", (event) => reveal(event.target.closest("a[href^='#']")?.hash.slice(1)));
+document.addEventListener("click", (event) => reveal(event.target.closest("a[href^='#']")?.hash.slice(1) ?? ""));
 
 let openedForPrint = [];
 addEventListener("beforeprint", () => {

@@ -51,7 +51,7 @@ def assess(
         findings += found
     verdict = tally.verdict()
     verdict = replace(verdict, coverage=replace(verdict.coverage, unchecked_rules=unchecked))
-    changes = baseline and count_changes(baseline, marks, Extent.of(verdict.coverage))
+    changes = count_changes(baseline, marks, Extent.of(verdict.coverage)) if baseline else None
     return Assessment(sorted(findings, key=worst_first), verdict, changes)
 
 

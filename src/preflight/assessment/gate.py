@@ -36,7 +36,8 @@ def evaluate_gate(
 
 def gate_without_result(policy: GatePolicy | None) -> Gate | None:
     """No policy lets through an asset that was not scanned."""
-    return policy and Gate("failed", [GateReason("scan_not_completed", "The scan ended without a result.", 1)])
+    reason = GateReason("scan_not_completed", "The scan ended without a result.", 1)
+    return Gate("failed", [reason]) if policy else None
 
 
 def acknowledged(gate: Gate) -> Gate:

@@ -107,14 +107,15 @@ class Tally:
                 {(rule, severity): n for rule, cause in self._causes.items() for severity, n in cause.failed.items()}
             ),
             summary=summary,
-            gate=self._plan.gate
-            and evaluate_gate(
+            gate=evaluate_gate(
                 self._plan.gate,
                 failures,
                 self._new_failures,
                 incomplete=incomplete,
                 manual_checks=summary.manual_checks_required,
-            ),
+            )
+            if self._plan.gate
+            else None,
             coverage=coverage,
             repair_plan=self._repair_plan() if self._plan.include_repair_plan else None,
             limitations=sorted(limitations, key=lambda each: not each.incomplete),

@@ -35,7 +35,7 @@ class PageRequest:
 
 def paginate(
     db: Db,
-    query: Select[Any],
+    query: Select[*tuple[Any, ...]],
     order: tuple[SQLColumnExpression[Any], ...],
     request: PageRequest,
     present: Callable[..., T],

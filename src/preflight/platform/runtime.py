@@ -58,7 +58,9 @@ class Runtime:
         for queue in db.queues_fed:
             self.wake(queue)
 
-    def rows_in_batches(self, query: Select[Any], key: SQLColumnExpression[Any], size: int) -> Iterator[Any]:
+    def rows_in_batches(
+        self, query: Select[*tuple[Any, ...]], key: SQLColumnExpression[Any], size: int
+    ) -> Iterator[Any]:
         """Every row, in the order of `key`, which is the first column. No transaction outlasts a batch."""
         remaining = query
         while True:

@@ -66,7 +66,7 @@ class Store:
 
     def scratch_file(self) -> IO[bytes]:
         """Nameless, so that a crash leaves nothing behind; in memory while it is small."""
-        return tempfile.SpooledTemporaryFile(max_size=MEBIBYTE, dir=self._scratch)
+        return tempfile.SpooledTemporaryFile(max_size=MEBIBYTE, dir=str(self._scratch))
 
     def put(self, folder: str, file: IO[bytes]) -> Blob:
         """Named by its digest, so that two workers on one job never overwrite each other's bytes."""

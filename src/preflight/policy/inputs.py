@@ -31,7 +31,7 @@ class QualityGatePolicy(Input):
     fail_on_incomplete: StrictBool = True
 
     def policy(self) -> GatePolicy:
-        return GatePolicy(**self.model_dump() | {"block_on": tuple(self.block_on)})
+        return GatePolicy(tuple(self.block_on), **self.model_dump(exclude={"block_on"}))
 
 
 class RuleSettingInput(Input):

@@ -47,7 +47,7 @@ def compared(report: Report, earlier: Report | None, policy: GatePolicy) -> Repo
     states = {finding.id: finding.baseline_state for finding in findings}
     for example in (each for group in report.issue_groups for each in group.examples):
         example.baseline_state = states[example.id]
-    changes = baseline and count_changes(baseline, marks, _extent(report))
+    changes = count_changes(baseline, marks, _extent(report)) if baseline else None
     return replace(report, findings=findings, scan=replace(scan, quality_gate=gate, baseline=changes))
 
 

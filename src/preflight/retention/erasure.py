@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, Select, delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute
 
 from preflight.platform import clock
@@ -105,7 +105,7 @@ def _erase_organization(bench: Workbench, organization_id: str) -> None:
         db.change(delete(Organization).where(Organization.id == organization_id))
 
 
-def _listed(bench: Workbench, query: Any) -> list[Any]:
+def _listed(bench: Workbench, query: Select[*tuple[Any, ...]]) -> list[Any]:
     with bench.runtime.read() as db:
         return list(db.execute(query))
 

@@ -89,7 +89,7 @@ def _options(request: CreateScan, organization: Organization) -> Options:
         message = "This organization does not keep screenshots. An owner or the operator can allow them."
         raise Refusal(422, "retention_policy_not_allowed", message)
     depth = request.options.depth or ("standard" if request.asset.type == "site" else "full")
-    return Options(**request.options.model_dump() | {"depth": depth})
+    return Options(**request.options.model_dump(exclude={"depth"}), depth=depth)
 
 
 def _require_fit(profiles: list[Profile], subject: Subject) -> None:

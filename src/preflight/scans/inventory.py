@@ -43,7 +43,7 @@ def list_assets(
     return paginate(db, _with_latest_scan(actor), order, page, _present, descending=True)
 
 
-def _with_latest_scan(actor: Actor) -> Select[Any]:
+def _with_latest_scan(actor: Actor) -> Select[Asset, ScanRecord]:
     """A scan that is running or was cancelled stands for its asset only when there is no other."""
     other = aliased(Scan)
     told_something = case((other.ended_at.is_not(None) & (other.status != "cancelled"), other.id))

@@ -80,7 +80,7 @@ def _scans(db: Db) -> Iterator[Metric]:
     ).all()
     counts = {status: sum(row[0] == status for row in ended) for status in ("completed", *get_args(FailureStatus))}
     yield _gauges("scans_ended_recently", "Scans that ended in the last 15 minutes.", "status", counts)
-    seconds = [(end - start).total_seconds() for status, start, end in ended if status == "completed"]
+    seconds = [(end - start).total_seconds() for status, start, end in ended if end and status == "completed"]
     cuts = statistics.quantiles(seconds * 2, n=100, method="inclusive") if seconds else []
     quantiles = {f"0.{percent}": cuts[percent - 1] for percent in (50, 95, 99) if cuts}
     yield _gauges("scan_seconds", "From creation to completion, in the last 15 minutes.", "quantile", quantiles)
@@ -88,7 +88,7 @@ def _scans(db: Db) -> Iterator[Metric]:
 
 def _deliveries(db: Db) -> Iterator[Metric]:
     current = (Delivery.status == "pending") | (Delivery.last_attempt_at > clock.now() - RECENT)
-    found = db.execute(select(Delivery.status, func.count()).where(current).group_by(Delivery.status)).tuples().all()
+    found = db.execute(select(Delivery.status, func.count()).where(current).group_by(Delivery.status)).all()
     counts = dict.fromkeys(get_args(DeliveryStatus), 0) | dict(found)
     yield _gauges("webhook_deliveries", "Those pending, and those settled in the last 15 minutes.", "status", counts)
 

@@ -42,7 +42,7 @@ class Liveness:
         # In this order: a worker has its row before it takes a job.
         running = self._runtime.queue.list_workflows(status="PENDING", load_input=False, load_output=False)
         with self._runtime.read() as db:
-            seen = dict(db.execute(select(WorkerRow.id, WorkerRow.seen_at)).tuples().all())
+            seen = dict(db.execute(select(WorkerRow.id, WorkerRow.seen_at)).all())
         dead = self._dead_among(seen)
         if dead:
             self._forget(*dead)

@@ -9,8 +9,7 @@ from typing import get_args
 
 import psycopg
 import structlog
-from dbos import DBOS, DBOSPortableJSONSerializer
-from dbos.error import DBOSException
+from dbos import DBOS, DBOSPortableJSONSerializer, error
 from sqlalchemy import select
 
 from preflight.engines.runner import Engines
@@ -141,7 +140,7 @@ class Worker:
 
     def _wake(self, queue: Queue) -> None:
         if queue in self._queues:
-            with suppress(DBOSException):  # It is shutting down.
+            with suppress(error.DBOSException):  # It is shutting down.
                 DBOS.wake_queue(queue)
 
     def _repeat(self, task: Callable[[], None], seconds: float) -> None:
@@ -151,8 +150,8 @@ class Worker:
                     task()
                 except Outage:
                     pass
-                except Exception as error:
-                    log.warning("worker_task_failed", task=task.__name__, cause=type(error).__name__)
+                except Exception as failure:
+                    log.warning("worker_task_failed", task=task.__name__, cause=type(failure).__name__)
                 self._stopped.wait(seconds)
 
         self._threads.append(threading.Thread(target=loop, name=task.__name__, daemon=True))

@@ -72,7 +72,7 @@ class Grouper:
 def with_examples(db: Db, scan_id: str, rows: Sequence[tuple[IssueGroup, list[int]]]) -> list[IssueGroup]:
     wanted = [position for _, positions in rows for position in positions]
     query = select(FindingRow.position, FindingRow.finding)
-    found = dict(db.execute(query.where(FindingRow.scan_id == scan_id, FindingRow.position.in_(wanted))).tuples().all())
+    found = dict(db.execute(query.where(FindingRow.scan_id == scan_id, FindingRow.position.in_(wanted))).all())
     return [replace(issue, examples=[found[each] for each in positions if each in found]) for issue, positions in rows]
 
 

@@ -45,7 +45,7 @@ class SiteSum:
     def _add(self, page: SitePage, checked: Checked) -> None:
         query = select(FindingRow.position, FindingRow.finding).where(among(self._scan.id, page.positions))
         with self._bench.runtime.read() as db:
-            findings = dict(db.execute(query.order_by(FindingRow.position)).tuples().all())
+            findings = dict(db.execute(query.order_by(FindingRow.position)).all())
         self._suppress_anew(page, findings, checked)
         self.tally.add(findings.values(), checked)
         for position, finding in findings.items():

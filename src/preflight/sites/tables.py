@@ -67,7 +67,7 @@ class SitePage(Table):
     result: Mapped[ScanResult | None] = mapped_column(String)
     risk_score: Mapped[int | None]
     summary: Mapped[Summary | None] = mapped_column(Record(Summary))
-    unchecked_rules: Mapped[list[str] | None] = mapped_column(Record(list[str]))
+    unchecked_rules: Mapped[list[str]] = mapped_column(Record(list[str]), default=list)
     # The baseline's findings on this page that are gone.
     resolved: Mapped[int] = mapped_column(default=0)
     checked: Mapped[Checked | None] = mapped_column(Record(Checked), deferred=True)
@@ -77,8 +77,7 @@ class SitePage(Table):
         return range(self.number * POSITIONS_PER_PAGE, (self.number + 1) * POSITIONS_PER_PAGE)
 
     def present(self) -> PageRecord:
-        members = {name: getattr(self, name) for name in PageRecord.__dataclass_fields__}
-        return PageRecord(**members | {"unchecked_rules": self.unchecked_rules or []})
+        return PageRecord(**{name: getattr(self, name) for name in PageRecord.__dataclass_fields__})
 
 
 class GroupRow(ScanPart):

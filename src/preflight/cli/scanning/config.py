@@ -28,10 +28,9 @@ class _Suppression(MatchInput):
 
     def expiry(self) -> datetime | None:
         """A day alone means its beginning, and no zone means UTC."""
-        moment = self.expires_at
-        if moment and not isinstance(moment, datetime):
-            moment = datetime.combine(moment, time())
-        return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
+        if isinstance(self.expires_at, datetime):
+            return self.expires_at.replace(tzinfo=self.expires_at.tzinfo or UTC)
+        return datetime.combine(self.expires_at, time(), UTC) if self.expires_at else None
 
 
 class _Config(Input):
@@ -76,7 +75,7 @@ def _flattened(rules: object) -> object:
     """TOML reads `[rules.web.image-alt]` as nested tables, and only `[rules."web.image-alt"]` as one name."""
     if not isinstance(rules, dict):
         return rules
-    flat = {}
+    flat: dict[str, object] = {}
     for name, value in rules.items():
         is_engine = "." not in name and isinstance(value, dict)
         flat |= {f"{name}.{rule}": setting for rule, setting in value.items()} if is_engine else {name: value}

@@ -96,11 +96,11 @@ class LocalScanner:
             else:
                 data = target.read()
                 intake = self._engines.inspect(data, None)
-                record.asset = file_summary(intake, hashlib.sha256(data).hexdigest(), Path(target.key).name)
+                record.asset = asset = file_summary(intake, hashlib.sha256(data).hexdigest(), Path(target.key).name)
                 plan, record = self._fitting(intake.asset_type), moved(record, "scanning")
                 request = plan.request(intake.asset_type, page_pictures=self._pictures)
                 if intake.media_type == HTML:
-                    record.asset = (record.asset or {}) | {"viewport": self._options.policy.viewport}
+                    asset["viewport"] = self._options.policy.viewport
                     with self._session(None) as session:
                         results = {"": session.scan_file(target.root, target.path, request, cancel=self._stop)}
                 else:

@@ -1,5 +1,6 @@
 """Where a run's results go. A file is replaced only by a whole result."""
 
+import io
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -40,8 +41,11 @@ def write_output(options: Options, reports: Iterable[Report]) -> None:
     if chosen == "text":
         lines = text_lines(list(reports), verbose=flags.verbose, new_only=options.policy.gate.block_on_new_only)
         with _opened(flags.output, seekable=False) as out:
-            text = "\n".join(lines)
-            out.write(f"{typer.unstyle(text)}\n".encode(errors="replace")) if flags.output else typer.echo(text)
+            # `echo` leaves the colours out of anything but a terminal.
+            text = io.TextIOWrapper(out, "utf-8", "replace") if flags.output else None
+            typer.echo("\n".join(lines), text)
+            if text:
+                text.detach()
     elif chosen == "json":
         with _opened(flags.output, seekable=False) as out:
             for report in reports:

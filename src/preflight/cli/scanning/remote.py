@@ -67,7 +67,8 @@ class RemoteScanner:
         asset, kinds = (options.web_asset(target.url), {"url"}) if target.url else self._upload(target)
         kinds |= {"pdf", "docx"} if options.flags.include_documents else set()
         fitting = [each for each in options.policy.profiles if not kinds.isdisjoint(self._fits[each])]
-        fields = options.request_fields(target.key) | {"rule_pack_id": options.flags.rule_pack}
+        fields = options.request_fields(target.key)
+        fields["rule_pack_id"] = options.flags.rule_pack
         fields["options"]["compare_to_baseline"] = self._baseline_id
         return self._client.create_scan(asset, fitting or options.policy.profiles, **fields)
 

@@ -30,7 +30,8 @@ def text_lines(reports: Sequence[Report], *, verbose: bool, new_only: bool) -> I
             continue
         yield from _site(report, verbose) if scan.site else _by_rule(report, verbose, new_only)
         for limitation in report.limitations:
-            yield f"  {style('Incomplete:', fg='red') if limitation.incomplete else 'Note:'} {printable(limitation.message)}"
+            label = style("Incomplete:", fg="red") if limitation.incomplete else "Note:"
+            yield f"  {label} {printable(limitation.message)}"
         yield from _verdict(scan, scan.summary)
     if len(reports) > 1:
         yield _total(reports)
@@ -59,7 +60,8 @@ def _site(report: Report, verbose: bool) -> Iterator[str]:
         yield style(f"  {_count(len(new), 'new failure')}:", bold=True)
         yield from (f"    {each.rule_id} at {_place(each)}" for each in new[: None if verbose else PAGES])
     for page in islice((page for page in report.pages if page.status == "failed"), None if verbose else PAGES):
-        yield f"  {style('Not scanned:', fg='red')} {printable(page.url)} {printable(page.failure.message if page.failure else '')}"
+        cause = page.failure.message if page.failure else ""
+        yield f"  {style('Not scanned:', fg='red')} {printable(f'{page.url} {cause}')}"
     if site := report.scan.site:
         count, method = site.counters, (site.discovery_method or "").replace("_", " ")
         yield f"  Pages: {count.completed} scanned, {count.failed} failed, {count.skipped} skipped. Found by {method}."
@@ -121,7 +123,8 @@ def _verdict(scan: ScanRecord, summary: Summary) -> Iterator[str]:
         yield f"  Of {coverage.total} requirements in {', '.join(scan.resolved_profiles)}: {left}."
     if changes := scan.baseline:
         uncompared = f", {changes.not_compared} not compared" * bool(changes.not_compared)
-        yield f"  Since the baseline: {changes.new} new, {changes.recurring} recurring, {changes.resolved} resolved{uncompared}."
+        compared = f"{changes.new} new, {changes.recurring} recurring, {changes.resolved} resolved"
+        yield f"  Since the baseline: {compared}{uncompared}."
     if gate := scan.quality_gate:
         status = style(
             f"Gate {gate.status.replace('_', ' ')}.", fg="green" if gate.status == "passed" else "red", bold=True

@@ -406,7 +406,7 @@ def _create_tables() -> None:
         sa.Column("result", TEXT, nullable=True),
         sa.Column("risk_score", sa.BigInteger(), nullable=True),
         sa.Column("summary", sa.Text(), nullable=True),
-        sa.Column("unchecked_rules", sa.Text(), nullable=True),
+        sa.Column("unchecked_rules", sa.Text(), nullable=False),
         sa.Column("resolved", sa.BigInteger(), nullable=False),
         sa.Column("checked", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], ondelete="CASCADE"),

@@ -118,3 +118,13 @@ def test_junit_passes_only_rules_that_ran_and_found_nothing():
     marks = junit_marks(report_of("x", "html", result))
     expected = ["failure", "skipped", "", "skipped", "error", "failure"]
     assert [marks["x", name] for name in (failing, review, passing, skipped, broken, "Quality gate")] == expected
+
+
+@pytest.mark.parametrize("name", ["html", "xlsx", "sarif"])
+def test_a_report_says_which_rules_did_not_run_and_which_took_a_sample(name):
+    result = observed(0)
+    *_, sampled, skipped = result.checks
+    result.checks |= {sampled: Check("ran", "It tried 40 of 90 controls."), skipped: Check("skipped", "Too deep.")}
+    text = text_of(name, rendered(name, report_of("x", "html", result)))
+    for expected in ("It tried 40 of 90 controls.", "Did not run. Too deep.", sampled, skipped):
+        assert expected in text

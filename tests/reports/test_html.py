@@ -186,3 +186,10 @@ def test_a_report_that_is_cut_keeps_every_count_and_says_so(monkeypatch, others)
     document = page(rendered("html", with_findings(40, kinds=2), *others))
     assert [len(each) for each in document.find_class("findings")] == [5, 5]
     assert document.text_content().count("15 more are left out here.") == 2
+
+
+def test_code_in_a_message_is_marked_and_stays_text():
+    report = with_findings(1)
+    report.findings[0].message = 'Write `<html lang="en">` & <b>save</b>.'
+    (message,) = page(rendered("html", report)).xpath("//p[code='<html lang=\"en\">']")
+    assert message.text_content() == 'Write <html lang="en"> & <b>save</b>.'

@@ -17,7 +17,7 @@ from preflight.reports import wording
 from preflight.reports.causes import Cause, causes_of, causes_with_findings, keep_findings, merged
 from preflight.reports.drawings import MAX_PAGES, Drawings
 from preflight.reports.model import DISCLAIMER, Report
-from preflight.reports.overview import checklist_of, coverage_of, overview_of, rules_not_run
+from preflight.reports.overview import checklist_of, coverage_of, overview_of, rule_notes
 from preflight.reports.sites import TOP_FIXES, leading_groups, page_lists
 from preflight.reports.text import counted, printable
 from preflight.standards.rules import SEVERITIES
@@ -91,7 +91,7 @@ def _environment() -> Environment:
         "policy": f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:; "
         "base-uri 'none'; form-action 'none'",
         "words": wording,
-        "rules_not_run": rules_not_run,
+        "rule_notes": rule_notes,
         "tally": Counter,
         "DISCLAIMER": DISCLAIMER,
         "MAX_DRAWN_PAGES": MAX_PAGES,
@@ -108,7 +108,7 @@ def _fit_to_print(value: object) -> object:
 
 def _code_marked(text: str) -> Markup:
     """Rules put code between backticks."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(printable(text))))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 def _digest(source: str) -> str:

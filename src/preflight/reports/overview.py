@@ -97,6 +97,15 @@ def rules_not_run(report: Report) -> dict[str, list[str]]:
     return reasons
 
 
+def rule_notes(report: Report) -> dict[str, list[str]]:
+    """The rules that did not run, and those that examined a sample."""
+    notes = rules_not_run(report)
+    for run in report.coverage.rules if report.coverage else ():
+        if run.status == "ran" and run.note:
+            notes.setdefault(run.note, []).append(run.rule_id)
+    return notes
+
+
 def _worst_of(items: list[CoverageItem]) -> CoverageItem:
     return replace(
         min(items, key=lambda item: _STATUS_RANK[item.status]),

@@ -11,7 +11,7 @@ from preflight.assessment.records import Finding
 from preflight.platform import serial
 from preflight.reports import wording
 from preflight.reports.model import DISCLAIMER, IssueGroup, Report
-from preflight.reports.overview import overview_of, rules_not_run
+from preflight.reports.overview import overview_of, rule_notes
 from preflight.reports.sites import leading_groups
 from preflight.reports.text import counted, printable
 from preflight.standards.rules import Severity
@@ -60,7 +60,7 @@ class _Run:
         uri = _uri_of(report)
         whole = [{"physicalLocation": {"artifactLocation": {"uri": uri}}}]
         notices = [("error" if each.incomplete else "warning", each.message) for each in report.limitations]
-        notices += [("warning", f"{why} Rules: {', '.join(ids)}.") for why, ids in rules_not_run(report).items()]
+        notices += [("warning", f"{why} Rules: {', '.join(ids)}.") for why, ids in rule_notes(report).items()]
         if gap := _GAPS.get(wording.standing_of(report)):
             causes = [each.message for each in report.limitations if each.incomplete]
             message = _message(" ".join([wording.explanation_of(report), *causes]))

@@ -39,6 +39,8 @@ class LeadingGroups:
         if not removed:
             return ""
         subject = "This fix removes" if len(self.top_fixes) == 1 else f"These {len(self.top_fixes)} fixes remove"
+        if removed == total:
+            return f"{subject} every failure that was found."
         share = f"{100 * removed // total}%" if 100 * removed >= total else "under 1%"
         return f"{subject} {removed:,} of the {counted(total, 'failure')} found ({share})."
 

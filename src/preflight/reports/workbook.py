@@ -16,17 +16,18 @@ Cell = str | int | None
 Columns = Mapping[str, int]
 Style = Literal["cell", "quoted", "heading", "label", "title"]
 
-MAX_ROWS = 1_048_575
+_LINE_POINTS = 15
+_MAX_LINES = 12
 # Excel holds 32,767 UTF-16 units in a cell, and a character may take two.
 _MAX_CELL = 16_000
-_CELL = {"valign": "top", "text_wrap": True}
+_CELL = {"valign": "top", "align": "left", "text_wrap": True}
 _STYLES: dict[Style, dict[str, object]] = {
     "cell": _CELL,
     # Stays text even after someone edits the cell.
     "quoted": _CELL | {"quote_prefix": True},
     "heading": _CELL | {"bold": True, "font_color": "#FFFFFF", "bg_color": "#243447"},
     "label": _CELL | {"bold": True},
-    "title": {"bold": True, "font_size": 15},
+    "title": {"bold": True, "font_size": 15, "valign": "top"},
 }
 
 
@@ -37,12 +38,14 @@ class Sheet:
         self._sheet = sheet
         self._styles = styles
         self._row = 0
-        for column, width in enumerate(widths):
+        self._widths = list(widths)
+        for column, width in enumerate(self._widths):
             sheet.set_column(column, column, width)
         sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
+        sheet.fit_to_pages(1 + sum(self._widths) // 220, 0)
 
     def add(self, cells: Iterable[Cell], styles: Sequence[Style] = ()) -> None:
+        lines = 1
         for column, cell in enumerate(cells):
             style = styles[column] if column < len(styles) else "cell"
             if isinstance(cell, int):
@@ -50,6 +53,10 @@ class Sheet:
             elif cell:
                 style = "quoted" if cell[0] in "=+-@\t\n" else style
                 self._sheet.write_string(self._row, column, printable(cell, _MAX_CELL), self._styles[style])
+                lines = max(lines, sum(len(line) // self._widths[column] + 1 for line in cell.split("\n")))
+        # LibreOffice does not fit rows to wrapped text when it opens a file.
+        if lines > 1:
+            self._sheet.set_row(self._row, _LINE_POINTS * min(lines, _MAX_LINES))
         self._row += 1
 
     def add_facts(self, facts: Iterable[tuple[str, Cell]]) -> None:
@@ -74,6 +81,7 @@ class Book:
         worksheet.hide_gridlines(2)
         sheet = Sheet(worksheet, self._styles, (30, 110))
         sheet.add([title], ["title"])
+        worksheet.set_row(0, 2 * _LINE_POINTS)
         return sheet
 
     def table(self, name: str, columns: Columns, rows: Iterable[Iterable[Cell]]) -> Sheet:

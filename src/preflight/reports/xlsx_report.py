@@ -7,7 +7,7 @@ from preflight.assessment.records import CoverageItem, Finding, Summary
 from preflight.reports import wording
 from preflight.reports.causes import Cause, causes_of, causes_with_findings, keep_findings, merged
 from preflight.reports.model import DISCLAIMER, IssueGroup, PageRecord, Report
-from preflight.reports.overview import Overview, coverage_of, overview_of, rules_not_run
+from preflight.reports.overview import Overview, coverage_of, overview_of, rule_notes
 from preflight.reports.sites import LeadingGroups, leading_groups
 from preflight.reports.text import counted
 from preflight.reports.workbook import Book, Cell, open_book
@@ -141,7 +141,7 @@ def _site_facts(report: Report, leading: LeadingGroups) -> Facts:
         names = ("discovered", "completed", "failed", "skipped", "cancelled")
         yield "Pages and documents", ", ".join(f"{getattr(site.counters, name):,} {name}" for name in names)
     yield "Left out", leading.omission
-    yield "Left out", "The sheet Findings has examples of each issue group. The data ZIP has every finding."
+    yield "Left out", "The sheet Findings has examples of each issue group. The JSON report has every finding."
 
 
 def _omission(causes: list[Cause]) -> Facts:
@@ -153,7 +153,7 @@ def _omission(causes: list[Cause]) -> Facts:
 
 def _gaps(report: Report) -> Facts:
     yield from (("Not checked" if each.incomplete else "Limitation", each.message) for each in report.limitations)
-    yield from (("Rules not run", f"{why} {', '.join(ids)}") for why, ids in rules_not_run(report).items())
+    yield from (("Limitation", f"{why} Rules: {', '.join(ids)}.") for why, ids in rule_notes(report).items())
 
 
 def _legal(report: Report) -> Facts:
@@ -223,4 +223,4 @@ def _coverage_row(item: CoverageItem) -> list[Cell]:
 def _steps(repair: Repair | None) -> str | None:
     if repair is None:
         return None
-    return "\n".join([repair.summary, *(f"{number}. {step}" for number, step in enumerate(repair.steps, 1))])
+    return "\n".join([repair.summary, *(f"• {step}" for step in repair.steps)])

@@ -1,12 +1,47 @@
 PYTHON ?= python3
+PORT ?= 8000
 BIN := .venv/bin
+CODE := src tests tools benchmarks examples conftest.py
 
-.PHONY: test
-test: .venv/installed
-	$(BIN)/pytest
+.PHONY: run test lint docs test-fleet accuracy bench faults lock install
 
-.venv/installed: pyproject.toml package-lock.json
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
-	touch $@
+run: install
+	@$(BIN)/preflight serve --port $(PORT)
+
+test: install lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/installed node_modules/.package-lock.json
+	$(BIN)/ruff check $(CODE)
+	$(BIN)/ruff format --check --quiet $(CODE)
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/node node_modules/eslint/bin/eslint.js src
+
+# The service's tests again, on PostgreSQL and S3.
+test-fleet: install
+	tools/install_test_servers.sh
+	$(BIN)/pytest --fleet --numprocesses auto --maxprocesses 4 --dist loadfile tests/service
+
+accuracy bench faults: install
+	tools/install_test_servers.sh
+	PREFLIGHT_EGRESS_PUBLIC=false $(BIN)/python -m benchmarks.all $@ $(ONLY)
+
+install: .venv/installed
+	@tools/install_browser.sh $(BIN)/python
+
+docs: .venv/installed
+	$(BIN)/preflight rules --format markdown > docs/rules.md
+
+lock: .venv/installed
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml --output-file requirements.lock
+
+.venv/installed: pyproject.toml requirements.lock package-lock.json
+	@$(PYTHON) tools/make_environment.py .venv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable '.[dev]'
+	@touch $@
+
+node_modules/.package-lock.json: package-lock.json .venv/installed
+	PATH="$(CURDIR)/$(BIN):$$PATH" npm ci --silent --no-audit --no-fund
+	@touch $@

@@ -1,10 +1,12 @@
 """A loopback web server that a test fills with answers: a site, or a webhook's receiver."""
 
+import mimetypes
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 
 @dataclass
@@ -97,3 +99,19 @@ class WebServer:
         self.closing.set()
         self._server.shutdown()
         self._server.server_close()
+
+
+def serve_folder(root, prefixes=("",)):
+    """A route that answers with the files below `root`, under each of the prefixes."""
+
+    def answer(request):
+        path = unquote(request.path.partition("?")[0])
+        for prefix in prefixes:
+            file = root / path.removeprefix(f"{prefix}/")
+            file = file / "index.html" if file.is_dir() else file
+            if path.startswith(f"{prefix}/") and ".." not in path and file.is_file():
+                media_type = mimetypes.guess_type(file)[0] or "application/octet-stream"
+                return Answer(file.read_bytes(), media_type=media_type, headers={"Cache-Control": "max-age=600"})
+        return Answer("Not found", 404)
+
+    return answer

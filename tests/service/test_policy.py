@@ -61,7 +61,7 @@ def test_a_legal_context_needs_its_declarations_and_removes_no_finding(tenant, f
     refused = tenant.ask(faulty, profiles=profiles, legal_context={"jurisdiction": "US"})
     assert code_of(refused) == (422, "invalid_request")
     assert "entity_population" in refused.json()["error"]["details"]["missing"]
-    context = {"jurisdiction": "US", "public_sector": True, "entity_population": 80_000}
+    context = {"jurisdiction": "US", "public_sector": True, "special_district": False, "entity_population": 80_000}
     declared, plain = (tenant.scan(faulty, profiles=profiles, legal_context=each) for each in (context, None))
     legal = tenant.report(declared)["legal"]
     assert [each["status"] for each in legal] == ["declared", "not_assessed"]

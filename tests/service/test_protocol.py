@@ -7,7 +7,9 @@ import httpx
 import pytest
 
 from preflight.api.app import create_app
+from preflight.platform.runtime import Db
 from preflight.scans import admission
+from tests.conftest import ROOT
 from tests.harness.service import serving
 from tests.harness.tenant import HTML, Tenant, code_of, ok
 
@@ -138,3 +140,18 @@ def test_the_reference_page_needs_no_other_host(service):
     text = httpx.get(f"{service.url}/docs").text
     assert "/v1/scans/{scan_id}/findings" in text
     assert not re.search(r"<script|(src|href)=\"(https?:)?//", text)
+
+
+def test_a_key_that_expires_under_its_replay_asks_for_a_repeat(tenant, monkeypatch):
+    with monkeypatch.context() as patch:
+        # As if the record were there at the insert, and swept before the read.
+        patch.setattr(Db, "create_missing", lambda *_: 0)
+        response = tenant.post("/v1/uploads", tenant.declaration(b"x", HTML))
+    assert code_of(response) == (409, "idempotency_state_conflict")
+
+
+def test_every_documented_error_code_is_produced_by_a_test_or_reserved():
+    rows = re.findall(r"^\| `([a-z_]+)` \|(.*)", (ROOT / "docs/errors.md").read_text(), re.MULTILINE)
+    tests = "".join(path.read_text() for path in (ROOT / "tests").rglob("*.py"))
+    assert len(rows) >= 52
+    assert [code for code, meaning in rows if f'"{code}"' not in tests and "Reserved" not in meaning] == []

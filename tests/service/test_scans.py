@@ -52,9 +52,7 @@ def test_a_mended_example_passes_its_gate(tenant, examples, name):
 
 def test_inline_html_is_read_as_characters_and_has_no_network(tenant, web_server):
     server = web_server({"*": "body {}"})
-    html = page(
-        f'<meta charset="windows-1252"><link rel="stylesheet" href="{server.url}/a.css"><button title="">\u200b</button><img id="é☃" src=x>'
-    )
+    html = page(f'<meta charset="windows-1252"><link rel="stylesheet" href="{server.url}/a.css"><img id="é☃" src=x>')
     scan = tenant.scan({"type": "html", "html": html}, options=STANDARD)
     assert scan["asset_key"] == "inline"
     assert "é☃" in tenant.findings(scan, rule_id="web.image-alt")[0]["location"]["snippet"]

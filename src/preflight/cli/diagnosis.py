@@ -7,6 +7,7 @@ from typing import Literal
 
 from preflight.engines.runner import Engines
 from preflight.engines.web.browser import find_browser
+from preflight.platform.clamd import admits_its_limits
 from preflight.platform.errors import Outage, SetupError
 from preflight.platform.failures import ScanFailure
 from preflight.platform.logs import configure_logs
@@ -95,4 +96,6 @@ def _scanner(settings: Settings) -> tuple[State, str]:
         return "warning", "Uploads are not scanned for malware. Set PREFLIGHT_CLAMD to clamd's socket or host:port."
     if state == "unavailable":
         return "missing", "clamd does not answer, so no upload can be completed. Start it, or check PREFLIGHT_CLAMD."
+    if not admits_its_limits(settings.clamd or ""):
+        return "warning", "clamd passes what it has not read, so files over 25 MB are refused. Set AlertExceedsMax yes."
     return "ok", "clamd answers."

@@ -1,5 +1,7 @@
 """ClamAV's INSTREAM command. The kept clients are GPL."""
 
+import gzip
+import io
 import socket
 import struct
 from typing import IO, Literal
@@ -7,21 +9,36 @@ from urllib.parse import urlsplit
 
 Verdict = Literal["clean", "infected", "failed", "unavailable"]
 SECONDS = 180
+# Debian's MaxFileSize. Past its limits clamd answers OK without reading, unless AlertExceedsMax is on.
+STOCK_LIMIT_BYTES = 25 << 20
+_EXCEEDED = b"Heuristics.Limits.Exceeded"
 
 
 def scan_for_malware(address: str, file: IO[bytes]) -> Verdict:
     """`address` is a socket's path, `unix:///path`, `host:port` or `tcp://host:port`."""
-    try:
-        with _connect(address) as connection:
-            sent_whole = _send(connection, file)
-            reply = connection.makefile("rb").read(4096).rstrip(b"\0\n")
-    except (OSError, ValueError):
-        return "unavailable"
-    if reply.endswith(b" FOUND") and b"Heuristics.Limits.Exceeded" not in reply:
+    sent_whole, reply = _ask(address, file)
+    if reply.endswith(b" FOUND") and _EXCEEDED not in reply:
         return "infected"
     if not reply:
         return "unavailable"
-    return "clean" if sent_whole and reply == b"stream: OK" else "failed"
+    believable = sent_whole and (file.tell() < STOCK_LIMIT_BYTES or admits_its_limits(address))
+    return "clean" if believable and reply == b"stream: OK" else "failed"
+
+
+def admits_its_limits(address: str) -> bool:
+    """Whether AlertExceedsMax is on, which only its answer to a file past one of its limits can tell."""
+    nested = b"Preflight asks whether limits are reported."
+    for _ in range(300):
+        nested = gzip.compress(nested, mtime=0)
+    return _EXCEEDED in _ask(address, io.BytesIO(nested))[1]
+
+
+def _ask(address: str, file: IO[bytes]) -> tuple[bool, bytes]:
+    try:
+        with _connect(address) as connection:
+            return _send(connection, file), connection.recv(4096).rstrip(b"\0\n")
+    except (OSError, ValueError):
+        return False, b""
 
 
 def _connect(address: str) -> socket.socket:

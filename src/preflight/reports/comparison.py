@@ -22,9 +22,7 @@ def site_extent(coverage: Coverage, pages: Iterable[PageRecord], progress: SiteP
             scopes[path_of(page.address)] = page.unchecked_rules
         elif not (page.failure and page.failure.code in _ABSENT):
             scopes.setdefault(path_of(page.url), None)
-    # A page that failed may have been the only way to others.
-    missed_some = progress.truncated or progress.counters.failed or "query_variants_capped" in progress.warnings
-    return Extent.of(coverage, scopes, truncated=bool(missed_some))
+    return Extent.of(coverage, scopes, truncated=progress.truncated)
 
 
 def compared(report: Report, earlier: Report | None, policy: GatePolicy) -> Report:

@@ -44,6 +44,7 @@ def discover(bench: Workbench, scan_id: str) -> None:
         if (crawl := Crawl.lock(db, scan_id)) and not crawl.progress.discovery_method:
             crawl.progress = replace(crawl.progress, discovery_method=survey.method)
             crawl.scan.publish(moved(crawl.scan.record, "scanning"))
+            crawl.pause(survey.crawl_delay)
             crawl.staff()
             crawl.save()
 

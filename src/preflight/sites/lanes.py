@@ -88,6 +88,8 @@ class _Lane:
             crawl, page = Crawl.lock(db, self._scan_id), db.get(SitePage, claimed.id)
             if crawl is None or page is None or page.claim != self._claim:
                 return None
+            if crawl.site.crawl_delay_ms:
+                crawl.pause(crawl.site.crawl_delay_ms / 1000)
             if isinstance(visit, ScanFailure):
                 record_failure(crawl, page, visit)
             elif isinstance(visit, FoundDocument):
@@ -118,8 +120,6 @@ class _Lane:
                 crawl.move(step, "active")
                 step.claim = self._claim
                 self._pages_left -= 1
-                if crawl.site.crawl_delay_ms:
-                    crawl.pause(crawl.site.crawl_delay_ms / 1000)
             elif (wait := crawl.seconds_until_due()) <= LONGEST_WAIT_IN_PLACE:
                 step = wait
         crawl.save()

@@ -1,0 +1,49 @@
+"""What the sandbox's tests run inside it."""
+
+import os
+import socket
+import time
+from pathlib import Path
+
+
+def connect(data: bytes, port: int) -> bool:
+    try:
+        socket.create_connection(("127.0.0.1", port), timeout=2).close()
+    except OSError:
+        return False
+    return True
+
+
+def read(data: bytes, path: str) -> bool:
+    try:
+        return bool(Path(path).read_bytes())
+    except OSError:
+        return False
+
+
+def write(data: bytes, path: str) -> bool:
+    try:
+        Path(path).touch()
+    except OSError:
+        return False
+    return True
+
+
+def variables(data: bytes) -> list[str]:
+    return list(os.environ)
+
+
+def hang(data: bytes) -> None:
+    time.sleep(60)
+
+
+def hoard(data: bytes) -> int:
+    return len(bytearray(2 << 30))
+
+
+def die(data: bytes) -> None:
+    os._exit(1)
+
+
+def throw(data: bytes) -> None:
+    raise ValueError(data)

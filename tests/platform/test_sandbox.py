@@ -1,0 +1,79 @@
+import socket
+import threading
+from contextlib import closing
+
+import pytest
+
+from preflight.platform.failures import ScanFailure
+from preflight.platform.sandbox.runner import Sandbox
+from tests.platform import sandboxed
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with pytest.MonkeyPatch.context() as patch, closing(Sandbox(seconds=3, memory_mb=512)) as started:
+        patch.setenv("PREFLIGHT_SECRET_KEY", "a secret of the service")
+        started.start()
+        yield started
+
+
+def inside(sandbox, function, *arguments, returns=bool, **options):
+    return sandbox.call(
+        f"{sandboxed.__name__}:{function.__name__}", b"the document's text", *arguments, returns=returns, **options
+    )
+
+
+def require(sandbox, layer):
+    if layer not in sandbox.layers():
+        pytest.skip(f"This kernel has no {layer}.")
+
+
+def test_a_child_cannot_open_a_socket(sandbox):
+    require(sandbox, "seccomp")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        assert (sandboxed.connect(b"", port), inside(sandbox, sandboxed.connect, port)) == (True, False)
+
+
+def test_a_child_cannot_read_or_write_the_data_directory(sandbox, tmp_path):
+    require(sandbox, "landlock")
+    key = tmp_path / "secret.key"
+    key.write_text("secret")
+    assert (sandboxed.read(b"", key), inside(sandbox, sandboxed.read, str(key))) == (True, False)
+    assert (inside(sandbox, sandboxed.write, str(tmp_path / "new")), sandboxed.write(b"", tmp_path / "new")) == (
+        False,
+        True,
+    )
+    assert inside(sandbox, sandboxed.read, socket.__file__)
+
+
+def test_a_child_has_none_of_the_services_settings(sandbox):
+    assert not [name for name in inside(sandbox, sandboxed.variables, returns=list[str]) if "PREFLIGHT" in name]
+
+
+@pytest.mark.parametrize(
+    ("function", "status", "code"),
+    [
+        (sandboxed.hang, "timed_out", "scan_timeout"),
+        (sandboxed.hoard, "engine_failed", "engine_out_of_memory"),
+        (sandboxed.die, "engine_failed", "engine_crashed"),
+        (sandboxed.throw, "engine_failed", "engine_crashed"),
+    ],
+)
+def test_a_child_that_misbehaves_fails_that_call_alone(sandbox, function, status, code):
+    with pytest.raises(ScanFailure) as raised:
+        inside(sandbox, function)
+    assert (raised.value.status, raised.value.code, "document's text" in raised.value.message) == (status, code, False)
+    assert inside(sandbox, sandboxed.variables, returns=list[str])
+
+
+def test_cancelling_ends_the_call(sandbox):
+    cancel = threading.Event()
+    threading.Timer(0.1, cancel.set).start()
+    with pytest.raises(ScanFailure, match="cancelled"):
+        inside(sandbox, sandboxed.hang, cancel=cancel)
+
+
+def test_a_dead_fork_server_is_replaced(sandbox):
+    sandbox._server[0].kill()
+    assert inside(sandbox, sandboxed.variables, returns=list[str])

@@ -1,0 +1,20 @@
+#!/bin/sh
+# Installs what the full tests and the benchmarks start or read, on Debian or Ubuntu. It needs root or sudo.
+set -eu
+cd "$(dirname "$0")/.."
+
+packages="clamav-daemon libreoffice-calc libreoffice-writer poppler-utils python3.11-doc"
+ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || packages="$packages postgresql"
+if ! dpkg -s $packages >/dev/null 2>&1; then
+    sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+    $sudo apt-get update -qq
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages >/dev/null
+fi
+
+if ! command -v weed >/dev/null && [ ! -x .cache/seaweedfs/bin/weed ]; then
+    command -v micromamba >/dev/null || {
+        echo "The S3 tests need SeaweedFS. Install it (the command is weed), or micromamba to have it installed." >&2
+        exit 1
+    }
+    micromamba create --quiet --yes --prefix "$PWD/.cache/seaweedfs" --override-channels --channel conda-forge seaweedfs
+fi

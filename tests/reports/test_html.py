@@ -142,6 +142,18 @@ def test_targets_are_found_by_name_and_by_result(show):
     expect(shown).to_have_text(["locked.pdf"])
 
 
+def test_the_last_of_many_targets_can_be_searched_and_read(show):
+    worse = [with_findings(5, "worse.html")] * html_report.LIVE_TARGETS
+    last = with_findings(4, "last.html", kinds=1)
+    last.findings[0].message = "Only here."
+    tab = show(last, *worse)
+    tab.locator("input").fill("only here")
+    tab.locator("#targets h3:visible").click()
+    expect(tab.locator(".findings > li:visible")).to_have_count(3)
+    tab.locator("#targets button:visible").click()
+    expect(tab.locator(".findings > li:visible")).to_have_count(4)
+
+
 def test_all_findings_can_be_read_without_the_script(show):
     tab = show(with_findings(25, kinds=1), java_script_enabled=False)
     assert tab.locator(".findings > li:visible").count() == 25

@@ -25,6 +25,8 @@ from preflight.standards.rules import SEVERITIES
 MAX_FINDINGS = 10_000
 MAX_GROUPS = 300
 MAX_LISTED_PAGES = 500
+# The details of further targets stay inert until they are shown, which keeps thousands of targets quick.
+LIVE_TARGETS = 200
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
@@ -94,6 +96,7 @@ def _environment() -> Environment:
         "rule_notes": rule_notes,
         "tally": Counter,
         "DISCLAIMER": DISCLAIMER,
+        "LIVE_TARGETS": LIVE_TARGETS,
         "MAX_DRAWN_PAGES": MAX_PAGES,
         "SEVERITIES": SEVERITIES,
         "TOP_FIXES": TOP_FIXES,

@@ -25,6 +25,7 @@ class Pager {
     for (const item of this.items) {
       if (item.hidden === shown.has(item)) item.hidden = !item.hidden;
     }
+    shown.forEach(wake);
     const left = this.matching.length - shown.size;
     if (!left && !this.footer) return;
     this.footer ??= this.addFooter();
@@ -49,6 +50,20 @@ class Pager {
   }
 }
 
+function startPagers(root) {
+  const pagers = [...root.querySelectorAll("[data-step]")].map((list) => new Pager(list));
+  pagers.forEach((pager) => pager.show());
+  return pagers;
+}
+
+/** Puts an item's inert details in their place. */
+function wake(item) {
+  const template = item.querySelector("template");
+  if (!template) return;
+  template.replaceWith(template.content);
+  startPagers(item);
+}
+
 function startFilters(bar, pagers) {
   const items = pagers.flatMap((pager) => pager.items);
   const traits = new Map(items.map((item) => [item, item.dataset.is.split(" ")]));
@@ -61,7 +76,10 @@ function startFilters(bar, pagers) {
   }
   const texts = new Map();
   const textOf = (item) => {
-    if (!texts.has(item)) texts.set(item, item.textContent.toLowerCase());
+    if (!texts.has(item)) {
+      const inert = item.querySelector("template")?.content.textContent ?? "";
+      texts.set(item, `${item.textContent} ${inert}`.toLowerCase());
+    }
     return texts.get(item);
   };
 
@@ -102,8 +120,7 @@ function reveal(id) {
   group.open = true;
 }
 
-const pagers = [...document.querySelectorAll("[data-step]")].map((list) => new Pager(list));
-pagers.forEach((pager) => pager.show());
+const pagers = startPagers(document);
 for (const bar of document.querySelectorAll(".filters")) {
   startFilters(bar, pagers.filter(({ list }) => list.matches("[data-filtered]") && list.closest("section") === bar.parentNode));
 }

@@ -463,17 +463,12 @@ def _(document: Document) -> Places:
 @damage("garbled Unicode", "garbled-text")
 def _(document: Document) -> Places:
     def edit(block: Block, editor: Editor, chance: random.Random) -> None:
-        font = block.main.font
+        font, shift = block.main.font, chance.choice([-29, 1, 3])
         texts = font.painted.texts
         garbled = chance.choice(
             [
                 dict(zip(texts, chance.sample(list(texts.values()), len(texts)), strict=True)),
-                {
-                    code: chr(max(ord(text[0]) + shift, 33))
-                    for shift in [chance.choice([-29, 1, 3])]
-                    for code, text in texts.items()
-                    if text
-                },
+                {code: chr(max(ord(text[0]) + shift, 33)) for code, text in texts.items() if text},
                 {code: chr(0xF000 + code % 256) for code in texts},
                 {code: chr(33 + index % 94) for index, code in enumerate(texts)},
             ]

@@ -120,7 +120,7 @@ class Draft:
         """Shows hexadecimal codes in a font of the test's own."""
         name = f"/F{len(self.resources.Font)}"
         self.resources.Font[name] = font
-        self.draw(element or self.tag("P"), f"BT {name} 11 Tf {LEFT} {self.y} Td <{codes}> Tj ET")
+        self.draw(element or self.tag("P"), f"BT {INK} rg {name} 11 Tf {LEFT} {self.y} Td <{codes}> Tj ET")
         self.y -= 24
 
     def image(self, element, picture, width, height):

@@ -4,7 +4,7 @@ import gc
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pikepdf
 import pypdfium2
@@ -12,48 +12,42 @@ import pypdfium2
 from preflight.engines.contract import Check, EngineRequest, EngineResult, Observation
 from preflight.engines.pdf.catalog import PDF_RULES
 from preflight.engines.pdf.locating import locate
+from preflight.engines.pdf.merging import merge_untagged
 from preflight.engines.pdf.model import Document
 from preflight.engines.pdf.opening import malformed, open_pdf
 from preflight.engines.pdf.outlines import page_layouts
 from preflight.engines.pdf.reading.document import read_document
-from preflight.engines.pdf.rules.base import Fault, PdfRule
-from preflight.standards.rules import References, Rule
+from preflight.engines.pdf.rules.base import Found, PdfRule
+from preflight.standards.rules import Rule
 
 log = logging.getLogger(__name__)
 VERSIONS = {"pikepdf": pikepdf.__version__, "qpdf": pikepdf.__libqpdf_version__, "pdfium": str(pypdfium2.PDFIUM_INFO)}
 _UNTAGGED = Check("skipped", "The document has no tags. Tag it, then scan it again.")
 
 
-@dataclass(slots=True)
-class _Found:
-    rule: Rule
-    fault: Fault
-    references: References
-
-    @property
-    def review(self) -> bool:
-        return self.fault.review or self.rule.automation == "assisted"
-
-
 def scan(data: bytes, request: EngineRequest) -> EngineResult:
     with _collector_paused(), open_pdf(data) as pdf:
+        return _scan(pdf, data, request)
+
+
+def _scan(pdf: pikepdf.Pdf, data: bytes, request: EngineRequest) -> EngineResult:
+    try:
+        document = read_document(pdf, data)
+    except pikepdf.PdfError as error:
+        raise malformed("its catalog or its tags cannot be read") from error
+    result = EngineResult(engine_versions=dict(VERSIONS), page_count=len(document.pages))
+    found: list[Found] = []
+    for pdf_rule in PDF_RULES:
+        if pdf_rule.rule.id in request.rule_ids:
+            result.checks[pdf_rule.rule.id] = _run(pdf_rule, document, request, found)
+    for each in found if document.tagged else merge_untagged(found, result.checks):
         try:
-            document = read_document(pdf, data)
-        except pikepdf.PdfError as error:
-            raise malformed("its catalog or its tags cannot be read") from error
-        result = EngineResult(engine_versions=dict(VERSIONS), page_count=len(document.pages))
-        found: list[_Found] = []
-        for pdf_rule in PDF_RULES:
-            if pdf_rule.rule.id in request.rule_ids:
-                result.checks[pdf_rule.rule.id] = _run(pdf_rule, document, request, found)
-        for each in found if document.tagged else _merged(found, result.checks):
-            try:
-                result.observations.append(_observation(document, each))
-            except Exception as error:
-                result.checks[each.rule.id] = _error(each.rule, error)
-        result.observations.sort(key=lambda seen: (seen.location.page_number or 0, (seen.location.bbox or (0, 0))[1]))
-        result.layouts = page_layouts(document, result.observations, pictures=request.page_pictures)
-        result.limitations = document.limitations
+            result.observations.append(_observation(document, each))
+        except Exception as error:
+            result.checks[each.rule.id] = _error(each.rule, error)
+    result.observations.sort(key=lambda seen: (seen.location.page_number or 0, (seen.location.bbox or (0, 0))[1]))
+    result.layouts = page_layouts(document, result.observations, pictures=request.page_pictures)
+    result.limitations = document.limitations
     return result
 
 
@@ -74,7 +68,7 @@ def _error(rule: Rule, error: Exception) -> Check:
     return Check("error", f"The rule stopped with {type(error).__name__}.")
 
 
-def _run(pdf_rule: PdfRule, document: Document, request: EngineRequest, found: list[_Found]) -> Check:
+def _run(pdf_rule: PdfRule, document: Document, request: EngineRequest, found: list[Found]) -> Check:
     rule = pdf_rule.rule
     if pdf_rule.needs_tags and not document.tagged:
         return _UNTAGGED
@@ -84,39 +78,13 @@ def _run(pdf_rule: PdfRule, document: Document, request: EngineRequest, found: l
             return Check("skipped", "Some content could not be read.") if document.partial else Check("inapplicable")
         for fault in pdf_rule.judge(document, **request.parameters_of(rule)):
             narrowed = {standard: tuple(cited.split()) for standard, cited in (fault.cites or {}).items()}
-            found.append(_Found(rule, fault, replace(rule.references, **narrowed) if narrowed else rule.references))
+            found.append(Found(rule, fault, replace(rule.references, **narrowed) if narrowed else rule.references))
     except Exception as error:  # One rule must not cost the findings of the others.
         return _error(rule, error)
     return Check("ran")
 
 
-def _merged(found: list[_Found], checks: dict[str, Check]) -> list[_Found]:
-    """An untagged document has to be made again, so a list of places would not help. What remains is one finding
-    for each barrier, and one for each clause that only PDF/UA asks for."""
-    groups: dict[tuple[object, ...], list[_Found]] = {}
-    for each in found:
-        cited = each.references
-        subject = each.rule.id if cited.wcag or each.review else (cited.pdfua1, cited.pdfua2)
-        groups.setdefault((subject, each.review, each.fault.component), []).append(each)
-    merged = []
-    for first, *others in groups.values():
-        examples = {(each.rule.id, each.fault.kind): each.fault.message for each in reversed([first, *others])}
-        total = sum(each.fault.occurrences for each in (first, *others))
-        message = " ".join(list(dict.fromkeys(reversed(examples.values())))[:5])
-        if len(others) >= len(examples):
-            message += f" The document has {total:,} such places; this is the first."
-        conditions = {cited for each in (first, *others) for cited in each.references.matterhorn}
-        references = replace(first.references, matterhorn=tuple(sorted(conditions)))
-        identity = f"{first.fault.component or ''}|{first.review}|{references.pdfua1}|{bool(references.wcag)}"
-        fault = replace(first.fault, message=message, occurrences=total, kind="untagged", identity=identity)
-        merged.append(_Found(first.rule, fault, references))
-        for each in others:
-            if each.rule is not first.rule:
-                checks[each.rule.id] = Check("skipped", f"Its failures are part of the finding of {first.rule.id}.")
-    return merged
-
-
-def _observation(document: Document, found: _Found) -> Observation:
+def _observation(document: Document, found: Found) -> Observation:
     fault = found.fault
     location, identity = locate(document, fault)
     return Observation(

@@ -7,6 +7,7 @@ from preflight.engines.contract import Box
 Matrix = tuple[float, float, float, float, float, float]
 IDENTITY: Matrix = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 NOWHERE: Box = (0.0, 0.0, 0.0, 0.0)
+FAR = 1e30  # Damaged numbers overflow beyond this, into infinities that no report can hold.
 
 
 def multiply(first: Sequence[float], second: Matrix) -> Matrix:
@@ -20,7 +21,8 @@ def transform(rectangle: Sequence[float], matrix: Matrix) -> Box:
     a, b, c, d, e, f = matrix
     xs = (x0 * a + y0 * c, x1 * a + y0 * c, x0 * a + y1 * c, x1 * a + y1 * c)
     ys = (x0 * b + y0 * d, x1 * b + y0 * d, x0 * b + y1 * d, x1 * b + y1 * d)
-    return (min(xs) + e, min(ys) + f, max(xs) + e, max(ys) + f)
+    box = (min(xs) + e, min(ys) + f, max(xs) + e, max(ys) + f)
+    return box if -FAR < sum(box) < FAR else NOWHERE
 
 
 def union(boxes: Iterable[Box]) -> Box:

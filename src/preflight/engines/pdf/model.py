@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ T = TypeVar("T")
 Paint = tuple[str | int, bytes]
 # These only group their children, so the rules of nesting look through them.
 TRANSPARENT_ROLES = frozenset({"NonStruct", "Div", "Part"})
+_MAX_RISE = 30  # points, from a baseline to the middle of its letters
 HIDDEN_FLAG, INVISIBLE_FLAG, NO_VIEW_FLAG, TOGGLE_NO_VIEW_FLAG = 2, 1, 32, 256
 
 
@@ -212,7 +214,7 @@ class Annotation:
         """The words under it. A run that sticks out is cut in proportion."""
         left, top, right, bottom = self.box
         parts = []
-        for run in self.page.runs:
+        for run in self.page.runs_between(top, bottom + _MAX_RISE):
             if top <= run.baseline - run.size * 0.3 <= bottom and run.left < right - 1 and run.right > left + 1:
                 per_point = len(run.text) / max(run.right - run.left, 1)
                 start, end = round((left - run.left) * per_point), round((right - run.left) * per_point)
@@ -237,6 +239,14 @@ class Page:
     mixed_marks: list[tuple[Mark, bool]] = field(default_factory=list)
     properties: list[tuple[str, Node, Mark]] = field(default_factory=list)  # of sequences that carry strings
     crowded: bool = False  # it paints more shapes than are kept
+    _baselines: list[tuple[float, int]] | None = None
+
+    def runs_between(self, top: float, bottom: float) -> list[Run]:
+        """Those whose baseline lies between the heights, in the order of painting."""
+        if self._baselines is None:
+            self._baselines = sorted((run.baseline, index) for index, run in enumerate(self.runs))
+        found = self._baselines[bisect_left(self._baselines, (top,)) : bisect_left(self._baselines, (bottom,))]
+        return [self.runs[index] for index in sorted(index for _, index in found)]
 
 
 @dataclass(slots=True, eq=False)

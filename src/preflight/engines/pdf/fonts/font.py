@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from preflight.engines.pdf.fonts.cmaps import IDENTITY_CMAPS, PREDEFINED, CMap, code_pattern, parse_cmap, two_byte_codes
@@ -85,6 +85,7 @@ class Font:
         # The predefined CMap that it uses, or builds on.
         self.base_cmap = (self.cmap.parent or self.encoding.name("/UseCMap")) if self.cmap else self.encoding_name
         self._code = code_pattern(self.cmap, self.base_cmap) if self.composite else None
+        self.program_glyph = cache(self._program_glyph)
         self.painted = Glyphs(self)
         self.unpainted = Glyphs(self)  # shown in rendering mode 3, as recognized text is
 
@@ -197,7 +198,7 @@ class Font:
         stream = self.face.node("/CIDToGIDMap")
         return two_byte_codes(stream.data_if_readable()) if stream else None
 
-    def program_glyph(self, code: int) -> int | str | None:
+    def _program_glyph(self, code: int) -> int | str | None:
         """The index or name of a code's glyph in the embedded program. None where that cannot be told."""
         program = self.program
         if not self.composite:

@@ -83,7 +83,7 @@ def _note_span(grid: Grid, cell: Cell, spanned: dict[int, int], row_count: int, 
         grid.overhanging = grid.overhanging or cell
     elif group_end is not None and end > group_end:
         grid.crossing = grid.crossing or cell
-    if cell.row_span > 1:
+    if cell.row_span > 1 and len(spanned) < MAX_COLUMN_SPAN:
         spanned.update(dict.fromkeys(columns, end))
 
 

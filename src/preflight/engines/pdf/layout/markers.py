@@ -36,6 +36,8 @@ def _dots(document: Document) -> dict[Page, list[Graphic]]:
     """Small shapes that are about as wide as they are high, from the top of each page down."""
 
     def is_dot(graphic: Graphic) -> bool:
+        if not graphic.shape.is_round_or_square:
+            return False
         left, top, right, bottom = graphic.box
         short, long = sorted((right - left, bottom - top))
         return short > 1.5 and long < min(1.4 * short, _MAX_BULLET_SIDE)

@@ -11,7 +11,7 @@ from preflight.engines.pdf.objects import Node, as_name
 from preflight.engines.pdf.reading.marks import MarkReader, Owner
 from preflight.engines.pdf.reading.paths import EVERYWHERE, UNIT_SQUARE, Shape
 from preflight.engines.pdf.reading.text import TextMachine
-from preflight.engines.pdf.reading.tokens import INLINE_IMAGE, Operation, last_numbers, names, operations
+from preflight.engines.pdf.reading.tokens import GLYPH_STEPS, INLINE_IMAGE, Operation, last_numbers, names, operations
 
 MAX_FORM_DEPTH = 64
 # Forms that draw each other can multiply a small file's work without end.
@@ -79,11 +79,13 @@ class Interpreter(TextMachine):
     def execute(self, steps: list[Operation]) -> None:
         handler_of = _HANDLERS.get
         for operands, operator in steps:
-            if handler := handler_of(operator):
-                try:
+            try:
+                if handler := handler_of(operator):
                     handler(self, operands)
-                except ValueError:
-                    continue  # Viewers pass over an operator whose operands are wrong.
+                elif operator.startswith(GLYPH_STEPS):
+                    self.show_steps(operands, operator)
+            except ValueError:
+                continue  # Viewers pass over an operator whose operands are wrong.
 
     def save(self, _: bytes) -> None:
         self.saved.append(

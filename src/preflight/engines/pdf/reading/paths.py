@@ -40,6 +40,14 @@ class Shape:
         """Whether it is an upright rectangle, clipped by nothing but such rectangles."""
         return self.box != NOWHERE and self._rectangular
 
+    @property
+    def is_round_or_square(self) -> bool:
+        """A guess from its operators, which costs far less than its box."""
+        if b"re" not in self.path:
+            return b"c" in self.path and len(self.path) < 1000
+        words = self.path.split()
+        return len(words) == 5 and words[2].lstrip(b"-").partition(b".")[0] == words[3].lstrip(b"-").partition(b".")[0]
+
     def _measure(self) -> None:
         xs, ys, rectangular = _points(self.path)
         if not xs:

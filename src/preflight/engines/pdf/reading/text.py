@@ -1,9 +1,10 @@
 """The text operators of a content stream: turns shown strings into runs with their place on the page."""
 
+from itertools import pairwise
 from math import hypot
 
 from preflight.engines.pdf.fonts.font import Font, Glyphs
-from preflight.engines.pdf.geometry import IDENTITY, Matrix, transform
+from preflight.engines.pdf.geometry import FAR, IDENTITY, Matrix, transform
 from preflight.engines.pdf.model import Ink, Mark, Page, Run
 from preflight.engines.pdf.reading.paths import Shape
 from preflight.engines.pdf.reading.tokens import last_numbers, numbers, strings_and_gaps
@@ -109,6 +110,28 @@ class TextMachine:
                 self._shift(shifts[end])
                 start = end
 
+    def show_steps(self, operands: bytes, steps: bytes) -> None:
+        """Td and Tj by turns, along one line. Glyphs that follow closely are placed together."""
+        self.move(operands)
+        words = steps.split()
+        strings, moves = words[1::5], words[3::5]
+        glyphs = self.font.unpainted if self.ink.mode == 3 else self.font.painted
+        plain = self.stretch == 1 and not (self.character_spacing or self.word_spacing or self.font.vertical)
+        if not (plain and self.font_size > 0 and glyphs.recent.keys() >= set(strings)):
+            for string, move in zip(strings, [b"0", *moves], strict=True):
+                self.move(move + b" 0")
+                self.show(string)
+            return
+        texts, widths, _, _ = zip(*map(glyphs.recent.__getitem__, strings), strict=True)
+        scale, distances = 1000 / self.font_size, list(map(float, moves))
+        gaps = [distance * scale - width for distance, width in zip(distances, widths, strict=False)]
+        ends = [end for end, gap in enumerate(gaps, 1) if gap > WORD_GAP * 1000] if max(gaps) > WORD_GAP * 1000 else []
+        for start, end in pairwise([0, *ends, len(strings)]):
+            measured = "".join(texts[start:end]), sum(widths[start:end]), end - start, 0
+            self._place(glyphs, measured, -sum(gaps[start : end - 1]))
+            self.move(b"%f 0" % sum(distances[start:end]))
+        self.advance = widths[-1] / scale
+
     def _show_apart(self, glyphs: Glyphs, string: bytes) -> None:
         """Character spacing so wide that it carries each glyph to another column."""
         step = 2 if self.font.composite else 1
@@ -144,6 +167,7 @@ class TextMachine:
                 and run.ink is self.ink
                 and -0.01 < run.size - size < 0.01
                 and -0.5 < run.baseline - y < 0.5
+                and right < FAR
                 and -0.5 * size < (gap := x - run.right) < COLUMN_GAP * size
             ):
                 spaced = gap > WORD_GAP * size and text[:1] != " " and run.text[-1:] != " "
@@ -166,6 +190,8 @@ class TextMachine:
     ) -> Run:
         page, mark = self.page, self.mark
         below = len(page.graphics)
+        if not -FAR < left + right + y + size < FAR:
+            left = top = right = bottom = y = size = 0.0
         run = Run(text, left, top, right, bottom, y, size, upright, self.font, self.ink, mark, self.clip, page, below)
         page.runs.append(run)
         if mark.piece and not mark.artifact:

@@ -9,6 +9,7 @@ from operator import itemgetter
 
 Operation = tuple[bytes, bytes]  # operands, operator
 INLINE_IMAGE = b"BI"
+GLYPH_STEPS = b"Td "
 
 # Each repeated group ends in a branch that cannot match, for a fault in possessive repeats before Python 3.11.5.
 _STRING = rb"\((?:[^()\\]++|\\.|(?!))*+\)"
@@ -20,7 +21,11 @@ _OPERANDS = (
 )
 # Image data ends at the first EI that text follows.
 _IMAGE = rb"BI(?=[\s/]).*?(?:[\s>\0]EI(?=\s[\t-~]{8}|[\t-~]*\Z)|\Z)"
-_OPERATION = re.compile(rb"(" + _OPERANDS + rb")(" + _IMAGE + rb"|[A-Za-z]++\*?|['\"]|%[^\r\n]*+|\(.*|\Z)", re.S)
+# Chromium places each glyph by itself. A line of such steps is one operator, from its first Td to its last Tj.
+_STEPS = rb"Td <[0-9A-F]{2,4}> Tj(?:\n\d{1,6}+(?:\.\d++)? 0 Td <[0-9A-F]{2,4}> Tj|(?!)){2,}+"
+_OPERATION = re.compile(
+    rb"(" + _OPERANDS + rb")(" + _STEPS + rb"|" + _IMAGE + rb"|[A-Za-z]++\*?|['\"]|%[^\r\n]*+|\(.*|\Z)", re.S
+)
 _TEXT = re.compile(rb"(" + _STRING + rb"|<[0-9A-Fa-f\s\0]*+>)", re.S)
 _NUMBER = re.compile(rb"-?(?:\d+\.?\d*|\.\d+)")
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|\r\n|.)", re.S)

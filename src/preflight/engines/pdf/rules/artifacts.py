@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 
 from preflight.engines.contract import Box
@@ -21,6 +21,7 @@ _DECORATIVE = re.compile(
     r"|(?:horizontal |vertical )?(?:line|rule|divider|separator))(?: (?:image|graphic|element|line|only|shape))?\W*",
     re.I,
 )
+_MAX_SHAPES = 200
 _THIN, _LONG = 4, 30  # points
 
 
@@ -135,7 +136,7 @@ def decoration_tagged(document: Document) -> Iterator[Fault]:
         if block.is_paragraph and not block.element.replaced and _RULE_OF_CHARACTERS.fullmatch(block.text):
             yield Fault("This row of characters only draws a line, but is read out.", block.runs)
     for figure in document.with_role("Figure"):
-        pieces = list(document.structure.pieces_of(figure))
+        pieces = list(islice(document.structure.pieces_of(figure), _MAX_SHAPES + 1))
         graphics = [graphic for piece in pieces for graphic in piece.graphics]
         if _DECORATIVE.fullmatch((figure.alt or "")[:80]):
             yield Fault("The figure's alternative text says that it is decoration.", figure)
@@ -150,7 +151,7 @@ def _is_line(graphic: Graphic) -> bool:
 
 
 def _ornament(graphics: list[Graphic]) -> str | None:
-    if not graphics or len(graphics) > 400:
+    if not graphics or len(graphics) > _MAX_SHAPES:
         return None
     left, top, right, bottom = box = union(graphic.box for graphic in graphics)
     solid = [graphic for graphic in graphics if not _is_line(graphic)]
@@ -161,7 +162,9 @@ def _ornament(graphics: list[Graphic]) -> str | None:
     if len(graphics) == 1:
         return "a plain rectangle"
     # A bar chart is lines and rectangles too, but no tagged text lies in it.
-    framed = (run for run in graphics[0].page.runs if run.mark.piece and holds_centre(box, run.box))
+    framed = (
+        run for run in graphics[0].page.runs_between(top, bottom) if run.mark.piece and holds_centre(box, run.box)
+    )
     return "lines or shading around other text" if next(framed, None) else None
 
 

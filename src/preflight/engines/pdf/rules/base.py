@@ -35,6 +35,19 @@ class Fault:
     component: str | None = None
 
 
+@dataclass(slots=True)
+class Found:
+    """A fault with its rule, and the references that hold for it."""
+
+    rule: Rule
+    fault: Fault
+    references: References
+
+    @property
+    def review(self) -> bool:
+        return self.fault.review or self.rule.automation == "assisted"
+
+
 Judge = Callable[..., Iterable[Fault]]
 Condition = Callable[[Document], object]
 

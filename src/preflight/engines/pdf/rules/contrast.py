@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from preflight.engines.common.contrast import format_colour, format_ratio
 from preflight.engines.pdf.geometry import area, intersection
 from preflight.engines.pdf.layout.blocks import owners
-from preflight.engines.pdf.model import Document, Run, join_runs, view
+from preflight.engines.pdf.model import Document, Run, view
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_text, rule
 
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ _RECOLOUR = fix(
 # Viewers convert inks to screen colours in different ways.
 _INK_TOLERANCE = 1.1
 _INVISIBLE = 1.05
-_MAX_RUNS_FOR_SHADOWS = 3000
 
 
 @view
@@ -38,7 +37,7 @@ def _has_twin(run: Run) -> bool:
         other.text == run.text
         and other.ink is not run.ink
         and area(intersection(other.box, run.box)) > area(run.box) / 2
-        for other in run.page.runs[:_MAX_RUNS_FOR_SHADOWS]
+        for other in run.page.runs_between(run.baseline - run.size / 2, run.baseline + run.size / 2)
     )
 
 
@@ -83,7 +82,7 @@ def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
             f"at {worst.run.size:.0f} pt it needs {required:g}:1."
         )
         runs = [found.run for found in group if found.run.page is group[0].run.page]
-        identity = place if isinstance(place, str) else "".join(join_runs(runs).split())[:100]
+        identity = place if isinstance(place, str) else "".join("".join(c.run.text for c in group).split())[:100]
         pages = len({found.run.page for found in group})
         yield Fault(
             message,

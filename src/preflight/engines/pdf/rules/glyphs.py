@@ -162,7 +162,7 @@ def private_use_text(document: Document) -> Iterator[Fault]:
                     yield Fault("The text has a private use character, and no ActualText or Alt.", [run])
 
 
-def _garbling(text: str) -> str | None:
+def _garbling(text: str, *, is_code: bool) -> str | None:
     """Why the text of one font does not look like writing."""
     characters = "".join(text.split())
     unspeakable = _UNSPEAKABLE.findall(characters)
@@ -181,7 +181,7 @@ def _garbling(text: str) -> str | None:
     if len(characters) < 80 or latin < len(characters) * 0.9:
         return None
     symbols = sum(not (c.isalnum() or c in ".,-–—_/:()%$€£'’\"“”•·*+=|…") for c in characters)
-    if len(set(characters)) >= 15 and symbols > len(characters) * 0.25:
+    if not is_code and len(set(characters)) >= 15 and symbols > len(characters) * 0.25:
         return "it is largely symbols"
     if letters.total() < 60 or len(set(words)) < 10:
         return None
@@ -227,7 +227,7 @@ def garbled_text(document: Document) -> Iterator[Fault]:
         runs = samples.get(font)
         if not runs:
             return
-        reason = _garbling(join_runs(runs)[:1200])
+        reason = _garbling(join_runs(runs)[:1200], is_code=font.fixed_pitch)
         if not reason and _widths_contradict(font):
             reason = "its glyphs are too wide or too narrow for the characters that they are said to be"
         if reason:

@@ -103,7 +103,9 @@ def _heading_evidence(block: Block, before: Block | None, after: Block, body: St
         return None  # a subtitle or byline
     if after.is_paragraph and after.size >= body.size * 1.15 and len(after.text) <= _MAX_LENGTH:
         return None  # display type, as on a cover or a closing slide
-    if style.size < body.size * 1.15 and (len(block.lines) > 1 or text[-1] == ":" or "table" in after.context):
+    is_term = after.is_paragraph and after.box[0] - block.box[0] > 1.5 * style.size  # above its indented definition
+    is_label = len(block.lines) > 1 or text[-1] == ":" or "table" in after.context or is_term
+    if style.size < body.size * 1.15 and is_label:
         return None
     return f"it is {style.size:g} pt{' bold' if style.bold else ''}, above text of {after.style.size:g} pt"
 
@@ -125,7 +127,7 @@ def _heading_evidence(block: Block, before: Block | None, after: Block, body: St
 def heading_untagged(document: Document) -> Iterator[Fault]:
     """Screen reader users move through a document by its heading tags."""
     flow, body = [block for block in blocks(document) if "figure" not in block.context], body_style(document)
-    if body is None:
+    if body is None or not flow:
         return
     headings = Counter(block.style for block in flow if block.element.is_heading)
     prose = Counter(block.style for block in flow if block.is_paragraph and len(block.text) > _MAX_LENGTH)
@@ -169,17 +171,19 @@ def heading_false(document: Document) -> Iterator[Fault]:
     prose = Counter(block.style for block in flow if "heading" not in block.context and len(block.text) > 80)
     uses = Counter(block.style for block in flow if block.element.is_heading)
     body = body_style(document)
+    judged = set()
     for block, after in pairwise([*flow, None]):
-        if not block or not block.element.is_heading or "table" in block.context:
+        if not block or not block.element.is_heading or "table" in block.context or block.element in judged:
             continue
+        judged.add(block.element)
         style, text = block.style, block.text
         plain = (
             style == body or prose[style] > uses[style] or bool(after and after.is_paragraph and after.style == style)
         )
         if plain and not text.isupper() and not style.bold and (len(text) > 60 or text[-1] in ".,;"):
-            yield Fault(f"This is tagged {block.element.role}, but is set like the body text.", block.runs)
+            yield Fault(f"This is tagged {block.element.role}, but is set like the body text.", block.element)
         elif len(text) > 250 or (len(text) > 100 and text[-1] == "." and not (body and _stands_out(style, body))):
-            yield Fault(f"This is tagged {block.element.role}, but is {len(text)} characters of prose.", block.runs)
+            yield Fault(f"This is tagged {block.element.role}, but is {len(text)} characters of prose.", block.element)
     structure = document.structure
     empty = [
         heading

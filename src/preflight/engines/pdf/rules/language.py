@@ -12,6 +12,7 @@ from preflight.engines.pdf.rules.common import bookmarks, form_fields
 _TAG = re.compile(r"[A-Za-z]{1,8}(-[A-Za-z0-9]{1,8})*")
 _STRINGS = ("/Alt", "/ActualText", "/E")
 _MIN_PASSAGE_LETTERS = 60
+_SAMPLE_LENGTH = 300
 _SET_LANGUAGE = fix(
     "Set the document's language.",
     "choose it under File > Properties > Advanced > Language.",
@@ -140,9 +141,15 @@ def language_match(document: Document) -> Iterator[Fault]:
     elif default and by_language and primary_subtag(default) not in by_language:
         message = "Each passage declares a language, and none declares that of the document."
         yield Fault(message, kind="unused", cites={"wcag": "3.1.1"}, severity="minor")
+    reported = set()  # A paragraph that runs over a page's end is two blocks.
     for block, declared, text in passages:
-        if len(text) < _MIN_PASSAGE_LETTERS or (overall and primary_subtag(declared) == main):
+        if (
+            len(text) < _MIN_PASSAGE_LETTERS
+            or block.element in reported
+            or (overall and primary_subtag(declared) == main)
+        ):
             continue
-        if detected := differing_language(declared, text, min_letters=_MIN_PASSAGE_LETTERS - 10):
+        if detected := differing_language(declared, text[:_SAMPLE_LENGTH], min_letters=_MIN_PASSAGE_LETTERS - 10):
             message = f'This passage is declared as "{primary_subtag(declared)}", but reads as "{detected}".'
-            yield Fault(message, block.runs, cites={"wcag": "3.1.2"}, severity="minor")
+            reported.add(block.element)
+            yield Fault(message, block.element, cites={"wcag": "3.1.2"}, severity="minor")

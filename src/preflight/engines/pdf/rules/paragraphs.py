@@ -157,4 +157,4 @@ def merged_text(document: Document) -> Iterator[Fault]:
     for block in blocks(document):
         running = len(block.lines) > 1 and block.context <= {"aside", "heading"} and not block.is_code
         if running and (reason := _break_in(document, block)):
-            yield Fault(f"This one tag seems to hold several paragraphs or headings: {reason}.", block.runs)
+            yield Fault(f"This one tag seems to hold several paragraphs or headings: {reason}.", block.element)

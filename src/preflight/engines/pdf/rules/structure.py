@@ -172,8 +172,12 @@ def footnotes(document: Document) -> Iterator[Fault]:
 )
 def toc_targets(document: Document) -> Iterator[Fault]:
     """Each TOCI, or a tag in it, has a Ref to what it lists."""
+    referring: set[Element | None] = set()
+    for element in reversed(document.structure.elements):
+        if element in referring or "/Ref" in element.node:
+            referring |= {element, element.parent}
     for item in document.with_role("TOCI"):
-        if "/Ref" not in item.node and not any("/Ref" in inner.node for inner in item.descendants()):
+        if item not in referring:
             yield Fault("The entry has no Ref to its target.", item)
 
 

@@ -1,0 +1,49 @@
+"""An untagged document has to be made again, so a list of places would not help its author."""
+
+from dataclasses import replace
+
+from preflight.engines.contract import Check
+from preflight.engines.pdf.rules.base import Found
+
+_MAX_EXAMPLES = 5
+
+
+def merge_untagged(found: list[Found], checks: dict[str, Check]) -> list[Found]:
+    """One finding for each barrier, and one for each further clause that only PDF/UA asks for."""
+    groups: dict[object, list[Found]] = {}
+    for each in found:
+        if _stands_alone(each):
+            groups.setdefault((each.rule.id, each.review, each.fault.component), []).append(each)
+    for each in sorted((each for each in found if not _stands_alone(each)), key=lambda each: -len(_clauses(each))):
+        hosts = (group for group in groups.values() if not group[0].review and _clauses(each) <= _clauses(group[0]))
+        (next(hosts, None) or groups.setdefault(_clauses(each), [])).append(each)
+    leaders = {group[0].rule.id for group in groups.values()}
+    for first, *others in groups.values():
+        for rule_id in {each.rule.id for each in others} - leaders:
+            checks[rule_id] = Check("skipped", f"Its failures are part of the finding of {first.rule.id}.")
+    return [_merged(group) for group in groups.values()]
+
+
+def _stands_alone(found: Found) -> bool:
+    return bool(found.references.wcag) or found.review
+
+
+def _clauses(found: Found) -> frozenset[tuple[int, str]]:
+    cited = found.references
+    return frozenset([(1, clause) for clause in cited.pdfua1] + [(2, clause) for clause in cited.pdfua2])
+
+
+def _merged(group: list[Found]) -> Found:
+    first = group[0]
+    examples: dict[tuple[str, str], str] = {}
+    for each in group:
+        examples.setdefault((each.rule.id, each.fault.kind), each.fault.message)
+    total = sum(each.fault.occurrences for each in group)
+    message = " ".join(list(dict.fromkeys(examples.values()))[:_MAX_EXAMPLES])
+    if len(group) > len(examples):
+        message += f" The document has {total:,} such places; this is the first."
+    conditions = {cited for each in group for cited in each.references.matterhorn}
+    references = replace(first.references, matterhorn=tuple(sorted(conditions)))
+    identity = f"{first.fault.component or ''}|{first.review}|{references.pdfua1}|{bool(references.wcag)}"
+    fault = replace(first.fault, message=message, occurrences=total, kind="untagged", identity=identity)
+    return Found(first.rule, fault, references)

@@ -408,6 +408,19 @@ def _(document: Document) -> Places:
     return (({block.page.number}, partial(edit, block)) for block in first_blocks(document))
 
 
+@damage("rule drawn and tagged as a figure", "decoration-tagged")
+def _(document: Document) -> Places:
+    """For exporters that write no artifacts of their own to tag."""
+
+    def edit(block: Block, editor: Editor, chance: random.Random) -> None:
+        page, tag = editor.page(block.page.number), editor.tag(block.element)
+        x, y = editor.corner(page, block.box)
+        rule = editor.draw(page, f"0.6 g {x:f} {y - 4:f} {max(width(block), 90):f} {chance.uniform(0.3, 6):f} re f")
+        editor.replace(tag, [tag, editor.new("Figure", [rule], Alt="Grey bar")])
+
+    return (({block.page.number}, partial(edit, block)) for block in headings(document))
+
+
 @damage("running heads tagged as content", "running-text")
 def _(document: Document) -> Places:
     def edit(editor: Editor, _: random.Random) -> None:

@@ -141,11 +141,13 @@ class Editor:
             return changed
 
         lines: list[list[Tag]] = [[]]
+        has_text = False
         for kid in self.rewrite_content(tag, cut):
             for part, starts_line in parts.get(kid.get("/MCID")) or [(kid, False)]:
-                if starts_line and lines[-1]:
+                if starts_line and has_text:
                     lines.append([])
                 lines[-1].append(part)
+                has_text |= starts_line
         if len(lines) < 2:
             raise Unsuitable
         return lines

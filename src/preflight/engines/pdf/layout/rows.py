@@ -1,8 +1,10 @@
 """Finds text that is read from cell to cell across the page."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import union
@@ -11,6 +13,7 @@ from preflight.engines.pdf.layout.markers import marker_of
 from preflight.engines.pdf.model import Run
 
 _CELL_GAP = 1.5  # in font sizes; wider than the spaces of justified text
+_NARROW_CELL_GAP = 0.7
 _LEADER = re.compile(r"(?:\. ?){5}|_{5}|…{3}")
 
 
@@ -26,17 +29,34 @@ class Row:
         return self.runs[0].size
 
 
-def _cells(block: Block) -> Iterator[tuple[Box, list[Run]]]:
-    """The block whole, or its pieces where tabs part its lines."""
+def _tab_stops(blocks: list[Block]) -> set[int]:
+    """Where, in several lines, text resumes after a gap. The gaps of justified text do not line up."""
+    edges = Counter(
+        round(run.left)
+        for block in blocks
+        for line in block.lines
+        for before, run in pairwise(line.runs)
+        if run.left - before.right > _NARROW_CELL_GAP * run.size
+    )
+    return {edge for edge, count in edges.items() if count > 1}
+
+
+def _cells(block: Block, tab_stops: set[int]) -> Iterator[tuple[Box, list[Run]]]:
+    """The block whole, or its pieces where it holds several cells."""
     pieces: list[list[Run]] = []
     for line in block.lines:
-        pieces.append([line.runs[0]])
-        for run in line.runs[1:]:
-            if run.left - pieces[-1][-1].right > _CELL_GAP * run.size:
+        first = line.runs[0]
+        wraps = pieces and abs(first.left - pieces[-1][0].left) < 4 * first.size and first.left < pieces[-1][-1].right
+        if wraps and first.baseline > pieces[-1][-1].baseline:
+            pieces[-1].append(first)
+        else:
+            pieces.append([first])
+        for before, run in pairwise(line.runs):
+            if run.left - before.right > (_NARROW_CELL_GAP if round(run.left) in tab_stops else _CELL_GAP) * run.size:
                 pieces.append([])
             pieces[-1].append(run)
-    if len(pieces) == len(block.lines):
-        yield block.box, block.inked
+    if len(pieces) == 1:
+        yield block.box, pieces[0]
     else:
         yield from ((union(run.box for run in runs), runs) for runs in pieces)
 
@@ -44,10 +64,11 @@ def _cells(block: Block) -> Iterator[tuple[Box, list[Run]]]:
 def drawn_rows(blocks: list[Block]) -> list[Row]:
     """Rows of two or more cells, in the order of the tags. Columns of prose are read downward, and make none."""
     rows: list[Row] = []
+    tab_stops = _tab_stops(blocks)
     for block in blocks:
         if _LEADER.search(block.text):
             continue
-        for box, runs in _cells(block):
+        for box, runs in _cells(block, tab_stops):
             if len(runs) == 1 and (marker := marker_of(text := runs[0].text.strip())) and marker.text == text:
                 continue
             row = rows[-1] if rows else None

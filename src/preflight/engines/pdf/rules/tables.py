@@ -201,7 +201,11 @@ def _lines_up(upper: Row, lower: Row) -> bool:
 def table_untagged(document: Document) -> Iterator[Fault]:
     """Finds text that is read row by row and lines up in columns, outside any table."""
     for page, page_blocks in blocks_by_page(document).items():
-        rows = drawn_rows([b for b in page_blocks if b.context <= {"aside", "heading"} and not b.is_code])
+        # A listing lines up in columns too, but a cell may well hold a word of code.
+        words = (
+            block for block in page_blocks if not block.is_code or (len(block.lines) == 1 and len(block.text) < 40)
+        )
+        rows = drawn_rows([block for block in words if block.context <= {"aside", "heading"}])
         stacks: list[list[Row]] = []
         for upper, lower in pairwise(rows):
             if _lines_up(upper, lower):

@@ -136,7 +136,8 @@ class Browser:
             complaints = (self._folder / "stderr").read_text(errors="replace").strip().splitlines() or ["no answer"]
             self.close()
             complaint = next((line for line in complaints if "sandbox" in line.lower()), complaints[-1])
-            raise unavailable(f"The browser did not start ({re.sub(r'^[[].*?[]] ', '', complaint)[:200]}).") from error
+            complaint = re.sub(r"^\[.*?\] ", "", complaint)[:200]
+            raise unavailable(f"The browser did not start ({complaint}).") from error
         self.version: str = about["product"].partition("/")[2]
         self.user_agent: str = about["userAgent"].replace("HeadlessChrome", "Chrome")
         if int(self.version.partition(".")[0]) < OLDEST_VERSION:

@@ -14,6 +14,7 @@ from preflight.engines.web.devtools import Json, Overdue, ProtocolError
 from preflight.engines.web.loading import PageLoad, timed_out
 from preflight.engines.web.local_site import LocalSite
 from preflight.engines.web.options import Limits, Login, Wait
+from preflight.engines.web.responses import origin_of
 from preflight.engines.web.tab import Tab
 from preflight.platform.egress.policy import EgressBlocked, EgressPolicy
 from preflight.platform.failures import FetchFailure, ScanFailure, cancelled, rejected
@@ -24,6 +25,13 @@ _LEAVE_SECONDS = 5
 def _close_all(browsers: Counter[Browser]) -> None:
     while browsers:
         browsers.popitem()[0].close()
+
+
+def _cookies_of(login: Login) -> list[Json]:
+    # Without its port, the browser binds a cookie to the scheme's default one.
+    origin = origin_of(login.origin)
+    place = {"url": login.origin, "path": "/", "sameSite": "Lax", "sourcePort": origin[2] if origin else -1}
+    return [{"name": name, "value": value, **place} for name, value in login.cookies.items()]
 
 
 class WebEngine:
@@ -93,11 +101,7 @@ class Session:
         self._login = login
         self._tab: Tab | None = None
         self._site: LocalSite | None = None
-        self._cookies: list[Json] = [
-            {"name": name, "value": value, "url": login.origin, "path": "/", "sameSite": "Strict"}
-            for login in filter(None, [login])
-            for name, value in login.cookies.items()
-        ]
+        self._cookies = _cookies_of(login) if login else []
 
     def scan_url(
         self,
@@ -156,7 +160,8 @@ class Session:
                 audit = Audit(load, request, limits, site.page if site else None)
                 result = audit.run(screenshot=screenshot)
                 # What a probe set off must never reach the network, so its tab is not used again.
-                reusable = not audit.probed and self._leave(load)
+                tab.pages += 1
+                reusable = not audit.probed and tab.pages < limits.pages_per_tab and self._leave(load)
                 return result
             except Overdue:
                 raise timed_out(

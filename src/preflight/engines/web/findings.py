@@ -35,6 +35,8 @@ class Hit:
     group: str | None = None
     # The group spans all parts of the page.
     whole_page: bool = False
+    # The element to show the author, where the fault belongs to a container and is first seen in there.
+    shown: int | None = None
     # How many like places the element stands for.
     count: int = 1
     # Sets apart components that look alike but need different repairs.
@@ -88,11 +90,12 @@ class Findings:
             if not hit.place:
                 by_frame[hit.frame].append(hit)
         for frame, hits in by_frame.items():
-            places = frame.run("describe.all", [hit.ref for hit in hits], self._with_source and not frame.parent)
+            subjects = [(hit.ref, hit.shown) for hit in hits]
+            places = frame.run("describe.all", subjects, self._with_source and not frame.parent)
             for hit, place in zip(hits, places, strict=True):
                 hit.place = place
             while frame.parent and frame not in self._owners:
-                self._owners[frame] = frame.parent.run("describe.all", [frame.owner], self._with_source)[0]
+                self._owners[frame] = frame.parent.run("describe.all", [(frame.owner, None)], self._with_source)[0]
                 frame = frame.parent
 
     def observations(self, lines: SourceLines | None, *, unstyled: bool) -> list[Observation]:

@@ -40,4 +40,6 @@ class Limits:
     probe_seconds: float = 30
     document_bytes: int = 50 * 2**20
     frames: int = 100
+    # Both are replaced now and then, which frees whatever pages have leaked.
+    pages_per_tab: int = 50
     pages_per_browser: int = 250

@@ -26,6 +26,7 @@ class Tab(Channel):
         self.viewport = viewport
         self.proxy = GuardProxy(policy)
         self.frame_id = ""
+        self.pages = 0
         self._context_id: str | None = None
         self.handlers["Page.javascriptDialogOpening"] = self._dismiss_dialog
 

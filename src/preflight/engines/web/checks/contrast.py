@@ -10,7 +10,7 @@ MAX_SCREENS = 25
 @step("web.contrast", "web.contrast-enhanced")
 def check_contrast(subject: Subject) -> None:
     findings = subject.findings
-    pictures_missing = any(missing.type == "Image" and missing.status is None for missing in subject.load.missing)
+    missing_pictures = [missing.url for missing in subject.load.missing if missing.type == "Image"][:50]
     screens = 0
     for frame in subject.frames:
         result = frame.run("contrast.byStyle")
@@ -18,7 +18,7 @@ def check_contrast(subject: Subject) -> None:
         subject.record(*check_contrast.rules, applied=result["applied"])
         while screens < MAX_SCREENS and (texts := frame.run("pixels.nextScreen")):
             screens += 1
-            findings.add(frame, frame.run("pixels.judge", _measure(frame, texts), pictures_missing))
+            findings.add(frame, frame.run("pixels.judge", _measure(frame, texts), missing_pictures))
         findings.add(frame, frame.run("pixels.giveUp"))
 
 

@@ -29,6 +29,7 @@ const ARIA_RULES = [
 ];
 const CANDIDATES = {
   ...Object.fromEntries(ARIA_RULES.map((id) => [id, () => withAria(document)])),
+  "avoid-inline-spacing": () => dom.query("[style*=important i]"),
   "autocomplete-valid": () => dom.query("[autocomplete]"),
   "nested-interactive": () =>
     dom.elements.filter(
@@ -117,11 +118,12 @@ function contextOf(ref, focusable) {
   };
 }
 
+const ariaAttributes = axe.utils.getStandards().ariaAttrs;
+
 /** The names of ARIA's own attributes among a check's data. Others are the page's words. */
 function attributesIn(checks) {
-  const known = axe.utils.getStandards().ariaAttrs;
   return [...new Set(JSON.stringify(checks.map((check) => check.data)).match(/aria-[a-z]+/g))].filter(
-    (name) => name in known,
+    (name) => name in ariaAttributes,
   );
 }
 
@@ -142,4 +144,4 @@ async function finish(partials) {
   }));
 }
 
-preflight.axeBridge = { setUp, run, contextOf, finish };
+preflight.axeBridge = { ariaAttributes, setUp, run, contextOf, finish };

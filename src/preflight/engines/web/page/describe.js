@@ -84,13 +84,8 @@ function identityOf(element) {
 
 /** Elements with the same classes come from the same template. */
 function componentOf(element) {
-  const classesOf = (node) =>
-    [...(node?.classList ?? [])]
-      .filter((name) => !/\d/.test(name))
-      .sort()
-      .join(".");
-  const classes = classesOf(element);
-  return classes ? `${element.localName}.${classes}` : null;
+  const classes = [...element.classList].filter((name) => !/\d/.test(name)).sort();
+  return classes.length ? [element.localName, ...classes].join(".") : null;
 }
 
 const signatureOf = (element) => JSON.stringify(attributesOf(element).toSorted());
@@ -125,17 +120,21 @@ function pageBoxOf(element) {
   return [left + scrollX, top + scrollY, right + scrollX, bottom + scrollY].map(Math.round);
 }
 
-const all = (refs, withSource) =>
-  refs.map(preflight.element).map((element) => ({
-    selector: selectorOf(element),
-    snippet: startTag(element),
-    text: element.matches("html, body, textarea") ? "" : (element.innerText ?? element.textContent).slice(0, 400),
-    identity: identityOf(element),
-    component: componentOf(element),
-    region: regionOf(element),
-    order: positionOf(element),
-    bbox: pageBoxOf(element),
-    source: withSource ? sourceOf(element) : null,
-  }));
+/** Takes pairs of references: the element at fault, and another to point at or null. */
+const all = (pairs, withSource) =>
+  pairs.map(([owner, other]) => {
+    const [element, shown] = [preflight.element(owner), preflight.element(other ?? owner)];
+    return {
+      identity: identityOf(element),
+      component: componentOf(element),
+      region: regionOf(element),
+      order: positionOf(element),
+      selector: selectorOf(shown),
+      snippet: startTag(shown),
+      text: shown.matches("html, body, textarea") ? "" : (shown.innerText ?? shown.textContent).slice(0, 400),
+      bbox: pageBoxOf(shown),
+      source: withSource ? sourceOf(shown) : null,
+    };
+  });
 
 preflight.describe = { all };

@@ -30,10 +30,9 @@ def look_at_focus(subject: Subject) -> None:
                 continue
             pictured += 1
             try:
-                change = _change(subject, frame, number, _NEARBY)
-                # The indicator may be elsewhere, as on a card around a link.
-                if not change or change["ratio"] < 3:
-                    change = _change(subject, frame, number, _WHOLE_SCREEN)
+                # Before failing, look at the whole screen: the indicator may be on a card around the link.
+                margin = _WHOLE_SCREEN if frame.run("focus.mayFail", number) else _NEARBY
+                change = _change(subject, frame, number, margin)
             except _FocusMoved:
                 continue
             subject.findings.add(frame, frame.run("focus.judge", number, change))

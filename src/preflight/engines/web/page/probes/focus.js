@@ -52,12 +52,16 @@ function kindOf(stop) {
   return [...own, ...around.map((element) => `${element?.localName}.${element?.getAttribute("class")}`)].join();
 }
 
+const isInactive = (stop) => semantics.disabledBy(stop) || stop.classList.contains("disabled");
+
 let kinds = [];
 
 /** Settles the kinds of stop that keep the browser's own ring, and counts those that need pictures. */
 function sort() {
   dom.read();
-  const stops = semantics.tabStops().filter((stop) => !stop.matches(SHOWS_ITS_OWN) && dom.parentOf(stop));
+  const stops = semantics
+    .tabStops()
+    .filter((stop) => !stop.matches(SHOWS_ITS_OWN) && dom.parentOf(stop) && !isInactive(stop));
   const all = [...Map.groupBy(stops, kindOf).values()].map((members) => ({
     members,
     visible: layout.isVisible(members[0]),
@@ -104,6 +108,8 @@ function changeOn(stop) {
   };
 }
 
+const mayFail = (number) => !changeOn(kinds[number].members[0])?.other;
+
 /** `best` is the pixel that focus changed the most, or null if none changed. */
 function judge(number, best) {
   const { members } = kinds[number];
@@ -114,7 +120,7 @@ function judge(number, best) {
     const message = layout.isVisible(members[0])
       ? "Nothing on the screen changes when the element takes keyboard focus."
       : "The element takes keyboard focus while it cannot be seen.";
-    return alike.map((stop) => preflight.hit("focus-visible", stop, "failed", message));
+    return alike.map((stop) => preflight.hit("focus-visible", stop, change.other ? "needs_review" : "failed", message));
   }
   // A ring may also stand out against the control that it surrounds.
   if (change.ring && colour.ratio(best.colour, colour.behind(members[0])) >= 3) return [];
@@ -125,7 +131,7 @@ function judge(number, best) {
   );
 }
 
-preflight.focus = { sort, show, boxIfStill, judge };
+preflight.focus = { sort, mayFail, show, boxIfStill, judge };
 
 function isHiddenBy(bar, stop) {
   dom.forget();
@@ -148,7 +154,10 @@ function isHiddenBy(bar, stop) {
 async function hidesOnFocus(bar, stop, neighbours) {
   focused()?.blur();
   layout.scrollToCentre(stop);
-  scrollBy({ top: centreOf(boxOf(stop))[1] - centreOf(boxOf(bar))[1], behavior: "instant" });
+  // Just under the bar's inner edge.
+  const [box, cover] = [boxOf(stop), boxOf(bar)];
+  const isAtTop = centreOf(cover)[1] < innerHeight / 2;
+  scrollBy({ top: isAtTop ? box.bottom - cover.bottom + 1 : box.top - cover.top - 1, behavior: "instant" });
   const isInView = (other) =>
     layout.contains(layout.screenBox(), boxOf(other)) && !layout.overlaps(boxOf(other), boxOf(bar));
   if (!isHiddenBy(bar, stop) || !neighbours.some((other) => other && (dom.holds(bar, other) || isInView(other))))

@@ -116,9 +116,10 @@ function reportCuts(name, { fail, review }, when) {
     const fresh = found.find(({ text }) => !alwaysCut.has(text) && text.isConnected && isVisible(text));
     const cut = fresh ?? (name === "zoom" && found.find(({ shown, revealable }) => shown && !revealable));
     if (!cut) continue;
-    const message = `${when}, the element cuts off its text ${cut.direction === "down" ? "at the bottom" : "at the side"}.`;
-    if (fresh && !fresh.revealable) fail(box, message);
-    else review(box, `${message} Check that the rest can be reached.`);
+    const message = `${when}, a box that hides its overflow cuts off the text ${cut.direction === "down" ? "at the bottom" : "at the side"}.`;
+    const details = { shown: preflight.ref(dom.parentOf(cut.text)) };
+    if (fresh && !fresh.revealable) fail(box, message, details);
+    else review(box, `${message} Check that the rest can be reached.`, details);
   }
   return true;
 }
@@ -150,7 +151,10 @@ preflight.rule("reflow", ({ fail, review }) => {
     text.data.trim().split(/\s+/).length >= 10 &&
     !semantics.inCode(dom.parentOf(text)) &&
     !dom.parentOf(text).closest("table");
-  const prose = outside.find((text) => isProse(text) && linesOf(text).some((line) => layout.widthOf(line) > width + 4));
+  const isTooWide = (box) => layout.widthOf(box) > width + 4;
+  const prose = outside.find(
+    (text) => isProse(text) && linesOf(text).some(isTooWide) && isTooWide(boxOf(layout.blockOf(dom.parentOf(text)))),
+  );
   const message = `In a window ${width} pixels wide, as at 400% zoom, the page is ${pageWidth} wide`;
   const details = { group: "page", whole_page: true };
   if (prose)

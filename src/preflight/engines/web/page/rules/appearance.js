@@ -22,13 +22,20 @@ const textByBlock = dom.memo(() => {
   return new Map([...blocks].map(([block, texts]) => [block, split(texts)]));
 });
 
-/** The words that share a line with a link, and are in no link themselves. */
-function proseBeside(link) {
-  const prose = textByBlock(document).get(layout.blockOf(link))?.get(null) ?? [];
+const proseNear = dom.memo((block) => {
+  const prose = textByBlock(document).get(block)?.get(null) ?? [];
+  return layout.indexByRow(prose.flatMap((text) => layout.linesOf(text).map((box) => ({ text, box }))));
+});
+
+/** The texts that share a line with a link, and are in no link themselves. */
+function textBeside(link) {
+  const near = proseNear(layout.blockOf(link));
   const rows = layout.linesOf(link).map((line) => layout.centreOf(line)[1]);
-  const sharesLine = (text) => layout.linesOf(text).some((line) => rows.some((y) => line.top < y && y < line.bottom));
-  return prose.filter((text) => /[\p{L}\p{N}]/u.test(text.data) && sharesLine(text) && layout.isVisible(text));
+  const lines = rows.flatMap((y) => near({ left: -Infinity, right: Infinity, top: y, bottom: y + 1 }));
+  return [...new Set(lines.map(({ text }) => text))].filter(layout.isVisible);
 }
+
+const proseBeside = (link) => textBeside(link).filter((text) => /[\p{L}\p{N}]/u.test(text.data));
 
 const lettersIn = (texts) => texts.reduce((sum, text) => sum + dom.collapse(text.data).length, 0);
 
@@ -55,7 +62,7 @@ preflight.rule("link-in-text", ({ fail }) => {
     const prose = proseBeside(link);
     // With less text around it than in it, a link is not lost in a block of text.
     if (lettersIn(prose) <= lettersIn(texts)) continue;
-    const plain = dom.parentOf(prose.reduce((a, b) => (b.length > a.length ? b : a)));
+    const plain = prose.map(dom.parentOf).findLast((element) => dom.holds(element, link)) ?? dom.parentOf(prose[0]);
     if (texts.some((text) => standsOut(text, link, plain))) continue;
     const [ink, around] = [dom.parentOf(texts[0]), plain].map((element) =>
       colour.asSeen(colour.parse(style(element).color), element),
@@ -120,4 +127,4 @@ preflight.rule("control-contrast", ({ fail, review }) => {
   return fields.length;
 });
 
-preflight.appearance = { proseBeside };
+preflight.appearance = { textBeside, proseBeside };

@@ -7,6 +7,24 @@ const doubt = (message) => ({ outcome: "needs_review", message });
 const FAIL = { outcome: "failed" };
 const LABELLING = ["aria-label", "aria-labelledby"];
 
+const CONTROLS = {
+  link: { rule: "web.link-name", message: "The link has no text that a screen reader can announce." },
+  button: { rule: "web.button-name", act: ["97a4e1"] },
+  menuitem: { rule: "web.button-name", act: ["m6b1q3"] },
+};
+
+/** axe-core goes by the tag as well as the role, and so reports a link with the role of a button twice. */
+function byRole(element) {
+  const control = CONTROLS[semantics.roleOf(element)];
+  if (control)
+    return control.rule in preflight.wanted
+      ? { message: "The control has no text that a screen reader can announce.", ...control }
+      : null;
+  return semantics.roleOf(element)?.startsWith("doc-") ? null : { act: [] };
+}
+
+const takesIds = (name) => preflight.axeBridge.ariaAttributes[name].type.startsWith("idref");
+
 /** Each takes the element and what axe-core said of it, and gives the changes to make. */
 const CORRECTIONS = {
   "aria-hidden-focus"(element, { outcome }) {
@@ -26,10 +44,18 @@ const CORRECTIONS = {
   },
 
   "aria-required-children"(element, { outcome }) {
-    if (element.matches("[aria-busy=true]")) return DROP;
+    if (element.closest("[aria-busy=true]")) return DROP;
     // A script fills an empty container later, and until then it misleads nobody.
     return outcome !== "failed" && !element.firstElementChild && !element.hasAttribute("aria-owns") ? DROP : null;
   },
+
+  "aria-command-name": byRole,
+  "button-name": byRole,
+  "input-button-name": byRole,
+  "link-name": byRole,
+
+  // The ACT rule asks only that a value has the right form, not that an id exists.
+  "aria-valid-attr-value": (_, { attributes }) => (attributes.every(takesIds) ? { act: [] } : null),
 
   "html-xml-lang-mismatch": () => ({ act: [] }),
 
@@ -41,9 +67,6 @@ const CORRECTIONS = {
 
   // Each block is reported, though the fault is one: the page lacks a landmark around them.
   region: () => ({ group: "page", whole_page: true }),
-
-  // Spacers between items are out of place in HTML, but own no role that ARIA forbids.
-  list: (element) => (element.querySelector(":scope > li") ? { act: [] } : null),
 };
 
 const review = (nodes) => nodes.map((node) => CORRECTIONS[node.axe]?.(preflight.element(node.ref), node) ?? null);

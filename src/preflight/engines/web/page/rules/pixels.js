@@ -59,6 +59,14 @@ function paint(mode) {
 const isOverVideo = (element) =>
   dom.query("video").some((video) => layout.overlaps(layout.boxOf(video), layout.boxOf(element)));
 
+function liesOnAny(addresses, element) {
+  const isNamedIn = (text) => addresses.some((address) => text?.includes(address));
+  const isBehind = (other) =>
+    isNamedIn(other.currentSrc ?? colour.layerOf(other).image) &&
+    layout.overlaps(layout.boxOf(other), layout.boxOf(element));
+  return addresses.length > 0 && dom.elements.some(isBehind);
+}
+
 /** Something pinned to the screen may have been in the way. */
 function mayBeCovered(run) {
   const onTop = linesOf(run).map((line) => layout.elementAt(...layout.centreOf(line)));
@@ -69,7 +77,7 @@ function mayBeCovered(run) {
 }
 
 /** Takes the measurement of each text on the screen: null where none of it shows. */
-function judge(measurements, picturesMissing) {
+function judge(measurements, missingPictures) {
   return shown.flatMap((run, index) => {
     const { element } = run;
     const found = measurements[index];
@@ -83,8 +91,7 @@ function judge(measurements, picturesMissing) {
     let doubt = "";
     if (isOverVideo(element)) doubt = " It lies over a video, which changes.";
     else if (layout.style(element).webkitTextStrokeWidth !== "0px") doubt = " Its outline may make up for that.";
-    else if (picturesMissing && !colour.layerOf(element).colour[3])
-      doubt = " A picture that may belong behind it did not load.";
+    else if (liesOnAny(missingPictures, element)) doubt = " A picture that may belong behind it did not load.";
     const certain = hit(found.best, doubt);
     return certain.length ? certain : hit(found.typical, " Parts of each letter have enough.");
   });

@@ -97,14 +97,17 @@ preflight.rule("table-header-unused", ({ fail, review }) => {
   const headed = tables().filter((table) => table.querySelector(HEADER) && !table.querySelector("[aria-colindex]"));
   for (const table of headed) {
     const [head, ...body] = gridOf(table);
-    if (!body.length || !head.every(({ cell }) => cell.matches(HEADER) && cell.scope !== "row")) continue;
+    const isColumnHeader = ({ cell }) => cell.matches(HEADER) && cell.scope !== "row";
     const cells = body.flat();
+    if (!cells.length || !head.every((each) => isColumnHeader(each) || !hasText(each))) continue;
     const named = new Set(cells.flatMap(({ cell }) => dom.referredBy(cell, "headers")));
-    const width = cells.reduce((most, { last }) => Math.max(most, last + 1), 0);
-    for (const { cell } of head.filter((header) => header.first >= width && hasText(header))) {
-      if (named.has(cell) || !isVisible(cell) || !width) continue;
+    // A cell that names its headers takes none from its column.
+    const unnamed = cells.filter(({ cell }) => !cell.hasAttribute("headers"));
+    for (const { cell, first, last } of head.filter(hasText)) {
+      const isUsed = named.has(cell) || unnamed.some((other) => other.first <= last && other.last >= first);
+      if (isUsed || !isVisible(cell) || !semantics.isExposed(cell)) continue;
       // One wide cell is often a note that the table is empty.
-      (cells.length === 1 && width > 1 ? review : fail)(cell, "The header has no cell in its column.");
+      (cells.length === 1 && cells[0].last > 0 ? review : fail)(cell, "No cell has this header.");
     }
   }
   return headed.length;

@@ -36,7 +36,7 @@ function isExempt(element) {
   if (
     layout.display(element).startsWith("inline") &&
     element.matches("a") &&
-    preflight.appearance.proseBeside(element).length
+    preflight.appearance.textBeside(element).length
   )
     return true;
   // A pseudo-element is the usual way to enlarge a target.
@@ -82,21 +82,13 @@ preflight.rule("target-size", ({ fail, minimum_size: size }) => {
   const crowded = targets.filter(
     (target) => target.small && !roomy.has(target.href) && isCrowded(target) && !isExempt(target.element),
   );
-  const measure = ({ box }) => `${Math.round(widthOf(box))} by ${Math.round(heightOf(box))} pixels`;
   // Cramped lines are one fault of their list, and one change to its style mends them.
   const listOf = ({ element, href }) => (href && layout.isInline(element) && outermostList(element)) || element;
-  for (const [place, members] of Map.groupBy(crowded, listOf)) {
-    if (place === members[0].element)
-      fail(
-        place,
-        `The target measures ${measure(members[0])}, and another is too close. ${size} by ${size}, or that much room, is needed.`,
-      );
-    else
-      fail(
-        place,
-        `Links in it are smaller than ${size} by ${size} pixels and too close to the next. The first measures ${measure(members[0])}.`,
-        { count: members.length },
-      );
+  for (const [place, [{ element, box }, ...others]] of Map.groupBy(crowded, listOf)) {
+    const measured = `The target measures ${Math.round(widthOf(box))} by ${Math.round(heightOf(box))} pixels`;
+    const more = others.length ? ` More such links in its list or table: ${others.length}.` : "";
+    const message = `${measured}, and another is too close. ${size} by ${size}, or that much room, is needed.${more}`;
+    fail(place, message, { shown: preflight.ref(element), count: others.length + 1 });
   }
   return targets.length;
 });

@@ -1,0 +1,25 @@
+"""`make accuracy`, `make bench` and `make faults`. `ONLY=name` runs the modules whose names hold it."""
+
+import subprocess
+import sys
+
+SUITES = {
+    "accuracy": ["accuracy.pdf", "accuracy.pdf_semantics", "accuracy.docx", "accuracy.web_act", "accuracy.web_real"],
+    "bench": ["pdf", "docx", "web", "reports", "service", "site_scale", "site_real"],
+    "faults": ["faults.fleet", "faults.disk", "faults.limits", "faults.guards", "faults.scaling", "faults.fuzz"],
+}
+
+
+def main(suite: str, only: str = "") -> int:
+    failed = []
+    for name in (each for each in SUITES[suite] if only in each):
+        print(f"\n== {name}", flush=True)
+        if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
+            failed.append(name)
+    if failed:
+        print(f"\nFailed: {', '.join(failed)}")
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,76 @@
+"""What the benchmarks of the service share."""
+
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from tests.harness.processes import Deployment
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@contextmanager
+def deployed(**settings: object) -> Iterator[Deployment]:
+    with tempfile.TemporaryDirectory() as folder, Deployment(Path(folder), **settings) as deployment:
+        yield deployment
+
+
+def _tree(pid: int) -> list[psutil.Process]:
+    root = psutil.Process(pid)
+    return [root, *root.children(recursive=True)]
+
+
+def tree_cpu(pid: int) -> float:
+    """Seconds, with those of the children that have ended."""
+    total = 0.0
+    for process in _tree(pid):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def tree_megabytes(pid: int) -> float:
+    """Shared pages count once."""
+    total = 0
+    for process in _tree(pid):
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 1e6
+
+
+def peak_megabytes(pid: int) -> float:
+    """Of this one process, since it started."""
+    line = next(each for each in Path(f"/proc/{pid}/status").read_text().splitlines() if each.startswith("VmHWM"))
+    return int(line.split()[1]) / 1e3
+
+
+@contextmanager
+def repeating(task, seconds: float) -> Iterator[None]:
+    stop = threading.Event()
+
+    def loop() -> None:
+        while not stop.wait(seconds):
+            task()
+
+    thread = threading.Thread(target=loop)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+class Verdicts:
+    """Prints each figure beside its target. `status` is the exit status."""
+
+    def __init__(self) -> None:
+        self.status = 0
+
+    def __call__(self, holds: object, line: str) -> None:
+        self.status |= not holds
+        print(f"{'ok   ' if holds else 'SHORT'} {line}", flush=True)

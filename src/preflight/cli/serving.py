@@ -54,7 +54,9 @@ def run_server(host: str, port: int, *, with_worker: bool) -> None:
 def run_worker() -> None:
     runtime, asked_to_stop = _open(), _catch_signals()
     worker = _start_worker(runtime)
-    asked_to_stop.wait()
+    # With a timeout, since a signal that lands on another thread does not wake this one.
+    while not asked_to_stop.wait(0.5):
+        pass
     _stop(runtime, worker)
 
 

@@ -39,7 +39,8 @@ lock: .venv/installed
 
 .venv/installed: pyproject.toml requirements.lock package-lock.json
 	@$(PYTHON) tools/make_environment.py .venv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.lock --editable '.[dev]'
+	@$(BIN)/python -m compileall -q src
 	@touch $@
 
 node_modules/.package-lock.json: package-lock.json .venv/installed

@@ -66,9 +66,7 @@ def memory(site: WebServer, verdict: Verdicts) -> None:
     total = 2 * len(PAGES)
     verdict(scan["site"]["counters"]["completed"] == total, f"By sitemap: {scan['site']['counters']}")
     for group in groups:
-        print(
-            f"      {group['rule_id']} on {group['page_count']} pages: {group['examples'][0]['location'].get('selector')}"
-        )
+        print(f"      {group['rule_id']} on {group['page_count']} pages: {group['examples'][0]['message']}")
     # Pages differ in size, so each figure is the median of a stretch.
     early, late = (statistics.median(size for done, size in samples if end - 50 <= done <= end) for end in (100, total))
     verdict(

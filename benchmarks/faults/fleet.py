@@ -163,7 +163,8 @@ def main(scans: int = 500, kills: int = 50) -> int:
             ended = [tenant.wait(scan) for scan, _ in accepted]
             statuses = Counter(scan["status"] for scan in ended)
             print(
-                f"{scans} scans, {chaos.kills} kills, a frozen and a lost worker, a database restart and a store outage: {time.monotonic() - started:.0f} s"
+                f"{scans} scans, {chaos.kills} kills, a frozen and a lost worker, a database restart and a store "
+                f"outage: {time.monotonic() - started:.0f} s"
             )
             listed = tenant.all("/v1/scans", project_id=tenant.project_id)
             verdict(statuses["completed"] == len(listed) == scans, f"Endings: {dict(statuses)}")

@@ -35,6 +35,6 @@ if __name__ == "__main__":
         one, two = (seconds_with(count, database, store) for count in (1, 2))
     verdict(
         one / two >= 1.6,
-        f"The real PDFs, twice: {one:.0f} s with one worker, {two:.0f} s with two, {one / two:.2f} times as fast (at least 1.6)",
+        f"One worker {one:.0f} s, two {two:.0f} s: {one / two:.2f} times as fast (at least 1.6)",
     )
     sys.exit(verdict.status)

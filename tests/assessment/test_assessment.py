@@ -1,7 +1,7 @@
 from dataclasses import asdict, replace
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from preflight.assessment.assess import assess
@@ -23,6 +23,7 @@ def scans(draw):
     fitting = [profile.id for profile in all_profiles() if kind in profile.asset_types]
     plan = Plan(tuple(draw(st.lists(st.sampled_from(fitting), min_size=1, max_size=3, unique=True))), gate=GatePolicy())
     rule_ids = sorted(plan.request(kind).rule_ids)
+    assume(rule_ids)
     rule = st.sampled_from(rule_ids)
     seen = st.builds(
         Observation, rule, st.sampled_from(["failed", "needs_review"]), st.just("Wrong."), st.sampled_from("ab")

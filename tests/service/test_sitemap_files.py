@@ -9,6 +9,7 @@ from tests.harness.web import page, sitemap
 URLS = ["https://example.org/é", "https://example.org/?a=1&b=2"]
 ESCAPED = [url.replace("&", "&amp;") for url in URLS]
 XML = sitemap(ESCAPED)
+ITEMS = "".join(f"<item><link>{url}</link></item>" for url in ESCAPED)
 PICTURE = '<i:image xmlns:i="urn:image"><i:loc>https://example.org/a.png</i:loc></i:image></url>'
 
 
@@ -25,7 +26,7 @@ PICTURE = '<i:image xmlns:i="urn:image"><i:loc>https://example.org/a.png</i:loc>
         sitemap(f"<![CDATA[{url}]]>" for url in URLS).encode(),
         "\r\n".join(["", *URLS, ""]).encode("utf-8-sig"),
         "\r".join(URLS).encode("utf-16"),
-        f"<rss><channel><link>https://example.org/</link>{''.join(f'<item><link>{url}</link></item>' for url in ESCAPED)}</channel></rss>".encode(),
+        f"<rss><channel><link>https://example.org/</link>{ITEMS}</channel></rss>".encode(),
         gzip.compress(XML[:90].encode()) + gzip.compress(XML[90:].encode()),
     ],
     ids=lambda _: "",
@@ -47,6 +48,6 @@ def test_a_sitemap_that_breaks_off_says_so():
 
 def test_entities_and_bombs_are_not_expanded(tmp_path):
     (tmp_path / "secret").write_text("secret")
-    declared = f'<!DOCTYPE u [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]><urlset><url><loc>&x;</loc></url></urlset>'
+    declared = f'<!DOCTYPE u [<!ENTITY x SYSTEM "file://{tmp_path}/secret">]><urlset><url><loc>&x;</loc></url></urlset>'
     assert "secret" not in str(parse_sitemap(declared.encode()))
     assert len(gunzipped(gzip.compress(bytes(10 << 20)), 1000)) == 1001

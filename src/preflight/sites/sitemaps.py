@@ -1,14 +1,17 @@
 """Reads one sitemap: XML, an index, RSS, Atom or plain text."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from lxml import etree
 
 _ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
+_LISTS = _ROOTS | {"channel"}
+_PIECE = 1 << 16
 _ENTRIES = {"url", "sitemap", "item", "entry"}
 _DECLARED_ENCODING = re.compile(rb"<\?xml[^>]*?encoding\s*=\s*[\"']([\w.-]{1,40})")
 _DECLARATION = re.compile(r"\A<\?xml[^>]*>")
@@ -51,29 +54,32 @@ def parse_sitemap(data: bytes) -> Sitemap | None:
 def _parse_xml(text: str) -> Sitemap | None:
     # Many generators forget to escape a query's ampersands.
     text = _BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", _DECLARATION.sub("", text))
-    source = io.BytesIO(text.encode(errors="replace"))
-    events = etree.iterparse(source, ("start", "end"), resolve_entities=False, no_network=True, encoding="utf-8")
     sitemap: Sitemap | None = None
-    finished = False
-    try:
-        for event, element in events:
-            name = _name(element)
-            if sitemap is None:
-                if name not in _ROOTS:
-                    return None
-                sitemap = Sitemap()
-            elif event == "end" and (parent := element.getparent()) is None:
-                finished = True
-            elif event == "end" and name in _ENTRIES and parent is not None:
-                (sitemap.sitemaps if name == "sitemap" else sitemap.pages).extend(_addresses(element))
-                element.clear()
-                while element.getprevious() is not None:
-                    del parent[0]
-    except etree.XMLSyntaxError:
-        pass  # What follows the root, such as a cache's footer, does no harm.
-    if sitemap:
-        sitemap.whole = finished
+    for event, element in _events(text.encode(errors="replace")):
+        name, parent = _name(element), element.getparent()
+        if sitemap is None:
+            if name not in _ROOTS:
+                return None
+            sitemap = Sitemap(whole=False)
+        elif event == "end" and parent is None:
+            sitemap.whole = True
+        elif event == "end" and name in _ENTRIES and parent is not None:
+            (sitemap.sitemaps if name == "sitemap" else sitemap.pages).extend(_addresses(element))
+            element.clear()
+        if event == "end" and parent is not None and _name(parent) in _LISTS:
+            while element.getprevious() is not None:
+                del parent[0]
     return sitemap
+
+
+def _events(xml: bytes) -> Iterator[tuple[str, Any]]:
+    """As far as it is well-formed. What follows the root, such as a cache's footer, does no harm."""
+    parser = etree.XMLPullParser(("start", "end"), resolve_entities=False, no_network=True)
+    with suppress(etree.XMLSyntaxError):
+        for start in range(0, len(xml), _PIECE):
+            parser.feed(xml[start : start + _PIECE])
+            yield from parser.read_events()
+    yield from parser.read_events()
 
 
 def _addresses(entry: etree._Element) -> Iterator[str]:

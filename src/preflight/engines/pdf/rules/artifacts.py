@@ -76,7 +76,7 @@ def artifact_text(document: Document) -> Iterator[Fault]:
         tagged = [letters_of(block.text) for block in blocks_by_page(document).get(page, ())]
         everything, areas = "".join(tagged), _described_areas(page)
         for _, runs, letters, box in group:
-            if runs[0].size > 1.15 * body_size and len(letters) < 40:
+            if runs[0].size > 1.15 * body_size and len(letters) < 60:
                 # A heading's words may well recur in the text. Those of a pull quote, which is longer, have to.
                 said = letters in tagged
             else:

@@ -1,6 +1,7 @@
 """The order in which the Tab key reaches links and fields."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from preflight.engines.contract import Box
@@ -10,6 +11,8 @@ from preflight.engines.pdf.layout.lines import Line, is_right_to_left, split_lin
 from preflight.engines.pdf.model import Annotation, Document, Page
 from preflight.engines.pdf.rules.annotations import shown
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_annotation, rule
+
+_MAX_JUMPS = 3
 
 
 def _tab_sequence(document: Document, page: Page, stops: list[Annotation]) -> list[Annotation]:
@@ -83,9 +86,14 @@ def focus_order(document: Document) -> Iterator[Fault]:
         sequence = _tab_sequence(document, page, [a for a in group if a.box[2] > a.box[0] and a.box[3] > a.box[1]])
         if len(sequence) < 2:
             continue
-        lines = [line for block in blocks_by_page(document).get(page, ()) for line in block.lines]
+        # A table's cells stand side by side, so their lines say nothing of columns of text.
+        prose = (block for block in blocks_by_page(document).get(page, ()) if "table" not in block.context)
+        lines = [line for block in prose for line in block.lines]
         lines = lines if document.tagged else split_lines([run for run in page.runs if run.upright])
-        for first, second in pairwise(sequence):
-            if not _is_one_link(first, second) and (where := _jump(lines, first.box, second.box)):
-                yield Fault(f"The Tab key reaches this only after a link or field that stands {where}.", second)
-                break
+        jumps = [
+            Fault(f"The Tab key reaches this only after a link or field that stands {where}.", second)
+            for first, second in pairwise(sequence)
+            if not _is_one_link(first, second) and (where := _jump(lines, first.box, second.box))
+        ]
+        # A page whose whole order is wrong is mended in one go.
+        yield from jumps if len(jumps) <= _MAX_JUMPS else [replace(jumps[0], occurrences=len(jumps))]

@@ -100,6 +100,12 @@ def _step_back(stops: list[_Stop], index: int) -> tuple[str, str] | None:
     """Where the stop at the index stands, if the next one should have come before it; and the kind of fault."""
     this, following = stops[index], stops[index + 1]
     left_off, resumed, size = this.last.lines[-1].box, following.first.lines[0].box, this.last.size
+    ending = following.last.lines[-1].box
+    if any(
+        _continues_below(ending, stop.first.lines[0].box, size) and ending[3] < stop.box[1] + 1
+        for stop in stops[max(index - 3, 0) : index]
+    ):
+        return "below it", "above"
     if shared_width(this.box, following.box) > 0.3 * min(this.width, following.width):
         # A table that runs over two columns leaves off in one of them.
         upward = following.box[3] <= this.box[1] + 0.5 * size

@@ -36,7 +36,7 @@ def _by_style(paragraphs: list[Paragraph], problem: str) -> Iterator[Fault]:
 
 @rule(
     "colour-only",
-    "Colour or strikethrough is not the only cue",
+    "Colour or strikethrough may be the only cue",
     "minor",
     "assisted",
     "1.3.1 1.3.3 1.4.1",
@@ -62,7 +62,7 @@ def colour_only(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "moving-content",
-    "Nothing blinks or moves by itself",
+    "Content blinks or moves by itself",
     "major",
     "assisted",
     "2.2.2 2.3.1",
@@ -86,7 +86,7 @@ def moving_content(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "small-text",
-    "Text is large enough to read",
+    "Text is very small",
     "minor",
     "automated",
     None,
@@ -107,7 +107,7 @@ def small_text(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "all-capitals",
-    "Running text is not in capitals",
+    "Running text is in capitals",
     "minor",
     "automated",
     None,
@@ -135,7 +135,7 @@ def all_capitals(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "justified-text",
-    "Running text is not justified",
+    "Running text is justified",
     "info",
     "automated",
     None,

@@ -121,13 +121,13 @@ def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
     yield from reported.values()
 
 
-@rule("contrast", "Text has enough contrast", "major", "automated", "1.4.3 1.4.6", _RECOLOUR)
+@rule("contrast", "Text has too little contrast", "major", "automated", "1.4.3 1.4.6", _RECOLOUR)
 def contrast(document: Document, settings: Settings) -> Iterator[Fault]:
     """Text needs 4.5:1, or 3:1 from 18 pt or 14 pt bold, against its highlight, shading, cell, shape or page."""
     return _faults(document, enhanced=False)
 
 
-@rule("contrast-enhanced", "Text has enhanced contrast", "minor", "automated", "1.4.6", _RECOLOUR)
+@rule("contrast-enhanced", "Text lacks enhanced contrast", "minor", "automated", "1.4.6", _RECOLOUR)
 def contrast_enhanced(document: Document, settings: Settings) -> Iterator[Fault]:
     """Reports text that meets the minimum but not 7:1, or 4.5:1 when it is large."""
     return _faults(document, enhanced=True)
@@ -135,7 +135,7 @@ def contrast_enhanced(document: Document, settings: Settings) -> Iterator[Fault]
 
 @rule(
     "background-image",
-    "Text stays readable on the page's background picture",
+    "Text lies on a background picture",
     "minor",
     "assisted",
     "1.4.3",

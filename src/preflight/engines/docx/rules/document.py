@@ -20,7 +20,7 @@ _PAGE_WORDS = {"page", "pages", "seite", "von", "página", "pagina", "sur", "van
 _SEARCHES_BEFORE_INDEXING = 50
 
 
-@rule("title", "The document has a title", "major", "automated", "2.4.2", _SET_TITLE, applies=always)
+@rule("title", "Document has no title", "major", "automated", "2.4.2", _SET_TITLE, applies=always)
 def title(document: Document, settings: Settings) -> Iterator[Fault]:
     """The title in the file's properties names the document, and any PDF made from it."""
     if not document.title:
@@ -29,7 +29,7 @@ def title(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "title-placeholder",
-    "The title says what the document is",
+    "Title is a placeholder",
     "minor",
     "assisted",
     "2.4.2",
@@ -58,7 +58,7 @@ def _absent_from_body(document: Document, words: set[str]) -> set[str]:
 
 @rule(
     "header-footer-only",
-    "Nothing vital is only in a header or footer",
+    "Information may be only in a header or footer",
     "minor",
     "assisted",
     "1.3.1",
@@ -89,7 +89,7 @@ def header_footer_only(document: Document, settings: Settings) -> Iterator[Fault
 
 @rule(
     "watermark",
-    "A watermark's message is also in the text",
+    "Watermark's message may be missing from the text",
     "minor",
     "assisted",
     "1.3.1",
@@ -117,7 +117,7 @@ def watermark(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "editing-restricted",
-    "Editing is not restricted",
+    "Editing is restricted",
     "info",
     "automated",
     None,
@@ -136,7 +136,7 @@ def editing_restricted(document: Document, settings: Settings) -> Iterator[Fault
 
 @rule(
     "unread-content",
-    "All content can be checked",
+    "Some content could not be checked",
     "major",
     "assisted",
     "1.3.1",

@@ -106,7 +106,7 @@ def _graphics(document: Document) -> list[Graphic]:
     return document.graphics
 
 
-@rule("image-alt", "Pictures have alternative text", "critical", "automated", "1.1.1", _DESCRIBE, applies=_pictures)
+@rule("image-alt", "Picture has no alternative text", "critical", "automated", "1.1.1", _DESCRIBE, applies=_pictures)
 def image_alt(document: Document, settings: Settings) -> Iterator[Fault]:
     """A picture needs a description or the decorative mark. One with a title, caption or blank description is left
     to a person."""
@@ -116,7 +116,7 @@ def image_alt(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "object-alt",
-    "Charts, diagrams, shapes and objects have alternative text",
+    "Chart, diagram, shape or object has no alternative text",
     "critical",
     "automated",
     "1.1.1",
@@ -134,7 +134,7 @@ def object_alt(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "alt-placeholder",
-    "Alternative text is not a file name or placeholder",
+    "Alternative text is a file name or placeholder",
     "critical",
     "automated",
     "1.1.1",
@@ -163,7 +163,7 @@ def alt_placeholder(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "alt-generated",
-    "Machine-written alternative text has been checked",
+    "Alternative text was written by a machine",
     "minor",
     "assisted",
     "1.1.1",
@@ -185,7 +185,7 @@ def alt_generated(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "image-of-text",
-    "Pages hold real text, not pictures of text",
+    "Page may be a picture of text",
     "critical",
     "assisted",
     "1.1.1 1.4.5",
@@ -215,7 +215,7 @@ def image_of_text(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "floating-object",
-    "Objects and text boxes are in line with the text",
+    "Object or text box floats outside the text",
     "minor",
     "assisted",
     "1.3.2",
@@ -244,7 +244,7 @@ def floating_object(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "linked-image",
-    "Pictures are stored in the document",
+    "Picture is linked, not stored",
     "minor",
     "automated",
     None,
@@ -264,7 +264,7 @@ def linked_image(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "word-art",
-    "Text is not WordArt",
+    "Text is WordArt",
     "minor",
     "assisted",
     "1.4.5",
@@ -284,7 +284,7 @@ def word_art(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "legacy-equation",
-    "Equations are structured, not pictures",
+    "Equation is a picture or an old object",
     "major",
     "assisted",
     "1.1.1",
@@ -307,7 +307,7 @@ def legacy_equation(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "media",
-    "Sound and video have captions, description or a transcript",
+    "Sound or video may lack captions or a transcript",
     "major",
     "assisted",
     "1.2.1 1.2.2 1.2.3 1.2.5",

@@ -31,7 +31,7 @@ def _at(paragraph: Paragraph, message: str, *, certain: bool = False) -> Fault:
 
 @rule(
     "headings-missing",
-    "Long documents have headings",
+    "Long document has no headings",
     "major",
     "assisted",
     "1.3.1 2.4.10",
@@ -62,7 +62,7 @@ def _body_size(document: Document) -> float:
 
 @rule(
     "fake-heading",
-    "Text that looks like a heading is one",
+    "Text looks like a heading but is not one",
     "major",
     "assisted",
     "1.3.1",
@@ -95,7 +95,7 @@ def fake_heading(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "heading-skip",
-    "Heading levels are not skipped",
+    "Heading level is skipped",
     "minor",
     "assisted",
     "1.3.1",
@@ -111,7 +111,7 @@ def heading_skip(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "heading-first-level",
-    "The first heading is at level 1",
+    "First heading is not at level 1",
     "minor",
     "automated",
     None,
@@ -127,7 +127,7 @@ def heading_first_level(document: Document, settings: Settings) -> Iterator[Faul
 
 @rule(
     "heading-several-top",
-    "A document with no Title has one level 1 heading",
+    "Document has several level 1 headings and no Title",
     "info",
     "assisted",
     None,
@@ -144,7 +144,7 @@ def heading_several_top(document: Document, settings: Settings) -> Iterator[Faul
 
 @rule(
     "heading-too-deep",
-    "Headings go no deeper than level 6",
+    "Heading is deeper than level 6",
     "minor",
     "automated",
     None,
@@ -160,7 +160,7 @@ def heading_too_deep(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "heading-empty",
-    "Headings have text",
+    "Heading is empty",
     "minor",
     "assisted",
     "1.3.1 2.4.6",
@@ -176,7 +176,7 @@ def heading_empty(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "heading-long",
-    "Headings are short",
+    "Heading is very long",
     "minor",
     "assisted",
     "1.3.1 2.4.6",
@@ -193,7 +193,7 @@ def heading_long(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "heading-in-table",
-    "Headings stand outside tables",
+    "Heading stands in a table",
     "minor",
     "automated",
     None,

@@ -27,7 +27,7 @@ def _fault(link: Link, message: str, *, certain: bool = False) -> Fault:
     return Fault(message, identity, link.paragraph, certain, excerpt=link.text.strip() or None)
 
 
-@rule("link-name", "Links have a name", "critical", "automated", "2.4.4 4.1.2", _RENAME, applies=_links)
+@rule("link-name", "Link has no name", "critical", "automated", "2.4.4 4.1.2", _RENAME, applies=_links)
 def link_name(document: Document, settings: Settings) -> Iterator[Fault]:
     """A link needs text, or a picture with alternative text."""
     named = {(link.paragraph, link.target) for link in document.links if link.text.strip()}
@@ -44,7 +44,7 @@ def link_name(document: Document, settings: Settings) -> Iterator[Fault]:
             yield _fault(link, "The link has no text.", certain=(link.paragraph, link.target) not in named)
 
 
-@rule("link-text", "Link text says where the link leads", "minor", "assisted", "2.4.4 2.4.9", _RENAME, applies=_links)
+@rule("link-text", "Link text does not say where it leads", "minor", "assisted", "2.4.4 2.4.9", _RENAME, applies=_links)
 def link_text(document: Document, settings: Settings) -> Iterator[Fault]:
     """Finds vague words, bare addresses, and one text used for different addresses."""
     links = [(link, collapse(link.text)) for link in document.links if "TOC" not in link.paragraph.fields]
@@ -65,7 +65,7 @@ def link_text(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "control-name",
-    "Form controls have a name",
+    "Form control has no name",
     "critical",
     "automated",
     "3.3.2 4.1.2",

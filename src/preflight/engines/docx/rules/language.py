@@ -93,7 +93,7 @@ def _code(language: str) -> str:
 
 @rule(
     "language",
-    "The document states its language",
+    "Document does not state its language",
     "major",
     "automated",
     "3.1.1",
@@ -116,7 +116,7 @@ def language(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "language-mismatch",
-    "The stated language is the text's language",
+    "Stated language is not the text's",
     "major",
     "assisted",
     "3.1.1",
@@ -130,7 +130,7 @@ def language_mismatch(document: Document, settings: Settings) -> Iterator[Fault]
 
 @rule(
     "language-of-parts",
-    "Passages in another language are marked",
+    "Passage in another language is not marked",
     "minor",
     "assisted",
     "3.1.2",

@@ -99,7 +99,7 @@ def _size(table: Table) -> str:
     return f"{counted(len(table.rows), 'row')}, {counted(max(len(row.cells) for row in table.rows), 'column')}"
 
 
-@rule("table-header", "Data tables have a header row", "major", "automated", "1.3.1", _MARK_HEADER, applies=_tables)
+@rule("table-header", "Data table has no header row", "major", "automated", "1.3.1", _MARK_HEADER, applies=_tables)
 def table_header(document: Document, settings: Settings) -> Iterator[Fault]:
     """Fails a table whose first row plainly labels its columns but is neither repeated nor styled as a header. Other
     grids with no header row are left to a person."""
@@ -118,7 +118,7 @@ def table_header(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "table-header-repeat",
-    "Header rows are marked, not only styled",
+    "Header row is styled but not marked",
     "minor",
     "assisted",
     "1.3.1",
@@ -134,7 +134,7 @@ def table_header_repeat(document: Document, settings: Settings) -> Iterator[Faul
 
 @rule(
     "table-complex",
-    "Data tables have no merged, split or nested cells",
+    "Data table has merged, split or nested cells",
     "major",
     "assisted",
     "1.3.1",
@@ -165,7 +165,7 @@ def table_complex(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "table-blank-cells",
-    "Blank rows and columns are not used as spacing",
+    "Blank rows or columns are used as spacing",
     "minor",
     "assisted",
     "1.3.1",
@@ -193,7 +193,7 @@ def table_blank_cells(document: Document, settings: Settings) -> Iterator[Fault]
 
 @rule(
     "layout-table",
-    "Layout and floating tables read in a sensible order",
+    "Layout or floating table may read out of order",
     "minor",
     "assisted",
     "1.3.2",

@@ -84,7 +84,7 @@ def _typed_lists(document: Document) -> list[_TypedList]:
 
 @rule(
     "typed-list",
-    "Lists are real lists",
+    "List is typed by hand",
     "minor",
     "assisted",
     "1.3.1",
@@ -114,7 +114,7 @@ def _columns(line: str) -> int:
 
 @rule(
     "typed-table",
-    "Columns are real tables",
+    "Columns are made with tabs or spaces",
     "major",
     "assisted",
     "1.3.1",
@@ -148,7 +148,7 @@ def typed_table(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "typed-footnote",
-    "Footnotes are real footnotes",
+    "Footnote is typed by hand",
     "minor",
     "assisted",
     "1.3.1",
@@ -179,7 +179,7 @@ def typed_footnote(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "typed-caption",
-    "Captions are real captions",
+    "Caption is typed by hand",
     "minor",
     "assisted",
     "1.3.1",
@@ -203,7 +203,7 @@ def typed_caption(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "typed-blank",
-    "Form blanks are real fields",
+    "Form blank is typed, not a field",
     "minor",
     "assisted",
     "1.3.1",
@@ -225,7 +225,7 @@ def typed_blank(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "blank-spacing",
-    "Spacing comes from formatting, not blank characters",
+    "Blank characters are used as spacing",
     "info",
     "automated",
     None,

@@ -93,7 +93,7 @@ def _page_report(db: Db, scan: Scan, page: SitePage) -> Report:
     # The gate is the whole site's, and says nothing of one page.
     record = judged(record, replace(verdict, gate=None), None)
     record = record if record.status == "completed" else moved(record, "completed")
-    return replace(report_of_verdict(record, verdict, scan.legal), findings=findings)
+    return replace(report_of_verdict(record, verdict, scan.legal), findings=findings, layouts=page.layouts or [])
 
 
 def _find_page(db: Db, scan: Scan, page_id: str) -> SitePage:

@@ -66,6 +66,7 @@ def record_scan(crawl: Crawl, page: SitePage, visit: Scanned, judgement: Judgeme
         return False
     crawl.move(page, "completed")
     page.asset_type, page.sha256, page.scope_key = visit.asset_type, visit.sha256, key_of(address)
+    page.layouts = visit.result.layouts or None
     for name in ("checked", "result", "risk_score", "summary", "unchecked_rules", "resolved"):
         setattr(page, name, getattr(judgement, name))
     store_findings(crawl.db, crawl.scan.id, judgement.findings, start=page.positions.start, scope=path_of(address))

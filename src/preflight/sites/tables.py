@@ -6,6 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from preflight.assessment.findings import Checked
 from preflight.assessment.records import ScanResult, Summary
 from preflight.assessment.suppressions import Suppression
+from preflight.engines.contract import PageLayout
 from preflight.platform.tables import PrimaryId, Record, Table
 from preflight.reports.model import Failure, IssueGroup, PageRecord, PageStatus
 from preflight.scans.tables import ScanPart
@@ -71,6 +72,7 @@ class SitePage(Table):
     # The baseline's findings on this page that are gone.
     resolved: Mapped[int] = mapped_column(default=0)
     checked: Mapped[Checked | None] = mapped_column(Record(Checked), deferred=True)
+    layouts: Mapped[list[PageLayout] | None] = mapped_column(Record(list[PageLayout]), deferred=True)
 
     @property
     def positions(self) -> range:

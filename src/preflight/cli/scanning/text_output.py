@@ -117,7 +117,7 @@ def _verdict(scan: ScanRecord, summary: Summary) -> Iterator[str]:
     risk = "" if scan.risk_score is None else f" Risk {scan.risk_score} of 100."
     yield f"  {style(_RESULTS[scan.result or 'incomplete'], bold=True)}{': ' * bool(counts)}{', '.join(counts)}.{risk}"
     if coverage := scan.coverage:
-        left = f"{coverage.manual_required} need a person" + f", {coverage.not_run} did not run in full" * bool(
+        left = f"{coverage.manual_required} are left wholly to a person" + f", {coverage.not_run} did not run in full" * bool(
             coverage.not_run
         )
         yield f"  Of {coverage.total} requirements in {', '.join(scan.resolved_profiles)}: {left}."

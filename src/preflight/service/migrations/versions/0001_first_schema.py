@@ -409,6 +409,7 @@ def _create_tables() -> None:
         sa.Column("unchecked_rules", sa.Text(), nullable=False),
         sa.Column("resolved", sa.BigInteger(), nullable=False),
         sa.Column("checked", sa.Text(), nullable=True),
+        sa.Column("layouts", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("scan_id", "number"),

@@ -1,12 +1,13 @@
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, String
 from sqlalchemy.orm import Mapped, mapped_column
 
 from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
 
 RETENTIONS = ("0h", "24h", "7d", "30d")
+Role = Literal["owner", "admin", "developer", "viewer", "billing"]
 
 
 class Organization(Table):
@@ -74,6 +75,50 @@ class IdempotencyRecord(Table):
     # Sealed, since some responses hold a webhook's secret.
     response: Mapped[bytes | None] = mapped_column(Sealed)
     created_at: Mapped[CreatedAt] = mapped_column(index=True)
+
+
+class User(Table):
+    __tablename__ = "users"
+
+    id: Mapped[PrimaryId]
+    organization_id: Mapped[str] = mapped_column(ForeignKey("organizations.id", ondelete="CASCADE"), index=True)
+    email: Mapped[str] = mapped_column(unique=True)
+    name: Mapped[str]
+    role: Mapped[Role] = mapped_column(String)
+    password_hash: Mapped[str]
+    created_at: Mapped[CreatedAt]
+
+
+class UserSession(Table):
+    __tablename__ = "user_sessions"
+
+    sha256: Mapped[PrimaryId]
+    user_id: Mapped[str] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), index=True)
+    expires_at: Mapped[datetime]
+
+
+class Invitation(Table):
+    """A one-time link. With a user it sets a new password, and with no email it creates the first owner."""
+
+    __tablename__ = "invitations"
+
+    id: Mapped[PrimaryId]
+    organization_id: Mapped[str] = mapped_column(ForeignKey("organizations.id", ondelete="CASCADE"), index=True)
+    sha256: Mapped[str] = mapped_column(unique=True)
+    email: Mapped[str | None]
+    role: Mapped[Role] = mapped_column(String)
+    user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"))
+    created_by: Mapped[str]
+    expires_at: Mapped[datetime]
+
+
+class SignInWindow(Table):
+    __tablename__ = "sign_in_windows"
+
+    # A keyed digest of what is counted, since people type passwords where the email belongs.
+    id: Mapped[PrimaryId]
+    ends_at: Mapped[datetime] = mapped_column(index=True)
+    attempts: Mapped[int]
 
 
 class AuditEntry(Table):

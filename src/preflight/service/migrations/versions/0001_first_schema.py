@@ -84,6 +84,14 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
+        "sign_in_windows",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("ends_at", sa.DateTime(), nullable=False),
+        sa.Column("attempts", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_sign_in_windows_ends_at", "sign_in_windows", ["ends_at"])
+    op.create_table(
         "signing_keys",
         sa.Column("kid", TEXT, nullable=False),
         sa.Column("generation", sa.BigInteger(), nullable=False),
@@ -134,6 +142,20 @@ def _create_tables() -> None:
     )
     op.create_index("ix_projects_organization_id", "projects", ["organization_id"])
     op.create_table(
+        "users",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("organization_id", TEXT, nullable=False),
+        sa.Column("email", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("role", TEXT, nullable=False),
+        sa.Column("password_hash", TEXT, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["organization_id"], ["organizations.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("email"),
+    )
+    op.create_index("ix_users_organization_id", "users", ["organization_id"])
+    op.create_table(
         "api_keys",
         sa.Column("id", TEXT, nullable=False),
         sa.Column("organization_id", TEXT, nullable=False),
@@ -163,6 +185,22 @@ def _create_tables() -> None:
         sa.UniqueConstraint("project_id", "key_sha256"),
     )
     op.create_index("ix_assets_project_id", "assets", ["project_id"])
+    op.create_table(
+        "invitations",
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("organization_id", TEXT, nullable=False),
+        sa.Column("sha256", TEXT, nullable=False),
+        sa.Column("email", TEXT, nullable=True),
+        sa.Column("role", TEXT, nullable=False),
+        sa.Column("user_id", TEXT, nullable=True),
+        sa.Column("created_by", TEXT, nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["organization_id"], ["organizations.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("sha256"),
+    )
+    op.create_index("ix_invitations_organization_id", "invitations", ["organization_id"])
     op.create_table(
         "rule_packs",
         sa.Column("id", TEXT, nullable=False),
@@ -212,6 +250,15 @@ def _create_tables() -> None:
     )
     op.create_index("ix_uploads_project_id", "uploads", ["project_id"])
     op.create_index("ix_uploads_status_expires_at", "uploads", ["status", "expires_at"])
+    op.create_table(
+        "user_sessions",
+        sa.Column("sha256", TEXT, nullable=False),
+        sa.Column("user_id", TEXT, nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("sha256"),
+    )
+    op.create_index("ix_user_sessions_user_id", "user_sessions", ["user_id"])
     op.create_table(
         "webhook_endpoints",
         sa.Column("id", TEXT, nullable=False),

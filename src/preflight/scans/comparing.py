@@ -1,0 +1,47 @@
+"""Finds what a scan can be compared with, and the findings behind a comparison."""
+
+import hashlib
+from collections.abc import Collection
+
+from sqlalchemy import select
+
+from preflight.assessment.baseline import Kind
+from preflight.assessment.records import Finding
+from preflight.platform.runtime import Db
+from preflight.policy.rule_packs import find_rule_pack
+from preflight.reports.model import ScanRecord
+from preflight.scans.findings import among
+from preflight.scans.inputs import CreateScan
+from preflight.scans.reading import get_scan
+from preflight.scans.subjects import subject_of
+from preflight.scans.tables import Asset, FindingRow, Scan
+from preflight.tenants.access import Actor
+
+SCANS_CONSIDERED = 100
+
+
+def comparable_scans(db: Db, actor: Actor, asset_key: str, kind: Kind) -> list[ScanRecord]:
+    """Among the asset's latest completed scans, newest first."""
+    actor.require("scans:read")
+    digest = hashlib.sha256(asset_key.encode()).hexdigest()
+    asset = select(Asset.id).where(Asset.project_id == actor.project_id, Asset.key_sha256 == digest).scalar_subquery()
+    query = select(Scan.record).where(
+        Scan.asset_id == asset, Scan.status == "completed", Scan.environment.in_(actor.environments), ~Scan.deleting
+    )
+    records = db.scalars(query.order_by(Scan.id.desc()).limit(SCANS_CONSIDERED))
+    return [record for record in records if record.comparison_kind() == kind]
+
+
+def last_result_for(db: Db, actor: Actor, request: CreateScan) -> str | None:
+    """The baseline that a scan would be given, if there is one. It locks the upload, so use its own transaction."""
+    subject = subject_of(db, actor, request.asset)
+    from_pack = find_rule_pack(db, actor, request.rule_pack_id).profiles if request.rule_pack_id else []
+    viewport = subject.summary.get("viewport", "desktop")
+    kind = Kind.of(request.asset.type == "site", subject.summary["type"], viewport, [*request.profiles, *from_pack])
+    earlier = comparable_scans(db, actor, request.asset_key or subject.default_key, kind)
+    return earlier[0].id if earlier else None
+
+
+def findings_with(db: Db, actor: Actor, scan_id: str, fingerprints: Collection[str]) -> list[Finding]:
+    query = select(FindingRow.finding).where(among(get_scan(db, actor, scan_id).id))
+    return list(db.scalars(query.where(FindingRow.fingerprint.in_(fingerprints)).order_by(FindingRow.position)))

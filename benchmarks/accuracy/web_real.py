@@ -28,6 +28,11 @@ from tests.web.servers import serving
 PLAN = Plan(("wcag-2.2-aa@1.0.0", "best-practices@1.0.0"))
 SITES = (*DOCUMENTATION, "govuk-frontend")
 SAMPLE = 100
+SAME_FAULT = {
+    "page-has-heading-one": "web.content-heading",
+    "label-title-only": "web.field-label",
+    "link-name": "web.button-name",
+}
 
 
 def explain(failure: dict) -> str | None:
@@ -36,10 +41,8 @@ def explain(failure: dict) -> str | None:
         return "demoted to a review item"
     if failure["id"] == "color-contrast" and failure["text"] and not any(map(str.isalnum, failure["text"])):
         return "removed: the text is only separators or symbols, which WCAG's contrast minimum does not cover"
-    if failure["id"] == "page-has-heading-one" and "web.content-heading" in failure["reported"]:
-        return "reported as web.content-heading"
-    if failure["id"] == "label-title-only" and "web.field-label" in failure["reported"]:
-        return "reported as web.field-label"
+    if (other := SAME_FAULT.get(failure["id"])) in failure["reported"]:
+        return f"reported as {other}"
     return None
 
 

@@ -209,6 +209,10 @@ CASES = {
         "a bold line": (f"<p><b>Opening hours</b></p><p>{PROSE}</p>", REVIEW),
         "a bold start": (f"<p><b>Opening hours</b> {PROSE}</p>", CLEAN),
     },
+    "heading-order": {
+        "a level is skipped": ("<h1>Seeds</h1><p role=heading aria-level=3>Beans</p>", FAILED),
+        "back up by two": ("<h2>Beans</h2><h3>Broad</h3><h5 hidden>Old</h5><h1>Tools</h1>", CLEAN),
+    },
     "fake-list": {
         "typed numbers": ("<p>1. Choose</p><p>2. Sow</p><p>3. Return</p>", REVIEW),
         "code": ("<pre>- a<br>- b<br>- c</pre>", CLEAN),

@@ -14,6 +14,7 @@ REPLACED = {
     "color-contrast": "web.contrast",
     "link-in-text-block": "web.link-in-text",
     "label-content-name-mismatch": "web.label-in-name",
+    "heading-order": "web.heading-order",
     "meta-refresh": "web.refresh",
 }
 _COMPARE = """async (ours, ruleOf) => {

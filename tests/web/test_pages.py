@@ -5,7 +5,7 @@ import pytest
 from preflight.engines.web.engine import WebEngine
 from preflight.engines.web.options import Limits
 from tests.web.cases import BLACK, MANY_LINKS
-from tests.web.scanning import NO_ALT, PROSE, Scanner, found, limitations, page
+from tests.web.scanning import NO_ALT, PICTURE, PROSE, Scanner, found, limitations, page
 from tests.web.servers import Reply
 
 IMAGE = [("image-alt", "failed")]
@@ -196,3 +196,35 @@ def test_probes_send_nothing_and_stay_on_the_page(scanner):
     assert ("character-shortcut", "needs_review") in found(result)
     assert errors(result) == []
     assert set(scanner.site.paths) <= {"/", "/favicon.ico"}
+
+
+def test_a_frame_that_goes_away_costs_the_page_no_rule(scanner):
+    markup = f"""{NO_ALT}<a href=/a style=outline:none>Seeds</a><iframe id=ad title=Offer srcdoc="<p>Offer"></iframe>
+        <script>onresize = () => ad.remove()</script>"""
+    result = scanner.scan(markup, "image-alt", "zoom-clipping", "focus-visible")
+    assert (found(result), errors(result)) == ([*IMAGE, ("focus-visible", "failed")], [])
+
+
+def test_headings_and_landmarks_are_compared_across_frames(scanner):
+    frame = '<iframe title=Beans srcdoc="<h2>Beans</h2><h3>Broad</h3>"></iframe>'
+    result = scanner.scan(f"<main><h1>Seeds</h1>{frame}<h4>Sowing</h4><h6>Depth</h6></main>", "heading-order", "region")
+    assert [seen.location.excerpt for seen in result.observations] == ["Depth"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(
+            f'<html xmlns="http://www.w3.org/1999/xhtml"><body><img src="{PICTURE}"/></body></html>',
+            headers={"Content-Type": "application/xhtml+xml"},
+        ),
+        Reply('<html><frameset><frame src="/inner"></frameset></html>'),
+        Reply("<div>" * 2000 + NO_ALT),
+        Reply(f"{NO_ALT}<script>document.documentElement.append(document.images[0]); document.body.remove()</script>"),
+    ],
+    ids=["XHTML", "frameset", "deep", "no body"],
+)
+def test_every_rule_finishes_on_an_unusual_document(scanner, reply):
+    scanner.site.routes["/inner"] = page(NO_ALT)
+    result = scanner.scan(reply)
+    assert (IMAGE[0] in found(result), errors(result)) == (True, [])

@@ -142,7 +142,12 @@ class Audit:
             step.run(subject)
             self._findings.locate()
         except ProtocolError as error:
-            subject.broke(step.rules, error)
+            # A frame that reloads or removes itself must not cost the rest of the page its check.
+            self._findings.drop_unlocated()
+            if subject.top.drop_dead_frames():
+                self._run_step(subject, step)
+            else:
+                subject.broke(step.rules, error)
 
     def _cut_off(self) -> None:
         self.probed = True

@@ -47,6 +47,9 @@ _DISABLED_FEATURES = (
     "BackForwardCache,SpareRendererForSitePerProcess,ProactivelySwapBrowsingInstance,RenderDocument,Prerender2",
     "HttpsUpgrades,MediaRouter,OptimizationHints,Translate,PaintHolding,AutofillServerCommunication",
 )
+# Chromium wants its pipe on descriptors 3 and 4, which Popen cannot assign. The shell stays, to remove the profile
+# even if this process is killed.
+_LAUNCHER = '"$@" 3<&0 4>&1 </dev/null >&2; rm -rf "$0"'
 _FLAGS = (
     "--headless",
     "--remote-debugging-pipe",
@@ -120,8 +123,7 @@ class Browser:
             flags.append("--no-sandbox")
         with (self._folder / "stderr").open("wb") as stderr:
             self.process = subprocess.Popen(
-                # Chromium wants its pipe on descriptors 3 and 4, which Popen cannot assign.
-                ["/bin/sh", "-c", 'exec "$0" "$@" 3<&0 4>&1 </dev/null >&2', executable, *flags],
+                ["/bin/sh", "-c", _LAUNCHER, self._folder / "profile", executable, *flags],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,

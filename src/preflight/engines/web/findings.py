@@ -98,6 +98,9 @@ class Findings:
                 self._owners[frame] = frame.parent.run("describe.all", [(frame.owner, None)], self._with_source)[0]
                 frame = frame.parent
 
+    def drop_unlocated(self) -> None:
+        self.hits = [hit for hit in self.hits if hit.place and (not hit.frame.parent or hit.frame in self._owners)]
+
     def observations(self, lines: SourceLines | None, *, unstyled: bool) -> list[Observation]:
         """In document order. With `unstyled`, nothing that rests on the page's looks is certain."""
         merged: dict[tuple[object, ...], Observation] = {}

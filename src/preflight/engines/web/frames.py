@@ -71,6 +71,16 @@ class Frame:
         except (ProtocolError, KeyError):
             return None
 
+    def drop_dead_frames(self) -> bool:
+        """Forgets the frames in this one whose documents are gone. False if there are none."""
+        dropped = False
+        for owner, child in self.children.items():
+            try:
+                dropped |= child is not None and bool(child.object_id("document")) and child.drop_dead_frames()
+            except ProtocolError:
+                self.children[owner], dropped = None, True
+        return dropped
+
     def offset(self) -> tuple[float, float]:
         """Where this frame's viewport lies in the top one."""
         if not self.parent:

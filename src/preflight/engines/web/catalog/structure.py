@@ -67,7 +67,6 @@ ENTRIES = (
         "heading-order",
         "Heading level is skipped",
         "minor",
-        message="The heading is more than one level below the one before it.",
         why="Listeners wonder whether they missed a section.",
         fix=("Use the next level down, and set its size with CSS.",),
     ),

@@ -1,7 +1,8 @@
-"""Judges a page's words: its language, and names that say nothing."""
+"""Judges a page's words: its language, its headings, and names that say nothing."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import cast
 
 from preflight.engines.common import wording
@@ -38,7 +39,8 @@ def check_languages(subject: Subject) -> None:
 
 def _check_declared(subject: Subject, frame: Frame, rule: str, owner: Json) -> bool:
     declared, texts = owner["language"], [text for _, text in owner["blocks"]]
-    whole = " ".join(texts)
+    # Repeated words, as in a menu, mislead the detector.
+    whole = " ".join(dict.fromkeys(" ".join(texts).split()))
     detected = differing_language(declared, whole, min_letters=_FEWEST_LETTERS)
     if not detected:
         return False
@@ -106,7 +108,27 @@ def check_frame_titles(subject: Subject) -> None:
     subject.record("web.frame-same-title", applied=first_with)
 
 
+def _headings(frame: Frame) -> Iterator[tuple[Frame, int, int]]:
+    for ref, level in frame.run("headings"):
+        if level:
+            yield frame, ref, level
+        elif child := frame.children.get(ref):
+            yield from _headings(child)
+
+
+@step("web.heading-order")
+def check_heading_order(subject: Subject) -> None:
+    """In place of axe-core's rule, whose time grows with the square of the number of headings."""
+    headings = list(_headings(subject.top))
+    subject.record("web.heading-order", applied=headings)
+    for (_, _, before), (frame, ref, level) in pairwise(headings):
+        if level > before + 1:
+            message = f"A heading of level {level} follows one of level {before}."
+            subject.findings.report("web.heading-order", frame, ref, "failed", message)
+
+
 STEPS = (
+    check_heading_order,
     check_languages,
     check_links,
     check_frame_titles,

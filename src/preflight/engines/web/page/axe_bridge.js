@@ -1,7 +1,7 @@
 // Runs axe-core's rules. `axe.runPartial` would build selectors that we do not use, and then drop the tree that our
 // own rules share, so this calls the audit inside it. The version is pinned, and tests compare with plain axe-core.
 
-const { dom, layout } = preflight;
+const { dom, layout, semantics } = preflight;
 
 const hasAria = (element) => element.getAttributeNames().some((name) => name.startsWith("aria-"));
 const withAria = dom.memo(() => dom.elements.filter((element) => hasAria(element) || isCustom(element)));
@@ -40,7 +40,9 @@ const CANDIDATES = {
   "svg-img-alt": (selector) => dom.query(selector),
   "scrollable-region-focusable": (selector) =>
     dom.elements.filter((element) => layout.overflowOf(element) && element.matches(selector)),
-  // The first link stays, so that the rule counts as having run.
+  // The first stays, so that the rule counts as having run.
+  "form-field-multiple-labels": (selector) =>
+    dom.query(selector).filter((field, index) => index === 0 || semantics.labelsOf(field).length > 1),
   "link-name": (selector) => dom.query(selector).filter((link, index) => index === 0 || !hasPlainName(link)),
   region: () =>
     dom.elements.filter(
@@ -65,9 +67,8 @@ axe.utils.nodeSerializer.update({
   toSpec: (node) => ({
     ref: preflight.ref(node.element),
     frame: frameNumber,
-    get ancestry() {
-      return node.ancestry;
-    },
+    // Only frames are matched by their ancestry, and making it means counting all of an element's siblings.
+    ancestry: node.element.matches("iframe, frame") ? node.ancestry : [""],
     nodeIndexes: node.nodeIndexes,
     selector: [],
     xpath: [],

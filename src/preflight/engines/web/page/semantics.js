@@ -37,6 +37,10 @@ const linkNameOf = memo((link) => {
   return (isPlain && collapse(link.textContent)) || nameOf(link);
 });
 
+// A field's own `labels` searches the whole document each time.
+const labelsByField = memo(() => Map.groupBy(query("label"), (label) => label.control));
+const labelsOf = (field) => labelsByField(document).get(field) ?? [];
+
 /** Editable content reports an index of -1, although Tab reaches it. */
 const tabIndexOf = (element) => (element.isContentEditable && !element.hasAttribute("tabindex") ? 0 : element.tabIndex);
 const isFocusable = (element) =>
@@ -44,12 +48,13 @@ const isFocusable = (element) =>
 const isTabbable = (element) => isFocusable(element) && tabIndexOf(element) >= 0;
 
 /** In the order of the Tab key. */
-function tabStops() {
+const allTabStops = memo(() => {
   const rank = (element) => tabIndexOf(element) || Number.MAX_SAFE_INTEGER;
   return query(FOCUSABLE)
     .filter(isTabbable)
     .sort((a, b) => rank(a) - rank(b));
-}
+});
+const tabStops = () => allTabStops(document);
 
 function focused() {
   let element = document.activeElement;
@@ -100,6 +105,7 @@ preflight.semantics = {
   roleOf,
   nameOf,
   linkNameOf,
+  labelsOf,
   isExposed,
   disabledBy,
   inCode,

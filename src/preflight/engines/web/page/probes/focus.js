@@ -5,7 +5,8 @@ const { focused } = semantics;
 const { boxOf, centreOf } = layout;
 
 const MAX_MEMBERS = 2000;
-const RING = ["outlineStyle", "outlineWidth", "outlineColor", "outlineOffset", "boxShadow"];
+// Drawing the same thing twice can differ by this much at its edges.
+const NOISE_RATIO = 1.1;
 const OTHER = [
   "color",
   "backgroundColor",
@@ -19,7 +20,12 @@ const OTHER = [
 // A caret shows focus in these, and a frame or player shows its own.
 const SHOWS_ITS_OWN = `${semantics.TEXT_FIELD}, [contenteditable], iframe, audio, video, area`;
 
-const lookOf = (element, names) => names.map((name) => getComputedStyle(element)[name]).join();
+const lookOf = (element) => OTHER.map((name) => getComputedStyle(element)[name]).join();
+
+function ringOf(element) {
+  const { outlineStyle, outline, outlineOffset, boxShadow } = getComputedStyle(element);
+  return outlineStyle === "none" ? boxShadow : `${outline} ${outlineOffset} ${boxShadow}`;
+}
 
 function giveFocus(element) {
   element.focus({ preventScroll: true, focusVisible: true });
@@ -73,9 +79,9 @@ function sort() {
       outlineStyle !== "none" &&
       parseFloat(outlineWidth) >= 1 &&
       colour.ratio(colour.asSeen(colour.parse(outlineColor), first), colour.behind(dom.parentOf(first))) >= 3;
-    const ring = lookOf(first, RING);
+    const ring = ringOf(first);
     dropFocus(first);
-    return !(visible && (outlineStyle === "auto" || stands) && ring !== lookOf(first, RING));
+    return !(visible && (outlineStyle === "auto" || stands) && ring !== ringOf(first));
   });
   return { stops: stops.length, kinds: all.length, unsettled: kinds.length };
 }
@@ -97,9 +103,9 @@ function boxIfStill(number, withFocus) {
 
 /** What focus changes in an element's own style. */
 function changeOn(stop) {
-  const before = [lookOf(stop, RING), lookOf(stop, OTHER)];
+  const before = [ringOf(stop), lookOf(stop)];
   if (!giveFocus(stop)) return null;
-  const after = [lookOf(stop, RING), lookOf(stop, OTHER)];
+  const after = [ringOf(stop), lookOf(stop)];
   dropFocus(stop);
   return {
     ring: before[0] !== after[0],
@@ -116,19 +122,21 @@ function judge(number, best) {
   const change = changeOn(members[0]);
   if (!change || best?.ratio >= 3) return [];
   const alike = members.slice(0, MAX_MEMBERS).filter((stop) => changeOn(stop)?.key === change.key);
-  if (!best) {
+  // The last one stands for those beyond the limit.
+  const countOf = (stop) => (stop === alike.at(-1) ? Math.max(members.length - MAX_MEMBERS, 0) + 1 : 1);
+  const report = (rule, outcome, message, variant = "") =>
+    alike.map((stop) => preflight.hit(rule, stop, outcome, message, { variant, count: countOf(stop) }));
+  if (!best || (best.ratio < NOISE_RATIO && !change.ring && !change.other)) {
     const message = layout.isVisible(members[0])
       ? "Nothing on the screen changes when the element takes keyboard focus."
       : "The element takes keyboard focus while it cannot be seen.";
-    return alike.map((stop) => preflight.hit("focus-visible", stop, change.other ? "needs_review" : "failed", message));
+    return report("focus-visible", change.other ? "needs_review" : "failed", message);
   }
   // A ring may also stand out against the control that it surrounds.
   if (change.ring && colour.ratio(best.colour, colour.behind(members[0])) >= 3) return [];
   const message = `The focus indicator's contrast is at most ${colour.formatRatio(best.ratio)} (${colour.hex(best.colour)}), and 3:1 is needed.`;
   const outcome = change.ring && !change.other ? "failed" : "needs_review";
-  return alike.map((stop) =>
-    preflight.hit("focus-contrast", stop, outcome, message, { variant: colour.hex(best.colour) }),
-  );
+  return report("focus-contrast", outcome, message, colour.hex(best.colour));
 }
 
 preflight.focus = { sort, mayFail, show, boxIfStill, judge };

@@ -27,9 +27,9 @@ const takesIds = (name) => preflight.axeBridge.ariaAttributes[name].type.startsW
 
 /** Each takes the element and what axe-core said of it, and gives the changes to make. */
 const CORRECTIONS = {
-  "aria-hidden-focus"(element, { outcome }) {
-    const stops = semantics.tabStops().filter((stop) => dom.holds(element, stop));
-    if (!stops.length) return outcome === "failed" ? null : DROP;
+  "aria-hidden-focus"(element) {
+    const stops = [element, ...element.querySelectorAll(semantics.FOCUSABLE)].filter(semantics.isTabbable);
+    if (!stops.length) return null;
     // A dialog's script may use such stops to send focus back inside.
     const hasDialog = dom.query("dialog, [role=dialog], [role=alertdialog]").some(layout.isRendered);
     if (stops.every((stop) => !layout.isVisible(stop) && (hasDialog || stop.matches("div:empty, span:empty")))) {

@@ -18,7 +18,7 @@ const labelsOfDisabled = memo(
     new Set(
       dom
         .query(":disabled, [aria-disabled=true]")
-        .flatMap((control) => [...(control.labels ?? []), ...dom.referredBy(control, "aria-labelledby")]),
+        .flatMap((control) => [...semantics.labelsOf(control), ...dom.referredBy(control, "aria-labelledby")]),
     ),
 );
 const isInactive = (element) =>

@@ -56,15 +56,13 @@ function paint(mode) {
   };
 }
 
-const isOverVideo = (element) =>
-  dom.query("video").some((video) => layout.overlaps(layout.boxOf(video), layout.boxOf(element)));
+const liesOn = (others, element) => others.some((other) => layout.overlaps(layout.boxOf(other), layout.boxOf(element)));
 
-function liesOnAny(addresses, element) {
+function showingAny(addresses) {
   const isNamedIn = (text) => addresses.some((address) => text?.includes(address));
-  const isBehind = (other) =>
-    isNamedIn(other.currentSrc ?? colour.layerOf(other).image) &&
-    layout.overlaps(layout.boxOf(other), layout.boxOf(element));
-  return addresses.length > 0 && dom.elements.some(isBehind);
+  return addresses.length
+    ? dom.elements.filter((element) => isNamedIn(element.currentSrc ?? colour.layerOf(element).image))
+    : [];
 }
 
 /** Something pinned to the screen may have been in the way. */
@@ -78,6 +76,7 @@ function mayBeCovered(run) {
 
 /** Takes the measurement of each text on the screen: null where none of it shows. */
 function judge(measurements, missingPictures) {
+  const [videos, gaps] = [dom.query("video"), showingAny(missingPictures)];
   return shown.flatMap((run, index) => {
     const { element } = run;
     const found = measurements[index];
@@ -89,9 +88,9 @@ function judge(measurements, missingPictures) {
     if (!found.best) return [contrast.unmeasured(element, "its letters cannot be told from their background")];
     const hit = ({ ratio, ink, background }, doubt) => contrast.judge(element, ratio, ink, background, doubt);
     let doubt = "";
-    if (isOverVideo(element)) doubt = " It lies over a video, which changes.";
+    if (liesOn(videos, element)) doubt = " It lies over a video, which changes.";
     else if (layout.style(element).webkitTextStrokeWidth !== "0px") doubt = " Its outline may make up for that.";
-    else if (liesOnAny(missingPictures, element)) doubt = " A picture that may belong behind it did not load.";
+    else if (liesOn(gaps, element)) doubt = " A picture that may belong behind it did not load.";
     const certain = hit(found.best, doubt);
     return certain.length ? certain : hit(found.typical, " Parts of each letter have enough.");
   });

@@ -62,6 +62,16 @@ preflight.rule("fake-list", ({ review }) => {
   return dom.texts.length;
 });
 
+/** Headings with their levels, and frames with none, in order. */
+preflight.headings = () =>
+  dom
+    .query(`${semantics.HEADING}, iframe, frame`)
+    .filter(semantics.isExposed)
+    .map((element) => {
+      const level = parseInt(element.ariaLevel) > 0 ? parseInt(element.ariaLevel) : Number(element.localName[1]) || 2;
+      return [preflight.ref(element), element.matches("iframe, frame") ? null : level];
+    });
+
 const HEADER = "th:not([role]), [role=columnheader], [role=rowheader]";
 const CELL = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
 const TABLE = "table:not([role]), [role=table], [role=grid], [role=treegrid]";

@@ -21,7 +21,7 @@ const union = (a, b) => ({
 
 /** A link takes in the picture that it holds, and a field its label. */
 function areaOf(element) {
-  const parts = [...element.children, ...(element.labels ?? [])].filter(
+  const parts = [...element.children, ...semantics.labelsOf(element)].filter(
     (part) => !layout.isInline(part) || part.matches("img, svg, label"),
   );
   return parts.filter(layout.isVisible).map(boxOf).reduce(union, boxOf(element));

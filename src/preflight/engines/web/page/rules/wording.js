@@ -43,6 +43,10 @@ function languages() {
 const exposedLinks = dom.memo(() => query(semantics.LINK).filter((link) => isExposed(link) && linkNameOf(link)));
 const contextOf = (link) => sentenceAround(link) ?? layout.blockOf(parentOf(link));
 
+const textIn = dom.memo((element) => collapse(element.textContent));
+
+const firstHeaderOf = dom.memo((table) => table?.querySelector("th") ?? null);
+
 /** Words that a screen reader can fetch without leaving the link. */
 function hasContext(link) {
   if (link.matches("[aria-describedby], [title]")) return true;
@@ -50,12 +54,12 @@ function hasContext(link) {
   const places = [
     contextOf(link),
     item?.parentElement.closest("li"),
-    link.closest("td") && link.closest("table").querySelector("th"),
+    link.closest("td") && firstHeaderOf(link.closest("table")),
   ];
   const isBeside = (place) =>
     sentenceAround(place) || (layout.isInline(link) && preflight.appearance.proseBeside(link).length);
   return places.some(
-    (place) => place && isBeside(place) && /\p{L}{3}/u.test(place.textContent.replace(link.textContent, "")),
+    (place) => place && isBeside(place) && /\p{L}{3}/u.test(textIn(place).slice(0, 200).replace(textIn(link), "")),
   );
 }
 
@@ -102,8 +106,7 @@ const lowerName = (link) => linkNameOf(link).toLowerCase();
 const sameInContext = dom.memo(() =>
   ambiguousLinks((link) => {
     const context = contextOf(link);
-    const standsAlone =
-      collapse(context.textContent) === collapse(link.textContent) && !context.matches("li, td, th, dd, dt");
+    const standsAlone = textIn(context) === textIn(link) && !context.matches("li, td, th, dd, dt");
     return `${standsAlone ? "" : dom.positionOf(context)} ${link.getAttribute("aria-describedby")} ${lowerName(link)}`;
   }),
 );

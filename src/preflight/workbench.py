@@ -1,13 +1,14 @@
 """What a worker lends to each job."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from preflight.engines.runner import Engines
 from preflight.platform.runtime import Runtime
 
-LONGEST_GIVE_WAY_SECONDS = 0.5
+TURN_SECONDS = 0.5
 
 
 class Workbench:
@@ -21,6 +22,7 @@ class Workbench:
         self.watched: dict[threading.Event, str] = {}
         self._awaited_jobs = 0
         self._change = threading.Condition()
+        self._bulk = threading.local()
 
     @contextmanager
     def watch(self, scan_id: str) -> Iterator[threading.Event]:
@@ -45,6 +47,10 @@ class Workbench:
                 self._change.notify_all()
 
     def give_way(self) -> None:
-        """Bulk work calls this between batches, since all jobs share one interpreter, and on SQLite one writer."""
+        """Bulk work calls this between batches, since all jobs share one interpreter, and on SQLite one writer.
+        While awaited work never lets up, bulk work gets every other turn."""
+        if time.monotonic() < getattr(self._bulk, "turn_ends_at", 0):
+            return
         with self._change:
-            self._change.wait_for(lambda: not self._awaited_jobs, LONGEST_GIVE_WAY_SECONDS)
+            if not self._change.wait_for(lambda: not self._awaited_jobs, TURN_SECONDS):
+                self._bulk.turn_ends_at = time.monotonic() + TURN_SECONDS

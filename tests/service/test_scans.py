@@ -1,7 +1,6 @@
 import hashlib
-import io
 import re
-import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -9,6 +8,7 @@ from preflight.platform.failures import ScanFailure
 from tests.harness.backends import free_port, wait_until
 from tests.harness.tenant import ZIP, code_of, ok
 from tests.harness.web import Answer, page, redirect
+from tests.service.test_uploads import zipped
 
 PATH = ["created", "queued", "fetching", "scanning", "normalizing", "reporting", "completed"]
 IMAGE = '<img src="data:image/gif;base64,R0lGODlhAQABAAAAACw=" width="90" height="90">'
@@ -61,15 +61,21 @@ def test_inline_html_is_read_as_characters_and_has_no_network(tenant, web_server
 
 
 def test_a_bundle_names_each_file_and_costs_a_credit_for_each(tenant):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w") as archive:
-        for name in ("index.html", "a/b.html"):
-            archive.writestr(name, page(IMAGE))
-    scan = tenant.scan({"type": "html", "upload_id": tenant.upload(out.getvalue(), ZIP)["id"]}, options=STANDARD)
+    bundle = zipped(**dict.fromkeys(("index.html", "a/b.html"), page(IMAGE)))
+    scan = tenant.scan({"type": "html", "upload_id": tenant.upload(bundle, ZIP)["id"]}, options=STANDARD)
     findings = tenant.findings(scan, rule_id="web.image-alt")
     assert {each["location"]["file"] for each in findings} == {"index.html", "a/b.html"}
     assert len({each["fingerprint"] for each in findings}) == 2
     assert tenant.usage()["components"]["html_documents"] == 2
+
+
+def test_a_page_that_hangs_leaves_the_rest_of_its_bundle(service, tenant, monkeypatch):
+    web = service.bench.engines.web
+    monkeypatch.setattr(web, "limits", replace(web.limits, load_seconds=4))
+    bundle = zipped(**{"hung.html": page("<script>while (true);</script>"), "sound.html": page(IMAGE)})
+    scan = tenant.scan({"type": "html", "upload_id": tenant.upload(bundle, ZIP)["id"]}, options=STANDARD)
+    assert (scan["result"], scan["summary"]["critical"], tenant.usage()["used"]) == ("incomplete", 1, 1)
+    assert "hung.html" in tenant.report(scan)["limitations"][0]["message"]
 
 
 def test_a_url_is_normalized_and_its_final_address_recorded(tenant, web_server):

@@ -2,12 +2,13 @@
 
 import tempfile
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from preflight.engines.contract import EngineRequest, EngineResult
+from preflight.engines.contract import EngineRequest, EngineResult, Limitation
 from preflight.engines.intake.contract import ZIP, Intake
+from preflight.platform.failures import ScanFailure
 from preflight.platform.sandbox.runner import Sandbox
 from preflight.standards.rules import AssetType
 
@@ -80,4 +81,19 @@ class Engines:
                 (root / SINGLE_PAGE).write_bytes(data)
                 return {"": session.scan_file(root, SINGLE_PAGE, request, cancel=cancel)}
             extract(data, root)
-            return {path: session.scan_file(root, path, request, cancel=cancel) for path in intake.html_files}
+            return _scan_bundle(intake.html_files, lambda path: session.scan_file(root, path, request, cancel=cancel))
+
+
+def _scan_bundle(paths: list[str], scan: Callable[[str], EngineResult]) -> dict[str, EngineResult]:
+    """A page that fails makes the bundle incomplete, and leaves the others' findings."""
+    results, failures = {}, []
+    for path in paths:
+        try:
+            results[path] = scan(path)
+        except ScanFailure as failure:
+            failures.append(failure)
+            if failure.code in ("cancelled", "engine_unavailable") or len(failures) == len(paths):
+                raise
+            lost = Limitation("page_failed", f"{path} was not scanned. {failure.message}", incomplete=True)
+            results[path] = EngineResult(limitations=[lost])
+    return results

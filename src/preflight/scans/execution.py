@@ -102,7 +102,12 @@ def _conclude(bench: Workbench, scan: Scan, results: dict[str, EngineResult], up
         completed_report(moved(record, "reporting"), results, assessment, scan.legal),
         Extent.of(assessment.verdict.coverage),
         assessment.verdict.suppressions,
-        price(runtime.settings, asset_type, pages or len(results), screenshot=bool(screenshot)),
+        price(
+            runtime.settings,
+            asset_type,
+            pages or sum(bool(each.checks) for each in results.values()),
+            screenshot=bool(screenshot),
+        ),
         fetched.sha256 if fetched else None,
         screenshot,
     )

@@ -196,7 +196,7 @@ class Crawl:
     def _takes_variant(self, key: str, counts: Counter[str], *, linked: bool) -> bool:
         path = key[:PATH_KEY_LENGTH]
         if path not in counts:
-            siblings = SitePage.url_key.between(path, f"{path}g")
+            siblings = (SitePage.url_key > path) & (SitePage.url_key < f"{path}g")
             counts[path] = self.db.scalars(select(func.count()).where(SitePage.scan_id == self.scan.id, siblings)).one()
         counts[path] += 1
         return counts[path] <= (MAX_LINKED_VARIANTS if linked else MAX_LISTED_VARIANTS)

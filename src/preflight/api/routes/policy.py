@@ -19,9 +19,10 @@ def create_rule_pack(call: Caller, body: rule_packs.CreateRulePack) -> Response:
 
 
 @router.get("/rule-packs", response_model=Page[RulePackRecord])
-def list_rule_packs(call: Caller, project_id: ProjectQuery, cursor: Cursor = None, limit: Limit = 25) -> Response:
-    """The latest version of each. Scope `rule-packs:read`."""
-    return call.read(rule_packs.list_rule_packs, project_id, call.page(cursor, limit))
+def list_rule_packs(call: Caller, project_id: ProjectQuery, cursor: Cursor = None, limit: Limit = 100) -> Response:
+    """The latest version of each. With no `limit`, up to 1,000 at once. Scope `rule-packs:read`."""
+    page = call.page(cursor, limit if "limit" in call.request.query_params else 1000)
+    return call.read(rule_packs.list_rule_packs, project_id, page)
 
 
 @router.get("/rule-packs/{rule_pack_id}", response_model=RulePackRecord)

@@ -87,6 +87,8 @@ CASES = {
         ),
         "a disabled control's label": ('<label style="color:#ccc">Name <input disabled></label>', CLEAN),
         "a pale placeholder": ("<style>::placeholder{color:#bbb}</style><input placeholder=Name>", FAILED),
+        "a faded placeholder": ("<style>::placeholder{color:#000;opacity:.3}</style><input placeholder=Name>", FAILED),
+        "in a drawing": ('<svg><text y="20" fill="#ccc">Seeds</text></svg>', REVIEW),
         "a logo": ('<a class="site-logo" href="/" style="color:#aaa">Seeds</a>', REVIEW),
     },
     "contrast-enhanced": {

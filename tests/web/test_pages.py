@@ -162,7 +162,7 @@ def test_a_wall_with_nothing_beneath_makes_the_scan_incomplete(scanner):
     [
         f'<div style="position:fixed;inset:0;overflow:auto">{CONTENT}<button>Join</button></div>',
         f'<div style="position:fixed;inset:0;z-index:-1;background:#eee"></div>{CONTENT}',
-        f'{CONTENT}<div role=dialog style="position:fixed;bottom:0">Cookies <button>OK</button></div>',
+        f'{CONTENT}<i aria-hidden=true>*</i><p role=dialog style="position:fixed">Cookies <button>OK</button></p>',
     ],
     ids=["application frame", "backdrop", "banner"],
 )

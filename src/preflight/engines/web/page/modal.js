@@ -27,7 +27,10 @@ function silenced(dialog) {
         .filter((other) => other !== branch && other.matches?.("[aria-hidden=true], [inert]")),
     );
   }
-  return found.filter(layout.isVisible);
+  // A hidden ornament beside a banner is not the page.
+  const outside = dom.texts.filter((text) => !holds(dialog, text) && layout.isVisible(text));
+  const hidden = outside.filter((text) => found.some((branch) => holds(branch, text)));
+  return hidden.length * 2 > outside.length ? found.filter(layout.isVisible) : [];
 }
 
 /** An application's own frame is fixed and fills the screen too, but has no page under it. */
@@ -52,7 +55,7 @@ function findWall() {
   let dialog = query("dialog:modal").at(-1);
   dialog ??= query(DIALOG).findLast((element) => {
     if (!layout.isVisible(element) || !nearest(element, floats)) return false;
-    if (silenced(element).some((branch) => /\S/.test(branch.textContent))) return true;
+    if (silenced(element).length) return true;
     return layer !== null && (coversText(layer) || (holds(layer, element) && !hasPageIn(layer, element)));
   });
   if (!dialog && layer && coversText(layer)) {
@@ -67,6 +70,7 @@ function findWall() {
 /** Nothing is clicked, so no consent is given. */
 function lift() {
   const { dialog, layer } = wall;
+  dom.read();
   const lifted = layer && (coversText(layer) || !hasPageIn(layer, dialog)) ? [dialog, layer] : [dialog];
   for (const branch of silenced(dialog)) {
     dom.altering(branch).removeAttribute("aria-hidden");

@@ -130,7 +130,7 @@ function isLanguage(element, text) {
 
 function* runsOfText() {
   for (const [element, nodes] of Map.groupBy(dom.texts, parentOf)) {
-    if (!(element instanceof HTMLElement) || !isLanguage(element, nodes.map((node) => node.data).join(""))) continue;
+    if (!isLanguage(element, nodes.map((node) => node.data).join(""))) continue;
     const shown = nodes.filter(layout.isVisible);
     if (shown.length) yield { element, nodes: shown, ink: style(element).webkitTextFillColor };
   }
@@ -138,7 +138,7 @@ function* runsOfText() {
     if (element.value) yield { element, nodes: [], ink: style(element).color };
     else if (element.placeholder?.trim()) {
       const { color, opacity } = getComputedStyle(element, "::placeholder");
-      if (opacity === "1") yield { element, nodes: [], ink: color };
+      yield { element, nodes: [], ink: color, opacity: Number(opacity) };
     }
   }
 }
@@ -181,9 +181,13 @@ function byStyle() {
     const { element, nodes } = run;
     if (isInactive(element)) continue;
     result.applied = true;
+    if (element instanceof SVGElement) {
+      result.hits.push(unmeasured(element, "it is part of an SVG drawing"));
+      continue;
+    }
     const lines = (nodes.length ? nodes.flatMap(linesOf) : [boxOf(element)]).map(coreOf);
     const backgrounds = possibleBackgrounds(element, lines, paintersNear);
-    const ink = colour.parse(run.ink);
+    const ink = colour.parse(run.ink).map((value, channel) => (channel === 3 ? value * (run.opacity ?? 1) : value));
     const seen = colour.asSeen(ink, element);
     const needed = Math.max(...demandsOn(element).map((demand) => demand.needed));
     const lighter = (background) => colour.luminance(background) > colour.luminance(seen);

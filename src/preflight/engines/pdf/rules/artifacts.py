@@ -43,7 +43,7 @@ def _hidden_passages(page: Page, body_size: float) -> Iterator[tuple[list[Run], 
         large = first.size > 1.15 * body_size
         prominent = large or (is_bold(first) and first.size >= 0.95 * body_size)
         enough = sum(map(len, words)) >= 4 if prominent else len(words) >= 4
-        furniture = in_margin(box, page, 0.12) and len(text) < 160 and not large
+        furniture = in_margin(box, page, 0.12) and box[3] - box[1] < 2.6 * first.size and not large
         if enough and not furniture and holds_centre((0, 0, page.width, page.height), box):
             yield passage, letters_of(text), box
 
@@ -76,9 +76,9 @@ def artifact_text(document: Document) -> Iterator[Fault]:
         tagged = [letters_of(block.text) for block in blocks_by_page(document).get(page, ())]
         everything, areas = "".join(tagged), _described_areas(page)
         for _, runs, letters, box in group:
-            if runs[0].size > 1.15 * body_size and len(letters) < 60:
+            if (runs[0].size > 1.15 * body_size or is_bold(runs[0])) and len(letters) < 60:
                 # A heading's words may well recur in the text. Those of a pull quote, which is longer, have to.
-                said = letters in tagged
+                said = letters in tagged or (len(runs) > 1 and all(letters_of(run.text) in headers for run in runs))
             else:
                 parts = [letters_of(run.text) for run in runs]
                 said = letters in everything or all(p in headers or (len(runs) < 3 and p in everything) for p in parts)

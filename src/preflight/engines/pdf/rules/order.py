@@ -145,7 +145,7 @@ def _page_faults(document: Document, stops: list[_Stop]) -> Iterator[Fault]:
         elif this.last.is_paragraph and not _continues_below(left_off, following.first.lines[0].box, size):
             later = stops[index + 2 : index + _LOOK_AHEAD]
             rest = next((stop for stop in later if _continues_below(left_off, stop.first.lines[0].box, size)), None)
-            if rest is None or rest.first.style != this.last.style:
+            if rest is None or abs(rest.first.size - size) > 0.3:
                 continue
             if _interrupts(document, this, rest):
                 yield Fault("This is read in the middle of a paragraph beside it.", following.first.runs, "cut")
@@ -196,12 +196,15 @@ def _row_faults(document: Document) -> Iterator[Fault]:
 def reading_order(document: Document) -> Iterator[Fault]:
     """Finds tags that go up a column, back a column or a page, or into a sidebar in the middle of a sentence."""
     previous: Page | None = None
+    last: Element | None = None
     for page, group in groupby(_stops(document), lambda stop: stop.first.page):
         stops = list(group)
         if previous and page.number < previous.number and not _is_side_matter(document, stops, previous):
             yield Fault(f"This is read after text on page {previous.number}.", stops[0].first.runs, "page")
         yield from _page_faults(document, stops)
-        previous = page
+        # A tag that merely runs over on to the next page has not yet turned the page.
+        if stops[-1].last.element is not last:
+            previous, last = page, stops[-1].last.element
     yield from _row_faults(document)
 
 

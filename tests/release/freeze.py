@@ -65,7 +65,10 @@ def sample_data():
             identity = {name: getattr(tenant, name) for name in ("organization_id", "project_id", "api_key")}
             (FROZEN / f"data-{__version__}.tar.gz").unlink(missing_ok=True)
             deployment.admin("backup", FROZEN / f"data-{__version__}.tar.gz")
-    write(f"data-{__version__}.json", {"tenant": identity, "answers": answers, "queued_scans": queued, "queued_upload": unchecked})
+    write(
+        f"data-{__version__}.json",
+        {"tenant": identity, "answers": answers, "queued_scans": queued, "queued_upload": unchecked},
+    )
 
 
 if __name__ == "__main__":

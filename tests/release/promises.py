@@ -40,9 +40,15 @@ def names():
 
 
 def fingerprints():
-    done = preflight("scan", *sorted((ROOT / "examples").glob("faulty.*")), "--profile", "wcag-2.2-aa@1.0.0", "--format", "json")
+    done = preflight(
+        "scan", *sorted((ROOT / "examples").glob("faulty.*")), "--profile", "wcag-2.2-aa@1.0.0", "--format", "json"
+    )
     reports = map(json.loads, done.stdout.splitlines())
-    return sorted(f"{each['scan']['asset_key']} {one['rule_id']} {one['fingerprint']}" for each in reports for one in each["findings"])
+    return sorted(
+        f"{each['scan']['asset_key']} {one['rule_id']} {one['fingerprint']}"
+        for each in reports
+        for one in each["findings"]
+    )
 
 
 def _commands(path, command):
@@ -79,7 +85,10 @@ def breaking_changes(old, new):
         # All that could be sent must still be taken. All that is received must be what was promised.
         pairs = [[(a, b) for b in choices(new, now)] for a in choices(old, was)]
         for options in pairs if sent else zip(*pairs, strict=True):
-            yield from min((list(compare_one(place, a, b, sent)) for a, b in options), key=lambda found: (f"{place}: type" in found, len(found)))
+            yield from min(
+                (list(compare_one(place, a, b, sent)) for a, b in options),
+                key=lambda found: (f"{place}: type" in found, len(found)),
+            )
 
     def compare_one(place, was, now, sent):
         if any(was.get(key) != now.get(key) for key in ("type", "const")):
@@ -88,10 +97,15 @@ def breaking_changes(old, new):
         if set(was.get("enum", ())) - set(now.get("enum", was.get("enum", ()))):
             yield f"{place}: a value is gone"
         required_before, required_now = (set(each.get("required", ())) for each in (was, now))
-        yield from (f"{place}.{name}: required" for name in (required_now - required_before if sent else required_before - required_now))
+        yield from (
+            f"{place}.{name}: required"
+            for name in (required_now - required_before if sent else required_before - required_now)
+        )
         if sent:
             yield from (f"{place}: {key}" for key in _UPPER if now.get(key, float("inf")) < was.get(key, float("inf")))
-            yield from (f"{place}: {key}" for key in _LOWER if now.get(key, float("-inf")) > was.get(key, float("-inf")))
+            yield from (
+                f"{place}: {key}" for key in _LOWER if now.get(key, float("-inf")) > was.get(key, float("-inf"))
+            )
             yield from [f"{place}: pattern"] * (now.get("pattern") not in (None, was.get("pattern")))
         for name, inner in was.get("properties", {}).items():
             after = now.get("properties", {}).get(name)
@@ -103,11 +117,18 @@ def breaking_changes(old, new):
     def contents(place, was, now, sent):
         for media_type, body in was.get("content", {}).items():
             after = now.get("content", {}).get(media_type)
-            yield from [f"{place}: {media_type}"] if after is None else compare(place, body.get("schema", {}), after.get("schema", {}), sent)
+            yield from (
+                [f"{place}: {media_type}"]
+                if after is None
+                else compare(place, body.get("schema", {}), after.get("schema", {}), sent)
+            )
 
     def parameters(operation):
         given = operation.get("parameters", ())
-        return {"properties": {each["name"]: each["schema"] for each in given}, "required": [each["name"] for each in given if each.get("required")]}
+        return {
+            "properties": {each["name"]: each["schema"] for each in given},
+            "required": [each["name"] for each in given if each.get("required")],
+        }
 
     for path, operations in old["paths"].items():
         for method, was in operations.items():
@@ -119,4 +140,8 @@ def breaking_changes(old, new):
             yield from contents(place, was.get("requestBody", {}), now.get("requestBody", {}), True)
             for status, response in was["responses"].items():
                 after = now["responses"].get(status)
-                yield from [f"{place} {status}: gone"] if after is None else contents(f"{place} {status}", response, after, False)
+                yield from (
+                    [f"{place} {status}: gone"]
+                    if after is None
+                    else contents(f"{place} {status}", response, after, False)
+                )

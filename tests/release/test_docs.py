@@ -13,7 +13,9 @@ def anchors(page):
 
 
 def test_every_link_between_pages_leads_somewhere():
-    links = [(page, *each) for page in PAGES for each in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())]
+    links = [
+        (page, *each) for page in PAGES for each in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    ]
     assert len(links) > 30
     for page, path, anchor in links:
         target = page.parent / path if path else page

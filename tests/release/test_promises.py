@@ -70,5 +70,7 @@ def test_the_data_of_each_release_opens_whole_and_its_queue_is_worked_off(archiv
             assert without_additions(now, then) == then, path
             if path.endswith("/evidence"):
                 assert verify_evidence(response.content, keys)
-        assert tenant.poll(expected["queued_upload"], lambda upload: upload["status"] != "validating")["status"] == "ready"
+        assert (
+            tenant.poll(expected["queued_upload"], lambda upload: upload["status"] != "validating")["status"] == "ready"
+        )
         assert {tenant.wait({"links": {"self": path}})["status"] for path in expected["queued_scans"]} == {"completed"}

@@ -117,9 +117,8 @@ def _verdict(scan: ScanRecord, summary: Summary) -> Iterator[str]:
     risk = "" if scan.risk_score is None else f" Risk {scan.risk_score} of 100."
     yield f"  {style(_RESULTS[scan.result or 'incomplete'], bold=True)}{': ' * bool(counts)}{', '.join(counts)}.{risk}"
     if coverage := scan.coverage:
-        left = f"{coverage.manual_required} are left wholly to a person" + f", {coverage.not_run} did not run in full" * bool(
-            coverage.not_run
-        )
+        unrun = f", {coverage.not_run} did not run in full" * bool(coverage.not_run)
+        left = f"{coverage.manual_required} are left wholly to a person{unrun}"
         yield f"  Of {coverage.total} requirements in {', '.join(scan.resolved_profiles)}: {left}."
     if changes := scan.baseline:
         uncompared = f", {changes.not_compared} not compared" * bool(changes.not_compared)

@@ -22,7 +22,7 @@ _MACHINE_WRITTEN = re.compile(r"description automatically generated|AI-generated
 
 @rule(
     "figure-alt",
-    "Figures have alternative text",
+    "Figure has no alternative text",
     "critical",
     cite("1.1.1", "7.3", "8.2.5.28.2", "13-004"),
     _DESCRIBE,
@@ -45,7 +45,7 @@ def figure_alt(document: Document) -> Iterator[Fault]:
 
 @rule(
     "formula-alt",
-    "Formulas have alternative text",
+    "Formula has no alternative text",
     "critical",
     cite("1.1.1", "7.7", "", "17-002"),
     fix(
@@ -66,7 +66,7 @@ def formula_alt(document: Document) -> Iterator[Fault]:
 
 @rule(
     "alt-quality",
-    "Alternative text describes the figure",
+    "Alternative text does not describe the figure",
     "major",
     cite("1.1.1", "7.3", "", "01-006"),
     _DESCRIBE,

@@ -52,7 +52,7 @@ def tag_faults(annotations: list[Annotation], role: str, noun: str, *, tagged: b
 
 @rule(
     "link-tag",
-    "Links are tagged",
+    "Link is not in a Link tag",
     "major",
     cite("1.3.1", "7.18.5", "", "28-011"),
     TAG_ANNOTATION,
@@ -65,7 +65,7 @@ def link_tag(document: Document) -> Iterator[Fault]:
 
 @rule(
     "annotation-tag",
-    "Comments and other annotations are tagged",
+    "Annotation is not in an Annot tag",
     "major",
     cite("1.3.1", "7.18.1", "", "28-002 28-006"),
     TAG_ANNOTATION,
@@ -83,7 +83,7 @@ def _has_alt(annotation: Annotation) -> bool:
 
 @rule(
     "annotation-description",
-    "Annotations are described",
+    "Annotation has no description",
     "minor",
     cite("", "7.18.1", "", "28-004 28-006"),
     DESCRIBE,
@@ -98,7 +98,7 @@ def annotation_description(document: Document) -> Iterator[Fault]:
 
 @rule(
     "link-description",
-    "Links are described",
+    "Link has no description",
     "minor",
     cite("", "7.18.5 7.18.1", "", "28-012 28-004"),
     DESCRIBE,
@@ -114,7 +114,7 @@ def link_description(document: Document) -> Iterator[Fault]:
 
 @rule(
     "tab-order",
-    "Pages with annotations tab in the order of their tags",
+    "Page does not tab in the order of its tags",
     "minor",
     cite("", "7.18.3", "8.9.3.3", "28-008 28-009"),
     SET_TAB_ORDER,
@@ -131,7 +131,7 @@ def tab_order(document: Document) -> Iterator[Fault]:
 
 @rule(
     "print-annotations",
-    "Printer's marks and trap networks stay out of the content",
+    "Page has a trap network or a tagged printer's mark",
     "minor",
     cite("", "7.18.2 7.18.8", "", "28-007 28-017 28-018"),
     REMOVE,
@@ -166,7 +166,7 @@ def media_clips(document: Document) -> list[tuple[Node, Annotation | None]]:
 
 @rule(
     "media-clip",
-    "Media clips state their type and have a description",
+    "Media clip has no type or description",
     "major",
     cite("", "7.18.6.2", "", "28-014 28-015"),
     fix(

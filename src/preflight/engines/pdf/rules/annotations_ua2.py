@@ -40,7 +40,7 @@ def _fault(message: str, annotation: Annotation, clause: str) -> Fault:
 
 @rule(
     "ua2-annotation-tag",
-    "Annotations stand in the tag for their type",
+    "Annotation stands in the wrong tag",
     "minor",
     cite(ua2="8.2.5.20 8.9.2.3 8.9.2.4.16 8.10.1"),
     TAG_ANNOTATION,
@@ -61,7 +61,7 @@ def annotation_tag(document: Document) -> Iterator[Fault]:
 
 @rule(
     "ua2-annotation-artifact",
-    "Unseen, obsolete and printing annotations are not content",
+    "Annotation is obsolete, or should be an artifact",
     "minor",
     cite(ua2="8.9.2.2 8.9.2.4.9 8.9.2.4.11 8.9.2.4.13 8.9.2.4.14 8.9.2.4.15"),
     REMOVE,
@@ -86,7 +86,7 @@ def annotation_artifact(document: Document) -> Iterator[Fault]:
 
 @rule(
     "ua2-annotation-description",
-    "Annotations have one description",
+    "Annotation's description is missing or inconsistent",
     "minor",
     cite(ua2="8.9.2.3 8.9.2.4.7 8.9.2.4.8 8.9.2.4.12 8.9.2.4.19 8.9.4.2"),
     DESCRIBE,
@@ -133,7 +133,7 @@ def _target(document: Document, link: Node) -> str:
 
 @rule(
     "ua2-link-target",
-    "A Link tag has one target",
+    "Link tag has several targets",
     "minor",
     cite(ua2="8.2.5.20"),
     TAG_ANNOTATION,
@@ -150,7 +150,7 @@ def link_target(document: Document) -> Iterator[Fault]:
 
 @rule(
     "structure-destinations",
-    "Links and bookmarks lead to tags",
+    "Link or bookmark does not lead to a tag",
     "minor",
     cite(ua2="8.8"),
     fix(

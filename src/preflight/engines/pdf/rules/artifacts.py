@@ -50,7 +50,7 @@ def _hidden_passages(page: Page, body_size: float) -> Iterator[tuple[list[Run], 
 
 @rule(
     "artifact-text",
-    "Real text is not hidden as an artifact",
+    "Real text is hidden as an artifact",
     "critical",
     cite("1.3.1", "7.1", "", "01-002"),
     fix(
@@ -88,7 +88,7 @@ def artifact_text(document: Document) -> Iterator[Fault]:
 
 @rule(
     "running-text",
-    "Running heads, feet and page numbers are artifacts",
+    "Running head, foot or page number is tagged as content",
     "minor",
     cite("", "7.8", "", "18-001"),
     fix(
@@ -119,7 +119,7 @@ def running_text(document: Document) -> Iterator[Fault]:
 
 @rule(
     "decoration-tagged",
-    "Decoration is not tagged as content",
+    "Decoration is tagged as content",
     "minor",
     cite("1.1.1", "7.1", "", "01-001"),
     fix(

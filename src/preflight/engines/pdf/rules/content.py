@@ -26,7 +26,7 @@ def _is_unreachable(mark: Mark) -> bool:
 
 
 @rule(
-    "untagged-text", "All text is tagged", "critical", cite("1.3.1", "7.1", "8.2.2", "01-005"), _TAG_IT, needs_tags=True
+    "untagged-text", "Text is not tagged", "critical", cite("1.3.1", "7.1", "8.2.2", "01-005"), _TAG_IT, needs_tags=True
 )
 def untagged_text(document: Document) -> Iterator[Fault]:
     """In a tagged document, a screen reader skips text that has no tag."""
@@ -50,7 +50,7 @@ def untagged_text(document: Document) -> Iterator[Fault]:
 
 @rule(
     "untagged-graphics",
-    "All graphics are tagged or artifacts",
+    "Graphic is neither tagged nor an artifact",
     "minor",
     cite("1.1.1", "7.1", "8.2.2", "01-005"),
     _TAG_IT,
@@ -76,7 +76,7 @@ def untagged_graphics(document: Document) -> Iterator[Fault]:
 
 @rule(
     "parent-tree",
-    "The tag tree and the content point to each other",
+    "Tags and content do not point to each other",
     "major",
     cite("", "7.1", "8.2.2", "01-005"),
     _EXPORT_AGAIN,
@@ -97,7 +97,7 @@ def parent_tree(document: Document) -> Iterator[Fault]:
 
 @rule(
     "artifact-nesting",
-    "Artifacts and tagged content do not hold each other",
+    "Content is both tagged and an artifact",
     "minor",
     cite("", "7.1", "", "01-003 01-004"),
     _EXPORT_AGAIN,
@@ -119,7 +119,7 @@ def artifact_nesting(document: Document) -> Iterator[Fault]:
 
 @rule(
     "xobjects",
-    "Form XObjects belong to the file and are tagged once",
+    "Form XObject is external, or is tagged and drawn twice",
     "minor",
     cite("", "7.20", "", "30-001 30-002"),
     fix(

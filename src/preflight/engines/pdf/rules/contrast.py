@@ -94,13 +94,20 @@ def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
         )
 
 
-@rule("contrast", "Text has enough contrast", "major", cite("1.4.3"), _RECOLOUR, applies=has_text)
+@rule("contrast", "Text has too little contrast", "major", cite("1.4.3"), _RECOLOUR, applies=has_text)
 def contrast(document: Document) -> Iterator[Fault]:
     """Text needs 4.5:1 against what is drawn behind it, or 3:1 from 18 pt (14 pt if bold)."""
     return _faults(document, enhanced=False)
 
 
-@rule("contrast-enhanced", "Text has enhanced contrast", "minor", cite("1.4.6"), _RECOLOUR, applies=has_text)
+@rule(
+    "contrast-enhanced",
+    "Text lacks enhanced contrast",
+    "minor",
+    cite("1.4.6"),
+    _RECOLOUR,
+    applies=has_text,
+)
 def contrast_enhanced(document: Document) -> Iterator[Fault]:
     """Level AAA asks for 7:1, or 4.5:1 for large text. Text that misses level AA too is left to that rule."""
     return _faults(document, enhanced=True)

@@ -29,7 +29,7 @@ def _title(document: Document) -> str:
     return (document.metadata.title or document.trailer.node("/Info").text("/Title") or "").strip("\0 \t\r\n")
 
 
-@rule("tagged", "The document has tags", "blocker", cite("1.3.1", "7.1", "8.2.1 8.2.2", "01-005"), _RETAG)
+@rule("tagged", "Document has no tags", "blocker", cite("1.3.1", "7.1", "8.2.1 8.2.2", "01-005"), _RETAG)
 def tagged(document: Document) -> Iterator[Fault]:
     """Tags give assistive technology the headings, lists, tables, alternatives and reading order."""
     if not document.tagged:
@@ -37,21 +37,21 @@ def tagged(document: Document) -> Iterator[Fault]:
         yield Fault(f"{state}, so a screen reader gets no headings, lists, tables, alternatives or reading order.")
 
 
-@rule("marked", "The document declares that it is tagged", "major", cite("", "6.2", "6.2"), _RETAG)
+@rule("marked", "Document does not declare that it is tagged", "major", cite("", "6.2", "6.2"), _RETAG)
 def marked(document: Document) -> Iterator[Fault]:
     """Some viewers use the tags only if MarkInfo says that there are any."""
     if document.catalog.node("/MarkInfo").get("/Marked") is not True:
         yield Fault("The catalog's MarkInfo does not set Marked to true.")
 
 
-@rule("suspects", "The tags are not marked as suspect", "minor", cite("", "7.1", "", "01-007"), _RETAG)
+@rule("suspects", "Tags are marked as suspect", "minor", cite("", "7.1", "", "01-007"), _RETAG)
 def suspects(document: Document) -> Iterator[Fault]:
     """The Suspects flag is the exporter's own warning that its tags may be wrong."""
     if document.catalog.node("/MarkInfo").get("/Suspects") is True:
         yield Fault("MarkInfo sets Suspects to true.")
 
 
-@rule("title", "The document has a title", "major", cite("2.4.2", "7.1", "8.11.1", "06-003"), _SET_TITLE)
+@rule("title", "Document has no title", "major", cite("2.4.2", "7.1", "8.11.1", "06-003"), _SET_TITLE)
 def title(document: Document) -> Iterator[Fault]:
     """A screen reader announces the title first. WCAG accepts it in either the XMP or the Info dictionary."""
     if not _title(document):
@@ -61,7 +61,13 @@ def title(document: Document) -> Iterator[Fault]:
             yield Fault("The document's title is empty.", cites={"pdfua1": "", "pdfua2": "", "matterhorn": ""})
 
 
-@rule("metadata", "The XMP metadata holds the title", "minor", cite("", "7.1", "8.11.1", "06-001 06-003"), _SET_TITLE)
+@rule(
+    "metadata",
+    "XMP metadata is missing or has no title",
+    "minor",
+    cite("", "7.1", "8.11.1", "06-001 06-003"),
+    _SET_TITLE,
+)
 def metadata(document: Document) -> Iterator[Fault]:
     """PDF/UA wants an XMP stream in the catalog, with dc:title in it."""
     xmp = document.metadata
@@ -75,7 +81,7 @@ def metadata(document: Document) -> Iterator[Fault]:
 
 @rule(
     "title-quality",
-    "The title says what the document is",
+    "Title is a file name or placeholder",
     "minor",
     cite("2.4.2", "7.1", "", "06-004"),
     _SET_TITLE,
@@ -92,7 +98,7 @@ def title_quality(document: Document) -> Iterator[Fault]:
 
 @rule(
     "display-title",
-    "Viewers show the title, not the file name",
+    "Viewers show the file name, not the title",
     "minor",
     cite("2.4.2", "7.1", "8.11.2", "07-001 07-002"),
     fix(
@@ -127,7 +133,7 @@ def _identification_faults(document: Document, part: int, properties: set[str]) 
 
 @rule(
     "ua1-identifier",
-    "The document declares PDF/UA-1",
+    "PDF/UA-1 identifier is missing or wrong",
     "minor",
     cite("", "5", "", "06-002"),
     _IDENTIFY,
@@ -140,7 +146,7 @@ def ua1_identifier(document: Document) -> Iterator[Fault]:
 
 @rule(
     "ua2-identifier",
-    "The document declares PDF/UA-2",
+    "PDF/UA-2 identifier is missing or wrong",
     "minor",
     cite(ua2="5"),
     _IDENTIFY,
@@ -155,7 +161,7 @@ def ua2_identifier(document: Document) -> Iterator[Fault]:
 
 @rule(
     "ua1-version",
-    "The file is PDF 1.0 to 1.7",
+    "File is not PDF 1.0 to 1.7",
     "minor",
     cite(ua1="6.1"),
     fix(
@@ -173,7 +179,7 @@ def ua1_version(document: Document) -> Iterator[Fault]:
 
 @rule(
     "permissions",
-    "Security settings let assistive technology read the text",
+    "Security settings bar assistive technology",
     "major",
     cite("", "7.16", "", "26-001 26-002"),
     fix(

@@ -33,7 +33,7 @@ def _label(widget: Annotation) -> str:
 
 @rule(
     "field-label",
-    "Form fields have labels",
+    "Form field has no label",
     "critical",
     cite("1.3.1 4.1.2", "7.18.1", "", "28-005"),
     _LABEL,
@@ -62,7 +62,7 @@ def _has_label_tag(widget: Annotation) -> bool:
 
 @rule(
     "field-label-quality",
-    "Field labels say what to enter",
+    "Field label does not say what to enter",
     "major",
     cite("2.4.6 3.3.2", "7.18.1"),
     _LABEL,
@@ -78,7 +78,7 @@ def field_label_quality(document: Document) -> Iterator[Fault]:
 
 @rule(
     "field-tag",
-    "Form fields are tagged",
+    "Form field has no Form tag of its own",
     "major",
     cite("1.3.1", "7.18.4", "", "28-010"),
     TAG_ANNOTATION,
@@ -96,7 +96,7 @@ def field_tag(document: Document) -> Iterator[Fault]:
 
 @rule(
     "ua2-fields",
-    "Fields have one tag each, a description and one value",
+    "Form field has a wrong tag, description or value",
     "major",
     cite(ua2="8.10.1 8.10.2.3 8.10.3.3 8.10.3.5"),
     _LABEL,
@@ -131,7 +131,7 @@ def _is_labelled(widget: Annotation) -> bool:
 
 @rule(
     "xfa",
-    "The form does not depend on XFA",
+    "Form uses XFA",
     "critical",
     cite("", "7.15", "8.10.1", "25-001"),
     _NO_XFA,

@@ -47,7 +47,7 @@ def _file_name(file: Node) -> str:
 
 @rule(
     "embedded-file-name",
-    "Embedded files have names",
+    "Embedded file lacks a name",
     "minor",
     cite("", "7.11", "", "21-001 28-016"),
     _ATTACH,
@@ -64,7 +64,7 @@ def embedded_file_name(document: Document) -> Iterator[Fault]:
 
 @rule(
     "embedded-file-description",
-    "Embedded files are described",
+    "Embedded file has no description or relationship",
     "minor",
     cite(ua2="8.14.1 8.9.2.4.10"),
     _ATTACH,
@@ -83,7 +83,7 @@ def embedded_file_description(document: Document) -> Iterator[Fault]:
 
 @rule(
     "layers",
-    "Layer configurations are named and do not switch by themselves",
+    "Layer configuration has no name, or switches by itself",
     "minor",
     cite("", "7.10", "8.7", "20-001 20-002 20-003"),
     _NAME_LAYERS,

@@ -69,7 +69,7 @@ def _is_one_link(first: Annotation, second: Annotation) -> bool:
 
 @rule(
     "focus-order",
-    "The Tab key follows the layout",
+    "Tab order does not follow the layout",
     "major",
     cite("2.4.3", "7.18.1", "", "28-001"),
     fix(

@@ -46,7 +46,7 @@ def _fault(font: Font, identifier: str, message: str, **cites: str) -> Fault:
 
 @rule(
     "font-embedded",
-    "Fonts are embedded",
+    "Font is not embedded",
     "minor",
     cite("", "7.21.4.1", "8.4.5.5.1", "31-009"),
     EMBED,
@@ -84,7 +84,7 @@ def _collection_faults(font: Font) -> Iterator[Fault]:
 
 @rule(
     "font-collection",
-    "Composite fonts match their CMaps",
+    "Composite font does not match its CMap",
     "minor",
     cite("", "7.21.3.1", "8.4.5.3.1", "31-001 31-002 31-003"),
     EMBED,
@@ -97,7 +97,7 @@ def font_collection(document: Document) -> Iterator[Fault]:
 
 @rule(
     "font-cid-map",
-    "TrueType CIDFonts map CIDs to glyphs",
+    "TrueType CIDFont does not map CIDs to glyphs",
     "minor",
     cite("", "7.21.3.2", "8.4.5.3.2", "31-004 31-005"),
     EMBED,
@@ -134,7 +134,7 @@ def _cmap_faults(font: Font) -> Iterator[Fault]:
 
 @rule(
     "font-cmap",
-    "CMaps are predefined or embedded",
+    "CMap is missing or inconsistent",
     "minor",
     cite("", "7.21.3.3", "8.4.5.4", "31-006 31-007 31-008"),
     EMBED,
@@ -168,7 +168,7 @@ def _glyph_list_faults(font: Font) -> Iterator[Fault]:
 
 @rule(
     "font-glyph-list",
-    "A subset's list of glyphs is exact",
+    "Font subset's list of glyphs is wrong",
     "info",
     cite("", "7.21.4.2", "", "31-012 31-013 31-014 31-015"),
     _CID_SET,
@@ -207,7 +207,7 @@ def _truetype_faults(font: Font) -> Iterator[Fault]:
 
 @rule(
     "font-encoding",
-    "TrueType fonts are encoded in a standard way",
+    "TrueType font's encoding is not standard",
     "minor",
     cite("", "7.21.6", "8.4.5.7", "31-017 31-019 31-020 31-021 31-022 31-023 31-024 31-025 31-026"),
     EMBED,

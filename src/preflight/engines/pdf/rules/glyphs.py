@@ -40,7 +40,7 @@ def _glyph_fault(font: Font, codes: list[int], message: str, identifier: str, **
 
 @rule(
     "glyph-present",
-    "Embedded fonts hold the glyphs that the text uses",
+    "Embedded font lacks a glyph that the text uses",
     "minor",
     cite("", "7.21.4.1", "8.4.5.5.1", "31-011 31-018"),
     EMBED,
@@ -61,7 +61,7 @@ def glyph_present(document: Document) -> Iterator[Fault]:
 
 @rule(
     "glyph-width",
-    "Declared glyph widths match the font",
+    "Declared glyph width does not match the font",
     "info",
     cite("", "7.21.5", "8.4.5.6", "31-016"),
     EMBED,
@@ -89,7 +89,7 @@ def glyph_width(document: Document) -> Iterator[Fault]:
 
 @rule(
     "glyph-notdef",
-    "The text does not use the missing-glyph symbol",
+    "Text uses the missing-glyph symbol",
     "minor",
     cite("", "7.21.8", "8.4.5.9", "31-030"),
     EMBED,
@@ -107,7 +107,7 @@ def glyph_notdef(document: Document) -> Iterator[Fault]:
 
 @rule(
     "unicode-map",
-    "Every glyph maps to Unicode",
+    "Glyph does not map to Unicode",
     "major",
     cite("", "7.21.7", "8.4.5.8", "10-001 17-003 31-027 31-028 31-029"),
     _MAP_TEXT,
@@ -146,7 +146,7 @@ def _is_spoken(run: Run) -> bool:
 
 @rule(
     "private-use-text",
-    "Private use characters have replacement text",
+    "Private use character has no replacement text",
     "minor",
     cite(ua2="8.4.3"),
     _MAP_TEXT,
@@ -207,7 +207,7 @@ def _widths_contradict(font: Font) -> bool:
 
 @rule(
     "garbled-text",
-    "The text reads as it looks",
+    "Text does not read as it looks",
     "critical",
     cite("1.1.1", "7.2", "", "08-001"),
     _MAP_TEXT,

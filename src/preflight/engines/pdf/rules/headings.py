@@ -30,7 +30,7 @@ def _headings(document: Document) -> list[Element]:
 
 @rule(
     "heading-levels",
-    "Heading levels do not skip",
+    "Heading level is skipped",
     "minor",
     cite("", "7.4.2", "", "14-002 14-003"),
     _SET_LEVEL,
@@ -51,7 +51,7 @@ def heading_levels(document: Document) -> Iterator[Fault]:
 
 @rule(
     "unnumbered-heading",
-    "Plain H tags are not mixed with numbered ones",
+    "Heading tag has no level",
     "minor",
     cite("", "7.4.4", "8.2.5.12", "14-006 14-007"),
     _SET_LEVEL,
@@ -112,7 +112,7 @@ def _heading_evidence(block: Block, before: Block | None, after: Block, body: St
 
 @rule(
     "heading-untagged",
-    "Text that looks like a heading is tagged as one",
+    "Text looks like a heading but is not tagged as one",
     "major",
     cite("1.3.1", "7.4", "", "14-001"),
     fix(
@@ -153,7 +153,7 @@ def _title_end(flow: list[Block]) -> int:
 
 @rule(
     "heading-false",
-    "Heading tags hold headings",
+    "Heading tag holds body text or nothing",
     "minor",
     cite("1.3.1", "7.2", "", "09-003"),
     fix(

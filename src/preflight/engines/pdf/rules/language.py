@@ -25,7 +25,9 @@ _SET_PASSAGE = fix(
 )
 
 
-@rule("language", "The document states its language", "major", cite("3.1.1", "7.2", "8.4.4", "11-001"), _SET_LANGUAGE)
+@rule(
+    "language", "Document does not state its language", "major", cite("3.1.1", "7.2", "8.4.4", "11-001"), _SET_LANGUAGE
+)
 def language(document: Document) -> Iterator[Fault]:
     """A screen reader picks its voice and pronunciation by the declared language."""
     if document.language is not None:
@@ -46,7 +48,7 @@ def language(document: Document) -> Iterator[Fault]:
 
 @rule(
     "string-language",
-    "Alternatives, bookmarks and metadata have a language",
+    "Alternative, bookmark or metadata has no language",
     "minor",
     cite("", "7.2", "", "11-002 11-003 11-004 11-005 11-006"),
     _SET_LANGUAGE,
@@ -78,7 +80,7 @@ def string_language(document: Document) -> Iterator[Fault]:
 
 @rule(
     "language-valid",
-    "Language codes are well formed",
+    "Language code is not valid",
     "major",
     cite("3.1.1 3.1.2", "7.2", "8.4.4", "11-001"),
     _SET_PASSAGE,
@@ -118,7 +120,7 @@ def _default_language_text(block: Block, default: str) -> tuple[str, str]:
 
 @rule(
     "language-match",
-    "The declared language is the text's language",
+    "Declared language is not the text's language",
     "major",
     cite("3.1.1 3.1.2", "7.2", "", "11-007"),
     _SET_PASSAGE,

@@ -59,7 +59,7 @@ def _lists(document: Document) -> dict[Element, list[_Item]]:
 
 @rule(
     "list-untagged",
-    "Lists are tagged as lists",
+    "List is not tagged as a list",
     "major",
     cite("1.3.1", "7.6", "", "16-003"),
     _RETAG,
@@ -151,7 +151,7 @@ def _habit(faults: list[Fault], candidates: int, message: str) -> list[Fault]:
 
 @rule(
     "list-item",
-    "Each list item has its label and its body",
+    "List item has a wrong or missing label or body",
     "minor",
     cite("1.3.1", "7.1", "", "01-006"),
     _RETAG,
@@ -204,7 +204,7 @@ def _is_next(upper: _Item, lower: _Item) -> bool:
 
 @rule(
     "list-nesting",
-    "Sublists are nested as they are indented",
+    "List is not nested as it is indented",
     "minor",
     cite("1.3.1", "7.2", "", "09-002"),
     _RETAG,
@@ -252,7 +252,7 @@ def _neighbouring_lists(document: Document) -> list[tuple[Element, Element]]:
 
 @rule(
     "list-broken",
-    "One list is one L tag",
+    "List is split over several tags",
     "minor",
     cite("1.3.1", "7.1", "", "01-006"),
     _RETAG,
@@ -279,7 +279,7 @@ def _numbering(listing: Element) -> str | None:
 
 @rule(
     "list-numbering",
-    "Lists state how they are numbered",
+    "List's numbering attribute is missing or wrong",
     "minor",
     cite("", "7.6", "", "16-001 16-002"),
     _SET_NUMBERING,
@@ -310,7 +310,7 @@ def list_numbering(document: Document) -> Iterator[Fault]:
 
 @rule(
     "ua2-list",
-    "Lists state their numbering, and items keep their text in LBody",
+    "List has no numbering attribute, or text outside LBody",
     "minor",
     cite(ua2="8.2.5.25"),
     _SET_NUMBERING,

@@ -12,7 +12,7 @@ from preflight.standards.rules import Parameter
 
 @rule(
     "link-text",
-    "Link text says where the link leads",
+    "Link text does not say where the link leads",
     "minor",
     cite("2.4.4 2.4.9"),
     fix(
@@ -49,7 +49,7 @@ def _has_alternative(link: Annotation, tag: Element) -> bool:
 
 @rule(
     "bookmarks",
-    "Long documents have bookmarks",
+    "Long document has no bookmarks",
     "minor",
     cite("2.4.5"),
     fix(

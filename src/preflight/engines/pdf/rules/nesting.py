@@ -63,7 +63,7 @@ def _late_captions(document: Document, role: str) -> Iterator[Fault]:
 
 @rule(
     "table-structure",
-    "Table tags are nested correctly",
+    "Table tags are wrongly nested",
     "major",
     cite("1.3.1", "7.2", "", "09-004"),
     fix("Nest the tags as Table, TR, then TH or TD.", _MOVE, "build the table with Insert > Table, and export again."),
@@ -86,7 +86,7 @@ def table_structure(document: Document) -> Iterator[Fault]:
 
 @rule(
     "list-structure",
-    "List tags are nested correctly",
+    "List tags are wrongly nested",
     "major",
     cite("1.3.1", "7.2", "", "09-005"),
     fix("Nest the tags as L, LI, then Lbl and LBody.", _MOVE, "use the bullet or numbering command, and export again."),
@@ -101,7 +101,7 @@ def list_structure(document: Document) -> Iterator[Fault]:
 
 @rule(
     "toc-structure",
-    "Table of contents tags are nested correctly",
+    "Table of contents tags are wrongly nested",
     "minor",
     cite("", "7.2", "", "09-006"),
     _NEST,
@@ -116,7 +116,7 @@ def toc_structure(document: Document) -> Iterator[Fault]:
 
 @rule(
     "ruby-structure",
-    "Ruby and warichu tags are complete",
+    "Ruby or warichu tag has the wrong parts",
     "minor",
     cite("", "7.2", "8.2.5.23 8.2.5.24", "09-007 09-008"),
     _NEST,
@@ -135,7 +135,7 @@ def ruby_structure(document: Document) -> Iterator[Fault]:
 
 @rule(
     "caption-position",
-    "A caption is the first or last tag in its parent",
+    "Caption is neither first nor last in its parent",
     "minor",
     cite(ua2="8.2.5.27"),
     _NEST,
@@ -152,7 +152,7 @@ def caption_position(document: Document) -> Iterator[Fault]:
 
 @rule(
     "math-in-formula",
-    "MathML stands in a Formula",
+    "MathML stands outside a Formula",
     "minor",
     cite(ua2="8.2.5.29"),
     _NEST,

@@ -185,7 +185,7 @@ def _row_faults(document: Document) -> Iterator[Fault]:
 
 @rule(
     "reading-order",
-    "The tags follow the reading order",
+    "Tags do not follow the reading order",
     "major",
     cite("1.3.2", "7.2", "", "09-001"),
     _REORDER,
@@ -223,7 +223,7 @@ def _is_jumbled(block: Block) -> bool:
 
 @rule(
     "content-order",
-    "The content of a tag is in reading order",
+    "Content of a tag is out of order",
     "major",
     cite("1.3.2", "7.2", "", "09-001"),
     _REORDER,

@@ -75,7 +75,7 @@ def _continues(document: Document, first: Block, second: Block) -> bool:
 
 @rule(
     "split-text",
-    "One paragraph or heading is one tag",
+    "Paragraph or heading is split over several tags",
     "minor",
     cite("1.3.1", "7.1", "", "01-006"),
     fix(
@@ -140,7 +140,7 @@ def _break_in(document: Document, block: Block) -> str | None:
 
 @rule(
     "merged-text",
-    "Each paragraph or heading has its own tag",
+    "Several paragraphs or headings share one tag",
     "minor",
     cite("1.3.1", "7.1", "", "01-006"),
     fix(

@@ -36,7 +36,7 @@ def _alternative(image: Graphic) -> str:
 
 @rule(
     "scanned-page",
-    "Pages hold real text",
+    "Page is a picture with no text",
     "critical",
     cite("1.1.1 1.4.5"),
     fix(
@@ -66,7 +66,7 @@ def scanned_page(document: Document) -> Iterator[Fault]:
 
 @rule(
     "picture-of-text",
-    "Text is not set as a picture",
+    "Text is set as a picture",
     "major",
     cite("1.4.5 1.4.9"),
     fix(

@@ -41,7 +41,7 @@ def _by_tag(document: Document, is_wrong: Callable[[Role], bool], message: str, 
 
 @rule(
     "role-map",
-    "Custom tags lead to standard tags",
+    "Tag has a missing or wrong role mapping",
     "major",
     cite("", "7.1", "8.2.4", "02-001 02-003 02-004"),
     _MAP_ROLE,
@@ -62,7 +62,7 @@ _ROLE_FAULTS: tuple[tuple[str, str, Callable[[Role], bool]], ...] = (
 
 @rule(
     "role-map-unused",
-    "The role map's unused entries are sound",
+    "Unused entry of the role map is wrong",
     "info",
     cite("", "7.1", "", "02-001 02-003 02-004"),
     _MAP_ROLE,
@@ -80,14 +80,14 @@ def role_map_unused(document: Document) -> Iterator[Fault]:
             yield Fault(text, None, identifier, condition(identifier), occurrences=len(tags), name=", ".join(tags))
 
 
-@rule("namespace-map", "Tags map out of their own namespace", "minor", cite(ua2="8.2.4"), _MAP_ROLE, needs_tags=True)
+@rule("namespace-map", "Tag maps back into its own namespace", "minor", cite(ua2="8.2.4"), _MAP_ROLE, needs_tags=True)
 def namespace_map(document: Document) -> Iterator[Fault]:
     """A namespace's role map leads to another namespace."""
     message = "The role maps lead this tag back into its own namespace."
     yield from _by_tag(document, lambda role: role.stays_in_namespace, message, "namespace")
 
 
-@rule("tag-parent", "Each tag has one parent", "minor", cite("", "7.1", "8.2.1"), _REBUILD, needs_tags=True)
+@rule("tag-parent", "Tag has no parent, or more than one", "minor", cite("", "7.1", "8.2.1"), _REBUILD, needs_tags=True)
 def tag_parent(document: Document) -> Iterator[Fault]:
     """Each tag names its parent, and stands in the tree once."""
     if orphans := [element for element in document.structure.elements if "/P" not in element.node.raw]:
@@ -99,7 +99,7 @@ def tag_parent(document: Document) -> Iterator[Fault]:
 
 @rule(
     "document-root",
-    "One Document tag holds all others",
+    "Tags do not stand in one PDF 2.0 Document tag",
     "minor",
     cite(ua2="8.2.5.2"),
     _REBUILD,
@@ -116,7 +116,7 @@ def document_root(document: Document) -> Iterator[Fault]:
 
 @rule(
     "note-id",
-    "Notes have unique IDs",
+    "Note has no unique ID",
     "minor",
     cite("", "7.9", "", "19-003 19-004"),
     _NOTES,
@@ -136,7 +136,7 @@ def note_id(document: Document) -> Iterator[Fault]:
 
 @rule(
     "footnotes",
-    "Notes are FENote tags, tied to their references",
+    "Note has the wrong tag, type or references",
     "minor",
     cite(ua2="8.2.5.14"),
     _NOTES,
@@ -163,7 +163,7 @@ def footnotes(document: Document) -> Iterator[Fault]:
 
 @rule(
     "toc-targets",
-    "Entries of a table of contents name their targets",
+    "Table of contents entry does not name its target",
     "minor",
     cite(ua2="8.2.5.8"),
     _REBUILD,
@@ -183,7 +183,7 @@ def toc_targets(document: Document) -> Iterator[Fault]:
 
 @rule(
     "private-use-strings",
-    "Alternatives and other strings avoid private use characters",
+    "Alternative or other string holds a private use character",
     "minor",
     cite(ua2="8.4.3 8.6"),
     fix(

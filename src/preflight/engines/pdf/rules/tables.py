@@ -23,7 +23,7 @@ _has_tables = has_role("Table")
 
 @rule(
     "table-regular",
-    "Table rows have the same number of columns",
+    "Table rows differ in their number of columns",
     "major",
     cite("", "7.2", "8.2.5.26", "09-004"),
     fix(
@@ -78,7 +78,7 @@ def _unconnected(grid: Grid) -> Iterator[tuple[Cell, bool, bool]]:
 
 @rule(
     "table-scope",
-    "Header cells say which cells they head",
+    "Table cells are not tied to their headers",
     "major",
     cite("1.3.1", "7.5", "8.2.5.26", "15-003"),
     _MARK_HEADERS,
@@ -160,7 +160,7 @@ def _header_faults(document: Document, grid: Grid) -> Iterator[Fault]:
 
 @rule(
     "table-headers",
-    "Header cells are tagged as headers",
+    "Table headers are not tagged as headers",
     "major",
     cite("1.3.1", "7.5", "", "15-001 15-002 15-004"),
     _MARK_HEADERS,
@@ -186,7 +186,7 @@ def _lines_up(upper: Row, lower: Row) -> bool:
 
 @rule(
     "table-untagged",
-    "Tables are tagged as tables",
+    "Table is not tagged as a table",
     "major",
     cite("1.3.1", "7.1", "", "01-006"),
     fix(

@@ -1,6 +1,7 @@
 """Every rule of the PDF engine."""
 
 from preflight.engines.pdf.rules import (
+    advice,
     alternatives,
     annotations,
     annotations_ua2,
@@ -29,6 +30,7 @@ from preflight.engines.pdf.rules.base import PdfRule
 _MODULES = (
     document, language, content, artifacts, structure, nesting, order, headings, paragraphs, lists, tables,
     alternatives, pictures, navigation, focus, annotations, annotations_ua2, fields, files, fonts, glyphs, contrast,
+    advice,
 )  # fmt: skip
 PDF_RULES = tuple(item for module in _MODULES for item in vars(module).values() if isinstance(item, PdfRule))
 RULES = tuple(item.rule for item in PDF_RULES)

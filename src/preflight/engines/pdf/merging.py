@@ -25,7 +25,7 @@ def merge_untagged(found: list[Found], checks: dict[str, Check]) -> list[Found]:
 
 
 def _stands_alone(found: Found) -> bool:
-    return bool(found.references.wcag) or found.review
+    return bool(found.references.wcag) or found.review or found.rule.advisory
 
 
 def _clauses(found: Found) -> frozenset[tuple[int, str]]:

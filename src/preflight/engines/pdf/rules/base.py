@@ -84,6 +84,7 @@ def rule(
     applies: Condition | None = None,
     needs_tags: bool = False,
     assisted: bool = False,
+    advisory: bool = False,
     parameters: tuple[Parameter, ...] = (),
 ) -> Callable[[Judge], PdfRule]:
     """The function takes the document, and each parameter by name. Its docstring describes the rule."""
@@ -98,6 +99,7 @@ def rule(
             references,
             repair,
             description,
+            advisory=advisory,
             parameters=parameters,
         )
         return PdfRule(metadata, judge, applies, needs_tags)

@@ -94,7 +94,7 @@ def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
         )
 
 
-@rule("contrast", "Text has too little contrast", "major", cite("1.4.3"), _RECOLOUR, applies=has_text)
+@rule("contrast", "Text has too little contrast", "major", cite("1.4.3 1.4.6"), _RECOLOUR, applies=has_text)
 def contrast(document: Document) -> Iterator[Fault]:
     """Text needs 4.5:1 against what is drawn behind it, or 3:1 from 18 pt (14 pt if bold)."""
     return _faults(document, enhanced=False)

@@ -10,6 +10,7 @@ from preflight.engines.pdf.layout.blocks import Block, blocks, body_style
 from preflight.engines.pdf.layout.lines import Style, is_bold
 from preflight.engines.pdf.model import Document, Element, view
 from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, has_headings, has_role, has_text, rule
+from preflight.standards.rules import Parameter
 
 _SET_LEVEL = fix(
     "Tag headings H1 to H6, starting at H1 and going down one level at a time.",
@@ -36,6 +37,7 @@ def _headings(document: Document) -> list[Element]:
     _SET_LEVEL,
     applies=has_headings,
     needs_tags=True,
+    advisory=True,
 )
 def heading_levels(document: Document) -> Iterator[Fault]:
     """The first heading is H1, and each goes at most one level below the one before."""
@@ -149,6 +151,29 @@ def _title_end(flow: list[Block]) -> int:
     if flow[first].element.role != "H1":
         return 0
     return next((index for index, block in enumerate(flow[:first]) if block.page is not flow[0].page), first)
+
+
+@rule(
+    "headings-missing",
+    "Long document has no headings",
+    "major",
+    cite("1.3.1 2.4.10", "7.4", "", "14-001"),
+    fix(
+        "Divide the text into sections, each under a heading.",
+        "in the Tags panel, open the Properties of each section's title and change its Type to a heading level.",
+        "apply the built-in heading styles, and export again.",
+    ),
+    applies=has_text,
+    needs_tags=True,
+    assisted=True,
+    parameters=(Parameter("min_characters", "integer", 6000, "This much running text needs headings.", 100, 10**7),),
+)
+def headings_missing(document: Document, min_characters: int) -> Iterator[Fault]:
+    """With no heading to jump to, a screen reader user has to listen from the start."""
+    if not has_headings(document) and not document.partial:
+        length = sum(len(block.text) for block in blocks(document) if block.is_paragraph)
+        if length >= min_characters:
+            yield Fault(f"The document has {length:,} characters of running text, and no heading tag.")
 
 
 @rule(

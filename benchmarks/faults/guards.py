@@ -7,7 +7,7 @@ import pytest
 TESTS = [
     "tests/platform/test_sandbox.py",
     "tests/egress",
-    "tests/web/test_egress.py",
+    "tests/web/test_guard.py",
     "tests/service/test_processes.py",
 ]
 

@@ -51,3 +51,14 @@ def test_entities_and_bombs_are_not_expanded(tmp_path):
     declared = f'<!DOCTYPE u [<!ENTITY x SYSTEM "file://{tmp_path}/secret">]><urlset><url><loc>&x;</loc></url></urlset>'
     assert "secret" not in str(parse_sitemap(declared.encode()))
     assert len(gunzipped(gzip.compress(bytes(10 << 20)), 1000)) == 1001
+
+
+def test_entries_across_many_pieces_are_all_read_up_to_the_bound_on_tags(monkeypatch):
+    urls = [f"https://example.org/{n}" for n in range(20_000)]
+    feed = "".join(f"<item><title>A</title><link>{url}</link></item>" for url in urls)
+    for text in (sitemap(urls), f"<rss><channel><title>News</title>{feed}</channel></rss>"):
+        found = parse_sitemap(text.encode())
+        assert (found.pages, found.whole) == (urls, True)
+    monkeypatch.setattr("preflight.sites.sitemaps.MAX_SITEMAP_TAGS", 10_000)
+    cut = parse_sitemap(sitemap(urls).encode())
+    assert not cut.whole and 0 < len(cut.pages) < len(urls)

@@ -9,13 +9,15 @@ from typing import Any
 
 from lxml import etree
 
+from preflight.sites.bounds import MAX_SITEMAP_TAGS
+
 _ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
 _LISTS = _ROOTS | {"channel"}
 _PIECE = 1 << 16
 _ENTRIES = {"url", "sitemap", "item", "entry"}
 _DECLARED_ENCODING = re.compile(rb"<\?xml[^>]*?encoding\s*=\s*[\"']([\w.-]{1,40})")
 _DECLARATION = re.compile(r"\A<\?xml[^>]*>")
-_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.{0,4096}?]]>)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL)
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -55,31 +57,45 @@ def _parse_xml(text: str) -> Sitemap | None:
     # Many generators forget to escape a query's ampersands.
     text = _BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", _DECLARATION.sub("", text))
     sitemap: Sitemap | None = None
-    for event, element in _events(text.encode(errors="replace")):
-        name, parent = _name(element), element.getparent()
-        if sitemap is None:
-            if name not in _ROOTS:
-                return None
-            sitemap = Sitemap(whole=False)
-        elif event == "end" and parent is None:
-            sitemap.whole = True
-        elif event == "end" and name in _ENTRIES and parent is not None:
-            (sitemap.sitemaps if name == "sitemap" else sitemap.pages).extend(_addresses(element))
-            element.clear()
-        if event == "end" and parent is not None and _name(parent) in _LISTS:
-            while element.getprevious() is not None:
-                del parent[0]
+    for root, entries in _pieces(text.encode(errors="replace")):
+        if _name(root) not in _ROOTS:
+            return None
+        sitemap = sitemap or Sitemap(whole=False)
+        for element in entries:
+            if element is root:
+                sitemap.whole = True
+            elif (name := _name(element)) in _ENTRIES and len(element):
+                (sitemap.sitemaps if name == "sitemap" else sitemap.pages).extend(_addresses(element))
+        _drop_what_was_read(root)
     return sitemap
 
 
-def _events(xml: bytes) -> Iterator[tuple[str, Any]]:
-    """As far as it is well-formed. What follows the root, such as a cache's footer, does no harm."""
-    parser = etree.XMLPullParser(("start", "end"), resolve_entities=False, no_network=True)
-    with suppress(etree.XMLSyntaxError):
-        for start in range(0, len(xml), _PIECE):
-            parser.feed(xml[start : start + _PIECE])
-            yield from parser.read_events()
-    yield from parser.read_events()
+def _pieces(xml: bytes) -> Iterator[tuple[etree._Element, list[etree._Element]]]:
+    """The root, with the entries that ended in each piece, as far as the text is well-formed and within its bound.
+    What follows the root, such as a cache's footer, does no harm."""
+    wanted = [f"{{*}}{name}" for name in _ROOTS | _ENTRIES]
+    parser = etree.XMLPullParser(("start", "end"), tag=wanted, resolve_entities=False, no_network=True)
+    root, tags = None, 0
+    for start in range(0, len(xml), _PIECE):
+        piece, broken = xml[start : start + _PIECE], True
+        with suppress(etree.XMLSyntaxError):
+            parser.feed(piece)
+            broken = False
+        events: list[tuple[str, Any]] = list(parser.read_events())
+        if root is None and events:
+            root = events[0][1].getroottree().getroot()
+        if root is not None:
+            yield root, [element for event, element in events if event == "end"]
+        tags += piece.count(b"<")
+        if broken or tags > (MAX_SITEMAP_TAGS if root is not None else _PIECE):
+            return
+
+
+def _drop_what_was_read(element: etree._Element) -> None:
+    """The last child of a list may still be open."""
+    while _name(element) in _LISTS and len(element):
+        del element[:-1]
+        element = element[0]
 
 
 def _addresses(entry: etree._Element) -> Iterator[str]:

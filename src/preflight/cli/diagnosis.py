@@ -83,7 +83,7 @@ def _database(runtime: Runtime) -> tuple[State, str]:
             return "ok", "It is empty. `preflight serve` will set it up."
         with runtime.read() as db:
             current_key(db)
-            return "ok", f"{runtime.engine.dialect.name}, schema {version}, {count_workers(db)} workers running."
+            return "ok", f"{runtime.engine.dialect.name}, schema {version}. Workers running: {count_workers(db)}."
     except Outage as outage:
         return "missing", f"{outage.message} Check PREFLIGHT_DATABASE_URL."
     except SetupError as error:

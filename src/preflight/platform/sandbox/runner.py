@@ -62,7 +62,8 @@ class Sandbox:
         with channel:
             try:
                 channel.sendall(serial.encode(order) + b"\n")
-                channel.sendall(data)
+                if data:  # With none, the child may have answered and gone by now.
+                    channel.sendall(data)
                 head, _, body = self._receive(channel, cancel).partition(b"\n")
                 outcome = serial.decode(head, Outcome)
             except (OSError, serial.DecodeError) as error:

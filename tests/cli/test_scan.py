@@ -52,6 +52,17 @@ def test_a_refused_target_gets_its_line_and_the_others_go_on(examples, tmp_path)
     assert "\x1b" not in preflight("scan", *targets).stdout
 
 
+def test_accented_names_are_the_same_in_an_ascii_locale(examples, tmp_path):
+    file = shutil.copy(examples / "mended.pdf", tmp_path / "Façade été.pdf")
+    [report] = scan_json(tmp_path, status=0, LC_ALL="C", PYTHONUTF8=0, PYTHONCOERCECLOCALE=0)
+    assert (report["target"], report["scan"]["asset_key"]) == (str(file), "Façade été.pdf")
+
+
+def test_a_combined_plan_tells_a_pdf_s_fault_from_a_word_file_s(examples):
+    report = preflight("scan", examples / "faulty.pdf", examples / "faulty.docx", "--format", "html").stdout
+    assert "in 1 PDF" in report and "in 1 Word file" in report
+
+
 def test_a_document_scan_loads_neither_browser_nor_server(examples):
     command = [sys.executable, "-X", "importtime", "-m", "preflight", "scan", examples / "faulty.pdf"]
     imported = {

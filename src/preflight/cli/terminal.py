@@ -12,6 +12,11 @@ class UsageError(Exception):
     """The command cannot run as it was typed. It exits with status 2."""
 
 
+def as_written(name: str) -> str:
+    """Under an ASCII locale, Python leaves the bytes of a UTF-8 file name undecoded."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def printable(text: str) -> str:
     return _UNSAFE.sub("\ufffd", " ".join(text.split()))
 

@@ -27,7 +27,7 @@ MAX_GROUPS = 300
 MAX_LISTED_PAGES = 500
 # The details of further targets stay inert until they are shown, which keeps thousands of targets quick.
 LIVE_TARGETS = 200
-_TEMPLATES = Path(__file__).with_name("templates")
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 def write_html(report: Report, out: IO[bytes]) -> None:
@@ -61,15 +61,15 @@ def _render(template: str, reports: Sequence[Report], causes: list[Cause], out: 
         "legal": list({repr(each): each for report in reports for each in report.legal}.values()),
         "drawings": Drawings(),
     }
-    pieces = _environment().get_template(template).generate(context | more)
+    pieces = template_environment().get_template(template).generate(context | more)
     while batch := list(islice(pieces, 2000)):
         out.write("".join(batch).encode())
 
 
 @cache
-def _environment() -> Environment:
+def template_environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         auto_reload=False,
         undefined=StrictUndefined,
@@ -77,7 +77,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_fit_to_print,
     )
-    style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
+    style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     environment.filters |= {
         "checklist": checklist_of,
         "code_marked": _code_marked,

@@ -66,6 +66,12 @@ def kind_of(scan: ScanRecord) -> str:
     return "Site" if scan.kind == "site" else ASSET_TYPES[scan.asset["type"]] if scan.asset else "File"
 
 
+def spread_of(rule_id: str, count: int, otherwise: str) -> str:
+    """Engines have rules of the same title, which this tells apart."""
+    noun = {"pdf": "PDF", "docx": "Word file"}.get(rule_id.partition(".")[0], otherwise)
+    return f"{'on' if noun == 'page' else 'in'} {counted(count, noun)}"
+
+
 def risk_of(scanned: ScanRecord | PageRecord) -> int | None:
     """None where 0 would pass off the unchecked as sound."""
     return scanned.risk_score or None if scanned.result in ("incomplete", None) else scanned.risk_score

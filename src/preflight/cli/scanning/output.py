@@ -54,9 +54,10 @@ def write_output(options: Options, reports: Iterable[Report]) -> None:
     else:
         ranked = list(reports)
         with _opened(flags.output, seekable=True) as out:
-            formats.write_report(chosen, ranked[0], out) if len(ranked) == 1 else formats.write_combined(
-                chosen, ranked, out
-            )
+            if len(ranked) == 1:
+                formats.write_report(chosen, ranked[0], out)
+            else:
+                formats.write_combined(chosen, ranked, out)
     if flags.output:
         note(f"Wrote {flags.output}.")
 

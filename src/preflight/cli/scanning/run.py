@@ -16,7 +16,7 @@ from preflight.cli.scanning.options import Flags, Options, resolve
 from preflight.cli.scanning.output import check_output, write_output
 from preflight.cli.scanning.progress import Progress
 from preflight.cli.scanning.targets import Target, expand_targets
-from preflight.cli.terminal import UsageError, note
+from preflight.cli.terminal import UsageError, as_written, note
 from preflight.platform.ids import id_pattern
 from preflight.platform.settings import load_settings
 from preflight.reports.model import Report, ScanRecord
@@ -50,7 +50,7 @@ def run(flags: Flags) -> int:
             )
             if scan.failure and (options.format != "text" or flags.output):
                 note(f"Not scanned: {target.typed}: {scan.failure.message}")
-            yield replace(report, target=target.typed)
+            yield replace(report, target=as_written(target.typed))
 
     # So that a CI runner's signal cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -10,10 +10,9 @@ from pathlib import Path
 
 from preflight.assessment.globs import url_matches
 from preflight.cli.scanning.options import Options
-from preflight.cli.terminal import UsageError, note
+from preflight.cli.terminal import UsageError, as_written, note
 from preflight.engines.intake.contract import MAX_BYTES
 from preflight.platform.failures import FetchFailure, ScanFailure, rejected
-from preflight.platform.serial import well_formed
 from preflight.platform.urls import normalize_url
 
 SCANNED = {".pdf", ".docx", ".html", ".htm", ".xhtml"}
@@ -62,7 +61,7 @@ def expand_targets(options: Options) -> list[Target]:
 
 def _key(text: str) -> str:
     """macOS decomposes accents in file names, and a baseline may come from there."""
-    return unicodedata.normalize("NFC", well_formed(text))
+    return unicodedata.normalize("NFC", as_written(text))
 
 
 def _expand(typed: str, options: Options) -> Iterator[Target]:

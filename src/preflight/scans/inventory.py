@@ -35,12 +35,14 @@ class AssetRecord:
 
 
 def list_assets(
-    db: Db, actor: Actor, project_id: str, page: PageRequest, sort: AssetOrder = "recent"
+    db: Db, actor: Actor, project_id: str, page: PageRequest, sort: AssetOrder = "recent", containing: str = ""
 ) -> Page[AssetRecord]:
     """By risk, an asset with no result comes last."""
     actor.require_listing("scans:read", project_id)
     order: tuple[Any, ...] = (func.coalesce(Scan.risk_score, -1), Scan.id) if sort == "risk" else (Scan.id,)
-    return paginate(db, _with_latest_scan(actor), order, page, _present, descending=True)
+    query = _with_latest_scan(actor)
+    query = query.where(Asset.key.icontains(containing, autoescape=True)) if containing else query
+    return paginate(db, query, order, page, _present, descending=True)
 
 
 def _with_latest_scan(actor: Actor) -> Select[Asset, ScanRecord]:

@@ -16,7 +16,7 @@ _EAA_START = date(2025, 6, 28)
 _WAD_OFFICE_FILES = date(2018, 9, 23)
 _WAD_ARCHIVES = date(2019, 9, 23)
 _BFSG_SERVICES = {"electronic_communications", "passenger_transport", "consumer_banking", "e_books", "e_commerce"}
-_EAA_SERVICES = _BFSG_SERVICES | {"audiovisual_media_access"}
+EAA_SERVICES = _BFSG_SERVICES | {"audiovisual_media_access"}
 _SERVICE_SPELLINGS = {"ecommerce": "e_commerce", "ebooks": "e_books"}
 
 
@@ -209,7 +209,7 @@ def _consumer_services(services: set[str], articles: dict[str, str], case: _Case
     elif category in services:
         yield case.says("may_apply", scope, "The law may apply: it lists this kind of consumer service.", *fields)
         yield case.due(_EAA_START, articles["start"], "listed consumer services", *fields)
-    elif category in _EAA_SERVICES:
+    elif category in EAA_SERVICES:
         yield case.says("may_not_apply", scope, "This statute does not list access to audiovisual media.", *fields)
     else:
         message = (
@@ -275,7 +275,7 @@ _READINGS: dict[str, tuple[str, Callable[[_Case], Iterator[Indication]]]] = {
     "us-ada-title-ii": ("28 CFR 35.201 to 35.205", _ada),
     "us-hhs-504": ("45 CFR 84.84 and 84.85", _hhs),
     "eu-wad": ("Directive 2016/2102", _wad),
-    "eu-eaa": ("Directive 2019/882", partial(_consumer_services, _EAA_SERVICES, _EAA_ARTICLES)),
+    "eu-eaa": ("Directive 2019/882", partial(_consumer_services, EAA_SERVICES, _EAA_ARTICLES)),
     "de-bfsg": ("BFSG", partial(_consumer_services, _BFSG_SERVICES, _BFSG_ARTICLES)),
     "de-bitv": ("BITV 2.0", _bitv),
     "uk-psbar": ("SI 2018/952", _psbar),

@@ -22,6 +22,10 @@ def test_success_carries_a_request_id_too(tenant):
     assert (response.json()["project_id"], len(response.json()["scopes"])) == (tenant.project_id, 8)
 
 
+def test_a_monitor_may_ask_with_head(tenant):
+    assert [tenant.send("HEAD", path).status_code for path in ("/healthz", "/readyz")] == [200, 200]
+
+
 def test_unknown_routes_and_methods_get_the_envelope(tenant):
     assert code_of(tenant.get("/v1/nothing")) == (404, "not_found")
     assert code_of(tenant.send("PATCH", "/v1/scans")) == (405, "invalid_request")

@@ -243,6 +243,7 @@ def test_the_inventory_gives_each_asset_its_latest_result(tenant, examples):
     assert [(each["id"], each["latest_scan_id"], each["risk_score"]) for each in assets] == [
         (scan["asset_id"], scan["id"], scan["risk_score"]) for scan in (worst, latest)
     ]
+    assert tenant.all("/v1/assets", sort="risk") == assets
 
 
 def test_a_server_that_is_down_is_a_fetch_failure(service, tenant):

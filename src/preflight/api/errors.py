@@ -90,4 +90,6 @@ def _explained(error: RequestValidationError) -> Refusal:
 
 
 def _wording(problem: dict[str, Any]) -> str:
+    if problem["type"] == "string_pattern_mismatch" and {"profile", "profiles"}.intersection(problem["loc"]):
+        return "must be name@version or name@latest, such as wcag-2.2-aa@latest"
     return str(problem["msg"]).removeprefix("Value error, ").rstrip(".")[:300]

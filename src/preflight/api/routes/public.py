@@ -17,12 +17,14 @@ router = APIRouter(tags=["Operations"])
 JWK_SET = "application/jwk-set+json"
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", response_model=dict[str, str])
 async def get_health() -> Response:
     """The process is up."""
     return json_response(b'{"status":"ok"}')
 
 
+@router.head("/readyz", include_in_schema=False)
 @router.get("/readyz", response_model=dict[str, Any])
 def get_readiness(request: Request) -> Response:
     """503 unless the database and the store answer and the disk has room."""

@@ -63,13 +63,13 @@ def delete_scan(call: Caller, scan_id: str) -> Response:
 @router.get("/assets", response_model=Page[inventory.AssetRecord])
 def list_assets(
     call: Caller,
-    project_id: ProjectQuery,
+    project_id: Annotated[str | None, Query(max_length=200, description="By default, the key's own.")] = None,
     sort: inventory.AssetOrder = "recent",
     cursor: Cursor = None,
     limit: Limit = 25,
 ) -> Response:
     """The project's inventory: each asset with its latest result. Scope `scans:read`."""
-    return call.read(inventory.list_assets, project_id, call.page(cursor, limit), sort)
+    return call.read(inventory.list_assets, project_id or call.actor.project_id, call.page(cursor, limit), sort)
 
 
 @router.delete("/assets/{asset_id}", status_code=202, response_model=Deletion)

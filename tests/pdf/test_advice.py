@@ -16,7 +16,7 @@ def justified(draft):
     paragraph = draft.tag("P")
     for line in PROSE * 2:
         spacing = (540 - Draft().text(None, line)) / line.count(" ")
-        draft.draw(paragraph, f"BT /Regular 11 Tf {spacing:f} Tw {LEFT} {draft.y} Td ({line} ) Tj 0 Tw ET")
+        draft.draw(paragraph, f"BT /Regular 11 Tf {spacing:f} Tw {LEFT} {draft.y} Td ({line}) Tj 0 Tw ET")
         draft.y -= 15
 
 

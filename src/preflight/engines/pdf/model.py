@@ -188,6 +188,7 @@ class Annotation:
     flags: int
     element: Element | None  # the tag that holds it
     registered: bool  # whether its StructParent leads to that tag
+    on_hidden_layer: bool = False
     appearance: Page | None = None  # what its appearance streams draw
 
     @property

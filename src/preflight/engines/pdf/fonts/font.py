@@ -21,6 +21,7 @@ UNMAPPED = "\ufffd"
 UNNAMED = "\u3013"
 _CJK_COLLECTIONS = ("GB1", "CNS1", "Japan1", "Korea1", "KR")
 _BOLD = re.compile(r"bold|black|heavy|demi|semib|[-,](?:bd|blk|sb)|^(?:cmbx|cmb10|sfbx|cmssbx)", re.I)
+_ANONYMOUS = re.compile(r"(?:CIDFont\+)?(?:F|T|TT|C|R|Font|MSTT)[\d_][\w-]*|", re.I)
 _SUBSET = re.compile(r"[A-Z]{6}\+")
 _FIXED_PITCH, _SYMBOLIC, _FORCE_BOLD = 1, 4, 1 << 18
 
@@ -88,6 +89,11 @@ class Font:
         self.program_glyph = cache(self._program_glyph)
         self.painted = Glyphs(self)
         self.unpainted = Glyphs(self)  # shown in rendering mode 3, as recognized text is
+
+    @property
+    def states_weight(self) -> bool:
+        """Printer drivers name their fonts "F1" or the like, and Type 3 fonts may have no name at all."""
+        return self.bold or "/FontWeight" in self.descriptor or not _ANONYMOUS.fullmatch(self.name)
 
     @property
     def shown(self) -> dict[int, Run]:

@@ -9,9 +9,10 @@ import numpy as np
 
 from preflight.engines.common.contrast import Rgb, contrast_ratio, luminance, required_ratio
 from preflight.engines.pdf.geometry import area, intersection, union
+from preflight.engines.pdf.layout.covers import is_opaque
 from preflight.engines.pdf.layout.lines import is_bold
 from preflight.engines.pdf.layout.pixels import Pixels, Renderer, resolve_colours
-from preflight.engines.pdf.model import Document, Graphic, Page, Paint, Run
+from preflight.engines.pdf.model import Document, Page, Paint, Run
 
 WHITE: Rgb = (255, 255, 255)
 _LINEAR = np.array([luminance((value, value, value)) for value in range(256)])
@@ -59,10 +60,6 @@ def _over(colour: Rgb, background: Rgb, alpha: float) -> Rgb:
     return (red, green, blue)
 
 
-def _is_solid(graphic: Graphic) -> bool:
-    return graphic.kind == "fill" and graphic.shape.fills_box and graphic.ink.alpha >= 1 and not graphic.ink.blended
-
-
 def _layers(page: Page, runs: list[Run]) -> Iterator[tuple[Run, list[tuple[int, float]]]]:
     """For each run, the graphics that overlap it: their index, and the share of the run that they cover."""
     # A thin stroke paints only the edge of its box.
@@ -92,7 +89,12 @@ def _plain_background(run: Run, layers: list[tuple[int, float]], colours: dict[P
     cover = 0.0
     for index, share in reversed(layers):
         graphic = run.page.graphics[index]
-        if share > 1 - _NEGLIGIBLE_COVER and index < run.graphics_below and _is_solid(graphic):
+        if (
+            share > 1 - _NEGLIGIBLE_COVER
+            and index < run.graphics_below
+            and graphic.kind == "fill"
+            and is_opaque(graphic)
+        ):
             return colours.get(graphic.ink.fill)
         if (cover := cover + share) > _NEGLIGIBLE_COVER:
             return None
@@ -117,7 +119,7 @@ def _page_contrasts(page: Page, colours: dict[Paint, Rgb], renderer: Renderer) -
     for run, layers in _layers(page, [run for run in page.runs if _paint(run) in colours and _is_readable(run)]):
         colour, ink = colours[_paint(run)], run.ink
         above = [(page.graphics[index], share) for index, share in layers if index >= run.graphics_below]
-        if any(share > 0.9 and _is_solid(graphic) for graphic, share in above):
+        if any(share > 0.9 and is_opaque(graphic) for graphic, share in above):
             continue
         outlined = ink.mode in (2, 6) and ink.stroke != ink.fill
         exact = not ink.blended and not outlined and sum(share for _, share in above) < 0.5

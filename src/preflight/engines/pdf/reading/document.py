@@ -36,6 +36,7 @@ def read_document(pdf: pikepdf.Pdf, data: bytes) -> Document:
         try:
             reader.read_page(page)
             for annotation in page.annotations:
+                annotation.on_hidden_layer = reader.marks.is_hidden(annotation.node.node("/OC"))
                 _read_appearances(reader, annotation)
         except Exception as error:  # One page must not cost the findings of the others.
             log.debug("Page %d could not be read", number, exc_info=True)

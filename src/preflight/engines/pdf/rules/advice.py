@@ -42,14 +42,15 @@ def _by_style(found: Iterable[Block], problem: str) -> Iterator[Fault]:
     parameters=(Parameter("min_points", "number", 9, "The smallest size that passes.", 1, 72),),
 )
 def small_text(document: Document, min_points: float) -> Iterator[Fault]:
-    """Note numbers, artifacts and the lettering of figures are left out."""
+    """Note numbers, running heads and the lettering of figures are left out."""
     owner_of = owners(document)
     sizes: dict[float, list[Run]] = {}
     for page in document.pages:
         for run in page.runs:
             # Scaled type comes out a hair under its nominal size.
             if 0 < run.size < min_points - 0.15 and run.visible and not run.mark.artifact and _WORD.search(run.text):
-                if not (run.mark.piece and "figure" in owner_of[run.mark.piece.element][1]):
+                piece = run.mark.piece
+                if not ("figure" in owner_of[piece.element][1] if piece else in_margin(run.box, page, 0.1)):
                     sizes.setdefault(round(run.size * 2) / 2, []).append(run)
     for size, runs in sizes.items():
         pages = len({run.page for run in runs})

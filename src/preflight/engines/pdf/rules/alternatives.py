@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from preflight.engines.common.wording import is_file_name, is_placeholder_alternative, is_raw_url
-from preflight.engines.pdf.model import Document
+from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_role, rule
 
 _DESCRIBE = fix(
@@ -18,6 +18,18 @@ _SHAPE_NAME = re.compile(
     re.I,
 )
 _MACHINE_WRITTEN = re.compile(r"description automatically generated|AI-generated content may be incorrect", re.I)
+
+
+def _only_groups(document: Document, figure: Element) -> bool:
+    """As the tag of HTML's figure element does: its pictures have tags of their own, and its caption is text."""
+    structure = document.structure
+    inner = [member for member in figure.members if member.role == "Figure"]
+    shown = {piece for member in inner for piece in structure.pieces_of(member)}
+    own = [piece for piece in structure.pieces_of(figure) if piece not in shown]
+    if any(piece.graphics and not piece.element.replaced for piece in own):
+        return False
+    # A symbol of an icon font is a picture, though it is drawn as text.
+    return bool(inner) or sum(map(str.isalpha, structure.text_of(figure))) > 20
 
 
 @rule(
@@ -37,6 +49,9 @@ def figure_alt(document: Document) -> Iterator[Fault]:
         cites = {} if figure.alt is None else {"pdfua2": ""}
         if figure.parent and figure.parent.replaced:
             message = "The figure has no alternative text of its own, though a tag around it has."
+            yield Fault(message, figure, cites=cites | {"wcag": ""}, severity="minor")
+        elif _only_groups(document, figure):
+            message = "The figure has no alternative text, though it holds only text or other figures."
             yield Fault(message, figure, cites=cites | {"wcag": ""}, severity="minor")
         else:
             state = "has no alternative text" if figure.alt is None else "has an empty alternative text"

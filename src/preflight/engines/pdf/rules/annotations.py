@@ -41,7 +41,8 @@ def tag_faults(annotations: list[Annotation], role: str, noun: str, *, tagged: b
         if annotation.role == role:
             continue
         if annotation.element is None:
-            yield Fault(f"The {noun} has no {role} tag.", annotation, cites=None if tagged else {"wcag": ""})
+            is_barrier = tagged and not annotation.on_hidden_layer
+            yield Fault(f"The {noun} has no {role} tag.", annotation, cites=None if is_barrier else {"wcag": ""})
             continue
         if annotation.registered:
             message = f"The {noun} stands in {annotation.element.role or 'a custom tag'}, not in a {role} tag."

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from preflight.engines.pdf.geometry import union
+from preflight.engines.pdf.layout.covers import Covers, cover_over, covers_of
 from preflight.engines.pdf.layout.lines import in_margin, letters_of, passages
-from preflight.engines.pdf.model import Document, Mark, join_runs
+from preflight.engines.pdf.model import Document, Mark, Run, join_runs
 from preflight.engines.pdf.rules.base import Fault, cite, condition, counted, fix, rule
 
 _TAG_IT = fix(
@@ -25,16 +26,31 @@ def _is_unreachable(mark: Mark) -> bool:
     return not mark.artifact and not mark.piece and not mark.registered
 
 
+def _is_out_of_sight(run: Run, covers: Covers) -> bool:
+    """Recognized text is unseen too, but it lies on or under a picture that shows its words."""
+    page = run.page
+    if run.mark.hidden or run.right < 0 or run.bottom < 0 or run.left > page.width or run.top > page.height:
+        return True
+    cover = cover_over(run, covers)
+    return cover is not None and (cover.kind == "fill" or any(other.mark.piece for other in page.runs))
+
+
 @rule(
     "untagged-text", "Text is not tagged", "critical", cite("1.3.1", "7.1", "8.2.2", "01-005"), _TAG_IT, needs_tags=True
 )
 def untagged_text(document: Document) -> Iterator[Fault]:
     """In a tagged document, a screen reader skips text that has no tag."""
-    found = [
-        (runs, letters_of(join_runs(runs)) if in_margin(union(run.box for run in runs), page, 0.1) else None)
-        for page in document.pages
-        for runs in passages([run for run in page.runs if _is_unreachable(run.mark) and run.text.strip()])
-    ]
+    found = []
+    for page in document.pages:
+        loose = [run for run in page.runs if _is_unreachable(run.mark) and run.text.strip()]
+        covers = covers_of(page) if loose else []
+        for runs in passages(loose):
+            if all(_is_out_of_sight(run, covers) for run in runs):
+                message = "This text is covered or not shown, but is neither tagged nor an artifact."
+                yield Fault(message, runs, cites={"wcag": ""}, severity="minor")
+            else:
+                margin = in_margin(union(run.box for run in runs), page, 0.1)
+                found.append((runs, letters_of(join_runs(runs)) if margin else None))
     repeats, reported = Counter(letters for _, letters in found), set()
     for runs, letters in found:
         # A page number has no letters.

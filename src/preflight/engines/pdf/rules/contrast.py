@@ -28,24 +28,35 @@ _INVISIBLE = 1.05
 def _weak(document: Document) -> list[Contrast]:
     from preflight.engines.pdf.layout.backgrounds import weak_contrasts
 
-    return weak_contrasts(document)
+    # A shadow is not what is read.
+    return [found for found in weak_contrasts(document) if _twins(found.run)[-1:] in ([found.run], [])]
 
 
-def _has_twin(run: Run) -> bool:
-    """Whether the same words lie over or under it in another colour, as a shadow or outline."""
-    return any(
-        other.text == run.text
-        and other.ink is not run.ink
-        and area(intersection(other.box, run.box)) > area(run.box) / 2
+def _twins(run: Run) -> list[Run]:
+    """It, and the same words over or under it in another colour, as a shadow or outline; the uppermost last."""
+    return [
+        other
         for other in run.page.runs_between(run.baseline - run.size / 2, run.baseline + run.size / 2)
-    )
+        if other is run
+        or (
+            other.text == run.text
+            and other.ink is not run.ink
+            and other.visible
+            and area(intersection(other.box, run.box)) > area(run.box) / 2
+        )
+    ]
+
+
+def _is_in_control(run: Run) -> bool:
+    element = run.mark.piece.element if run.mark.piece else None
+    return element is not None and "Form" in (element.role, element.container and element.container.role)
 
 
 def _doubt(document: Document, found: Contrast, required: float) -> str | None:
     run = found.run
     if found.best >= required:
         return "on part of its background"
-    if not found.exact or _has_twin(run):
+    if not found.exact or len(_twins(run)) > 1:
         return "before effects that may change it"
     if found.best < _INVISIBLE:
         return "and may be meant to be unseen"
@@ -53,6 +64,10 @@ def _doubt(document: Document, found: Contrast, required: float) -> str | None:
         return "as one viewer converts its colour"
     if not run.upright or (run.mark.piece and "figure" in owners(document)[run.mark.piece.element][1]):
         return "unless it is a logo, a watermark or part of a picture"
+    if _is_in_control(run):
+        return "unless its control is disabled"
+    if run.size > 13.9 and not run.font.states_weight and found.best >= (4.5 if required > 4.5 else 3):
+        return "unless it is bold, which its font does not say"
     if run.mark.artifact and not run.mark.pagination:
         return "unless it is decoration"
     return None
@@ -79,7 +94,7 @@ def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
         colours = f"{format_colour(worst.colour)} on {format_colour(worst.background)}"
         message = (
             f"The text has a contrast of {format_ratio(worst.ratio)} ({colours}){', ' + doubt if doubt else ''}; "
-            f"at {worst.run.size:.0f} pt it needs {required:g}:1."
+            f"at {round(worst.run.size, 1):g} pt it needs {required:g}:1."
         )
         runs = [found.run for found in group if found.run.page is group[0].run.page]
         identity = place if isinstance(place, str) else "".join("".join(c.run.text for c in group).split())[:100]

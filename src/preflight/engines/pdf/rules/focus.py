@@ -90,8 +90,9 @@ def focus_order(document: Document) -> Iterator[Fault]:
         prose = (block for block in blocks_by_page(document).get(page, ()) if "table" not in block.context)
         lines = [line for block in prose for line in block.lines]
         lines = lines if document.tagged else split_lines([run for run in page.runs if run.upright])
+        cause = " The page is not set to tab in the order of its tags." * (page.node.name("/Tabs") != "S")
         jumps = [
-            Fault(f"The Tab key reaches this only after a link or field that stands {where}.", second)
+            Fault(f"The Tab key reaches this only after a link or field that stands {where}.{cause}", second)
             for first, second in pairwise(sequence)
             if not _is_one_link(first, second) and (where := _jump(lines, first.box, second.box))
         ]

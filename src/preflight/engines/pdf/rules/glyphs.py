@@ -187,7 +187,7 @@ def _garbling(text: str, *, is_code: bool) -> str | None:
         return None
     # In languages with Latin letters, these ten make up over half of any text, and nearly every word has a vowel.
     common = sum(letters[letter] for letter in "etaoinsrlu") / letters.total()
-    voiceless = sum(not _VOWEL.search(word.lower()) for word in words) / len(words)
+    voiceless = sum(not _VOWEL.search(word.lower()) for word in set(words)) / len(set(words))
     if (common < 0.48 or voiceless > 0.25) and detect_language(text) is None:
         return "its letters do not form words"
     return None

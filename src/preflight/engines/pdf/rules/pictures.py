@@ -1,5 +1,6 @@
 """Text that is only a picture."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 
@@ -9,6 +10,8 @@ from preflight.engines.pdf.rules.base import Fault, cite, counted, fix, rule
 
 _SCALE = 1.5  # pixels to the point: enough to tell the strokes of 8 pt type apart
 _MAX_STAMP_CHARACTERS = 60  # a page number or a date stamp on a scan
+# WCAG allows words in a picture that shows more than them.
+_MORE_THAN_TEXT = re.compile(r"logo|\b(?:seal|chart|graph|diagram|map|screen ?shot)s?\b", re.I)
 
 
 def _images(page: Page) -> list[Graphic]:
@@ -91,7 +94,8 @@ def picture_of_text(document: Document) -> Iterator[Fault]:
                 key = image.image.key if image.image else id(image)
                 if right - left >= 40 and bottom - top >= 10 and key not in seen and not image.mark.artifact:
                     seen.add(key)
-                    if sum(holds_centre(image.box, run.box) for run in page.runs) < 2:
+                    lettered = sum(holds_centre(image.box, run.box) for run in page.runs) > 1
+                    if not lettered and not _MORE_THAN_TEXT.search(_alternative(image)[:200]):
                         candidates.append(image)
             if not candidates:
                 continue
@@ -101,5 +105,5 @@ def picture_of_text(document: Document) -> Iterator[Fault]:
                 x0, y0, x1, y1 = (round((edge - whole[index % 2]) * scale) for index, edge in enumerate(image.box))
                 part = pixels[y0 + 1 : y1 - 1, x0 + 1 : x1 - 1]
                 lines = text_lines_in(part) if min(part.shape[:2]) > 4 else 0
-                if lines and "logo" not in _alternative(image).casefold():
+                if lines:
                     yield Fault(f"The picture seems to be {counted(lines, 'line')} of text.", [image])

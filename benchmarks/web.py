@@ -15,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from benchmarks.harness import Verdicts
 from benchmarks.web_sites import PEERS, documentation, install_peers
 from preflight.assessment.findings import Normalizer
 from preflight.assessment.plan import Plan
@@ -150,14 +151,19 @@ def main() -> None:
     root, pages = documentation("python3.11-doc", arguments.pages)
     with serving(root) as site:
         urls = [f"{site.url}/{page}" for page in pages]
+        verdict = Verdicts()
         peer, clock = measure_pa11y(urls)
         print(f"{len(urls)} pages, in seconds a page:")
-        print(f"  pa11y-ci: {peer / len(urls):.2f} of CPU, {clock / len(urls):.2f} on the clock")
+        print(f"      pa11y-ci: {peer / len(urls):.2f} of CPU, {clock / len(urls):.2f} on the clock", flush=True)
         for depth, goal in (("standard", 0.25), ("full", 1)):
             cpu, clock, _ = measure([sys.executable, "-m", "benchmarks.web", "--scan", depth, *urls])
-            print(f"  Depth {depth}: {cpu / len(urls):.2f} of CPU, {clock / len(urls):.2f} on the clock; ", end="")
-            print(f"{cpu / peer:.2f} of pa11y-ci's CPU (goal: at most {goal})")
+            verdict(
+                cpu <= peer * goal,
+                f"Depth {depth}: {cpu / len(urls):.2f} of CPU, {clock / len(urls):.2f} on the clock; "
+                f"{cpu / peer:.2f} of pa11y-ci's CPU (goal: at most {goal})",
+            )
         show_division(urls)
+    sys.exit(verdict.status)
 
 
 if __name__ == "__main__":

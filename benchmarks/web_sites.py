@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -31,7 +32,8 @@ def install_peers() -> None:
     if not all((PEERS / package.partition("@")[0]).is_dir() for package in NPM_PACKAGES):
         PEERS.mkdir(parents=True, exist_ok=True)
         options = ["--prefix", str(PEERS.parent), "--ignore-scripts", "--no-audit", "--no-fund"]
-        npm(["install", *options, *NPM_PACKAGES], env=os.environ | {"PUPPETEER_SKIP_DOWNLOAD": "1"})
+        if npm(["install", *options, *NPM_PACKAGES], env=os.environ | {"PUPPETEER_SKIP_DOWNLOAD": "1"}):
+            sys.exit(f"npm could not install {' and '.join(NPM_PACKAGES)}.")
 
 
 def documentation(package: str, count: int) -> tuple[Path, list[str]]:
@@ -41,7 +43,9 @@ def documentation(package: str, count: int) -> tuple[Path, list[str]]:
     if root is None:
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
-            subprocess.run(["apt-get", "download", package], cwd=scratch, check=True, capture_output=True)
+            fetched = subprocess.run(["apt-get", "download", package], cwd=scratch, capture_output=True, text=True)
+            if fetched.returncode:
+                sys.exit(f"{fetched.stderr}Debian 12's {package} is needed. Run `apt-get update`, and try again.")
             subprocess.run(["dpkg-deb", "-x", next(Path(scratch).glob("*.deb")), CACHE / "sites"], check=True)
         root = CACHE / "sites" / folder
     pages = sorted(str(page.relative_to(root)) for page in root.glob(pattern))

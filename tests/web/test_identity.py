@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from preflight.assessment.findings import Normalizer
 from preflight.assessment.plan import Plan
 from tests.web.cases import SOWING
-from tests.web.scanning import PROSE, Scanner, page
+from tests.web.scanning import PROSE, Scanner, page, request
 
 NORMALIZER = Normalizer(Plan(("wcag-2.2-aa@1.0.0", "best-practices@1.0.0")), "url")
 # In each, {id} and {class} are made up anew at every build, and {origin} is the site's.
@@ -79,6 +79,14 @@ def test_one_added_fault_gives_exactly_one_new_fingerprint(scanner, original, ad
 def test_another_port_and_session_change_no_fingerprint(engine, other_site, original):
     with Scanner.open(engine, other_site) as elsewhere:
         assert fingerprints(elsewhere, FAULTS, seed=0) == original
+
+
+def test_another_host_and_saving_again_change_no_fingerprint(scanner, original, tmp_path):
+    # As an editor on Windows saves it: other quotes, other line ends and another encoding.
+    markup = build(FAULTS, random.Random(0), "https://seeds.example").replace('"', "'").replace("><", ">\r\n<")
+    (tmp_path / "index.html").write_bytes(markup.encode("utf-16"))
+    result = scanner.session.scan_file(tmp_path, "index.html", request())
+    assert {finding.fingerprint for finding in NORMALIZER.findings(result)} == original
 
 
 def test_a_third_twin_is_exactly_one_new_finding(scanner):

@@ -8,6 +8,7 @@ from dataclasses import asdict
 import uvicorn
 
 from preflight.api.app import create_app
+from preflight.console.app import mount_console
 from preflight.platform.logs import configure_logs
 from preflight.platform.settings import Settings
 from preflight.service.schema import open_runtime
@@ -64,8 +65,10 @@ def running_service(**settings):
     runtime = open_runtime(Settings(**{"drain_seconds": 5} | settings))
     worker = Worker(runtime)
     worker.start()
+    app = create_app(runtime)
+    mount_console(app, worker.bench.engines)
     try:
-        with serving(create_app(runtime)) as url:
+        with serving(app) as url:
             yield Service(runtime, worker.bench, url)
     finally:
         worker.stop()

@@ -14,6 +14,7 @@ from sqlalchemy import select
 
 from preflight.api.app import create_app
 from preflight.cli.terminal import UsageError
+from preflight.console.app import mount_console
 from preflight.engines.web.browser import INSTALL_ADVICE, find_browser
 from preflight.platform.logs import configure_logs
 from preflight.platform.runtime import Runtime
@@ -22,7 +23,9 @@ from preflight.scans.tables import SigningKey
 from preflight.service.schema import open_runtime
 from preflight.service.worker import Worker
 from preflight.tenants.organizations import bootstrap
+from preflight.tenants.people.invitations import invite_first_owner
 from preflight.tenants.tables import AuditEntry
+from preflight.workbench import Workbench
 
 log = structlog.get_logger()
 REQUEST_DRAIN_SECONDS = 20
@@ -31,8 +34,9 @@ REQUEST_DRAIN_SECONDS = 20
 def run_server(host: str, port: int, *, with_worker: bool) -> None:
     listener = _listen(host, port)
     runtime, asked_to_stop = _open(), _catch_signals()
+    app = create_app(runtime)
     config = uvicorn.Config(
-        create_app(runtime),
+        app,
         log_config=None,
         access_log=False,
         lifespan="off",
@@ -42,6 +46,8 @@ def run_server(host: str, port: int, *, with_worker: bool) -> None:
         timeout_graceful_shutdown=REQUEST_DRAIN_SECONDS,
     )
     worker = _start_worker(runtime) if with_worker else None
+    engines = (worker.bench if worker else Workbench(runtime)).engines
+    mount_console(app, engines)
     shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     _welcome(runtime, runtime.settings.base_url or f"http://{shown_host}:{listener.getsockname()[1]}")
     try:
@@ -49,6 +55,8 @@ def run_server(host: str, port: int, *, with_worker: bool) -> None:
             uvicorn.Server(config).run([listener])
     finally:
         _stop(runtime, worker)
+        if not worker:
+            engines.close()
 
 
 def run_worker() -> None:
@@ -113,7 +121,11 @@ def _welcome(runtime: Runtime, address: str) -> None:
         db.execute(select(SigningKey.kid).with_for_update())
         is_new = db.scalar(select(AuditEntry.id).where(AuditEntry.organization_id.is_not(None)).limit(1)) is None
         first = bootstrap(db, "Default") if is_new else None
-    lines = [f"Preflight is running at {address}", f"  API reference: {address}/docs"]
+        owner_link = invite_first_owner(db)
+    lines = [f"Preflight is running at {address}"]
+    if owner_link:
+        lines.append(f"  Console:       {address.rstrip('/')}{owner_link}   (creates the owner; works once)")
+    lines.append(f"  API reference: {address}/docs")
     if first:
         lines += [f"  Project:       {first.project_id}", f"  API key:       {first.api_key}   (shown only now)"]
     else:

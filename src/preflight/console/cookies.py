@@ -1,0 +1,65 @@
+"""The browser's side of a session: its token, the proof that a form is ours, and the notice after a redirect."""
+
+import hmac
+from dataclasses import dataclass
+
+from fastapi import Request, Response
+
+from preflight.platform import serial
+from preflight.platform.errors import Refusal, SetupError
+from preflight.platform.vault import Vault
+from preflight.tenants.people.credentials import new_token
+from preflight.tenants.people.sessions import SESSION_LIFETIME
+
+NOTICE_SECONDS = 60
+_STALE = "This form is out of date, or came from another site. Allow cookies, load the page again and resend it."
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    message: str
+    # A key, secret or link that is shown this once.
+    secret: str | None = None
+
+
+class Cookies:
+    """A stranger gets a token too, which names no session but ties the sign-in form to their browser."""
+
+    def __init__(self, request: Request, vault: Vault, *, secure: bool) -> None:
+        self._request, self._vault, self._secure = request, vault, secure
+        # The prefix keeps a neighbouring host from setting them.
+        self._prefix = "__Host-preflight_" if secure else "preflight_"
+        self._changes: dict[str, tuple[str, int]] = {}
+        self.token = request.cookies.get(self._prefix + "session", "")
+
+    def keep_token(self, token: str) -> None:
+        self.token = token
+        self._changes["session"] = token, int(SESSION_LIFETIME.total_seconds())
+
+    def form_token(self) -> str:
+        if not self.token:
+            self.keep_token(new_token())
+        return self._vault.mac(serial.encode(["form", self.token])).hex()
+
+    def require_own_form(self, offered: str) -> None:
+        from_elsewhere = self._request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if from_elsewhere or not hmac.compare_digest(offered.encode(), self.form_token().encode()):
+            raise Refusal(403, "form_expired", _STALE)
+
+    def leave_notice(self, notice: Notice) -> None:
+        sealed = self._vault.seal(serial.encode((self.form_token(), notice)))
+        self._changes["notice"] = sealed.hex(), NOTICE_SECONDS
+
+    def take_notice(self) -> Notice | None:
+        if not (sealed := self._request.cookies.get(self._prefix + "notice")):
+            return None
+        self._changes["notice"] = "", 0
+        try:
+            owner, notice = serial.decode(self._vault.unseal(bytes.fromhex(sealed)), tuple[str, Notice])
+        except (ValueError, SetupError, serial.DecodeError):
+            return None
+        return notice if owner == self.form_token() else None
+
+    def write_to(self, response: Response) -> None:
+        for name, (value, seconds) in self._changes.items():
+            response.set_cookie(self._prefix + name, value, seconds, secure=self._secure, httponly=True, samesite="lax")

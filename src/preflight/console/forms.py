@@ -1,0 +1,81 @@
+"""Reads what a form sent, and words what is wrong with it."""
+
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from starlette.datastructures import FormData, UploadFile
+
+from preflight.platform.errors import Refusal, invalid
+
+T = TypeVar("T", bound=str)
+_LABELS = {
+    "url": "Address",
+    "html": "HTML",
+    "asset_key": "Name",
+    "max_pages": "Most pages",
+    "selector": "Wait for",
+    "profiles": "Standards",
+    "max_major_new": "Most new major failures",
+    "entity_population": "Population",
+    "url_pattern": "Addresses",
+}
+_PROBLEMS = {
+    "string_too_short": "this cannot be empty",
+    "too_short": "choose at least one",
+    "string_pattern_mismatch": "this is not in the form that the hint shows",
+}
+
+
+class Form:
+    def __init__(self, data: FormData | None = None) -> None:
+        self._data = data or FormData()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._data
+
+    def raw(self, name: str) -> str:
+        """As typed, for passwords and markup."""
+        value = self._data.get(name, "")
+        return value if isinstance(value, str) else ""
+
+    def text(self, name: str) -> str:
+        return self.raw(name).strip()
+
+    def texts(self, name: str) -> list[str]:
+        return [each for each in self._data.getlist(name) if isinstance(each, str) and each]
+
+    def ticked(self, name: str) -> bool:
+        return bool(self.texts(name))
+
+    def lines(self, name: str) -> list[str]:
+        return [line.strip() for line in self.raw(name).splitlines() if line.strip()]
+
+    def number(self, name: str) -> int | None:
+        digits = self.text(name).replace(",", "").replace(" ", "")
+        if digits and not (digits.isdecimal() and len(digits) < 19):
+            raise invalid(f"{_label(name)}: give a whole number, such as 500.", field=name)
+        return int(digits) if digits else None
+
+    def choice(self, name: str, options: Collection[T]) -> T:
+        for option in options:
+            if option == self.text(name):
+                return option
+        raise invalid(f"{_label(name)}: choose one of the options.", field=name)
+
+    def files(self, name: str) -> list[UploadFile]:
+        """A file input that was left empty sends one with no name."""
+        return [each for each in self._data.getlist(name) if isinstance(each, UploadFile) and each.filename]
+
+    def refusal_for(self, error: ValidationError) -> Refusal:
+        """Controls are named after the members of the request that they fill."""
+        first: dict[str, Any] = dict(error.errors()[0])
+        names = [part for part in first["loc"] if isinstance(part, str)]
+        field = next((name for name in reversed(names) if name in self), None)
+        problem = _PROBLEMS.get(first["type"]) or first["msg"].removeprefix("Value error, ").rstrip(".")
+        subject = field or (names[-1] if names else "form")
+        return invalid(f"{_label(subject)}: {problem[:1].lower()}{problem[1:]}.", field=field)
+
+
+def _label(name: str) -> str:
+    return _LABELS.get(name) or name.replace("_", " ").capitalize()

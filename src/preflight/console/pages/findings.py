@@ -1,0 +1,105 @@
+"""A scan's findings, and a person's decisions on those that need review."""
+
+import threading
+from dataclasses import replace
+from itertools import groupby
+
+from fastapi import Response
+
+from preflight.console.routing import SCAN, action, page
+from preflight.console.visit import Visit
+from preflight.console.wording import DECISIONS
+from preflight.platform.errors import not_found
+from preflight.policy.suppressions import active_suppressor
+from preflight.reports.drawings import Drawings
+from preflight.reports.model import FindingDecision, Review
+from preflight.reports.wording import BASELINE_STATES
+from preflight.scans import reviews, sources
+from preflight.scans.findings import FindingFilter, find_finding
+from preflight.scans.reading import get_scan
+from preflight.scans.results import get_outcome
+from preflight.sites import pages
+from preflight.sites.layouts import layouts_around
+from preflight.standards.rules import SEVERITIES
+
+# Each picture takes a process of the sandbox.
+_drawing = threading.Semaphore(2)
+
+
+@page(SCAN + "/findings", "scans:read")
+def scan_findings(visit: Visit) -> Response:
+    scan, page_id = visit.fetch(get_scan, visit.path["scan_id"]).record, visit.query.get("page") or None
+    wanted = FindingFilter(
+        severity=visit.chosen("severity", SEVERITIES),
+        baseline_state=visit.chosen("since", ("new", "recurring", "not_compared")),
+        rule_id=visit.query.get("rule") or None,
+        outcome=visit.chosen("outcome", ("failed", "needs_review")),
+    )
+    found, drawings = visit.fetch(pages.list_findings, scan.id, wanted, visit.paging(), page_id), Drawings()
+    with visit.runtime.read() as db:
+        for _, of_one_document in groupby(found.data, lambda each: each.page):
+            if placed := [each for each in of_one_document if "bbox" in each.location]:
+                drawings.add(layouts_around(db, scan.id, placed[0]), placed)
+        decisions = _decisions(reviews.reviews_of(db, scan.id))
+    plan = visit.fetch(get_outcome, scan.id).repair_plan if scan.result else None
+    return visit.show(
+        "scan_findings.html",
+        scan=scan,
+        findings=found,
+        runs=[list(run) for _, run in groupby(found.data, lambda each: each.rule_id)],
+        filtered=wanted != FindingFilter(),
+        rules={each.rule_id: each.title.replace("`", "") for each in [*(plan or ()), *found.data]},
+        site_page=visit.fetch(pages.get_page, scan.id, page_id) if page_id else None,
+        baseline_states=BASELINE_STATES,
+        decisions=decisions,
+        drawings=drawings,
+    )
+
+
+@page(SCAN + "/findings/{finding_id}", "scans:read")
+def one_finding(visit: Visit) -> Response:
+    with visit.runtime.read() as db:
+        scan = get_scan(db, visit.actor, visit.path["scan_id"])
+        finding, drawings = find_finding(db, scan.id, visit.path["finding_id"]), Drawings()
+        drawings.add(layouts_around(db, scan.id, finding), [finding])
+        review, decision = _decisions(reviews.reviews_of(db, scan.id)).get(finding.id, (None, None))
+        can_draw = scan.record.asset_type == "pdf" and scan.plan.include_excerpts
+        is_kept = can_draw and sources.retained_source(db, scan) is not None
+        # What the next scan would make of it.
+        next_time = replace(finding)
+        address = finding.page.url if finding.page else scan.target.url if scan.target else finding.location.get("file")
+        active_suppressor(db, scan.project_id, scan.environment, scan.record.asset_key).apply(next_time, address)
+    return visit.show(
+        "finding.html",
+        scan=scan.record,
+        finding=finding,
+        drawings=drawings,
+        is_kept=is_kept,
+        review=review,
+        decision=decision,
+        standing_suppression=next_time.suppression,
+    )
+
+
+@action(SCAN + "/findings/{finding_id}/decision", "scans:write", one_finding)
+def decide_finding(visit: Visit) -> Response:
+    form, decision = visit.form, visit.form.choice("decision", DECISIONS)
+    given = {"finding_id": visit.path["finding_id"], "decision": decision, "note": form.text("note") or None}
+    request = reviews.CreateReview.model_validate({"reviewer": visit.member.name, "findings": [given]})
+    visit.change(reviews.create_review, visit.path["scan_id"], request)
+    return visit.go(visit.back_or(visit.url("one_finding")), f"{DECISIONS[decision]}. Your decision is signed.")
+
+
+@page(SCAN + "/pictures/{number}", "reports:read")
+def page_picture(visit: Visit) -> Response:
+    number = visit.path["number"]
+    if not (number.isdecimal() and len(number) < 9):
+        raise not_found("page")
+    with _drawing:
+        picture = sources.draw_page(visit.runtime, visit.engines, visit.actor, visit.path["scan_id"], int(number))
+    return Response(picture, media_type="image/png")
+
+
+def _decisions(given: list[Review]) -> dict[str, tuple[Review, FindingDecision]]:
+    """The latest stands."""
+    return {each.finding_id: (review, each) for review in given for each in review.findings}

@@ -1,0 +1,68 @@
+"""An organization's members and invitations."""
+
+from fastapi import Response
+
+from preflight.console.routing import action, page
+from preflight.console.visit import Visit
+from preflight.console.wording import ROLES
+from preflight.platform.errors import not_found
+from preflight.tenants.people import invitations
+from preflight.tenants.people import members as people
+
+MEMBER = "/console/members/{user_id}"
+
+
+@page("/console/members", "manage")
+def members(visit: Visit) -> Response:
+    with visit.runtime.read() as db:
+        found, links = people.list_members(db, visit.member), invitations.list_invitations(db, visit.member)
+    return visit.show("members.html", members=found, links=links)
+
+
+@action("/console/invitations", "manage", members)
+def invite_member(visit: Visit) -> Response:
+    email, role = visit.form.text("email"), visit.form.choice("role", ROLES)
+    with visit.runtime.write() as db:
+        path = invitations.invite(db, visit.member, email, role)
+    message = f"Send this link to {email}. It works once, for 7 days, and is not shown again."
+    return visit.go(visit.url("members"), message, visit.base_url + path)
+
+
+@action("/console/invitations/{invitation_id}/revoke", "manage", members)
+def revoke_invitation(visit: Visit) -> Response:
+    with visit.runtime.write() as db:
+        invitations.revoke_invitation(db, visit.member, visit.path["invitation_id"])
+    return visit.go(visit.url("members"), "The link no longer works.")
+
+
+@page(MEMBER, "manage")
+def one_member(visit: Visit) -> Response:
+    with visit.runtime.read() as db:
+        found = [each for each in people.list_members(db, visit.member) if each.id == visit.path["user_id"]]
+    if not found:
+        raise not_found("member")
+    visit.member.require_governing(found[0].role)
+    return visit.show("member.html", person=found[0])
+
+
+@action(MEMBER + "/role", "manage", one_member)
+def change_role(visit: Visit) -> Response:
+    with visit.runtime.write() as db:
+        person = people.change_role(db, visit.member, visit.path["user_id"], visit.form.choice("role", ROLES))
+    lost_the_page = person.id == visit.member.id and not person.can("manage")
+    return visit.go(visit.url("account" if lost_the_page else "members"), f"{person.name} has the role {person.role}.")
+
+
+@action(MEMBER + "/reset", "manage", one_member)
+def offer_password_reset(visit: Visit) -> Response:
+    with visit.runtime.write() as db:
+        path = invitations.offer_password_reset(db, visit.member, visit.path["user_id"])
+    message = "Send them this link. It works once, for 24 hours, and is not shown again."
+    return visit.go(visit.url("one_member"), message, visit.base_url + path)
+
+
+@action(MEMBER + "/remove", "manage", one_member)
+def remove_member(visit: Visit) -> Response:
+    with visit.runtime.write() as db:
+        person = people.remove_member(db, visit.member, visit.path["user_id"])
+    return visit.go(visit.url("members"), f"{person.name} is no longer a member.")

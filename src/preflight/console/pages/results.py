@@ -1,0 +1,117 @@
+"""One scan: its progress or result, its coverage, its comparison with another, and its downloads."""
+
+from fastapi import Response
+
+from preflight.api.downloads import send_bytes, send_stored
+from preflight.console.routing import SCAN, action, page
+from preflight.console.visit import Visit
+from preflight.platform.errors import not_found
+from preflight.reports.formats import FORMATS
+from preflight.reports.model import Report
+from preflight.reports.overview import coverage_of, overview_of
+from preflight.retention import requests
+from preflight.scans import lifecycle, results, reviews
+from preflight.scans.baselines import diff_scans
+from preflight.scans.comparing import comparable_scans, findings_with
+from preflight.scans.reading import get_scan, require_result
+from preflight.scans.sources import retained_source
+
+MAX_COMPARED = 100
+
+
+@page(SCAN, "scans:read")
+def scan_summary(visit: Visit) -> Response:
+    with visit.runtime.read() as db:
+        scan = get_scan(db, visit.actor, visit.path["scan_id"])
+        if scan.ended_at is None:
+            return visit.show("scan_progress.html", scan=scan.record, stopping=scan.stopping)
+        report = results.stored_report(db, scan) if scan.record.result else Report(scan=scan.record)
+        source = retained_source(db, scan)
+    return visit.show("scan_summary.html", source=source, **_as_in_the_report(report))
+
+
+@page(SCAN + "/coverage", "scans:read")
+def scan_coverage(visit: Visit) -> Response:
+    with visit.runtime.read() as db:
+        report = results.stored_report(db, require_result(get_scan(db, visit.actor, visit.path["scan_id"])))
+    return visit.show("scan_coverage.html", **_as_in_the_report(report))
+
+
+@page(SCAN + "/compare", "scans:read")
+def scan_comparison(visit: Visit) -> Response:
+    scan = require_result(visit.fetch(get_scan, visit.path["scan_id"])).record
+    others = [x for x in visit.fetch(comparable_scans, scan.asset_key, scan.comparison_kind()) if x.id != scan.id]
+    earlier = (each.id for each in others if each.sequence_number < scan.sequence_number)
+    baseline_id = visit.query.get("baseline") or next(earlier, others[-1].id if others else None)
+    changes = {}
+    if baseline_id:
+        diff = visit.fetch(diff_scans, scan.id, baseline_id)
+        for state in ("new", "resolved", "not_compared", "recurring"):
+            fingerprints = getattr(diff, state)
+            holders = (scan.id, baseline_id) if state != "resolved" else (baseline_id,)
+            listed = {
+                finding.fingerprint: (holder, finding)
+                for holder in reversed(holders)
+                for finding in visit.fetch(findings_with, holder, fingerprints[:MAX_COMPARED])
+            }
+            changes[state] = len(fingerprints), list(listed.values())
+    return visit.show("scan_comparison.html", scan=scan, others=others, baseline_id=baseline_id, changes=changes)
+
+
+@page(SCAN + "/downloads", "reports:read")
+def scan_downloads(visit: Visit) -> Response:
+    return visit.show("scan_downloads.html", scan=require_result(visit.fetch(get_scan, visit.path["scan_id"])).record)
+
+
+@page(SCAN + "/reports/{format}", "reports:read")
+def download_report(visit: Visit) -> Response:
+    for name in FORMATS:
+        if name == visit.path["format"]:
+            download = visit.fetch(results.get_report, visit.path["scan_id"], name)
+            return send_stored(visit.request, visit.runtime.store, download)
+    raise not_found("report format")
+
+
+@page(SCAN + "/reviewed/{format}", "reports:read")
+def download_reviewed_acr(visit: Visit) -> Response:
+    for name in ("acr", "openacr"):
+        if name == visit.path["format"]:
+            scan_id, kind = visit.path["scan_id"], FORMATS[name]
+            content = visit.fetch(reviews.reviewed_acr, scan_id, name)
+            return send_bytes(visit.request, content, kind.media_type, f"{scan_id}-reviewed{kind.suffix}")
+    raise not_found("report format")
+
+
+@page(SCAN + "/screenshot", "reports:read")
+def download_screenshot(visit: Visit) -> Response:
+    return send_stored(visit.request, visit.runtime.store, visit.fetch(results.get_screenshot, visit.path["scan_id"]))
+
+
+@action(SCAN + "/cancel", "scans:write", scan_summary)
+def cancel_scan(visit: Visit) -> Response:
+    visit.change(lifecycle.cancel_scan, visit.path["scan_id"])
+    return visit.go(visit.url("scan_summary"))
+
+
+@action(SCAN + "/delete", "scans:write", scan_summary)
+def delete_scan(visit: Visit) -> Response:
+    visit.change(requests.delete_scan, visit.path["scan_id"])
+    return visit.go(visit.url("scans"), "The scan is deleted, with its findings and reports.")
+
+
+@action(SCAN + "/delete-source", "scans:write", scan_summary)
+def delete_source(visit: Visit) -> Response:
+    visit.change(requests.delete_upload, visit.fetch(get_scan, visit.path["scan_id"]).upload_id or "")
+    return visit.go(visit.url("scan_summary"), "The file is deleted. Its findings and reports stay.")
+
+
+def _as_in_the_report(report: Report) -> dict[str, object]:
+    """What the HTML report's own templates expect."""
+    return {
+        "scan": report.scan,
+        "report": report,
+        "reports": [report],
+        "overview": overview_of([report]),
+        "coverage": coverage_of([report]),
+        "legal": report.legal,
+    }

@@ -1,0 +1,30 @@
+"""A site's pages and issue groups."""
+
+from fastapi import Response
+
+from preflight.api.downloads import send_stored
+from preflight.console.routing import SCAN, page
+from preflight.console.visit import Visit
+from preflight.console.wording import PAGE_STATUSES
+from preflight.scans.reading import get_scan
+from preflight.sites import pages
+
+
+@page(SCAN + "/pages", "scans:read")
+def site_pages(visit: Visit) -> Response:
+    scan = visit.fetch(get_scan, visit.path["scan_id"]).record
+    found = visit.fetch(pages.list_pages, scan.id, visit.paging(), visit.chosen("status", PAGE_STATUSES))
+    return visit.show("site_pages.html", scan=scan, pages=found)
+
+
+@page(SCAN + "/groups", "scans:read")
+def site_groups(visit: Visit) -> Response:
+    scan = visit.fetch(get_scan, visit.path["scan_id"]).record
+    groups = visit.fetch(pages.list_issue_groups, scan.id, visit.paging(25))
+    return visit.show("site_groups.html", scan=scan, groups=groups)
+
+
+@page(SCAN + "/pages/{page_id}/report", "reports:read")
+def download_page_report(visit: Visit) -> Response:
+    download = pages.get_page_report(visit.runtime, visit.actor, visit.path["scan_id"], visit.path["page_id"], "html")
+    return send_stored(visit.request, visit.runtime.store, download)

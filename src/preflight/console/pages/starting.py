@@ -1,0 +1,114 @@
+"""Starting a scan, for the first time or again."""
+
+from typing import Any
+
+from fastapi import Response
+
+from preflight.api.call import json_response
+from preflight.assessment.plan import GatePolicy
+from preflight.console.file_scans import TOO_LARGE, FileScan, scan_files
+from preflight.console.routing import PROJECT, action, page
+from preflight.console.scan_form import request_from, start, web_asset
+from preflight.console.visit import Visit
+from preflight.engines.intake.contract import MAX_BYTES
+from preflight.platform.errors import invalid
+from preflight.platform.paging import PageRequest
+from preflight.platform.runtime import Db
+from preflight.policy.registry import catalog_of
+from preflight.policy.rule_packs import get_rule_pack, list_rule_packs
+from preflight.reports.text import counted
+from preflight.scans.inputs import MAX_SITE_PAGES
+from preflight.scans.reading import get_scan
+from preflight.scans.sources import retained_source
+from preflight.scans.tables import Scan
+from preflight.standards.indications import EAA_SERVICES
+from preflight.tenants.access import Actor
+from preflight.tenants.organizations import find_organization
+
+KINDS = {"files": "Files", "url": "One web page", "site": "Whole site", "html": "Pasted HTML"}
+# For a browser without script, which sends all files in one request.
+MAX_FORM_BYTES = 500 << 20
+
+
+@page(PROJECT + "/new-scan", "scans:write")
+def new_scan(visit: Visit) -> Response:
+    return _show_form(visit, [])
+
+
+@action(PROJECT + "/new-scan", "scans:write", new_scan, MAX_FORM_BYTES)
+def start_scan(visit: Visit) -> Response:
+    kind = visit.form.choice("kind", KINDS)
+    if kind == "files":
+        return _start_files(visit)
+    asset = {"type": "html", "html": visit.form.raw("html")} if kind == "html" else web_asset(visit.form, kind)
+    return visit.go(visit.url("scan_summary", scan_id=start(visit, request_from(visit, asset)).id))
+
+
+def _start_files(visit: Visit) -> Response:
+    files = scan_files(visit)
+    if visit.wants_json:
+        return json_response(files)
+    if refused := sum(each.state == "refused" for each in files):
+        visit.problem = invalid(f"{counted(refused, 'file')} could not be scanned. The list below says why.")
+    if any(each.state != "started" for each in files):
+        return _show_form(visit, files)
+    if len(files) == 1:
+        return visit.go(files[0].scan_url)
+    return visit.go(visit.url("scans"), f"{len(files):,} scans have started.")
+
+
+def _show_form(visit: Visit, files: list[FileScan]) -> Response:
+    earlier = visit.fetch(get_scan, visit.query["again"]) if visit.query.get("again") else None
+    kind = _kind_of(earlier) if earlier else visit.chosen("kind", KINDS) or "files"
+    with visit.runtime.read() as db:
+        organization = find_organization(db, visit.member.organization_id)
+        kept = retained_source(db, earlier) if earlier else None
+        packs = list_rule_packs(db, visit.actor, visit.actor.project_id, PageRequest("new scan", limit=1000)).data
+        gate = _own_gate(db, visit.actor, earlier) if earlier else None
+    catalog = catalog_of(visit.runtime.settings)
+    offered = catalog.selectable("url" if kind in ("url", "html") else None)
+    used = [each.partition("@")[0] for each in earlier.record.resolved_profiles] if earlier else ["wcag-2.2-aa"]
+    return visit.show(
+        "new_scan.html",
+        kinds=KINDS,
+        kind=kind,
+        earlier=earlier,
+        kept=kept,
+        files=files,
+        organization=organization,
+        profiles=[each for each in offered if catalog.resolve(each.name) == each],
+        used=used,
+        declared=_declarations(earlier),
+        earlier_gate=gate,
+        packs={"": "None"} | {each.id: each.name for each in packs} if packs else {},
+        services={"": "Not stated"} | {each: _service_name(each) for each in [*sorted(EAA_SERVICES), "other"]},
+        limits={"bytes": MAX_BYTES, "too_large": TOO_LARGE, "pages": MAX_SITE_PAGES},
+    )
+
+
+def _kind_of(scan: Scan) -> str:
+    if scan.target:
+        return "site" if scan.record.site else "url"
+    return "files" if scan.upload_id else "html"
+
+
+def _own_gate(db: Db, actor: Actor, scan: Scan) -> GatePolicy | None:
+    """None where it was the rule pack's, so that the pack's latest applies."""
+    pin = scan.record.rule_pack
+    inherited = get_rule_pack(db, actor, pin.id, pin.version).quality_gate if pin else None
+    return None if scan.plan.gate == inherited else scan.plan.gate
+
+
+def _service_name(category: str) -> str:
+    return category.capitalize().replace("E_", "E-").replace("_", " ")
+
+
+def _declarations(earlier: Scan | None) -> dict[str, Any]:
+    """As far as the earlier scan's indications quote them."""
+    declared: dict[str, Any] = {}
+    for each in earlier.legal if earlier else ():
+        if each.status == "declared":
+            declared["law"] = each.profile
+            for indication in each.indications:
+                declared |= indication.declarations
+    return {name: ("yes" if value else "no") if isinstance(value, bool) else value for name, value in declared.items()}

@@ -1,0 +1,63 @@
+"""Webhook endpoints and their deliveries."""
+
+from fastapi import Response
+
+from preflight.console.routing import PROJECT, action, page
+from preflight.console.visit import Visit
+from preflight.console.wording import EVENTS
+from preflight.platform.errors import invalid
+from preflight.webhooks import endpoints
+
+ENDPOINT = PROJECT + "/webhooks/{endpoint_id}"
+
+
+@page(PROJECT + "/webhooks", "webhooks:read")
+def webhooks(visit: Visit) -> Response:
+    project_id = visit.actor.project_id
+    deliveries = visit.fetch(endpoints.list_deliveries, project_id, visit.paging(25))
+    found = {each.id: each for each in visit.fetch(endpoints.list_endpoints, project_id)}
+    return visit.show("webhooks.html", endpoints=found, deliveries=deliveries)
+
+
+@action(PROJECT + "/webhooks", "webhooks:write", webhooks)
+def create_webhook(visit: Visit) -> Response:
+    form, events = visit.form, visit.form.texts("events")
+    if not events:
+        raise invalid("Choose at least one event.", field="events")
+    request = endpoints.CreateWebhookEndpoint.model_validate(
+        {
+            "project_id": visit.actor.project_id,
+            "url": form.text("url"),
+            # All of them includes those of later versions.
+            "events": None if set(events) == set(EVENTS) else events,
+            "description": form.text("description") or None,
+        }
+    )
+    endpoints.check_target(visit.runtime.settings, request.url, resolve=True)
+    secret = visit.change(endpoints.create_endpoint, request).secret
+    return visit.go(visit.url("webhooks"), "Copy the signing secret now. It is not shown again.", secret)
+
+
+@action(ENDPOINT + "/switch", "webhooks:write", webhooks)
+def switch_webhook(visit: Visit) -> Response:
+    enabled = visit.form.ticked("enabled")
+    visit.change(endpoints.set_endpoint_enabled, visit.path["endpoint_id"], enabled=enabled)
+    return visit.go(visit.url("webhooks"), f"The webhook is {'on' if enabled else 'off'}.")
+
+
+@action(ENDPOINT + "/rotate", "webhooks:write", webhooks)
+def rotate_webhook_secret(visit: Visit) -> Response:
+    secret = visit.change(endpoints.rotate_secret, visit.path["endpoint_id"]).secret
+    return visit.go(visit.url("webhooks"), "Copy the new secret now. The old one also signs for 24 hours.", secret)
+
+
+@action(ENDPOINT + "/test", "webhooks:write", webhooks)
+def test_webhook(visit: Visit) -> Response:
+    visit.change(endpoints.send_test, visit.path["endpoint_id"])
+    return visit.go(visit.url("webhooks"), "A test is on its way. It is listed under Deliveries.")
+
+
+@action(PROJECT + "/deliveries/{delivery_id}/replay", "webhooks:write", webhooks)
+def replay_delivery(visit: Visit) -> Response:
+    visit.change(endpoints.replay_delivery, visit.path["delivery_id"])
+    return visit.go(visit.url("webhooks"), "The event is being sent again.")

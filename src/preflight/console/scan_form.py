@@ -1,0 +1,103 @@
+"""Turns the form for a new scan into the request that the API would be sent."""
+
+import re
+from typing import Any
+
+from preflight.console.forms import Form
+from preflight.console.gate_form import gate_from
+from preflight.console.visit import Visit
+from preflight.console.wording import QUESTIONS
+from preflight.platform.errors import Refusal, invalid
+from preflight.policy.registry import resolve_profiles
+from preflight.reports.model import ScanRecord
+from preflight.scans.admission import create_scan
+from preflight.scans.comparing import last_result_for
+from preflight.scans.inputs import CreateScan
+from preflight.standards.legal import LegalContextError, check_context
+from preflight.standards.legal_context import LegalContext
+from preflight.standards.rules import AssetType
+
+WAIT_MS = 30_000
+_DECLARATIONS = QUESTIONS | {"entity_population": "Population served", "service_category": "Kind of service"}
+
+
+def request_from(visit: Visit, asset: dict[str, Any]) -> CreateScan:
+    form = visit.form
+    profiles = list(dict.fromkeys([*form.texts("profiles"), *form.texts("law")]))
+    return CreateScan.model_validate(
+        {
+            "project_id": visit.actor.project_id,
+            "environment": form.text("environment") or "production",
+            "asset": asset,
+            "asset_key": form.text("asset_key") or None,
+            "profiles": profiles,
+            "rule_pack_id": form.text("rule_pack_id") or None,
+            "options": {
+                "depth": form.text("depth") or None,
+                "include_screenshots": form.ticked("include_screenshots"),
+                "include_excerpts": not form.ticked("no_excerpts"),
+            },
+            "quality_gate": gate_from(form),
+            "legal_context": _legal_context(visit),
+        }
+    )
+
+
+def start(visit: Visit, request: CreateScan, file_type: AssetType | None = None) -> ScanRecord:
+    """Against the last result of the same thing, where there is one."""
+    if file_type:
+        # PDF/UA, chosen for a mixed lot of files, is for the PDFs among them.
+        chosen = resolve_profiles(visit.runtime.settings, request.profiles)
+        if not (fitting := [profile.id for profile in chosen if file_type in profile.asset_types]):
+            raise Refusal(422, "profile_not_supported", "The chosen standards are for PDFs only. Add WCAG.")
+        request = request.model_copy(update={"profiles": fitting})
+    options = request.options.model_copy(update={"compare_to_baseline": visit.change(last_result_for, request)})
+    return visit.change(create_scan, request.model_copy(update={"options": options}))
+
+
+def web_asset(form: Form, kind: str) -> dict[str, Any]:
+    url, selector = form.text("url"), form.text("selector")
+    if not url:
+        raise invalid("Give the address to scan, such as https://example.org.", field="url")
+    asset = {
+        "type": kind,
+        "url": re.sub(r"^\w+(?=://)", lambda scheme: scheme[0].lower(), url) if "://" in url else f"https://{url}",
+        "viewport": form.text("viewport") or "desktop",
+        "wait": {"strategy": "selector", "selector": selector, "timeout_ms": WAIT_MS} if selector else None,
+        "headers": _pairs(form.lines("headers"), ":", "headers"),
+        "cookies": _pairs([each for line in form.lines("cookies") for each in line.split(";") if each], "=", "cookies"),
+    }
+    if kind == "site":
+        asset |= {name: form.lines(name) for name in ("include", "exclude")}
+        asset |= {name: form.ticked(name) for name in ("include_documents", "follow_links")}
+        if (most := form.number("max_pages")) is not None:
+            asset["max_pages"] = most
+    return asset
+
+
+def _pairs(lines: list[str], sign: str, field: str) -> dict[str, str]:
+    if not all(sign in line for line in lines):
+        raise invalid(f"Write each of the {field} as name{sign}value, one to a line.", field=field)
+    return {name.strip(): value for name, _, value in (line.partition(sign) for line in lines)}
+
+
+def _legal_context(visit: Visit) -> LegalContext | None:
+    form = visit.form
+    if not form.text("law"):
+        return None
+    [law] = resolve_profiles(visit.runtime.settings, [form.text("law")])
+    declared = {
+        "profile": law.id,
+        "jurisdiction": "EU" if law.name.startswith("eu-") else next(iter(law.jurisdictions), ""),
+        "entity_population": form.number("entity_population"),
+        **{name: form.text(name) or None for name in ("service_category", "publication_date", "claimed_exemption")},
+        **{name: {"yes": True, "no": False}.get(form.text(name)) for name in QUESTIONS},
+    }
+    context = LegalContext.model_validate(declared)
+    try:
+        check_context(context, [law])
+    except LegalContextError as error:
+        asked = ", ".join(f"“{_DECLARATIONS.get(name, name)}”" for name in error.missing)
+        message = f"{law.title} needs an answer to {asked}." if asked else error.message
+        raise invalid(message, field=next(iter(error.missing), "law")) from error
+    return context

@@ -1,0 +1,143 @@
+"""One request to the console: who makes it, in which project, and the ways to answer."""
+
+import re
+from collections.abc import Collection
+from typing import ParamSpec, TypeVar
+from urllib.parse import quote, urlencode
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from preflight.api.call import Operation
+from preflight.console.cookies import Cookies, Notice
+from preflight.console.forms import Form
+from preflight.console.rendering import render_template
+from preflight.console.routing import ROUTES, Audience
+from preflight.engines.runner import Engines
+from preflight.platform.errors import Refusal, not_found
+from preflight.platform.paging import PageRequest
+from preflight.platform.runtime import Runtime
+from preflight.tenants.access import Actor
+from preflight.tenants.organizations import find_project, list_projects
+from preflight.tenants.people.members import names_of
+from preflight.tenants.people.roles import Member, Right
+from preflight.tenants.people.sessions import member_of
+from preflight.tenants.tables import Project
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Choice = TypeVar("Choice", bound=str)
+PAGE_SIZE = 50
+
+
+class Visit:
+    def __init__(self, request: Request, engines: Engines) -> None:
+        self.request, self.engines = request, engines
+        self.runtime: Runtime = request.app.state.runtime
+        self.path: dict[str, str] = request.path_params
+        self.query = request.query_params
+        self.base_url = (self.runtime.settings.base_url or str(request.base_url)).rstrip("/")
+        self.cookies = Cookies(request, self.runtime.vault, secure=self.base_url.startswith("https:"))
+        self.form = Form()
+        self.problem: Refusal | None = None
+        self.signed_in: Member | None = None
+        # The one in the path. Elsewhere, an organization's only project stays in the menu.
+        self.project: Project | None = None
+
+    def admit(self, audience: Audience) -> None:
+        """Another organization's project looks like none at all, whatever the role."""
+        with self.runtime.read() as db:
+            self.signed_in = member_of(db, self.cookies.token) if self.cookies.token else None
+            if audience == "anyone":
+                return
+            member = self.member
+            if "project_id" in self.path:
+                project = find_project(db, self.path["project_id"])
+                if project.organization_id != member.organization_id:
+                    raise not_found("project")
+                self.project = project
+            elif len(projects := list_projects(db, member.organization_id)) == 1:
+                self.project = projects[0]
+        if audience != "member":
+            member.require(audience)
+
+    @property
+    def member(self) -> Member:
+        if self.signed_in is None:
+            raise Refusal(401, "unauthenticated", "Your session has ended. Sign in again.")
+        return self.signed_in
+
+    @property
+    def actor(self) -> Actor:
+        return self.member.actor(self.path.get("project_id", ""))
+
+    @property
+    def address(self) -> str:
+        return self.request.client.host if self.request.client else ""
+
+    @property
+    def wants_json(self) -> bool:
+        """The script asks so when it sends files one by one."""
+        return self.request.headers.get("accept") == "application/json"
+
+    @property
+    def here(self) -> str:
+        query = self.request.url.query
+        return quote(self.request.scope["path"]) + (f"?{query}" if query else "")
+
+    def can(self, right: Right) -> bool:
+        return self.signed_in is not None and self.signed_in.can(right)
+
+    def fetch(self, operation: Operation[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        with self.runtime.read() as db:
+            return operation(db, self.actor, *args, **kwargs)
+
+    def change(self, operation: Operation[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        with self.runtime.write() as db:
+            return operation(db, self.actor, *args, **kwargs)
+
+    def names(self, ids: Collection[str]) -> dict[str, str]:
+        with self.runtime.read() as db:
+            known = names_of(db, self.member.organization_id, ids)
+        return {each: known.get(each, "A former member or key") for each in ids}
+
+    def chosen(self, name: str, options: Collection[Choice]) -> Choice | None:
+        """A filter in the address. One that is not on offer is no filter."""
+        return next((option for option in options if option == self.query.get(name)), None)
+
+    def paging(self, limit: int = PAGE_SIZE) -> PageRequest:
+        context = f"{self.member.id} {self.at_cursor(None)}"
+        return PageRequest(context, self.query.get("cursor") or None, limit)
+
+    def at_cursor(self, cursor: str | None) -> str:
+        query = {name: value for name, value in sorted(self.query.items()) if value} | {"cursor": cursor}
+        return _with_query(quote(self.request.scope["path"]), query)
+
+    def url(self, route: str, /, **values: object) -> str:
+        """Ids that are not given are those of this request. Values that the path has no place for go in the query."""
+        known = ({"project_id": self.project.id} if self.project else {}) | self.path
+
+        def fill(match: re.Match[str]) -> str:
+            return quote(str(values.pop(match[1]) if match[1] in values else known[match[1]]), safe="")
+
+        return _with_query(re.sub(r"{(\w+)}", fill, ROUTES[route].path), values)
+
+    def back_or(self, fallback: str) -> str:
+        """Where a form or link asks to return to, if that is within the console."""
+        back = self.form.text("back") or self.query.get("back", "")
+        return back if re.fullmatch(r"/console/[!-\[\]-~]*", back) else fallback
+
+    def show(self, template: str, /, **context: object) -> Response:
+        notice = self.cookies.take_notice() if self.request.method == "GET" else None
+        html = render_template(template, visit=self, url=self.url, can=self.can, notice=notice, **context)
+        return HTMLResponse(html, self.problem.status if self.problem else 200)
+
+    def go(self, url: str, message: str | None = None, secret: str | None = None) -> Response:
+        if message:
+            self.cookies.leave_notice(Notice(message, secret))
+        return RedirectResponse(url, 303)
+
+
+def _with_query(path: str, values: "dict[str, object] | dict[str, str | None]") -> str:
+    query = urlencode({name: value for name, value in values.items() if value})
+    return f"{path}?{query}" if query else path

@@ -1,0 +1,121 @@
+"""The console's own words. Those for results are the reports'."""
+
+from typing import Any
+
+from preflight.platform.errors import Refusal
+from preflight.reports.formats import FormatName
+from preflight.reports.model import PageStatus, ScanRecord
+from preflight.scans.inventory import AssetRecord
+from preflight.standards.profiles import Profile
+from preflight.tenants.access import Scope
+from preflight.tenants.organizations import Retention
+from preflight.tenants.tables import Role
+from preflight.usage.prices import Component
+from preflight.webhooks.tables import EventType
+
+ROLES: dict[Role, str] = {
+    "viewer": "Reads results, reports, policy and usage.",
+    "developer": "Scans, reviews and suppresses, and edits rule packs and webhooks.",
+    "admin": "As a developer, and manages projects, keys and members.",
+    "owner": "Does everything, and manages other owners and the organization.",
+    "billing": "Sees usage and nothing else.",
+}
+SCOPES: dict[Scope, str] = {
+    "scans:write": "Upload, scan, review and delete",
+    "scans:read": "Read scans and findings",
+    "reports:read": "Download reports",
+    "rule-packs:read": "Read rule packs and suppressions",
+    "rule-packs:write": "Change rule packs and suppressions",
+    "webhooks:read": "Read webhooks",
+    "webhooks:write": "Change webhooks",
+    "usage:read": "Read usage",
+}
+EVENTS: dict[EventType, str] = {
+    "scan.completed": "A scan ends",
+    "upload.ready": "An upload is ready",
+    "upload.rejected": "An upload is rejected",
+    "usage.threshold_reached": "Credits run low",
+    "webhook.test": "A test is sent",
+}
+RETENTIONS: dict[Retention, str] = {"0h": "Only until scanned", "24h": "24 hours", "7d": "7 days", "30d": "30 days"}
+COMPONENTS: dict[Component, str] = {
+    "web_pages": "Web pages",
+    "html_documents": "HTML documents",
+    "document_pages": "PDF and Word pages",
+    "screenshots": "Screenshots",
+}
+PROGRESS = {
+    "created": "Waiting",
+    "awaiting_upload": "Waiting",
+    "queued": "Waiting",
+    "fetching": "Fetching",
+    "scanning": "Checking",
+    "normalizing": "Sorting findings",
+    "reporting": "Writing reports",
+}
+PAGE_STATUSES: dict[PageStatus, str] = {
+    "completed": "Scanned",
+    "failed": "Not scanned",
+    "skipped": "Skipped",
+    "cancelled": "Cancelled",
+    "active": "Checking",
+    "queued": "Waiting",
+}
+FORMATS: dict[FormatName, tuple[str, str]] = {
+    "html": ("HTML report", "One file to read, print or send on."),
+    "xlsx": ("Excel workbook", "Findings and coverage, to sort and share out."),
+    "acr": ("Conformance report (ACR)", "A draft in Excel, from the automated checks alone."),
+    "openacr": ("OpenACR", "The same draft, as YAML."),
+    "evidence": ("Signed evidence", "Proves what was scanned and found. Check it with `preflight verify`."),
+    "json": ("JSON report", "The whole result, for programs."),
+    "data": ("Site data", "Every page and finding, in a ZIP."),
+    "sarif": ("SARIF", "For code scanning tools."),
+    "junit": ("JUnit XML", "For build servers."),
+}
+DECISIONS = {"confirm": "Confirmed", "dismiss": "Dismissed"}
+# The members of a legal context that are answered with yes or no.
+QUESTIONS = {
+    "public_sector": "Is the publisher a public body?",
+    "special_district": "Is it a special district government?",
+    "consumer_facing": "Is the service offered to consumers?",
+    "microenterprise_service_provider": "Is the provider a microenterprise?",
+    "archive_content": "Is the content only archived?",
+    "third_party_control": "Does a third party control it?",
+    "administrative_service": "Is it needed for a public service?",
+}
+_TITLES = {403: "You cannot do this", 404: "There is nothing here", 409: "Not possible now", 410: "This link has ended"}
+
+
+def title_of(problem: Refusal) -> str:
+    return _TITLES.get(problem.status, "Something went wrong" if problem.status >= 500 else "That did not work")
+
+
+def message_of(problem: Refusal) -> str:
+    """The API's advice about keys and cursors means nothing here."""
+    if problem.code == "not_found" and "key's project" in problem.message:
+        return "It may have been deleted, or the address may be wrong."
+    if "This cursor" in problem.message:
+        return "This link to a page of a list was made for someone else. Open the list from the menu."
+    return problem.message
+
+
+def titles_of(profiles: list[Profile]) -> list[tuple[str, str]]:
+    return [(each.id, each.title) for each in profiles]
+
+
+def name_of(scan: ScanRecord | AssetRecord) -> str:
+    return "Pasted HTML" if scan.asset_key == "inline" else scan.asset_key
+
+
+def action_of(action: str) -> str:
+    """An entry of the audit trail, such as "scan.created"."""
+    return action.replace(".", " ").replace("_", " ").capitalize()
+
+
+def detail_of(value: Any) -> str:
+    if isinstance(value, dict):
+        pairs = ((name, each) for name, each in value.items() if each is not None)
+        return "; ".join(f"{name.replace('_', ' ')}: {detail_of(each)}" for name, each in pairs)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(map(detail_of, value)) if isinstance(value, list | tuple) else str(value)

@@ -59,7 +59,7 @@ def web_asset(form: Form, kind: str) -> dict[str, Any]:
     url, selector = form.text("url"), form.text("selector")
     if not url:
         raise invalid("Give the address to scan, such as https://example.org.", field="url")
-    asset = {
+    asset: dict[str, Any] = {
         "type": kind,
         "url": re.sub(r"^\w+(?=://)", lambda scheme: scheme[0].lower(), url) if "://" in url else f"https://{url}",
         "viewport": form.text("viewport") or "desktop",

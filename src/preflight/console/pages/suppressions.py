@@ -1,6 +1,7 @@
 """Suppressions: made from a finding or for a rule, listed and revoked."""
 
 from datetime import UTC, date, datetime, time
+from typing import Literal
 
 from fastapi import Response
 
@@ -14,15 +15,16 @@ from preflight.policy.registry import catalog_of, list_rules
 from preflight.scans.findings import find_finding
 from preflight.scans.reading import get_scan
 
+_STATES: tuple[Literal["active", "expired", "revoked"], ...] = ("active", "expired", "revoked")
 _DONE = "Suppressed from the next scan on. Finished scans are signed, and stay as they are."
 
 
 @page(PROJECT + "/suppressions", "rule-packs:read")
 def suppressions(visit: Visit) -> Response:
-    state = visit.chosen("state", ("expired", "revoked"))
-    found = visit.fetch(policy.list_suppressions, visit.actor.project_id, state or "active", visit.paging())
+    state = visit.chosen("state", _STATES) or _STATES[0]
+    found = visit.fetch(policy.list_suppressions, visit.actor.project_id, state, visit.paging())
     names = visit.names({each.created_by for each in found.data})
-    return visit.show("suppressions.html", suppressions=found, state=state or "active", names=names, rule=find_rule)
+    return visit.show("suppressions.html", suppressions=found, state=state, names=names, rule=find_rule)
 
 
 @page(PROJECT + "/suppressions/new", "rule-packs:write")

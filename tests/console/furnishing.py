@@ -30,13 +30,20 @@ def furnish(service, tenant, site):
     endpoint = tenant.create("/v1/webhook-endpoints", url=f"{site.url}/hook", description="Ticket system")
     pack = tenant.create("/v1/rule-packs", name="Library policy", rules={"pdf.language": {"severity": "minor"}})
     suppression = tenant.create("/v1/suppressions", reason="Replaced in May", match={"rule_id": "pdf.title"})
-    gated = {"profiles": [WCAG, "us-section-508-ict@latest"], "asset_key": "Seed guide.pdf", "quality_gate": {}}
-    gated |= {"legal_context": {"jurisdiction": "US", "public_sector": True}}
+    gated = {
+        "profiles": [WCAG, "us-section-508-ict@latest"],
+        "asset_key": "Seed guide.pdf",
+    }
+    gated |= {
+        "quality_gate": {"block_on": ["critical"]},
+        "legal_context": {"jurisdiction": "US", "public_sector": True},
+    }
     first = tenant.scan(tenant.asset_of(ROOT / "examples/mended.pdf"), **gated)
     options = {"compare_to_baseline": first["id"]}
     document = tenant.scan(tenant.asset_of(ROOT / "examples/faulty.pdf"), options=options, **gated)
     whole = tenant.scan({"type": "site", "url": site.url, "include_documents": True})
-    pictured = tenant.scan({"type": "url", "url": site.url}, options={"depth": "standard", "include_screenshots": True})
+    options = {"depth": "standard", "include_screenshots": True}
+    pictured = tenant.scan({"type": "url", "url": f"{site.url}/about"}, options=options)
     failed = tenant.scan({"type": "url", "url": f"{site.url}/missing"})
     doubts = tenant.findings(document, outcome="needs_review")
     with service.runtime.write() as db:

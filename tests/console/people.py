@@ -27,7 +27,7 @@ def secret_in(response):
 
 class Person:
     def __init__(self, url, **ids):
-        self.url, self.ids = url, ids
+        self.url, self.ids, self.pinned = url, ids, {}
         self.http = httpx.Client(base_url=url, timeout=60, verify=False, follow_redirects=True)
 
     @classmethod
@@ -43,7 +43,7 @@ class Person:
         return person
 
     def path(self, route, **ids):
-        return ROUTES[route].path.format(**self.ids | ids)
+        return ROUTES[route].path.format(**self.ids | ids | self.pinned)
 
     def open(self, route, query=None, **ids):
         return self.http.get(self.path(route, **ids), params=query)

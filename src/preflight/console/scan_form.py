@@ -11,7 +11,7 @@ from preflight.platform.errors import Refusal, invalid
 from preflight.policy.registry import resolve_profiles
 from preflight.reports.model import ScanRecord
 from preflight.scans.admission import create_scan
-from preflight.scans.comparing import last_result_for
+from preflight.scans.comparing import key_apart_from_site, last_result_for
 from preflight.scans.inputs import CreateScan
 from preflight.standards.legal import LegalContextError, check_context
 from preflight.standards.legal_context import LegalContext
@@ -51,6 +51,7 @@ def start(visit: Visit, request: CreateScan, file_type: AssetType | None = None)
         if not (fitting := [profile.id for profile in chosen if file_type in profile.asset_types]):
             raise Refusal(422, "profile_not_supported", "The chosen standards are for PDFs only. Add WCAG.")
         request = request.model_copy(update={"profiles": fitting})
+    request = request.model_copy(update={"asset_key": visit.fetch(key_apart_from_site, request)})
     options = request.options.model_copy(update={"compare_to_baseline": visit.change(last_result_for, request)})
     return visit.change(create_scan, request.model_copy(update={"options": options}))
 

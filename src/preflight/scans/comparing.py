@@ -1,7 +1,7 @@
 """Finds what a scan can be compared with, and the findings behind a comparison."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
 
@@ -22,14 +22,15 @@ SCANS_CONSIDERED = 100
 
 def comparable_scans(db: Db, actor: Actor, asset_key: str, kind: Kind) -> list[ScanRecord]:
     """Among the asset's latest completed scans, newest first."""
-    actor.require("scans:read")
-    digest = hashlib.sha256(asset_key.encode()).hexdigest()
-    asset = select(Asset.id).where(Asset.project_id == actor.project_id, Asset.key_sha256 == digest).scalar_subquery()
-    query = select(Scan.record).where(
-        Scan.asset_id == asset, Scan.status == "completed", Scan.environment.in_(actor.environments), ~Scan.deleting
-    )
-    records = db.scalars(query.order_by(Scan.id.desc()).limit(SCANS_CONSIDERED))
-    return [record for record in records if record.comparison_kind() == kind]
+    return [record for record in _completed(db, actor, asset_key) if record.comparison_kind() == kind]
+
+
+def key_apart_from_site(db: Db, actor: Actor, request: CreateScan) -> str | None:
+    """A site and its start page have one key by default, so the page's result would take the site's place."""
+    if request.asset_key or request.asset.type != "url":
+        return request.asset_key
+    key = subject_of(db, actor, request.asset).default_key
+    return f"{key} (one page)" if any(record.site for record in _completed(db, actor, key)) else None
 
 
 def last_result_for(db: Db, actor: Actor, request: CreateScan) -> str | None:
@@ -45,3 +46,13 @@ def last_result_for(db: Db, actor: Actor, request: CreateScan) -> str | None:
 def findings_with(db: Db, actor: Actor, scan_id: str, fingerprints: Collection[str]) -> list[Finding]:
     query = select(FindingRow.finding).where(among(get_scan(db, actor, scan_id).id))
     return list(db.scalars(query.where(FindingRow.fingerprint.in_(fingerprints)).order_by(FindingRow.position)))
+
+
+def _completed(db: Db, actor: Actor, asset_key: str) -> Sequence[ScanRecord]:
+    actor.require("scans:read")
+    digest = hashlib.sha256(asset_key.encode()).hexdigest()
+    asset = select(Asset.id).where(Asset.project_id == actor.project_id, Asset.key_sha256 == digest).scalar_subquery()
+    query = select(Scan.record).where(
+        Scan.asset_id == asset, Scan.status == "completed", Scan.environment.in_(actor.environments), ~Scan.deleting
+    )
+    return db.scalars(query.order_by(Scan.id.desc()).limit(SCANS_CONSIDERED)).all()

@@ -1,0 +1,133 @@
+"""From the first run of `preflight serve` to a downloaded report, in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from preflight.engines.web.browser import find_browser
+from tests.console.people import COOKIE, PASSWORD
+from tests.harness.web import page as markup
+
+expect.set_options(timeout=60_000)
+
+
+class Pointer:
+    def __init__(self, page):
+        self.page = page
+
+    def press(self, role, name):
+        self.page.get_by_role(role, name=name).first.click()
+
+    def write(self, label, text):
+        self.page.get_by_label(label).fill(text)
+
+    def open_chooser(self):
+        self.page.get_by_label("Files to scan").click()
+
+
+class Keyboard(Pointer):
+    def reach(self, control):
+        expect(control).to_be_visible()
+        for _ in range(80):
+            if control.evaluate("control => control === document.activeElement"):
+                return
+            self.page.keyboard.press("Tab")
+        pytest.fail(f"The Tab key never reaches {control}.")
+
+    def press(self, role, name):
+        self.reach(self.page.get_by_role(role, name=name).first)
+        self.page.keyboard.press("Enter")
+
+    def write(self, label, text):
+        self.reach(self.page.get_by_label(label))
+        self.page.keyboard.type(text)
+
+    def open_chooser(self):
+        self.reach(self.page.get_by_label("Files to scan"))
+        self.page.keyboard.press("Space")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_browser(None))
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(locale="en-US") as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+        yield page
+        assert errors == []
+
+
+def open_as(person, page, route, **ids):
+    page.context.add_cookies([{"name": COOKIE, "value": person.http.cookies[COOKIE], "url": person.url}])
+    page.goto(person.url + person.path(route, **ids))
+
+
+@pytest.mark.parametrize("means", [Pointer, Keyboard])
+def test_from_the_first_run_to_a_suppression_and_a_report(deployment, page, examples, means):
+    server, user = deployment.serve(), means(page)
+    link = re.search(r"Console: +(\S+)", server.log.read_text())[1]
+    page.goto(link)
+    for label, text in (("Your name", "The lead"), ("Email", "lead@example.org"), ("Password", PASSWORD)):
+        user.write(label, text)
+    user.press("button", "Create the account")
+    user.press("link", "Start the first scan")
+    with page.expect_file_chooser() as chooser:
+        user.open_chooser()
+    chooser.value.set_files(examples / "faulty.pdf")
+    user.press("button", "Start the scan")
+    expect(page.get_by_role("heading", name="Failures found")).to_be_visible()
+    user.press("link", "Figure has no alternative text")
+    user.press("link", re.compile("^Suppress finding"))
+    user.write("Reason", "The map is being redrawn")
+    user.press("button", "Suppress")
+    expect(page.get_by_role("heading", name="Suppressed from the next scan on")).to_be_visible()
+    user.press("link", "Findings of faulty.pdf")
+    user.press("link", "Scan again")
+    user.press("button", "Start the scan")
+    user.press("link", "Downloads")
+    with page.expect_download() as download:
+        user.press("link", "HTML report")
+    assert "The map is being redrawn" in download.value.path().read_text()
+    assert page.request.get(link).status == 410
+    assert server.log.read_text().count(link.rpartition("/")[2]) == 1
+
+
+def test_dropped_files_are_sent_one_by_one(owner, tenant, page, examples):
+    open_as(owner, page, "new_scan")
+    files = [["a.html", [*markup().encode()]], ["b.docx", [*(examples / "faulty.docx").read_bytes()]], ["c.pdf", []]]
+    script = """files => {
+      const data = new DataTransfer();
+      for (const [name, bytes] of files) data.items.add(new File([Uint8Array.from(bytes)], name));
+      return data;
+    }"""
+    page.dispatch_event(".drop", "drop", {"dataTransfer": page.evaluate_handle(script, files)})
+    page.get_by_role("button", name="Start the scan").click()
+    expect(page.get_by_role("alert")).to_contain_text("1 file could not be scanned")
+    assert {each["asset_key"] for each in tenant.all("/v1/scans", project_id=tenant.project_id)} == {"a.html", "b.docx"}
+
+
+def test_progress_gives_way_to_the_result_or_is_cancelled(owner, tenant, page, examples, held_engine):
+    stopped, finished = (tenant.start(tenant.asset_of(examples / "faulty.docx")) for _ in range(2))
+    open_as(owner, page, "scan_summary", scan_id=stopped["id"])
+    page.get_by_role("button", name="Cancel the scan").click()
+    expect(page.get_by_role("heading", name="Cancelled")).to_be_visible()
+    open_as(owner, page, "scan_summary", scan_id=finished["id"])
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    held_engine.set()
+    expect(page.get_by_role("status")).to_have_text("Finished. Failures found")
+
+
+def test_the_menu_opens_on_a_phone(owner, page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    open_as(owner, page, "overview")
+    expect(page.get_by_role("link", name="Members")).to_be_hidden()
+    page.get_by_role("button", name="Menu").click()
+    page.get_by_role("link", name="Members").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Members")

@@ -1,0 +1,140 @@
+"""Every route, tried by every role, by a stranger and by another organization's owner."""
+
+import pytest
+from sqlalchemy import func, select
+
+from preflight.console.routing import ROUTES
+from preflight.tenants.tables import AuditEntry
+from tests.console.furnishing import SITE, furnish
+from tests.console.people import PASSWORD, Person
+from tests.harness.web import page
+
+ROLES = {"owner", "admin", "developer", "viewer", "billing"}
+READERS, WRITERS, MANAGERS = ROLES - {"billing"}, {"owner", "admin", "developer"}, {"owner", "admin"}
+OPEN = {"sign_in_form", "sign_in", "join_form", "join", "static_file"}
+PAGES = {
+    **dict.fromkeys(("home", "account"), ROLES),
+    **dict.fromkeys(("projects", "overview", "inventory", "scans", "scan_summary", "scan_coverage"), READERS),
+    **dict.fromkeys(("scan_comparison", "scan_findings", "one_finding", "page_picture", "scan_checklist"), READERS),
+    **dict.fromkeys(("site_pages", "site_groups", "suppressions", "rule_packs", "rule_pack"), READERS),
+    **dict.fromkeys(("scan_downloads", "download_report", "download_reviewed_acr", "download_screenshot"), READERS),
+    "download_page_report": READERS,
+    **dict.fromkeys(("new_scan", "new_suppression", "suppress_finding_form", "new_rule_pack"), WRITERS),
+    **dict.fromkeys(("edit_rule_pack", "webhooks"), WRITERS),
+    **dict.fromkeys(("project_settings", "api_keys", "members", "one_member", "audit_trail"), MANAGERS),
+    "usage": {"owner", "viewer", "billing"},
+    "organization_settings": {"owner"},
+}
+# In an order in which all can succeed.
+ACTIONS = {
+    "start_scan": (WRITERS, {"kind": "html", "html": page(), "profiles": "wcag-2.2-a@latest", "depth": "standard"}),
+    "cancel_scan": (WRITERS, {}),
+    "decide_finding": (WRITERS, {"decision": "confirm"}),
+    "save_verdicts": (WRITERS, {"verdict-0": "supports"}),
+    "acknowledge_checklist": (WRITERS, {}),
+    "suppress_finding": (WRITERS, {"reach": "finding", "reason": "Known"}),
+    "suppress_rule": (WRITERS, {"rule_id": "pdf.language", "reason": "Known"}),
+    "revoke_suppression": (WRITERS, {}),
+    "create_rule_pack": (WRITERS, {"name": "Strict"}),
+    "save_rule_pack": (WRITERS, {"name": "Strict", "version": "1"}),
+    "create_webhook": (WRITERS, {"events": "webhook.test"}),
+    "test_webhook": (WRITERS, {}),
+    "replay_delivery": (WRITERS, {}),
+    "rotate_webhook_secret": (WRITERS, {}),
+    "switch_webhook": (WRITERS, {}),
+    "delete_source": (WRITERS, {}),
+    "delete_scan": (WRITERS, {}),
+    "delete_asset": (WRITERS, {}),
+    "create_key": (MANAGERS, {"name": "Pipeline", "scopes": "scans:read"}),
+    "revoke_key": (MANAGERS, {}),
+    "invite_member": (MANAGERS, {"email": "new@example.org", "role": "viewer"}),
+    "revoke_invitation": (MANAGERS, {}),
+    "change_role": (MANAGERS, {"role": "developer"}),
+    "offer_password_reset": (MANAGERS, {}),
+    "remove_member": (MANAGERS, {}),
+    "create_project": (MANAGERS, {"name": "Second"}),
+    "rename_project": (MANAGERS, {"name": "Renamed"}),
+    "delete_project": (MANAGERS, {"confirmation": "Renamed"}),
+    "rename_self": (ROLES, {"name": "Renamed"}),
+    "change_password": (ROLES, {"current_password": PASSWORD, "password": PASSWORD * 2}),
+    "sign_out": (ROLES, {}),
+    "save_organization": ({"owner"}, {"name": "Renamed", "allowed_retentions": "7d"}),
+    "delete_organization": ({"owner"}, {"confirmation": "Renamed"}),
+}
+
+
+@pytest.fixture
+def project(service, tenant, web_server):
+    site = web_server(dict(SITE))
+    ids, others = furnish(service, tenant, site)
+    site.routes["/slow"] = site.hang
+    others["cancel_scan"] = {"scan_id": tenant.start({"type": "url", "url": f"{site.url}/slow"})["id"]}
+
+    def attempt(person, route):
+        """Gives the answer, and whether the person changed anything."""
+        count = select(func.count()).where(AuditEntry.actor == getattr(person, "id", "nobody"))
+        with service.runtime.read() as db:
+            before = db.scalar(count)
+        own = ids | others.get(route, {})
+        if route in PAGES:
+            response = person.open(route, **own)
+        else:
+            response = person.send(route, {"url": f"{site.url}/other"} | ACTIONS[route][1], **own)
+        with service.runtime.read() as db:
+            return response, db.scalar(count) != before
+
+    yield attempt
+    tenant.send("POST", f"/v1/scans/{others['cancel_scan']['scan_id']}/cancel")
+
+
+def test_no_route_is_left_out():
+    assert set(ROUTES) == OPEN | set(PAGES) | set(ACTIONS)
+
+
+@pytest.mark.parametrize("role", sorted(ROLES))
+def test_a_role_can_do_its_own_and_no_more(service, tenant, project, role):
+    person = Person.joined(service, tenant, role)
+    for route, allowed in PAGES.items():
+        assert (route, project(person, route)[0].status_code) == (route, 200 if role in allowed else 403)
+    for route, (allowed, _) in ACTIONS.items():
+        response, changed = project(person, route)
+        assert (route, response.status_code, changed) == (
+            (route, 200, True) if role in allowed else (route, 403, False)
+        )
+        if route == "sign_out":
+            person.sign_in(person.email, PASSWORD * 2)
+
+
+def test_strangers_and_other_organizations_get_nothing(service, tenant, project):
+    other = service.tenant()
+    stranger, outsider = Person(service.url), Person.joined(service, other, "owner")
+    for route in (*PAGES, *ACTIONS):
+        assert (route, project(stranger, route)[0].url.path) == (route, "/")
+        if "{" in ROUTES[route].path:
+            response, changed = project(outsider, route)
+            assert (route, response.status_code, changed) == (route, 404, False)
+        elif route in PAGES:
+            shown = project(outsider, route)[0].text
+            assert tenant.project_id not in shown and tenant.organization_id not in shown, route
+    # Nor through a project of their own.
+    outsider.pinned = {"project_id": other.project_id}
+    for route in (each for each in (*PAGES, *ACTIONS) if ROUTES[each].path.count("{") > 1):
+        response, changed = project(outsider, route)
+        assert (route, response.status_code, changed) == (route, 404, False)
+
+
+def test_an_admin_cannot_make_or_touch_an_owner(service, tenant, owner):
+    admin = Person.joined(service, tenant, "admin")
+    tried = [
+        admin.send("invite_member", {"email": "new@example.org", "role": "owner"}),
+        admin.send("change_role", {"role": "owner"}, user_id=admin.id),
+        admin.send("change_role", {"role": "viewer"}, user_id=owner.id),
+        admin.send("offer_password_reset", user_id=owner.id),
+        admin.send("remove_member", user_id=owner.id),
+    ]
+    assert [each.status_code for each in tried] == [403] * 5
+
+
+def test_the_last_owner_stays(owner):
+    tried = [owner.send(route, {"role": "admin"}, user_id=owner.id) for route in ("change_role", "remove_member")]
+    assert [each.status_code for each in tried] == [409, 409]

@@ -121,6 +121,7 @@ CASES = {
         ),
         "small with room": ('<button style="height:16px;margin:20px">Up</button><button>Down</button>', CLEAN),
         "a cramped list": ("<ul><li><a href=/a>Beans</a><li><a href=/b>Peas</a><li><a href=/c>Kale</a></ul>", FAILED),
+        "a large link in a drawing": ("<svg><a href=/a><rect width=60 height=60 /></a></svg>", CLEAN),
         "in sentences": ("<p>Sow <a href=/a>beans</a> now<br>Sow <a href=/b>peas</a> later</p>", CLEAN),
     },
     "label-in-name": {

@@ -60,7 +60,7 @@ preflight.rule("target-size", ({ fail, minimum_size: size }) => {
       (element) =>
         layout.isVisible(element) && semantics.isFocusable(element) && layout.style(element).pointerEvents !== "none",
     )
-    .map((element) => ({ element, box: areaOf(element), href: element.matches("a") ? element.href : null }));
+    .map((element) => ({ element, box: areaOf(element), href: semantics.targetOf(element)?.href }));
   for (const target of targets) target.small = Math.min(widthOf(target.box), heightOf(target.box)) < size - 0.5;
   const near = layout.indexByRow(targets);
   const roomy = new Set(

@@ -4,9 +4,14 @@ import pytest
 
 from tests.console.furnishing import SITE, furnish, pages_of
 from tests.console.people import COOKIE
+from tests.harness.web import Answer
 
 FOR_STRANGERS = ("sign_in_form", "join_form")
 EMPTY = ("overview", "inventory", "scans", "suppressions", "rule_packs", "webhooks")
+
+
+def repeated(response):
+    return Answer(response.content, response.status_code, response.headers["Content-Type"])
 
 
 @pytest.mark.parametrize("viewport", ["desktop", "mobile"])
@@ -15,11 +20,10 @@ def test_no_page_fails_wcag(service, tenant, owner, web_server, viewport):
     service.configure(egress_allow=(site.host, service.url.removeprefix("http://")))
     cookies = {COOKIE: owner.http.cookies[COOKIE]}
 
-    def faults_in(paths):
-        asset = {"type": "url", "viewport": viewport}
-        assets = {name: asset | {"url": service.url + path} for name, path in paths.items()}
+    def faults_in(paths, origin=service.url):
         faults = {}
-        for name, asset in assets.items():
+        for name, path in paths.items():
+            asset = {"type": "url", "url": origin + path, "viewport": viewport}
             scan = auditor.scan(asset | {"cookies": {} if name in FOR_STRANGERS else cookies})
             assert (name, scan["status"], scan["options"]["depth"]) == (name, "completed", "full"), scan
             if scan["result"] in ("detected_failures", "incomplete"):
@@ -29,9 +33,11 @@ def test_no_page_fails_wcag(service, tenant, owner, web_server, viewport):
 
     assert faults_in({name: owner.path(name) for name in EMPTY}) == {}
     paths = pages_of(*furnish(service, tenant, site))
-    # A page that answers 404 is not scanned, so it is checked as markup.
-    refusal = owner.http.get(paths.pop("not_found")).text
-    assert auditor.scan({"type": "html", "html": refusal.replace("<link", "<meta")})["summary"]["failures"] == 0
+    # An answer of 4xx is not scanned, so another server repeats these as pages.
+    refused_form = owner.http.post(paths["new_scan_site"], data={"csrf": owner.csrf(), "kind": "site", "gate": "yes"})
+    site.routes |= {"/refusal": owner.http.get(paths.pop("not_found")).text, "/form": refused_form.text}
+    site.routes["*"] = lambda request: repeated(owner.http.get(request.path))
+    assert faults_in({"refusal": "/refusal", "refused form": "/form"}, site.url) == {}
     assert faults_in(paths) == {}
     site.routes["/slow"] = site.hang
     busy = tenant.start({"type": "url", "url": f"{site.url}/slow"})

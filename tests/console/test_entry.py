@@ -37,13 +37,13 @@ def test_signing_in_never_leads_elsewhere(service, owner, back):
 
 def test_a_wrong_email_and_a_wrong_password_look_alike(service, owner):
     answers = [Person(service.url).sign_in(email, "not the password") for email in (owner.email, "no@example.org")]
-    assert [each.status_code for each in answers] == [400, 400]
+    assert [each.status_code for each in answers] == [422, 422]
     assert text_of(answers[0]) == text_of(answers[1])
 
 
 def test_guessing_is_throttled_for_a_while(service, owner, travel):
     person = Person(service.url)
-    assert {person.sign_in(owner.email, "a wrong guess").status_code for _ in range(PAIR_LIMIT)} == {400}
+    assert {person.sign_in(owner.email, "a wrong guess").status_code for _ in range(PAIR_LIMIT)} == {422}
     refused = person.sign_in(owner.email)
     assert (refused.status_code, int(refused.headers["Retry-After"]) > 0) == (429, True)
     travel(minutes=16)
@@ -74,7 +74,7 @@ def test_cookies_are_secure_behind_https(service):
 
 
 def test_a_session_opens_no_api_and_a_key_no_page(tenant, owner):
-    assert owner.http.get("/v1/whoami").status_code == 401
+    assert owner.http.get("/v1/me").status_code == 401
     assert tenant.get("/console/members").status_code == 303
 
 
@@ -82,7 +82,7 @@ def test_an_invitation_works_once_and_keeps_its_email_and_role(service, tenant, 
     email = f"{tenant.project_id}@example.org"
     link = secret_in(owner.send("invite_member", {"email": email, "role": "billing"}))
     assert link not in owner.open("members").text
-    assert use(link, password="too short")[1].status_code == 400
+    assert use(link, password="too short")[1].status_code == 422
     person, answer = use(link, email="other@example.org", role="owner")
     assert (answer.url.path, f"{email}, billing" in text_of(person.open("account"))) == ("/console/usage", True)
     assert use(link)[1].status_code == 410
@@ -99,7 +99,7 @@ def test_an_invitation_expires(owner, travel):
 def test_a_new_password_ends_the_old_one_and_its_sessions(service, tenant, owner):
     viewer = Person.joined(service, tenant, "viewer")
     person, _ = use(secret_in(owner.send("offer_password_reset", user_id=viewer.id)), password="un mot de passé long")
-    assert (is_signed_in(person), is_signed_in(viewer), viewer.sign_in(viewer.email).status_code) == (True, False, 400)
+    assert (is_signed_in(person), is_signed_in(viewer), viewer.sign_in(viewer.email).status_code) == (True, False, 422)
     viewer.sign_in(viewer.email, "un mot de passe\u0301 long")
     assert is_signed_in(viewer)
 

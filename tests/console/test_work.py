@@ -71,14 +71,14 @@ def test_a_login_is_sent_to_the_page(owner, tenant, web_server):
         ({"kind": "site", "url": "example.org", "max_pages": "25,001"}, "max_pages"),
         ({"kind": "url", "url": "example.org", "cookies": "nameless"}, "cookies"),
         ({"kind": "html", "html": "<p>Kept", "profiles": ""}, "profiles"),
-        ({"kind": "html", "html": "<p>Kept", "law": "us-ada-title-ii-web@latest"}, "public_sector"),
+        ({"kind": "html", "html": "<p>Kept", "law": "us-ada-title-ii@latest"}, "public_sector"),
     ],
 )
 def test_a_refused_form_points_at_the_field_and_keeps_what_was_typed(owner, form, field):
     path = owner.path("start_scan") + f"?kind={form['kind']}"
     answer = owner.http.post(path, data={"csrf": owner.csrf()} | QUICK | form)
     shown = lxml.html.fromstring(answer.text)
-    assert (answer.status_code, shown.xpath("//*[@id='problem']//a/@href")) == (400, [f"#{field}"]), text_of(answer)
+    assert (answer.status_code, shown.xpath("//*[@id='problem']//a/@href")) == (422, [f"#{field}"]), text_of(answer)
     typed = next(name for name in ("url", "html") if name in form)
     assert shown.xpath(f"//*[@id='{field}']") and shown.forms[-1].fields[typed].strip() == form[typed]
 
@@ -88,11 +88,8 @@ def test_the_overview_follows_each_item_s_latest_result(owner, tenant, examples,
     travel(days=2)
     scan_file(owner, tenant, examples / "mended.pdf")
     days = rows(owner.open("overview"), "Risk and open findings by day")
-    before = [
-        "1",
-        *map(str, (first["risk_score"],) * 2),
-        *(str(first["summary"][x]) for x in ("failures", "needs_review")),
-    ]
+    counts = [len(tenant.findings(first, outcome=each)) for each in ("failed", "needs_review")]
+    before = [str(each) for each in (1, first["risk_score"], first["risk_score"], *counts)]
     assert [day[1:] for day in days] == [["1", "0", "0", "0", "0"], before, before]
 
 
@@ -142,10 +139,10 @@ def test_a_rule_pack_is_edited_by_one_person_at_a_time(owner, tenant, examples):
 def test_a_key_is_shown_once_and_works_until_revoked(service, owner, tenant):
     key = secret_in(owner.send("create_key", {"name": "Pipeline", "scopes": "scans:read"}))
     caller = Tenant(service.url, tenant.organization_id, tenant.project_id, key)
-    assert (ok(caller.get("/v1/whoami"))["scopes"], key in owner.open("api_keys").text) == (["scans:read"], False)
+    assert (ok(caller.get("/v1/me"))["scopes"], key in owner.open("api_keys").text) == (["scans:read"], False)
     revoke = lxml.html.fromstring(owner.open("api_keys").text).xpath("//tr//form/@action")[0]
     owner.http.post(revoke, data={"csrf": owner.csrf()})
-    assert caller.get("/v1/whoami").status_code == 401
+    assert caller.get("/v1/me").status_code == 401
 
 
 def test_long_lists_go_on_to_their_end(owner, tenant):

@@ -105,7 +105,9 @@ def fingerprints(parts, stamp=0, save=0):
         if draft.y < 200:
             draft.new_page()
         (FAULTS | EDITS)[part](draft)
-    return {finding.fingerprint for finding in findings(draft.save(), "wcag-2.2-aa", "pdfua-1")}
+    found = findings(draft.save(), "wcag-2.2-aa", "pdfua-1")
+    # Enough added text does need headings.
+    return {finding.fingerprint for finding in found if finding.rule_id != "pdf.headings-missing"}
 
 
 @few

@@ -60,7 +60,7 @@ class Doorway:
                 self._seconds.labels(route, status).observe(seconds)
                 ids = {name: value[:40] for name, value in scope.get("path_params", {}).items() if name.endswith("_id")}
                 fields = {"method": scope["method"], "route": route, "status": status, "ms": round(seconds * 1000, 1)}
-                log.info("request", **fields, key_id=state.get("key_id"), **ids)
+                log.info("request", **{"key_id": state.get("key_id")} | ids, **fields)
         return None
 
 

@@ -22,6 +22,9 @@ SHOW = """(selector, rule, spacing) => {
   if (rule === "web.text-spacing-clipping") document.head.appendChild(document.createElement("style")).append(spacing);
   if (rule.startsWith("web.focus-")) element.focus();
   element.scrollIntoView({ block: element.offsetHeight > 200 ? "start" : "center", behavior: "instant" });
+  // A script can scroll a box that hides its overflow, and a reader cannot.
+  for (let box = element; box; box = box.parentElement)
+    if (getComputedStyle(box).overflowX === "hidden") box.scrollLeft = 0;
   const { left, top, right, bottom } = element.getBoundingClientRect();
   return [left, top, right, bottom];
 }"""

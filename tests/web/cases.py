@@ -109,6 +109,14 @@ CASES = {
             CLEAN,
         ),
         "much lighter": (f'<p>{PROSE} <a href=/a style="text-decoration:none;color:#0072aa">Join</a></p>', CLEAN),
+        "like a far word, and unlike its neighbours": (
+            '<p><span style="color:#03b">static</span> <span>sow</span>(<a href=/a style="text-decoration:none;color:#0072aa">Seed</a> <span>bean</span>)</p>',
+            CLEAN,
+        ),
+        "like its neighbours, and unlike a far word": (
+            '<p><span>static</span> <span style="color:#03b">sow</span>(<a href=/a style="text-decoration:none;color:#0072aa">Seed</a> <span style="color:#03b">bean</span>)</p>',
+            FAILED,
+        ),
         "on a line of its own": (
             f'<p>{PROSE}<br><a href=/a style="text-decoration:none;color:#00c">Join</a></p>',
             CLEAN,
@@ -121,6 +129,14 @@ CASES = {
         ),
         "small with room": ('<button style="height:16px;margin:20px">Up</button><button>Down</button>', CLEAN),
         "a cramped list": ("<ul><li><a href=/a>Beans</a><li><a href=/b>Peas</a><li><a href=/c>Kale</a></ul>", FAILED),
+        "cramped, and repeated with room": (
+            "<p><a href=/a>Beans</a><p><a href=/b>Peas</a><ul><li><a href=/a>Beans</a><li><a href=/b>Peas</a></ul>",
+            CLEAN,
+        ),
+        "cramped, and repeated as cramped": (
+            "<ul><li><a href=/a>Beans</a><li><a href=/b>Peas</a><li><a href=/a>Beans</a><li><a href=/b>Peas</a></ul>",
+            FAILED,
+        ),
         "a large link in a drawing": ("<svg><a href=/a><rect width=60 height=60 /></a></svg>", CLEAN),
         "in sentences": ("<p>Sow <a href=/a>beans</a> now<br>Sow <a href=/b>peas</a> later</p>", CLEAN),
     },

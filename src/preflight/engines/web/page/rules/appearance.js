@@ -53,6 +53,17 @@ function standsOut(text, link, plain) {
   }
 }
 
+/** The elements whose text a link must be told from: the one that holds it, or else its neighbours on either side. */
+function surroundingsOf(link, prose) {
+  const holder = prose.map(dom.parentOf).findLast((element) => dom.holds(element, link));
+  if (holder) return [holder];
+  const elements = prose.map(dom.parentOf).sort((a, b) => dom.positionOf(a) - dom.positionOf(b));
+  const follows = (element) => dom.positionOf(element) > dom.positionOf(link);
+  return [elements.findLast((element) => !follows(element)), elements.find(follows)].filter(Boolean);
+}
+
+const inkOf = (element) => colour.asSeen(colour.parse(style(element).color), element);
+
 preflight.rule("link-in-text", ({ fail }) => {
   const links = dom.query(semantics.LINK).filter((link) => layout.display(link) === "inline");
   for (const link of links) {
@@ -62,14 +73,14 @@ preflight.rule("link-in-text", ({ fail }) => {
     const prose = proseBeside(link);
     // With less text around it than in it, a link is not lost in a block of text.
     if (lettersIn(prose) <= lettersIn(texts)) continue;
-    const plain = prose.map(dom.parentOf).findLast((element) => dom.holds(element, link)) ?? dom.parentOf(prose[0]);
-    if (texts.some((text) => standsOut(text, link, plain))) continue;
-    const [ink, around] = [dom.parentOf(texts[0]), plain].map((element) =>
-      colour.asSeen(colour.parse(style(element).color), element),
-    );
+    const surroundings = surroundingsOf(link, prose);
+    const ink = inkOf(dom.parentOf(texts[0]));
+    const isClear = (plain) => ratio(ink, inkOf(plain)) >= 3 || texts.some((text) => standsOut(text, link, plain));
+    if (surroundings.some(isClear)) continue;
+    const around = inkOf(surroundings[0]);
     const measured = ratio(ink, around);
     // A link that looks just like its text is hidden from everyone alike, which this criterion allows.
-    if (measured >= 3 || colour.hex(ink) === colour.hex(around)) continue;
+    if (colour.hex(ink) === colour.hex(around)) continue;
     const pair = `${colour.hex(ink)} beside ${colour.hex(around)}`;
     fail(
       link,

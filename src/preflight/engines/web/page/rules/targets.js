@@ -63,9 +63,6 @@ preflight.rule("target-size", ({ fail, minimum_size: size }) => {
     .map((element) => ({ element, box: areaOf(element), href: semantics.targetOf(element)?.href }));
   for (const target of targets) target.small = Math.min(widthOf(target.box), heightOf(target.box)) < size - 0.5;
   const near = layout.indexByRow(targets);
-  const roomy = new Set(
-    targets.filter((target) => !target.small && target.href && !target.href.endsWith("#")).map((target) => target.href),
-  );
 
   const isCrowded = ({ element, box, href }) => {
     const [x, y] = centreOf(box);
@@ -79,9 +76,11 @@ preflight.rule("target-size", ({ fail, minimum_size: size }) => {
     });
   };
 
-  const crowded = targets.filter(
-    (target) => target.small && !roomy.has(target.href) && isCrowded(target) && !isExempt(target.element),
-  );
+  const misses = (target) => target.small && isCrowded(target) && !isExempt(target.element);
+  // WCAG is content with another link to the same place that is large enough, has room or stands in a sentence.
+  const linksTo = Map.groupBy(targets, ({ href }) => href);
+  const hasEquivalent = dom.memo((href) => Boolean(href) && !href.endsWith("#") && !linksTo.get(href).every(misses));
+  const crowded = targets.filter((target) => misses(target) && !hasEquivalent(target.href));
   // Cramped lines are one fault of their list, and one change to its style mends them.
   const listOf = ({ element, href }) => (href && layout.isInline(element) && outermostList(element)) || element;
   for (const [place, [{ element, box }, ...others]] of Map.groupBy(crowded, listOf)) {

@@ -11,6 +11,7 @@ from benchmarks.accuracy.pdf import CORPORA, require_corpora
 from benchmarks.accuracy.pdf_damage import DAMAGES, Damage
 from benchmarks.accuracy.pdf_editor import Editor, Unsuitable
 from benchmarks.accuracy.pdf_samples import samples
+from benchmarks.harness import Verdicts
 from preflight.engines.contract import EngineRequest, Observation
 from preflight.engines.pdf.catalog import RULES
 from preflight.engines.pdf.engine import scan
@@ -68,11 +69,12 @@ def trials(source: str, data: bytes, damages: list[Damage], tries: int, seed: in
                     break
 
 
-def main(seed: int) -> None:
+def main(seed: int) -> int:
     require_corpora()
     references = conforming(CORPORA)
     items, pages = review_items(references)
-    print(f"conforming documents: {items} review items on {pages} pages, contrast aside: {5 * items / pages:.2f} per 5")
+    verdict = Verdicts()
+    verdict(5 * items < pages, f"conforming documents: {items} review items on {pages} pages, contrast aside")
     tried: Counter[str] = Counter()
     caught: Counter[str] = Counter()
     for source, data in (samples(seed) | references).items():
@@ -80,9 +82,10 @@ def main(seed: int) -> None:
             tried[trial.damage] += 1
             caught[trial.damage] += trial.caught
     for name in (damage.name for damage in DAMAGES):
-        print(f"{name:36} {caught[name]:3} of {tried[name]:3}  {caught[name] / max(tried[name], 1):4.0%}")
-    print(f"{'all':36} {caught.total():3} of {tried.total():3}  {caught.total() / tried.total():4.0%}")
+        verdict(0 < 0.9 * tried[name] <= caught[name], f"{name:36} {caught[name]:3} of {tried[name]:3}")
+    print(f"In all, {caught.total()} of {tried.total()}.")
+    return verdict.status
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1)
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 1))

@@ -14,6 +14,7 @@ def repeated(response):
     return Answer(response.content, response.status_code, response.headers["Content-Type"])
 
 
+@pytest.mark.timeout(900)
 @pytest.mark.parametrize("viewport", ["desktop", "mobile"])
 def test_no_page_fails_wcag(service, tenant, owner, web_server, viewport):
     site, auditor = web_server(dict(SITE)), service.tenant()

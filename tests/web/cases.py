@@ -340,6 +340,10 @@ CASES = {
             "<style>a{outline:none;transition:9s}a:focus{background:#000}</style><a href=/a>Seeds</a>",
             CLEAN,
         ),
+        "fading in on a slider's thumb": (
+            "<style>input{appearance:none;outline:none}::-webkit-slider-thumb{appearance:none;width:20px;height:20px;transition:9s 1s}:focus::-webkit-slider-thumb{box-shadow:0 0 0 3px #000}</style><input type=range>",
+            CLEAN,
+        ),
         "on a distant ancestor": (
             "<style>a{outline:none}div{padding:99px}div:focus-within{outline:solid}</style><div><a href=/a>Seeds</a></div>",
             CLEAN,

@@ -19,6 +19,9 @@ const OTHER = [
 ];
 // A caret shows focus in these, and a frame or player shows its own.
 const SHOWS_ITS_OWN = `${semantics.TEXT_FIELD}, [contenteditable], iframe, audio, video, area`;
+// The browser lists no transition of a control's inner parts, so those cannot be skipped to their end.
+const INSTANT_PARTS = `::-webkit-slider-thumb, ::-webkit-slider-runnable-track, ::file-selector-button,
+  ::-webkit-color-swatch { transition: none !important }`;
 
 const lookOf = (element) => OTHER.map((name) => getComputedStyle(element)[name]).join();
 
@@ -65,6 +68,7 @@ let kinds = [];
 /** Settles the kinds of stop that keep the browser's own ring, and counts those that need pictures. */
 function sort() {
   dom.read();
+  if (dom.query("input:is([type=range], [type=file], [type=color])").length) dom.addStyles(INSTANT_PARTS);
   const stops = semantics
     .tabStops()
     .filter((stop) => !stop.matches(SHOWS_ITS_OWN) && dom.parentOf(stop) && !isInactive(stop));

@@ -33,7 +33,7 @@ def run(pages: int, verdict: Verdicts) -> float:
         asset = neighbour.asset_of(EXAMPLES / "faulty.docx")
         idle = statistics.median(served_seconds(neighbour, asset) for _ in range(9))
         busy, started = [], time.perf_counter()
-        with repeating(lambda: busy.append(served_seconds(neighbour, asset)), 3):
+        with repeating(lambda: busy.append(served_seconds(neighbour, asset)), 1):
             scan = tenant.wait(tenant.start({"type": "site", "url": site.url}), 3600)
         seconds, peak = time.perf_counter() - started, peak_megabytes(server.pid)
         whole = scan["summary"]["critical"] + scan["summary"]["major"] == pages * 20 == tenant.usage()["used"] * 20

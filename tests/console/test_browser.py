@@ -110,6 +110,7 @@ def test_dropped_files_are_sent_one_by_one(owner, tenant, page, examples):
     page.dispatch_event(".drop", "drop", {"dataTransfer": page.evaluate_handle(script, files)})
     page.get_by_role("button", name="Start the scan").click()
     expect(page.get_by_role("alert")).to_contain_text("1 file could not be scanned")
+    expect(page.get_by_role("list", name="Files")).to_have_text(re.compile("^c.pdf This file is empty"))
     assert {each["asset_key"] for each in tenant.all("/v1/scans", project_id=tenant.project_id)} == {"a.html", "b.docx"}
 
 

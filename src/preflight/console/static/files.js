@@ -86,8 +86,10 @@ function sendFilesSingly(form) {
     await Promise.all(Array.from({ length: AT_ONCE }, work));
     sending = false;
     const refused = count("refused");
+    const others = count("started") ? " The others have started." : "";
+    list.prepend(...list.querySelectorAll(".refused"));
     if (stopped) complain(stopped.message, stopped.details?.field);
-    else if (refused) complain(`${refused} ${refused > 1 ? "files" : "file"} could not be scanned. The list below says why.`);
+    else if (refused) complain(`${refused} ${refused > 1 ? "files" : "file"} could not be scanned; the list says why.${others}`);
     else location.assign(entries.length === 1 ? entries[0].url : form.dataset.scans);
   }
 

@@ -106,6 +106,12 @@ def test_messages_never_quote_the_page(scanner):
     assert [seen.message for seen in observations if "zebra" in seen.message.lower()] == []
 
 
+def test_text_whose_drawing_is_put_off_is_checked(scanner):
+    markup = '<div style="margin-top:9000px;content-visibility:auto"><p style="color:#999">Seeds</p></div>'
+    (seen,) = scanner.scan(markup, "contrast").observations
+    assert seen.location.excerpt == "Seeds"
+
+
 def test_a_password_is_left_out_of_the_snippet(scanner):
     (seen,) = scanner.scan('<input type="password" value="hunter2">', "field-label").observations
     assert seen.location.snippet == '<input type="password">'

@@ -16,11 +16,22 @@ function unclobberForms(root) {
   }
 }
 
+/** The browser lays out a section with `content-visibility: auto` only near the screen, so rules would miss its text. */
+function drawDeferred() {
+  for (const element of dom.elements) {
+    if (layout.style(element).contentVisibility !== "auto") continue;
+    const { style } = dom.altering(element);
+    if (layout.style(element).contain === "none") style.setProperty("contain", "content");
+    style.setProperty("content-visibility", "visible", "important");
+  }
+}
+
 function start(wanted, refreshHeader) {
   Object.assign(preflight, { wanted, refreshHeader });
   unclobberForms(document);
   dom.read();
   dom.roots.slice(1).forEach(unclobberForms);
+  drawDeferred();
   const lazy = dom.query("img[loading=lazy i], iframe[loading=lazy i]");
   for (const element of lazy) dom.altering(element).loading = "eager";
   return { charset: document.characterSet, url: location.href, type: document.contentType, lazy: lazy.length > 0 };

@@ -4,7 +4,14 @@ import subprocess
 import sys
 
 SUITES = {
-    "accuracy": ["accuracy.pdf", "accuracy.pdf_semantics", "accuracy.docx", "accuracy.web_act", "accuracy.web_real"],
+    "accuracy": [
+        "accuracy.pdf",
+        "accuracy.pdf_cases",
+        "accuracy.pdf_semantics",
+        "accuracy.docx",
+        "accuracy.web_act",
+        "accuracy.web_real",
+    ],
     "bench": ["pdf", "docx", "web", "reports", "service", "site_scale", "site_real"],
     "faults": ["faults.fleet", "faults.disk", "faults.limits", "faults.guards", "faults.scaling", "faults.fuzz"],
 }

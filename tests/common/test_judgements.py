@@ -81,4 +81,11 @@ def test_poor_wording_is_told_from_good(test, poor, fine):
 def test_an_excerpt_is_one_short_printable_line(text):
     line = wording.excerpt(text, 40)
     assert len(line) <= 40
-    assert line.isprintable()
+    assert line.replace("\u200c", "").replace("\u200d", "").isprintable()
+
+
+def test_an_excerpt_keeps_words_whole():
+    assert (
+        wording.excerpt("Biblio\u00adthek \u0645\u06cc\u200c\u0631\u0648\u062f")
+        == "Bibliothek \u0645\u06cc\u200c\u0631\u0648\u062f"
+    )

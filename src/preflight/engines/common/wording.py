@@ -5,6 +5,8 @@ import unicodedata
 
 EXCERPT_LENGTH = 160
 _LONGEST_PATH = 4096
+# Joiners shape Persian, Indic scripts and emoji. A soft hyphen is not seen.
+_WITHIN_WORDS = {"\u200c": "\u200c", "\u200d": "\u200d", "\u00ad": ""}
 
 _IMAGE_FILE = re.compile(r".*\.(?:jpe?g|png|gif|bmp|tiff?|svg|webp|avif|heic|emf|wmf|eps|psd|ico)(?:\?\S*)?", re.I)
 _FILE_PATH = re.compile(r"(?:[a-z]:\\|\\\\|file:/|cid:).+", re.I)
@@ -44,7 +46,7 @@ def collapse(text: str) -> str:
 
 def excerpt(text: str, length: int = EXCERPT_LENGTH) -> str:
     """One printable line of the source's text."""
-    line = collapse("".join(c if c.isprintable() else " " for c in text.lstrip()[: length * 4]))
+    line = collapse("".join(c if c.isprintable() else _WITHIN_WORDS.get(c, " ") for c in text.lstrip()[: length * 4]))
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
 
 

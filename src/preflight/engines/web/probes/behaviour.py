@@ -11,6 +11,8 @@ from preflight.engines.web.subject import Subject, step
 # WCAG allows movement for 5 seconds. The page's clock is then run on, faster than the real one.
 _ALLOWED_MS = 5_000
 WATCHED_MS = 20_000
+# Long enough for a clock or a countdown to tick.
+_IDLE_SECONDS = 1.1
 
 
 def _reacts(subject: Subject, act: Callable[[], object]) -> bool:
@@ -23,7 +25,7 @@ def _reacts(subject: Subject, act: Callable[[], object]) -> bool:
 
 def _reacts_only_to(subject: Subject, act: Callable[[], object]) -> bool:
     """A first look, with nothing done, shows what changes anyway."""
-    _reacts(subject, lambda: subject.tab.pause(0.3 if subject.top.note("keepsTimers") else 0))
+    _reacts(subject, lambda: subject.tab.pause(_IDLE_SECONDS if subject.top.note("keepsTimers") else 0))
     return _reacts(subject, act)
 
 

@@ -90,8 +90,8 @@ def test_an_invitation_works_once_and_keeps_its_email_and_role(service, tenant, 
         assert db.scalar(select(User.password_hash).where(User.email == email)).startswith("$argon2id$")
 
 
-def test_a_name_may_be_written_in_any_script_but_on_one_line(owner):
-    names = ["\u4f50\u85e4\u3000\u82b1", "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627", "Two\nlines"]
+def test_a_name_may_be_written_in_any_script_but_with_no_control_character(owner):
+    names = ["\u4f50\u85e4\u3000\u82b1", "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627", "\x1b[2J"]
     assert [owner.send("rename_self", {"name": name}).status_code for name in names] == [200, 200, 422]
 
 

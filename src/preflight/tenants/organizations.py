@@ -98,12 +98,9 @@ def list_projects(db: Db, organization_id: str | None) -> Sequence[Project]:
     ).all()
 
 
-# No-break and ideographic spaces, and the joiners of Persian and Indic scripts.
-_IN_NAMES = dict.fromkeys(map(ord, "\u00a0\u202f\u3000\u200c\u200d"))
-
-
 def checked_name(name: str) -> str:
     name = " ".join(name.split())
-    if not 1 <= len(name) <= 200 or not name.translate(_IN_NAMES).isprintable():
+    # Persian and Indic scripts need their joiners.
+    if not 1 <= len(name) <= 200 or not name.replace("\u200c", "").replace("\u200d", "").isprintable():
         raise invalid("A name has 1 to 200 printable characters.")
     return name

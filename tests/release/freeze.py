@@ -3,10 +3,12 @@
 import hashlib
 import json
 import tempfile
+import time
 from pathlib import Path
 
 from preflight import __version__
 from tests.conftest import ROOT
+from tests.console.people import PASSWORD, Person
 from tests.harness.processes import Deployment
 from tests.harness.tenant import DOCX, ok
 from tests.harness.web import Answer, WebServer, page
@@ -15,6 +17,7 @@ from tests.release.promises import FROZEN
 
 # Public, and good for this sample alone.
 SECRET_KEY = "the secret key of the sample data"
+OWNER = "owner@example.org"
 
 
 def write(name, document):
@@ -62,13 +65,14 @@ def sample_data():
             unchecked = tenant.store((ROOT / "examples/mended.docx").read_bytes(), DOCX)
             ok(tenant.complete(unchecked), 202)
             queued = [tenant.start(each)["links"]["self"] for each in (ready, {"type": "html", "html": page()})]
+            role = ("--role", "owner", "--organization", tenant.organization_id)
+            link = deployment.admin("users", "invite", OWNER, *role)["link"]
+            Person(tenant.url, token=link.rpartition("/")[2]).send("join", {"name": "The owner", "password": PASSWORD})
             identity = {name: getattr(tenant, name) for name in ("organization_id", "project_id", "api_key")}
             (FROZEN / f"data-{__version__}.tar.gz").unlink(missing_ok=True)
             deployment.admin("backup", FROZEN / f"data-{__version__}.tar.gz")
-    write(
-        f"data-{__version__}.json",
-        {"tenant": identity, "answers": answers, "queued_scans": queued, "queued_upload": unchecked},
-    )
+    expected = {"tenant": identity, "answers": answers, "queued_scans": queued, "queued_upload": unchecked}
+    write(f"data-{__version__}.json", expected | {"written_at": time.time()})
 
 
 if __name__ == "__main__":

@@ -3,15 +3,26 @@
 import copy
 import hashlib
 import json
+import sys
 
 import pytest
 
 from preflight.client import verify_evidence
+from tests.console.people import Person
 from tests.harness.processes import Deployment
 from tests.harness.tenant import Tenant, ok
 from tests.release import promises
-from tests.release.freeze import SECRET_KEY
+from tests.release.freeze import OWNER, SECRET_KEY
 from tests.release.promises import FROZEN
+
+# The service runs on the day of the release, since by now the sample's uploads would rightly have expired.
+SET_BACK = """
+import datetime, time
+from preflight.cli.main import main
+from preflight.platform import clock
+clock.offset = datetime.timedelta(seconds={written_at} - time.time())
+main()
+"""
 
 
 def frozen(name):
@@ -62,7 +73,9 @@ def test_the_data_of_each_release_opens_whole_and_its_queue_is_worked_off(archiv
     expected = frozen(archive.name.replace(".tar.gz", ".json"))
     with Deployment(tmp_path, secret_key=SECRET_KEY) as deployment:
         deployment.admin("restore", archive)
-        tenant = Tenant(deployment.serve().url, **expected["tenant"])
+        server = deployment.serve(command=[sys.executable, "-c", SET_BACK.format(**expected)])
+        tenant = Tenant(server.url, **expected["tenant"])
+        assert "faulty.pdf" in Person(server.url).sign_in(OWNER).text
         keys = ok(tenant.get("/.well-known/service-evidence-keys.json"))
         for path, then in expected["answers"].items():
             response = tenant.get(path)

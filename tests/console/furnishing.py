@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from preflight.console.routing import ROUTES
+from preflight.console.app import ROUTES
 from preflight.tenants.access import operator
 from preflight.tenants.keys import create_key
 from preflight.tenants.people import invitations

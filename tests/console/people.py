@@ -7,7 +7,7 @@ from functools import cache
 import httpx
 import lxml.html
 
-from preflight.console.routing import ROUTES
+from preflight.console.app import ROUTES
 from preflight.tenants.people import invitations, sessions
 from preflight.tenants.people.credentials import hash_password
 from preflight.tenants.people.roles import Member

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import func, select
 
-from preflight.console.routing import ROUTES
+from preflight.console.app import ROUTES
 from preflight.tenants.tables import AuditEntry
 from tests.console.furnishing import SITE, furnish
 from tests.console.people import PASSWORD, Person

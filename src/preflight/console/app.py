@@ -34,11 +34,13 @@ _HEADERS = {
 }
 _CRASH = "Preflight met an error of its own. Try again; if it stays, give the operator the request id below."
 
+# Each adds its routes to the table.
+for _module in iter_modules(pages.__path__):
+    import_module(f"{pages.__name__}.{_module.name}")
+
 
 def mount_console(app: FastAPI, engines: Engines) -> None:
     """`engines` draw the pages of PDFs."""
-    for module in iter_modules(pages.__path__):
-        import_module(f"{pages.__name__}.{module.name}")
     unknown = [Route(method, "/console/{rest:path}", "anyone", _no_such_page) for method in ("GET", "POST")]
     for route in (*ROUTES.values(), *unknown):
         app.add_api_route(route.path, _endpoint(route, engines), methods=[route.method], include_in_schema=False)

@@ -110,7 +110,7 @@ def draw(observed: list[tuple[str, Observation]], seed: int) -> list[tuple[str, 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="*", default=SITES, help=", ".join(SITES))
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     engine = WebEngine(os.environ.get("PREFLIGHT_BROWSER"))
     with contextlib.ExitStack() as stack, contextlib.closing(engine):

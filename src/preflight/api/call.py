@@ -12,7 +12,6 @@ from preflight.platform.runtime import Db, Runtime
 from preflight.tenants.access import Actor
 from preflight.tenants.idempotency import once, request_identity
 from preflight.tenants.keys import authenticate
-from preflight.tenants.rate_limit import RateLimiter
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -37,19 +36,11 @@ class Call:
     @property
     def actor(self) -> Actor:
         if self._actor is None:
+            scheme, _, key = self.request.headers.get("authorization", "").partition(" ")
             with self.runtime.read() as db:
-                return self._admit(db)
-        return self._actor
-
-    def _admit(self, db: Db) -> Actor:
-        scheme, _, key = self.request.headers.get("authorization", "").partition(" ")
-        self._actor = authenticate(db, key.strip() if scheme.lower() == "bearer" else None)
-        self.request.state.key_id = self._actor.id
-        limiter: RateLimiter = self.request.app.state.rate_limiter
-        if not limiter.admit_at_once(self._actor.id):
-            # The limiter needs a connection, so those who wait for it must hold none.
-            db.rollback()
-            limiter.admit(self._actor.id)
+                self._actor = authenticate(db, key.strip() if scheme.lower() == "bearer" else None)
+            self.request.state.key_id = self._actor.id
+            self.request.app.state.rate_limiter.admit(self._actor.id)
         return self._actor
 
     @property
@@ -67,8 +58,9 @@ class Call:
         return PageRequest(f"{self.actor.id} {self.request.scope['path']}?{urlencode(filters)}", cursor, limit)
 
     def fetch(self, operation: Operation[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        actor = self.actor
         with self.runtime.read() as db:
-            return operation(db, self._actor or self._admit(db), *args, **kwargs)
+            return operation(db, actor, *args, **kwargs)
 
     def read(self, operation: Operation[P, object], *args: P.args, **kwargs: P.kwargs) -> Response:
         return json_response(self.fetch(operation, *args, **kwargs))

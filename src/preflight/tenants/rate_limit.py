@@ -30,20 +30,6 @@ class RateLimiter:
         self._shares: dict[str, _Share] = {}
         self._locks: dict[str, threading.Lock] = {}
 
-    def admit_at_once(self, key_id: str) -> bool:
-        """False if it would have to wait, write or refuse. Then call `admit`."""
-        lock = self._locks.get(key_id)
-        if not (lock and lock.acquire(blocking=False)):
-            return not self._limit
-        try:
-            share = self._shares.get(key_id)
-            if share is None or not share.left or share.ends_at <= clock.now():
-                return False
-            share.left -= 1
-            return True
-        finally:
-            lock.release()
-
     def admit(self, key_id: str) -> None:
         if not self._limit:
             return

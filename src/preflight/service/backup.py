@@ -51,6 +51,7 @@ def restore(archive: Path, data_dir: Path) -> bool:
         try:
             _unpack(archive, Path(scratch))
             with closing(sqlite3.connect(f"{Path(scratch, DATABASE_FILE).as_uri()}?mode=rw", uri=True)) as database:
+                database.execute("SELECT version_num FROM alembic_version").fetchone()
                 # Those that ran beside the backup do not run here, and their work is to be taken up at once.
                 database.execute("DELETE FROM workers")
                 database.commit()

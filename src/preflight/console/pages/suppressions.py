@@ -5,6 +5,7 @@ from typing import Literal
 
 from fastapi import Response
 
+from preflight.assessment.records import Finding
 from preflight.console.routing import PROJECT, SCAN, action, page
 from preflight.console.visit import Visit
 from preflight.engines.registry import find_rule
@@ -12,6 +13,7 @@ from preflight.platform import clock
 from preflight.platform.errors import invalid
 from preflight.policy import suppressions as policy
 from preflight.policy.registry import catalog_of, list_rules
+from preflight.reports.model import ScanRecord
 from preflight.scans.findings import find_finding
 from preflight.scans.reading import get_scan
 
@@ -41,17 +43,13 @@ def suppress_rule(visit: Visit) -> Response:
 
 @page(SCAN + "/findings/{finding_id}/suppress", "rule-packs:write")
 def suppress_finding_form(visit: Visit) -> Response:
-    with visit.runtime.read() as db:
-        scan = get_scan(db, visit.actor, visit.path["scan_id"]).record
-        finding = find_finding(db, scan.id, visit.path["finding_id"])
+    scan, finding = _scan_and_finding(visit)
     return visit.show("suppress_finding.html", scan=scan, finding=finding)
 
 
 @action(SCAN + "/findings/{finding_id}/suppress", "rule-packs:write", suppress_finding_form)
 def suppress_finding(visit: Visit) -> Response:
-    with visit.runtime.read() as db:
-        scan = get_scan(db, visit.actor, visit.path["scan_id"]).record
-        finding = find_finding(db, scan.id, visit.path["finding_id"])
+    scan, finding = _scan_and_finding(visit)
     matches: dict[str, dict[str, str | None]] = {
         "finding": {"fingerprint": finding.fingerprint, "asset_key": scan.asset_key},
         "asset": {"rule_id": finding.rule_id, "asset_key": scan.asset_key},
@@ -66,6 +64,12 @@ def revoke_suppression(visit: Visit) -> Response:
     request = policy.RevokeSuppression(reason=visit.form.text("reason") or None)
     visit.change(policy.revoke_suppression, visit.path["suppression_id"], request.reason)
     return visit.go(visit.url("suppressions"), "Revoked. Its findings count again from the next scan on.")
+
+
+def _scan_and_finding(visit: Visit) -> tuple[ScanRecord, Finding]:
+    with visit.runtime.read() as db:
+        scan = get_scan(db, visit.actor, visit.path["scan_id"]).record
+        return scan, find_finding(db, scan.id, visit.path["finding_id"])
 
 
 def _suppress(visit: Visit, match: dict[str, str | None]) -> None:

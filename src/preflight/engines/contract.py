@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from preflight.platform.failures import frames_of
 from preflight.standards.rules import Depth, ParameterValue, References, Rule, Severity
 
 Outcome = Literal["failed", "needs_review"]
@@ -64,6 +65,10 @@ class Observation:
     # Set these only to differ from the rule: a lesser case, or the subset of its references that applies here.
     severity: Severity | None = None
     references: References | None = None
+    # Where a fix finds the object in these very bytes, in the engine's own notation. It holds none of their text.
+    address: str | None = None
+    # What stands around an element that has no name of its own, so that its twins can be told apart.
+    surroundings: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +83,12 @@ class Check:
 
     status: Literal["ran", "inapplicable", "skipped", "error"]
     note: str | None = None
+    # The frames of the exception behind an error. A sandboxed engine has no log, so its caller writes them.
+    traceback: str | None = None
+
+    @classmethod
+    def crashed(cls, error: BaseException) -> "Check":
+        return cls("error", f"The rule stopped with {type(error).__name__}.", frames_of(error))
 
 
 @dataclass(frozen=True, slots=True)

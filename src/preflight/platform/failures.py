@@ -1,5 +1,6 @@
 """Why a scan ended without a verdict."""
 
+import traceback
 from typing import Literal
 
 FailureStatus = Literal["rejected", "fetch_failed", "unsupported", "timed_out", "engine_failed", "cancelled"]
@@ -35,6 +36,11 @@ class FetchFailure(ScanFailure):
         self.retry_after = retry_after
         self.media_type = media_type
         self.final_url = final_url
+
+
+def frames_of(error: BaseException) -> str:
+    """A traceback that is safe to log. The exception's own text is left out, since it may quote a document."""
+    return "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__
 
 
 def rejected(code: str, message: str) -> ScanFailure:

@@ -1,6 +1,5 @@
 """Scans one Word document."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterator
 
@@ -17,8 +16,6 @@ from preflight.engines.docx.pages import estimate_pages
 from preflight.engines.docx.reader import read_document
 from preflight.engines.docx.rules.base import Fault, counted
 from preflight.standards.rules import Rule
-
-_log = logging.getLogger(__name__)
 
 
 def scan(data: bytes, request: EngineRequest) -> EngineResult:
@@ -44,8 +41,7 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
         except MemoryError:
             raise
         except Exception as error:
-            _log.exception("The rule %s failed", rule.id)
-            result.checks[rule.id] = Check("error", f"The rule stopped with {type(error).__name__}.")
+            result.checks[rule.id] = Check.crashed(error)
     found.sort(key=lambda pair: pair[1].paragraph.order if pair[1].paragraph else -1)
     result.observations = [_observation(rule, fault) for rule, fault in found]
     return result

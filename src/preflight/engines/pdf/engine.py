@@ -1,7 +1,6 @@
 """Scans one PDF."""
 
 import gc
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,9 +17,7 @@ from preflight.engines.pdf.opening import malformed, open_pdf
 from preflight.engines.pdf.outlines import page_layouts
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.rules.base import Found, PdfRule
-from preflight.standards.rules import Rule
 
-log = logging.getLogger(__name__)
 VERSIONS = {"pikepdf": pikepdf.__version__, "qpdf": pikepdf.__libqpdf_version__, "pdfium": str(pypdfium2.PDFIUM_INFO)}
 _UNTAGGED = Check("skipped", "The document has no tags. Tag it, then scan it again.")
 
@@ -44,7 +41,7 @@ def _scan(pdf: pikepdf.Pdf, data: bytes, request: EngineRequest) -> EngineResult
         try:
             result.observations.append(_observation(document, each))
         except Exception as error:
-            result.checks[each.rule.id] = _error(each.rule, error)
+            result.checks[each.rule.id] = Check.crashed(error)
     result.observations.sort(key=lambda seen: (seen.location.page_number or 0, (seen.location.bbox or (0, 0))[1]))
     result.layouts = page_layouts(document, result.observations, pictures=request.page_pictures)
     result.limitations = document.limitations
@@ -63,11 +60,6 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _error(rule: Rule, error: Exception) -> Check:
-    log.debug("%s failed", rule.id, exc_info=error)
-    return Check("error", f"The rule stopped with {type(error).__name__}.")
-
-
 def _run(pdf_rule: PdfRule, document: Document, request: EngineRequest, found: list[Found]) -> Check:
     rule = pdf_rule.rule
     if pdf_rule.needs_tags and not document.tagged:
@@ -80,7 +72,7 @@ def _run(pdf_rule: PdfRule, document: Document, request: EngineRequest, found: l
             narrowed = {standard: tuple(cited.split()) for standard, cited in (fault.cites or {}).items()}
             found.append(Found(rule, fault, replace(rule.references, **narrowed) if narrowed else rule.references))
     except Exception as error:  # One rule must not cost the findings of the others.
-        return _error(rule, error)
+        return Check.crashed(error)
     return Check("ran")
 
 

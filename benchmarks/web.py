@@ -29,7 +29,7 @@ from preflight.standards.rules import Depth
 from tests.web.servers import serving
 
 # pa11y-ci runs axe-core's rules for level AA and its best practices.
-PROFILES = ("wcag-2.2-aa@1.0.0", "best-practices@1.0.0")
+PROFILES = ("wcag-2.2-aa@1.1.0", "best-practices@1.1.0")
 BROWSER = os.environ.get("PREFLIGHT_BROWSER")
 PR_SET_CHILD_SUBREAPER = 36
 TIME_RULES = """

@@ -90,7 +90,7 @@ def test_a_folder_is_one_site_with_its_documents(examples, tmp_path):
     (folder / "~$notice.docx").write_text("Word's lock file")
     pdf, html = scan_json(folder, *QUICK, "--profile", "wcag-2.2-aa", "--profile", "pdfua-1@1.0.0", status=1)
     assert (pdf["scan"]["asset_key"], len(pdf["scan"]["resolved_profiles"])) == ("Notice.PDF", 2)
-    assert (html["scan"]["asset_key"], html["scan"]["resolved_profiles"]) == ("deep/é page.html", ["wcag-2.2-aa@1.0.0"])
+    assert (html["scan"]["asset_key"], html["scan"]["resolved_profiles"]) == ("deep/é page.html", ["wcag-2.2-aa@1.1.0"])
     [contrast] = html["findings"]
     assert (contrast["rule_id"], contrast["location"]["file"], contrast["location"]["line"]) == (
         "web.contrast",
@@ -186,7 +186,7 @@ def test_the_config_file_sets_profiles_rules_gate_and_suppressions(examples, tmp
     (tmp_path / "preflight.toml").write_bytes(saved)
     [report] = scan_json(examples / "faulty.docx", cwd=tmp_path, status=0)
     found = {each["rule_id"]: each for each in report["findings"]}
-    assert (report["scan"]["resolved_profiles"], "docx.title" in found) == (["wcag-2.1-aa@1.0.0"], False)
+    assert (report["scan"]["resolved_profiles"], "docx.title" in found) == (["wcag-2.1-aa@1.1.0"], False)
     assert (found["docx.language"]["severity"], found["docx.image-alt"]["suppression"]["reason"]) == ("info", "Décor")
     assert found["docx.contrast"]["suppression"] is None
 

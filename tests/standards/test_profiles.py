@@ -11,9 +11,9 @@ import rfc8785
 
 from preflight.engines.registry import ENGINES, all_rules, rules_of
 from preflight.standards import profiles
+from preflight.standards.kinds import KINDS
 from preflight.standards.profiles import Catalog, all_profiles, profile_by_id
 from preflight.standards.requirements import build_requirements
-from preflight.standards.rules import ENGINE_OF
 from preflight.standards.section508 import acr_rows
 from preflight.standards.tables import document, table
 from tests.standards.pin import DIGESTS
@@ -102,7 +102,7 @@ def test_every_rule_is_in_some_profile():
 
 
 def test_every_mapped_rule_exists_in_the_engine_for_its_asset():
-    unknown = {i for _, kind, r in every_requirement() for i in r.rule_ids if i not in rules_of(ENGINE_OF[kind])}
+    unknown = {i for _, kind, r in every_requirement() for i in r.rule_ids if i not in rules_of(KINDS[kind].engine)}
     assert unknown == set()
 
 
@@ -119,7 +119,7 @@ def test_every_rule_that_cites_pdfua_runs_under_it(standard):
 
 def test_advice_never_fails_a_wcag_scan():
     advice = {rule.id for rule in all_rules().values() if rule.advisory}
-    for kind in ENGINE_OF:
+    for kind in KINDS:
         assert not advice & profile("wcag-2.2-aaa").rule_ids(kind)
     for requirement in profile("best-practices").requirements("docx"):
         assert (requirement.rule_ids, requirement.keys) == ((requirement.id,), ())
@@ -181,7 +181,7 @@ def test_latest_is_not_a_concrete_id():
 
 
 def test_a_retired_version_is_not_offered_but_keeps_its_meaning():
-    catalog = Catalog(retired=frozenset({"pdfua-2@1.0.0"}))
+    catalog = Catalog(retired=frozenset({"pdfua-2@1.0.0", "pdfua-2@1.1.0"}))
     assert catalog.resolve("pdfua-2@latest") is None
     assert profile("pdfua-2") not in catalog.selectable()
     assert profile("pdfua-2").requirements("pdf")

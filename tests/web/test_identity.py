@@ -11,7 +11,7 @@ from preflight.assessment.plan import Plan
 from tests.web.cases import SOWING
 from tests.web.scanning import PROSE, Scanner, page, request
 
-NORMALIZER = Normalizer(Plan(("wcag-2.2-aa@1.0.0", "best-practices@1.0.0")), "url")
+NORMALIZER = Normalizer(Plan(("wcag-2.2-aa@1.1.0", "best-practices@1.1.0")), "url")
 # In each, {id} and {class} are made up anew at every build, and {origin} is the site's.
 FAULTS = (
     '<img id="{id}" class="{class}" src="{origin}/bean.{id}.png?v={id}" width=40 height=40>',

@@ -12,7 +12,8 @@ from preflight.engines.contract import Check, EngineResult, Limitation, Location
 from preflight.engines.registry import rules_of
 from preflight.platform.ids import new_id
 from preflight.platform.serial import well_formed
-from preflight.standards.rules import ENGINE_OF, SEVERITIES, AssetType, References, Rule
+from preflight.standards.kinds import KINDS
+from preflight.standards.rules import SEVERITIES, AssetType, References, Rule
 
 _STANDARDS = [standard.name for standard in fields(References)]
 _LOCATION = [member.name for member in fields(Location)]
@@ -39,7 +40,7 @@ class Normalizer:
 
     def __init__(self, plan: Plan, asset_type: AssetType) -> None:
         self._plan = plan
-        self._rules = rules_of(ENGINE_OF[asset_type])
+        self._rules = rules_of(KINDS[asset_type].engine)
         self._requested = plan.request(asset_type).rule_ids
         self._served: dict[str, list[tuple[RequirementRef, tuple[str, ...]]]] = {}
         for profile, requirement in plan.requirements(asset_type):

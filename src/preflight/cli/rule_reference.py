@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from preflight.standards.kinds import KINDS
 from preflight.standards.rules import Rule
 
-_ENGINES = {"docx": "Word", "pdf": "PDF", "web": "Web"}
+_ENGINES = {kind.engine: kind.short_title for kind in reversed(KINDS.values())}
 _STANDARDS = {"wcag": "WCAG", "act": "ACT", "pdfua1": "PDF/UA-1", "pdfua2": "PDF/UA-2", "matterhorn": "Matterhorn"}
 _INTRODUCTION = """# Rules
 

@@ -22,6 +22,7 @@ from preflight.engines.intake.signatures import container_of
 from preflight.platform.serial import well_formed
 from preflight.reports.formats import FormatName
 from preflight.reports.model import Failure, IssueGroup, PageRecord, ScanRecord
+from preflight.standards.kinds import KINDS, kind_named
 
 T = TypeVar("T")
 POLLING_SECONDS = (2, 3, 5, 8, 10)
@@ -229,11 +230,21 @@ class Client:
 
 def media_type_of(content: bytes, file_name: str) -> str:
     """A first guess by content. The service's intake decides."""
-    container = container_of(content)
+    container, named = container_of(content), kind_named(file_name)
     if container == "zip":
-        return DOCX if b"[Content_Types].xml" in content and b"_rels/.rels" in content else ZIP
-    by_name = {".pdf": PDF, ".docx": DOCX, ".zip": ZIP}.get(Path(file_name).suffix.lower(), HTML)
-    return {"pdf": PDF, "html": HTML, "ole": DOCX}.get(container or "", by_name)
+        return _package_type(content)
+    if container == "ole":
+        return named.media_type if named and named.package_folder else DOCX
+    by_name = named.media_type if named else ZIP if file_name.lower().endswith(".zip") else HTML
+    return {"pdf": PDF, "html": HTML}.get(container or "", by_name)
+
+
+def _package_type(content: bytes) -> str:
+    """By the names in the archive's directory, which are never compressed. Nothing is unpacked here."""
+    if b"[Content_Types].xml" not in content or b"_rels/.rels" not in content:
+        return ZIP
+    packaged = [kind for kind in KINDS.values() if kind.package_folder]
+    return max(packaged, key=lambda kind: content.rfind(f"{kind.package_folder}/_rels/".encode())).media_type
 
 
 def _pauses(schedule: Sequence[float]) -> Iterator[float]:

@@ -10,6 +10,7 @@ from preflight.engines.contract import EngineRequest, EngineResult, Limitation
 from preflight.engines.intake.contract import ZIP, Intake
 from preflight.platform.failures import ScanFailure
 from preflight.platform.sandbox.runner import Sandbox
+from preflight.standards.kinds import DOCUMENT_TYPES
 from preflight.standards.rules import AssetType
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class Engines:
 
     def __init__(
         self,
-        expected: Iterable[str] = ("pdf", "docx"),
+        expected: Iterable[str] = DOCUMENT_TYPES,
         *,
         browser: str | None = None,
         seconds: int = 300,

@@ -7,8 +7,9 @@ from preflight.assessment.plan import RuleSetting, UnknownRule, check_rule_setti
 from preflight.engines.registry import ENGINES, rules_of
 from preflight.platform.errors import Refusal, invalid
 from preflight.platform.settings import Settings
+from preflight.standards.kinds import KINDS
 from preflight.standards.profiles import Catalog, Profile
-from preflight.standards.rules import ENGINE_OF, AssetType, Rule
+from preflight.standards.rules import AssetType, Rule
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +21,8 @@ class RuleRecord(Rule):
 
 def list_rules(catalog: Catalog, asset_type: AssetType | None = None) -> list[RuleRecord]:
     records = []
-    for engine in [ENGINE_OF[asset_type]] if asset_type else ENGINES:
-        kinds = tuple(kind for kind, its_engine in ENGINE_OF.items() if its_engine == engine)
+    for engine in [KINDS[asset_type].engine] if asset_type else ENGINES:
+        kinds = tuple(kind.type for kind in KINDS.values() if kind.engine == engine)
         mapped = {profile.id: profile.rule_ids(kinds[0]) for profile in catalog.selectable()}
         records += [
             RuleRecord(

@@ -13,6 +13,7 @@ from preflight.reports.model import Conformance, Report, RequirementVerdict, Rev
 from preflight.reports.overview import coverage_of
 from preflight.reports.text import counted
 from preflight.reports.wording import COVERAGE, moment, standing_of
+from preflight.standards.kinds import KINDS
 from preflight.standards.section508 import AcrRow, acr_rows
 
 Component = Literal["web", "electronic-docs"]
@@ -50,7 +51,7 @@ class _Notes:
 
 def component_of(report: Report) -> Component | None:
     asset = report.scan.asset
-    return None if asset is None else "electronic-docs" if asset["type"] in ("pdf", "docx") else "web"
+    return None if asset is None else "electronic-docs" if KINDS[asset["type"]].is_document else "web"
 
 
 def is_required(row: AcrRow, component: Component) -> bool | None:

@@ -9,6 +9,7 @@ from typing import Literal
 from preflight.assessment.records import Summary
 from preflight.reports.model import IssueGroup, PageRecord, Report
 from preflight.reports.text import counted
+from preflight.standards.kinds import KINDS
 
 TOP_FIXES = 10
 Gap = Literal["failed", "document", "skipped", "cancelled"]
@@ -86,5 +87,5 @@ def page_lists(report: Report, limit: int) -> PageLists:
 
 def _gap_of(page: PageRecord) -> Gap:
     if page.status == "skipped":
-        return "document" if page.asset_type in ("pdf", "docx") else "skipped"
+        return "document" if KINDS[page.asset_type].is_document else "skipped"
     return "failed" if page.status == "failed" else "cancelled"

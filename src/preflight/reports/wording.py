@@ -17,6 +17,7 @@ from preflight.assessment.records import (
 )
 from preflight.reports.model import PageRecord, Report, ScanRecord
 from preflight.reports.text import counted, printable
+from preflight.standards.kinds import KINDS
 from preflight.standards.profiles import profile_by_id
 from preflight.standards.rules import SEVERITIES, AssetType
 
@@ -42,7 +43,8 @@ COVERAGE: dict[CoverageStatus, str] = {
     "not_applicable": "Not applicable",
 }
 GATES = {"passed": "Passed", "failed": "Failed", "pending_acknowledgement": "Awaits acknowledgement"}
-ASSET_TYPES: dict[AssetType, str] = {"pdf": "PDF", "docx": "Word document", "url": "Web page", "html": "HTML"}
+_DOCUMENT_NOUNS: dict[str, str] = {kind.engine: kind.title for kind in KINDS.values() if kind.is_document}
+ASSET_TYPES: dict[AssetType, str] = {kind.type: kind.title for kind in KINDS.values()}
 BASELINE_STATES = {"new": "New", "recurring": "Recurring", "not_compared": "Not compared"}
 SEVERITY_NAMES = {name: name.capitalize() for name in SEVERITIES}
 _MAX_NAME = 500
@@ -68,7 +70,7 @@ def kind_of(scan: ScanRecord) -> str:
 
 def spread_of(rule_id: str, count: int, otherwise: str) -> str:
     """Engines have rules of the same title, which this tells apart."""
-    noun = {"pdf": "PDF", "docx": "Word file"}.get(rule_id.partition(".")[0], otherwise)
+    noun = _DOCUMENT_NOUNS.get(rule_id.partition(".")[0], otherwise)
     return f"{'on' if noun == 'page' else 'in'} {counted(count, noun)}"
 
 

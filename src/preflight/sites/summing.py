@@ -14,7 +14,7 @@ from preflight.scans.tables import FindingRow, Scan
 from preflight.sites.groups import Grouper
 from preflight.sites.judging import page_verdict
 from preflight.sites.tables import SitePage
-from preflight.standards.rules import AssetType
+from preflight.standards.kinds import DOCUMENT_TYPES
 from preflight.usage.prices import Charges, Component
 from preflight.workbench import Workbench
 
@@ -23,7 +23,7 @@ BATCH = 50
 
 class SiteSum:
     def __init__(self, bench: Workbench, scan: Scan, suppressor: Suppressor, *, compared: bool) -> None:
-        documents: tuple[AssetType, ...] = ("pdf", "docx") if scan.target and scan.target.include_documents else ()
+        documents = DOCUMENT_TYPES if scan.target and scan.target.include_documents else ()
         self.tally = Tally(scan.plan, "url", *documents, compared=compared)
         self.groups = Grouper()
         self.risks: list[int] = []

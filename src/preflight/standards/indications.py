@@ -7,6 +7,7 @@ from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
 
+from preflight.standards.kinds import KINDS
 from preflight.standards.rules import AssetType
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class _Case:
 
 
 def indications_for(name: str, context: "LegalContext", asset_type: AssetType, today: date) -> tuple[Indication, ...]:
-    case = _Case(context, asset_type in ("pdf", "docx"), today)
+    case = _Case(context, KINDS[asset_type].is_document, today)
     law, reading = _READINGS[name]
     found = list(reading(case))
     if context.claimed_exemption:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal
 from preflight.standards.indications import Indication, indications_for
 from preflight.standards.profiles import Profile
 from preflight.standards.rules import AssetType
-from preflight.standards.tables import document
 
 if TYPE_CHECKING:
     from preflight.standards.legal_context import LegalContext
@@ -47,7 +46,7 @@ def check_context(context: "LegalContext", profiles: Iterable[Profile]) -> Profi
     target = _target(context, [profile for profile in profiles if profile.kind == "legal_context"])
     missing = [
         name
-        for name in document("profiles.json")[target.id].get("required_declarations", ())
+        for name in target.required_declarations
         if not _declared(getattr(context, name)) and not (name == "entity_population" and context.special_district)
     ]
     if missing:

@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any, Literal, get_args
 
+from preflight.standards.kinds import KINDS
 from preflight.standards.requirements import Requirement, build_requirements
-from preflight.standards.rules import ENGINE_OF, AssetType, Automation, EngineName
+from preflight.standards.rules import AssetType, Automation, EngineName
 from preflight.standards.tables import document
 
 __all__ = ["Catalog", "Profile", "Requirement", "all_profiles", "profile_by_id"]
@@ -31,10 +32,11 @@ class Profile:
     # A draft is selectable only behind the private-beta gate; a preview or retired version never is.
     status: Literal["released", "draft", "preview", "retired"]
     review_status: Literal["pending", "reviewed"]
+    required_declarations: tuple[str, ...] = ()
 
     def requirements(self, asset_type: AssetType) -> tuple[Requirement, ...]:
         """Empty where the profile does not fit the asset type."""
-        return _requirements(self, ENGINE_OF[asset_type]) if asset_type in self.asset_types else ()
+        return _requirements(self, KINDS[asset_type].engine) if asset_type in self.asset_types else ()
 
     def rule_ids(self, asset_type: AssetType) -> frozenset[str]:
         return frozenset(rule_id for item in self.requirements(asset_type) for rule_id in item.rule_ids)
@@ -92,16 +94,26 @@ def all_profiles() -> tuple[Profile, ...]:
             title=entry["title"],
             kind="legal_context" if entry.get("jurisdictions") else "technical",
             jurisdictions=tuple(entry.get("jurisdictions", "").split()),
-            asset_types=tuple(entry.get("asset_types", get_args(AssetType))),
+            asset_types=tuple(entry["asset_types"]),
             status=entry["status"],
             review_status=entry["review_status"],
+            required_declarations=tuple(entry.get("required_declarations", ())),
         )
-        for profile_id, entry in document("profiles.json").items()
+        for profile_id, entry in _entries().items()
     )
 
 
 def profile_by_id(profile_id: str) -> Profile | None:
     return next((profile for profile in all_profiles() if profile.id == profile_id), None)
+
+
+@cache
+def _entries() -> dict[str, dict[str, Any]]:
+    """A version that `extends` an earlier one states only what differs."""
+    entries: dict[str, dict[str, Any]] = {}
+    for profile_id, entry in document("profiles.json").items():
+        entries[profile_id] = entries[entry["extends"]] | entry if "extends" in entry else entry
+    return entries
 
 
 def _name_and_version(profile_id: str) -> tuple[str, str]:
@@ -111,7 +123,7 @@ def _name_and_version(profile_id: str) -> tuple[str, str]:
 
 @cache
 def _requirements(profile: Profile, engine: EngineName) -> tuple[Requirement, ...]:
-    return build_requirements(document("profiles.json")[profile.id]["basis"], profile.version, engine)
+    return build_requirements(_entries()[profile.id]["basis"], profile.version, engine)
 
 
 def _denominator(requirements: tuple[Requirement, ...]) -> dict[str, int]:
@@ -123,7 +135,7 @@ def _denominator(requirements: tuple[Requirement, ...]) -> dict[str, int]:
 
 
 def _description(profile: Profile) -> dict[str, Any]:
-    entry = document("profiles.json")[profile.id]
+    entry = _entries()[profile.id]
     return {
         "id": profile.id,
         "name": profile.name,
@@ -134,7 +146,7 @@ def _description(profile: Profile) -> dict[str, Any]:
         "jurisdictions": list(profile.jurisdictions),
         "asset_types": list(profile.asset_types),
         "review_status": profile.review_status,
-        "required_declarations": list(entry.get("required_declarations", ())),
+        "required_declarations": list(profile.required_declarations),
         "denominators": {kind: _denominator(profile.requirements(kind)) for kind in profile.asset_types},
         "sources": deepcopy([document("sources.json")[name] for name in entry["sources"]]),
         "facts_as_of": entry["facts_as_of"],
@@ -146,7 +158,7 @@ def _mapping(profile: Profile) -> dict[str, Any]:
     """One row for each requirement and engine, since the rules and so the automation differ by engine."""
     groups: dict[EngineName, list[AssetType]] = {}
     for asset_type in profile.asset_types:
-        groups.setdefault(ENGINE_OF[asset_type], []).append(asset_type)
+        groups.setdefault(KINDS[asset_type].engine, []).append(asset_type)
     rows = [
         asdict(item) | {"rule_ids": list(item.rule_ids), "keys": list(item.keys), "asset_types": list(asset_types)}
         for engine, asset_types in groups.items()

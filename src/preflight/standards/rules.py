@@ -11,7 +11,6 @@ Depth = Literal["standard", "full"]
 ParameterValue = bool | int | float | str | list[str]
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # worst first
-ENGINE_OF: dict[AssetType, EngineName] = {"pdf": "pdf", "docx": "docx", "url": "web", "html": "web"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,11 +3,11 @@
 import base64
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from preflight.engines.intake.contract import MAX_BYTES
+from preflight.engines.intake.contract import MAX_BYTES, ZIP
 from preflight.platform import clock
 from preflight.platform.errors import Outage, Refusal, conflict
 from preflight.platform.ids import new_id
@@ -15,6 +15,7 @@ from preflight.platform.inputs import Environment, Input, ProjectId, Sha256, Sto
 from preflight.platform.jobs import Job
 from preflight.platform.runtime import Db
 from preflight.reports.model import Failure
+from preflight.standards.kinds import KINDS
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 from preflight.tenants.organizations import Retention, find_organization
@@ -26,12 +27,11 @@ CHECK_MALWARE = Job("uploads.check-malware", "documents")
 VALIDATE = Job("uploads.validate", "documents")
 PURGE_SOURCE = Job("uploads.purge-source", "chores")
 
-MediaType = Literal[
-    "application/pdf",
-    "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
-    "text/html",
-    "application/zip",
-]
+MEDIA_TYPES = (*dict.fromkeys(kind.media_type for kind in KINDS.values()), ZIP)
+if TYPE_CHECKING:
+    MediaType = str
+else:
+    MediaType = Literal[MEDIA_TYPES]
 
 
 class CreateUpload(Input):

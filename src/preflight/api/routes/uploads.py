@@ -1,5 +1,3 @@
-from typing import get_args
-
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
@@ -23,7 +21,7 @@ _CONTENT = {
     ],
     "requestBody": {
         "required": True,
-        "content": {each: {"schema": {"type": "string", "format": "binary"}} for each in get_args(intents.MediaType)},
+        "content": {each: {"schema": {"type": "string", "format": "binary"}} for each in intents.MEDIA_TYPES},
     },
 }
 

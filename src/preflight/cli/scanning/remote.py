@@ -13,10 +13,11 @@ from preflight.cli.scanning.targets import Target
 from preflight.cli.terminal import UsageError
 from preflight.client import ApiError, Client, PreflightError, UploadRejected
 from preflight.client.client import media_type_of
-from preflight.engines.intake.contract import DOCX, HTML, PDF
+from preflight.engines.intake.contract import HTML
 from preflight.platform.failures import ScanFailure, cancelled, rejected
 from preflight.reports.json_report import read_json
 from preflight.reports.model import Report, ScanRecord
+from preflight.standards.kinds import DOCUMENT_TYPES, document_kind_of
 
 # Long enough to wait for a place while a large queue drains.
 PATIENCE_SECONDS = 3600
@@ -65,7 +66,7 @@ class RemoteScanner:
             raise target.problem
         options = self._options
         asset, kinds = (options.web_asset(target.url), {"url"}) if target.url else self._upload(target)
-        kinds |= {"pdf", "docx"} if options.flags.include_documents else set()
+        kinds |= set(DOCUMENT_TYPES) if options.flags.include_documents else set()
         fitting = [each for each in options.policy.profiles if not kinds.isdisjoint(self._fits[each])]
         fields = options.request_fields(target.key)
         fields["rule_pack_id"] = options.flags.rule_pack
@@ -77,5 +78,5 @@ class RemoteScanner:
         if media_type_of(content, name) == HTML:
             content = bundle_of(target.root, target.path, content) or content
         upload = self._client.upload(content, name)
-        kind = {PDF: "pdf", DOCX: "docx"}.get(upload.detected_media_type or "", "html")
-        return {"type": "upload", "upload_id": upload.id}, {kind}
+        kind = document_kind_of(upload.detected_media_type)
+        return {"type": "upload", "upload_id": upload.id}, {kind.type if kind else "html"}

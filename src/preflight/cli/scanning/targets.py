@@ -14,8 +14,9 @@ from preflight.cli.terminal import UsageError, as_written, note
 from preflight.engines.intake.contract import MAX_BYTES
 from preflight.platform.failures import FetchFailure, ScanFailure, rejected
 from preflight.platform.urls import normalize_url
+from preflight.standards.kinds import KINDS
 
-SCANNED = {".pdf", ".docx", ".html", ".htm", ".xhtml"}
+SCANNED = {suffix for kind in KINDS.values() for suffix in kind.suffixes}
 _OTHER_DOCUMENTS = {".doc", ".docm", ".dotx", ".rtf", ".odt", ".ppt", ".pptx", ".xls", ".xlsx"}
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from preflight.standards.kinds import KINDS
 from preflight.standards.rules import AssetType
 
-PDF = "application/pdf"
-DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-HTML = "text/html"
+PDF = KINDS["pdf"].media_type
+DOCX = KINDS["docx"].media_type
+HTML = KINDS["html"].media_type
 ZIP = "application/zip"
 
 MAX_BYTES = 52_428_800

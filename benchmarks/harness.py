@@ -1,9 +1,14 @@
 """What the benchmarks of the service share."""
 
+import itertools
+import os
+import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -74,3 +79,44 @@ class Verdicts:
     def __call__(self, holds: object, line: str) -> None:
         self.status |= not holds
         print(f"{'ok   ' if holds else 'SHORT'} {line}", flush=True)
+
+
+@dataclass(frozen=True)
+class Measured:
+    cpu_seconds: float
+    wall_seconds: float
+    peak_megabytes: float
+    status: int
+    stdout: bytes
+
+
+def measure(command: Sequence[object], **options) -> Measured:
+    """Runs a command, and counts all its processes.
+
+    The sandbox's children are never waited for, so `getrusage` misses them. They are sampled instead, which loses at
+    most one interval of each child's CPU.
+    """
+    unwaited: dict[psutil.Process, float] = {}
+    peak, samples = 0.0, itertools.count()
+
+    def sample() -> None:
+        nonlocal peak
+        with suppress(psutil.Error):
+            if next(samples) % 10 == 0:
+                peak = max(peak, tree_megabytes(child.pid))
+            for process in _tree(child.pid):
+                with suppress(psutil.Error):
+                    if process in unwaited or (
+                        "preflight.platform.sandbox.server" in process.cmdline() and process.ppid() != child.pid
+                    ):
+                        unwaited[process] = sum(process.cpu_times()[:2])
+
+    with tempfile.TemporaryFile() as stdout:
+        started = time.monotonic()
+        child = subprocess.Popen(list(map(str, command)), stdout=stdout, **options)
+        with repeating(sample, 0.02):
+            _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        stdout.seek(0)
+        cpu = usage.ru_utime + usage.ru_stime + sum(unwaited.values())
+        return Measured(cpu, time.monotonic() - started, peak, child.returncode, stdout.read())

@@ -1,0 +1,104 @@
+"""What every fixer is asked, and what it answers."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from preflight.engines.contract import Location
+
+# certain: it follows from the file. inferred: a guess, to be confirmed. answered: a person said so.
+Basis = Literal["certain", "inferred", "answered"]
+QuestionKind = Literal["alt_text", "title", "language", "label", "link_text", "name", "confirm"]
+
+DECORATIVE = "decorative"
+YES = "yes"
+
+
+@dataclass(frozen=True, slots=True)
+class FixOptions:
+    retag: bool = False
+    embed_fonts: bool = False
+    fix_contrast: bool = False
+    break_signatures: bool = False
+    declare_pdfua: bool = False
+    reading_view: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class FixRequest:
+    # The rules of the profiles. They decide what is asked; every fix that needs no person is made regardless.
+    rule_ids: frozenset[str]
+    options: FixOptions = FixOptions()
+    # By question id. An answer is trimmed and never empty; "decorative" and "yes" are in lower case.
+    answers: dict[str, str] = field(default_factory=dict)
+    # The fixes that must not run, since they failed the check of an earlier attempt.
+    left_out: frozenset[str] = frozenset()
+    # What the kind's `prepare` found out with programs that the sandbox cannot run, in its own notation.
+    prepared: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    rule_id: str
+    basis: Basis
+    summary: str  # a whole sentence, in the past tense
+    location: Location = field(default_factory=Location)  # of the first place, where `count` is above one
+    count: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    id: str
+    kind: QuestionKind
+    prompt: str
+    location: Location = field(default_factory=Location)
+    suggestion: str | None = None  # never applied by itself
+    rule_id: str | None = None
+    nearby_text: str | None = None
+    picture: bytes | None = None  # from `thumbnails.thumbnail`
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that was not fixed, and why."""
+
+    code: str
+    message: str
+
+
+@dataclass(slots=True)
+class FixResult:
+    data: bytes | None = None  # None where nothing changed
+    changes: list[Change] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)  # those still open
+    notes: list[Note] = field(default_factory=list)
+    # The names of the fixes that changed something, in their order. `FixRequest.left_out` takes these.
+    applied: list[str] = field(default_factory=list)
+    # The ids of the answers that belong to this file.
+    answered: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """A fixed file, to be compared with its source."""
+
+    fixed: bytes
+    options: FixOptions
+    changes: list[Change]
+
+
+@dataclass(frozen=True, slots=True)
+class Harm:
+    """A difference that no fix was allowed to make."""
+
+    message: str  # a clause, as in "page 3 looks different"
+    # The fixes that may have caused it, likeliest first. It only shortens the search.
+    suspects: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Remedy:
+    """What `preflight fix` does about the findings of one rule."""
+
+    how: Literal["fix", "question", "none"]
+    text: str  # what it does, or why it does neither
+    option: str | None = None  # the flag that it needs

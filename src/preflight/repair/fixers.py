@@ -1,0 +1,45 @@
+"""The kinds of file that can be fixed. A fixer's code loads only when it is needed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+
+from preflight.repair.contract import Remedy
+
+
+@dataclass(frozen=True, slots=True)
+class Fixer:
+    """Functions are named as `module:name`."""
+
+    # In the sandbox: (data: bytes, request: FixRequest) -> FixResult. It refuses a file by raising ScanFailure.
+    fix: str
+    # In the sandbox: (source: bytes, comparison: Comparison) -> list[Harm].
+    compare: str
+    # A module that imports no parser, and whose REMEDIES maps each rule's id to its Remedy.
+    remedies: str
+    # Outside the sandbox: (sandbox, data: bytes, request: FixRequest, cancel) -> str | None, for `FixRequest.prepared`.
+    prepare: str | None = None
+    # In the sandbox: (data: bytes) -> bytes, one HTML page.
+    reading_view: str | None = None
+
+
+FIXERS: dict[str, Fixer] = {
+    "pdf": Fixer(
+        "preflight.repair.pdf.fixer:fix",
+        "preflight.repair.pdf.comparing:compare",
+        "preflight.repair.pdf.remedies",
+    ),
+}
+
+
+def remedy_of(rule_id: str) -> Remedy | None:
+    """None for the rules of a kind that cannot be fixed, such as web pages."""
+    kind = rule_id.partition(".")[0]
+    return _remedies(kind).get(rule_id) if kind in FIXERS else None
+
+
+@cache
+def _remedies(kind: str) -> Mapping[str, Remedy]:
+    remedies: Mapping[str, Remedy] = import_module(FIXERS[kind].remedies).REMEDIES
+    return remedies

@@ -1,0 +1,106 @@
+"""Keeps account of one fixer's run: what it changed, what it asks, and what it left."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+
+from preflight.engines.contract import Location
+from preflight.platform.failures import ScanFailure, rejected
+from preflight.repair.contract import YES, Basis, Change, FixRequest, FixResult, Note, Question, QuestionKind
+
+
+def picture_id(*content: bytes) -> str:
+    """The id of the question about a picture. It depends on the picture alone, so it is the same in every file."""
+    return _question_id(b"picture", *content)
+
+
+def _question_id(*parts: bytes) -> str:
+    # The prefix keeps a spreadsheet from reading it as a number.
+    return "q_" + hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:16]
+
+
+def signed() -> ScanFailure:
+    return rejected(
+        "signed_document",
+        "The file is signed, and any change would break its signature. Fix the unsigned original and sign it again, "
+        "or pass --break-signatures.",
+    )
+
+
+def changes_forbidden(remedy: str) -> ScanFailure:
+    return rejected("changes_forbidden", f"The file's permissions forbid changes. {remedy}")
+
+
+class Journal:
+    def __init__(self, source: bytes, request: FixRequest) -> None:
+        self.request = request
+        # What the ids of this file's questions rest on. A fixed copy may put its source's in its place.
+        self.source_key = hashlib.sha256(source).hexdigest()
+        self._changes: dict[tuple[str, Basis, str], Change] = {}
+        self._questions: dict[str, Question] = {}
+        self._notes: dict[Note, None] = {}
+        self._applied: dict[str, None] = {}
+        self._answered: dict[str, None] = {}
+        self._running = ""
+
+    def run(self, name: str, fix: Callable[[], object]) -> None:
+        """Runs one fix, unless it is left out. It is named for the rule that it answers."""
+        if name not in self.request.left_out:
+            self._running = name
+            fix()
+
+    @property
+    def changes(self) -> list[Change]:
+        return list(self._changes.values())
+
+    @property
+    def questions(self) -> list[Question]:
+        return list(self._questions.values())
+
+    def changed(
+        self, rule_id: str, basis: Basis, summary: str, location: Location | None = None, count: int = 1
+    ) -> None:
+        """Changes with the same rule, basis and summary are counted together."""
+        self._applied[self._running or rule_id] = None
+        key = (rule_id, basis, summary)
+        first = self._changes.get(key) or Change(rule_id, basis, summary, location or Location(), 0)
+        self._changes[key] = replace(first, count=first.count + count)
+
+    def note(self, code: str, message: str) -> None:
+        self._notes[Note(code, message)] = None
+
+    def question_id(self, kind: QuestionKind, subject: str = "") -> str:
+        """`subject` tells this file's questions apart, and must not depend on the options or on other answers."""
+        return _question_id(self.source_key.encode(), kind.encode(), subject.encode(errors="replace"))
+
+    def answer(self, question_id: str) -> str | None:
+        answer = self.request.answers.get(question_id)
+        if answer is not None:
+            self._answered[question_id] = None
+        return answer
+
+    def wants(self, rule_id: str) -> bool:
+        """Whether a question about this rule is asked. Where it is not, no picture need be made for it."""
+        return rule_id in self.request.rule_ids
+
+    def has_asked(self, question_id: str) -> bool:
+        return question_id in self._questions
+
+    def ask(self, question: Question) -> None:
+        if question.rule_id is None or self.wants(question.rule_id):
+            self._questions.setdefault(question.id, question)
+
+    def confirm(self, guesses: list[str]) -> bool:
+        """Whether a person has confirmed the file's inferred changes, which `guesses` describes. If not, it asks."""
+        # A yes to a few repairs is no yes to a whole new tree.
+        question_id = self.question_id("confirm", "retag" if self.request.options.retag else "")
+        answer = self.answer(question_id)
+        if guesses and answer != YES:
+            prompt = f"Check these guesses in the fixed file, and answer yes if they are right. {' '.join(guesses)}"
+            self.ask(Question(question_id, "confirm", prompt))
+        return answer == YES
+
+    def result(self, data: bytes | None) -> FixResult:
+        return FixResult(
+            data, self.changes, self.questions, list(self._notes), list(self._applied), list(self._answered)
+        )

@@ -17,7 +17,7 @@ from preflight.standards.rules import SEVERITIES, AssetType, References, Rule
 
 _STANDARDS = [standard.name for standard in fields(References)]
 _LOCATION = [member.name for member in fields(Location)]
-_QUOTING = ("excerpt", "snippet", "heading", "name")
+_QUOTING = ("excerpt", "snippet", "heading", "name", "sheet", "near")
 _ATTRIBUTE_VALUE = re.compile(r"\[[^\]]*=")
 _NO_ANSWER = Check("error", "The engine did not report on this rule.")
 

@@ -34,6 +34,13 @@ class Place(TypedDict, total=False):
     paragraph: int
     name: str
     excerpt: str
+    slide: int
+    sheet: str
+    cells: str
+    table: int
+    row: int
+    column: int
+    near: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,8 +27,8 @@ class EngineRequest:
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """Where an author finds the fault. Only `excerpt`, `snippet`, `heading`, `name` and `selector`
-    may hold the source's own text, so that a scan without excerpts can leave it out."""
+    """Where an author finds the fault. Only `excerpt`, `snippet`, `heading`, `name`, `sheet`, `near` and
+    `selector` may hold the source's own text, so that a scan without excerpts can leave it out."""
 
     selector: str | None = None
     frame: str | None = None
@@ -44,6 +44,15 @@ class Location:
     paragraph: int | None = None
     name: str | None = None
     excerpt: str | None = None
+    slide: int | None = None
+    sheet: str | None = None
+    # Such as "B2:D9, F4".
+    cells: str | None = None
+    table: int | None = None
+    row: int | None = None
+    column: int | None = None
+    # The label or the nearest words, for a place with no text of its own.
+    near: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,6 +46,7 @@ BORDERS = "<w:tblBorders>{}</w:tblBorders>".format(
         for side in ("top", "left", "bottom", "right", "insideH", "insideV")
     )
 )
+CUSTOM = {"custom": ("custom-properties", "docProps/custom.xml")}
 _THEME = {"dk1": "000000", "lt1": "FFFFFF", "dk2": "44546A", "lt2": "E7E6E6", "accent1": "4472C4", "accent4": "FFC000"}
 
 
@@ -207,6 +208,16 @@ def _styles(language, more):
     )
 
 
+def custom_properties(values):
+    listed = "".join(
+        f'<property fmtid="{{D5CDD505-2E9C-101B-9397-08002B2CF9AE}}" pid="{number}" name="{name}">'
+        f"<vt:lpwstr>{value}</vt:lpwstr></property>"
+        for number, (name, value) in enumerate(values.items(), 2)
+    )
+    common = f"{OOXML}/officeDocument/2006"
+    return f'<Properties xmlns="{common}/custom-properties" xmlns:vt="{common}/docPropsVTypes">{listed}</Properties>'
+
+
 def parts(
     *blocks,
     title="Parks report",
@@ -222,6 +233,7 @@ def parts(
     endnote=None,
     links=None,
     files=None,
+    custom=None,
     main="word/document.xml",
 ):
     """A well-made document's files by name, unless an argument makes it otherwise."""
@@ -253,7 +265,7 @@ def parts(
         + "".join(f'<Default Extension="{suffix}" ContentType="{kind}"/>' for suffix, kind in defaults.items())
         + "".join(f'<Override PartName="/{name}" ContentType="{kind}"/>' for name, kind in types.items())
         + "</Types>",
-        "_rels/.rels": _relationships({"main": ("officeDocument", main), "core": core}),
+        "_rels/.rels": _relationships({"main": ("officeDocument", main), "core": core} | (CUSTOM if custom else {})),
         main: _part(
             "document", f"{background}<w:body>{_markup(blocks, p)}<w:sectPr>{section}{page}</w:sectPr></w:body>"
         ),
@@ -265,6 +277,7 @@ def parts(
         "word/media/image1.png": image(),
         "docProps/core.xml": f'<cp:coreProperties xmlns:cp="{OOXML}/package/2006/metadata/core-properties" '
         f'xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>{escape(title)}</dc:title></cp:coreProperties>',
+        **({"docProps/custom.xml": custom_properties(custom)} if custom else {}),
         **(files or {}),
     }
 

@@ -390,3 +390,8 @@ case(REVIEW, "imported", PROSE, '<w:altChunk r:id="chunk"/>')
 case(REVIEW, "subdocument", p('<w:subDoc r:id="site"/>'))
 case(REVIEW, "embedded workbook", embedded("Excel.Sheet.12", "Visits by season"))
 case(None, "equation", embedded("Equation.3", "x squared"))
+
+case = about("inferred-changes")
+case(REVIEW, "a fix left its record", custom={"Preflight unconfirmed changes": "fake-heading=2"})
+case(REVIEW, "the record was garbled", custom={"Preflight unconfirmed changes": "?"})
+case(None, "another custom property", custom={"Owner": "Parks"})

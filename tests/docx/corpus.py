@@ -4,8 +4,8 @@ import csv
 from collections import Counter
 
 from preflight.engines.docx.markup import W
-from preflight.engines.docx.package import Package
 from preflight.engines.docx.reader import read_document
+from preflight.engines.ooxml.package import Package
 from tests.docx.scanning import observations
 
 NORMAL_LANGUAGE = "w:style[w:name/@w:val='Normal']/w:rPr/w:lang/@w:val"

@@ -6,7 +6,7 @@ import pytest
 from preflight.engines.contract import EngineRequest
 from preflight.engines.docx import engine
 from preflight.engines.docx.catalog import RULES, WORD_RULES
-from preflight.engines.docx.rules.base import WordRule
+from preflight.engines.ooxml.rules.base import OfficeRule
 from tests.docx.builder import PROSE, docx, heading, link, p, picture, run, table, text_box, val
 from tests.docx.cases import CASES, FAILED, LABELS, REVIEW, ROWS, coloured, embedded
 from tests.docx.scanning import EVERY_RULE, observations, outcomes
@@ -72,7 +72,7 @@ def test_a_parameter_moves_the_threshold():
 
 def test_a_rule_that_throws_is_an_error_and_the_others_still_run(monkeypatch):
     first, *rest = WORD_RULES
-    monkeypatch.setattr(engine, "WORD_RULES", (WordRule(first.rule, lambda *_: 1 / 0, first.applies), *rest))
+    monkeypatch.setattr(engine, "WORD_RULES", (OfficeRule(first.rule, lambda *_: 1 / 0, first.applies), *rest))
     result = engine.scan(docx(p(picture())), EVERY_RULE)
     assert result.checks[first.rule.id].status == "error"
     assert [found.rule_id for found in result.observations] == ["docx.image-alt"]

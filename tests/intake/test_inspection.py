@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from preflight.engines.docx import package, story
+from preflight.engines.docx import story
 from preflight.engines.docx.engine import scan
 from preflight.engines.intake.contract import DOCX, HTML, MAX_BYTES, PDF, ZIP, Intake
 from preflight.engines.intake.inspection import inspect
+from preflight.engines.ooxml import package
 from preflight.platform.failures import ScanFailure
 from tests.docx.builder import PROSE, WORD_TYPE, docx, image, parts, zipped
 from tests.docx.cases import CASES

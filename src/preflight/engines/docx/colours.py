@@ -1,22 +1,16 @@
 """Turns the colours of WordprocessingML, DrawingML and VML into paints."""
 
-import colorsys
 import re
 
 from preflight.engines.common.contrast import Rgb
-from preflight.engines.docx.markup import VAL, A, Element, V, W, attributes, child, integer, local_name
-from preflight.engines.docx.model import UNKNOWN, WHITE, Paint
+from preflight.engines.docx.markup import VAL, W
+from preflight.engines.ooxml.colours import NAMED, UNKNOWN, WHITE, Paint, Theme, parse_hex, with_lightness
+from preflight.engines.ooxml.markup import A, Element, V, attributes, child, integer, local_name
 
-_HEX = re.compile(r"#?([0-9a-fA-F]{6}|[0-9a-fA-F]{3})(?![0-9a-zA-Z])")
 _HIGHLIGHTS = {
     "black": "000000", "blue": "0000FF", "cyan": "00FFFF", "green": "00FF00", "magenta": "FF00FF", "red": "FF0000",
     "yellow": "FFFF00", "white": "FFFFFF", "darkBlue": "000080", "darkCyan": "008080", "darkGreen": "008000",
     "darkMagenta": "800080", "darkRed": "800000", "darkYellow": "808000", "darkGray": "808080", "lightGray": "C0C0C0",
-}  # fmt: skip
-_NAMED = {
-    "black": "000000", "silver": "C0C0C0", "gray": "808080", "white": "FFFFFF", "maroon": "800000", "red": "FF0000",
-    "purple": "800080", "fuchsia": "FF00FF", "green": "008000", "lime": "00FF00", "olive": "808000",
-    "yellow": "FFFF00", "navy": "000080", "blue": "0000FF", "teal": "008080", "aqua": "00FFFF", "window": "FFFFFF",
 }  # fmt: skip
 _SLOTS = {
     "dark1": "dk1", "light1": "lt1", "dark2": "dk2", "light2": "lt2", "hyperlink": "hlink",
@@ -31,14 +25,6 @@ _ROLES = (
 )
 
 
-def parse_hex(text: str | None) -> Rgb | None:
-    match = _HEX.match(text or "")
-    if not match:
-        return None
-    red, green, blue = bytes.fromhex(match[1] if len(match[1]) == 6 else "".join(2 * c for c in match[1]))
-    return red, green, blue
-
-
 def highlight(element: Element) -> Paint | None:
     rgb = parse_hex(_HIGHLIGHTS.get(element.get(VAL, "")))
     return rgb and Paint(rgb)
@@ -51,34 +37,20 @@ def vml_fill(shape: Element) -> Paint | None:
     if details.get("type", "solid") != "solid" or "opacity" in details:
         return UNKNOWN
     name = details.get("color") or shape.get("fillcolor", "white")
-    rgb = parse_hex(_NAMED.get(name.partition(" ")[0].lower(), name))
+    rgb = parse_hex(NAMED.get(name.partition(" ")[0].lower(), name))
     return Paint(rgb) if rgb else UNKNOWN
-
-
-def _with_lightness(rgb: Rgb, factor: float, offset: float) -> Rgb:
-    hue, lightness, saturation = colorsys.rgb_to_hls(*(channel / 255 for channel in rgb))
-    red, green, blue = colorsys.hls_to_rgb(hue, min(1.0, max(0.0, lightness * factor + offset)), saturation)
-    return round(red * 255), round(green * 255), round(blue * 255)
 
 
 def _fraction(byte: str | None) -> float | None:
     return int(byte, 16) / 255 if byte and re.fullmatch(r"[0-9a-fA-F]{1,2}", byte) else None
 
 
-def _percentage(element: Element) -> float:
-    text = element.get("val") or next(iter(attributes(element).values()), "")
-    return integer(text.rstrip("%").partition(".")[0]) / (100 if text.endswith("%") else 100_000)
-
-
 class Palette:
     """The document's theme."""
 
     def __init__(self, theme: "Element | None", settings: "Element | None") -> None:
-        scheme = None if theme is None else next(theme.iter(A + "clrScheme"), None)
-        self._colours: dict[str, Rgb] = {}
-        for slot in () if scheme is None else scheme:
-            if len(slot) and (rgb := parse_hex(slot[0].get("lastClr") or slot[0].get("val"))):
-                self._colours[local_name(slot)] = rgb
+        self._theme = Theme(theme)
+        self._colours = self._theme.colours
         self._colours |= {name: self._colours[slot] for name, slot in _SLOTS.items() if slot in self._colours}
         mapping = child(settings, W + "clrSchemeMapping")
         for attribute, default, *names in _ROLES:
@@ -93,9 +65,9 @@ class Palette:
         if rgb is None:
             return stored
         if (tint := _fraction(element.get(f"{W}{prefix}Tint"))) is not None:
-            rgb = _with_lightness(rgb, tint, 1 - tint)
+            rgb = with_lightness(rgb, tint, 1 - tint)
         elif (shade := _fraction(element.get(f"{W}{prefix}Shade"))) is not None:
-            rgb = _with_lightness(rgb, shade, 0)
+            rgb = with_lightness(rgb, shade, 0)
         # Where only rounding differs, the stored value is the one that Word shows.
         return stored if stored and all(abs(a - b) <= 2 for a, b in zip(stored, rgb, strict=True)) else rgb
 
@@ -137,17 +109,10 @@ class Palette:
         return None if reference is None or not len(reference) else self._drawing_colour(reference)
 
     def _drawing_colour(self, holder: Element) -> Paint:
-        if not len(holder):
-            return UNKNOWN
-        colour = holder[0]
-        values = {name.rpartition("}")[2]: value for name, value in attributes(colour).items()}
-        name = values.get("lastClr") or values.get("val", "")
-        rgb = self._colours.get(name) or parse_hex(_NAMED.get(name, name))
-        changes = {local_name(change): _percentage(change) for change in colour}
-        factor, offset = changes.pop("lumMod", 1.0), changes.pop("lumOff", 0.0)
-        if rgb is None or changes not in ({}, {"alpha": 1.0}):
-            return UNKNOWN
-        return Paint(_with_lightness(rgb, factor, offset))
+        """A colour that is changed in more than its lightness is left to a person."""
+        paint = self._theme.colour(holder)
+        changes = {local_name(change) for colour in holder for change in colour}
+        return paint if paint.opacity == 1 and changes <= {"lumMod", "lumOff", "alpha"} else UNKNOWN
 
     def page(self, background: "Element | None", *, displayed: bool) -> Paint:
         if background is None:

@@ -1,7 +1,8 @@
 """Tells form controls from the other uses of content controls, and finds their names."""
 
-from preflight.engines.docx.markup import W14, Element, W, child, is_on, value_of
+from preflight.engines.docx.markup import W14, W, is_on, value_of
 from preflight.engines.docx.model import Control, Paragraph
+from preflight.engines.ooxml.markup import Element, child
 
 _INPUTS = {
     W + "text": "text field",
@@ -18,7 +19,7 @@ _NOT_INPUTS = {
 _PROPERTY_STORES = ("core-properties", "extended-properties", "coverPageProps")
 
 
-def content_control(properties: "Element | None", paragraph: Paragraph) -> Control | None:
+def content_control(properties: "Element | None", paragraph: Paragraph, runs: range) -> Control | None:
     if properties is None or (value_of(properties, "tag") or "").startswith("goog_rdk"):
         return None
     tags = [item.tag for item in properties]
@@ -31,13 +32,13 @@ def content_control(properties: "Element | None", paragraph: Paragraph) -> Contr
     # Rich text controls wrap all sorts of things. One that still shows its prompt is waiting for input.
     if kind is None and is_on(child(properties, W + "showingPlcHdr")):
         kind = "rich text field"
-    return Control(kind, paragraph, (value_of(properties, "alias") or "").strip()) if kind else None
+    return Control(kind, paragraph, (value_of(properties, "alias") or "").strip(), properties, runs) if kind else None
 
 
-def legacy_control(data: Element, paragraph: Paragraph) -> Control | None:
+def legacy_control(data: Element, paragraph: Paragraph, runs: range) -> Control | None:
     enabled = child(data, W + "enabled")
     if enabled is not None and not is_on(enabled):
         return None
     kind = next((_LEGACY_INPUTS[item.tag] for item in data if item.tag in _LEGACY_INPUTS), "text field")
     name = (value_of(data, "statusText") or "").strip() or (value_of(data, "helpText") or "").strip()
-    return Control(kind, paragraph, name, legacy=True)
+    return Control(kind, paragraph, name, data, runs, legacy=True)

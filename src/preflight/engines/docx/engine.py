@@ -7,76 +7,45 @@ from lxml import etree
 
 # Loaded here, the detector is ready in every child that the sandbox forks, and the catalog stays quick to import.
 import preflight.engines.common.language  # noqa: F401
-from preflight.engines.common.wording import excerpt
-from preflight.engines.contract import Check, EngineRequest, EngineResult, Limitation, Location, Observation
+from preflight.engines.contract import EngineRequest, EngineResult, Limitation, Observation
 from preflight.engines.docx.catalog import WORD_RULES
 from preflight.engines.docx.model import Document
-from preflight.engines.docx.package import Package
 from preflight.engines.docx.pages import estimate_pages
+from preflight.engines.docx.places import address_of, locate, surroundings
 from preflight.engines.docx.reader import read_document
-from preflight.engines.docx.rules.base import Fault, counted
+from preflight.engines.docx.rules.base import Fault
+from preflight.engines.ooxml.package import Package
+from preflight.engines.ooxml.rules.base import counted, observation, run_rules
+from preflight.engines.ooxml.rules.graphics import embedded_files
 from preflight.standards.rules import Rule
 
 
 def scan(data: bytes, request: EngineRequest) -> EngineResult:
     document = read_document(Package(data))
-    result = EngineResult(
-        limitations=list(_limitations(document)),
+    found, checks = run_rules(WORD_RULES, document, request, partly_read=bool(document.unread))
+    found.sort(key=lambda pair: pair[1].place.order if pair[1].place else -1)
+    return EngineResult(
+        [_observation(document, rule, fault) for rule, fault in found],
+        checks,
+        list(_limitations(document)),
         engine_versions={"lxml": etree.__version__},
         page_count=estimate_pages(document),
     )
-    found: list[tuple[Rule, Fault]] = []
-    for word_rule in WORD_RULES:
-        rule = word_rule.rule
-        if rule.id not in request.rule_ids:
-            continue
-        try:
-            if word_rule.applies(document):
-                found += [(rule, fault) for fault in word_rule.find(document, request.parameters_of(rule))]
-                result.checks[rule.id] = Check("ran")
-            elif document.unread:
-                result.checks[rule.id] = Check("skipped", "Nothing that could be read holds what it applies to.")
-            else:
-                result.checks[rule.id] = Check("inapplicable")
-        except MemoryError:
-            raise
-        except Exception as error:
-            result.checks[rule.id] = Check.crashed(error)
-    found.sort(key=lambda pair: pair[1].paragraph.order if pair[1].paragraph else -1)
-    result.observations = [_observation(rule, fault) for rule, fault in found]
-    return result
 
 
-def _observation(rule: Rule, fault: Fault) -> Observation:
-    paragraph = fault.paragraph
-    certain, message = fault.certain and rule.automation == "automated", fault.message
-    if paragraph is not None and not paragraph.story.shown:
-        certain = False
-        message += f" No page shows this {paragraph.story.kind} at present."
-    return Observation(
-        rule.id,
-        "failed" if certain else "needs_review",
-        message,
-        identity=f"{paragraph.story.kind}|{fault.identity}"
-        if paragraph and fault.identity != "document"
-        else fault.identity,
-        location=_location(fault),
-        component=fault.component,
-        occurrences=fault.occurrences,
-        severity=fault.severity,
-    )
-
-
-def _location(fault: Fault) -> Location:
-    paragraph, name = fault.paragraph, excerpt(fault.name or "") or None
-    if paragraph is None:
-        return Location(part="document", name=name, excerpt=excerpt(fault.excerpt or "") or None)
-    return Location(
-        part=f"text box in the {paragraph.story.label}" if paragraph.box else paragraph.story.label,
-        heading=excerpt(paragraph.heading.text) if paragraph.heading else None,
-        paragraph=paragraph.number,
-        name=name,
-        excerpt=excerpt(fault.excerpt or paragraph.text) or None,
+def _observation(document: Document, rule: Rule, fault: Fault) -> Observation:
+    location, address = locate(document, fault), address_of(document, fault)
+    if fault.place is None:
+        return observation(rule, fault, location, address=address)
+    story = fault.place.story
+    return observation(
+        rule,
+        fault,
+        location,
+        address=address,
+        scope=story.kind,
+        surroundings=surroundings(document, fault) if fault.nameless else None,
+        unseen="" if story.shown else f"No page shows this {story.kind} at present.",
     )
 
 
@@ -96,9 +65,4 @@ def _limitations(document: Document) -> Iterator[Limitation]:
             "Scan each one, or unlink them in Word's outline view.",
             incomplete=True,
         )
-    if embedded := sum(graphic.is_embedded_file for graphic in document.graphics):
-        yield Limitation(
-            "docx_embedded_object",
-            f"The content of {counted(embedded, 'embedded file')} was not opened; only the alternative text was "
-            "checked. Scan embedded documents on their own.",
-        )
+    yield from embedded_files(document, "docx_embedded_object")

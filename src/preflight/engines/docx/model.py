@@ -3,24 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from preflight.engines.common.contrast import Rgb
+from preflight.engines.ooxml import model as office
+from preflight.engines.ooxml.colours import WHITE, Paint
+from preflight.engines.ooxml.markup import Element
 
 StoryKind = Literal["body", "header", "footer", "footnote", "endnote"]
 Role = Literal["title", "caption", "contents", "code", "quote"]
 BareMark = Literal["colour", "highlight", "strikethrough"]
-GraphicKind = Literal["picture", "chart", "SmartArt graphic", "group", "shape", "line", "text box", "object", "drawing"]
-
-
-@dataclass(frozen=True, slots=True)
-class Paint:
-    """`rgb` is None for a picture or gradient. `exact` is false for an approximation, such as a pattern's mean."""
-
-    rgb: Rgb | None
-    exact: bool = True
-
-
-WHITE = Paint((255, 255, 255))
-UNKNOWN = Paint(None, exact=False)
 
 
 # Formats are shared between runs, so identity is equality and they make quick dictionary keys.
@@ -75,6 +64,7 @@ class Story:
     kind: StoryKind
     # What an author calls it.
     label: str
+    part: str
     # A first-page or even-page header stays in the file when its option is off.
     shown: bool = True
     paragraphs: list["Paragraph"] = field(default_factory=list)
@@ -94,6 +84,7 @@ class Paragraph:
     backdrop: Paint | None
     # Visible text only. A tab is "\t", a line break "\n", and a page break "\f".
     runs: list[tuple[str, RunFormat]]
+    element: Element
     text: str = ""
     # It holds a graphic, equation, form field, note reference or section break.
     has_object: bool = False
@@ -132,6 +123,14 @@ class Cell:
         return " ".join([block.text for block in self.blocks if isinstance(block, Paragraph)]).strip()
 
     @property
+    def bold(self) -> bool:
+        return all(format_.bold for p in self.paragraphs for text, format_ in p.runs if text.strip())
+
+    @property
+    def holds_table(self) -> bool:
+        return any(isinstance(block, Table) for block in self.blocks)
+
+    @property
     def blank(self) -> bool:
         for block in self.blocks:
             if isinstance(block, Table) or not block.blank or block.format.numbered:
@@ -141,8 +140,9 @@ class Cell:
 
 @dataclass(slots=True, eq=False)
 class Row:
-    is_header: bool
-    height: float
+    element: Element
+    is_header: bool = False
+    height: float = 0.0
     cells: list[Cell] = field(default_factory=list)
 
 
@@ -157,55 +157,31 @@ class Table:
     floating: bool
     nested: bool
     column_widths: list[float]
+    element: Element
     rows: list[Row] = field(default_factory=list)
     first: Paragraph | None = None
 
 
 @dataclass(slots=True, eq=False)
-class Graphic:
-    kind: GraphicKind
-    paragraph: Paragraph
-    name: str = ""
-    description: str = ""
-    title: str = ""
-    decorative: bool = False
+class Graphic(office.Graphic[Paragraph]):
     floating: bool = False
     # Text does not wrap around it, so it may lie behind some.
     may_underlie: bool = False
-    width: float = 0.0
-    height: float = 0.0
-    # A checksum of its picture, or what else tells it from others; never its name or id, which Word regenerates.
-    content: str = ""
-    # The text of its text boxes.
-    text: str = ""
-    word_art: str | None = None
     watermark: bool = False
-    linked: bool = False
-    animated: bool = False
-    media: bool = False
-    # The program that made an embedded object.
-    program: str = ""
 
     @property
-    def is_equation(self) -> bool:
-        return self.program.lower().startswith(("equation", "mathtype"))
-
-    @property
-    def is_embedded_file(self) -> bool:
-        """A reader can open it, and finds more in it than the page shows."""
-        shown_whole = self.program.lower().startswith(("pbrush", "paint", "word.picture", "forms.", "msphotoed"))
-        return self.kind == "object" and bool(self.program) and not (self.is_equation or self.media or shown_whole)
+    def paragraph(self) -> Paragraph:
+        return self.place
 
 
 @dataclass(slots=True, eq=False)
-class Link:
-    paragraph: Paragraph
-    target: str
-    text: str
-    tooltip: str = ""
-    graphics: list[Graphic] = field(default_factory=list)
-    # It holds an equation or note reference, which names it.
-    has_object: bool = False
+class Link(office.Link[Paragraph]):
+    # The indexes of its runs in its paragraph.
+    runs: range = range(0)
+
+    @property
+    def generated(self) -> bool:
+        return "TOC" in self.place.fields
 
 
 @dataclass(slots=True, eq=False)
@@ -213,6 +189,10 @@ class Control:
     kind: str
     paragraph: Paragraph
     name: str
+    # Its `w:sdtPr`, or a legacy field's `w:ffData`.
+    element: Element
+    # The indexes of its runs in its paragraph.
+    runs: range
     legacy: bool = False
 
 
@@ -234,8 +214,7 @@ class Unread:
 
 
 @dataclass(slots=True, eq=False)
-class Document:
-    title: str = ""
+class Document(office.OfficeFile):
     default_language: str | None = None
     page: Paint = WHITE
     background_image: bool = False
@@ -252,4 +231,3 @@ class Document:
     # Shared by the rules, and filled once the document is read.
     headings: list[Paragraph] = field(default_factory=list)
     written: list[Paragraph] = field(default_factory=list)
-    memo: dict[object, object] = field(default_factory=dict)

@@ -5,8 +5,9 @@ from typing import Any
 from lxml import etree
 
 from preflight.engines.docx.colours import Palette, highlight
-from preflight.engines.docx.markup import VAL, W14, Element, W, integer, is_on, points, value_of
-from preflight.engines.docx.model import UNKNOWN, Paint
+from preflight.engines.docx.markup import VAL, W14, W, is_on, value_of
+from preflight.engines.ooxml.colours import UNKNOWN, Paint
+from preflight.engines.ooxml.markup import Element, integer, points
 
 Layer = dict[str, Any]
 

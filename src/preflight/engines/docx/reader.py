@@ -1,13 +1,14 @@
 """Reads a package into the model: the body, then the notes, headers and footers that it refers to."""
 
 from preflight.engines.docx.colours import Palette
-from preflight.engines.docx.markup import Element, R, V, W, child, integer, is_on, points, truthy, value_of
+from preflight.engines.docx.markup import W, is_on, value_of
 from preflight.engines.docx.model import Document, Paragraph, Section, Story, StoryKind, Table
-from preflight.engines.docx.package import Package, malformed
 from preflight.engines.docx.story import StoryReader
 from preflight.engines.docx.styles import Styles
+from preflight.engines.ooxml.markup import Element, R, V, child, integer, points, truthy
+from preflight.engines.ooxml.package import Package
+from preflight.engines.ooxml.properties import read_inferred, read_title
 
-_TITLE = "{http://purl.org/dc/elements/1.1/}title"
 _MARGINS: dict[str, StoryKind] = {W + "headerReference": "header", W + "footerReference": "footer"}
 _NOTES: tuple[StoryKind, ...] = ("footnote", "endnote")
 _PAGE_NAMES = {"first": "first-page ", "even": "even-page "}
@@ -16,16 +17,14 @@ _PAGE_NAMES = {"first": "first-page ", "even": "even-page "}
 def read_document(package: Package) -> Document:
     root = package.xml(package.main)
     if root is None or root.tag != W + "document":
-        raise malformed("its main part is not a Word document")
-    settings, theme, style_sheet, numbering = (
-        package.xml(package.related(package.main, kind)) for kind in ("settings", "theme", "styles", "numbering")
-    )
-    styles = Styles(style_sheet, numbering, Palette(theme, settings))
+        raise package.malformed("its main part is not a Word document")
+    settings = package.xml(package.related(package.main, "settings"))
+    styles = read_styles(package, settings)
     document = _properties(package, root, settings, styles)
 
-    body = Story("body", "document body")
+    body = Story("body", "document body", package.main)
     document.stories.append(body)
-    reader = StoryReader(document, body, package, package.main, styles)
+    reader = StoryReader(document, body, package, styles)
     content = child(root, W + "body")
     document.blocks = _with_sections([] if content is None else reader.read(content), reader.sections)
     _read_notes(document, package, styles, reader.notes)
@@ -36,13 +35,21 @@ def read_document(package: Package) -> Document:
     return document
 
 
+def read_styles(package: Package, settings: "Element | None") -> Styles:
+    theme, style_sheet, numbering = (
+        package.xml(package.related(package.main, kind)) for kind in ("theme", "styles", "numbering")
+    )
+    return Styles(style_sheet, numbering, Palette(theme, settings))
+
+
 def _properties(package: Package, root: Element, settings: "Element | None", styles: Styles) -> Document:
-    title = child(package.xml(package.related("", "core-properties")), _TITLE)
     background, lock = child(root, W + "background"), child(settings, W + "documentProtection")
     plain = styles.paragraph_format(None, styles.outside_tables).plain
     restricts = lock is not None and lock.get(W + "edit") in ("readOnly", "comments", "forms")
     return Document(
-        title="" if title is None else (title.text or "").strip(),
+        program="Word",
+        title=read_title(package),
+        inferred=read_inferred(package),
         default_language=plain.language,
         page=styles.palette.page(background, displayed=is_on(child(settings, W + "displayBackgroundShape"))),
         background_image=background is not None and any(fill.get(R + "id") for fill in background.iter(V + "fill")),
@@ -89,9 +96,9 @@ def _read_notes(
         notes = {note.get(W + "id"): note for note in root}
         for number, (note_id, paragraph) in enumerate(cited, 1):
             if note_id in notes:
-                story = Story(kind, f"{kind} {number}")
+                story = Story(kind, f"{kind} {number}", part)
                 document.stories.append(story)
-                reader = StoryReader(document, story, package, part, styles)
+                reader = StoryReader(document, story, package, styles)
                 reader.heading = paragraph.heading
                 reader.read(notes[note_id])
 
@@ -111,11 +118,13 @@ def _read_margins(
                 continue
             kind, pages = _MARGINS[reference.tag], reference.get(W + "type", "default")
             label = _PAGE_NAMES.get(pages, "") + kind + (f" of section {number}" if len(sections) > 1 else "")
-            current[kind, pages] = stories.setdefault(relationship.target, Story(kind, label, shown=False))
+            current[kind, pages] = stories.setdefault(
+                relationship.target, Story(kind, label, relationship.target, shown=False)
+            )
         in_use = {"first": is_on(child(section, W + "titlePg")), "even": even_pages}
         for (_, pages), story in current.items():
             story.shown |= in_use.get(pages, True)
     for part, story in stories.items():
         if (root := package.xml(part)) is not None:
             document.stories.append(story)
-            StoryReader(document, story, package, part, styles).read(root)
+            StoryReader(document, story, package, styles).read(root)

@@ -6,23 +6,25 @@ from typing import NamedTuple
 
 from preflight.engines.docx.controls import content_control, legacy_control
 from preflight.engines.docx.drawings import DrawingReader
-from preflight.engines.docx.markup import ALTERNATE_CONTENT, Element, M, R, W, child, chosen_branch, is_on
+from preflight.engines.docx.markup import M, W, is_on
 from preflight.engines.docx.model import (
     Cell,
+    Control,
     Document,
     Graphic,
     Link,
-    Paint,
     Paragraph,
     RunFormat,
     Story,
     Table,
     Unread,
 )
-from preflight.engines.docx.package import Package
 from preflight.engines.docx.properties import signature
 from preflight.engines.docx.styles import CellStyle, Styles
 from preflight.engines.docx.tables import read_table
+from preflight.engines.ooxml.colours import Paint
+from preflight.engines.ooxml.markup import ALTERNATE_CONTENT, Element, R, child, chosen_branch
+from preflight.engines.ooxml.package import Package
 from preflight.platform.failures import rejected
 
 # 500 pages of the densest tables hold about 400,000.
@@ -64,6 +66,7 @@ class _Mark(NamedTuple):
 class _Field:
     instruction: str = ""
     result: _Mark | None = None
+    control: Control | None = None
 
     @property
     def type(self) -> str:
@@ -71,10 +74,10 @@ class _Field:
 
 
 class StoryReader:
-    def __init__(self, document: Document, story: Story, package: Package, part: str, styles: Styles) -> None:
+    def __init__(self, document: Document, story: Story, package: Package, styles: Styles) -> None:
         self._document, self._story, self._styles = document, story, styles
-        self._relationships = package.relationships(part)
-        self._drawings = DrawingReader(package, part, styles.palette)
+        self._relationships = package.relationships(story.part)
+        self._drawings = DrawingReader(package, story.part, styles.palette)
         self._fields: list[_Field] = []
         self._in_instruction = False
         self._unbalanced: bool | None = None
@@ -105,7 +108,7 @@ class StoryReader:
                 first = len(self._document.paragraphs)
                 self._blocks(item, place, blocks)
                 if first < len(self._document.paragraphs):
-                    self._control(item, self._document.paragraphs[first])
+                    self._control(item, self._document.paragraphs[first], 0)
             elif tag == _SECTION:
                 self.sections.append((len(self._top), item))
             elif tag in _UNREAD:
@@ -139,7 +142,9 @@ class StoryReader:
             format_ = style.formats[key] = self._styles.paragraph_format(properties, style)
         paragraphs, flow = self._document.paragraphs, self._story.paragraphs
         number = box.paragraph.number if box else len(flow) + 1
-        paragraph = Paragraph(self._story, len(paragraphs), number, format_, self.heading, cell, box, backdrop, [])
+        paragraph = Paragraph(
+            self._story, len(paragraphs), number, format_, self.heading, cell, box, backdrop, [], element
+        )
         paragraph.fields = self._open_field_types
         paragraphs.append(paragraph)
         if paragraph.order == MAX_PARAGRAPHS:
@@ -199,8 +204,9 @@ class StoryReader:
             self._inline(element, paragraph)
             self._close_field(field, paragraph)
         elif tag == _SDT:
+            first = len(paragraph.runs)
             self._inline(element, paragraph)
-            self._control(element, paragraph)
+            self._control(element, paragraph, first)
         elif tag in _EQUATIONS:
             paragraph.has_object = True
             self._objects += 1
@@ -255,7 +261,8 @@ class StoryReader:
             fields.append(_Field())
             if not hidden and (data := child(mark, W + "ffData")) is not None:
                 paragraph.has_object = True
-                self._document.controls += filter(None, [legacy_control(data, paragraph)])
+                fields[-1].control = legacy_control(data, paragraph, range(len(paragraph.runs), len(paragraph.runs)))
+                self._document.controls += filter(None, [fields[-1].control])
         elif step == "separate" and fields:
             fields[-1].result = self._mark(paragraph)
             _note_field(fields[-1], paragraph)
@@ -268,6 +275,8 @@ class StoryReader:
 
     def _close_field(self, field: _Field, paragraph: Paragraph) -> None:
         _note_field(field, paragraph)
+        if field.control and field.control.paragraph is paragraph:
+            field.control.runs = range(field.control.runs.start, len(paragraph.runs))
         if field.result is None:
             return
         if field.type == "HYPERLINK":
@@ -296,8 +305,9 @@ class StoryReader:
         if self._link_end == (first, start.run) and links[-1].target == target:
             links[-1].text += text
             links[-1].graphics += graphics
+            links[-1].runs = range(links[-1].runs.start, len(first.runs))
         else:
-            links.append(Link(first, target, text, tooltip, graphics, has_object))
+            links.append(Link(first, target, text, tooltip, [*graphics], has_object, first.linked[-1]))
         self._link_end = (end, len(end.runs))
 
     def _drawing(self, holder: Element, paragraph: Paragraph) -> None:
@@ -319,8 +329,8 @@ class StoryReader:
                 self._document.links.append(Link(paragraph, drawn.link, "", drawn.tooltip, [graphic]))
                 self._link_end = None
 
-    def _control(self, element: Element, paragraph: Paragraph) -> None:
-        if control := content_control(child(element, W + "sdtPr"), paragraph):
+    def _control(self, element: Element, paragraph: Paragraph, first_run: int) -> None:
+        if control := content_control(child(element, W + "sdtPr"), paragraph, range(first_run, len(paragraph.runs))):
             paragraph.has_object = True
             self._document.controls.append(control)
 

@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from preflight.engines.docx.colours import Palette
-from preflight.engines.docx.markup import Element, W, child, integer, truthy, value_of
-from preflight.engines.docx.model import BareMark, Paint, ParagraphFormat, Role, RunFormat
+from preflight.engines.docx.markup import W, value_of
+from preflight.engines.docx.model import BareMark, ParagraphFormat, Role, RunFormat
 from preflight.engines.docx.properties import TOGGLES, Layer, has_borders, paragraph_layer, run_layer
+from preflight.engines.ooxml.colours import Paint
+from preflight.engines.ooxml.markup import Element, child, integer, truthy
 
 _HEADING_NAME = re.compile(r"heading ?([1-9])")
 _NO_LANGUAGE = {"x-none", "none", "und", "x-iv", "zxx"}

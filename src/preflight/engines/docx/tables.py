@@ -1,21 +1,10 @@
 """Reads a table's rows and cells, and gives each cell the part of the table's style that applies to it."""
 
-from preflight.engines.docx.markup import (
-    ALTERNATE_CONTENT,
-    VAL,
-    Element,
-    W,
-    child,
-    chosen_branch,
-    integer,
-    is_on,
-    points,
-    truthy,
-    value_of,
-)
+from preflight.engines.docx.markup import VAL, W, is_on, value_of
 from preflight.engines.docx.model import Cell, Row, Story, Table
 from preflight.engines.docx.properties import has_borders
 from preflight.engines.docx.styles import CellStyle, Styles, TableStyle
+from preflight.engines.ooxml.markup import ALTERNATE_CONTENT, Element, child, chosen_branch, integer, points, truthy
 
 _WRAPPERS = {W + name for name in ("sdt", "sdtContent", "customXml", "ins", "moveTo", "smartTag")}
 _LOOK_BITS = {
@@ -60,6 +49,7 @@ def read_table(element: Element, styles: Styles, story: Story, number: int) -> t
         bordered=has_borders(borders) or (style.bordered and (borders is None or len(borders) < 6)),
         floating=child(properties, W + "tblpPr") is not None,
         nested=False,
+        element=element,
         column_widths=[] if grid is None else [points(c.get(W + "w"), 20) for c in grid.iterchildren(W + "gridCol")],
     )
     table_fill = None if shading is None else styles.palette.shading(shading)
@@ -69,7 +59,7 @@ def read_table(element: Element, styles: Styles, story: Story, number: int) -> t
     row_styles: dict[tuple[str | None, str | None, int], list[CellStyle]] = {}
     header_rows = 0
     for index, (row_element, settings) in enumerate(rows):
-        row = Row(False, 0.0)
+        row = Row(row_element)
         if settings is not None:
             # Word honours the mark only on rows that run on from the first.
             row.is_header = index == header_rows and is_on(child(settings, W + "tblHeader"))

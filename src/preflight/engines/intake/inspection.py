@@ -83,11 +83,13 @@ def _package(data: bytes, declared: str | None) -> Intake:
 
 
 def _docx(data: bytes, declared: str | None) -> Intake:
-    from preflight.engines.docx.package import Package
     from preflight.engines.docx.pages import estimate_pages
     from preflight.engines.docx.reader import read_document
+    from preflight.engines.ooxml.package import Package
 
     package = Package(data)
+    if package.format.suffix != "docx":
+        raise unsupported(f"from {package.format.program}")
     _expect(DOCX, declared)
     pages = _within_limit(estimate_pages(read_document(package)), "an estimated ")
     return Intake(DOCX, "docx", pages, "docx_structural_estimate_v1")

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 
 from preflight.engines.common.wording import collapse
 from preflight.engines.docx.model import Document, Paragraph, RunFormat
-from preflight.engines.docx.rules.base import Fault, Settings, counted, once, repair, rule, typed_runs, wording
-from preflight.engines.docx.rules.graphics import graphic_fault
+from preflight.engines.docx.rules.base import Fault, repair, rule, typed_runs, wording
+from preflight.engines.ooxml.rules.base import Settings, counted, once
+from preflight.engines.ooxml.rules.graphics import graphic_fault
 from preflight.standards.rules import Parameter
 
 _RUNNING_TEXT = 100

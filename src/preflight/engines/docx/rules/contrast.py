@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache
 
-from preflight.engines.common.contrast import contrast_ratio, format_colour, format_ratio, required_ratio
-from preflight.engines.docx.model import Document, Paint, Paragraph, RunFormat
-from preflight.engines.docx.rules.base import Fault, Settings, once, repair, rule, wording
+from preflight.engines.docx.model import Document, Paragraph, RunFormat
+from preflight.engines.docx.rules.base import Fault, repair, rule, wording
+from preflight.engines.ooxml.rules.base import Settings, once
+from preflight.engines.ooxml.rules.contrast import STRICTEST, Weak, contrast_faults, measure
 
 _RECOLOUR = repair(
     "Darken the text or lighten its background, in the style if the colour comes from one.",
@@ -17,35 +17,6 @@ _RECOLOUR = repair(
 )
 # A floating object is anchored on its own page, and a page seldom holds more paragraphs than this.
 _PAGE_OF_PARAGRAPHS = 50
-_STRICTEST = 7.0
-
-
-@dataclass(frozen=True, slots=True)
-class _Weak:
-    """Text that misses at least the enhanced ratio. With no ratio, a colour is not solid."""
-
-    paragraph: Paragraph
-    text: str
-    format: RunFormat
-    colours: str
-    ratio: float | None
-    # Why the colours may not be the ones that are seen.
-    doubt: str | None
-
-
-def _measure(ink: Paint, paper: Paint) -> tuple[str, float | None, str | None]:
-    if ink.rgb is None:
-        return "gradient text", None, "The text's fill is not one solid colour."
-    if paper.rgb is None:
-        return f"{format_colour(ink.rgb)} text", None, "Its background is a picture, pattern or gradient."
-    ratio, doubt = contrast_ratio(ink.rgb, paper.rgb), None
-    if not ink.exact:
-        doubt = "Its outline or shadow may help."
-    elif not paper.exact:
-        doubt = "The background is not one plain colour in every view."
-    elif ratio == 1:
-        doubt = "It may be meant to be invisible."
-    return f"{format_colour(ink.rgb)} on {format_colour(paper.rgb)}", ratio, doubt
 
 
 def _underlay_test(document: Document) -> Callable[[Paragraph], bool]:
@@ -65,10 +36,10 @@ def _underlay_test(document: Document) -> Callable[[Paragraph], bool]:
 
 
 @once
-def _weak_text(document: Document) -> list[_Weak]:
+def _weak_text(document: Document) -> list[Weak[Paragraph]]:
     """Text in the automatic colour is left out, since it turns white on a dark background."""
     may_have_underlay = _underlay_test(document)
-    measure = cache(_measure)
+    measured = cache(measure)
     strong: set[tuple[RunFormat, int]] = set()
     found = []
     for paragraph in document.written:
@@ -80,57 +51,30 @@ def _weak_text(document: Document) -> list[_Weak]:
                 texts[format_] = texts.get(format_, "") + text
         for format_, text in texts.items():
             paper = format_.background or behind
-            colours, ratio, doubt = measure(format_.colour, paper or document.page)
-            if ratio is not None and ratio >= _STRICTEST:
+            colours, ratio, doubt = measured(format_.colour, paper or document.page)
+            if ratio is not None and ratio >= STRICTEST:
                 strong.add((format_, id(behind)))
             elif any(character.isalnum() for character in text):
                 if paper is None and ratio is not None and may_have_underlay(paragraph):
                     doubt = "A floating object may lie behind it."
-                found.append(_Weak(paragraph, "" if format_ is marker else text, format_, colours, ratio, doubt))
+                weak = Weak(paragraph, wording(paragraph), text, format_.size, format_.bold, colours, ratio, doubt)
+                weak.ink, weak.paper, weak.subject = format_.colour, paper or document.page, format_
+                if format_ is marker:
+                    weak.text, weak.noun = "", "list number"
+                found.append(weak)
     return found
-
-
-def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
-    """One fault for each pair of colours in a paragraph, under the lowest level that it misses."""
-    reported: dict[tuple[Paragraph, str], Fault] = {}
-    for weak in _weak_text(document):
-        size, bold = weak.format.size, weak.format.bold
-        needed = required_ratio(size, bold=bold, enhanced=enhanced)
-        misses_minimum = weak.ratio is None or weak.ratio < required_ratio(size, bold=bold)
-        if misses_minimum == enhanced or (weak.ratio or 0) >= needed:
-            continue
-        if earlier := reported.get((weak.paragraph, weak.colours)):
-            earlier.certain |= weak.doubt is None
-            continue
-        what = f"{size:g} pt{' bold' if bold else ''} {'text' if weak.text else 'list number'}"
-        if weak.ratio is None:
-            message = f"Check that the {what} ({weak.colours}) reaches {needed:g}:1."
-        else:
-            message = (
-                f"The {what} has a contrast of {format_ratio(weak.ratio)} ({weak.colours}) and needs {needed:g}:1."
-            )
-        # Programs round theme colours differently, so the colours stay out of the identity.
-        reported[weak.paragraph, weak.colours] = Fault(
-            f"{message} {weak.doubt}" if weak.doubt else message,
-            wording(weak.paragraph),
-            weak.paragraph,
-            certain=weak.doubt is None,
-            excerpt=weak.text or None,
-            component=weak.colours,
-        )
-    yield from reported.values()
 
 
 @rule("contrast", "Text has too little contrast", "major", "automated", "1.4.3 1.4.6", _RECOLOUR)
 def contrast(document: Document, settings: Settings) -> Iterator[Fault]:
     """Text needs 4.5:1, or 3:1 from 18 pt or 14 pt bold, against its highlight, shading, cell, shape or page."""
-    return _faults(document, enhanced=False)
+    return contrast_faults(_weak_text(document), enhanced=False)
 
 
 @rule("contrast-enhanced", "Text lacks enhanced contrast", "minor", "automated", "1.4.6", _RECOLOUR)
 def contrast_enhanced(document: Document, settings: Settings) -> Iterator[Fault]:
     """Reports text that meets the minimum but not 7:1, or 4.5:1 when it is large."""
-    return _faults(document, enhanced=True)
+    return contrast_faults(_weak_text(document), enhanced=True)
 
 
 @rule(

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from preflight.engines.common.wording import collapse, is_placeholder_title
+from preflight.engines.common.wording import collapse
 from preflight.engines.docx.model import Document, Paragraph, Story
-from preflight.engines.docx.rules.base import Fault, Settings, always, repair, rule, typed_runs
-from preflight.engines.docx.rules.graphics import graphic_fault
+from preflight.engines.docx.rules.base import Fault, adopt, repair, rule, typed_runs
+from preflight.engines.ooxml.rules import document as shared
+from preflight.engines.ooxml.rules.base import Settings, always
+from preflight.engines.ooxml.rules.graphics import graphic_fault
 
 _SET_TITLE = repair(
     "Give the document a title that says what it is.",
@@ -20,26 +22,8 @@ _PAGE_WORDS = {"page", "pages", "seite", "von", "página", "pagina", "sur", "van
 _SEARCHES_BEFORE_INDEXING = 50
 
 
-@rule("title", "Document has no title", "major", "automated", "2.4.2", _SET_TITLE, applies=always)
-def title(document: Document, settings: Settings) -> Iterator[Fault]:
-    """The title in the file's properties names the document, and any PDF made from it."""
-    if not document.title:
-        yield Fault("The document's properties give no title.", "document", certain=True)
-
-
-@rule(
-    "title-placeholder",
-    "Title is a placeholder",
-    "minor",
-    "assisted",
-    "2.4.2",
-    _SET_TITLE,
-    applies=lambda document: document.title,
-)
-def title_placeholder(document: Document, settings: Settings) -> Iterator[Fault]:
-    """Finds titles such as "Document1", file names, and titles with no letters."""
-    if is_placeholder_title(document.title) or not any(map(str.isalpha, document.title)):
-        yield Fault("The title is a placeholder or a file name.", "document", excerpt=document.title)
+title, title_placeholder = adopt(shared.title, _SET_TITLE), adopt(shared.title_placeholder, _SET_TITLE)
+inferred_changes = adopt(shared.inferred_changes, repair(*shared.CONFIRM))
 
 
 def _margins(document: Document) -> list[Story]:
@@ -157,4 +141,4 @@ def unread_content(document: Document, settings: Settings) -> Iterator[Fault]:
             yield graphic_fault(graphic, "The embedded file was not opened. Check it on its own.")
 
 
-RULES = (title, title_placeholder, header_footer_only, watermark, editing_restricted, unread_content)
+RULES = (title, title_placeholder, header_footer_only, watermark, editing_restricted, unread_content, inferred_changes)

@@ -1,11 +1,12 @@
 """Pictures, charts, shapes and embedded objects."""
 
-import re
 from collections.abc import Iterator
 
-from preflight.engines.common.wording import collapse, is_file_name, is_placeholder_alternative
 from preflight.engines.docx.model import Document, Graphic, Paragraph
-from preflight.engines.docx.rules.base import Fault, Settings, counted, repair, rule, wording
+from preflight.engines.docx.rules.base import Fault, adopt, repair, rule, wording
+from preflight.engines.ooxml.rules import graphics as shared
+from preflight.engines.ooxml.rules.base import Settings, counted
+from preflight.engines.ooxml.rules.graphics import graphic_fault
 
 _DESCRIBE = repair(
     "Describe what it shows, or mark it as decorative.",
@@ -13,31 +14,7 @@ _DESCRIBE = repair(
     "Right-click it, choose Properties > Options (for a shape, Alt Text), and fill in Description or tick Decorative.",
     "Right-click it, choose Alt text, and fill in Description.",
 )
-_GENERATED = re.compile(
-    r"automatically generated|generated with (?:very )?high confidence|AI-generated content may be"
-    r"|automatisch (?:generierte|gegenereerde) besch|KI-generierte Inhalte|générée automatiquement|généré par l.IA"
-    r"|generad[ao] (?:automáticamente|por IA)"
-    r"|generat[ao] (?:automaticamente|dall.IA)|gerad[ao] (?:automaticamente|por IA)"
-    r"|Door AI gegenereerde|Automatiskt genererad|Automatisk generere?t|wygenerowany automatycznie"
-    r"|vygenerován automaticky|Kuvaus luotu automaattisesti|Автоматически созданное описание"
-    r"|自動的に生成された説明|描述已自动生成|自動產生的描述|자동 생성된 설명|with (?:low|medium) confidence",
-    re.I,
-)
-_PATH = re.compile(r"[A-Za-z]:\\|\\\\|/|file:|https?:|Macintosh HD:")
-_DEFAULT_NAME = re.compile(r"\D{1,30}\d+")
-# Quoted spaces are an old way to mark decoration.
-_NO_DESCRIPTION = " \t\r\n\xa0\"'“”‘’"
 _PAGE_SIZED = 360 * 500
-
-
-def graphic_fault(graphic: Graphic, message: str, *, certain: bool = False, excerpt: str | None = None) -> Fault:
-    identity = f"{graphic.kind} {graphic.content or graphic.program} {collapse(graphic.word_art or graphic.text)}"
-    if graphic.kind in ("shape", "line", "text box", "group"):
-        # Producers redraw these when they save, and turn one into another.
-        identity = f"shape {collapse(graphic.word_art or graphic.text)}"
-    elif graphic.kind == "object":
-        identity = "object"
-    return Fault(message, identity, graphic.paragraph, certain, graphic.name or None, excerpt or graphic.text or None)
 
 
 def _is_captioned(graphic: Graphic) -> bool:
@@ -66,40 +43,12 @@ def _captions_another(caption: Paragraph, paragraph: Paragraph) -> bool:
     return caption.cell is not paragraph.cell or caption.text.lstrip().lower().startswith("tab")
 
 
-def _missing(graphic: Graphic, *, plain: bool = False) -> Iterator[Fault]:
-    if graphic.decorative or graphic.description.strip(_NO_DESCRIPTION):
-        return
-    kind = "embedded object" if graphic.kind == "object" else graphic.kind
-    if graphic.title.strip():
-        yield graphic_fault(
-            graphic, f"The {kind} has a title but no description, and not every screen reader speaks titles."
-        )
-    elif graphic.description:
-        yield graphic_fault(graphic, f"The {kind}'s description is blank. If it is decoration, mark it as decorative.")
-    elif _is_captioned(graphic):
-        yield graphic_fault(
-            graphic, f"The {kind} has no alternative text. Check whether its caption says all that it shows."
-        )
-    elif plain:
-        fault = graphic_fault(graphic, f"The {kind} has no alternative text. Describe it, or mark it as decorative.")
-        fault.severity = "minor"
-        yield fault
-    else:
-        yield graphic_fault(
-            graphic, f"The {kind} has no alternative text and is not marked as decorative.", certain=True
-        )
-
-
 def _pictures(document: Document) -> list[Graphic]:
     return [graphic for graphic in document.graphics if graphic.kind == "picture"]
 
 
 def _objects(document: Document) -> list[Graphic]:
     return [graphic for graphic in document.graphics if graphic.kind not in ("picture", "text box")]
-
-
-def _described(document: Document) -> list[Graphic]:
-    return [g for g in document.graphics if not g.decorative and g.description.strip(_NO_DESCRIPTION)]
 
 
 def _graphics(document: Document) -> list[Graphic]:
@@ -111,7 +60,7 @@ def image_alt(document: Document, settings: Settings) -> Iterator[Fault]:
     """A picture needs a description or the decorative mark. One with a title, caption or blank description is left
     to a person."""
     for picture in _pictures(document):
-        yield from _missing(picture, plain=picture.watermark)
+        yield from shared.missing_alternative(picture, plain=picture.watermark, captioned=_is_captioned)
 
 
 @rule(
@@ -129,58 +78,19 @@ def object_alt(document: Document, settings: Settings) -> Iterator[Fault]:
         # Another rule speaks for a watermark's words and for WordArt.
         if graphic.word_art is None:
             plain = graphic.kind in ("shape", "line", "drawing") or bool(graphic.text)
-            yield from _missing(graphic, plain=plain)
+            yield from shared.missing_alternative(graphic, plain=plain, captioned=_is_captioned)
 
 
-@rule(
-    "alt-placeholder",
-    "Alternative text is a file name or placeholder",
-    "critical",
-    "automated",
-    "1.1.1",
-    _DESCRIBE,
-    applies=_described,
-)
-def alt_placeholder(document: Document, settings: Settings) -> Iterator[Fault]:
-    """A path, a file name, a word such as "image" or the object's automatic name tells a reader nothing."""
-    for graphic in _described(document):
-        text = graphic.description.strip()
-        if is_file_name(text) or re.fullmatch(r"https?://\S+", text):
-            # A sentence may end with the name of a file and still describe the picture.
-            certain = len(text.split()) <= 5 or bool(_PATH.match(text))
-            yield graphic_fault(
-                graphic, "The alternative text is a file name or address.", certain=certain, excerpt=text
-            )
-        elif is_placeholder_alternative(text):
-            yield graphic_fault(graphic, "The alternative text is a placeholder.", certain=True, excerpt=text)
-        elif text == graphic.name.strip() and _DEFAULT_NAME.fullmatch(text) and len(text.split()) <= 3:
-            # "Route 66" has this form too, and some tools copy the description into the name.
-            certain = text.lower().startswith(("chart ", "diagram ", "group ", "rectangle ", "oval ", "text box "))
-            yield graphic_fault(
-                graphic, "The alternative text repeats the object's name.", certain=certain, excerpt=text
-            )
-
-
-@rule(
-    "alt-generated",
-    "Alternative text was written by a machine",
-    "minor",
-    "assisted",
-    "1.1.1",
+alt_placeholder = adopt(shared.alt_placeholder, _DESCRIBE)
+alt_generated = adopt(
+    shared.alt_generated,
     repair(
         "Check the description, correct it, and remove the notice.",
         "Right-click the picture, choose View Alt Text, and rewrite the description.",
         "Right-click the picture, choose Properties > Options, and rewrite Description.",
         "Right-click the picture, choose Alt text, and rewrite Description.",
     ),
-    applies=_described,
 )
-def alt_generated(document: Document, settings: Settings) -> Iterator[Fault]:
-    """Word's own descriptions end with a notice, which is read aloud until an author removes it."""
-    for graphic in _described(document):
-        if _GENERATED.search(graphic.description[-120:]):
-            message = "The alternative text ends with the notice that Word adds to its own guesses."
-            yield graphic_fault(graphic, message, excerpt=graphic.description)
 
 
 @rule(
@@ -299,7 +209,7 @@ def word_art(document: Document, settings: Settings) -> Iterator[Fault]:
 def legacy_equation(document: Document, settings: Settings) -> Iterator[Fault]:
     """Office Math can be explored term by term. An old equation object offers only its description, which a person
     must compare with it. One with no description falls under docx.object-alt."""
-    for graphic in _described(document):
+    for graphic in shared.described(document):
         if graphic.is_equation:
             message = "The equation is an old embedded object. Check that its description gives the whole formula."
             yield graphic_fault(graphic, message, excerpt=graphic.description)

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from preflight.engines.docx.model import Document, Paragraph
-from preflight.engines.docx.rules.base import Fault, Settings, once, repair, rule, wording
+from preflight.engines.docx.rules.base import Fault, repair, rule, wording
+from preflight.engines.ooxml.rules.base import Settings, once
 from preflight.standards.rules import Parameter, Repair
 
 _LONGEST_FAKE_HEADING = 80
@@ -171,7 +172,8 @@ def heading_empty(document: Document, settings: Settings) -> Iterator[Fault]:
     """An empty heading is announced and leads nowhere."""
     for paragraph in document.headings:
         if paragraph.blank:
-            yield Fault(f"A level {paragraph.format.heading_level} heading has no text.", "empty heading", paragraph)
+            message = f"A level {paragraph.format.heading_level} heading has no text."
+            yield Fault(message, "empty heading", paragraph, nameless=True)
 
 
 @rule(

@@ -1,30 +1,17 @@
 """The declared language, and whether the text is written in it."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from preflight.engines.docx.model import Document, Paragraph, RunFormat
-from preflight.engines.docx.rules.base import Fault, Settings, always, once, repair, rule, wording
+from preflight.engines.docx.rules.base import Fault, repair, rule, wording
+from preflight.engines.ooxml.rules.base import Settings, always, once
+from preflight.engines.ooxml.rules.language import Languages, Passage
 from preflight.standards.rules import Repair
 
 _EAST_ASIAN = re.compile(r"[\u1100-\u11ff\u2e80-\ud7af\uf900-\ufaff]")
 _COMPLEX = re.compile(r"[\u0590-\u0eff\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _OTHER_SCRIPT = re.compile(r"[\u0590-\u0eff\u1100-\u11ff\u1780-\u17ff\u2e80-\ud7af\uf900-\ufdff\ufe70-\ufefc]")
-_SHORTEST_PASSAGE = 50
-_SAMPLE = 6000
-# A passage with one of these is in its declared language, and needs no detector.
-_COMMON_WORDS = {
-    "en": (" the ", " and "),
-    "de": (" und ", " der "),
-    "fr": (" les ", " des ", " est "),
-    "es": (" los ", " las "),
-    "it": (" della ", " che "),
-    "nl": (" het ", " een "),
-}
-
-# A paragraph's text in one declared language.
-_Passage = tuple[Paragraph, str | None, str]
 
 
 def _set_language(summary: str, selection: str) -> Repair:
@@ -45,9 +32,8 @@ def _declared(text: str, format_: RunFormat) -> str | None:
     return format_.language
 
 
-@once
-def _passages(document: Document) -> list[_Passage]:
-    passages: list[_Passage] = []
+def _passages(document: Document) -> list[Passage[Paragraph]]:
+    passages: list[Passage[Paragraph]] = []
     for paragraph in document.written:
         runs, text = paragraph.runs, paragraph.text
         simple = text.isascii() or not _OTHER_SCRIPT.search(text)
@@ -65,30 +51,8 @@ def _passages(document: Document) -> list[_Passage]:
 
 
 @once
-def _lengths(document: Document) -> Counter[str | None]:
-    lengths: dict[str | None, int] = {}
-    for _, language, text in _passages(document):
-        lengths[language] = lengths.get(language, 0) + len(text)
-    return Counter(lengths)
-
-
-@once
-def _main_mismatch(document: Document) -> tuple[str, str] | None:
-    """The language declared for most of the text and the one that it is written in, where they differ."""
-    from preflight.engines.common.language import differing_language
-
-    declared, length = _lengths(document).most_common(1)[0]
-    if declared is None:
-        return None
-    texts = [text for p, language, text in _passages(document) if language == declared and p.format.role != "code"]
-    sample = " ".join(text[:600] for text in texts[:: max(1, length // _SAMPLE)])
-    detected = differing_language(declared, sample, min_letters=80)
-    return (declared, detected) if detected else None
-
-
-def _code(language: str) -> str:
-    """The tag is the document's own text, and messages quote none."""
-    return language if re.fullmatch(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,4}){0,2}", language) else "another language"
+def languages(document: Document) -> Languages[Paragraph]:
+    return Languages(_passages(document), document.default_language, wording, lambda p: p.format.role)
 
 
 @rule(
@@ -102,16 +66,7 @@ def _code(language: str) -> str:
 )
 def language(document: Document, settings: Settings) -> Iterator[Fault]:
     """Screen readers choose a voice by the text's language. The language in the file's properties does not count."""
-    lengths = _lengths(document)
-    if document.default_language:
-        return
-    if not any(lengths):
-        yield Fault("No language is set in the defaults, the styles or the text.", "document", certain=True)
-    elif lengths[None] > lengths.total() / 10:
-        share = lengths[None] / lengths.total()
-        yield Fault(
-            f"The document has no default language, and {share:.0%} of its text has none of its own.", "document"
-        )
+    return languages(document).missing()
 
 
 @rule(
@@ -124,8 +79,7 @@ def language(document: Document, settings: Settings) -> Iterator[Fault]:
 )
 def language_mismatch(document: Document, settings: Settings) -> Iterator[Fault]:
     """Compares the language set for most of the text with the one that a detector finds in it."""
-    if mismatch := _main_mismatch(document):
-        yield Fault(f"Most of the text is set to {_code(mismatch[0])} but reads as {mismatch[1]}.", "document")
+    return languages(document).wrong()
 
 
 @rule(
@@ -138,20 +92,7 @@ def language_mismatch(document: Document, settings: Settings) -> Iterator[Fault]
 )
 def language_of_parts(document: Document, settings: Settings) -> Iterator[Fault]:
     """Looks at each paragraph that is long enough to tell, by the language set for its script."""
-    from preflight.engines.common.language import differing_language, primary_subtag
-
-    mismatch = _main_mismatch(document)
-    common = {tag: _COMMON_WORDS.get(primary_subtag(tag), ()) for tag in _lengths(document) if tag}
-    for paragraph, declared, text in _passages(document):
-        # East Asian scripts say as much in a third of the characters.
-        if declared is None or len(text) < (_SHORTEST_PASSAGE if text.isascii() else _SHORTEST_PASSAGE // 3):
-            continue
-        if any(map(text.__contains__, common[declared])) or paragraph.format.role in ("code", "contents"):
-            continue
-        detected = differing_language(declared, text[:1000])
-        if detected and (mismatch is None or detected != mismatch[1]):
-            message = f"The passage is set to {_code(declared)} but reads as {detected}."
-            yield Fault(message, wording(paragraph), paragraph, excerpt=text)
+    return languages(document).unmarked_passages()
 
 
 RULES = (language, language_mismatch, language_of_parts)

@@ -1,12 +1,12 @@
 """Tables: their headers, their shape, and their use for layout."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from preflight.engines.common.wording import collapse
-from preflight.engines.docx.model import Cell, Document, Row, Table
-from preflight.engines.docx.rules.base import Fault, Settings, counted, once, repair, rule
+from preflight.engines.docx.model import Document, Table
+from preflight.engines.docx.rules.base import Fault, repair, rule
+from preflight.engines.ooxml.rules.base import Settings, counted, once
+from preflight.engines.ooxml.rules.tables import SAMPLE_ROWS, Grid, grid_of, header_message
 
 _MARK_HEADER = repair(
     "Mark the first row as the header row.",
@@ -14,70 +14,20 @@ _MARK_HEADER = repair(
     "Choose Table > Properties > Text Flow and tick Repeat heading.",
     "Right-click the first row and choose Pin header up to this row.",
 )
-_NUMBER = re.compile(r"[^\w]{0,3}\d[\d\s.,:/%–-]*[^\d\s]{0,3}")
-_LONGEST_HEADER = 80
-_SAMPLE_ROWS = 20
-
-
-@dataclass(frozen=True, slots=True)
-class _Shape:
-    # Two rows or more of two cells or more, with text in them or, as in a blank form, over them.
-    is_grid: bool
-    # Its first row reads as labels for the columns below.
-    has_labels: bool
-    # Those labels stand out, or head columns of numbers.
-    labels_stand_out: bool
-
-
-def _is_bold(cell: Cell) -> bool:
-    return all(format_.bold for p in cell.paragraphs for text, format_ in p.runs if text.strip())
-
-
-def _stands_out(first: Row, body: list[Row]) -> bool:
-    labels = [cell for cell in first.cells if cell.text]
-    below = [cell for row in body for cell in row.cells[1:] if cell.text]
-    if all(map(_is_bold, labels)) and not all(map(_is_bold, below)):
-        return True
-    if all(cell.fill for cell in labels) and not {cell.fill for cell in labels} & {cell.fill for cell in below}:
-        return True
-    for column, label in enumerate(first.cells):
-        values = [row.cells[column].text for row in body if len(row.cells) == len(first.cells)]
-        if len(values) >= 2 and label.text and not _is_number(label.text) and all(map(_is_number, values)):
-            return True
-    return False
-
-
-def _is_number(text: str) -> bool:
-    return len(text) < 30 and bool(_NUMBER.fullmatch(text))
-
-
-def _shape(table: Table) -> _Shape:
-    first, *body = table.rows[:_SAMPLE_ROWS]
-    texts = [[cell.text for cell in row.cells] for row in (first, *body)]
-    wide = [row for row in texts if len(row) > 1]
-    is_grid = len(wide) >= 2 and (all(texts[0]) or sum(map(any, wide)) >= 2)
-    labels = texts[0][1:] if not texts[0][0] and len(texts[0]) > 2 else texts[0]
-    has_labels = (
-        is_grid
-        and len(labels) > 1
-        and all(0 < len(text) <= _LONGEST_HEADER and not text.endswith(":") for text in labels)
-        and not any(isinstance(block, Table) for cell in first.cells for block in cell.blocks)
-    )
-    return _Shape(is_grid, has_labels, has_labels and _stands_out(first, body))
 
 
 @once
-def _unmarked(document: Document) -> list[tuple[Table, _Shape]]:
-    return [(table, _shape(table)) for table in document.tables if not table.rows[0].is_header]
-
-
-def _holds_data(table: Table, shape: _Shape) -> bool:
-    return shape.is_grid and (table.bordered or shape.has_labels)
+def _unmarked(document: Document) -> list[tuple[Table, Grid]]:
+    return [
+        (table, grid_of([row.cells for row in table.rows[:SAMPLE_ROWS]], bordered=table.bordered))
+        for table in document.tables
+        if not table.rows[0].is_header
+    ]
 
 
 @once
 def _layout_tables(document: Document) -> set[Table]:
-    return {table for table, shape in _unmarked(document) if not _holds_data(table, shape)}
+    return {table for table, grid in _unmarked(document) if not grid.holds_data}
 
 
 def _data_tables(document: Document) -> list[Table]:
@@ -92,7 +42,16 @@ def _fault(table: Table, message: str, *, certain: bool = False) -> Fault:
     """A table is known by its first row with text, which survives added rows."""
     rows = ([collapse(cell.text) for cell in row.cells] for row in table.rows)
     words = " | ".join(next(([text for text in row if text] for row in rows if any(row)), []))
-    return Fault(message, words, table.first, certain, table.title or f"Table {table.number}", words)
+    return Fault(
+        message,
+        words,
+        table.first,
+        certain,
+        table.title or f"Table {table.number}",
+        words,
+        subject=table,
+        nameless=not words,
+    )
 
 
 def _size(table: Table) -> str:
@@ -103,17 +62,9 @@ def _size(table: Table) -> str:
 def table_header(document: Document, settings: Settings) -> Iterator[Fault]:
     """Fails a table whose first row plainly labels its columns but is neither repeated nor styled as a header. Other
     grids with no header row are left to a person."""
-    for table, shape in _unmarked(document):
-        if table.first_row_styled or not _holds_data(table, shape):
-            continue
-        columns = len(table.rows[0].cells)
-        # Two plain columns may be pairs of name and value, which need no header row.
-        ruled_grid = shape.has_labels and table.bordered and len(table.rows) >= 3 and columns >= 3
-        labels = [cell.text for cell in table.rows[0].cells]
-        if shape.labels_stand_out or (ruled_grid and not any(map(_is_number, labels))):
-            yield _fault(table, f"The table ({_size(table)}) has no header row.", certain=True)
-        else:
-            yield _fault(table, f"The table ({_size(table)}) has no header row. Check whether its columns need one.")
+    for table, grid in _unmarked(document):
+        if grid.holds_data and not table.first_row_styled:
+            yield _fault(table, header_message(_size(table), grid), certain=grid.needs_header)
 
 
 @rule(
@@ -127,8 +78,8 @@ def table_header(document: Document, settings: Settings) -> Iterator[Fault]:
 )
 def table_header_repeat(document: Document, settings: Settings) -> Iterator[Fault]:
     """Header Row is ticked on every new table. Only Repeat Header Rows reaches every screen reader and export."""
-    for table, shape in _unmarked(document):
-        if table.first_row_styled and _holds_data(table, shape):
+    for table, grid in _unmarked(document):
+        if table.first_row_styled and grid.holds_data:
             yield _fault(table, f"The table ({_size(table)}) styles its first row as a header but does not repeat it.")
 
 

@@ -7,23 +7,17 @@ from dataclasses import dataclass
 
 from preflight.engines.common.wording import collapse
 from preflight.engines.docx.model import Document, Paragraph
-from preflight.engines.docx.rules.base import Fault, Settings, once, repair, rule, wording
+from preflight.engines.docx.rules.base import Fault, repair, rule, wording
+from preflight.engines.ooxml.rules.base import Settings, once
+from preflight.engines.ooxml.rules.typed import BLANK, ITEM, marker_values, typed_columns, values_before
 
-_MARKER = (
-    r"[ \t\xa0]*(?:(?P<bullet>[•◦▪▫■□●○‣⁃·➢➤►▶✓✔→◆❖・\uf020-\uf0ff])\s*|(?P<dash>[-–*+]|o(?=\t|  ))\s+"
-    r"|[(（]?(?P<count>\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})(?:[.)]\s+|[．）、]\s*))(?=\S)"
-)
-_ITEM = re.compile(_MARKER)
-_ROMAN = {numeral: value for value, numeral in enumerate("i ii iii iv v vi vii viii ix x xi xii".split(), 1)}  # noqa: SIM905
 # How many other paragraphs may stand between two items of one typed list.
 _LIST_GAP = 2
-_GAP = re.compile(r"[ \xa0]*\t[ \xa0\t]*|[ \xa0]{3,}")
 _CAPTION = re.compile(
     r"\s*(?:Figure|Fig\.|Table|Chart|Illustration|Abbildung|Abb\.|Tabelle|Tableau|Figura|Tabla|Tabella|Tabela|Figuur"
     r"|Tabel|FIGURE|TABLE|Рисунок|Таблица|图|表|図)\s?\d+(?:[.-]\d+)*(?:\s*[.:：–—-]\s|\s*$|\s+(?=[A-ZÀ-Þ\u0400-\u042f\u2e80-\ud7af]))"
 )
 _NOTE_SIGN = re.compile(r"(\*{1,3}|[†‡]|[¹²³⁴-⁹]+)\s*[^\W\d]")
-_BLANK = re.compile(r"_{5,}|(?:_ ){5,}|\.{8,}|…{3,}")
 _SPACES = re.compile(r"[ \xa0]{4,}|\t{3,}")
 
 
@@ -34,7 +28,8 @@ class _TypedList:
     # The values that the last item's marker may stand for: "i" is both a letter and a numeral.
     values: set[tuple[str, int]]
     position: int
-    items: int = 1
+    # The paragraph of each item.
+    items: list[Paragraph]
 
 
 @once
@@ -47,38 +42,28 @@ def _prose(document: Document) -> list[Paragraph]:
     ]
 
 
-def _values(marker: re.Match[str]) -> set[tuple[str, int]]:
-    count = marker["count"]
-    if count is None:
-        return {(marker["bullet"] or marker["dash"], 0)}
-    if count.isdigit():
-        return {("1", int(count))}
-    letter, numeral = ("a", "i") if count.islower() else ("A", "I")
-    values = {(numeral, _ROMAN[count.lower()])} if count.lower() in _ROMAN else set()
-    return values | ({(letter, ord(count.lower()) - ord("a") + 1)} if len(count) == 1 else set())
-
-
 def _typed_lists(document: Document) -> list[_TypedList]:
     found: list[_TypedList] = []
     for position, paragraph in enumerate(_prose(document)):
         text = paragraph.text
-        if paragraph.format.numbered or paragraph.format.heading_level or ("\n" not in text and not _ITEM.match(text)):
+        if paragraph.format.numbered or paragraph.format.heading_level or ("\n" not in text and not ITEM.match(text)):
             continue
         # A field that counts is not typed.
         starts_generated = any(0 in span for span in paragraph.generated)
         for line in text.split("\n"):
-            if not (marker := _ITEM.match(line)) or starts_generated:
+            if not (marker := ITEM.match(line)) or starts_generated:
                 continue
-            values = _values(marker)
-            previous = {(kind, max(0, value - 1)) for kind, value in values}
+            values = marker_values(marker)
+            previous = values_before(values)
             for typed in reversed(found[-8:]):
                 first = typed.first
                 together = (first.story, first.cell, first.box) == (paragraph.story, paragraph.cell, paragraph.box)
                 if together and typed.values & previous and position - typed.position <= _LIST_GAP + 1:
-                    typed.values, typed.position, typed.items = values, position, typed.items + 1
+                    typed.values, typed.position = values, position
+                    typed.items.append(paragraph)
                     break
             else:
-                found.append(_TypedList(paragraph, collapse(line[marker.end() :]), values, position))
+                found.append(_TypedList(paragraph, collapse(line[marker.end() :]), values, position, [paragraph]))
     return found
 
 
@@ -98,18 +83,9 @@ def _typed_lists(document: Document) -> list[_TypedList]:
 def typed_list(document: Document, settings: Settings) -> Iterator[Fault]:
     """Finds neighbouring lines that start with the same bullet, or with numbers or letters that count up."""
     for typed in _typed_lists(document):
-        if typed.items > 1:
-            message = f"{typed.items} lines start with a typed bullet or number and are not a real list."
-            yield Fault(message, typed.words, typed.first, occurrences=typed.items)
-
-
-def _columns(line: str) -> int:
-    marker = _ITEM.match(line)
-    cells = _GAP.split(line[marker.end() if marker else 0 :].strip())
-    # Spaces after a full stop are a typist's habit, and a pair split by one tab is a term with its text.
-    if len(cells) == 2 and "\t\t" not in line.strip() and "     " not in line.strip():
-        return 1
-    return 1 if any(len(cell) > 60 or _BLANK.search(cell) for cell in cells) else len(cells)
+        if (count := len(typed.items)) > 1:
+            message = f"{count} lines start with a typed bullet or number and are not a real list."
+            yield Fault(message, typed.words, typed.first, occurrences=count, subject=typed.items)
 
 
 @rule(
@@ -133,7 +109,7 @@ def typed_table(document: Document, settings: Settings) -> Iterator[Fault]:
         if ("\t" not in text and "   " not in text) or paragraph.story.kind != "body" or paragraph.fields:
             continue
         for line in text.split("\n"):
-            if (columns := _columns(line)) < 2:
+            if (columns := typed_columns(line)) < 2:
                 continue
             last = tables[-1][-1] if tables else None
             if not last or position - last[0] > 2 or last[3] != columns or last[1].cell is not paragraph.cell:
@@ -218,9 +194,9 @@ def typed_blank(document: Document, settings: Settings) -> Iterator[Fault]:
     """A row of underscores or dots is read out sign by sign, and cannot be filled in."""
     for paragraph in _prose(document):
         text = paragraph.text
-        if ("_" in text or "……" in text or "........" in text) and (blanks := len(_BLANK.findall(text))):
+        if ("_" in text or "……" in text or "........" in text) and (blanks := len(BLANK.findall(text))):
             message = "A row of underscores or dots stands for a form field, a rule or a leader."
-            yield Fault(message, collapse(_BLANK.sub(" ", wording(paragraph))), paragraph, occurrences=blanks)
+            yield Fault(message, collapse(BLANK.sub(" ", wording(paragraph))), paragraph, occurrences=blanks)
 
 
 @rule(
@@ -244,7 +220,7 @@ def blank_spacing(document: Document, settings: Settings) -> Iterator[Fault]:
         run = [paragraph for _, paragraph in group]
         if len(run) > 1:
             message = f"{len(run)} empty paragraphs in a row make space."
-            yield Fault(message, "empty paragraphs", run[0], certain=True, occurrences=len(run))
+            yield Fault(message, "empty paragraphs", run[0], certain=True, occurrences=len(run), nameless=True)
     for paragraph in _prose(document):
         text = paragraph.text
         if "\n\n\n" in text or (("    " in text or "\xa0" in text or "\t" in text) and _SPACES.search(text.rstrip())):

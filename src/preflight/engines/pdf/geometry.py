@@ -16,6 +16,12 @@ def multiply(first: Sequence[float], second: Matrix) -> Matrix:
     return (a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m)
 
 
+def inverse(matrix: Matrix) -> Matrix:
+    a, b, c, d, e, f = matrix
+    scale = a * d - b * c
+    return (d / scale, -b / scale, -c / scale, a / scale, (c * f - d * e) / scale, (b * e - a * f) / scale)
+
+
 def transform(rectangle: Sequence[float], matrix: Matrix) -> Box:
     x0, y0, x1, y1 = rectangle
     a, b, c, d, e, f = matrix
@@ -47,6 +53,10 @@ def shared_width(first: Box, second: Box) -> float:
 
 def shared_height(first: Box, second: Box) -> float:
     return min(first[3], second[3]) - max(first[1], second[1])
+
+
+def grown(box: Box, by: float) -> Box:
+    return (box[0] - by, box[1] - by, box[2] + by, box[3] + by)
 
 
 def holds_centre(outer: Box, inner: Box) -> bool:

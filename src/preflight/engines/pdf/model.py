@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from preflight.engines.contract import Box, Limitation
-from preflight.engines.pdf.geometry import Matrix, holds_centre
+from preflight.engines.pdf.geometry import Matrix, holds_centre, multiply
 from preflight.engines.pdf.objects import Node, as_name, as_text
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from preflight.engines.pdf.reading.metadata import Metadata
     from preflight.engines.pdf.reading.paths import Shape
     from preflight.engines.pdf.reading.roles import Role
+    from preflight.engines.pdf.reading.tracing import Shown
 
 T = TypeVar("T")
 # A colour space (a device name, or an index into `Document.colour_spaces`) and its operands as written.
@@ -120,6 +121,12 @@ class Mark:
     language: str | None = None
     replaced: bool = False
     hidden: bool = False  # on a layer that is switched off
+    mcid: int = -1  # of the innermost sequence itself
+
+    @property
+    def is_loose(self) -> bool:
+        """Neither tagged nor an artifact."""
+        return not (self.artifact or self.piece or self.registered)
 
 
 @dataclass(slots=True, eq=False)
@@ -140,6 +147,7 @@ class Run:
     clip: Shape | None
     page: Page
     graphics_below: int  # how many of the page's graphics were painted before it
+    shown: list[Shown] | None = None  # where the content stream has its glyphs, if that was traced
 
     @property
     def box(self) -> Box:
@@ -239,8 +247,16 @@ class Page:
     # Sequences that are both artifact and tagged; true where the artifact is the inner one.
     mixed_marks: list[tuple[Mark, bool]] = field(default_factory=list)
     properties: list[tuple[str, Node, Mark]] = field(default_factory=list)  # of sequences that carry strings
+    # The marks of sequences whose id an earlier sequence of the same stream has.
+    repeated_marks: list[Mark] = field(default_factory=list)
     crowded: bool = False  # it paints more shapes than are kept
     _baselines: list[tuple[float, int]] | None = None
+
+    def turn(self, quarters: int) -> None:
+        """Clockwise, before its content is read."""
+        for _ in range(quarters % 4):
+            self.matrix = multiply(self.matrix, (0.0, 1.0, -1.0, 0.0, self.height, 0.0))
+            self.width, self.height = self.height, self.width
 
     def runs_between(self, top: float, bottom: float) -> list[Run]:
         """Those whose baseline lies between the heights, in the order of painting."""

@@ -1,6 +1,6 @@
 """Interprets content streams: pages, form XObjects, patterns and annotations' appearances."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -11,7 +11,16 @@ from preflight.engines.pdf.objects import Node, as_name
 from preflight.engines.pdf.reading.marks import MarkReader, Owner
 from preflight.engines.pdf.reading.paths import EVERYWHERE, UNIT_SQUARE, Shape
 from preflight.engines.pdf.reading.text import TextMachine
-from preflight.engines.pdf.reading.tokens import GLYPH_STEPS, INLINE_IMAGE, Operation, last_numbers, names, operations
+from preflight.engines.pdf.reading.tokens import (
+    GLYPH_STEPS,
+    INLINE_IMAGE,
+    BadOperands,
+    Operation,
+    last_name,
+    last_numbers,
+    one_number,
+    operations,
+)
 
 MAX_FORM_DEPTH = 64
 # Forms that draw each other can multiply a small file's work without end.
@@ -37,9 +46,15 @@ class ContentReader:
         self.space_numbers: dict[str, int] = {}
         self._read_aside: set[str | int] = set()
 
+    def prepare(self, page: Page) -> None:
+        """Called before anything is placed on the page."""
+
     def read_page(self, page: Page) -> None:
         data = b"\n".join(stream.data() for stream in page.node.nodes("/Contents"))
-        Interpreter(self, page, page.node.holder_of("/Resources").node("/Resources")).execute(operations(data))
+        self.interpreter_of(page, page.node.holder_of("/Resources").node("/Resources")).execute(operations(data))
+
+    def interpreter_of(self, page: Page, resources: Node) -> "Interpreter":
+        return Interpreter(self, page, resources)
 
     def read_aside(self, stream: Node, page: Page, depth: int = 0) -> Page | None:
         """Reads, once, a stream that is no part of the page's own content. Its fonts still count."""
@@ -76,7 +91,7 @@ class Interpreter(TextMachine):
         self.font_choices: dict[bytes, tuple[Font, float]] = {}
         self.state_choices: dict[bytes, list[tuple[str, Any]]] = {}
 
-    def execute(self, steps: list[Operation]) -> None:
+    def execute(self, steps: Iterable[Operation]) -> None:
         handler_of = _HANDLERS.get
         for operands, operator in steps:
             try:
@@ -84,7 +99,9 @@ class Interpreter(TextMachine):
                     handler(self, operands)
                 elif operator.startswith(GLYPH_STEPS):
                     self.show_steps(operands, operator)
-            except ValueError:
+                elif operator.startswith(INLINE_IMAGE):
+                    self.paint("image", Shape(UNIT_SQUARE, self.matrix, self.clip), self.mark)
+            except BadOperands:
                 continue  # Viewers pass over an operator whose operands are wrong.
 
     def save(self, _: bytes) -> None:
@@ -104,13 +121,13 @@ class Interpreter(TextMachine):
     def set_font(self, operands: bytes) -> None:
         choice = self.font_choices.get(operands)
         if choice is None:
-            *_, name = names(operands)
+            name = last_name(operands)
             font = self.reader.font(self.resources.node("/Font").node(name))
             choice = self.font_choices[operands] = font, last_numbers(operands, 1)[0]
         self.font, self.font_size = choice
 
     def set_line_width(self, operands: bytes) -> None:
-        self.line_width = float(operands)
+        self.line_width = one_number(operands)
 
     def change_ink(self, attribute: str, value: Any) -> None:
         key = (id(self.ink), attribute, value)
@@ -121,12 +138,13 @@ class Interpreter(TextMachine):
         self.ink = ink
 
     def set_mode(self, operands: bytes) -> None:
-        self.change_ink("mode", int(operands))
+        if (mode := one_number(operands)) in range(8):
+            self.change_ink("mode", int(mode))
 
     def set_state(self, operands: bytes) -> None:
         changes = self.state_choices.get(operands)
         if changes is None:
-            *_, name = names(operands)
+            name = last_name(operands)
             state, changes = self.resources.node("/ExtGState").node(name), []
             if "/ca" in state:
                 changes.append(("alpha", state.number("/ca", 1.0)))
@@ -141,7 +159,7 @@ class Interpreter(TextMachine):
             self.change_ink(attribute, value)
 
     def set_space(self, attribute: str, operands: bytes) -> None:
-        *_, name = names(operands)
+        name = last_name(operands)
         space: str | int | None = _DEVICE_SPACES.get(name)
         if space is None:
             raw = self.resources.node("/ColorSpace").raw.get(name, name)
@@ -156,7 +174,7 @@ class Interpreter(TextMachine):
             self.change_ink(attribute, (getattr(self.ink, attribute)[0], operands.strip()))
             return
         self.change_ink(attribute, ("Pattern", b""))
-        pattern = self.resources.node("/Pattern").node(names(operands)[-1])
+        pattern = self.resources.node("/Pattern").node(last_name(operands))
         if pattern.integer("/PatternType") == 1:
             self.reader.read_aside(pattern, self.page, self.depth)
 
@@ -176,9 +194,6 @@ class Interpreter(TextMachine):
         whole = Shape(UNIT_SQUARE, (self.page.width, 0, 0, self.page.height, 0, 0), None)
         self.paint("shading", Shape(EVERYWHERE, IDENTITY, self.clip or whole), self.mark)
 
-    def inline_image(self, _: bytes) -> None:
-        self.paint("image", Shape(UNIT_SQUARE, self.matrix, self.clip), self.mark)
-
     def paint(
         self, kind: Literal["fill", "stroke", "image", "shading"], shape: Shape, mark: Mark, image: Node | None = None
     ) -> None:
@@ -196,7 +211,10 @@ class Interpreter(TextMachine):
 
     def begin_mark(self, operands: bytes) -> None:
         outer = self.mark
-        self.mark, replacement, has_id = self.reader.marks.enter(operands, outer, self.owner, self.resources, self.page)
+        stream = hash((self.open_forms[-1], self.open_forms[-1].times)) if self.open_forms else 0
+        self.mark, replacement, has_id = self.reader.marks.enter(
+            operands, outer, self.owner, self.resources, self.page, stream
+        )
         self.open_marks.append((outer, replacement, len(self.page.runs)))
         if has_id and self.open_forms:
             self.open_forms[-1].has_mcids = True
@@ -209,7 +227,7 @@ class Interpreter(TextMachine):
                     run.text, replacement = replacement, ""
 
     def draw_object(self, operands: bytes) -> None:
-        *_, name = names(operands)
+        name = last_name(operands)
         node = self.resources.node("/XObject").node(name)
         subtype = as_name(node.get("/Subtype"))
         mark = self.reader.marks.enter_object(node, self.mark)
@@ -301,7 +319,6 @@ _HANDLERS: dict[bytes, Handler] = {
     **dict.fromkeys((b"S", b"s"), Interpreter.stroke),
     b"n": Interpreter.end_path,
     b"sh": Interpreter.shade,
-    INLINE_IMAGE: Interpreter.inline_image,
     b"Do": Interpreter.draw_object,
     b"BMC": Interpreter.begin_mark,
     b"BDC": Interpreter.begin_mark,

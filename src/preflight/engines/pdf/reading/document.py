@@ -2,11 +2,12 @@
 
 import logging
 import re
+from collections.abc import Callable
 
 import pikepdf
 
 from preflight.engines.contract import Limitation
-from preflight.engines.pdf.geometry import IDENTITY, NOWHERE, Matrix, intersection, multiply, transform
+from preflight.engines.pdf.geometry import IDENTITY, NOWHERE, intersection, transform
 from preflight.engines.pdf.model import Annotation, Document, Page
 from preflight.engines.pdf.objects import Node, Store, UnreadableStream, plain
 from preflight.engines.pdf.reading.content import ContentReader, TooComplex
@@ -22,16 +23,19 @@ _CAUSES: dict[type, str] = {
 }
 
 
-def read_document(pdf: pikepdf.Pdf, data: bytes) -> Document:
+def read_document(
+    pdf: pikepdf.Pdf, data: bytes, reader_of: Callable[[Document], ContentReader] = ContentReader
+) -> Document:
     store = Store(pdf)
     trailer = store.node(plain(pdf.trailer))
     catalog = trailer.node("/Root")
     document = Document(data, catalog, trailer, read_metadata(catalog), read_structure(catalog))
-    reader = ContentReader(document)
+    reader = reader_of(document)
     unread: dict[str, list[int]] = {}
     for number, source in enumerate(pdf.pages, 1):
         page = _blank_page(number, store.node("{} {} R".format(*source.obj.objgen)))
         document.pages.append(page)
+        reader.prepare(page)
         page.annotations = [_annotation(document, page, node) for node in page.node.nodes("/Annots")]
         try:
             reader.read_page(page)
@@ -60,11 +64,9 @@ def _blank_page(number: int, node: Node) -> Page:
         box = cropped
     left, bottom, right, top = box if box[0] < box[2] and box[1] < box[3] else _LETTER
     width, height = right - left, top - bottom
-    matrix: Matrix = (1.0, 0.0, 0.0, -1.0, -left, top)
-    for _ in range(node.holder_of("/Rotate").integer("/Rotate") // 90 % 4):
-        matrix = multiply(matrix, (0.0, 1.0, -1.0, 0.0, height, 0.0))
-        width, height = height, width
-    return Page(number, node, width, height, matrix)
+    page = Page(number, node, width, height, (1.0, 0.0, 0.0, -1.0, -left, top))
+    page.turn(node.holder_of("/Rotate").integer("/Rotate") // 90)
+    return page
 
 
 def _annotation(document: Document, page: Page, node: Node) -> Annotation:

@@ -16,12 +16,13 @@ _STRINGS = frozenset({"/Lang", "/Alt", "/ActualText", "/E"})
 class Owner:
     """The page or form XObject whose marked-content ids are being read."""
 
-    __slots__ = ("parents", "reference")
+    __slots__ = ("parents", "reference", "seen")
 
     def __init__(self, document: Document, node: Node) -> None:
         self.reference = node.reference
         parents = node.store.resolve(document.structure.parent_tree.get(node.integer("/StructParents", -1)))
         self.parents: list[Any] = parents if type(parents) is list else []
+        self.seen: set[tuple[int, int]] = set()  # each id, with its stream
 
 
 class MarkReader:
@@ -41,9 +42,12 @@ class MarkReader:
         return all(group.key in self._hidden_layers for group in groups)
 
     def enter(
-        self, operands: bytes, outer: Mark, owner: Owner, resources: Node, page: Page
+        self, operands: bytes, outer: Mark, owner: Owner, resources: Node, page: Page, stream: int
     ) -> tuple[Mark, str | None, bool]:
-        """The mark of a new sequence, its replacement text, and whether it has an id."""
+        """The mark of a new sequence, its replacement text, and whether it has an id.
+
+        `stream` tells one execution of a content stream from the others on the page.
+        """
         mcid = -1
         if found := _MCID.search(operands):
             mcid, operands = int(found[1]), operands[: found.start()] + operands[found.end() :]
@@ -62,9 +66,13 @@ class MarkReader:
             outer.language,
             outer.replaced,
             outer.hidden,
+            mcid,
         )
         if mcid >= 0:
             self._attach(mark, owner, mcid)
+            if mark.piece and (mcid, stream) in owner.seen:
+                page.repeated_marks.append(mark)
+            owner.seen.add((mcid, stream))
         if tag == "/Artifact":
             mark.artifact = True
             mark.pagination |= properties.name("/Type") == "Pagination"
@@ -102,9 +110,10 @@ class MarkReader:
         if not bracket:
             return tag, self.store.empty, resource[0] if resource else None
         try:
-            return tag, self.store.node(plain(pikepdf.Object.parse((bracket + rest).strip()))), None
-        except (pikepdf.PdfError, RuntimeError, ValueError):
+            properties = pikepdf.Object.parse((bracket + rest).strip())
+        except (pikepdf.PdfError, RuntimeError, ValueError):  # qpdf raises each of these for bad syntax.
             return tag, self.store.empty, None
+        return tag, self.store.node(plain(properties)), None
 
     def _attach(self, mark: Mark, owner: Owner, mcid: int) -> None:
         parent = owner.parents[mcid] if mcid < len(owner.parents) else None

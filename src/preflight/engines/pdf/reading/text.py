@@ -7,7 +7,7 @@ from preflight.engines.pdf.fonts.font import Font, Glyphs
 from preflight.engines.pdf.geometry import FAR, IDENTITY, Matrix, transform
 from preflight.engines.pdf.model import Ink, Mark, Page, Run
 from preflight.engines.pdf.reading.paths import Shape
-from preflight.engines.pdf.reading.tokens import last_numbers, numbers, strings_and_gaps
+from preflight.engines.pdf.reading.tokens import last_numbers, numbers, one_number, strings_and_gaps
 
 ASCENT, DESCENT = 0.78, 0.22  # of the font size; fonts' own figures are too often wrong
 WORD_GAP, COLUMN_GAP = 0.17, 1.0  # in font sizes
@@ -51,19 +51,19 @@ class TextMachine:
         self.line, self.advance = (a, b, c, d, e - self.leading * c, f - self.leading * d), 0.0
 
     def set_character_spacing(self, operands: bytes) -> None:
-        self.character_spacing = float(operands)
+        self.character_spacing = one_number(operands)
 
     def set_word_spacing(self, operands: bytes) -> None:
-        self.word_spacing = float(operands)
+        self.word_spacing = one_number(operands)
 
     def set_leading(self, operands: bytes) -> None:
-        self.leading = float(operands)
+        self.leading = one_number(operands)
 
     def set_rise(self, operands: bytes) -> None:
-        self.rise = float(operands)
+        self.rise = one_number(operands)
 
     def set_stretch(self, operands: bytes) -> None:
-        self.stretch = float(operands) / 100
+        self.stretch = one_number(operands) / 100
 
     def show_on_next_line(self, operands: bytes) -> None:
         self.next_line(operands)

@@ -37,14 +37,17 @@ _NAME_ESCAPE = re.compile(rb"#([0-9A-Fa-f]{2})")
 _MAX_NUMBER = 1e12
 
 
+class BadOperands(Exception):
+    """An operator's operands are missing or of the wrong type."""
+
+
 def operations(data: bytes) -> list[Operation]:
+    """Joined again, they draw what the stream does. An inline image is one operator, with its data."""
     found: list[Operation] = _OPERATION.findall(data)
     if len(found) > 1 and found[-2][1].startswith(b"("):
         found = _with_deep_strings(data)
-    if (b"%" in data or b"BI" in data) and any(
-        operator.startswith((b"%", b"BI")) for operator in set(map(itemgetter(1), found))
-    ):
-        return _tidied(found)
+    if b"%" in data and any(operator.startswith(b"%") for operator in set(map(itemgetter(1), found))):
+        return _without_comments(found)
     return found
 
 
@@ -73,13 +76,12 @@ def _with_deep_strings(data: bytes) -> list[Operation]:
     return found
 
 
-def _tidied(found: list[Operation]) -> list[Operation]:
-    """Without comments, and without the data of inline images."""
+def _without_comments(found: list[Operation]) -> list[Operation]:
     tidy, carried = [], []
     for operands, operator in found:
         carried.append(operands)
         if not operator.startswith(b"%"):
-            tidy.append((b" ".join(carried), INLINE_IMAGE if operator.startswith(INLINE_IMAGE) else operator))
+            tidy.append((b" ".join(carried), operator))
             carried = []
     return tidy
 
@@ -124,8 +126,14 @@ def numbers(operands: bytes) -> list[float]:
     return [max(-_MAX_NUMBER, min(float(token), _MAX_NUMBER)) for token in _NUMBER.findall(operands)]
 
 
+def one_number(operands: bytes) -> float:
+    try:
+        return float(operands)
+    except ValueError as error:
+        raise BadOperands from error
+
+
 def last_numbers(operands: bytes, count: int) -> list[float]:
-    """Raises ValueError where there are too few."""
     try:
         found = list(map(float, operands.split()))
     except ValueError:
@@ -133,8 +141,14 @@ def last_numbers(operands: bytes, count: int) -> list[float]:
     if len(found) == count:
         return found
     if len(found) < count:
-        raise ValueError("too few operands")
+        raise BadOperands
     return found[-count:]
+
+
+def last_name(operands: bytes) -> str:
+    if found := names(operands):
+        return found[-1]
+    raise BadOperands
 
 
 def names(operands: bytes) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from preflight.engines.pdf.geometry import union
 from preflight.engines.pdf.layout.covers import Covers, cover_over, covers_of
 from preflight.engines.pdf.layout.lines import in_margin, letters_of, passages
-from preflight.engines.pdf.model import Document, Mark, Run, join_runs
+from preflight.engines.pdf.model import Document, Run, join_runs
 from preflight.engines.pdf.rules.base import Fault, cite, condition, counted, fix, rule
 
 _TAG_IT = fix(
@@ -20,10 +20,6 @@ _EXPORT_AGAIN = fix(
     "export again with tags, and make later changes in the source rather than in the PDF.",
 )
 _MIN_PICTURE_SIDE = 24
-
-
-def _is_unreachable(mark: Mark) -> bool:
-    return not mark.artifact and not mark.piece and not mark.registered
 
 
 def _is_out_of_sight(run: Run, covers: Covers) -> bool:
@@ -42,7 +38,7 @@ def untagged_text(document: Document) -> Iterator[Fault]:
     """In a tagged document, a screen reader skips text that has no tag."""
     found = []
     for page in document.pages:
-        loose = [run for run in page.runs if _is_unreachable(run.mark) and run.text.strip()]
+        loose = [run for run in page.runs if run.mark.is_loose and run.text.strip()]
         covers = covers_of(page) if loose else []
         for runs in passages(loose):
             if all(_is_out_of_sight(run, covers) for run in runs):
@@ -77,14 +73,14 @@ def untagged_graphics(document: Document) -> Iterator[Fault]:
     for page in document.pages:
         shapes = []
         for graphic in page.graphics:
-            if not _is_unreachable(graphic.mark):
+            if not graphic.mark.is_loose:
                 continue
             box = graphic.box if graphic.kind == "image" else None
             if box and min(box[2] - box[0], box[3] - box[1]) >= _MIN_PICTURE_SIDE:
                 yield Fault("This picture has no tag and is not an artifact.", [graphic], severity="major")
             else:
                 shapes.append(graphic)
-        spaces = [run for run in page.runs if _is_unreachable(run.mark) and not run.text.strip()]
+        spaces = [run for run in page.runs if run.mark.is_loose and not run.text.strip()]
         if count := len(shapes) + len(spaces):
             message = f"The page has {counted(count, 'shape' if shapes else 'blank')} with no tag or artifact marking."
             yield Fault(message, shapes[:50] or spaces, cites={"wcag": ""}, occurrences=count, identity="shapes")
@@ -109,6 +105,13 @@ def parent_tree(document: Document) -> Iterator[Fault]:
         if orphans := [run for run in runs if run.mark.registered and run.text.strip()]:
             message = "This text belongs to a tag that the tag tree does not reach, so screen readers may skip it."
             yield Fault(message, orphans, "orphan", review=True)
+        if repeated := set(page.repeated_marks):
+            subject = [run for run in page.runs if run.mark in repeated] or page
+            message = (
+                f"In {counted(len(repeated), 'place')} on this page, content has the id of other content, "
+                "so viewers may read only one of the two."
+            )
+            yield Fault(message, subject, "repeated", occurrences=len(repeated), identity="")
 
 
 @rule(

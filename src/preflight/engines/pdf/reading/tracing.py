@@ -1,0 +1,206 @@
+"""Reads pages while noting which operation draws each glyph and shape, so that a fix can rewrite just those."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import pikepdf
+
+from preflight.engines.pdf.fonts.cmaps import code_pattern
+from preflight.engines.pdf.fonts.font import Font, Glyphs
+from preflight.engines.pdf.geometry import multiply
+from preflight.engines.pdf.model import Document, Graphic, Mark, Page
+from preflight.engines.pdf.objects import Node
+from preflight.engines.pdf.reading.content import ContentReader, Interpreter
+from preflight.engines.pdf.reading.document import read_document
+from preflight.engines.pdf.reading.paths import Shape
+from preflight.engines.pdf.reading.tokens import GLYPH_STEPS, Operation, strings_and_gaps
+
+SHOWING = frozenset({b"Tj", b"TJ", b"'", b'"'})
+_DEVICE_FILLS = (b"g", b"rg", b"k")
+_WATCHED = frozenset({b"q", b"Q", b"Tf", b"gs", b"cs", b"sc", b"scn", b"BDC", b"BMC", *_DEVICE_FILLS})
+_SIDEWAYS_SHARE = 0.7
+
+
+class Setters(NamedTuple):
+    """The operations that would set the font and the fill colour again. None where the stream has no name for one."""
+
+    font: bytes | None = None
+    fill: bytes | None = b"0 g"
+    space: bytes = b""
+
+
+@dataclass(slots=True, eq=False)
+class Drawing:
+    """One execution of a content stream: a page's own, or a form XObject's at one of its uses."""
+
+    page: Page
+    form: Node | None
+    operations: list[Operation]
+    mark: Mark  # around the whole of it
+    graphics: dict[int, Graphic] = field(default_factory=dict)  # by operation, as are the others
+    strings: dict[int, list[Shown]] = field(default_factory=dict)
+    forms: dict[int, Drawing] = field(default_factory=dict)
+    sequences: dict[int, tuple[Mark, Mark]] = field(default_factory=dict)  # the marks outside and inside
+
+
+@dataclass(slots=True, eq=False)
+class Shown:
+    """Glyphs that one operation places close together."""
+
+    drawing: Drawing
+    operation: int
+    first: int  # among the operation's glyphs
+    count: int
+    text: str
+    left: float
+    right: float
+    glyphs: Glyphs
+    mark: Mark
+    setters: Setters
+    spacing: tuple[float, float, float]  # between characters, between words, and the font's size
+    after_gap: bool = False  # the run's text has a space before it, and the stream has none
+
+    def measures(self) -> list[tuple[str, float]]:
+        """The text and the advance of each glyph, but for kerning."""
+        operands, operator = self.drawing.operations[self.operation]
+        strings, _ = strings_and_gaps(operator if operator.startswith(GLYPH_STEPS) else operands)
+        codes = split_codes(self.glyphs.font, b"".join(strings))[self.first : self.first + self.count]
+        character, word, size = self.spacing
+        texts, widths = self.glyphs.texts, self.glyphs.widths
+        return [
+            (texts.get(code, ""), widths.get(code, 0) * size / 1000 + character + word * (data == b" "))
+            for data, code in zip(codes, map(int.from_bytes, codes), strict=True)
+        ]
+
+
+def split_codes(font: Font, string: bytes) -> list[bytes]:
+    if font.composite and (pattern := code_pattern(font.cmap, font.base_cmap)):
+        return pattern.findall(string)
+    step = 2 if font.composite else 1
+    return [string[start : start + step] for start in range(0, len(string) - step + 1, step)]
+
+
+class TracingReader(ContentReader):
+    def __init__(self, document: Document, turns: dict[int, int]) -> None:
+        super().__init__(document)
+        self.turns = turns
+        self.drawings: dict[Page, Drawing] = {}  # of the pages that were read to their end
+        self.directions: dict[int, Counter[int]] = {}
+        self._tracer: _Tracer | None = None
+
+    def prepare(self, page: Page) -> None:
+        page.turn(self.turns.get(page.number, 0))
+
+    def interpreter_of(self, page: Page, resources: Node) -> Interpreter:
+        self._tracer = _Tracer(self, page, resources)
+        return self._tracer
+
+    def read_page(self, page: Page) -> None:
+        super().read_page(page)
+        if self._tracer:
+            self.drawings[page], self.directions[page.number] = self._tracer.drawing, self._tracer.directions
+
+
+def trace_document(pdf: pikepdf.Pdf, *, upright: bool = False) -> tuple[Document, dict[Page, Drawing]]:
+    """With `upright`, a page whose text runs sideways is read as if the reader had turned it."""
+    readers: list[TracingReader] = []
+    turns: dict[int, int] = {}
+
+    def reader_of(document: Document) -> TracingReader:
+        readers.append(TracingReader(document, turns))
+        return readers[-1]
+
+    document = read_document(pdf, b"", reader_of)
+    for number, directions in readers[0].directions.items() if upright else ():
+        for turn, count in directions.items():
+            if turn and count > _SIDEWAYS_SHARE * directions.total():
+                turns[number] = turn
+    if turns:
+        document = read_document(pdf, b"", reader_of)
+    return document, readers[-1].drawings
+
+
+class _Tracer(Interpreter):
+    def __init__(self, reader: ContentReader, page: Page, resources: Node) -> None:
+        super().__init__(reader, page, resources)
+        self.drawing = Drawing(page, None, [], self.mark)
+        self.index = 0
+        self.setters = Setters()
+        self.directions: Counter[int] = Counter()  # glyphs, by the quarter turns that would make them upright
+
+    def execute(self, steps: Iterable[Operation]) -> None:
+        outer, index, setters = self.drawing, self.index, self.setters
+        if self.open_forms:
+            self.drawing = outer.forms[index] = Drawing(self.page, self.open_forms[-1].node, list(steps), self.mark)
+            # The names of the outer stream's fonts and colours mean nothing here.
+            self.setters = Setters(None, None if setters.space else setters.fill)
+        else:
+            outer.operations = list(steps)
+        super().execute(self._followed(self.drawing))
+        self.drawing, self.index, self.setters = outer, index, setters
+
+    def _followed(self, drawing: Drawing) -> Iterator[Operation]:
+        saved = []
+        for index, step in enumerate(drawing.operations):
+            self.index = index
+            operands, operator = step
+            if operator not in _WATCHED:
+                yield step
+                continue
+            font, mark, setters = self.font, self.mark, self.setters
+            yield step
+            if operator == b"q":
+                saved.append(setters)
+            elif operator == b"Q":
+                self.setters = saved.pop() if saved else setters
+            elif operator == b"Tf" or (operator == b"gs" and self.font is not font):
+                self.setters = Setters(operands + operator if operator == b"Tf" else None, *setters[1:])
+            elif operator in _DEVICE_FILLS:
+                self.setters = Setters(setters.font, operands + operator)
+            elif operator == b"cs":
+                self.setters = Setters(setters.font, operands + operator, operands + operator)
+            elif operator in (b"sc", b"scn"):
+                space = setters.space or setters.fill
+                self.setters = Setters(setters.font, space and b"%s %s%s" % (space, *step), space or b"")
+            elif operator != b"gs":
+                drawing.sequences[index] = mark, self.mark
+
+    def paint(
+        self, kind: Literal["fill", "stroke", "image", "shading"], shape: Shape, mark: Mark, image: Node | None = None
+    ) -> None:
+        super().paint(kind, shape, mark, image)
+        # A shape that a crowded page does not keep goes with the one before it.
+        self.drawing.graphics[self.index] = self.page.graphics[-1]
+
+    def _place(self, glyphs: Glyphs, measured: tuple[str, float, int, int], kerning: float) -> None:
+        text, _, count, _ = measured
+        if not count:
+            return
+        before, start = self.run, self.advance
+        length = len(before.text) if before else 0
+        super()._place(glyphs, measured, kerning)
+        run = self.run or self.page.runs[-1]
+        along_x, along_y = multiply(self.line, self.matrix)[:2]
+        left, after_gap = run.left, False
+        if run is before:
+            width = self.advance - start - self.character_spacing * self.stretch
+            left, after_gap = run.right - abs(width * along_x), len(run.text) > length + len(text)
+        if run.upright or self.font.vertical or min(abs(along_x), abs(along_y)) > 0.02 * abs(along_x + along_y):
+            self.directions[0] += count
+        else:
+            self.directions[2 if abs(along_x) > abs(along_y) else 1 if along_y < 0 else 3] += count
+        strings = self.drawing.strings.setdefault(self.index, [])
+        first = strings[-1].first + strings[-1].count if strings else 0
+        spacing = self.character_spacing, self.word_spacing, self.font_size
+        shown = Shown(
+            self.drawing, self.index, first, count, text, left, run.right, glyphs, self.mark, self.setters, spacing,
+            after_gap,
+        )  # fmt: skip
+        strings.append(shown)
+        if run.shown is None:
+            run.shown = []
+        run.shown.append(shown)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from preflight.engines.contract import Box
 from preflight.engines.pdf.model import Page, Paint, Run, join_runs
 
+CAPTION = re.compile(r"(?:fig(?:ure|ura)?|tab(?:le|elle|la|leau)?|abb(?:ildung)?|chart|exhibit|photo)\.? ?\d", re.I)
 _SENTENCE_END = re.compile(r"[.!?:;…。！？؟।][\"'’”»«“)\]\d*]*$")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")

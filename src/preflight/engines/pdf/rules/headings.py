@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from preflight.engines.pdf.geometry import shared_height, shared_width
 from preflight.engines.pdf.layout.blocks import Block, blocks, body_style
-from preflight.engines.pdf.layout.lines import Style, is_bold
+from preflight.engines.pdf.layout.lines import CAPTION, Style, is_bold
 from preflight.engines.pdf.model import Document, Element, view
 from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, has_headings, has_role, has_text, rule
 from preflight.standards.rules import Parameter
@@ -17,7 +17,6 @@ _SET_LEVEL = fix(
     "in the Tags panel, open the tag's Properties and change its Type.",
     "apply the built-in heading styles in order, and export again.",
 )
-_CAPTION = re.compile(r"(?:fig(?:ure|ura)?|tab(?:le|elle|la|leau)?|abb(?:ildung)?|chart|exhibit|photo)\.? ?\d", re.I)
 _WORD = re.compile(r"[^\W\d_]{2}")
 _MAX_LENGTH = 140
 
@@ -90,7 +89,7 @@ def _shares_line(block: Block, other: Block | None) -> bool:
 
 def _heading_evidence(block: Block, before: Block | None, after: Block, body: Style, known: set[Style]) -> str | None:
     style, text = block.style, block.text
-    if _CAPTION.match(text) or not _WORD.search(text) or not _is_uniform(block):
+    if CAPTION.match(text) or not _WORD.search(text) or not _is_uniform(block):
         return None
     if style in known and text[-1] not in ".,;":
         return "it has the font, size and colour of the document's tagged headings"

@@ -1,0 +1,60 @@
+"""Joins the pages into one flow, in which paragraphs and tables go on over columns and pages."""
+
+from preflight.engines.pdf.geometry import shared_width
+from preflight.engines.pdf.layout.analysis.headers import append_rows, continues
+from preflight.engines.pdf.layout.analysis.paragraphs import runs_on
+from preflight.engines.pdf.layout.analysis.parts import Area, Paragraph, Table
+from preflight.engines.pdf.layout.lines import ends_sentence
+from preflight.engines.pdf.model import Page
+
+_MAX_FLOATS = 12  # figures, notes and boxes that may stand between two parts of a paragraph
+
+
+def flow_of(pages: dict[Page, list[Area]]) -> list[Area]:
+    """Captions are left to their figures and tables. Repeated header rows are dropped, and so become artifacts."""
+    flow: list[Area] = []
+    table: tuple[Table, Table] | None = None  # the whole, and its last part
+    for page, areas in pages.items():
+        own = [area for area in areas if not (isinstance(area, Paragraph) and area.kind == "caption")]
+        for index, area in enumerate(own):
+            if isinstance(area, Table):
+                turned = table and not index and table[1].page.number == page.number - 1
+                if table and turned and continues(table[1], area):
+                    append_rows(table[0], area)
+                    flow += [area.caption] if area.caption else []
+                    table = table[0], area
+                    continue
+                table = area, area
+            elif not (isinstance(area, Paragraph) and area.kind == "note"):
+                table = None
+            if isinstance(area, Paragraph) and (start := _start_of(area, flow)):
+                start.rest.append(area)
+                start.confidence = min(start.confidence, 0.8)
+            else:
+                flow.append(area)
+    return flow
+
+
+def _start_of(paragraph: Paragraph, flow: list[Area]) -> Paragraph | None:
+    """The unfinished paragraph that this one goes on with."""
+    first = paragraph.lines[0]
+    if paragraph.kind != "text" or paragraph.marker:
+        return None
+    for passed, start in enumerate(flow[: -_MAX_FLOATS - 1 : -1]):
+        if not isinstance(start, Paragraph) or start.kind == "note":
+            continue
+        last = (start.rest or [start])[-1]
+        end = last.lines[-1]
+        if abs(end.look.size - first.look.size) > 0.4 or start.kind != "text":
+            if first.text[0].islower():
+                continue
+            return None
+        below = last.page is paragraph.page and first.top > end.top and shared_width(end.box, first.box) > 0
+        if paragraph.page.number - last.page.number > 1 or (below and not passed):
+            return None
+        if runs_on(end, first) and (last.full or len(last.lines) > 1):
+            return start
+        indented = len(paragraph.lines) > 1 and first.left > paragraph.lines[1].left + 0.5 * first.size
+        unfinished = last.full and not ends_sentence(end.text) and end.look == first.look and len(end.text) > 30
+        return start if unfinished and not indented and not below else None
+    return None

@@ -1,0 +1,127 @@
+"""Decides which cells of a table are headers, and joins a table that goes on over pages."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from preflight.engines.pdf.layout.analysis.aligned import NUMERIC
+from preflight.engines.pdf.layout.analysis.parts import Table, TableCell
+from preflight.engines.pdf.layout.lines import ends_sentence
+
+_MAX_HEADER_ROWS = 4
+
+
+class _Style(NamedTuple):
+    bold: bool
+    font: str
+    size: float
+    colour: tuple[float, ...]
+    shade: tuple[float, ...] | None
+
+
+def _style(cell: TableCell) -> _Style:
+    look = max(cell.segments, key=lambda segment: len(segment.text)).look
+    return _Style(look.bold, look.font, look.size, look.colour, cell.shade)
+
+
+def _usual(cells: list[TableCell]) -> _Style | None:
+    styles = Counter(_style(cell) for cell in cells if cell.segments)
+    return max(styles, key=styles.__getitem__, default=None)
+
+
+def _stand_out(cells: list[TableCell], body: _Style | None) -> bool:
+    filled = [cell for cell in cells if cell.segments]
+    if body is None:
+        return any(_style(cell).bold or cell.shade for cell in filled)
+    return sum(
+        _style(cell) != body and (_style(cell).bold or not body.bold or bool(cell.shade)) for cell in filled
+    ) > 0.7 * len(filled)
+
+
+def find_headers(table: Table) -> None:
+    rows, columns = table.rows, table.column_count
+    body = _usual([cell for row in rows[1:] for cell in row if cell.column])
+    start = 1 if len(rows) > 2 and len(rows[0]) == 1 else 0  # A title may span the table.
+    top = [cell for cell in rows[start] if cell.column]
+    marked_top = _stand_out(top, body)
+    side = [cell for row in rows[start + 1 :] for cell in row if not cell.column and cell.column_span < columns]
+    marked_side = _stand_out(side, body)
+    # Names and their values, side by side, have no header row.
+    pairs = columns == 2 and not marked_top and (marked_side or all(c.text.endswith(":") for c in side) or body is None)
+    blank = not any(cell.segments for cell in top)
+    figures = (
+        not marked_top
+        and sum(bool(NUMERIC.fullmatch(cell.text)) and len(cell.text) != 4 for cell in top) > len(top) / 2
+    )
+    count = start if pairs or blank or figures or len(rows) == 1 else start + 1
+    while start < count < min(len(rows) - 1, _MAX_HEADER_ROWS):
+        above = [cell for row in rows[:count] for cell in row]
+        spanned = any(cell.row + cell.row_span > count for cell in above if cell.column or len(above) > 2)
+        grouped = any(cell.column_span > 1 for cell in rows[count - 1]) and len(rows[count]) > len(rows[count - 1])
+        alike = marked_top and len(rows[count]) > 1 and _usual(rows[count][1:]) == _usual(top)
+        numeric = sum(bool(NUMERIC.fullmatch(cell.text)) for cell in rows[count]) > len(rows[count]) / 2
+        if not (spanned or (grouped and (alike or not numeric)) or (alike and not numeric and not top[0].shade)):
+            break
+        count += 1
+    for cell in table.cells:
+        if cell.row < count:
+            cell.scope = "Column"
+    data = [cell for row in rows[count:] for cell in row]
+    if pairs or marked_side or _names_rows(data, columns):
+        for cell in data:
+            if not cell.column and cell.segments:
+                cell.scope = "Row"
+    table.header_confidence = 0.85 if marked_top or (pairs and marked_side) else 0.5
+
+
+def _names_rows(data: list[TableCell], columns: int) -> bool:
+    """Whether the first column tells the rows apart by a short name."""
+    names = [cell.text for cell in data if not cell.column and cell.segments]
+    values = [cell.text for cell in data if cell.column and cell.segments]
+    if columns < 3 or not names or len(set(names)) < 0.8 * len(names) or max(map(len, names)) > 90:
+        return False
+    numeric = sum(bool(NUMERIC.fullmatch(value)) for value in values) > len(values) / 2
+    return numeric or len(names) > 1
+
+
+def continues(table: Table, rest: Table) -> bool:
+    """Whether a table at the top of a page has the columns of the one that ended the page before."""
+    if rest.caption and "cont" not in rest.caption.text.lower():
+        return False
+    edges = [sorted({round(cell.box[0] - each.box[0]) for cell in each.cells}) for each in (table, rest)]
+    slack = 3 if table.ruled else 25
+    alike = all(any(abs(a - b) <= slack for a in edges[0]) for b in edges[1])
+    return alike and table.column_count == rest.column_count
+
+
+def append_rows(table: Table, rest: Table) -> list[TableCell]:
+    """Returns the header cells that the later page repeats, which are left out."""
+    head, rows, repeated = table.rows[:_MAX_HEADER_ROWS], rest.rows, 0
+    while repeated < min(len(head), len(rows) - 1) and _texts(head[repeated]) == _texts(rows[repeated]):
+        repeated += 1
+    if any(cell.row < repeated < cell.row + cell.row_span for cell in rest.cells):
+        repeated = 0
+    last = [cell for cell in table.cells[-table.column_count :] if cell.row == table.cells[-1].row]
+    start = repeated
+    if _is_rest_of_row(last, rows[start]):
+        for cell, more in zip(last, rows[start], strict=True):
+            cell.areas += more.areas
+            cell.widgets += more.widgets
+        start += 1
+    shift = table.cells[-1].row + 1 - start
+    for cell in [cell for cell in rest.cells if cell.row >= start]:
+        cell.row += shift
+        table.cells.append(cell)
+    return [cell for row in rows[:repeated] for cell in row]
+
+
+def _texts(row: list[TableCell]) -> list[str]:
+    return [cell.text for cell in row]
+
+
+def _is_rest_of_row(last: list[TableCell], row: list[TableCell]) -> bool:
+    if [(cell.column, 1) for cell in last] != [(cell.column, cell.row_span) for cell in row]:
+        return False
+    broken = any(
+        b.text[:1].islower() and not ends_sentence(a.text) and len(a.text) > 25 for a, b in zip(last, row, strict=True)
+    )
+    return bool(last[0].segments) and not row[0].segments and (broken or sum(bool(c.segments) for c in row) == 1)

@@ -1,0 +1,229 @@
+"""Finds tables by the rules and shading that part their cells."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from itertools import pairwise
+
+from preflight.engines.pdf.geometry import area, holds_centre
+from preflight.engines.pdf.layout.analysis.drawn import WHITE, Drawn, Panel, Rule, joined_rules
+from preflight.engines.pdf.layout.analysis.parts import Segment, Table, TableCell
+from preflight.engines.pdf.layout.analysis.segments import parted, rows_of
+from preflight.engines.pdf.model import Page
+
+_TOUCH = 3.0  # points
+_SLIVER = 4.5
+_MAX_CELLS = 20_000
+
+
+def ruled_tables(page: Page, segments: list[Segment], drawn: Drawn) -> tuple[list[Table], list[Segment]]:
+    """The tables, and the segments that are in none."""
+    tables: list[Table] = []
+    for level, upright in ((drawn.level, drawn.upright), _with_shading(page, drawn)):
+        # The smaller first, since a frame or a table for layout may hold a table of data.
+        for lattice in sorted((_Lattice(*group) for group in _groups(level, upright)), key=lambda each: area(each.box)):
+            if any(
+                holds_centre(table.box, lattice.box) and area(table.box) > area(lattice.box) / 2 for table in tables
+            ):
+                continue
+            inside = [segment for segment in segments if lattice.holds(segment)]
+            if inside and (table := lattice.table(page, inside, drawn)):
+                tables.append(table)
+                taken = set(inside)
+                segments = [segment for segment in segments if segment not in taken]
+    return tables, segments
+
+
+def _with_shading(page: Page, drawn: Drawn) -> tuple[list[Rule], list[Rule]]:
+    panels = [panel for panel in _outer_panels(drawn.panels) if area(panel.box) < 0.2 * page.width * page.height]
+    if len(panels) < 3:
+        return [], []
+    boxes = [panel.box for panel in panels]
+    level = [Rule(y, left, right) for left, top, right, bottom in boxes for y in (top, bottom)]
+    upright = [Rule(x, top, bottom) for left, top, right, bottom in boxes for x in (left, right)]
+    return joined_rules(level + drawn.level), joined_rules(upright + drawn.upright)
+
+
+def _outer_panels(panels: list[Panel]) -> list[Panel]:
+    """Word shades a cell, and then each of its lines again."""
+    outer: list[Panel] = []
+    for panel in panels:
+        if not (outer and outer[-1].colour == panel.colour and holds_centre(outer[-1].box, panel.box)):
+            outer.append(panel)
+    return outer
+
+
+def _groups(level: list[Rule], upright: list[Rule]) -> list[tuple[list[Rule], list[Rule]]]:
+    """The rules that touch each other."""
+    if len(level) * len(upright) > 10 * _MAX_CELLS:
+        return []
+    leader = list(range(len(level) + len(upright)))
+
+    def find(index: int) -> int:
+        while leader[index] != index:
+            leader[index] = index = leader[leader[index]]
+        return index
+
+    places = [rule.place for rule in level]
+    for index, rule in enumerate(upright, len(level)):
+        for other in range(bisect_left(places, rule.start - _TOUCH), bisect_right(places, rule.end + _TOUCH)):
+            if level[other].start - _TOUCH <= rule.place <= level[other].end + _TOUCH:
+                leader[find(other)] = find(index)
+    groups: dict[int, tuple[list[Rule], list[Rule]]] = defaultdict(lambda: ([], []))
+    for index, rule in enumerate(level + upright):
+        groups[find(index)][index >= len(level)].append(rule)
+    return [group for group in groups.values() if group[0] and group[1]]
+
+
+def _tracks(rules: list[Rule], across: list[Rule]) -> tuple[list[float], list[list[Rule]]]:
+    """The places of the grid's lines, and the rules at each. A table may be open at its sides."""
+    ends = Rule(min(rule.start for rule in across), 0, 0), Rule(max(rule.end for rule in across), 0, 0)
+    tracks: list[list[Rule]] = []
+    for rule in sorted((*rules, *ends)):
+        if tracks and rule.place - tracks[-1][-1].place < _SLIVER:
+            tracks[-1].append(rule)
+        else:
+            tracks.append([rule])
+    return [(track[0].place + track[-1].place) / 2 for track in tracks], tracks
+
+
+def _parts(rules: list[Rule], start: float, end: float) -> bool:
+    return sum(max(min(rule.end, end) - max(rule.start, start), 0) for rule in rules) > 0.6 * (end - start)
+
+
+class _Lattice:
+    def __init__(self, level: list[Rule], upright: list[Rule]) -> None:
+        self.ys, self.level = _tracks(level, upright)
+        self.xs, self.upright = _tracks(upright, level)
+        self.box = (self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
+
+    def holds(self, segment: Segment) -> bool:
+        return holds_centre(self.box, segment.box)
+
+    def table(self, page: Page, segments: list[Segment], drawn: Drawn) -> Table | None:
+        if len(self.xs) < 3 or len(self.ys) < 2 or len(self.xs) * len(self.ys) > _MAX_CELLS:
+            return None
+        squares: dict[tuple[int, int], list[Segment]] = defaultdict(list)
+        for whole in segments:
+            row = _index(self.ys, (whole.top + whole.bottom) / 2)
+            for segment in self._at_rules(whole, row):
+                squares[row, _index(self.xs, segment.centre)].append(segment)
+        cells = _renumbered(_unruled_rows(self._cells(squares)))
+        if not cells or not _is_table(cells, self.box, drawn):
+            return None
+        return Table(page, self.box, min(segment.order for segment in segments), cells, True, confidence=0.9)
+
+    def _at_rules(self, segment: Segment, row: int) -> list[Segment]:
+        parts = [segment]
+        reach = range(bisect_right(self.xs, segment.left + 2), bisect_left(self.xs, segment.right - 2))
+        for column in reach if segment.main.upright else ():
+            if _parts(self.upright[column], self.ys[row], self.ys[row + 1]):
+                parts[-1:] = parted(parts[-1], self.xs[column])
+        return parts
+
+    def _cells(self, squares: dict[tuple[int, int], list[Segment]]) -> list[TableCell]:
+        xs, ys = self.xs, self.ys
+        rows, columns = len(ys) - 1, len(xs) - 1
+        taken: set[tuple[int, int]] = set()
+        cells = []
+
+        def is_open(row: int, column: int) -> bool:
+            """Whether the square joins the one on its left."""
+            if (row, column) in taken or _parts(self.upright[column], ys[row], ys[row + 1]):
+                return False
+            before, after = squares.get((row, column - 1), ()), squares.get((row, column), ())
+            # Some tables rule their columns in the header only.
+            crossed = any(s.right > xs[column] for s in before) or any(s.left < xs[column] for s in after)
+            return crossed or not before or not after or min(len(segment.text) for segment in before) < 2
+
+        for row in range(rows):
+            for column in range(columns):
+                if (row, column) in taken:
+                    continue
+                right, bottom = column + 1, row + 1
+                while right < columns and is_open(row, right):
+                    right += 1
+                while (
+                    bottom < rows
+                    and not any(_parts(self.level[bottom], xs[at], xs[at + 1]) for at in range(column, right))
+                    and not any((bottom, at) in taken for at in range(column, right))
+                    and not any(_parts(self.upright[at], ys[bottom], ys[bottom + 1]) for at in range(column + 1, right))
+                ):
+                    bottom += 1
+                covered = [(y, x) for y in range(row, bottom) for x in range(column, right)]
+                taken.update(covered)
+                held = [segment for square in covered for segment in squares.get(square, ())]
+                box = (xs[column], ys[row], xs[right], ys[bottom])
+                cells.append(TableCell(row, column, box, bottom - row, right - column, held))
+        return cells
+
+
+def _index(places: list[float], value: float) -> int:
+    return min(max(bisect_right(places, value) - 1, 0), len(places) - 2)
+
+
+def _unruled_rows(cells: list[TableCell]) -> list[TableCell]:
+    """Parts a band into its lines where only the columns are ruled, and each line is a row of short entries."""
+    bands: dict[int, list[TableCell]] = defaultdict(list)
+    for cell in cells:
+        bands[cell.row].append(cell)
+    if any(cell.row_span > 1 for cell in cells):
+        return cells
+    found, number = [], 0
+    for band in bands.values():
+        lines = rows_of([segment for cell in band for segment in cell.segments])
+        filled = [cell for cell in band if cell.segments]
+        whole = [line for line in lines if len(line) >= max(2, len(filled) - (len(filled) > 3))]
+        by_line = all(line[-1].order - line[0].order <= len(line) for line in whole)
+        tops = [band[0].box[1]]
+        if len(whole) >= max(3, 0.5 * len(lines), len(bands) - 1) and by_line:
+            tops += [line[0].top for line in whole[1:]]
+        for top, bottom in pairwise([*tops, band[0].box[3]]):
+            for cell in band:
+                held = [s for s in cell.segments if len(tops) == 1 or top <= (s.top + s.bottom) / 2 < bottom]
+                found.append(
+                    TableCell(number, cell.column, (cell.box[0], top, cell.box[2], bottom), 1, cell.column_span, held)
+                )
+            number += 1
+    return found
+
+
+def _renumbered(cells: list[TableCell]) -> list[TableCell]:
+    """Without the rows and columns that are only padding, or in which no cell starts."""
+    text_rows = {cell.row for cell in cells if cell.segments or cell.box[3] - cell.box[1] > 8}
+    text_columns = {cell.column for cell in cells if cell.segments or cell.box[2] - cell.box[0] > 8}
+    rows, columns = sorted(text_rows), sorted(text_columns)
+    kept = []
+    for cell in cells:
+        row, bottom = bisect_left(rows, cell.row), bisect_left(rows, cell.row + cell.row_span)
+        column, right = bisect_left(columns, cell.column), bisect_left(columns, cell.column + cell.column_span)
+        if row < bottom and column < right:
+            cell.row, cell.row_span, cell.column, cell.column_span = row, bottom - row, column, right - column
+            kept.append(cell)
+    return sorted(kept, key=lambda cell: (cell.row, cell.column))
+
+
+def _is_table(cells: list[TableCell], box: tuple[float, float, float, float], drawn: Drawn) -> bool:
+    filled = [cell for cell in cells if cell.segments]
+    if len(filled) < 2 or max(cell.column for cell in cells) == 0:
+        return False
+    if len(filled) < 0.5 * len(cells):
+        # A chart's grid is mostly empty, and so is a form, but a form has labels along one side.
+        rows, columns = cells[-1].row + 1, max(cell.column for cell in cells) + 1
+        labelled = sum(cell.row == 0 for cell in filled) > 0.7 * columns or len({c.row for c in filled}) > 0.7 * rows
+        if not labelled or sum(holds_centre(box, shape.box) for shape in drawn.shapes) > len(cells):
+            return False
+    spanning = sum(cell.row_span > 1 for cell in cells)
+    return spanning < 0.5 * len(cells) and max(len(cell.segments) for cell in cells) < 70
+
+
+def shade_cells(table: Table, panels: list[Panel]) -> None:
+    within = [
+        panel for panel in panels if holds_centre(table.box, panel.box) and area(panel.box) < 0.9 * area(table.box)
+    ]
+    within.sort(key=lambda panel: panel.box[1])
+    tops = [panel.box[1] for panel in within]
+    for cell in table.cells:
+        end = bisect_right(tops, (cell.box[1] + cell.box[3]) / 2)
+        for panel in within[max(end - 80, 0) : end]:
+            if holds_centre(panel.box, cell.box) and area(panel.box) > 0.6 * area(cell.box):
+                cell.shade = None if panel.colour == WHITE else panel.colour

@@ -108,7 +108,7 @@ class Rewriter:
             draft, native = self._draft(self._drawings[page]), self._native(page.node)
             if draft.changed or draft.marked:
                 ids = count(last_ids.get(page, -1) + 1)
-                resources = _dictionary_at(native, "/Resources")
+                resources = dictionary_at(native, "/Resources")
                 native.Contents = self.pdf.make_stream(self._finish(draft, resources, ids, None, enclosed=False))
 
     def _edits(self, shown: Shown) -> _TextEdits:
@@ -230,7 +230,7 @@ class Rewriter:
                 steps[index] = (b"\n%s Do" % name.encode(), *steps[index][1:])
         if draft.has_spaces:
             self._space_font = self._space_font or space_font(self.pdf)
-            _dictionary_at(resources, "/Font")[FONT_NAME] = self._space_font
+            dictionary_at(resources, "/Font")[FONT_NAME] = self._space_font
         if enclosed:
             return b"".join(step[0] for step in steps)
 
@@ -262,14 +262,14 @@ class Rewriter:
             self._copies[node.key, data] = form
         form = self._copies[node.key, data]
         name = f"/Fm{form.objgen[0]}P"
-        forms = _dictionary_at(outer, "/XObject")
+        forms = dictionary_at(outer, "/XObject")
         while name in forms and forms[name].objgen != form.objgen:
             name += "P"
         forms[name] = form
         return name
 
 
-def _dictionary_at(holder: pikepdf.Object, key: str) -> pikepdf.Object:
+def dictionary_at(holder: pikepdf.Object, key: str) -> pikepdf.Object:
     if not isinstance(holder.get(key), pikepdf.Dictionary):
         holder[key] = pikepdf.Dictionary()
     return holder[key]

@@ -1,12 +1,11 @@
 """Tags the content that has no tags."""
 
 from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.ocr.layer import add_text_layer
 from preflight.repair.pdf.tagging.completing import complete_tags, needs_completing
 from preflight.repair.pdf.tagging.whole import has_inferred_tree, tag_document
 
-
-def add_text_layer(job: Job) -> None:
-    """Gives the pages that are only pictures an invisible layer of text."""
+__all__ = ["add_text_layer", "tag_content"]
 
 
 def tag_content(job: Job) -> None:

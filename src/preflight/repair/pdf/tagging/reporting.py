@@ -5,10 +5,10 @@ from collections import Counter
 from preflight.engines.pdf.layout.analysis.parts import Region
 from preflight.engines.pdf.rules.base import counted
 from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.wording import page_list
 
 DOUBTFUL = 0.65  # A tag with less confidence should be checked.
 _NOUNS = {"H": "heading", "P": "paragraph", "L": "list", "Table": "table", "Figure": "figure", "Note": "footnote"}
-_LISTED_PAGES = 10
 
 
 def _all(regions: list[Region]) -> list[Region]:
@@ -19,11 +19,6 @@ def summary_of(regions: list[Region]) -> str:
     counts = Counter(region.role.rstrip("123456") for region in _all(regions))
     *parts, last = [counted(counts[role], noun) for role, noun in _NOUNS.items() if counts[role]] or ["no text"]
     return f"{', '.join(parts)} and {last}" if parts else last
-
-
-def page_list(numbers: list[int]) -> str:
-    more = f" and {len(numbers) - _LISTED_PAGES} more" if len(numbers) > _LISTED_PAGES else ""
-    return f"page{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:_LISTED_PAGES]))}{more}"
 
 
 def note_doubts(job: Job, regions: list[Region]) -> None:

@@ -1,18 +1,20 @@
 """Gives a document a whole new tree of tags."""
 
+from preflight.engines.pdf.geometry import union
 from preflight.engines.pdf.layout.analysis.document import Material, analyse
-from preflight.engines.pdf.layout.analysis.parts import Region
+from preflight.engines.pdf.layout.analysis.parts import Picture, Region
 from preflight.engines.pdf.model import Document
 from preflight.engines.pdf.rules.common import bookmarks
 from preflight.repair.pdf.content import Rewriter
 from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.ocr.layer import recognition_of
 from preflight.repair.pdf.tagging.keeping import described_pictures, keep_descriptions
 from preflight.repair.pdf.tagging.reporting import note_doubts, summary_of
-from preflight.repair.pdf.tagging.writing import OWNER, TagWriter
+from preflight.repair.pdf.tagging.writing import CONFIDENCE, TagWriter
 
 
 def has_inferred_tree(document: Document) -> bool:
-    return any(element.attribute(OWNER, "/Confidence") is not None for element in document.structure.top)
+    return any(CONFIDENCE in element.node for element in document.structure.top)
 
 
 def tag_document(job: Job) -> None:
@@ -23,6 +25,13 @@ def tag_document(job: Job) -> None:
         job.journal.note("not_tagged", f"The file was not tagged. {document.limitations[0].message}")
         return
     pictures = described_pictures(document)
+    scans = recognition_of(job).pages
+    for scan in scans:
+        page = document.pages[scan.number - 1]
+        # The picture of a scanned page is mere ground for its text, unless it shows more than text.
+        if scan.photos and page not in pictures:
+            images = [graphic for graphic in page.graphics if graphic.kind == "image"]
+            pictures[page] = [Picture(page, union(scan.photos), -1, images, confidence=0.6)]
     material = {}
     for page in document.pages:
         own = pictures.get(page, [])
@@ -30,6 +39,8 @@ def tag_document(job: Job) -> None:
         runs, graphics = [r for r in page.runs if r not in taken], [g for g in page.graphics if g not in taken]
         material[page] = Material(runs, graphics, [each for each in page.annotations if each.shown], own)
         rewriter.unmark_page(page)
+    for scan in scans:
+        material[document.pages[scan.number - 1]].rules = scan.rules
     analysis = analyse(document, material)
     confidences = [region.confidence for region in analysis.regions if region.confidence is not None]
     root = Region("Document", [*analysis.regions], sum(confidences) / len(confidences) if confidences else 1.0)

@@ -14,8 +14,8 @@ from preflight.repair.pdf import tree
 from preflight.repair.pdf.content import Artifact, Content, Rewriter
 from preflight.repair.pdf.tree import Tag, TagTree, reference_of
 
-# The owner of the attribute that holds a tag's confidence.
-OWNER = "Preflight"
+# An entry of the tag itself, since Poppler warns of attributes whose owner it does not know.
+CONFIDENCE = "/PreflightConfidence"
 _OWNERS = {"Scope": "Table", "RowSpan": "Table", "ColSpan": "Table", "ListNumbering": "List"}
 _INLINE = frozenset({"Link", "Span", "Form", "Code", "Lbl", "LBody"})
 # A line may end in the middle of a word after these, and in scripts that have no spaces.
@@ -43,6 +43,8 @@ class TagWriter:
         tag = self.tags.new(region.role)
         if attributes := _attributes(region):
             tag.set("/A", pikepdf.Object.parse(attributes))
+        if region.confidence is not None:
+            tag.set(CONFIDENCE, pikepdf.Object.parse(b"%.2f" % region.confidence))
         for key, text in (("/Alt", region.alt), ("/ActualText", region.actual_text), ("/Lang", region.language)):
             if text is not None:
                 tag.set(key, pikepdf.String(text))
@@ -139,7 +141,5 @@ def _attributes(region: Region) -> bytes:
     if region.area and (region.role == "Formula" or (isinstance(region.area, Picture) and region.role == "Figure")):
         box = transform(region.area.box, inverse(region.area.page.matrix))
         entries["Layout"] = "/Placement /Block /BBox [{:.2f} {:.2f} {:.2f} {:.2f}]".format(*box)
-    if region.confidence is not None:
-        entries[OWNER] = f"/Confidence {region.confidence:.2f}"
     written = [f"<</O /{owner} {text}>>" for owner, text in entries.items()]
     return (f"[{''.join(written)}]" if len(written) > 1 else "".join(written)).encode()

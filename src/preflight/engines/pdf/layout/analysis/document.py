@@ -36,6 +36,7 @@ class Material:
     annotations: list[Annotation] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)  # known already, with their content
     tagged: list[Run | Graphic] = field(default_factory=list)  # the rest of the page, which keeps its tags
+    rules: list[Box] = field(default_factory=list)  # that a scan shows
 
 
 @dataclass(slots=True)
@@ -58,7 +59,7 @@ class _Sheet:
 
 def analyse(document: Document, material: dict[Page, Material]) -> Analysis:
     segments = {page: segments_of(readable_runs(page, each.runs)) for page, each in material.items()}
-    drawn = {page: sort_graphics(each.graphics) for page, each in material.items()}
+    drawn = {page: sort_graphics(each.graphics, each.rules) for page, each in material.items()}
     furniture = running_segments(segments, _usual_look(s for found in segments.values() for s in found).size)
     ornaments = running_graphics(drawn)
     sheets = {

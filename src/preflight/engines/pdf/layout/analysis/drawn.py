@@ -40,8 +40,13 @@ class Drawn:
     images: list[Graphic] = field(default_factory=list)
 
 
-def sort_graphics(graphics: list[Graphic]) -> Drawn:
+def sort_graphics(graphics: list[Graphic], scanned_rules: list[Box]) -> Drawn:
     drawn = Drawn()
+    for left, top, right, bottom in scanned_rules:
+        if right - left > bottom - top:
+            drawn.level.append(Rule((top + bottom) / 2, left, right))
+        else:
+            drawn.upright.append(Rule((left + right) / 2, top, bottom))
     for graphic in graphics:
         if graphic.mark.hidden or graphic.box == NOWHERE:
             continue

@@ -1,0 +1,1 @@
+"""Recognizes the text of pages that are only pictures, with Tesseract."""

@@ -60,7 +60,7 @@ def _line(element: etree._Element, ink: Ink, scale: float) -> TextLine | None:
     properties = _properties(element)
     start, top, _, bottom = properties["bbox"]
     slope, rise = properties.get("baseline", (0, 0))
-    words = []
+    words: list[Word] = []
     for each in element:
         if text := "".join("".join(map(str, each.itertext())).split()):
             word = _properties(each)

@@ -209,8 +209,14 @@ def _confidence(cells: list[TableCell], rows: int, columns: int, rules: int) -> 
         return 0
     if rules >= 3:
         return 0.8
+    if any(not any(map(str.isalnum, column[-1].text.split()[0])) for column in labels):
+        return 0  # lists of bullets, side by side
     last = [cell.text for cell in solid[-1]]
-    if len(solid) - len(labels) == 2 and all(text.isdecimal() for text in last) and last == sorted(last, key=int):
+    if (
+        len([each for each in numeric if each is not solid[0]]) == 1
+        and all(text.isdecimal() for text in last)
+        and last == sorted(last, key=int)
+    ):
         return 0  # page numbers
     if len(solid) == 2:
         fields = sum(cell.text.endswith(":") for cell in solid[0]) > len(solid[0]) / 2

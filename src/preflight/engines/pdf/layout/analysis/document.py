@@ -17,7 +17,14 @@ from preflight.engines.pdf.layout.analysis.inline import add_fields, add_languag
 from preflight.engines.pdf.layout.analysis.kinds import find_kinds
 from preflight.engines.pdf.layout.analysis.labels import find_marker
 from preflight.engines.pdf.layout.analysis.ordering import in_reading_order
-from preflight.engines.pdf.layout.analysis.paragraphs import Spacing, Stack, lines_of, paragraphs_of, stacks_of
+from preflight.engines.pdf.layout.analysis.paragraphs import (
+    Spacing,
+    Stack,
+    around_pictures,
+    lines_of,
+    paragraphs_of,
+    stacks_of,
+)
 from preflight.engines.pdf.layout.analysis.parts import Area, Look, Picture, Region, Segment, Table, TableCell
 from preflight.engines.pdf.layout.analysis.pictures import MIN_SIDE, pictures_of, running_graphics
 from preflight.engines.pdf.layout.analysis.regions import regions_of
@@ -102,6 +109,7 @@ def _sheet(
 ) -> _Sheet:
     tables, segments = ruled_tables(page, segments, drawn)
     pictures, segments = pictures_of(page, drawn, segments, tables, ornaments, material.tagged)
+    segments = around_pictures(segments, [each.box for each in pictures if each.box[2] - each.box[0] > 50][:20])
     unruled, segments = aligned_tables(page, segments, drawn)
     tables += unruled
     dots = [image for image in drawn.images if image.box[2] - image.box[0] < MIN_SIDE][:200]

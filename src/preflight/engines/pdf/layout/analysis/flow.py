@@ -2,6 +2,7 @@
 
 from preflight.engines.pdf.geometry import shared_width
 from preflight.engines.pdf.layout.analysis.headers import append_rows, continues
+from preflight.engines.pdf.layout.analysis.kinds import is_raised, note_label
 from preflight.engines.pdf.layout.analysis.paragraphs import runs_on
 from preflight.engines.pdf.layout.analysis.parts import Area, Paragraph, Table
 from preflight.engines.pdf.layout.lines import ends_sentence
@@ -16,7 +17,7 @@ def flow_of(pages: dict[Page, list[Area]]) -> list[Area]:
     table: tuple[Table, Table] | None = None  # the whole, and its last part
     for page, areas in pages.items():
         own = [area for area in areas if not (isinstance(area, Paragraph) and area.kind == "caption")]
-        for index, area in enumerate(own):
+        for index, area in enumerate(_with_notes_in_place(own)):
             if isinstance(area, Table):
                 turned = table and not index and table[1].page.number == page.number - 1
                 if table and turned and continues(table[1], area):
@@ -33,6 +34,20 @@ def flow_of(pages: dict[Page, list[Area]]) -> list[Area]:
             else:
                 flow.append(area)
     return flow
+
+
+def _with_notes_in_place(areas: list[Area]) -> list[Area]:
+    """A footnote is read after the paragraph that refers to it."""
+    notes = [area for area in areas if isinstance(area, Paragraph) and area.kind == "note"]
+    waiting = {note_label(note): note for note in notes}
+    placed: list[Area] = []
+    for area in areas:
+        if area not in notes:
+            placed.append(area)
+            for line in area.lines if waiting and isinstance(area, Paragraph) else ():
+                marks = [run.text.strip() for run in line.runs if is_raised(run, line)]
+                placed += [waiting.pop(mark) for mark in marks if mark in waiting]
+    return placed + [note for note in notes if note not in placed]
 
 
 def _start_of(paragraph: Paragraph, flow: list[Area]) -> Paragraph | None:

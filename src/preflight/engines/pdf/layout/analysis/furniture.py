@@ -15,8 +15,8 @@ _PAGE_NUMBER = re.compile(
     re.I,
 )
 _NUMBERS = re.compile(r"\d{1,9}")
-_MARGIN = 0.16
-_MAX_ROWS = 4
+_MARGIN, _OUTERMOST = 0.16, 0.085  # of the page's height
+_MAX_ROWS = 6
 
 
 def running_segments(pages: dict[Page, list[Segment]], body_size: float) -> set[Segment]:
@@ -65,13 +65,13 @@ def _recurring(group: list[Segment], page_count: int, body_size: float) -> Itera
             # Slides repeat their titles. A masthead is on nearly every page, and is read on the first.
             if count >= max(3, 0.8 * page_count):
                 yield from (segment for segment in same if segment.main.page is not first.main.page)
-        elif count > 2 or page_count <= 4 or in_margin(first.box, first.main.page, 0.085):
+        elif count > 2 or page_count <= 4 or in_margin(first.box, first.main.page, _OUTERMOST):
             yield from same
 
 
 def _only_page_number_changes(same: list[Segment]) -> bool:
     """The headings "Step 1" and "Step 2" may each start a page, and so may rows of figures."""
-    if in_margin(same[0].box, same[0].main.page, 0.085):
+    if in_margin(same[0].box, same[0].main.page, _OUTERMOST):
         return True
     steady = [set(map(int, _NUMBERS.findall(each.text))) for each in same]
     counting = [{n - each.main.page.number for n in numbers} for each, numbers in zip(same, steady, strict=True)]
@@ -85,26 +85,35 @@ def _from_edge(page: Page, rows: list[list[Segment]], recurring: set[Segment], b
     for index, row in enumerate(rows[:_MAX_ROWS]):
         first = row[0]
         if not first.main.upright:
-            return [first] if first in recurring else []
-        if not in_margin(first.box, page, _MARGIN):
+            return (
+                [first] if first in recurring or max(first.left, page.width - first.right) > 0.94 * page.width else []
+            )
+        if not in_margin(first.box, page, _MARGIN + 0.03 * (page.width > page.height)):
             break
         inner = rows[index + 1][0] if index + 1 < len(rows) else None
         apart = inner is None or abs(inner.baseline - first.baseline) > 1.7 * min(first.size, inner.size)
-        outermost = in_margin(first.box, page, 0.085)
+        outermost = in_margin(first.box, page, _OUTERMOST)
         known = [segment for segment in row if segment in recurring]
-        if index == 0 and apart and (len(row) == 1 or outermost):
-            ends = (row[0], row[-1])
-            known += [
-                s for s in ends if _PAGE_NUMBER.fullmatch(s.text) and s.size < 1.3 * body_size and s.text[-1] != "."
-            ]
-        if not known:
+        if (index == 0 and apart and len(row) == 1) or outermost:
+            known += [each for each in (row[0], row[-1]) if _is_page_number(each, body_size, index == 0 and apart)]
+        if not known and not outermost:
             break
         # A chapter's name beside the page number changes too often to recur.
-        small = [segment for segment in row if segment.size <= 1.05 * body_size and len(segment.text) < 120]
-        pending += known + (small if outermost and apart and page.height > page.width else [])
+        if known and outermost and apart and page.height > page.width:
+            known += [segment for segment in row if segment.size <= 1.05 * body_size and len(segment.text) < 120]
+        pending += known
         # A table's header row recurs too, but its next row follows closely.
-        if apart or outermost:
+        if apart or (outermost and len(row) < 4):
             found, pending = found + pending, []
-        if len(set(known + found).intersection(row)) < len(row) and not outermost:
-            break
     return found
+
+
+def _is_page_number(segment: Segment, body_size: float, alone: bool) -> bool:
+    if segment.text == str(segment.main.page.number):
+        return segment.size < 0.04 * segment.main.page.height
+    return (
+        alone
+        and bool(_PAGE_NUMBER.fullmatch(segment.text))
+        and segment.size < 1.3 * body_size
+        and segment.text[-1] != "."
+    )

@@ -1,6 +1,8 @@
 """Decides which cells of a table are headers, and joins a table that goes on over pages."""
 
+import re
 from collections import Counter
+from statistics import median
 from typing import NamedTuple
 
 from preflight.engines.pdf.layout.analysis.aligned import NUMERIC
@@ -8,6 +10,7 @@ from preflight.engines.pdf.layout.analysis.parts import Table, TableCell
 from preflight.engines.pdf.layout.lines import ends_sentence
 
 _MAX_HEADER_ROWS = 4
+_CODE = re.compile(r"[A-Z]{0,4}[-. ]?\d[\w.()-]{0,8}")
 
 
 class _Style(NamedTuple):
@@ -48,11 +51,8 @@ def find_headers(table: Table) -> None:
     # Names and their values, side by side, have no header row.
     pairs = columns == 2 and not marked_top and (marked_side or all(c.text.endswith(":") for c in side) or body is None)
     blank = not any(cell.segments for cell in top)
-    figures = (
-        not marked_top
-        and sum(bool(NUMERIC.fullmatch(cell.text)) and len(cell.text) != 4 for cell in top) > len(top) / 2
-    )
-    count = start if pairs or blank or figures or len(rows) == 1 else start + 1
+    below = [cell for row in rows[start + 1 :] for cell in row]
+    count = start + (len(rows) > 1 and not pairs and not blank and (marked_top or _reads_as_header(top, below)))
     while start < count < min(len(rows) - 1, _MAX_HEADER_ROWS):
         above = [cell for row in rows[:count] for cell in row]
         spanned = any(cell.row + cell.row_span > count for cell in above if cell.column or len(above) > 2)
@@ -74,13 +74,26 @@ def find_headers(table: Table) -> None:
 
 
 def _names_rows(data: list[TableCell], columns: int) -> bool:
-    """Whether the first column tells the rows apart by a short name."""
+    """Whether the first column tells the rows apart: by a code, or by a name where the rest are figures or ticks."""
     names = [cell.text for cell in data if not cell.column and cell.segments]
     values = [cell.text for cell in data if cell.column and cell.segments]
     if columns < 3 or not names or len(set(names)) < 0.8 * len(names) or max(map(len, names)) > 90:
         return False
-    numeric = sum(bool(NUMERIC.fullmatch(value)) for value in values) > len(values) / 2
-    return numeric or len(names) > 1
+    if columns > 3 and sum(bool(_CODE.fullmatch(name)) for name in names) > 0.8 * len(names):
+        return True
+    return sum(len(value) < 4 or bool(NUMERIC.fullmatch(value)) for value in values) > len(values) / 2
+
+
+def _reads_as_header(top: list[TableCell], below: list[TableCell]) -> bool:
+    """For a first row that looks like the others: its words are few, and are no figures, unless they are years."""
+    texts = [cell.text for cell in top if cell.segments]
+    if sum(bool(NUMERIC.fullmatch(text)) and len(text) != 4 for text in texts) > len(top) / 2:
+        return False
+    if len(top) > 1:
+        return median(map(len, texts)) < 45
+    lengths = [len(cell.text) for cell in below if cell.column]
+    numeric = sum(bool(NUMERIC.fullmatch(cell.text)) for cell in below) > len(lengths) / 2
+    return numeric or len(texts[0]) < min(30, 0.6 * median(lengths or [0]))
 
 
 def continues(table: Table, rest: Table) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from statistics import median
 from typing import NamedTuple
 
 from preflight.engines.pdf.geometry import shared_height
@@ -43,23 +44,30 @@ def bookmark_levels(document: Document) -> dict[str, int]:
     return levels
 
 
-def is_deck(pages: dict[Page, list[Area]], body: Look) -> bool:
-    wide = sum(page.width > 1.2 * page.height for page in pages)
-    return wide > 0.8 * len(pages) and body.size > 0.021 * next(iter(pages)).height
+def is_deck(pages: dict[Page, list[Area]]) -> bool:
+    """Whether most pages are wide, with large type."""
+
+    def is_slide(page: Page) -> bool:
+        sizes = [line.size for area in pages[page] if isinstance(area, Paragraph) for line in area.lines]
+        large = not sizes or median(sizes) > 0.024 * page.height or max(sizes) > 0.048 * page.height
+        return page.width > 1.2 * page.height and large and len(sizes) < 50
+
+    return sum(map(is_slide, pages)) > 0.7 * len(pages)
 
 
 def find_headings(pages: dict[Page, list[Area]], body: Look, bookmarks: dict[str, int]) -> None:
     flow = [area for areas in pages.values() for area in areas if not isinstance(area, Picture)]
-    if is_deck(pages, body):
+    if is_deck(pages):
         _slide_titles(pages)
         return
     paragraphs = [area for area in flow if isinstance(area, Paragraph)]
     listed = {letters_of(LEADER.split(each.text)[0]) for each in paragraphs if each.kind == "contents"}
     named = (listed | bookmarks.keys()) - {""}
     scores: dict[Paragraph, float] = {}
-    for before, area, after in zip([None, *flow], flow, [*flow[1:], None], strict=False):
+    for index, area in enumerate(flow):
         if isinstance(area, Paragraph) and area.kind == "text" and _may_be_heading(area):
-            scores[area] = _score(area, before, after, body) + 0.45 * (letters_of(area.text) in named)
+            before, following = flow[index - 1] if index else None, flow[index + 1 : index + 4]
+            scores[area] = _score(area, before, following, body) + 0.45 * (letters_of(area.text) in named)
     # Headings of one style stand or fall together, and a style that sets prose sets no headings.
     by_style: dict[_Style, list[float]] = defaultdict(list)
     for paragraph in paragraphs:
@@ -82,7 +90,8 @@ def _may_be_heading(paragraph: Paragraph) -> bool:
     return paragraph.lines[0].main.upright and not (marker and not marker.positions)
 
 
-def _score(paragraph: Paragraph, before: Area | None, after: Area | None, body: Look) -> float:
+def _score(paragraph: Paragraph, before: Area | None, following: list[Area], body: Look) -> float:
+    after = following[0] if following else None
     look, text, first = paragraph.look, paragraph.text, paragraph.lines[0]
     below = after.look if isinstance(after, Paragraph) else body
     # Beside the text that it heads, which in a box or an abstract is not the body's.
@@ -102,14 +111,21 @@ def _score(paragraph: Paragraph, before: Area | None, after: Area | None, body: 
     score = min(score, 1.0)
     if min(line.uniformity for line in paragraph.lines) < 0.8:
         score -= 0.5 if ratio < 1.12 else 0.15
-    score -= 0.45 * (text[-1] in ".,;" and len(text) > 25) + 0.1 * (text[-1] in ".,;:") + 0.4 * text[0].islower()
+    score -= 0.45 * (text[-1] in ".,;" and len(text) > 25) + 0.1 * (text[-1] in ".,;:")
+    score -= 0.4 * (
+        text[0].islower()
+        and isinstance(before, Paragraph)
+        and before.look.size == look.size
+        and before.full
+        and not ends_sentence(before.text)
+    )
     score -= 0.2 * (len(text) > 100) + 0.15 * (len(paragraph.lines) > 2) + 0.3 * ("@" in text or "://" in text)
     if after is None:
         score -= 0.5
     elif isinstance(after, Paragraph):
         if after.page is not paragraph.page and after.look.size != look.size:
             score -= 0.4
-        elif after.look == look and not (after.marker and paragraph.marker) and after.text.isupper() == text.isupper():
+        elif _style(after) == _style(paragraph) and not (after.marker and paragraph.marker):
             score -= 0.3
         elif after.look.size > 1.1 * look.size:
             score -= 0.35
@@ -117,9 +133,13 @@ def _score(paragraph: Paragraph, before: Area | None, after: Area | None, body: 
         if other and other.page is paragraph.page and shared_height(other.box, paragraph.box) > 0.7 * look.size:
             score -= 0.3 * (isinstance(other, Paragraph) and len(other.lines) == 1)
     if isinstance(before, Paragraph) and before.page is paragraph.page and before.look.size > 1.1 * look.size:
-        is_text = isinstance(after, Table) or (isinstance(after, Paragraph) and (len(after.text) > 60 or after.marker))
+        is_text = any(each.page is paragraph.page and _is_matter(each) for each in following)
         score -= 0.3 * (not is_text and not ends_sentence(before.text) and not paragraph.marker)  # a subtitle
     return score
+
+
+def _is_matter(area: Area) -> bool:
+    return isinstance(area, Table) or (isinstance(area, Paragraph) and (len(area.text) > 90 or bool(area.marker)))
 
 
 def _slide_titles(pages: dict[Page, list[Area]]) -> None:

@@ -4,8 +4,9 @@ import re
 
 from preflight.engines.pdf.geometry import shared_width
 from preflight.engines.pdf.layout.analysis.labels import LEADER
-from preflight.engines.pdf.layout.analysis.parts import Area, Look, Paragraph, Picture, Table
+from preflight.engines.pdf.layout.analysis.parts import Area, Look, Paragraph, Picture, Segment, Table
 from preflight.engines.pdf.layout.lines import CAPTION
+from preflight.engines.pdf.model import Run
 
 _PAGE_REFERENCE = re.compile(r"(?:\d{1,4}|\b[ivxl]{1,6})$")
 _NOTE_LABEL = re.compile(r"\d{1,3}(?=\s|[A-Z“\"])|[*†‡§¶]{1,3}")
@@ -65,10 +66,14 @@ def _attach_caption(paragraph: Paragraph, areas: list[Area]) -> None:
         paragraph.kind, paragraph.confidence = "caption", 0.85
 
 
+def is_raised(run: Run, line: Segment) -> bool:
+    return run.size < 0.85 * line.size and run.baseline < line.baseline - 0.1 * line.size
+
+
 def note_label(paragraph: Paragraph) -> str:
     line = paragraph.lines[0]
     first = line.runs[0]
-    if first.size < 0.85 * line.size and first.baseline < line.baseline - 0.1 * line.size and len(first.text) < 5:
+    if is_raised(first, line) and len(first.text) < 5:
         return first.text.strip()
     return label[0] if (label := _NOTE_LABEL.match(line.text)) else ""
 

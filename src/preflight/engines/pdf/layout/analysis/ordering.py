@@ -58,6 +58,8 @@ def _sorted(areas: list[Area]) -> list[Area]:
         least = min(waiting.values())
         free = [area for area, count in waiting.items() if count == least]
         area = free[0] if guided else min(free, key=lambda each: -each.box[2] if mirrored else each.box[0])
+        if guided and ordered:
+            area = _straight_on(ordered[-1], area, free)
         if least or (not guided and len(free) > 1):
             area.confidence = min(area.confidence, 0.6)
         ordered.append(area)
@@ -66,6 +68,15 @@ def _sorted(areas: list[Area]) -> list[Area]:
             if other in waiting:
                 waiting[other] -= 1
     return ordered
+
+
+def _straight_on(last: Area, painted_next: Area, free: list[Area]) -> Area:
+    """A column is read to its end, unless the text is painted row by row."""
+    if shared_width(last.box, painted_next.box) > 0 or abs(painted_next.box[1] - last.box[1]) < 8:
+        return painted_next
+    reach = 2 * last.lines[-1].size if isinstance(last, Paragraph) else 0
+    below = (each for each in free if abs(each.box[0] - last.box[0]) < reach and 0 < each.box[1] - last.box[3] < reach)
+    return next((each for each in below if each.box[2] - each.box[0] < 0.5 * each.page.width), painted_next)
 
 
 def _precedence(a: Area, b: Area, mirrored: bool, guided: bool) -> tuple[Area, Area] | None:

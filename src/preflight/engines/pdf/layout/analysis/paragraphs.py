@@ -11,7 +11,7 @@ from preflight.engines.pdf.layout.analysis.labels import LEADER, is_label
 from preflight.engines.pdf.layout.analysis.parts import Paragraph, Segment
 from preflight.engines.pdf.layout.analysis.segments import joined, rows_of
 from preflight.engines.pdf.layout.blocks import wraps
-from preflight.engines.pdf.layout.lines import ends_sentence, is_right_to_left
+from preflight.engines.pdf.layout.lines import ends_sentence, is_bold, is_right_to_left
 
 Stack = list[Segment]  # lines of one column, each straight below the last
 _LOOK_BACK = 40
@@ -30,7 +30,7 @@ def lines_of(segments: list[Segment], *, in_cell: bool = False) -> list[Segment]
         for before, segment in pairwise(row):
             gap = (segment.left - before.right) / max(segment.size, before.size, 1)
             in_turn = segment.order == before.last_order + 1 or before.order == segment.last_order + 1
-            if is_label(lines[-1].text):
+            if is_label(lines[-1].text) or (in_turn and len(lines[-1].text) < 3 and before.text.isdecimal()):
                 joins = -1 < gap < (8 if in_turn else 3.5)
             elif is_right_to_left(before.text) and is_label(segment.text):
                 joins = gap < 3.5
@@ -45,6 +45,28 @@ def lines_of(segments: list[Segment], *, in_cell: bool = False) -> list[Segment]
             else:
                 lines.append(segment)
     return lines
+
+
+def around_pictures(segments: list[Segment], pictures: list[Box]) -> list[Segment]:
+    """Joins the two parts of each line that flows round a picture."""
+    found = segments[:1]
+    for segment in segments[1:]:
+        before = found[-1]
+        in_turn = segment.order == before.last_order + 1 and abs(segment.baseline - before.baseline) < 0.5
+        if (
+            in_turn
+            and segment.look.size == before.look.size
+            and any(
+                0 < left - before.right + 10 < 90
+                and 0 < segment.left - right + 10 < 40
+                and top - 15 < segment.baseline < bottom + 15
+                for left, top, right, bottom in pictures
+            )
+        ):
+            found[-1] = joined(before, segment)
+        else:
+            found.append(segment)
+    return found
 
 
 def stacks_of(lines: list[Segment]) -> list[Stack]:
@@ -170,7 +192,9 @@ def _joins(lines: Stack, lower: Segment, after: Segment | None, edge: float, spa
     size, pitch = max(upper.look.size, lower.look.size), lower.baseline - upper.baseline
     flows = runs_on(upper, lower)
     if abs(upper.look.size - lower.look.size) > 0.07 * size and abs(upper.runs[-1].size - lower.runs[0].size) > 0.3:
-        return flows and pitch < 1.35 * size and abs(upper.size - lower.size) < 0.2 * size, 0.85
+        return flows and not _differ(upper, lower) and pitch < 1.35 * size and abs(
+            upper.size - lower.size
+        ) < 0.2 * size, 0.85
     usual = upper.baseline - lines[-2].baseline if len(lines) > 1 else spacing.pitch(upper)
     if after and after.look.size == lower.look.size and runs_on(lower, after):
         usual = after.baseline - lower.baseline if len(lines) == 1 else max(usual, after.baseline - lower.baseline)
@@ -186,6 +210,15 @@ def _joins(lines: Stack, lower: Segment, after: Segment | None, edge: float, spa
         weak = lower.marker.positions or lower.marker.text in "-–—*"
         in_sentence = full and not ends_sentence(upper.text) and (hangs or not lines[0].marker)
         return bool(weak and in_sentence and lower.text_left - lower.left < 3 * size and not lower.tabbed), 0.8
+    if (
+        flows
+        and upper.look.bold
+        and upper.uniformity > 0.95
+        and not lower.look.bold
+        and not is_bold(lower.runs[0])
+        and not full
+    ):
+        return False, 0.8
     if flows and (full or not _differ(upper, lower)) and (full or upper.width > 8 * size or len(lines) == 1):
         return True, 0.95 if full else 0.7
     if _differ(upper, lower) and not (full and upper.look.bold == lower.look.bold and not ends_sentence(upper.text)):
@@ -198,7 +231,8 @@ def _joins(lines: Stack, lower: Segment, after: Segment | None, edge: float, spa
         return not ends_sentence(upper.text) or (wide and upper.width > 15 * size), 0.6
     if not full:
         # A title is broken by hand.
-        display = size >= 15 and not ends_sentence(upper.text) and pitch < 1.3 * size and upper.look == lower.look
+        unfinished = not ends_sentence(upper.text) or (upper.look.bold and upper.text[-1] == ":")
+        display = size >= 15 and unfinished and pitch < 1.3 * size and upper.look == lower.look
         return display and lower.left > lines[0].text_left - size, 0.6 if display else 0.85
     if spacing.wraps_at_spaces and not _ends_in_space(upper) and upper.text[-1] not in "-–—/" and " " in upper.text:
         return False, 0.8

@@ -15,6 +15,7 @@ from preflight.engines.pdf.rules import (
     fonts,
     glyphs,
     headings,
+    inferred,
     language,
     lists,
     navigation,
@@ -30,7 +31,8 @@ from preflight.engines.pdf.rules.base import PdfRule
 _MODULES = (
     document, language, content, artifacts, structure, nesting, order, headings, paragraphs, lists, tables,
     alternatives, pictures, navigation, focus, annotations, annotations_ua2, fields, files, fonts, glyphs, contrast,
-    advice,
+    advice, inferred,
 )  # fmt: skip
 PDF_RULES = tuple(item for module in _MODULES for item in vars(module).values() if isinstance(item, PdfRule))
 RULES = tuple(item.rule for item in PDF_RULES)
+RULES_BY_ID = {rule.id: rule for rule in RULES}

@@ -9,21 +9,22 @@ import pikepdf
 import pypdfium2
 
 from preflight.engines.contract import Check, EngineRequest, EngineResult, Observation
-from preflight.engines.pdf.catalog import PDF_RULES
-from preflight.engines.pdf.locating import locate
+from preflight.engines.pdf.catalog import PDF_RULES, RULES_BY_ID
+from preflight.engines.pdf.locating import address_of, locate, surroundings_of
 from preflight.engines.pdf.merging import merge_untagged
 from preflight.engines.pdf.model import Document
 from preflight.engines.pdf.opening import malformed, open_pdf
 from preflight.engines.pdf.outlines import page_layouts
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.rules.base import Found, PdfRule
+from preflight.engines.pdf.rules.inferred import inferred_changes
 
 VERSIONS = {"pikepdf": pikepdf.__version__, "qpdf": pikepdf.__libqpdf_version__, "pdfium": str(pypdfium2.PDFIUM_INFO)}
 _UNTAGGED = Check("skipped", "The document has no tags. Tag it, then scan it again.")
 
 
 def scan(data: bytes, request: EngineRequest) -> EngineResult:
-    with _collector_paused(), open_pdf(data) as pdf:
+    with collector_paused(), open_pdf(data) as pdf:
         return _scan(pdf, data, request)
 
 
@@ -37,6 +38,8 @@ def _scan(pdf: pikepdf.Pdf, data: bytes, request: EngineRequest) -> EngineResult
     for pdf_rule in PDF_RULES:
         if pdf_rule.rule.id in request.rule_ids:
             result.checks[pdf_rule.rule.id] = _run(pdf_rule, document, request, found)
+    if "pdf.inferred-changes" not in request.rule_ids:
+        found += _unconfirmed_under_older_rule(document, request)
     for each in found if document.tagged else merge_untagged(found, result.checks):
         try:
             result.observations.append(_observation(document, each))
@@ -49,7 +52,7 @@ def _scan(pdf: pikepdf.Pdf, data: bytes, request: EngineRequest) -> EngineResult
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """The model lives until the scan ends, so collecting garbage before then would only walk it again and again."""
     was_on = gc.isenabled()
     gc.disable()
@@ -76,6 +79,16 @@ def _run(pdf_rule: PdfRule, document: Document, request: EngineRequest, found: l
     return Check("ran")
 
 
+def _unconfirmed_under_older_rule(document: Document, request: EngineRequest) -> list[Found]:
+    """Profile versions 1.0.0 lack the rule for a fix's guesses, which must not pass as checked under them either."""
+    older = (
+        RULES_BY_ID[rule_id] for rule_id in ("pdf.reading-order", "pdf.parent-tree") if rule_id in request.rule_ids
+    )
+    host = next(older, None)
+    faults = inferred_changes.judge(document) if host else ()
+    return [Found(host, replace(fault, kind="inferred", review=True), host.references) for fault in faults if host]
+
+
 def _observation(document: Document, found: Found) -> Observation:
     fault = found.fault
     location, identity = locate(document, fault)
@@ -89,4 +102,6 @@ def _observation(document: Document, found: Found) -> Observation:
         occurrences=fault.occurrences,
         severity=fault.severity,
         references=None if found.references is found.rule.references else found.references,
+        address=address_of(fault.subject),
+        surroundings=surroundings_of(document, fault.subject, location),
     )

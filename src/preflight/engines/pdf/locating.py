@@ -8,11 +8,13 @@ from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Box, Location
 from preflight.engines.pdf.fonts.font import Font
 from preflight.engines.pdf.geometry import NOWHERE, intersection, union
+from preflight.engines.pdf.layout.lines import letters_of
 from preflight.engines.pdf.model import Annotation, Document, Element, Graphic, Page, Run, join_runs, view
-from preflight.engines.pdf.rules.base import Fault
+from preflight.engines.pdf.rules.base import Fault, Subject
 
 MAX_PATH_STEPS = 12
 _MAX_PIECES = 2000
+_NEAR, _NEAR_POINTS, _NEAR_LETTERS = 20, 150, 40
 _ORIGIN = re.compile(r"^[a-z][a-z0-9+.-]*://[^/?#]*", re.I)
 
 
@@ -52,6 +54,35 @@ def locate(document: Document, fault: Fault) -> tuple[Location, str]:
         name=excerpt(name) or None if name else None,
     )
     return location, f"{fault.kind}|{identity if fault.identity is None else fault.identity}"
+
+
+def address_of(subject: Subject) -> str | None:
+    """An object's reference, as in "12 0 R". Content has that of its page, and its id there if it is tagged."""
+    if not isinstance(subject, list):
+        return subject.node.reference if subject else None
+    if not subject:
+        return None
+    page, piece = subject[0].page.node.reference, subject[0].mark.piece
+    return f"{page} MCID {piece.mcid}" if piece and piece.mcid >= 0 else page
+
+
+def surroundings_of(document: Document, subject: Subject, location: Location) -> str | None:
+    """The words just before and after something that has none of its own, such as a picture or a page."""
+    if location.excerpt or subject is None or isinstance(subject, Font) or not location.page_number:
+        return None
+    if isinstance(subject, Element):
+        pieces = document.structure.pieces
+        before = [
+            run for piece in pieces[max(subject.first_piece - _NEAR, 0) : subject.first_piece] for run in piece.runs
+        ]
+        after = [run for piece in pieces[subject.end_piece : subject.end_piece + _NEAR] for run in piece.runs]
+    else:
+        page = document.pages[location.page_number - 1]
+        top = location.bbox[1] if location.bbox else 0
+        before, after = page.runs_between(top - _NEAR_POINTS, top), page.runs_between(top, top + _NEAR_POINTS)
+    # Without digits, since figures and pages are numbered anew when one is added.
+    lead, trail = (letters_of(join_runs(runs)) for runs in (before[-_NEAR:], after[:_NEAR]))
+    return f"{lead[-_NEAR_LETTERS:]}|{trail[:_NEAR_LETTERS]}" if lead or trail else None
 
 
 def _letters(text: str) -> str:

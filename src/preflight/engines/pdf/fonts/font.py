@@ -99,6 +99,10 @@ class Font:
     def shown(self) -> dict[int, Run]:
         return self.unpainted.first_use | self.painted.first_use
 
+    @property
+    def has_two_byte_codes(self) -> bool:
+        return self.composite and self._code is None
+
     def codes(self, string: bytes) -> Sequence[int]:
         return list(map(int.from_bytes, self._code.findall(string))) if self._code else two_byte_codes(string)
 

@@ -73,6 +73,14 @@ def _doubt(document: Document, found: Contrast, required: float) -> str | None:
     return None
 
 
+def certain_failures(document: Document, *, enhanced: bool) -> list[Contrast]:
+    """The runs that miss the ratio beyond doubt."""
+    from preflight.engines.pdf.layout.backgrounds import needed
+
+    required = ((found, needed(found.run, enhanced=enhanced)) for found in _weak(document))
+    return [found for found, ratio in required if found.ratio < ratio and not _doubt(document, found, ratio)]
+
+
 def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
     from preflight.engines.pdf.layout.backgrounds import needed
 

@@ -14,9 +14,10 @@ _RETAG = fix(
     'tick "Universal accessibility (PDF/UA)". Printing to PDF drops the tags.',
 )
 _SET_TITLE = fix(
-    "Give the document a title that says what it is.",
-    "fill in File > Properties > Description > Title.",
-    "fill in the title property (Word: File > Info > Title), then export again.",
+    "Give the document a title that says what it is, and make viewers show it.",
+    'fill in File > Properties > Description > Title, and set Initial View > Show to "Document Title".',
+    "fill in the title property (Word: File > Info > Title), then export with the PDF/UA or accessibility option, "
+    "which makes viewers show it.",
 )
 _IDENTIFY = fix(
     "Declare PDF/UA in the metadata, once every other failure is mended.",
@@ -25,7 +26,7 @@ _IDENTIFY = fix(
 )
 
 
-def _title(document: Document) -> str:
+def title_of(document: Document) -> str:
     return (document.metadata.title or document.trailer.node("/Info").text("/Title") or "").strip("\0 \t\r\n")
 
 
@@ -54,7 +55,7 @@ def suspects(document: Document) -> Iterator[Fault]:
 @rule("title", "Document has no title", "major", cite("2.4.2", "7.1", "8.11.1", "06-003"), _SET_TITLE)
 def title(document: Document) -> Iterator[Fault]:
     """A screen reader announces the title first. WCAG accepts it in either the XMP or the Info dictionary."""
-    if not _title(document):
+    if not title_of(document):
         if document.metadata.title is None:
             yield Fault("The document has no title.")
         else:
@@ -75,7 +76,7 @@ def metadata(document: Document) -> Iterator[Fault]:
         yield Fault("The catalog has no XMP metadata stream.", kind="stream", cites=condition("06-001"))
     elif not xmp.well_typed:
         yield Fault("The metadata stream lacks Type Metadata or Subtype XML.", kind="type", cites=condition("06-001"))
-    if xmp.present and xmp.title is None and _title(document):
+    if xmp.present and xmp.title is None and title_of(document):
         yield Fault("The title is in the Info dictionary only, not in dc:title.", cites=condition("06-003"))
 
 
@@ -89,7 +90,7 @@ def metadata(document: Document) -> Iterator[Fault]:
 )
 def title_quality(document: Document) -> Iterator[Fault]:
     """A file name or a template's default is no title."""
-    text = _title(document)
+    text = title_of(document)
     if text and is_placeholder_title(text):
         yield Fault("The title looks like a file name or a placeholder.", name=text)
     elif not text and document.metadata.title is not None:
@@ -112,7 +113,7 @@ def display_title(document: Document) -> Iterator[Fault]:
     value = document.catalog.node("/ViewerPreferences").get("/DisplayDocTitle")
     if value is not True:
         cites = condition("07-001" if value is None else "07-002")
-        if not _title(document):
+        if not title_of(document):
             cites["wcag"] = ""  # The missing title is the barrier.
         yield Fault(
             f"DisplayDocTitle is {'missing' if value is None else 'false'}, so viewers show the file name.", cites=cites

@@ -27,6 +27,10 @@ _GENERATED_NAME = re.compile(
 _has_widgets = has_annotation("Widget")
 
 
+def is_generated_name(label: str) -> bool:
+    return bool(_GENERATED_NAME.fullmatch(label.strip()[:200]))
+
+
 def _label(widget: Annotation) -> str:
     return widget.form_field.text("/TU") or (widget.element and widget.registered and widget.element.alt) or ""
 
@@ -72,7 +76,7 @@ def _has_label_tag(widget: Annotation) -> bool:
 def field_label_quality(document: Document) -> Iterator[Fault]:
     """Form editors fill the tooltip with names such as "Text1" or "undefined_2"."""
     for widget in {widget.form_field.key: widget for widget in reversed(shown(document, "Widget"))}.values():
-        if (label := _label(widget)) and _GENERATED_NAME.fullmatch(label.strip()[:200]):
+        if (label := _label(widget)) and is_generated_name(label):
             yield Fault("The field's label looks generated, and does not say what to enter.", widget, name=label)
 
 

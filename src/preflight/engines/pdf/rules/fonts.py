@@ -95,6 +95,15 @@ def font_collection(document: Document) -> Iterator[Fault]:
     return each_font(document, lambda font: _collection_faults(font) if font.composite else ())
 
 
+def cid_map_faults(font: Font) -> Iterator[Fault]:
+    if font.face.name("/Subtype") != "CIDFontType2" or not font.file:
+        return
+    if "/CIDToGIDMap" not in font.face:
+        yield _fault(font, "31-005", "The font has no CIDToGIDMap.")
+    elif font.face.name("/CIDToGIDMap") != "Identity" and not font.face.node("/CIDToGIDMap").is_stream:
+        yield _fault(font, "31-004", "The font's CIDToGIDMap is neither a stream nor Identity.")
+
+
 @rule(
     "font-cid-map",
     "TrueType CIDFont does not map CIDs to glyphs",
@@ -105,16 +114,7 @@ def font_collection(document: Document) -> Iterator[Fault]:
 )
 def font_cid_map(document: Document) -> Iterator[Fault]:
     """An embedded CIDFontType2 has a CIDToGIDMap that is a stream or Identity."""
-
-    def judge(font: Font) -> Iterator[Fault]:
-        if font.face.name("/Subtype") != "CIDFontType2" or not font.file:
-            return
-        if "/CIDToGIDMap" not in font.face:
-            yield _fault(font, "31-005", "The font has no CIDToGIDMap.")
-        elif font.face.name("/CIDToGIDMap") != "Identity" and not font.face.node("/CIDToGIDMap").is_stream:
-            yield _fault(font, "31-004", "The font's CIDToGIDMap is neither a stream nor Identity.")
-
-    return each_font(document, judge)
+    return each_font(document, cid_map_faults)
 
 
 def _cmap_faults(font: Font) -> Iterator[Fault]:
@@ -145,7 +145,7 @@ def font_cmap(document: Document) -> Iterator[Fault]:
     return each_font(document, lambda font: _cmap_faults(font) if font.composite else ())
 
 
-def _glyph_list_faults(font: Font) -> Iterator[Fault]:
+def glyph_list_faults(font: Font) -> Iterator[Fault]:
     if not (font.subset and font.file):
         return
     if font.composite and (stream := font.descriptor.node("/CIDSet")) and (held := font.embedded_cids) is not None:
@@ -176,10 +176,10 @@ def _glyph_list_faults(font: Font) -> Iterator[Fault]:
 )
 def font_glyph_list(document: Document) -> Iterator[Fault]:
     """CharSet and CIDSet are optional, but where present they list just what the font program holds."""
-    return each_font(document, _glyph_list_faults)
+    return each_font(document, glyph_list_faults)
 
 
-def _truetype_faults(font: Font) -> Iterator[Fault]:
+def truetype_faults(font: Font) -> Iterator[Fault]:
     from preflight.engines.pdf.fonts.encodings import is_in_glyph_list
 
     cmaps = font.embedded_cmaps
@@ -215,4 +215,4 @@ def _truetype_faults(font: Font) -> Iterator[Fault]:
 )
 def font_encoding(document: Document) -> Iterator[Fault]:
     """The Encoding and the program's cmaps lead each code to its glyph with no guess by the viewer."""
-    return each_font(document, lambda font: _truetype_faults(font) if font.subtype == "TrueType" else ())
+    return each_font(document, lambda font: truetype_faults(font) if font.subtype == "TrueType" else ())

@@ -59,6 +59,17 @@ def glyph_present(document: Document) -> Iterator[Fault]:
     return each_font(document, judge)
 
 
+def wrong_widths(font: Font) -> dict[int, float]:
+    """The program's width of each code that is declared to have another."""
+    if not (font.file or font.subtype == "Type3") or not (font.composite or "/Widths" in font.node):
+        return {}
+    return {
+        code: actual
+        for code in font.painted.first_use
+        if (actual := font.program_width(code)) is not None and abs(actual - font.painted.widths[code]) > 1
+    }
+
+
 @rule(
     "glyph-width",
     "Declared glyph width does not match the font",
@@ -71,17 +82,10 @@ def glyph_width(document: Document) -> Iterator[Fault]:
     """The font dictionary and the font program agree on each width, to a thousandth of the font size."""
 
     def judge(font: Font) -> Iterator[Fault]:
-        if not (font.file or font.subtype == "Type3") or not (font.composite or "/Widths" in font.node):
-            return
-        widths = font.painted.widths
-        wrong = {
-            code: actual
-            for code in font.painted.first_use
-            if (actual := font.program_width(code)) is not None and abs(actual - widths[code]) > 1
-        }
-        if wrong:
+        if wrong := wrong_widths(font):
             code, actual = next(iter(wrong.items()))
-            message = f"A glyph is declared {widths[code]:g} wide, but is {actual:.0f} wide in the font program."
+            declared = font.painted.widths[code]
+            message = f"A glyph is declared {declared:g} wide, but is {actual:.0f} wide in the font program."
             yield _glyph_fault(font, list(wrong), message, "31-016")
 
     return each_font(document, judge)

@@ -25,6 +25,10 @@ _SET_PASSAGE = fix(
 )
 
 
+def is_language_tag(code: str) -> bool:
+    return bool(_TAG.fullmatch(code))
+
+
 @rule(
     "language", "Document does not state its language", "major", cite("3.1.1", "7.2", "8.4.4", "11-001"), _SET_LANGUAGE
 )
@@ -88,7 +92,7 @@ def string_language(document: Document) -> Iterator[Fault]:
 def language_valid(document: Document) -> Iterator[Fault]:
     """A language is a tag such as en or en-US."""
     default = document.language
-    if default is not None and not _TAG.fullmatch(default):
+    if default is not None and not is_language_tag(default):
         problem = "is not a language code" if default else "is empty"
         yield Fault(f"The document's language {problem}.", cites={"wcag": "3.1.1"}, name=default)
     wrong: dict[str, Fault] = {}
@@ -98,7 +102,7 @@ def language_valid(document: Document) -> Iterator[Fault]:
     for code, subject in stated:
         if code in wrong:
             wrong[code].occurrences += 1
-        elif code is not None and not _TAG.fullmatch(code):
+        elif code is not None and not is_language_tag(code):
             # An empty code on a passage is how ISO 32000 says "unknown", and the default then applies.
             message = f"A passage's language {'is not a language code' if code else 'is empty'}."
             cites = {"wcag": "3.1.2" if code else ""}

@@ -14,7 +14,7 @@ _PARENTS = {
     "LBody": ("LI",),
     "TOCI": ("TOC",),
 }
-_CHILDREN = {
+CHILDREN = {
     "Table": ("TR", *_SECTIONS, "Caption"),
     **dict.fromkeys(_SECTIONS, ("TR",)),
     "TR": ("TH", "TD"),
@@ -38,7 +38,7 @@ def _either(roles: tuple[str, ...]) -> str:
 def _misplaced(document: Document, roles: tuple[str, ...], barrier: tuple[str, ...]) -> Iterator[Fault]:
     """A tag of a `barrier` role that is out of place costs the reader the structure; others only break the syntax."""
     for role in roles:
-        parents, children = _PARENTS.get(role), _CHILDREN.get(role)
+        parents, children = _PARENTS.get(role), CHILDREN.get(role)
         for element in document.with_role(role):
             if parents and (not (container := element.container) or container.role not in parents):
                 where = f"in {container.role or 'a custom tag'}" if container else "at the top of the tree"

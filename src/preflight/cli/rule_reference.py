@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from preflight.repair.fixers import remedy_of
 from preflight.standards.kinds import KINDS
 from preflight.standards.rules import Rule
 
@@ -12,7 +13,8 @@ _INTRODUCTION = """# Rules
 
 `preflight rules --format markdown` writes this page from the registry, and `preflight rules ID` gives a rule's repair
 steps. An *automated* rule can say `failed`; an *assisted* one only points at a place for review. *Advice* is in the
-profile `best-practices` alone. A *probe* runs only at depth `full`.
+profile `best-practices` alone. A *probe* runs only at depth `full`. The last column says what
+[`preflight fix`](fixing.md) does about a finding in a document.
 """
 
 
@@ -21,8 +23,8 @@ def rule_reference(rules: Sequence[Rule]) -> str:
     for engine, members in groupby(rules, lambda rule: rule.id.partition(".")[0]):
         lines += [
             f"## {_ENGINES[engine]}\n",
-            "| Rule | Finds | Severity | Kind | References |",
-            "|---|---|---|---|---|",
+            "| Rule | Finds | Severity | Kind | References | `preflight fix` |",
+            "|---|---|---|---|---|---|",
         ]
         lines += [*map(_row, members), ""]
     return "\n".join(lines)
@@ -35,4 +37,14 @@ def _row(rule: Rule) -> str:
     )
     settings = "".join(f". Parameter `{each.name}`" for each in rule.parameters)
     title = rule.title.replace("|", "\\|").replace("<", "&lt;")
-    return f"| `{rule.id}` | {title}{settings} | {rule.severity} | {', '.join(kind)} | {'; '.join(cited)} |"
+    cells = (f"`{rule.id}`", title + settings, rule.severity, ", ".join(kind), "; ".join(cited), _remedy(rule))
+    return f"| {' | '.join(cells)} |"
+
+
+def _remedy(rule: Rule) -> str:
+    remedy = remedy_of(rule.id)
+    if remedy is None:
+        return ""
+    if remedy.how == "none":
+        return f"No. {remedy.text}"
+    return f"With `{remedy.option}`: {remedy.text}" if remedy.option else remedy.text

@@ -11,6 +11,9 @@ QuestionKind = Literal["alt_text", "title", "language", "label", "link_text", "n
 
 DECORATIVE = "decorative"
 YES = "yes"
+NO = "no"
+# The code of the failure that a fix with a bug raises. Its message is the fix's name, a colon, and the cause.
+FIX_FAILED = "fix_failed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +31,7 @@ class FixRequest:
     # The rules of the profiles. They decide what is asked; every fix that needs no person is made regardless.
     rule_ids: frozenset[str]
     options: FixOptions = FixOptions()
-    # By question id. An answer is trimmed and never empty; "decorative" and "yes" are in lower case.
+    # By question id. An answer is trimmed and never empty, and "decorative" is in lower case.
     answers: dict[str, str] = field(default_factory=dict)
     # The fixes that must not run, since they failed the check of an earlier attempt.
     left_out: frozenset[str] = frozenset()

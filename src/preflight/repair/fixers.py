@@ -20,8 +20,17 @@ class Fixer:
     remedies: str
     # Outside the sandbox: (sandbox, data: bytes, request: FixRequest, cancel) -> str | None, for `FixRequest.prepared`.
     prepare: str | None = None
-    # In the sandbox: (data: bytes) -> bytes, one HTML page.
+    # The rule whose findings call for `prepare`. Under profiles that lack the rule, it is always called.
+    prepare_for: str | None = None
+    # In the sandbox: (data: bytes, name: str) -> bytes, one HTML page.
     reading_view: str | None = None
+    # The rules that may count more failures after a fix that caused none.
+    revealed: tuple[str, ...] = ()
+
+    @property
+    def modules(self) -> list[str]:
+        """Those that the sandbox should load ahead."""
+        return [function.partition(":")[0] for function in (self.fix, self.compare)]
 
 
 FIXERS: dict[str, Fixer] = {
@@ -29,6 +38,11 @@ FIXERS: dict[str, Fixer] = {
         "preflight.repair.pdf.fixer:fix",
         "preflight.repair.pdf.comparing:compare",
         "preflight.repair.pdf.remedies",
+        prepare="preflight.repair.pdf.ocr.recognition:prepare",
+        prepare_for="pdf.scanned-page",
+        reading_view="preflight.repair.pdf.reading_view.page:reading_view",
+        # Tags divide pale text into findings in another way, and only a file with XMP can lack an identifier.
+        revealed=("pdf.contrast", "pdf.contrast-enhanced", "pdf.ua1-identifier", "pdf.ua2-identifier"),
     ),
 }
 

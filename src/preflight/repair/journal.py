@@ -1,12 +1,25 @@
 """Keeps account of one fixer's run: what it changed, what it asks, and what it left."""
 
 import hashlib
+import traceback
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from preflight.engines.contract import Location
 from preflight.platform.failures import ScanFailure, rejected
-from preflight.repair.contract import YES, Basis, Change, FixRequest, FixResult, Note, Question, QuestionKind
+from preflight.repair.contract import (
+    FIX_FAILED,
+    NO,
+    YES,
+    Basis,
+    Change,
+    FixRequest,
+    FixResult,
+    Note,
+    Question,
+    QuestionKind,
+)
 
 
 def picture_id(*content: bytes) -> str:
@@ -17,6 +30,10 @@ def picture_id(*content: bytes) -> str:
 def _question_id(*parts: bytes) -> str:
     # The prefix keeps a spreadsheet from reading it as a number.
     return "q_" + hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:16]
+
+
+def _word(answer: str | None) -> str:
+    return (answer or "").casefold().rstrip(".!")
 
 
 def signed() -> ScanFailure:
@@ -47,7 +64,14 @@ class Journal:
         """Runs one fix, unless it is left out. It is named for the rule that it answers."""
         if name not in self.request.left_out:
             self._running = name
-            fix()
+            try:
+                fix()
+            except (ScanFailure, MemoryError):
+                raise
+            except Exception as error:  # One fix must not cost the others. The caller reports it, and leaves it out.
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                cause = f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"
+                raise ScanFailure("engine_failed", FIX_FAILED, f"{name}: {cause}") from error
 
     @property
     def changes(self) -> list[Change]:
@@ -90,11 +114,19 @@ class Journal:
         if question.rule_id is None or self.wants(question.rule_id):
             self._questions.setdefault(question.id, question)
 
+    @property
+    def _confirm_id(self) -> str:
+        # A yes to a few repairs is no yes to a whole new tree.
+        return self.question_id("confirm", "retag" if self.request.options.retag else "")
+
+    @property
+    def guesses_refused(self) -> bool:
+        return _word(self.request.answers.get(self._confirm_id)) == NO
+
     def confirm(self, guesses: list[str]) -> bool:
         """Whether a person has confirmed the file's inferred changes, which `guesses` describes. If not, it asks."""
-        # A yes to a few repairs is no yes to a whole new tree.
-        question_id = self.question_id("confirm", "retag" if self.request.options.retag else "")
-        answer = self.answer(question_id)
+        question_id = self._confirm_id
+        answer = _word(self.answer(question_id))
         if guesses and answer != YES:
             prompt = f"Check these guesses in the fixed file, and answer yes if they are right. {' '.join(guesses)}"
             self.ask(Question(question_id, "confirm", prompt))

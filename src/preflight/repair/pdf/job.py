@@ -9,12 +9,14 @@ import pikepdf
 from preflight.engines.contract import Location
 from preflight.engines.pdf.locating import locate
 from preflight.engines.pdf.model import Document
-from preflight.engines.pdf.objects import Node
+from preflight.engines.pdf.objects import Node, Store, plain
 from preflight.engines.pdf.reading.document import read_document
+from preflight.engines.pdf.reading.structure import read_structure
 from preflight.engines.pdf.rules.base import Fault, PdfRule, Subject
 from preflight.repair.contract import FixRequest
 from preflight.repair.journal import Journal
 from preflight.repair.pdf.tree import TagTree
+from preflight.repair.pdf.xmp import pdfa_part
 
 
 class Job:
@@ -31,6 +33,7 @@ class Job:
         self.journal = Journal(data, request)
         self._document: Document | None = None
         self._pages_changed = False
+        self._tags_stale = False
 
     @cached_property
     def tree(self) -> TagTree:
@@ -40,19 +43,47 @@ class Job:
     def document(self) -> Document:
         if self._document is None:
             self._document = read_document(self.pdf, self.data)
+        elif self._tags_stale:
+            _read_tags_again(self._document, self.pdf)
+        self._tags_stale = False
         return self._document
+
+    @document.setter
+    def document(self, document: Document) -> None:
+        """For a fix that had to read the file itself."""
+        self._document, self._tags_stale = document, False
 
     def pages_changed(self) -> None:
         """A fix calls this when it has changed a content stream or a font."""
         self._pages_changed = True
 
+    def tags_rewritten(self) -> None:
+        """A fix calls this when it has written tags without `tree`."""
+        vars(self).pop("tree", None)
+        self.tree.touch(self.tree.root)
+        self._pages_changed = True
+
     def refresh(self) -> None:
         """Brings `document` up to date. It runs after every fix."""
-        tags_changed = "tree" in vars(self) and self.tree.edited
-        if tags_changed:
+        if "tree" in vars(self) and self.tree.edited:
             self.tree.write()
-        if tags_changed or self._pages_changed:
+            self._tags_stale = True
+        if self._pages_changed:
             self._document, self._pages_changed = None, False
+
+    def set(self, node: Node, key: str, value: str | bool | pikepdf.Name) -> None:
+        """Writes a simple entry both to the file and to `document`."""
+        self.native(node)[key] = value
+        node.raw[key] = value if isinstance(value, bool) else f"u:{value}" if isinstance(value, str) else str(value)
+
+    @property
+    def may_guess(self) -> bool:
+        """False once a person has turned the guesses down. What can be asked is asked instead."""
+        return not self.journal.guesses_refused
+
+    def fresh_catalog(self) -> Node:
+        """As it is now, without the cost of bringing `document` up to date."""
+        return Store(self.pdf).node(plain(self.pdf.trailer)).node("/Root")
 
     def faults(self, rule: PdfRule) -> list[Fault]:
         document = self.document
@@ -69,10 +100,32 @@ class Job:
 
     def save(self) -> bytes:
         out = io.BytesIO()
+        # Thousands of new tags take a tenth of the room in object streams, which PDF/A-1 forbids.
+        packed = self.pdf.pdf_version >= "1.5" and pdfa_part(self.pdf) != "1"
         self.pdf.save(
             out,
+            object_stream_mode=pikepdf.ObjectStreamMode.generate if packed else pikepdf.ObjectStreamMode.preserve,
             encryption=self.pdf.is_encrypted,
             fix_metadata_version=False,
             deterministic_id=not self.pdf.is_encrypted,
         )
         return out.getvalue()
+
+
+def _read_tags_again(document: Document, pdf: pikepdf.Pdf) -> None:
+    """Far quicker than reading the pages too. The content keeps its pieces, which move to the new elements."""
+    document.trailer = Store(pdf).node(plain(pdf.trailer))
+    document.catalog = document.trailer.node("/Root")
+    old, new = document.structure, read_structure(document.catalog)
+    kept = {piece: old.claims[key] for key, piece in new.claims.items() if key in old.claims}
+    kept |= {piece: old.object_claims[key] for key, piece in new.object_claims.items() if key in old.object_claims}
+    for piece, earlier in kept.items():
+        earlier.element = piece.element
+    new.pieces = [kept.get(piece, piece) for piece in new.pieces]
+    new.claims = {key: kept.get(piece, piece) for key, piece in new.claims.items()}
+    new.object_claims = {key: kept.get(piece, piece) for key, piece in new.object_claims.items()}
+    for annotation in document.annotations():
+        claim = new.object_claims.get(annotation.node.reference or "")
+        annotation.element, annotation.registered = claim.element if claim else None, bool(claim)
+    document.structure = new
+    document.views.clear()

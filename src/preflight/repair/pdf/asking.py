@@ -1,0 +1,67 @@
+"""Questions about a place on a page."""
+
+from contextlib import suppress
+
+import pypdfium2
+from PIL import Image
+
+from preflight.engines.common.wording import excerpt
+from preflight.engines.contract import Box, Location
+from preflight.engines.pdf.geometry import area, intersection, shared_width
+from preflight.engines.pdf.layout.pixels import Renderer
+from preflight.engines.pdf.model import Document, Page, join_runs, view
+from preflight.platform.failures import ScanFailure
+from preflight.repair.contract import Question, QuestionKind
+from preflight.repair.pdf.job import Job
+from preflight.repair.thumbnails import MAX_SIZE, thumbnail
+
+_NEARBY_POINTS = 60
+_NEARBY_LENGTH = 400
+
+
+def place_id(job: Job, kind: QuestionKind, location: Location) -> str:
+    """Object numbers change when a file is saved, and places do not."""
+    place = [round(edge) for edge in location.bbox] if location.bbox else location.structure_path
+    return job.journal.question_id(kind, f"{location.page_number} {place}")
+
+
+def ask_about_place(
+    job: Job,
+    question_id: str,
+    kind: QuestionKind,
+    rule_id: str,
+    prompt: str,
+    location: Location,
+    suggestion: str | None = None,
+    margin: float = 0,
+) -> None:
+    """`margin` is how much of the page around the place its picture shows, in points."""
+    if not job.journal.wants(rule_id) or job.journal.has_asked(question_id):
+        return
+    picture = nearby = None
+    if location.page_number:
+        page = job.document.pages[location.page_number - 1]
+        left, top, right, bottom = location.bbox or (0, 0, page.width, page.height)
+        picture = _picture(job.document, page, (left - 3 * margin, top - margin, right + 3 * margin, bottom + margin))
+        nearby = _nearby_text(page, (left, top, right, bottom))
+    job.journal.ask(Question(question_id, kind, prompt, location, suggestion or None, rule_id, nearby, picture))
+
+
+@view
+def _renderer(document: Document) -> Renderer:
+    return Renderer(document)
+
+
+def _picture(document: Document, page: Page, box: Box) -> bytes | None:
+    left, top, right, bottom = shown = intersection(box, (0, 0, page.width, page.height))
+    if area(shown) > 0:
+        scale = min(MAX_SIZE[0] / (right - left), MAX_SIZE[1] / (bottom - top), 4)
+        # A page that cannot be drawn still gets its question.
+        with suppress(pypdfium2.PdfiumError, ScanFailure):
+            return thumbnail(Image.fromarray(_renderer(document).draw(page, shown, scale)[0]))
+    return None
+
+
+def _nearby_text(page: Page, box: Box) -> str | None:
+    runs = page.runs_between(box[1] - _NEARBY_POINTS, box[3] + _NEARBY_POINTS)
+    return excerpt(join_runs([run for run in runs if shared_width(run.box, box) > -200]), _NEARBY_LENGTH) or None

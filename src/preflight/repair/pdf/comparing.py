@@ -1,0 +1,116 @@
+"""Checks that a fixed PDF looks, reads and works as its source does."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+import pikepdf
+import pypdfium2
+
+from preflight.engines.pdf.opening import open_pdf
+from preflight.engines.pdf.render import MAX_SIDE_PX, open_for_rendering
+from preflight.repair.contract import Comparison, Harm
+from preflight.repair.pdf.digests import Digests
+from preflight.repair.pdf.xmp import pdfa_part
+
+# The fixes that change what a page draws, or draws it with.
+_DRAWING = ("pdf.untagged-text", "pdf.glyph-width", "pdf.font-encoding", "pdf.font-cid-map", "pdf.figure-alt")
+_RESTYLING = ("pdf.font-embedded", "pdf.contrast")
+# A glyph of a string that was split may land a hundred-thousandth of a point away, which can tint its edge.
+_FAINT, _MAX_STRAY_PIXELS = 48, 12
+_MARGIN_PX = 4
+# The renderer makes up spaces, and drops the hyphen at the end of a line, by how the text is divided.
+_UNSTEADY = re.compile("[\\s\x00-\x1f\xad\u200b\ufffe-]")
+
+
+def compare(source: bytes, comparison: Comparison) -> list[Harm]:
+    try:
+        fixed = pikepdf.open(io.BytesIO(comparison.fixed), attempt_recovery=False)
+    except pikepdf.PdfError:
+        return [Harm("the file does not open")]
+    with fixed, open_pdf(source) as original:
+        if len(fixed.pages) != len(original.pages):
+            return [Harm("the number of pages differs")]
+        before, after = Digests(original), Digests(fixed)
+        harms = [Harm(f"its {name} differ") for name, digest in before.workings() if after.working(name) != digest]
+        if (original.is_encrypted, original.allow) != (fixed.is_encrypted, fixed.allow):
+            harms.append(Harm("its security settings differ"))
+        if pdfa_part(original) not in (None, pdfa_part(fixed)):
+            harms.append(Harm("it lost its claim of PDF/A", ("pdf.title", "pdf.metadata")))
+        # A page that is drawn from the very same objects need not be drawn to know that it looks the same.
+        touched = [index for index in range(len(fixed.pages)) if not before.draws_as(after, index)]
+    return harms or ([harm] if touched and (harm := next(_page_harms(source, comparison, touched), None)) else [])
+
+
+def _page_harms(source: bytes, comparison: Comparison, indices: list[int]) -> Iterator[Harm]:
+    changed = {change.rule_id for change in comparison.changes}
+    restyled = not changed.isdisjoint(_RESTYLING)
+    with open_for_rendering(source) as before, open_for_rendering(comparison.fixed) as after:
+        for index in indices:
+            old, new = _load(before, index), _load(after, index)
+            if old is None:
+                continue
+            if new is None:
+                yield Harm(f"page {index + 1} cannot be drawn", _DRAWING)
+                continue
+            with closing(old), closing(new):
+                if not _looks_alike(old, new, restyled=restyled):
+                    yield Harm(f"page {index + 1} looks different", (*_DRAWING, *_RESTYLING))
+                elif not _reads_alike(_characters(old), _characters(new), changed):
+                    yield Harm(f"the text of page {index + 1} differs", (*_DRAWING, *_RESTYLING, "pdf.unicode-map"))
+
+
+def _load(document: Any, index: int) -> Any:
+    try:
+        return document[index]
+    except pypdfium2.PdfiumError:
+        return None
+
+
+def _looks_alike(old: Any, new: Any, *, restyled: bool) -> bool:
+    """Where fonts or colours were to change, everything but the text has to look the same."""
+    scale = min(1.0, MAX_SIDE_PX / 2 / max(*old.get_size(), 1))
+    first, second = (page.render(scale=scale, may_draw_forms=False) for page in (old, new))
+    before, after = first.to_numpy(), second.to_numpy()
+    if before.shape != after.shape:
+        return False
+    if np.array_equal(before, after):
+        return True
+    differing = (np.abs(before.astype(np.int16) - after) > _FAINT).any(axis=2)
+    for page, bitmap in ((old, first), (new, second)) if restyled else ():
+        converter = bitmap.get_posconv(page)
+        for left, bottom, right, top in _text_boxes(page):
+            xs, ys = zip(converter.to_bitmap(left, top), converter.to_bitmap(right, bottom), strict=True)
+            rows, columns = (slice(max(min(ends) - _MARGIN_PX, 0), max(max(ends) + _MARGIN_PX, 0)) for ends in (ys, xs))
+            differing[rows, columns] = False
+    return int(differing.sum()) <= _MAX_STRAY_PIXELS
+
+
+def _text_boxes(page: Any) -> Iterator[tuple[float, float, float, float]]:
+    """Those of annotations too, whose appearances use fonts."""
+    for item in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_TEXT], max_depth=1):
+        yield item.get_bounds()
+    with closing(page.get_textpage()) as text:
+        yield from map(text.get_rect, range(text.count_rects()))
+    box = pypdfium2.raw.FS_RECTF()
+    for index in range(pypdfium2.raw.FPDFPage_GetAnnotCount(page)):
+        annotation = pypdfium2.raw.FPDFPage_GetAnnot(page, index)
+        if pypdfium2.raw.FPDFAnnot_GetRect(annotation, box):
+            yield box.left, box.bottom, box.right, box.top
+        pypdfium2.raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _characters(page: Any) -> Counter[str]:
+    with closing(page.get_textpage()) as text:
+        return Counter(_UNSTEADY.sub("", text.get_text_range()))
+
+
+def _reads_alike(before: Counter[str], after: Counter[str], changed: set[str]) -> bool:
+    if "pdf.unicode-map" in changed:
+        # Glyphs that had no character now have one, so what stood in for it is gone.
+        return after.total() >= before.total() * 0.9
+    return before <= after if "pdf.scanned-page" in changed else before == after

@@ -1,0 +1,102 @@
+"""Digests of a PDF's objects that do not depend on how the file numbers or compresses them."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import pikepdf
+
+from preflight.engines.pdf.objects import Node, Store, is_reference, plain, walk
+from preflight.repair.pdf.tree import reference_of
+
+# What fixes write for assistive technology alone, and the entries that only lead to neighbours.
+_UNSEEN = frozenset(
+    """/StructParent /StructParents /Tabs /TU /Lang /CIDSet /CharSet /Metadata /PieceInfo /Parent /P /Length /Filter
+    /DecodeParms /First /Last /Next /Prev /SE /SD /IRT /Popup /Kids /B /Thumb""".split()  # noqa: SIM905
+)
+_APPEARANCE = frozenset({"/AP", "/DR", "/Contents", "/Alt", "/CT", "/UF", "/F", "/Data"})
+_BEHAVIOUR = frozenset({"/A", "/AA", "/Dest"})
+_INHERITED = ("/Resources", "/MediaBox", "/CropBox", "/Rotate")
+_MAX_DEPTH = 100
+
+
+class _Digester:
+    def __init__(self, store: Store, pages: dict[str, int], ignored: frozenset[str]) -> None:
+        self._store = store
+        self._ignored = ignored
+        # A link's target is a page's place in the document, not its content.
+        self._known = {reference: b"page %d" % index for reference, index in pages.items()}
+
+    def of(self, value: Any, depth: int = 0) -> bytes:
+        if is_reference(value):
+            if value not in self._known:
+                self._known[value] = b"loop"
+                self._known[value] = self.of(self._store.resolve(value), depth) + self._data(self._store.node(value))
+            return self._known[value]
+        if depth > _MAX_DEPTH:
+            return b"deep"
+        if type(value) is dict:
+            entries = ((key, self.of(value[key], depth + 1)) for key in sorted(value.keys() - self._ignored))
+            parts = [key.encode(errors="replace") + digest for key, digest in entries if digest != b"None"]
+        elif type(value) is list:
+            parts = [self.of(entry, depth + 1) for entry in value]
+        else:
+            return repr(value).encode()
+        return hashlib.blake2b(b"\0".join(parts), digest_size=16).digest()
+
+    @staticmethod
+    def _data(node: Node) -> bytes:
+        if not node or not node.is_stream:
+            return b""
+        stream = node.store.native(node.reference or "")
+        # Saving leaves these as they are, and decoding them would be slow.
+        if node.values("/Filter") in (["/DCTDecode"], ["/JPXDecode"]) or (
+            node.values("/Filter") == ["/FlateDecode"] and node.name("/Subtype") == "Image"
+        ):
+            data = stream.read_raw_bytes()
+        else:
+            data = node.data_if_readable() or stream.read_raw_bytes() * bool(node.values("/Filter") != ["/FlateDecode"])
+        return hashlib.blake2b(data, digest_size=16).digest()
+
+
+class Digests:
+    def __init__(self, pdf: pikepdf.Pdf) -> None:
+        store = Store(pdf)
+        places = {reference_of(page.obj): index for index, page in enumerate(pdf.pages)}
+        self._pages = [store.node(reference_of(page.obj)) for page in pdf.pages]
+        self._catalog = store.node(plain(pdf.trailer)).node("/Root")
+        self._drawn = _Digester(store, places, _UNSEEN | _BEHAVIOUR)
+        self._working = _Digester(store, places, _UNSEEN | _APPEARANCE)
+
+    def _drawing(self, index: int) -> list[bytes]:
+        page, digest = self._pages[index], self._drawn.of
+        own = {key: value for key, value in page.raw.items() if key != "/Annots"}
+        own |= {key: page.holder_of(key).raw.get(key) for key in _INHERITED}
+        # A link's description is never drawn.
+        annotations = [
+            a.raw | {"/Contents": None} if a.name("/Subtype") == "Link" else a.raw for a in page.nodes("/Annots")
+        ]
+        return [digest(own), digest(annotations), digest(self._catalog.raw.get("/OCProperties"))]
+
+    def draws_as(self, other: "Digests", index: int) -> bool:
+        return self._drawing(index) == other._drawing(index)
+
+    @cached_property
+    def _parts(self) -> dict[str, list[Any]]:
+        catalog = self._catalog
+        names = catalog.node("/Names")
+        return {
+            "links and annotations": [[each.raw for each in page.nodes("/Annots")] for page in self._pages],
+            "form fields": [field.raw for field in walk(catalog.node("/AcroForm").nodes("/Fields"), "/Kids")],
+            "bookmarks": [item.raw for item in walk([catalog.node("/Outlines").node("/First")], "/First", "/Next")],
+            "destinations": [list(entry) for entry in names.node("/Dests").tree_entries("/Names")],
+            "attachments": [list(entry) for entry in names.node("/EmbeddedFiles").tree_entries("/Names")],
+        }
+
+    def working(self, name: str) -> bytes:
+        return self._working.of(self._parts[name])
+
+    def workings(self) -> Iterator[tuple[str, bytes]]:
+        """Of each kind of thing that a reader can use, where the document has any."""
+        return ((name, self.working(name)) for name, parts in self._parts.items() if parts)

@@ -1,0 +1,1 @@
+"""The fixes of tags, annotations and metadata. Each function takes the job."""

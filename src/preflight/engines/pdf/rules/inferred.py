@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from preflight.engines.pdf.model import Document
 from preflight.engines.pdf.objects import Node
-from preflight.engines.pdf.rules.base import Fault, cite, counted, rule
-from preflight.standards.rules import Repair
+from preflight.engines.pdf.rules.base import Fault, cite, counted, fix, rule
 
 
 def fix_record(catalog: Node) -> Node:
@@ -18,13 +17,10 @@ def fix_record(catalog: Node) -> Node:
     "Automatic fixes have not been confirmed",
     "major",
     cite("1.3.1", "7.1", "8.2.1", "01-006"),
-    Repair(
-        "Check the guesses that the fix made, and confirm them.",
-        (
-            "Run `preflight fix FILE --output-dir DIR --questions questions.xlsx --reading-view`.",
-            "Compare the reading view with the pages, and check each guess that the file's `confirm` question lists.",
-            "Answer that question with yes, and run the fix again with `--answers questions.xlsx`.",
-        ),
+    fix(
+        "Check the guesses that `preflight fix --questions` lists, and answer its `confirm` question with yes.",
+        "compare the Tags panel with the pages, and correct what is wrong. Then confirm with `preflight fix --answers`.",
+        "mend the faults there and export with tags, so that nothing has to be guessed.",
     ),
     applies=lambda document: fix_record(document.catalog),
     assisted=True,

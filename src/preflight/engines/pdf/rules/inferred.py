@@ -19,7 +19,7 @@ def fix_record(catalog: Node) -> Node:
     cite("1.3.1", "7.1", "8.2.1", "01-006"),
     fix(
         "Check the guesses that `preflight fix --questions` lists, and answer its `confirm` question with yes.",
-        "compare the Tags panel with the pages, and correct what is wrong. Then confirm with `preflight fix --answers`.",
+        "compare the Tags panel with the pages, and correct it. Then confirm with `preflight fix --answers`.",
         "mend the faults there and export with tags, so that nothing has to be guessed.",
     ),
     applies=lambda document: fix_record(document.catalog),

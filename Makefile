@@ -17,6 +17,7 @@ lint: .venv/installed node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/node node_modules/eslint/bin/eslint.js src
+	$(BIN)/node node_modules/typescript/bin/tsc
 
 # The service's tests again, on PostgreSQL and S3.
 test-fleet: install

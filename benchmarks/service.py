@@ -10,9 +10,10 @@ from dataclasses import replace
 import psutil
 
 from benchmarks.harness import EXAMPLES, Verdicts, deployed
-from preflight.assessment.assess import assess
 from preflight.assessment.plan import Plan
 from preflight.engines.docx.engine import scan as scan_docx
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.judging import judge
 from preflight.reports.assembly import completed_report
 from preflight.reports.formats import formats_of, write_report
 from preflight.reports.json_report import read_json
@@ -23,8 +24,8 @@ ROUNDS, READS, CONNECTIONS = 30, 6000, 4
 def warm_seconds(data: bytes, record) -> float:
     """The same scan and reports, with no sandbox, queue, database or store."""
     plan, started = Plan(tuple(record.resolved_profiles)), time.perf_counter()
-    results = {"": scan_docx(data, plan.request("docx"))}
-    report = completed_report(replace(record, status="reporting"), results, assess(plan, "docx", results), [])
+    examined = Examined("docx", {"": scan_docx(data, plan.request("docx"))})
+    report = completed_report(replace(record, status="reporting"), examined, judge(examined, plan), [])
     for name in formats_of(plan.profile_ids, site=False):
         write_report(name, report, io.BytesIO())
     return time.perf_counter() - started

@@ -17,7 +17,7 @@ from typing import Any
 
 from benchmarks.harness import Verdicts
 from benchmarks.web_sites import PEERS, documentation, install_peers
-from preflight.assessment.findings import Normalizer
+from preflight.assessment.normalizing import Normalizer
 from preflight.assessment.plan import Plan
 from preflight.engines.web import audit
 from preflight.engines.web.browser import find_browser

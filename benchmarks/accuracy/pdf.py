@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from preflight.assessment.findings import Normalizer
+from preflight.assessment.normalizing import Normalizer
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import Finding
 from preflight.engines.pdf.engine import scan

@@ -1,3 +1,3 @@
 """Finds accessibility faults in PDF, Word, HTML, URLs and whole sites."""
 
-__version__ = "1.0.0b1"
+__version__ = "1.1.0b1"

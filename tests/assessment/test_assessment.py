@@ -4,12 +4,13 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from preflight.assessment.assess import assess
 from preflight.assessment.globs import url_matches
 from preflight.assessment.plan import GatePolicy, Plan
 from preflight.assessment.risk import risk_score, site_risk_score
 from preflight.engines.contract import Check, EngineResult, Limitation, Observation
 from preflight.engines.registry import all_rules
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.judging import judge
 from preflight.standards.profiles import all_profiles
 from preflight.standards.rules import SEVERITIES
 
@@ -40,7 +41,7 @@ def clean(kind="pdf"):
 @given(scans())
 def test_coverage_adds_up_and_what_did_not_run_never_looks_clean(scan):
     plan, kind, result = scan
-    coverage = assess(plan, kind, {"": result}).verdict.coverage
+    coverage = judge(Examined(kind, {"": result}), plan).verdict.coverage
     for profile in plan.profiles:
         counts = asdict(coverage.profiles[profile.id])
         assert counts.pop("total") == sum(counts.values()) == profile.summary()["denominators"][kind]["total"]
@@ -53,7 +54,7 @@ def test_coverage_adds_up_and_what_did_not_run_never_looks_clean(scan):
 @given(scans())
 def test_a_rule_that_broke_or_went_unreported_fails_the_default_gate(scan):
     plan, kind, result = scan
-    verdict = assess(plan, kind, {"": result}).verdict
+    verdict = judge(Examined(kind, {"": result}), plan).verdict
     broke = any(result.checks.get(rule_id, Check("error")).status == "error" for rule_id in plan.request(kind).rule_ids)
     assert (verdict.result == "incomplete", verdict.gate.status == "failed") == (broke, broke)
 
@@ -61,12 +62,12 @@ def test_a_rule_that_broke_or_went_unreported_fails_the_default_gate(scan):
 @given(scans())
 def test_fingerprints_are_unique_and_only_certain_rules_fail(scan):
     plan, kind, result = scan
-    assessment = assess(plan, kind, {"": result})
+    assessment = judge(Examined(kind, {"": result}), plan)
     findings = assessment.findings
     assert len({each.fingerprint for each in findings}) == len(result.observations)
     assert all(RULES[each.rule_id].automation == "automated" for each in findings if each.outcome == "failed")
     assert (assessment.verdict.risk_score == 0) == (assessment.verdict.summary.failures == 0)
-    shuffled = assess(plan, kind, {"": replace(result, observations=result.observations[::-1])})
+    shuffled = judge(Examined(kind, {"": replace(result, observations=result.observations[::-1])}), plan)
     assert {each.fingerprint for each in shuffled.findings} == {each.fingerprint for each in findings}
 
 
@@ -107,14 +108,16 @@ def test_each_field_of_the_gate_has_its_reason(policy, status, codes):
         Observation("pdf.title", "failed", "None.", "a"),
         Observation("pdf.figure-alt", "needs_review", "Maybe.", "b"),
     ]
-    gate = assess(replace(WCAG, gate=policy), "pdf", {"": replace(clean(), observations=seen)}).verdict.gate
+    gate = judge(Examined("pdf", {"": replace(clean(), observations=seen)}), replace(WCAG, gate=policy)).verdict.gate
     assert (gate.status, [reason.code for reason in gate.reasons]) == (status, codes)
 
 
 def test_only_a_policy_that_says_so_passes_an_incomplete_scan():
     result = replace(clean(), limitations=[Limitation("unreadable", "A part is unreadable.", incomplete=True)])
     statuses = [
-        assess(replace(WCAG, gate=GatePolicy(fail_on_incomplete=each)), "pdf", {"": result}).verdict.gate.status
+        judge(
+            Examined("pdf", {"": result}), replace(WCAG, gate=GatePolicy(fail_on_incomplete=each))
+        ).verdict.gate.status
         for each in (True, False)
     ]
     assert statuses == ["failed", "passed"]

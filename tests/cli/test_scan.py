@@ -60,7 +60,7 @@ def test_accented_names_are_the_same_in_an_ascii_locale(examples, tmp_path):
 
 def test_a_combined_plan_tells_a_pdf_s_fault_from_a_word_file_s(examples):
     report = preflight("scan", examples / "faulty.pdf", examples / "faulty.docx", "--format", "html").stdout
-    assert "in 1 PDF" in report and "in 1 Word file" in report
+    assert "in 1 PDF" in report and "in 1 Word document" in report
 
 
 def test_a_document_scan_loads_neither_browser_nor_server(examples):
@@ -131,10 +131,9 @@ def test_a_url_pairs_with_its_baseline_on_another_port_and_keeps_to_the_allow_li
 
 def test_a_typed_host_is_allowed_and_no_other_private_one():
     from preflight.cli.scanning.local import local_egress
-    from preflight.cli.scanning.targets import Target
     from preflight.platform.settings import Settings
 
-    typed = [Target("", "", "http://localhost:3000/"), Target("", "", path="a.pdf")]
+    typed = ["http://localhost:3000/"]
     assert local_egress(Settings(egress_public=True), typed).allow == ("localhost",)
     assert local_egress(Settings(egress_public=False), typed).allow == ()
 

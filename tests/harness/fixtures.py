@@ -89,17 +89,18 @@ def travel(monkeypatch):
 @pytest.fixture
 def held_engine(service, monkeypatch):
     """Scans of files wait inside their engine until this event is set, or they are cancelled."""
+    from preflight.pipeline.examining import Examiner
     from preflight.platform.failures import cancelled
 
-    release, scan_source = threading.Event(), service.bench.engines.scan_source
+    release, examine = threading.Event(), Examiner.examine
 
-    def held(intake, data, request, cancel):
+    def held(examiner, source, plan):
         while not release.wait(0.01):
-            if cancel.is_set():
+            if examiner.cancel.is_set():
                 raise cancelled()
-        return scan_source(intake, data, request, cancel)
+        return examine(examiner, source, plan)
 
-    monkeypatch.setattr(service.bench.engines, "scan_source", held)
+    monkeypatch.setattr(Examiner, "examine", held)
     yield release
     release.set()
 

@@ -1,6 +1,9 @@
 """A loopback web server that a test fills with answers: a site, or a webhook's receiver."""
 
 import mimetypes
+import os
+import socket
+import struct
 import threading
 import time
 from contextlib import suppress
@@ -18,11 +21,20 @@ class Answer:
 
 
 @dataclass
+class Raw:
+    """An answer as it goes over the wire, from its last headers on. The connection then ends."""
+
+    rest: bytes
+    reset: bool = False
+
+
+@dataclass
 class Seen:
     path: str
     headers: object
     body: bytes
     at: float
+    server: "WebServer"
 
 
 def redirect(location):
@@ -55,7 +67,10 @@ class WebServer:
 
             def do_GET(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                answer = owner.answer(Seen(self.path, self.headers, body, time.monotonic()))
+                answer = owner.answer(Seen(self.path, self.headers, body, time.monotonic(), owner))
+                if isinstance(answer, Raw):
+                    self.send_raw(answer)
+                    return
                 content = answer.body.encode() if isinstance(answer.body, str) else answer.body
                 with suppress(ConnectionError):
                     self.send_response(answer.status)
@@ -67,6 +82,14 @@ class WebServer:
                     self.wfile.write(content)
 
             do_POST = do_GET
+
+            def send_raw(self, answer):
+                self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n" + answer.rest)
+                self.close_connection = True
+                if answer.reset:
+                    time.sleep(0.2)
+                    self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+                    os.close(self.connection.detach())
 
             def log_message(self, *_):
                 pass
@@ -83,7 +106,7 @@ class WebServer:
         if isinstance(found, list):
             found = found.pop(0) if len(found) > 1 else found[0]
         found = found(request) if callable(found) else found
-        return found if isinstance(found, Answer) else Answer(found)
+        return found if isinstance(found, Answer | Raw) else Answer(found)
 
     def hang(self, _request):
         self.closing.wait(120)

@@ -8,14 +8,15 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from preflight.assessment.assess import assess
-from preflight.assessment.findings import Normalizer
+from preflight.assessment.normalizing import Normalizer
 from preflight.assessment.plan import GatePolicy, Plan
 from preflight.assessment.records import PageRef
 from preflight.assessment.risk import WEIGHTS
 from preflight.assessment.tally import Tally
 from preflight.engines.contract import Check, EngineResult, Limitation, Location, Observation
 from preflight.engines.registry import find_rule
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.judging import judge
 from preflight.platform.failures import rejected
 from preflight.reports import assembly, formats
 from preflight.reports.model import Counters, Failure, IssueGroup, Options, PageRecord, ScanRecord, SiteProgress
@@ -52,8 +53,10 @@ def record(name, asset_type, plan):
 
 
 def report_of(name, asset_type, result, plan=SECTION_508, **policy):
-    assessment = assess(plan, asset_type, {"": result}, **policy)
-    report = assembly.completed_report(record(name, asset_type, plan), {"": result}, assessment, [])
+    assessment = judge(Examined(asset_type, {"": result}), plan, **policy)
+    report = assembly.completed_report(
+        record(name, asset_type, plan), Examined(asset_type, {"": result}), assessment, []
+    )
     return replace(report, target=name)
 
 
@@ -121,7 +124,7 @@ def site(page_count, each_page=6, plan=SECTION_508):
             del finding.location["line"]
             alike[finding.component].append(finding)
         tally.add(found, checked)
-        own = assess(plan, "url", {"": result}).verdict
+        own = judge(Examined("url", {"": result}), plan).verdict
         pages.append(PageRecord(page.id, page.url, "url", "completed", 1, own.result, own.risk_score, own.summary))
         findings += found
     for path, kind, status, why in (

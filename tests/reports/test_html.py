@@ -9,9 +9,10 @@ import pypdfium2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from preflight.assessment.assess import assess
 from preflight.assessment.records import AppliedSuppression, BaselineChanges
 from preflight.engines.web.engine import WebEngine
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.judging import judge
 from preflight.platform.egress.policy import EgressPolicy
 from preflight.reports import html_report
 from preflight.reports.formats import HTML_POLICY
@@ -107,7 +108,7 @@ def test_the_report_meets_our_own_checks_with_all_of_it_unfolded(engine, tmp_pat
     (tmp_path / "report.html").write_bytes(data.replace(b" open>", b">"))
     with engine.session(EgressPolicy(public=False), viewport=viewport) as session:
         result = session.scan_file(tmp_path, "report.html", WCAG.request("html"))
-    assessment = assess(WCAG, "html", {"": result})
+    assessment = judge(Examined("html", {"": result}), WCAG)
     assert [(each.rule_id, each.message, each.location) for each in assessment.findings if each.counts_as_failure] == []
     assert assessment.verdict.result != "incomplete"
 

@@ -7,9 +7,10 @@ from itertools import pairwise
 
 import pytest
 
+from preflight.pipeline import fetching
 from preflight.platform import clock
 from preflight.retention.sweeps import sweep_expired
-from preflight.sites import bounds, crawl, fetching, recording
+from preflight.sites import bounds, crawl, recording
 from tests.harness.backends import wait_until
 from tests.harness.tenant import PDF, code_of, ok
 from tests.harness.web import Answer, page, redirect, sitemap

@@ -1,6 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -77,9 +77,16 @@ class Death(BaseException):
 
 
 class ScriptedEngines:
-    def scan_source(self, _intake, _data, request, _cancel):
+    @property
+    def web(self):
+        return self
+
+    def session(self, *_, **__):
+        return nullcontext(self)
+
+    def scan_file(self, _root, _path, request, **_):
         self.meanwhile()
-        return {"": EngineResult(checks=dict.fromkeys(request.rule_ids, Check("ran")))}
+        return EngineResult(checks=dict.fromkeys(request.rule_ids, Check("ran")))
 
 
 def test_the_ledger_stays_balanced_through_any_mix_of_endings(new_backend):

@@ -4,7 +4,7 @@ import csv
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from preflight.assessment.findings import Normalizer
+from preflight.assessment.normalizing import Normalizer
 from preflight.assessment.plan import Plan
 from preflight.engines.web.catalog import BY_ID
 from preflight.platform.egress.policy import EgressPolicy

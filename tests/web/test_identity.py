@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from preflight.assessment.findings import Normalizer
+from preflight.assessment.normalizing import Normalizer
 from preflight.assessment.plan import Plan
 from tests.web.cases import SOWING
 from tests.web.scanning import PROSE, Scanner, page, request

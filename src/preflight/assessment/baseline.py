@@ -1,13 +1,22 @@
 """Compares findings with those of an earlier scan, and only where both scans looked."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from preflight.assessment.records import BaselineState, Coverage, Diff
+from preflight.assessment.extent import Extent
+from preflight.assessment.likeness import pair
+from preflight.assessment.records import BaselineChanges, BaselineState, Diff, Finding
+from preflight.engines.contract import Limitation
 from preflight.standards.rules import AssetType
 
-# A finding's fingerprint, rule, and scope: the path of its page or file, or "" in a single document.
-Mark = tuple[str, str, str]
+# A list that gains an entry is not a new fault. One that spreads by more than this is.
+TOLERATED_GROWTH = 1.25
+SIGN_IN_INSTEAD = Limitation(
+    "sign_in_instead_of_page",
+    "A sign-in form now stands where the baseline saw the page itself. Scan it with a login. If the form is the page "
+    "that you mean, make a new baseline.",
+    incomplete=True,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,52 +43,71 @@ class Kind:
 
 
 @dataclass(frozen=True, slots=True)
-class Extent:
-    """What one scan checked."""
+class Mark:
+    """As much of a finding as a comparison needs."""
 
-    rules: frozenset[str]
-    # Each page or file, with the rules that did not check it; None where it was not scanned at all.
-    scopes: Mapping[str, Collection[str] | None] = field(default_factory=dict)
-    # False when the scan was cut short, so that pages may exist which it never met.
-    met_every_scope: bool = True
+    fingerprint: str
+    rule_id: str
+    # The path of its page or file, or "" in a single document.
+    scope: str
+    occurrences: int = 1
+    likeness: str | None = None
+    lowered: bool = False
 
     @classmethod
-    def of(
-        cls, coverage: Coverage, pages: Mapping[str, Collection[str] | None] | None = None, *, truncated: bool = False
-    ) -> "Extent":
-        rules = frozenset(run.rule_id for run in coverage.rules if run.status in ("ran", "inapplicable", "partial"))
-        return cls(rules, coverage.unchecked_rules if pages is None else pages, not truncated)
+    def of(cls, finding: Finding, scope: str) -> "Mark":
+        return cls(finding.fingerprint, finding.rule_id, scope, finding.occurrences, finding.likeness, finding.lowered)
 
-    def checked(self, rule_id: str, scope: str) -> bool:
-        if not self.scopes:
-            return rule_id in self.rules
-        unchecked = self.scopes.get(scope)
-        return unchecked is not None and rule_id in self.rules and rule_id not in unchecked
 
-    def state_of_unseen(self, rule_id: str, scope: str) -> BaselineState:
-        """Of a finding whose fingerprint this scan, as a baseline, does not hold."""
-        did_not_exist = bool(self.scopes) and scope not in self.scopes and self.met_every_scope
-        return "new" if did_not_exist or self.checked(rule_id, scope) else "not_compared"
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    # For each of this scan's findings: its state, and how many places it had in the baseline if it has since spread.
+    states: list[tuple[BaselineState, int | None]]
+    diff: Diff
+    changes: BaselineChanges
+    limitations: list[Limitation]
+
+    def label(self, findings: Iterable[Finding]) -> None:
+        for finding, (state, grown_from) in zip(findings, self.states, strict=True):
+            finding.baseline_state, finding.grown_from = state, grown_from
 
 
 @dataclass(frozen=True, slots=True)
 class Baseline:
     scan_id: str
     extent: Extent
-    # Each fingerprint's rule and scope.
-    marks: Mapping[str, tuple[str, str]]
+    marks: Sequence[Mark]
 
-    @classmethod
-    def of(cls, scan_id: str, extent: Extent, marks: Iterable[Mark]) -> "Baseline":
-        return cls(scan_id, extent, {fingerprint: (rule_id, scope) for fingerprint, rule_id, scope in marks})
+    def compare(self, marks: Sequence[Mark], extent: Extent) -> Comparison:
+        """Every finding of either scan lands in one list of the diff."""
+        pairs, diff = pair(marks, self.marks), Diff([], [], [], [])
+        states = [self._state(mark, pairs.get(index)) for index, mark in enumerate(marks)]
+        for mark, (state, _) in zip(marks, states, strict=True):
+            getattr(diff, state).append(mark.fingerprint)
+        hidden = self._behind_sign_in(extent, {marks[index].scope for index in pairs})
+        doubted = {(mark.rule_id, mark.scope) for mark in marks if mark.lowered}
+        paired = set(pairs.values())
+        for index, old in enumerate(self.marks):
+            if index not in paired:
+                unseen = old.scope in hidden or (old.rule_id, old.scope) in doubted
+                getattr(diff, "unchecked" if unseen else extent.fate_of(old.rule_id, old.scope)).append(old.fingerprint)
+        counts = {}
+        for name in Diff.__dataclass_fields__:
+            getattr(diff, name).sort()
+            counts[name] = len(getattr(diff, name))
+        changes = BaselineChanges(self.scan_id, grown=sum(before is not None for _, before in states), **counts)
+        return Comparison(states, diff, changes, [SIGN_IN_INSTEAD] if hidden else [])
 
-    def state_of(self, fingerprint: str, rule_id: str, scope: str) -> BaselineState:
-        return "recurring" if fingerprint in self.marks else self.extent.state_of_unseen(rule_id, scope)
+    def _state(self, mark: Mark, earlier: int | None) -> tuple[BaselineState, int | None]:
+        if earlier is None:
+            return "new" if self.extent.would_have_found(mark.rule_id, mark.scope) else "not_compared", None
+        before = self.marks[earlier].occurrences
+        return ("new", before) if mark.occurrences > before * TOLERATED_GROWTH else ("recurring", None)
 
-    def diff(self, current: Iterable[Mark], extent: Extent) -> Diff:
-        states: dict[BaselineState, list[str]] = {"new": [], "recurring": [], "not_compared": []}
-        for mark in current:
-            states[self.state_of(*mark)].append(mark[0])
-        still = set(states["recurring"])
-        resolved = [each for each, place in self.marks.items() if each not in still and extent.checked(*place)]
-        return Diff(sorted(states["new"]), sorted(still), sorted(resolved), sorted(states["not_compared"]))
+    def _behind_sign_in(self, extent: Extent, scopes_that_recur: set[str]) -> set[str]:
+        """The pages that the baseline saw, and that now show a sign-in form."""
+        now = {scope for scope in extent.sign_in_pages or () if self.extent.scanned(scope)}
+        if self.extent.sign_in_pages is not None:
+            return now - self.extent.sign_in_pages
+        # 1.0.0b1 did not note sign-in forms. A page that has lost every finding is not the page that it saw.
+        return (now & {mark.scope for mark in self.marks}) - scopes_that_recur

@@ -1,24 +1,35 @@
 """The quality gate."""
 
-from collections.abc import Mapping
+from collections import Counter
+from dataclasses import dataclass, field
 
 from preflight.assessment.plan import GatePolicy
-from preflight.assessment.records import Gate, GateReason
+from preflight.assessment.records import Finding, Gate, GateReason
 from preflight.standards.rules import SEVERITIES, Severity
 
 ACKNOWLEDGEMENT = "manual_checklist_not_acknowledged"
+LOWERED = "findings_lowered"
 
 
-def evaluate_gate(
-    policy: GatePolicy,
-    failures: Mapping[Severity, int],
-    new_failures: Mapping[Severity, int],
-    *,
-    incomplete: bool,
-    manual_checks: int,
-) -> Gate:
-    reasons = []
-    counted, adjective = (new_failures, "new ") if policy.block_on_new_only else (failures, "")
+@dataclass(slots=True)
+class GateCounts:
+    """What a gate weighs. With no baseline, every failure is new."""
+
+    compared: bool
+    failures: Counter[Severity] = field(default_factory=Counter)
+    new_failures: Counter[Severity] = field(default_factory=Counter)
+    lowered: int = 0
+
+    def add(self, finding: Finding) -> None:
+        self.lowered += finding.lowered * finding.occurrences if finding.suppression is None else 0
+        if finding.counts_as_failure:
+            self.failures[finding.severity] += 1
+            self.new_failures[finding.severity] += finding.baseline_state == "new" or not self.compared
+
+
+def evaluate_gate(policy: GatePolicy, counts: GateCounts, *, incomplete: bool, manual_checks: int) -> Gate:
+    reasons, new_failures = [], counts.new_failures
+    counted, adjective = (new_failures, "new ") if policy.block_on_new_only else (counts.failures, "")
     for severity in SEVERITIES:
         if severity in policy.block_on and (count := counted.get(severity, 0)):
             message = f"{count} {adjective}{severity} {'failure' if count == 1 else 'failures'}."
@@ -27,11 +38,14 @@ def evaluate_gate(
         message = f"New major failures: {count}, where at most {policy.max_major_new} are allowed."
         reasons.append(GateReason("max_major_new_exceeded", message, count))
     if incomplete and policy.fail_on_incomplete:
-        reasons.append(GateReason("incomplete", "Some checks did not finish. The limitations say which.", 1))
-    failed = bool(reasons)
+        reasons.append(GateReason("incomplete", "Some of it could not be checked.", 1))
+    if counts.lowered:
+        which = "1 possible failure was" if counts.lowered == 1 else f"{counts.lowered} possible failures were"
+        message = f"{which} lowered to review, and did not count, because a style sheet was not loaded."
+        reasons.append(GateReason(LOWERED, message, counts.lowered))
     if policy.require_manual_checklist_acknowledgement:
         reasons.append(GateReason(ACKNOWLEDGEMENT, "A person must acknowledge the manual checklist.", manual_checks))
-    return Gate("failed" if failed else "pending_acknowledgement" if reasons else "passed", reasons)
+    return _gate(reasons)
 
 
 def gate_without_result(policy: GatePolicy | None) -> Gate | None:
@@ -41,5 +55,10 @@ def gate_without_result(policy: GatePolicy | None) -> Gate | None:
 
 
 def acknowledged(gate: Gate) -> Gate:
-    reasons = [reason for reason in gate.reasons if reason.code != ACKNOWLEDGEMENT]
-    return Gate("failed" if reasons else "passed", reasons)
+    return _gate([reason for reason in gate.reasons if reason.code != ACKNOWLEDGEMENT])
+
+
+def _gate(reasons: list[GateReason]) -> Gate:
+    """Lowered findings are told, and never block."""
+    codes = {reason.code for reason in reasons} - {LOWERED}
+    return Gate("failed" if codes - {ACKNOWLEDGEMENT} else "pending_acknowledgement" if codes else "passed", reasons)

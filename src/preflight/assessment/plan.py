@@ -1,7 +1,7 @@
 """What a scan checks, and by what policy it is judged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from preflight.engines.contract import EngineRequest
@@ -47,6 +47,13 @@ class Plan:
         for profile in self.profiles:
             if fitting := next((kind for kind in asset_types if kind in profile.asset_types), None):
                 yield from ((profile.id, requirement) for requirement in profile.requirements(fitting))
+
+    def fits(self, asset_type: AssetType) -> bool:
+        return any(asset_type in profile.asset_types for profile in self.profiles)
+
+    def narrowed_to(self, asset_type: AssetType) -> "Plan":
+        """A folder holds several kinds of file, and each is judged by the profiles that fit it."""
+        return replace(self, profile_ids=tuple(each.id for each in self.profiles if asset_type in each.asset_types))
 
     def mapped_rules(self, asset_type: AssetType) -> frozenset[str]:
         return frozenset().union(*(profile.rule_ids(asset_type) for profile in self.profiles))

@@ -7,7 +7,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from preflight.engines.contract import Box, Outcome
-from preflight.standards.rules import Automation, Repair, Severity
+from preflight.standards.rules import AssetType, Automation, Repair, Severity
 
 BaselineState = Literal["new", "recurring", "not_compared"]
 ScanResult = Literal["detected_failures", "review_required", "no_detected_failures", "incomplete"]
@@ -16,6 +16,9 @@ CoverageStatus = Literal[
 ]
 # "partial": it ran on some pages or files, and not on others.
 RuleStatus = Literal["ran", "inapplicable", "partial", "skipped", "disabled", "error"]
+
+# The kinds of asset that release 1.0.0b1 could scan.
+FIRST_RELEASE_TYPES: tuple[AssetType, ...] = ("pdf", "docx", "url", "html")
 
 
 class Place(TypedDict, total=False):
@@ -83,6 +86,12 @@ class Finding:
     baseline_state: BaselineState = "not_compared"
     suppression: AppliedSuppression | None = None
     page: PageRef | None = None
+    # By which a later scan tells it from its twins. See `assessment.likeness`.
+    likeness: str | None = None
+    # Its places in the baseline, where it counts as new because it has spread.
+    grown_from: int | None = None
+    # It would be a failure, but a style sheet that could change it was not loaded.
+    lowered: bool = False
 
     @property
     def counts_as_failure(self) -> bool:
@@ -151,6 +160,12 @@ class Coverage:
     rules: list[RuleRun]
     # For a bundle: each file with the rules that did not check it. A site's pages carry their own.
     unchecked_rules: dict[str, list[str]] = field(default_factory=dict)
+    # The paths of the pages or files whose content was not all seen; "" stands for a single asset.
+    partly_seen: list[str] = field(default_factory=list)
+    # Likewise, those that were a sign-in form at an address that does not say so. 1.0.0b1 did not note them.
+    sign_in_pages: list[str] | None = None
+    # The kinds of asset that this release could scan.
+    known_types: tuple[AssetType, ...] = FIRST_RELEASE_TYPES
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,6 +201,9 @@ class Diff:
     recurring: list[str]
     resolved: list[str]
     not_compared: list[str]
+    # Of the baseline's findings: their page or document is gone, or this scan did not look where they were.
+    removed: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -195,3 +213,7 @@ class BaselineChanges:
     recurring: int
     resolved: int
     not_compared: int
+    removed: int = 0
+    unchecked: int = 0
+    # Those of `new` that the baseline holds in fewer places.
+    grown: int = 0

@@ -1,10 +1,11 @@
 """Marks the findings that someone has accepted. They stay listed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from preflight.assessment.globs import url_matches
+from preflight.assessment.likeness import pair
 from preflight.assessment.records import AppliedSuppression, Finding
 
 
@@ -14,12 +15,16 @@ class Match:
     rule_id: str | None = None
     asset_key: str | None = None
     url_pattern: str | None = None
+    # Ties a fingerprint to one of several identical elements. See `assessment.likeness`.
+    likeness: str | None = None
 
     def problem(self) -> str | None:
         if (self.fingerprint is None) == (self.rule_id is None):
             return "A suppression matches either a fingerprint or a rule_id."
         if self.fingerprint and not self.asset_key:
             return "A fingerprint needs its asset_key, or it would hide the same fault in every document."
+        if self.likeness and not self.fingerprint:
+            return "A likeness goes with a fingerprint."
         return None
 
 
@@ -30,20 +35,34 @@ class Suppression:
     match: Match
     expires_at: datetime | None = None
 
+    @property
+    def fingerprint(self) -> str:
+        return self.match.fingerprint or ""
+
+    @property
+    def likeness(self) -> str | None:
+        return self.match.likeness
+
+    def covers(self, url: str | None) -> bool:
+        return self.match.url_pattern is None or bool(url and url_matches(self.match.url_pattern, url))
+
 
 class Suppressor:
     """The suppressions that are active for one asset."""
 
     def __init__(self, active: Iterable[Suppression] = (), asset_key: str = "") -> None:
         self.suppressions = [each for each in active if each.match.asset_key in (None, asset_key)]
+        self._of_twins = [each for each in self.suppressions if each.likeness]
         self._by_target: dict[str | None, list[Suppression]] = {}
         for each in self.suppressions:
-            self._by_target.setdefault(each.match.fingerprint or each.match.rule_id, []).append(each)
+            if not each.likeness:
+                self._by_target.setdefault(each.match.fingerprint or each.match.rule_id, []).append(each)
 
-    def apply(self, finding: Finding, url: str | None) -> None:
-        """`url` is the page's, or the path of a file in a bundle or folder."""
-        finding.suppression = None
-        for each in self._by_target.get(finding.fingerprint, []) + self._by_target.get(finding.rule_id, []):
-            if each.match.url_pattern is None or (url and url_matches(each.match.url_pattern, url)):
-                finding.suppression = AppliedSuppression(each.id, each.reason, each.expires_at)
-                return
+    def apply(self, findings: Sequence[Finding], url: str | None) -> None:
+        """To all the findings of one page or document. `url` is the page's, or the path of a file in a folder."""
+        twins = pair(findings, self._of_twins) if self._of_twins else {}
+        for index, finding in enumerate(findings):
+            candidates = [self._of_twins[twins[index]]] if index in twins else []
+            candidates += self._by_target.get(finding.fingerprint, []) + self._by_target.get(finding.rule_id, [])
+            found = next((each for each in candidates if each.covers(url)), None)
+            finding.suppression = AppliedSuppression(found.id, found.reason, found.expires_at) if found else None

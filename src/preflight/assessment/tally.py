@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from preflight.assessment.checked import Checked
 from preflight.assessment.coverage import coverage_item, rule_status, summarize_coverage
-from preflight.assessment.findings import Checked
-from preflight.assessment.gate import evaluate_gate
+from preflight.assessment.gate import GateCounts, evaluate_gate
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import (
     AppliedSuppression,
@@ -21,6 +21,7 @@ from preflight.assessment.records import (
 )
 from preflight.assessment.risk import WEIGHTS, risk_score
 from preflight.engines.contract import Limitation
+from preflight.standards.kinds import KINDS
 from preflight.standards.rules import SEVERITIES, AssetType, Severity
 
 MAX_WORDINGS_OF_A_LIMITATION = 20
@@ -54,9 +55,10 @@ class Tally:
     def __init__(self, plan: Plan, *asset_types: AssetType, compared: bool = False) -> None:
         self._plan = plan
         self._asset_types = asset_types
-        self._compared = compared
+        self._gate_counts = GateCounts(compared)
         self._causes: dict[str, _Cause] = {}
-        self._new_failures: Counter[Severity] = Counter()
+        self._partly_seen: list[str] = []
+        self._sign_in_pages: list[str] = []
         self._by_requirement: defaultdict[RequirementRef, Counter[str]] = defaultdict(Counter)
         self._statuses: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._notes: dict[tuple[str, str], str] = {}
@@ -76,16 +78,20 @@ class Tally:
         for limitation in checked.limitations:
             self.limit(limitation)
         self._versions |= checked.engine_versions
+        if checked.partly_seen:
+            self._partly_seen.append(checked.scope)
+        if any(each.code == "sign_in_form" for each in checked.limitations):
+            self._sign_in_pages.append(checked.scope)
 
     def limit(self, limitation: Limitation) -> None:
         wordings = self._limitations[limitation.code]
         if limitation not in wordings and len(wordings) >= MAX_WORDINGS_OF_A_LIMITATION:
-            limitation = replace(limitation, message="More of this kind; each page's own report has them.")
+            limitation = replace(limitation, message="More of this kind; each page's own report has them.", names=())
         wordings[limitation] += 1
 
     def verdict(self) -> Verdict:
         coverage = self._coverage()
-        failures = sum((cause.failed for cause in self._causes.values()), Counter[Severity]())
+        failures = self._gate_counts.failures
         summary = Summary(
             **{str(severity): count for severity, count in failures.items()},
             manual_checks_required=coverage.summary.manual_required,
@@ -109,8 +115,7 @@ class Tally:
             summary=summary,
             gate=evaluate_gate(
                 self._plan.gate,
-                failures,
-                self._new_failures,
+                self._gate_counts,
                 incomplete=incomplete,
                 manual_checks=summary.manual_checks_required,
             )
@@ -135,8 +140,7 @@ class Tally:
         cause = self._causes.get(finding.rule_id) or self._causes.setdefault(finding.rule_id, _Cause(finding))
         cause.requirements.update(dict.fromkeys(finding.requirements))
         (cause.failed if finding.outcome == "failed" else cause.review)[finding.severity] += 1
-        if finding.outcome == "failed" and (finding.baseline_state == "new" or not self._compared):
-            self._new_failures[finding.severity] += 1
+        self._gate_counts.add(finding)
         return True
 
     def _coverage(self) -> Coverage:
@@ -153,7 +157,15 @@ class Tally:
             profile: summarize_coverage(item for item in items if item.profile == profile)
             for profile in self._plan.profile_ids
         }
-        return Coverage(summarize_coverage(items), items, profiles, list(runs.values()))
+        return Coverage(
+            summarize_coverage(items),
+            items,
+            profiles,
+            list(runs.values()),
+            partly_seen=self._partly_seen,
+            sign_in_pages=self._sign_in_pages,
+            known_types=tuple(KINDS),
+        )
 
     def _run(self, rule_id: str) -> RuleRun:
         if not self._plan.setting(rule_id).enabled:

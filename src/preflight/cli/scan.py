@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-OutputFormat = Literal["text", "json", "html", "xlsx", "acr", "openacr", "sarif", "junit"]
+from preflight.cli.scanning.formats import OutputFormat
 
 
 def scan(
@@ -14,7 +14,10 @@ def scan(
     profile: Annotated[list[str] | None, Option(help="Repeats. Default: wcag-2.2-aa@latest.")] = None,
     site: Annotated[bool, Option("--site", help="Scan each URL's whole site.")] = False,
     max_pages: Annotated[int | None, Option(min=1, max=25_000, help="For a site. Default: 25000.")] = None,
-    include_documents: Annotated[bool, Option("--include-documents", help="Scan a site's PDF and Word files.")] = False,
+    include_documents: Annotated[bool, Option("--include-documents", help="Scan a site's documents too.")] = False,
+    document_origin: Annotated[
+        list[str] | None, Option(metavar="URL", help="Also scan the linked documents of this other site. Repeats.")
+    ] = None,
     follow_links: Annotated[bool, Option("--follow-links", help="Even where the site has a sitemap.")] = False,
     include: Annotated[list[str] | None, Option(metavar="GLOB", help="Only these paths of a site or folder.")] = None,
     exclude: Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out these paths.")] = None,

@@ -9,6 +9,7 @@ from preflight.standards.rules import Depth, ParameterValue, References, Rule, S
 Outcome = Literal["failed", "needs_review"]
 Box = tuple[float, float, float, float]
 Viewport = Literal["desktop", "mobile"]
+_NAMES_IN_TEXT = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,10 +75,15 @@ class Observation:
     # Set these only to differ from the rule: a lesser case, or the subset of its references that applies here.
     severity: Severity | None = None
     references: References | None = None
-    # Where a fix finds the object in these very bytes, in the engine's own notation. It holds none of their text.
+    # Where a fix finds the object in these very bytes, in the engine's own notation.
     address: str | None = None
     # What stands around an element that has no name of its own, so that its twins can be told apart.
+    # One clue a line: a text, or "own", "container" or "heading", a tab, and the class, id or text of that.
     surroundings: str | None = None
+    # The identity without the dates, counts and versions in its text, where that differs.
+    steady_identity: str | None = None
+    # It would be a failure, but a style sheet that could change it was not loaded.
+    lowered: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +113,19 @@ class Limitation:
     code: str
     message: str
     incomplete: bool = False
+    # The files or URLs that it is about, where they are too many for the message.
+    names: tuple[str, ...] = ()
+    # As in `Check`, where a bug of ours is the cause.
+    traceback: str | None = None
+
+    @property
+    def text(self) -> str:
+        """The message with its names, as far as a line or a spreadsheet's cell can hold them."""
+        if not self.names:
+            return self.message
+        rest = len(self.names) - _NAMES_IN_TEXT
+        more = f", and {rest:,} more, which the JSON report lists" if rest > 0 else ""
+        return f"{self.message} They are: {', '.join(self.names[:_NAMES_IN_TEXT])}{more}."
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,9 +146,22 @@ class FetchedPage:
 
     final_url: str
     sha256: str
-    # Absolute http(s) targets of the rendered links, in document order, fragments kept.
+    # Absolute http(s) targets of the rendered links and embedded documents, in frames too, fragments kept.
     links: list[str] = field(default_factory=list)
     screenshot_png_base64: str | None = None
+    # The address bar's URL, where a script changed it without loading another page.
+    shown_url: str | None = None
+    # Where a refresh sends visitors, and whether the page is there for nothing else.
+    refresh_url: str | None = None
+    only_redirects: bool = False
+    canonical_url: str | None = None
+    # Of the elements and text as rendered. Copies of one page share it.
+    content_digest: str | None = None
+    is_sign_in_form: bool = False
+    # The links among `links` whose words say that they end the session.
+    sign_out_links: list[str] = field(default_factory=list)
+    # The size of the body, where neither its headers nor its last tag show that all of it came.
+    unconfirmed_size: int | None = None
 
 
 @dataclass(slots=True)

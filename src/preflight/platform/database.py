@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 
 from preflight.platform.errors import SetupError
 from preflight.platform.settings import Settings
@@ -20,6 +20,9 @@ SQLITE_PRAGMAS = (
     # Deleted findings hold excerpts of documents, which must not stay in free pages.
     "secure_delete=ON",
     "journal_size_limit=16777216",
+)
+_SQLITE_OUTAGES = tuple(
+    f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "IOERR", "FULL", "CANTOPEN", "NOMEM", "READONLY", "PROTOCOL")
 )
 
 
@@ -49,6 +52,15 @@ def open_engine(url: URL) -> Engine:
     engine = create_engine(url, pool_size=16, max_overflow=-1, connect_args={"isolation_level": "IMMEDIATE"}, **options)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
+
+
+def may_pass(error: DBAPIError) -> bool:
+    """Whether trying again can help. SQLite gives a wrong query the same class of error as a full disk."""
+    if isinstance(error.orig, sqlite3.Error):
+        return getattr(error.orig, "sqlite_errorname", "").startswith(_SQLITE_OUTAGES)
+    # Class 54 is a statement that exceeds one of PostgreSQL's fixed limits.
+    exceeds_limit = (getattr(error.orig, "sqlstate", None) or "").startswith("54")
+    return error.connection_invalidated or (isinstance(error, OperationalError | InterfaceError) and not exceeds_limit)
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

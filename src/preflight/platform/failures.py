@@ -38,6 +38,12 @@ class FetchFailure(ScanFailure):
         self.final_url = final_url
 
 
+class BrokenTransfer(FetchFailure):
+    def __init__(self, url: str) -> None:
+        message = "The server's answer broke off before its end. Check that the URL loads in full in a browser."
+        super().__init__("fetch_failed", message, transient=True, final_url=url)
+
+
 def frames_of(error: BaseException) -> str:
     """A traceback that is safe to log. The exception's own text is left out, since it may quote a document."""
     return "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__

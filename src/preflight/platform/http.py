@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
@@ -9,15 +10,17 @@ from typing import Any
 
 from preflight.platform import clock
 
+_POLL_SECONDS = 0.2
+
 
 @contextmanager
-def total_deadline(seconds: float) -> Iterator[dict[str, Any]]:
-    """Gives httpx `extensions` that cut a new connection when the time is up.
+def total_deadline(seconds: float, cancel: threading.Event | None = None) -> Iterator[dict[str, Any]]:
+    """Gives httpx `extensions` that cut a new connection when the time is up, or `cancel` is set.
 
     httpx times each read, so a server that drips bytes could hold a request for ever.
     """
     sockets: list[socket.socket] = []
-    expired = threading.Event()
+    expired, done = threading.Event(), threading.Event()
 
     def cut() -> None:
         expired.set()
@@ -32,16 +35,20 @@ def total_deadline(seconds: float) -> Iterator[dict[str, Any]]:
             if expired.is_set():
                 cut()
 
-    timer = threading.Timer(seconds, cut)
-    timer.daemon = True
-    timer.start()
+    def watch(end: float) -> None:
+        while not done.wait(min(_POLL_SECONDS, end - time.monotonic())):
+            if time.monotonic() >= end or (cancel and cancel.is_set()):
+                cut()
+                return
+
+    threading.Thread(target=watch, args=(time.monotonic() + seconds,), daemon=True).start()
     try:
         yield {"trace": trace}
         if expired.is_set():
             # A body that ends where its connection does looks whole.
             raise TimeoutError
     finally:
-        timer.cancel()
+        done.set()
         for each in sockets:
             each.close()
 

@@ -11,7 +11,7 @@ from sqlalchemy import Executable, Select, SQLColumnExpression, exc, func, selec
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
-from preflight.platform.database import BUSY_TIMEOUT, database_url, open_engine
+from preflight.platform.database import BUSY_TIMEOUT, database_url, may_pass, open_engine
 from preflight.platform.errors import Outage, SetupError
 from preflight.platform.jobs import QUEUE_FORMAT, WAKE_CHANNEL, Job, Queue, open_queue_client
 from preflight.platform.settings import Settings
@@ -147,8 +147,7 @@ def _as_outage() -> Iterator[None]:
     try:
         yield
     except (exc.DBAPIError, exc.TimeoutError) as error:
-        lost = isinstance(error, exc.DBAPIError) and error.connection_invalidated
-        if not lost and not isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
+        if isinstance(error, exc.DBAPIError) and not may_pass(error):
             raise
         log.warning("database_unavailable", cause=str(error).splitlines()[0][:300])
         raise Outage(

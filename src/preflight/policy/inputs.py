@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, AwareDatetime, Field, StrictBool, StrictFloat, StrictInt, model_validator
 
+from preflight.assessment import likeness as likenesses
 from preflight.assessment.plan import GatePolicy, RuleSetting
 from preflight.assessment.suppressions import Match
 from preflight.platform.inputs import AssetKey, Distinct, Input, Sha256, Storable, Whole, Written
@@ -48,6 +49,7 @@ class MatchInput(Input):
     rule_id: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     asset_key: AssetKey | None = None
     url_pattern: Annotated[str, Field(min_length=1, max_length=2048), Storable] | None = None
+    likeness: Annotated[str, Field(pattern=likenesses.PATTERN)] | None = None
 
     def match(self) -> Match:
         return Match(**self.model_dump())

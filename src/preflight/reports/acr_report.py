@@ -57,7 +57,7 @@ def _about(overview: Overview, reports: Sequence[Report]) -> Iterator[tuple[str,
     yield "Purpose", PURPOSE
     yield "Result", f"{wording.STANDINGS[overview.standing]}. {overview.explanation}"
     if len(reports) == 1:
-        yield from (("Limitation", each.message) for each in reports[0].limitations)
+        yield from (("Limitation", each.text) for each in reports[0].limitations)
     yield from (("Review", f"{signature_of(each)} ({each.id})") for report in reports for each in report.reviews)
     yield from ((label, _TERMS[level]) for level, label in LEVELS.items())
     yield from overview.facts

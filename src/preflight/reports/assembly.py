@@ -1,18 +1,18 @@
 """Puts a scan's record and report together, the same way for the service and for a local scan."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import get_args
 
 from preflight import __version__
-from preflight.assessment.assess import Assessment
 from preflight.assessment.gate import gate_without_result
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import BaselineChanges
 from preflight.assessment.tally import Verdict
-from preflight.engines.contract import EngineResult, Viewport
+from preflight.engines.contract import Viewport
 from preflight.engines.intake.contract import Intake
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.judging import Judgement
 from preflight.platform import clock
 from preflight.platform.failures import FetchFailure, ScanFailure
 from preflight.reports.model import AssetSummary, Failure, OpenStatus, Report, ScanRecord, ScanStatus, Transition
@@ -48,8 +48,10 @@ def moved(record: ScanRecord, status: ScanStatus, code: str | None = None, reaso
 
 
 def failed(record: ScanRecord, plan: Plan, failure: ScanFailure) -> ScanRecord:
-    if isinstance(failure, FetchFailure) and failure.code == "not_html":
-        failure = ScanFailure("unsupported", "unsupported_media_type", failure.message)
+    if isinstance(failure, FetchFailure):
+        record = _with_final_url(record, failure.final_url)
+        if failure.code == "not_html":
+            failure = ScanFailure("unsupported", "unsupported_media_type", failure.message)
     return replace(
         moved(record, failure.status, failure.code),
         failure=Failure(failure.code, failure.message, record.status),
@@ -81,12 +83,17 @@ def report_of_verdict(record: ScanRecord, verdict: Verdict, legal: list[LegalAss
 
 
 def completed_report(
-    record: ScanRecord, results: Mapping[str, EngineResult], assessment: Assessment, legal: list[LegalAssessment]
+    record: ScanRecord, examined: Examined, judgement: Judgement, legal: list[LegalAssessment]
 ) -> Report:
     """Of one document, page or bundle."""
-    record = moved(judged(record, assessment.verdict, assessment.changes), "completed")
-    single = results.get("")
-    if single and single.fetched and record.asset and "url" in record.asset:
-        record.asset = record.asset | {"final_url": single.fetched.final_url}
-    report = report_of_verdict(record, assessment.verdict, legal)
-    return replace(report, findings=assessment.findings, layouts=single.layouts if single else [])
+    record = moved(judged(record, judgement.verdict, judgement.changes), "completed")
+    report = report_of_verdict(_with_final_url(record, examined.final_url), judgement.verdict, legal)
+    return replace(report, findings=judgement.findings, layouts=examined.layouts)
+
+
+def _with_final_url(record: ScanRecord, url: str | None) -> ScanRecord:
+    return (
+        replace(record, asset=record.asset | {"final_url": url})
+        if url and record.asset and "url" in record.asset
+        else record
+    )

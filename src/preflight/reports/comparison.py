@@ -1,70 +1,78 @@
-"""Compares a report with an earlier one, for baselines that are files and not stored scans."""
+"""Lays a baseline over a finished report. A baseline file never leaves the user's machine, while a scan may."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from preflight.assessment.assess import count_changes
-from preflight.assessment.baseline import Baseline, Extent, Mark
-from preflight.assessment.gate import evaluate_gate
+from preflight.assessment.baseline import Baseline, Mark
+from preflight.assessment.extent import DAMAGED, Extent
+from preflight.assessment.gate import GateCounts, evaluate_gate
 from preflight.assessment.plan import GatePolicy
 from preflight.assessment.records import Coverage
-from preflight.platform.urls import path_of
 from preflight.reports.model import PageRecord, Report, SiteProgress
 
-_ABSENT = ("not_found", "gone")
+_GONE = ("not_found", "gone", "duplicate", "redirected_off_site")
 
 
 def site_extent(coverage: Coverage, pages: Iterable[PageRecord], progress: SiteProgress) -> Extent:
     scopes: dict[str, Collection[str] | None] = {}
+    damaged, gone, lost_links = set(), set(), False
     for page in pages:
+        code = page.failure.code if page.failure else None
         if page.status == "completed":
-            scopes[path_of(page.address)] = page.unchecked_rules
-        elif not (page.failure and page.failure.code in _ABSENT):
-            scopes.setdefault(path_of(page.url), None)
-    return Extent.of(coverage, scopes, truncated=progress.truncated)
-
-
-def compared(report: Report, earlier: Report | None, policy: GatePolicy) -> Report:
-    """With no earlier report the asset did not exist then, so all its findings are new."""
-    scan, findings = report.scan, list(report.findings)
-    if scan.summary is None:
-        return report
-    marks = _marks(report)
-    baseline = Baseline.of(earlier.scan.id, _extent(earlier), _marks(earlier)) if earlier else None
-    for finding, mark in zip(findings, marks, strict=True):
-        finding.baseline_state = baseline.state_of(*mark) if baseline else "new"
-    failures = [finding for finding in findings if finding.counts_as_failure]
-    gate = evaluate_gate(
-        policy,
-        Counter(finding.severity for finding in failures),
-        Counter(finding.severity for finding in failures if finding.baseline_state == "new"),
-        incomplete=scan.result == "incomplete",
-        manual_checks=scan.summary.manual_checks_required,
+            scopes[page.scope] = page.unchecked_rules
+        elif code in _GONE:
+            gone.add(page.scope)
+        else:
+            scopes.setdefault(page.scope, None)
+            damaged |= {page.scope} if code in DAMAGED else set()
+        lost_links |= page.asset_type == "url" and (
+            page.status in ("failed", "cancelled") or page.result == "incomplete"
+        )
+    return replace(
+        Extent.of(coverage),
+        scopes=scopes,
+        met_every_scope=not progress.truncated,
+        damaged=frozenset(damaged),
+        gone=frozenset(gone - scopes.keys()),
+        lost_links=lost_links,
+        include=tuple(progress.include),
+        exclude=tuple(progress.exclude),
     )
-    states = {finding.id: finding.baseline_state for finding in findings}
-    for example in (each for group in report.issue_groups for each in group.examples):
-        example.baseline_state = states[example.id]
-    changes = count_changes(baseline, marks, _extent(report)) if baseline else None
-    return replace(report, findings=findings, scan=replace(scan, quality_gate=gate, baseline=changes))
 
 
-def _extent(report: Report) -> Extent:
+def extent_of(report: Report) -> Extent:
     if report.coverage is None:
         return Extent(frozenset())
-    return (
-        site_extent(report.coverage, report.pages, report.scan.site) if report.scan.site else Extent.of(report.coverage)
-    )
+    site = report.scan.site
+    return site_extent(report.coverage, report.pages, site) if site else Extent.of(report.coverage)
 
 
-def _marks(report: Report) -> list[Mark]:
-    paths = {page.id: path_of(page.address) for page in report.pages}
+def marks_of(report: Report) -> list[Mark]:
+    scopes = {page.id: page.scope for page in report.pages}
     is_bundle = bool(report.coverage and report.coverage.unchecked_rules)
     return [
-        (
-            each.fingerprint,
-            each.rule_id,
-            paths[each.page.id] if each.page else each.location.get("file", "") * is_bundle,
-        )
+        Mark.of(each, scopes[each.page.id] if each.page else each.location.get("file", "") * is_bundle)
         for each in report.findings
     ]
+
+
+def compared(report: Report, baseline: Baseline, policy: GatePolicy) -> Report:
+    """The report must have a result."""
+    scan, findings = report.scan, list(report.findings)
+    comparison = baseline.compare(marks_of(report), extent_of(report))
+    comparison.label(findings)
+    labelled = {finding.id: finding for finding in findings}
+    for group in report.issue_groups:
+        group.examples = [labelled[example.id] for example in group.examples]
+    counts = GateCounts(compared=True)
+    for finding in findings:
+        counts.add(finding)
+    result = "incomplete" if comparison.limitations else scan.result
+    manual_checks = scan.summary.manual_checks_required if scan.summary else 0
+    gate = evaluate_gate(policy, counts, incomplete=result == "incomplete", manual_checks=manual_checks)
+    return replace(
+        report,
+        findings=findings,
+        limitations=[*comparison.limitations, *report.limitations],
+        scan=replace(scan, result=result, quality_gate=gate, baseline=comparison.changes),
+    )

@@ -65,7 +65,7 @@ def _suite(report: Report, cases: list[_Case]) -> bytes:
         element = SubElement(suite, "testcase", classname=overview.name, name=printable(case.name))
         if case.mark:
             SubElement(element, case.mark, message=printable(case.message)).text = printable(case.detail, _MAX_DETAIL)
-    notes = [printable(each.message) for each in report.limitations]
+    notes = [printable(each.text) for each in report.limitations]
     if report.scan.kind == "site":
         notes.insert(0, f"A site has one case for each issue group, and at most {MAX_GROUPS:,} of them.")
     SubElement(suite, "system-out").text = printable("\n".join([*notes, DISCLAIMER]), _MAX_DETAIL)
@@ -76,8 +76,10 @@ def _suite(report: Report, cases: list[_Case]) -> bytes:
 def _cases(report: Report, *, brief: bool) -> Iterator[_Case]:
     scan = report.scan
     if wording.standing_of(report) in ("not_scanned", "incomplete"):
-        causes = "\n".join(printable(each.message) for each in report.limitations if each.incomplete)
-        yield _Case("The scan is complete", "error", wording.explanation_of(report), causes)
+        causes = "\n".join(printable(each.text) for each in report.limitations if each.incomplete)
+        yield _Case(
+            "The scan is complete", "skipped" if scan.passed_over else "error", wording.explanation_of(report), causes
+        )
     else:
         yield _Case("The scan is complete")
     if gate := scan.quality_gate:

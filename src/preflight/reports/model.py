@@ -20,10 +20,12 @@ from preflight.assessment.records import (
 )
 from preflight.engines.contract import Limitation, Outcome, PageLayout, Viewport
 from preflight.platform.failures import FailureStatus
+from preflight.platform.urls import path_of
 from preflight.standards.legal import LegalAssessment
 from preflight.standards.rules import AssetType, Depth, Severity
 
 SCHEMA_VERSION = "1.0"
+LISTING = "listing"
 DISCLAIMER = (
     "Automated checks find some accessibility failures, never all. This report certifies nothing and is not legal "
     "advice. A person must assess what it leaves open."
@@ -40,6 +42,9 @@ class Failure:
     code: str
     message: str
     phase: str
+
+
+REMOVED = Failure("removed", "The file is gone since the baseline.", LISTING)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +64,8 @@ class AssetSummary(TypedDict):
     upload_id: NotRequired[str]
     file_name: NotRequired[str]
     page_count: NotRequired[int]
+    # The files of a bundle that were asked for, if not all.
+    pages: NotRequired[list[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +112,9 @@ class SiteProgress:
     truncated: bool
     counters: Counters
     risk_method: str
+    # The paths that the scan was told to keep to, and to leave out.
+    include: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -148,6 +158,16 @@ class ScanRecord:
             raise LookupError("This target was refused before its type was known.")
         return self.asset["type"]
 
+    @property
+    def passed_over(self) -> bool:
+        """It is a file of a folder that is listed, and counts neither for nor against the run."""
+        return self.failure is not None and self.failure.phase == LISTING
+
+    @property
+    def removed(self) -> bool:
+        """It stands for a file of the baseline that is gone."""
+        return self.failure == REMOVED
+
     def comparison_kind(self) -> Kind:
         viewport = self.asset.get("viewport", "desktop") if self.asset else None
         return Kind.of(self.kind == "site", self.asset_type, viewport, self.resolved_profiles)
@@ -172,11 +192,24 @@ class PageRecord:
     sha256: str | None = None
     # The rules that broke or were passed over here, besides those that the scan's depth leaves out everywhere.
     unchecked_rules: list[str] = field(default_factory=list)
+    # A document on another origin.
+    external: bool = False
 
     @property
     def address(self) -> str:
         """By which fingerprints and suppressions know it. A document may be served from anywhere."""
-        return self.final_url if self.final_url and self.asset_type == "url" else self.url
+        return (
+            self.final_url if self.status == "completed" and self.final_url and self.asset_type == "url" else self.url
+        )
+
+    @property
+    def scope(self) -> str:
+        return scope_of(self.address, external=self.external)
+
+
+def scope_of(normal_url: str, *, external: bool = False) -> str:
+    """What names a page in fingerprints and comparisons. It is the same on whichever host the site is served."""
+    return normal_url if external else path_of(normal_url)
 
 
 @dataclass(slots=True)

@@ -47,7 +47,7 @@ def write_openacr(report: Report, out: IO[bytes]) -> None:
 def write_combined(reports: Sequence[Report], out: IO[bytes]) -> None:
     overview = overview_of(reports)
     notes = [PURPOSE, _TO_DO, f"Scan result: {wording.STANDINGS[overview.standing]}. {overview.explanation}"]
-    notes += [each.message for each in reports[0].limitations] if len(reports) == 1 else []
+    notes += [each.text for each in reports[0].limitations] if len(reports) == 1 else []
     methods = [f"{label}: {value}" for label, value in overview.facts]
     methods += [f"Review: {signature_of(review)}" for report in reports for review in report.reviews]
     document = {

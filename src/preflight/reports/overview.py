@@ -52,7 +52,7 @@ def overview_of(reports: Sequence[Report]) -> Overview:
         verdict = standing_of(report), wording.explanation_of(report), scan.quality_gate
         figures = scan.summary, wording.risk_of(scan), scan.baseline
         return Overview(wording.name_of(report), *verdict, *figures, *shared, _known(wording.facts_of(report)))
-    standings = Counter(map(standing_of, reports))
+    standings = Counter(standing_of(each) for each in reports if not each.scan.removed)
     worst = min(standings, key=_STANDING_RANK.__getitem__)
     standing = "incomplete" if worst == "not_scanned" and len(standings) > 1 else worst
     risk = max(scan.risk_score or 0 for scan in scans)
@@ -63,7 +63,7 @@ def overview_of(reports: Sequence[Report]) -> Overview:
         _gate_of_all([scan.quality_gate for scan in scans if scan.quality_gate]),
         _sum_of_summaries([scan.summary for scan in scans if scan.summary]),
         risk or None if standing in ("incomplete", "not_scanned") else risk,
-        _sum_of_changes([scan.baseline for scan in scans if scan.baseline]),
+        sum_of_changes(reports),
         *shared,
         _known(wording.shared_facts_of(reports)),
     )
@@ -134,6 +134,7 @@ def _sum_of_summaries(summaries: list[Summary]) -> Summary | None:
     return Summary(**sums) if summaries else None
 
 
-def _sum_of_changes(changes: list[BaselineChanges]) -> BaselineChanges | None:
-    sums = (sum(getattr(each, name) for each in changes) for name in ("new", "recurring", "resolved", "not_compared"))
+def sum_of_changes(reports: Iterable[Report]) -> BaselineChanges | None:
+    changes = [each.scan.baseline for each in reports if each.scan.baseline]
+    sums = (sum(getattr(each, member.name) for each in changes) for member in fields(BaselineChanges)[1:])
     return BaselineChanges("", *sums) if changes else None

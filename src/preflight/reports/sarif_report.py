@@ -59,10 +59,10 @@ class _Run:
     def results(self, report: Report) -> Iterator[Json]:
         uri = _uri_of(report)
         whole = [{"physicalLocation": {"artifactLocation": {"uri": uri}}}]
-        notices = [("error" if each.incomplete else "warning", each.message) for each in report.limitations]
+        notices = [("error" if each.incomplete else "warning", each.text) for each in report.limitations]
         notices += [("warning", f"{why} Rules: {', '.join(ids)}.") for why, ids in rule_notes(report).items()]
         if gap := _GAPS.get(wording.standing_of(report)):
-            causes = [each.message for each in report.limitations if each.incomplete]
+            causes = [each.text for each in report.limitations if each.incomplete]
             message = _message(" ".join([wording.explanation_of(report), *causes]))
             self._rules.setdefault(gap[0], {"id": gap[0], "shortDescription": _message(gap[1])})
             yield {"ruleId": gap[0], "kind": "fail", "level": "error", "message": message, "locations": whole}

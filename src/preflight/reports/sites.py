@@ -87,5 +87,9 @@ def page_lists(report: Report, limit: int) -> PageLists:
 
 def _gap_of(page: PageRecord) -> Gap:
     if page.status == "skipped":
-        return "document" if KINDS[page.asset_type].is_document else "skipped"
+        return (
+            "document"
+            if KINDS[page.asset_type].is_document or (page.failure and page.failure.code == "unsupported_document")
+            else "skipped"
+        )
     return "failed" if page.status == "failed" else "cancelled"

@@ -106,24 +106,38 @@ def gate_of(gate: Gate | None) -> str:
 
 
 def changes_of(changes: BaselineChanges) -> str:
-    return (
-        f"{changes.new:,} new, {changes.recurring:,} recurring, {changes.resolved:,} resolved, "
-        f"{changes.not_compared:,} not compared"
+    others = (
+        (changes.removed, "removed with their page or document"),
+        (changes.unchecked, "not checked this time"),
+        (changes.not_compared, "not compared"),
     )
+    always = f"{changes.new:,} new, {changes.recurring:,} recurring, {changes.resolved:,} resolved"
+    return ", ".join([always, *(f"{count:,} {words}" for count, words in others if count)])
 
 
 def where(finding: Finding) -> str:
     """As an author would look for it. `quoted` and `path_to` give the rest of the location."""
     place = finding.location
-    parts = [finding.page.url if finding.page else None, place.get("file"), place.get("part")]
+    parts = [finding.page.url if finding.page else None, place.get("file")]
+    parts.append(f"sheet “{place['sheet']}”" if place.get("sheet") else place.get("part"))
+    if cells := place.get("cells"):
+        parts.append(f"{'cell' if cells.isalnum() else 'cells'} {cells}")
     parts += [f"{word} {number}" for word, number in _numbers(place) if number]
-    parts.append(f"under “{place['heading']}”" if place.get("heading") else None)
+    parts.append(f"{'titled' if 'slide' in place else 'under'} “{place['heading']}”" if place.get("heading") else None)
+    parts.append(f"near “{place['near']}”" if place.get("near") else None)
     parts.append(f"“{place['name']}”" if place.get("name") else None)
     return ", ".join(filter(None, parts))
 
 
 def _numbers(place: Place) -> list[tuple[str, int | None]]:
-    return [("page", place.get("page_number")), ("line", place.get("line")), ("paragraph", place.get("paragraph"))]
+    return [
+        ("slide", place["slide"]) if "slide" in place else ("page", place.get("page_number")),
+        ("line", place.get("line")),
+        ("table", place.get("table")),
+        ("row", place.get("row")),
+        ("column", place.get("column")),
+        ("paragraph", None if "table" in place else place.get("paragraph")),
+    ]
 
 
 def path_to(place: Place) -> str:

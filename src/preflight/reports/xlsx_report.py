@@ -152,7 +152,7 @@ def _omission(causes: list[Cause]) -> Facts:
 
 
 def _gaps(report: Report) -> Facts:
-    yield from (("Not checked" if each.incomplete else "Limitation", each.message) for each in report.limitations)
+    yield from (("Not checked" if each.incomplete else "Limitation", each.text) for each in report.limitations)
     yield from (("Limitation", f"{why} Rules: {', '.join(ids)}.") for why, ids in rule_notes(report).items())
 
 
@@ -169,7 +169,7 @@ def _figures(result: str, risk: int | None, summary: Summary | None) -> list[Cel
 
 def _target_row(rank: int, report: Report, causes: list[Cause]) -> list[Cell]:
     scan, standing = report.scan, wording.standing_of(report)
-    gaps = [wording.refusal_of(scan)] if standing == "not_scanned" else [each.message for each in report.limitations]
+    gaps = [wording.refusal_of(scan)] if standing == "not_scanned" else [each.text for each in report.limitations]
     return [
         *(wording.name_of(report), rank, wording.kind_of(scan)),
         *_figures(wording.STANDINGS[standing], wording.risk_of(scan), scan.summary),

@@ -1,7 +1,7 @@
 """Admits a scan: checks it, reserves its credits and queues it, all in the caller's transaction."""
 
 import hashlib
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import func, select
 
@@ -18,7 +18,7 @@ from preflight.scans.baselines import require_comparable
 from preflight.scans.inputs import CreateScan
 from preflight.scans.reading import find_scan
 from preflight.scans.subjects import Subject, subject_of
-from preflight.scans.tables import Asset, Scan
+from preflight.scans.tables import Asset, Scan, Target
 from preflight.standards.legal import LegalAssessment, LegalContextError, assess_legal
 from preflight.standards.profiles import Profile
 from preflight.standards.rules import AssetType
@@ -128,6 +128,11 @@ def _require_free_place(db: Db, organization_id: str) -> None:
         raise Refusal(429, "rate_limited", message, retry_after=2, max_open_scans=limit)
 
 
+def _first_progress(target: Target, now: datetime) -> SiteProgress:
+    deadline = now + SITE_WINDOW
+    return SiteProgress(None, [], deadline, False, Counters(), SITE_RISK_METHOD, target.include, target.exclude)
+
+
 def _first_record(
     request: CreateScan,
     project: Project,
@@ -155,7 +160,7 @@ def _first_record(
         rule_pack=RulePackPin(pack.id, pack.version, pack.sha256) if pack else None,
         options=options,
         metadata=request.metadata,
-        site=SiteProgress(None, [], now + SITE_WINDOW, False, Counters(), SITE_RISK_METHOD) if is_site else None,
+        site=_first_progress(subject.target, now) if is_site and subject.target else None,
         state_transitions=[Transition("created", now), Transition("queued", now)],
         created_at=now,
         updated_at=now,

@@ -1,11 +1,11 @@
 """Stored scans as baselines."""
 
 import sys
-from collections.abc import Iterator
 
 from sqlalchemy import select
 
-from preflight.assessment.baseline import Baseline, Extent, Mark
+from preflight.assessment.baseline import Baseline, Mark
+from preflight.assessment.extent import Extent
 from preflight.assessment.records import Diff
 from preflight.engines.contract import Limitation
 from preflight.platform.errors import conflict
@@ -31,16 +31,16 @@ def extent_of(db: Db, scan_id: str | None) -> Extent | None:
     return db.scalar(select(Outcome.extent).join(Scan).where(Scan.id == scan_id, ~Scan.deleting))
 
 
-def marks_of(db: Db, scan_id: str, positions: range | None = None) -> Iterator[Mark]:
-    query = select(FindingRow.fingerprint, FindingRow.rule_id, FindingRow.scope).where(among(scan_id, positions))
-    for fingerprint, rule_id, scope in db.execute(query.execution_options(yield_per=2000)):
-        yield fingerprint, sys.intern(rule_id), sys.intern(scope)
+def marks_of(db: Db, scan_id: str, positions: range | None = None) -> list[Mark]:
+    query = select(FindingRow.finding, FindingRow.scope).where(among(scan_id, positions)).order_by(FindingRow.position)
+    rows = db.execute(query.execution_options(yield_per=2000))
+    return [Mark.of(finding, sys.intern(scope)) for finding, scope in rows]
 
 
 def load_baseline(db: Db, scan_id: str | None) -> Baseline | None:
     if scan_id is None or (extent := extent_of(db, scan_id)) is None:
         return None
-    return Baseline.of(scan_id, extent, marks_of(db, scan_id))
+    return Baseline(scan_id, extent, marks_of(db, scan_id))
 
 
 def diff_scans(db: Db, actor: Actor, scan_id: str, baseline_id: str) -> Diff:
@@ -50,4 +50,4 @@ def diff_scans(db: Db, actor: Actor, scan_id: str, baseline_id: str) -> Diff:
     baseline, extent = load_baseline(db, earlier.id), extent_of(db, scan.id)
     if baseline is None or extent is None:
         raise conflict("deletion_in_progress", "One of these scans is being deleted.")
-    return baseline.diff(marks_of(db, scan.id), extent)
+    return baseline.compare(marks_of(db, scan.id), extent).diff

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
 from preflight.assessment.baseline import Kind
 from preflight.assessment.records import Finding
@@ -48,11 +48,16 @@ def findings_with(db: Db, actor: Actor, scan_id: str, fingerprints: Collection[s
     return list(db.scalars(query.where(FindingRow.fingerprint.in_(fingerprints)).order_by(FindingRow.position)))
 
 
-def _completed(db: Db, actor: Actor, asset_key: str) -> Sequence[ScanRecord]:
-    actor.require("scans:read")
+def completed_scans(actor: Actor, asset_key: str) -> Select[ScanRecord]:
+    """The asset's latest, newest first."""
     digest = hashlib.sha256(asset_key.encode()).hexdigest()
     asset = select(Asset.id).where(Asset.project_id == actor.project_id, Asset.key_sha256 == digest).scalar_subquery()
     query = select(Scan.record).where(
         Scan.asset_id == asset, Scan.status == "completed", Scan.environment.in_(actor.environments), ~Scan.deleting
     )
-    return db.scalars(query.order_by(Scan.id.desc()).limit(SCANS_CONSIDERED)).all()
+    return query.order_by(Scan.id.desc()).limit(SCANS_CONSIDERED)
+
+
+def _completed(db: Db, actor: Actor, asset_key: str) -> Sequence[ScanRecord]:
+    actor.require("scans:read")
+    return db.scalars(completed_scans(actor, asset_key)).all()

@@ -1,15 +1,14 @@
-"""A worker's run of one scan: source, engine, assessment, reports."""
+"""A worker's run of one scan: examine, judge, and seal the reports."""
 
 import base64
 import codecs
 import io
-import threading
-from dataclasses import replace
 
-from preflight.assessment.assess import assess
-from preflight.assessment.baseline import Extent
-from preflight.engines.contract import EngineResult
+from preflight.assessment.extent import Extent
 from preflight.engines.intake.contract import HTML, Intake
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.judging import judge
+from preflight.pipeline.sources import File, Url
 from preflight.platform.errors import Outage
 from preflight.platform.failures import ScanFailure, cancelled, rejected
 from preflight.platform.jobs import Handler
@@ -17,11 +16,12 @@ from preflight.platform.storage import DamagedBlob
 from preflight.policy.suppressions import active_suppressor
 from preflight.reports.assembly import completed_report, moved
 from preflight.scans.baselines import BASELINE_GONE, load_baseline
+from preflight.scans.examiners import examiner_for
 from preflight.scans.findings import store_findings
 from preflight.scans.jobs import SCAN_DOCUMENT, SCAN_PAGE
-from preflight.scans.lifecycle import advance, fail_scan, give_up, login_for, private_input
+from preflight.scans.lifecycle import advance, fail_scan, give_up, private_input
 from preflight.scans.sealing import Ending, seal
-from preflight.scans.tables import PrivateInput, Scan, Target
+from preflight.scans.tables import PrivateInput, Scan
 from preflight.uploads.malware import require_clean
 from preflight.uploads.tables import Upload
 from preflight.usage.prices import price
@@ -36,82 +36,63 @@ def run_scan(bench: Workbench, scan_id: str) -> None:
         private = private_input(db, scan)
         upload = db.get(Upload, scan.upload_id) if scan.upload_id else None
     try:
-        with bench.watch(scan_id) as stop, bench.awaited():
+        with examiner_for(bench, scan, private) as examiner, bench.awaited():
+            source: File | Url
             if scan.target:
-                results = {"": _scan_url(bench, scan, scan.target, private, stop)}
+                source = Url(scan.target.url, scan.target.wait, scan.record.options.include_screenshots)
+                advance(bench.runtime, scan.id, "fetching")
             else:
-                intake, data = _stored(bench, upload) if upload else _inline(bench, private)
+                source = _stored(bench, scan, upload) if upload else _inline(bench, private)
                 advance(bench.runtime, scan.id, "fetching", "scanning")
-                results = bench.engines.scan_source(intake, data, scan.plan.request(intake.asset_type), stop)
-            _conclude(bench, scan, results, upload)
+            _conclude(bench, scan, examiner.examine(source, scan.plan))
     except ScanFailure as failure:
         fail_scan(bench.runtime, scan_id, failure)
 
 
-def _scan_url(
-    bench: Workbench, scan: Scan, target: Target, private: PrivateInput, stop: threading.Event
-) -> EngineResult:
-    advance(bench.runtime, scan.id, "fetching")
-    policy, login = bench.runtime.settings.scan_egress(), login_for(target.url, private)
-    with bench.engines.web.session(policy, viewport=target.viewport, login=login) as session:
-        return session.scan_url(
-            target.url,
-            scan.plan.request("url"),
-            wait=target.wait,
-            screenshot=scan.record.options.include_screenshots,
-            cancel=stop,
-        )
-
-
-def _stored(bench: Workbench, upload: Upload) -> tuple[Intake, bytes]:
+def _stored(bench: Workbench, scan: Scan, upload: Upload) -> File:
     try:
         if upload.intake:
-            return upload.intake, bench.runtime.store.read(upload.blob)
+            pages = scan.record.asset.get("pages", ()) if scan.record.asset else ()
+            return File(bench.runtime.store.read(upload.blob), upload.intake, path=upload.file_name, pages=pages)
     except DamagedBlob:
         pass
     message = "The stored file is missing or no longer matches its digest. Upload it again."
     raise ScanFailure("fetch_failed", "source_artifact_state_conflict", message)
 
 
-def _inline(bench: Workbench, private: PrivateInput) -> tuple[Intake, bytes]:
+def _inline(bench: Workbench, private: PrivateInput) -> File:
     data = (private.html or "").removeprefix("\ufeff").encode()
     try:
         require_clean(bench.runtime.settings, io.BytesIO(data))
     except Outage as outage:
         raise rejected(outage.code, outage.message) from outage
     # It came as characters, so whatever charset it declares must lose to this mark.
-    return Intake(HTML, "html"), codecs.BOM_UTF8 + data
+    return File(codecs.BOM_UTF8 + data, Intake(HTML, "html"))
 
 
-def _conclude(bench: Workbench, scan: Scan, results: dict[str, EngineResult], upload: Upload | None) -> None:
-    runtime, options, asset_type = bench.runtime, scan.record.options, scan.record.asset_type
+def _conclude(bench: Workbench, scan: Scan, examined: Examined) -> None:
+    runtime, options = bench.runtime, scan.record.options
     if not (record := advance(runtime, scan.id, "scanning", "normalizing")):
         raise cancelled()
     with runtime.read() as db:
         suppressor = active_suppressor(db, scan.project_id, scan.environment, record.asset_key)
         baseline = load_baseline(db, options.compare_to_baseline)
-    first = next(iter(results.values()))
     if options.compare_to_baseline and baseline is None:
-        first.limitations.append(BASELINE_GONE)
+        next(iter(examined.results.values())).limitations.append(BASELINE_GONE)
     url = scan.target.url if scan.target else None
-    assessment = assess(scan.plan, asset_type, results, url=url, suppressor=suppressor, baseline=baseline)
-    fetched = first.fetched if url else None
+    judgement = judge(examined, scan.plan, suppressor=suppressor, baseline=baseline, url=url)
+    fetched = examined.fetched
     screenshot = base64.b64decode(fetched.screenshot_png_base64 or "") if fetched else None
-    pages = upload.intake.page_count if upload and upload.intake else None
     ending = Ending(
-        completed_report(moved(record, "reporting"), results, assessment, scan.legal),
-        Extent.of(assessment.verdict.coverage),
-        assessment.verdict.suppressions,
-        price(
-            runtime.settings,
-            asset_type,
-            pages or sum(bool(each.checks) for each in results.values()),
-            screenshot=bool(screenshot),
-        ),
+        completed_report(moved(record, "reporting"), examined, judgement, scan.legal),
+        Extent.of(judgement.verdict.coverage),
+        judgement.verdict.suppressions,
+        price(runtime.settings, examined.asset_type, examined.pages, screenshot=bool(screenshot)),
         fetched.sha256 if fetched else None,
         screenshot,
+        lambda db: store_findings(db, scan.id, judgement.findings),
     )
-    seal(runtime, scan, replace(ending, store_more=lambda db: store_findings(db, scan.id, assessment.findings)))
+    seal(runtime, scan, ending)
 
 
 HANDLERS = [Handler(SCAN_DOCUMENT, run_scan, give_up), Handler(SCAN_PAGE, run_scan, give_up)]

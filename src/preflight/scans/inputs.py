@@ -19,7 +19,7 @@ from preflight.platform.inputs import (
     UploadId,
     Whole,
 )
-from preflight.platform.urls import normalize_url
+from preflight.platform.urls import normalize_url, origin_of
 from preflight.policy.inputs import QualityGatePolicy
 from preflight.standards.legal_context import LegalContext
 from preflight.standards.rules import Depth
@@ -49,6 +49,8 @@ def _settable(name: str) -> str:
 
 
 _Url = Annotated[str, StringConstraints(pattern="^https?://", max_length=2048), AfterValidator(_page_url)]
+_Origin = Annotated[_Url, AfterValidator(origin_of)]
+_Paths = Annotated[list[Annotated[str, Field(min_length=1, max_length=2048), Storable]], Field(max_length=500)]
 _Token = Annotated[str, StringConstraints(pattern=r"^[!#$%&'*+.^_`|~0-9A-Za-z-]+$", max_length=200)]
 _HeaderValue = Annotated[str, StringConstraints(pattern=r"^[ -~]*$", max_length=8192, strip_whitespace=True)]
 _CookieValue = Annotated[str, StringConstraints(pattern=r"^[ -:<-~]*$", max_length=3800, strip_whitespace=True)]
@@ -73,11 +75,14 @@ class WaitInput(Input):
 class UploadAsset(Input):
     type: Literal["upload"]
     upload_id: UploadId
+    viewport: Viewport = Field("desktop", description="For HTML.")
+    pages: _Paths = Field(default_factory=list, description="The HTML files of a ZIP to scan. By default, all.")
 
 
 class HtmlAsset(Input):
     type: Literal["html"]
     upload_id: UploadId | None = None
+    viewport: Viewport = "desktop"
     html: Annotated[str, Field(min_length=1, max_length=MAX_INLINE_CHARACTERS)] | None = None
 
     @model_validator(mode="after")
@@ -106,6 +111,9 @@ class SiteAsset(_WebAsset):
     exclude: _Globs = Field(default_factory=list)
     include_documents: StrictBool = False
     follow_links: StrictBool = False
+    document_origins: Annotated[list[_Origin], Field(max_length=20)] = Field(
+        default_factory=list, description="Further origins whose documents `include_documents` scans."
+    )
 
 
 class ScanOptions(Input):

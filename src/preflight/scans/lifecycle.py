@@ -6,12 +6,10 @@ from dataclasses import replace
 import structlog
 
 from preflight.assessment.gate import acknowledged, gate_without_result
-from preflight.engines.web.options import Login
 from preflight.platform import clock, serial
 from preflight.platform.errors import conflict
 from preflight.platform.failures import ScanFailure
 from preflight.platform.runtime import Db, Runtime
-from preflight.platform.urls import origin_of
 from preflight.reports.assembly import OPEN_STATUSES, failed, moved
 from preflight.reports.model import Acknowledgement, OpenStatus, ScanRecord
 from preflight.scans.jobs import FINISH_SITE
@@ -39,10 +37,6 @@ def lock_open_scan(db: Db, scan_id: str) -> Scan | None:
 def private_input(db: Db, scan: Scan) -> PrivateInput:
     sealed = scan.private_input
     return serial.decode(db.vault.unseal(sealed), PrivateInput) if sealed else PrivateInput()
-
-
-def login_for(url: str, private: PrivateInput) -> Login | None:
-    return Login(origin_of(url), private.headers, private.cookies) if private.headers or private.cookies else None
 
 
 def advance(runtime: Runtime, scan_id: str, *statuses: OpenStatus) -> ScanRecord | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from preflight.assessment.baseline import Extent
+from preflight.assessment.extent import Extent
 from preflight.assessment.records import AppliedSuppression
 from preflight.platform import serial
 from preflight.platform.errors import Outage

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from preflight.platform import clock
 from preflight.platform.egress.policy import EgressBlocked
-from preflight.platform.errors import Refusal, conflict
+from preflight.platform.errors import Refusal, conflict, invalid
 from preflight.platform.jobs import Job
 from preflight.platform.runtime import Db
 from preflight.platform.urls import normalize_url
@@ -35,14 +35,16 @@ def subject_of(db: Db, actor: Actor, asset: UploadAsset | UrlAsset | HtmlAsset |
         return _on_the_web(db, asset)
     if isinstance(asset, HtmlAsset) and asset.html is not None:
         summary: AssetSummary = {"type": "html", "sha256": hashlib.sha256(asset.html.encode()).hexdigest()}
+        if asset.viewport != "desktop":
+            summary["viewport"] = asset.viewport
         return Subject(summary, "inline", SCAN_PAGE, private=PrivateInput(html=asset.html))
-    subject = _uploaded(actor.find(db, Upload, asset.upload_id or "", "upload", lock=True))
+    subject = _uploaded(actor.find(db, Upload, asset.upload_id or "", "upload", lock=True), asset)
     if asset.type == "html" and subject.summary["type"] != "html":
         raise Refusal(422, "unsupported_media_type", 'This upload is not HTML. Scan it with the asset type "upload".')
     return subject
 
 
-def _uploaded(upload: Upload) -> Subject:
+def _uploaded(upload: Upload, asset: UploadAsset | HtmlAsset) -> Subject:
     status, intake = status_of(upload), upload.intake
     if status == "rejected":
         raise conflict("asset_not_ready", "This upload was rejected. Its `rejection` says what to do.")
@@ -50,11 +52,19 @@ def _uploaded(upload: Upload) -> Subject:
         raise conflict("source_expired", "This upload's content is no longer kept. Upload the file again.")
     if intake is None:
         raise conflict("upload_not_ready", f"This upload is {status}. Complete it, and wait until it is ready.")
+    summary = file_summary(intake, upload.sha256, upload.file_name) | {"upload_id": upload.id}
+    pages = list(dict.fromkeys(asset.pages)) if isinstance(asset, UploadAsset) else []
+    if unknown := [each for each in pages if each not in intake.html_files]:
+        raise invalid(f"The upload holds no HTML file named {unknown[0][:200]}. Give its path inside the ZIP.")
+    if pages:
+        summary["pages"] = pages
+    if intake.asset_type == "html" and asset.viewport != "desktop":
+        summary["viewport"] = asset.viewport
     return Subject(
-        file_summary(intake, upload.sha256, upload.file_name) | {"upload_id": upload.id},
+        summary,
         upload.file_name,
         SCAN_PAGE if intake.asset_type == "html" else SCAN_DOCUMENT,
-        intake.page_count or len(intake.html_files) or 1,
+        intake.page_count or len(pages or intake.html_files) or 1,
     )
 
 
@@ -64,7 +74,9 @@ def _on_the_web(db: Db, asset: UrlAsset | SiteAsset) -> Subject:
     except EgressBlocked as error:
         raise Refusal(422, "fetch_target_blocked", f"{error} The list is PREFLIGHT_EGRESS_ALLOW.") from error
     url = normalize_url(asset.url) if asset.type == "site" else asset.url
-    site_options = asset.model_dump(include={"max_pages", "include", "exclude", "include_documents", "follow_links"})
+    site_options = asset.model_dump(
+        include={"max_pages", "include", "exclude", "include_documents", "follow_links", "document_origins"}
+    )
     return Subject(
         url_summary(url, asset.viewport),
         url,

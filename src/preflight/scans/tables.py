@@ -4,7 +4,7 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, Index, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from preflight.assessment.baseline import Extent
+from preflight.assessment.extent import Extent
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import Coverage, Finding, RepairItem
 from preflight.engines.contract import Limitation, PageLayout, Viewport
@@ -29,6 +29,7 @@ class Target:
     exclude: list[str] = field(default_factory=list)
     include_documents: bool = False
     follow_links: bool = False
+    document_origins: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,10 @@
 """The bounds of a site scan, and the stable warning that says when each was met."""
 
+from datetime import timedelta
 from typing import Literal
 
 from preflight.engines.contract import Limitation
 
-MAX_REDIRECTS = 10
 MAX_ROBOTS_BYTES = 512_000
 MAX_CRAWL_DELAY_SECONDS = 60
 MAX_SITEMAPS = 1000
@@ -17,8 +17,10 @@ MAX_LINK_DEPTH = 50
 MAX_LINKED_VARIANTS = 50
 MAX_LISTED_VARIANTS = 5000
 MAX_REFERRERS = 20
-MAX_ATTEMPTS = 3
-LONGEST_PAUSE_SECONDS = 3600
+# Of the pages of one calendar that link each other. A scan with few pages spends a quarter of them at most.
+MAX_CALENDAR_PAGES = 50
+MAX_LISTED_ONLY = 25_000
+ROBOTS_LIFETIME = timedelta(hours=24)
 
 SiteWarning = Literal[
     "max_pages_reached",
@@ -38,15 +40,20 @@ SiteWarning = Literal[
     "hash_routes_not_followed",
     "documents_not_scanned",
     "external_documents_not_listed",
+    "external_documents_not_scanned",
+    "unsupported_documents",
+    "document_list_capped",
+    "calendar_capped",
+    "endless_paths_capped",
 ]
 
 # Those that cut the site short make the result `incomplete`.
 _CUT_SHORT: dict[SiteWarning, str] = {
-    "max_pages_reached": "The site has more pages than max_pages. Raise it, or scan parts with `include`.",
-    "max_documents_reached": "The site links more documents than max_pages. Raise it, or use `exclude`.",
+    "max_pages_reached": "The site has more pages than this scan's page limit. Raise it, or scan the site in parts.",
+    "max_documents_reached": "The site links more documents than this scan's page limit. Raise it, or leave some out.",
     "credits_exhausted": "The month's credits did not cover all pages. Ask the operator for more.",
     "link_depth_reached": f"Links more than {MAX_LINK_DEPTH} steps deep were not followed. If they lead into an "
-    "endless calendar, leave it out with `exclude`.",
+    "endless calendar, leave its path out of the scan.",
     "sitemap_count_reached": f"Only the first {MAX_SITEMAPS} sitemaps were read.",
     "sitemap_depth_reached": f"Sitemap indexes nested more than {MAX_SITEMAP_DEPTH} deep were not read.",
     "sitemap_bytes_reached": "A sitemap over 50 MiB, or sitemaps over 500 MiB in all, were read in part.",
@@ -61,8 +68,17 @@ _NOTED: dict[SiteWarning, str] = {
     "crawl_delay_capped": f"robots.txt asks for a longer Crawl-delay than the {MAX_CRAWL_DELAY_SECONDS} seconds kept.",
     "origin_redirected": "The URL redirects to another origin, which was scanned in its place.",
     "hash_routes_not_followed": "Links to routes such as #/cart were not followed. Scan each as a URL.",
-    "documents_not_scanned": "Linked PDF and Word files are listed and were not scanned. Set include_documents.",
-    "external_documents_not_listed": "PDF and Word files on other origins are neither listed nor scanned.",
+    "documents_not_scanned": "Linked documents were not scanned. Have the scan include documents to check them.",
+    # Only a crawl that 1.0.0b1 began has this one.
+    "external_documents_not_listed": "Documents on other sites are neither listed nor scanned.",
+    "external_documents_not_scanned": "Documents on other sites were not scanned. Name those sites as document "
+    "origins to check them.",
+    "unsupported_documents": "Documents in formats that this scan cannot read were not scanned. Check them by hand, "
+    "or save them in a current format.",
+    "document_list_capped": f"Of the documents that were not scanned, only {MAX_LISTED_ONLY:,} are listed.",
+    "calendar_capped": "Of pages that differ only in a date and link each other, as in a calendar, a few were taken.",
+    "endless_paths_capped": "Links that repeat a part of their path without end were not followed. A relative link "
+    "on the site is probably wrong.",
 }
 
 
@@ -70,6 +86,6 @@ def cuts_short(warning: str) -> bool:
     return warning in _CUT_SHORT
 
 
-def limitation_of(warning: str) -> Limitation:
+def limitation_of(warning: str, names: tuple[str, ...] = ()) -> Limitation:
     messages: dict[str, str] = {str(code): text for code, text in (_CUT_SHORT | _NOTED).items()}
-    return Limitation(warning, messages[warning], incomplete=cuts_short(warning))
+    return Limitation(warning, messages[warning], incomplete=cuts_short(warning), names=names)

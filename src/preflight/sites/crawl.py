@@ -12,28 +12,29 @@ from preflight.platform import clock
 from preflight.platform.ids import new_id
 from preflight.platform.jobs import Job
 from preflight.platform.runtime import Db
-from preflight.reports.model import Failure, PageStatus
+from preflight.reports.model import Failure, PageStatus, scope_of
 from preflight.scans.jobs import FINISH_SITE
 from preflight.scans.lifecycle import lock_open_scan
 from preflight.scans.tables import Scan
 from preflight.sites.bounds import (
+    MAX_CALENDAR_PAGES,
     MAX_LINK_DEPTH,
     MAX_LINKED_VARIANTS,
+    MAX_LISTED_ONLY,
     MAX_LISTED_VARIANTS,
     MAX_REFERRERS,
     SiteWarning,
     cuts_short,
 )
+from preflight.sites.omissions import DOCUMENT_NOT_SCANNED, WARNING_OF
 from preflight.sites.tables import Site, SitePage
-from preflight.sites.territory import PATH_KEY_LENGTH, Candidates, key_of
+from preflight.sites.territory import PATH_KEY_LENGTH, Candidate, Candidates, key_of
+from preflight.sites.traps import calendar_of, endless_links
 from preflight.standards.rules import AssetType
 from preflight.usage import ledger
 from preflight.usage.prices import price
 
 WORK_LANE = Job("sites.lane", "site-pages")
-DOCUMENT_NOT_SCANNED = Failure(
-    "document_not_scanned", "A linked document. Set include_documents to have it scanned.", "discovery"
-)
 _LOOKUP_BATCH = 400
 
 
@@ -91,37 +92,47 @@ class Crawl:
         self.site.credits, page.credits = total, credits
         return True
 
+    def omit(self, page: SitePage, why: Failure) -> None:
+        self.move(page, "skipped", why)
+        self._warn_of(why)
+
+    def retype(self, page: SitePage, asset_type: AssetType) -> None:
+        """Its bytes have shown it to be something else than its name suggested."""
+        if not page.external:
+            change = (asset_type == "url") - (page.asset_type == "url")
+            self.site.page_count += change
+            self.site.document_count -= change
+        page.asset_type = asset_type
+
     def admit(self, found: Candidates, referrer: SitePage | None = None) -> None:
         """Adds the URLs that are new, as far as the bounds and the credits go."""
         self.warn(*found.warnings)
-        keys = {url: key_of(url) for url in found.urls}
+        keys = {url: key_of(scope_of(url, external=each.external)) for url, each in found.urls.items()}
         known = self._known(keys.values(), referrer)
         new = [url for url, key in keys.items() if key not in known]
+        if referrer and new and (endless := endless_links(referrer.url, new, self._original_of(referrer))):
+            self.warn("endless_paths_capped")
+            new = [url for url in new if url not in endless]
         if not new:
             return
         depth = referrer.depth + 1 if referrer else 0
         if depth > MAX_LINK_DEPTH:
             self.warn("link_depth_reached")
             return
-        ceiling, variants, rows = ledger.ceiling(self.db, self.scan.id), Counter[str](), []
+        ceiling, taken, rows = ledger.ceiling(self.db, self.scan.id), Counter[str](), []
         for url in new:
-            kind = found.urls[url]
-            scanned = kind == "url" or self.target.include_documents
-            credits = sum(price(self.db.settings, kind).values()) if scanned else 0
-            if kind == "url" and "?" in url and not self._takes_variant(keys[url], variants, linked=bool(referrer)):
+            candidate = found.urls[url]
+            calendar = calendar_of(url) if candidate.is_page else None
+            credits = 0 if candidate.omission else sum(price(self.db.settings, candidate.asset_type).values())
+            if candidate.is_page and "?" in url and not self._takes_variant(keys[url], taken, linked=bool(referrer)):
                 self.warn("query_variants_capped")
-            elif (self.site.page_count if kind == "url" else self.site.document_count) >= self.target.max_pages:
-                self.warn("max_pages_reached" if kind == "url" else "max_documents_reached")
-            elif ceiling is not None and self.site.credits + credits > ceiling:
+            elif calendar and referrer and referrer.calendar == calendar and not self._takes_date(calendar, taken):
+                self.warn("calendar_capped")
+            elif ceiling is not None and credits and self.site.credits + credits > ceiling:
                 self.warn("credits_exhausted")
-            else:
-                row = {
-                    "url": url,
-                    "url_key": keys[url],
-                    "depth": depth,
-                    "linked_from": [referrer.url] if referrer else [],
-                }
-                rows.append(row | self._enrol(kind, credits, scanned))
+            elif self._takes_another(candidate):
+                row = {"url": url, "url_key": keys[url], "depth": depth, "calendar": calendar}
+                rows.append(row | {"linked_from": [referrer.url] if referrer else []} | self._enrol(candidate, credits))
         self.db.create_missing(SitePage, rows)
 
     def staff(self) -> None:
@@ -156,24 +167,48 @@ class Crawl:
     def _queued(self) -> tuple[ColumnElement[bool], ...]:
         return SitePage.scan_id == self.scan.id, SitePage.status == "queued"
 
-    def _enrol(self, kind: AssetType, credits: int, scanned: bool) -> dict[str, object]:
-        status = "queued" if scanned else "skipped"
-        self.site.page_count += kind == "url"
-        self.site.document_count += kind != "url"
+    def _warn_of(self, omission: Failure) -> None:
+        if warning := WARNING_OF.get(omission.code):
+            self.warn(warning)
+
+    def _takes_another(self, candidate: Candidate) -> bool:
+        """Counts it against its bound, or warns that the bound is reached."""
+        warning: SiteWarning
+        if candidate.omission not in (None, DOCUMENT_NOT_SCANNED):
+            counter, bound, warning = "listed_count", MAX_LISTED_ONLY, "document_list_capped"
+        elif candidate.is_page and not candidate.external:
+            counter, bound, warning = "page_count", self.target.max_pages, "max_pages_reached"
+        else:
+            counter, bound, warning = "document_count", self.target.max_pages, "max_documents_reached"
+        if getattr(self.site, counter) >= bound:
+            self.warn(warning)
+            return False
+        setattr(self.site, counter, getattr(self.site, counter) + 1)
+        return True
+
+    def _enrol(self, candidate: Candidate, credits: int) -> dict[str, object]:
+        status = "skipped" if candidate.omission else "queued"
         self.site.credits += credits
         self.count("discovered", 1)
         self.count(status, 1)
-        if not scanned:
-            self.warn("documents_not_scanned")
+        if candidate.omission:
+            self._warn_of(candidate.omission)
         return {
             "id": new_id("pag"),
             "scan_id": self.scan.id,
             "number": self.counters.discovered,
-            "asset_type": kind,
+            "asset_type": candidate.asset_type,
+            "external": candidate.external,
             "status": status,
             "credits": credits,
-            "failure": None if scanned else DOCUMENT_NOT_SCANNED,
+            "failure": candidate.omission,
         }
+
+    def _original_of(self, page: SitePage) -> str | None:
+        """The page that led to this one, if they are the same bytes."""
+        keys = [key_of(scope_of(url)) for url in page.linked_from[:1]]
+        same = SitePage.url_key.in_(keys) & (SitePage.sha256 == page.sha256)
+        return self.db.scalar(select(SitePage.url).where(SitePage.scan_id == self.scan.id, same))
 
     def _known(self, keys: Iterable[str], referrer: SitePage | None) -> set[str]:
         """Also notes the referrer on the documents and dead links among them."""
@@ -200,3 +235,10 @@ class Crawl:
             counts[path] = self.db.scalars(select(func.count()).where(SitePage.scan_id == self.scan.id, siblings)).one()
         counts[path] += 1
         return counts[path] <= (MAX_LINKED_VARIANTS if linked else MAX_LISTED_VARIANTS)
+
+    def _takes_date(self, calendar: str, counts: Counter[str]) -> bool:
+        if calendar not in counts:
+            query = select(func.count()).where(SitePage.scan_id == self.scan.id, SitePage.calendar == calendar)
+            counts[calendar] = self.db.scalars(query).one()
+        counts[calendar] += 1
+        return counts[calendar] <= min(MAX_CALENDAR_PAGES, self.target.max_pages // 4)

@@ -1,18 +1,18 @@
 """The first job of a site scan: survey the site, reserve its pages, and start page work."""
 
-from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
+from preflight.platform import clock
 from preflight.platform.failures import ScanFailure
 from preflight.platform.jobs import Handler
 from preflight.platform.runtime import Runtime
 from preflight.reports.assembly import moved
+from preflight.scans.examiners import examiner_for
 from preflight.scans.jobs import DISCOVER_SITE
-from preflight.scans.lifecycle import advance, fail_scan, give_up, lock_open_scan, login_for, private_input
+from preflight.scans.lifecycle import advance, fail_scan, give_up, lock_open_scan, private_input
 from preflight.scans.tables import Scan
 from preflight.sites.crawl import Crawl
-from preflight.sites.fetching import Fetcher
 from preflight.sites.survey import Survey, survey_site
 from preflight.sites.tables import Site
 from preflight.sites.territory import Candidates
@@ -27,11 +27,11 @@ def discover(bench: Workbench, scan_id: str) -> None:
         scan = db.get(Scan, scan_id)
         if scan is None or scan.target is None or scan.status not in ("queued", "fetching"):
             return
-        login = login_for(scan.target.url, private_input(db, scan))
+        private = private_input(db, scan)
     advance(runtime, scan_id, "fetching")
     try:
-        with bench.watch(scan_id) as stop, closing(Fetcher(runtime.settings.scan_egress(), login, stop)) as fetcher:
-            survey = survey_site(scan.target, fetcher)
+        with examiner_for(bench, scan, private) as examiner:
+            survey = survey_site(scan.target, scan.plan, examiner.fetcher)
     except ScanFailure as failure:
         fail_scan(runtime, scan_id, failure, only_while=("queued", "fetching"))
         return
@@ -60,6 +60,7 @@ def _admit(runtime: Runtime, scan_id: str, survey: Survey, batch: Candidates) ->
                 scan_id=scan_id,
                 origin=survey.origin,
                 robots=survey.robots,
+                robots_read_at=clock.now(),
                 crawl_delay_ms=round(survey.crawl_delay * 1000),
                 follows_links=survey.follows_links,
             )

@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 from sqlalchemy import func, select, update
 
-from preflight.assessment.records import BaselineChanges
 from preflight.assessment.risk import site_risk_score
 from preflight.assessment.suppressions import Suppressor
 from preflight.engines.contract import Limitation
@@ -25,6 +24,7 @@ from preflight.scans.jobs import FINISH_SITE
 from preflight.scans.lifecycle import CANCELLED_BY_USER, advance, fail_scan, give_up, lock_open_scan
 from preflight.scans.sealing import Ending, seal
 from preflight.scans.tables import Scan
+from preflight.sites.baselines import site_changes
 from preflight.sites.bounds import limitation_of
 from preflight.sites.crawl import Crawl
 from preflight.sites.groups import BATCH, StoredGroups
@@ -48,24 +48,25 @@ def finish_site(bench: Workbench, scan_id: str) -> None:
         compared = extent_of(db, baseline_id) is not None
     total = SiteSum(bench, scan, Suppressor(crawl.site.closed_with or (), scan.record.asset_key), compared=compared)
     total.add_all_pages()
-    for limitation in _limitations(scan, progress, lost_baseline=bool(baseline_id) and not compared):
+    for limitation in _limitations(scan, progress, total.omitted, lost_baseline=bool(baseline_id) and not compared):
         total.tally.limit(limitation)
     verdict = replace(total.tally.verdict(), risk_score=site_risk_score(total.risks))
     if not _store_groups(bench, scan_id, total.groups.rows(scan_id)):
         return
     if not (record := advance(runtime, scan_id, "reporting")):
         return
-    counts = (total.baseline_states[state] for state in ("new", "recurring", "resolved", "not_compared"))
-    record = _ended(
-        scan, judged(record, verdict, BaselineChanges(baseline_id, *counts) if baseline_id and compared else None)
-    )
+    pages = _Yielding(bench, StoredPages(runtime, scan_id))
+    extent, changes = site_extent(verdict.coverage, pages, progress), None
+    if baseline_id and compared:
+        with runtime.read() as db:
+            changes = site_changes(db, baseline_id, extent, total.baseline_states)
+    record = _ended(scan, judged(record, verdict, changes))
     report = replace(
         report_of_verdict(record, verdict, scan.legal),
         findings=_Yielding(bench, StoredFindings(runtime, scan_id)),
-        pages=_Yielding(bench, StoredPages(runtime, scan_id)),
+        pages=pages,
         issue_groups=_Yielding(bench, StoredGroups(runtime, scan_id)),
     )
-    extent = site_extent(verdict.coverage, report.pages, progress)
     seal(runtime, scan, Ending(report, extent, verdict.suppressions, total.charges))
 
 
@@ -92,8 +93,10 @@ def _close(runtime: Runtime, scan_id: str) -> Crawl | None:
         return crawl
 
 
-def _limitations(scan: Scan, progress: SiteProgress, *, lost_baseline: bool) -> Iterator[Limitation]:
-    yield from map(limitation_of, progress.warnings)
+def _limitations(
+    scan: Scan, progress: SiteProgress, omitted: dict[str, list[str]], *, lost_baseline: bool
+) -> Iterator[Limitation]:
+    yield from (limitation_of(warning, tuple(omitted.get(warning, ()))) for warning in progress.warnings)
     if count := progress.counters.failed:
         yield Limitation("pages_failed", f"Pages that could not be scanned: {count}. Each gives its cause.", True)
     if scan.stopping:

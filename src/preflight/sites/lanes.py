@@ -4,26 +4,36 @@ So a site never holds more than a few jobs, and other tenants' jobs get their tu
 """
 
 import secrets
-import threading
 import time
-from contextlib import closing
+from dataclasses import replace
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
+from preflight.assessment.records import PageRef
+from preflight.engines.contract import FetchedPage
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.examining import Examiner
+from preflight.pipeline.fetching import Fetcher
+from preflight.pipeline.judging import Judgement, judge
+from preflight.pipeline.sources import Url
 from preflight.platform import clock
-from preflight.platform.failures import ScanFailure
+from preflight.platform.failures import FetchFailure, ScanFailure
 from preflight.platform.jobs import Handler
-from preflight.platform.runtime import Db
-from preflight.reports.model import Failure
-from preflight.scans.lifecycle import login_for, private_input
-from preflight.scans.tables import Scan, Target
+from preflight.platform.urls import normalize_url
+from preflight.policy.suppressions import active_suppressor
+from preflight.reports.model import Failure, scope_of
+from preflight.scans.baselines import extent_of
+from preflight.scans.examiners import examiner_for
+from preflight.scans.lifecycle import private_input
+from preflight.scans.tables import Scan
+from preflight.sites.baselines import baseline_at
 from preflight.sites.crawl import WORK_LANE, Crawl
-from preflight.sites.fetching import Fetcher
-from preflight.sites.judging import Judge
-from preflight.sites.recording import record_document, record_failure, record_scan
+from preflight.sites.omissions import DISALLOWED
+from preflight.sites.recording import record_failure, record_scan
+from preflight.sites.robots import OtherOrigins, fetch_robots, is_stale
 from preflight.sites.tables import Site, SitePage
 from preflight.sites.territory import Candidates, Territory
-from preflight.sites.visits import FoundDocument, Scanned, Visit, Visitor
+from preflight.sites.traps import calendar_of
 from preflight.workbench import Workbench
 
 PAGES_PER_TURN = 50
@@ -37,77 +47,122 @@ def work_lane(bench: Workbench, scan_id: str, token: str) -> None:
         scan, site = db.get(Scan, scan_id), db.get(Site, scan_id)
         if scan is None or scan.target is None or scan.ended_at or site is None or token not in site.lanes:
             return
-        login = login_for(scan.target.url, private_input(db, scan))
-        lane = _Lane(db, bench, scan, scan.target, site, token)
-    policy = bench.runtime.settings.scan_egress()
-    with (
-        bench.watch(scan_id) as stop,
-        bench.engines.web.session(policy, viewport=scan.target.viewport, login=login) as session,
-        closing(Fetcher(policy, login, stop)) as fetcher,
-    ):
-        lane.work(Visitor(bench, scan, scan.target, session, fetcher, stop), stop)
+        private, robots = private_input(db, scan), site.robots
+    with examiner_for(bench, scan, private) as examiner:
+        if is_stale(site.robots_read_at or scan.created_at):
+            robots = _read_robots_again(bench, site, examiner.fetcher)
+        territory = Territory(scan.target, scan.plan, site.origin, robots, has_login=bool(examiner.access.login))
+        _Lane(bench, scan, site, token, territory, examiner).work()
     _close_lane(bench, scan_id, token)
 
 
+def _read_robots_again(bench: Workbench, site: Site, fetcher: Fetcher) -> str:
+    """RFC 9309 lets a crawler keep its copy while the file cannot be reached."""
+    try:
+        robots = fetch_robots(site.origin, fetcher)
+    except ScanFailure:
+        robots = site.robots
+    with bench.runtime.write() as db:
+        db.change(update(Site).where(Site.scan_id == site.scan_id).values(robots=robots, robots_read_at=clock.now()))
+    return robots
+
+
 class _Lane:
-    def __init__(self, db: Db, bench: Workbench, scan: Scan, target: Target, site: Site, token: str) -> None:
+    def __init__(
+        self, bench: Workbench, scan: Scan, site: Site, token: str, territory: Territory, examiner: Examiner
+    ) -> None:
         self._bench = bench
-        self._scan_id = scan.id
+        self._scan = scan
         self._token = token
         # A frozen worker may wake while another runs the same job.
         self._claim = token + secrets.token_hex(8)
         self._follows_links = site.follows_links
-        self._territory = Territory(target, site.origin, site.robots)
-        self._judge = Judge(db, scan)
+        self._territory = territory
+        self._examiner = examiner
+        self._other_origins = OtherOrigins(examiner.fetcher)
+        with bench.runtime.read() as db:
+            self._suppressor = active_suppressor(db, scan.project_id, scan.environment, scan.record.asset_key)
+            self._baseline_extent = extent_of(db, scan.record.options.compare_to_baseline)
         self._admitted: set[str] = set()
         self._pages_left = PAGES_PER_TURN
         self._ends_at = time.monotonic() + SECONDS_PER_TURN
 
-    def work(self, visitor: Visitor, stop: threading.Event) -> None:
+    def work(self) -> None:
         step = self._take(recovering=True)
         while step is not None:
             self._bench.give_way()
             if isinstance(step, SitePage):
-                step = self._record_and_take(step, visitor.visit(step.url, step.asset_type))
+                step = self._record_and_take(step, self._examine(step))
             else:
-                step = None if stop.wait(step) else self._take()
+                step = None if self._examiner.cancel.wait(step) else self._take()
+
+    def _examine(self, page: SitePage) -> Examined | ScanFailure:
+        source = Url(
+            page.url,
+            self._scan.target.wait if self._scan.target else None,
+            crawled=True,
+            documents=self._territory.documents,
+            named_as_document=page.asset_type != "url" or page.external,
+        )
+        try:
+            # The rules may have changed since the page was found.
+            if not (self._other_origins.allow if page.external else self._territory.allowed_by_robots)(page.url):
+                raise FetchFailure(DISALLOWED.code, DISALLOWED.message)
+            examined = self._examiner.examine(source, self._scan.plan)
+            return replace(examined, final_url=_in_normal_form(examined.final_url or page.url))
+        except ScanFailure as failure:
+            return failure
+
+    def _judge(self, page: SitePage, examined: Examined) -> Judgement:
+        # A document may be served from anywhere, so its link names it.
+        url = examined.final_url if examined.fetched and examined.final_url else page.url
+        scope, baseline_id = scope_of(url, external=page.external), self._scan.record.options.compare_to_baseline
+        baseline = None
+        if baseline_id and self._baseline_extent:
+            with self._bench.runtime.read() as db:
+                baseline = baseline_at(db, baseline_id, self._baseline_extent, scope)
+        judgement = judge(
+            examined, self._scan.plan, suppressor=self._suppressor, baseline=baseline, url=url, scope=scope
+        )
+        for finding in judgement.findings:
+            finding.page = PageRef(page.id, page.url)
+        return judgement
 
     def _take(self, *, recovering: bool = False) -> SitePage | float | None:
         with self._bench.runtime.write() as db:
-            if not (crawl := Crawl.lock(db, self._scan_id)):
+            if not (crawl := Crawl.lock(db, self._scan.id)):
                 return None
             # A worker's death is not the page's fault, so it is not one of its attempts.
             for page in _held_by(crawl, self._token) if recovering else ():
                 crawl.move(page, "queued")
             return self._next(crawl)
 
-    def _record_and_take(self, claimed: SitePage, visit: Visit) -> SitePage | float | None:
-        judgement = self._judge.judge(claimed, visit) if isinstance(visit, Scanned) else None
-        links = self._new_links(visit)
+    def _record_and_take(self, claimed: SitePage, outcome: Examined | ScanFailure) -> SitePage | float | None:
+        judgement = self._judge(claimed, outcome) if isinstance(outcome, Examined) else None
+        links = self._new_links(outcome.fetched if isinstance(outcome, Examined) else None)
         with self._bench.runtime.write() as db:
-            crawl, page = Crawl.lock(db, self._scan_id), db.get(SitePage, claimed.id)
+            crawl, page = Crawl.lock(db, self._scan.id), db.get(SitePage, claimed.id)
             if crawl is None or page is None or page.claim != self._claim:
                 return None
             if crawl.site.crawl_delay_ms:
                 crawl.pause(crawl.site.crawl_delay_ms / 1000)
-            if isinstance(visit, ScanFailure):
-                record_failure(crawl, page, visit)
-            elif isinstance(visit, FoundDocument):
-                record_document(crawl, page, visit)
-            elif judgement and record_scan(crawl, page, visit, judgement, self._territory):
+            if isinstance(outcome, ScanFailure):
+                record_failure(crawl, page, outcome, self._territory)
+            elif judgement and record_scan(crawl, page, outcome, judgement, self._territory):
                 crawl.admit(links, page)
-                self._admitted.update(url for url, kind in links.urls.items() if kind == "url")
+                self._admitted.update(url for url, each in links.urls.items() if each.is_page and not calendar_of(url))
                 crawl.staff()
             return self._next(crawl)
 
-    def _new_links(self, visit: Visit) -> Candidates:
+    def _new_links(self, fetched: FetchedPage | None) -> Candidates:
         found = Candidates()
-        if isinstance(visit, Scanned) and visit.result.fetched:
-            for link in dict.fromkeys(visit.result.fetched.links):
-                if link not in self._admitted:
-                    self._territory.consider(link, "link", found)
+        for link in fetched.sign_out_links if fetched else ():
+            self._territory.consider(link, "sign_out_link", found)
+        for link in dict.fromkeys(fetched.links if fetched else ()):
+            if link not in self._admitted:
+                self._territory.consider(link, "link", found)
         if not self._follows_links:
-            found.urls = {url: kind for url, kind in found.urls.items() if kind != "url"}
+            found.urls = {url: each for url, each in found.urls.items() if each.external or not each.is_page}
         return found
 
     def _next(self, crawl: Crawl) -> SitePage | float | None:
@@ -124,6 +179,13 @@ class _Lane:
                 step = wait
         crawl.save()
         return step
+
+
+def _in_normal_form(url: str) -> str:
+    try:
+        return normalize_url(url)
+    except ValueError as error:
+        raise FetchFailure("fetch_failed", f"The URL that it redirects to {error}.") from error
 
 
 def _held_by(crawl: Crawl, token: str) -> list[SitePage]:

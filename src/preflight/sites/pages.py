@@ -7,6 +7,7 @@ from typing import Literal
 from sqlalchemy import select
 
 from preflight.assessment.records import Finding
+from preflight.pipeline.judging import verdict_of
 from preflight.platform.errors import conflict, not_found
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db, Runtime
@@ -19,7 +20,6 @@ from preflight.scans.results import Download
 from preflight.scans.sealing import store_report
 from preflight.scans.tables import Artifact, FindingRow, Scan
 from preflight.sites.groups import with_examples
-from preflight.sites.judging import page_verdict
 from preflight.sites.tables import GroupRow, SitePage
 from preflight.tenants.access import Actor
 
@@ -87,7 +87,7 @@ def _page_report(db: Db, scan: Scan, page: SitePage) -> Report:
     findings = list(db.scalars(query))
     if page.checked is None or scan.target is None:
         raise not_found("page")
-    verdict = page_verdict(scan, page.asset_type, findings, page.checked)
+    verdict = verdict_of(scan.plan, page.asset_type, [(findings, replace(page.checked, scope=""))])
     asset = url_summary(page.url, scan.target.viewport) | {"type": page.asset_type, "final_url": page.final_url or ""}
     record = replace(scan.record, kind="single", site=None, asset=asset, asset_key=page.url, failure=None)
     # The gate is the whole site's, and says nothing of one page.

@@ -1,88 +1,126 @@
-"""Writes down how a visit went. The caller holds the crawl's lock and the page's claim."""
+"""Writes down how a page's examination went. The caller holds the crawl's lock and the page's claim."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from sqlalchemy import select
 
+from preflight.engines.contract import FetchedPage
+from preflight.engines.registry import find_rule
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.fetching import MAX_ATTEMPTS, pause_after
+from preflight.pipeline.judging import Judgement
+from preflight.pipeline.sources import DocumentFound
 from preflight.platform import clock
 from preflight.platform.failures import FetchFailure, ScanFailure
-from preflight.platform.urls import path_of
+from preflight.platform.urls import normalize_url, path_of
 from preflight.reports.model import Failure
 from preflight.scans.findings import store_findings
-from preflight.sites.bounds import MAX_ATTEMPTS
-from preflight.sites.crawl import DOCUMENT_NOT_SCANNED, Crawl
-from preflight.sites.fetching import pause_after
-from preflight.sites.judging import Judgement
+from preflight.sites import omissions
+from preflight.sites.crawl import Crawl
 from preflight.sites.tables import SitePage
 from preflight.sites.territory import Territory, key_of
-from preflight.sites.visits import FoundDocument, Scanned
 from preflight.usage.prices import price
 
 _GONE = {404: "not_found", 410: "gone"}
-_NOTHING_TO_SCAN = ("not_html", "not_a_document")
+_NOTHING_TO_SCAN = ("not_html", omissions.DISALLOWED.code)
+_PENDING = ("queued", "active")
 
 
-def record_failure(crawl: Crawl, page: SitePage, error: ScanFailure) -> None:
+def record_failure(crawl: Crawl, page: SitePage, error: ScanFailure, territory: Territory) -> None:
     if error.status == "cancelled":
         crawl.move(page, "queued")
         return
     page.attempts += 1
+    if isinstance(error, DocumentFound):
+        crawl.retype(page, error.asset_type or "url")
+        omission = error.asset_type and territory.omission_of(error.asset_type)
+        crawl.omit(page, omission or omissions.unsupported_document(error.message))
+        return
     fetch = error if isinstance(error, FetchFailure) else None
     status = fetch.http_status if fetch else None
     failure = Failure(_GONE.get(status or 0, error.code), error.message, "fetching" if fetch else "scanning")
     transient = fetch.transient if fetch else error.status in ("timed_out", "engine_failed")
     if status in (429, 503):
         crawl.pause(pause_after(fetch, page.attempts))
+    if fetch and fetch.code == "login_required":
+        page.final_url = fetch.final_url
     if status in _GONE or error.code in _NOTHING_TO_SCAN:
         crawl.move(page, "skipped", failure)
     elif transient and page.attempts < MAX_ATTEMPTS:
-        page.not_before = clock.now() + timedelta(seconds=pause_after(fetch, page.attempts))
-        crawl.move(page, "queued")
+        _try_later(crawl, page, pause_after(fetch, page.attempts))
     else:
         crawl.move(page, "failed", failure)
 
 
-def record_document(crawl: Crawl, page: SitePage, found: FoundDocument) -> None:
-    page.asset_type = found.asset_type
-    crawl.site.page_count -= 1
-    crawl.site.document_count += 1
-    if crawl.target.include_documents:
-        crawl.move(page, "queued")
-    else:
-        crawl.move(page, "skipped", DOCUMENT_NOT_SCANNED)
-        crawl.warn("documents_not_scanned")
-
-
-def record_scan(crawl: Crawl, page: SitePage, visit: Scanned, judgement: Judgement, territory: Territory) -> bool:
+def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Judgement, territory: Territory) -> bool:
     """True when the page counts as scanned."""
+    [checked], fetched = judgement.checked, examined.fetched
     page.attempts += 1
-    page.final_url = visit.final_url
-    address = visit.address
-    if reason := _reason_to_skip(crawl, page, address, territory):
+    page.final_url = examined.final_url
+    original = _canonical_page(crawl, page, fetched, territory) if fetched else None
+    if original and original.status in _PENDING and page.attempts == 1:
+        _try_later(crawl, page, 1)
+        return False
+    reason = _reason_to_skip(crawl, page, examined, checked.scope, territory)
+    if original and fetched and original.content_digest == fetched.content_digest:
+        reason = "duplicate", "It is a copy of the page that it names as canonical."
+    if reason:
         crawl.move(page, "skipped", Failure(*reason, "fetching"))
         return False
-    if not crawl.charge(page, sum(price(crawl.db.settings, visit.asset_type, visit.pages).values())):
+    if not crawl.charge(page, sum(price(crawl.db.settings, examined.asset_type, examined.pages).values())):
         crawl.move(page, "skipped", Failure("quota_exceeded", "The month's credits did not cover it.", "scanning"))
         return False
     crawl.move(page, "completed")
-    page.asset_type, page.sha256, page.scope_key = visit.asset_type, visit.sha256, key_of(address)
-    page.layouts = visit.result.layouts or None
-    for name in ("checked", "result", "risk_score", "summary", "unchecked_rules", "resolved"):
-        setattr(page, name, getattr(judgement, name))
-    store_findings(crawl.db, crawl.scan.id, judgement.findings, start=page.positions.start, scope=path_of(address))
+    crawl.retype(page, examined.asset_type)
+    verdict, shallow = judgement.verdict, crawl.scan.plan.depth == "standard"
+    page.sha256, page.scope_key, page.layouts = examined.sha256, key_of(checked.scope), examined.layouts or None
+    page.content_digest = fetched.content_digest if fetched else None
+    page.checked, page.result, page.risk_score, page.summary = (
+        checked,
+        verdict.result,
+        verdict.risk_score,
+        verdict.summary,
+    )
+    page.unchecked_rules = [each for each in checked.unchecked_rules if not (shallow and _is_probe(each))]
+    page.resolved = judgement.changes.resolved if judgement.changes else 0
+    store_findings(crawl.db, crawl.scan.id, judgement.findings, start=page.positions.start, scope=checked.scope)
     return True
 
 
-def _reason_to_skip(crawl: Crawl, page: SitePage, url: str, territory: Territory) -> tuple[str, str] | None:
-    if not territory.holds(url):
-        return "redirected_off_site", "It redirects to another site."
-    ours, key = SitePage.scan_id == crawl.scan.id, key_of(url)
+def _try_later(crawl: Crawl, page: SitePage, seconds: float) -> None:
+    page.not_before = clock.now() + timedelta(seconds=seconds)
+    crawl.move(page, "queued")
+
+
+def _is_probe(rule_id: str) -> bool:
+    rule = find_rule(rule_id)
+    return rule is not None and rule.depth == "full"
+
+
+def _canonical_page(crawl: Crawl, page: SitePage, fetched: FetchedPage, territory: Territory) -> SitePage | None:
+    """The other page of this scan that this one names as its original. Many sites name a wrong one, so the caller
+    compares their content."""
+    with suppress(ValueError):
+        url = normalize_url(fetched.canonical_url or "")
+        if territory.holds(url) and url not in (page.url, page.final_url):
+            query = select(SitePage).where(SitePage.scan_id == crawl.scan.id, SitePage.url_key == key_of(path_of(url)))
+            return crawl.db.scalar(query)
+    return None
+
+
+def _reason_to_skip(
+    crawl: Crawl, page: SitePage, examined: Examined, scope: str, territory: Territory
+) -> tuple[str, str] | None:
+    ours, key = SitePage.scan_id == crawl.scan.id, key_of(scope)
     twins = [select(SitePage.id).where(ours, SitePage.scope_key == key)]
+    url = examined.final_url if examined.fetched and examined.final_url else page.url
+    if examined.fetched and not territory.holds(url):
+        return "redirected_off_site", "It leads to a page of another site."
     if url != page.url:
         if not (territory.chosen(url) and territory.allowed_by_robots(url)):
             return "redirected_out_of_scope", "It redirects to a page that robots.txt or this scan leaves out."
-        pending = SitePage.status.in_(("queued", "active"))
-        twins.append(select(SitePage.id).where(ours, SitePage.url_key == key, pending))
+        twins.append(select(SitePage.id).where(ours, SitePage.url_key == key, SitePage.status.in_(_PENDING)))
     if any(crawl.db.scalar(query) for query in twins):
         return "duplicate", "Another URL of this scan leads to the same page."
     return None

@@ -1,18 +1,19 @@
 """Adds up a closed site scan, a page at a time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import undefer
 
-from preflight.assessment.findings import Checked
+from preflight.assessment.checked import Checked
 from preflight.assessment.records import Finding
 from preflight.assessment.suppressions import Suppressor
 from preflight.assessment.tally import Tally
+from preflight.pipeline.judging import verdict_of
 from preflight.scans.findings import among
 from preflight.scans.tables import FindingRow, Scan
 from preflight.sites.groups import Grouper
-from preflight.sites.judging import page_verdict
+from preflight.sites.omissions import WARNING_OF
 from preflight.sites.tables import SitePage
 from preflight.standards.kinds import DOCUMENT_TYPES
 from preflight.usage.prices import Charges, Component
@@ -29,6 +30,8 @@ class SiteSum:
         self.risks: list[int] = []
         self.baseline_states: Counter[str] = Counter()
         self.charges: Charges = {}
+        # The documents that were not scanned, by the warning that says why.
+        self.omitted: defaultdict[str, list[str]] = defaultdict(list)
         self._bench = bench
         self._scan = scan
         self._suppressor = suppressor
@@ -41,6 +44,8 @@ class SiteSum:
             self._bench.give_way()
             if page.checked:
                 self._add(page, page.checked)
+            elif page.failure and (warning := WARNING_OF.get(page.failure.code)):
+                self.omitted[warning].append(page.url)
 
     def _add(self, page: SitePage, checked: Checked) -> None:
         query = select(FindingRow.position, FindingRow.finding).where(among(self._scan.id, page.positions))
@@ -51,6 +56,7 @@ class SiteSum:
         for position, finding in findings.items():
             self.groups.add(page.number, position, finding)
             self.baseline_states[finding.baseline_state] += 1
+            self.baseline_states["grown"] += finding.grown_from is not None
         self.baseline_states["resolved"] += page.resolved
         self.risks.append(page.risk_score or 0)
         component: Component = "web_pages" if page.asset_type == "url" else "document_pages"
@@ -58,15 +64,12 @@ class SiteSum:
 
     def _suppress_anew(self, page: SitePage, findings: dict[int, Finding], checked: Checked) -> None:
         """The suppressions that count are those active when the scan ends, which may be days after this page."""
-        changed, address = {}, page.present().address
-        for position, finding in findings.items():
-            before = finding.suppression
-            self._suppressor.apply(finding, address)
-            if finding.suppression != before:
-                changed[position] = finding
+        before = {position: finding.suppression for position, finding in findings.items()}
+        self._suppressor.apply(list(findings.values()), page.present().address)
+        changed = {position: each for position, each in findings.items() if each.suppression != before[position]}
         if not changed:
             return
-        verdict = page_verdict(self._scan, page.asset_type, list(findings.values()), checked)
+        verdict = verdict_of(self._scan.plan, page.asset_type, [(list(findings.values()), checked)])
         page.risk_score = verdict.risk_score
         figures = {"result": verdict.result, "risk_score": verdict.risk_score, "summary": verdict.summary}
         with self._bench.runtime.write() as db:

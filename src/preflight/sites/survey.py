@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urljoin
 
+from preflight.assessment.plan import Plan
+from preflight.pipeline.fetching import Fetched, Fetcher, gunzipped
+from preflight.pipeline.sign_in import require_no_redirect_to_sign_in
 from preflight.platform.failures import FetchFailure, ScanFailure, rejected
 from preflight.platform.urls import normalize_url, origin_of
 from preflight.scans.tables import Target
 from preflight.sites import bounds
-from preflight.sites.fetching import Fetched, Fetcher, gunzipped
-from preflight.sites.sitemaps import Sitemap, decoded, parse_sitemap
-from preflight.sites.territory import ROBOT_NAME, Candidates, Territory
-from preflight.sites.visits import login_failure
+from preflight.sites.omissions import DOCUMENT_NOT_SCANNED
+from preflight.sites.robots import ROBOT_NAME, fetch_robots
+from preflight.sites.sitemaps import Sitemap, parse_sitemap
+from preflight.sites.territory import Candidate, Candidates, Territory
 
 Method = Literal["explicit_sitemap", "robots_sitemap", "default_sitemap", "crawl"]
 
@@ -27,14 +30,13 @@ class Survey:
     found: Candidates
 
 
-def survey_site(target: Target, fetcher: Fetcher) -> Survey:
+def survey_site(target: Target, plan: Plan, fetcher: Fetcher) -> Survey:
     """Raises ScanFailure when there is nothing to scan."""
     root, root_failure = _fetch_root(target.url, fetcher)
-    if wall := login_failure(target.url, root.url):
-        raise wall
+    require_no_redirect_to_sign_in(target.url, root.url)
     origin, found = origin_of(root.url), Candidates()
-    robots = _fetch_robots(origin, fetcher)
-    territory = Territory(target, origin, robots)
+    robots = fetch_robots(origin, fetcher)
+    territory = Territory(target, plan, origin, robots, has_login=fetcher.login is not None)
     delay = float(territory.robots.crawl_delay(ROBOT_NAME) or 0)
     reader = _SitemapReader(target, territory, fetcher, found, delay)
     method = reader.read_first_usable(root)
@@ -48,7 +50,7 @@ def survey_site(target: Target, fetcher: Fetcher) -> Survey:
     start = f"{origin}/" if reader.root_is_sitemap else root.url
     # A crawl has to begin somewhere, so its first page is scanned even where `include` leaves it out.
     if follows and not root_failure and territory.allowed_by_robots(start):
-        found.urls = {start: "url", **found.urls}
+        found.urls = {start: Candidate(), **found.urls}
     if not found.urls:
         raise rejected(
             "robots_disallowed",
@@ -65,19 +67,6 @@ def _fetch_root(url: str, fetcher: Fetcher) -> tuple[Fetched, FetchFailure | Non
         if failure.http_status is None or failure.final_url is None:
             raise
         return Fetched(failure.final_url, "", b"", whole=True), failure
-
-
-def _fetch_robots(origin: str, fetcher: Fetcher) -> str:
-    """RFC 9309: a missing file allows all, and one that cannot be reached allows nothing."""
-    try:
-        robots = fetcher.get_patiently(f"{origin}/robots.txt", bounds.MAX_ROBOTS_BYTES)
-    except FetchFailure as failure:
-        if not failure.transient and (failure.http_status or 0) < 500:
-            return ""
-        message = f"The site's robots.txt could not be read, which forbids a crawl. {failure.message}"
-        raise FetchFailure("robots_unreachable", message) from failure
-    text = decoded(robots.body).replace("\0", "")
-    return text if robots.whole else text.rpartition("\n")[0]
 
 
 class _SitemapReader:
@@ -99,13 +88,17 @@ class _SitemapReader:
             self.root_is_sitemap = True
             self._seen.add(root.url)
             self._read_all(self._take(explicit, root.url), depth=1)
-            if self._found.urls:
+            if self._has_work():
                 return "explicit_sitemap"
         self._read_all([urljoin(origin, each) for each in self._territory.robots.sitemaps])
-        if self._found.urls:
+        if self._has_work():
             return "robots_sitemap"
         self._read_all([f"{origin}/sitemap.xml"], guessed=True)
-        return "default_sitemap" if self._found.urls else "crawl"
+        return "default_sitemap" if self._has_work() else "crawl"
+
+    def _has_work(self) -> bool:
+        """A sitemap that lists nothing to scan would leave the site's pages unseen."""
+        return any(each.omission is None for each in self._found.urls.values())
 
     def _read_all(self, addresses: list[str], depth: int = 0, *, guessed: bool = False) -> None:
         waiting, warnings = deque((each, depth) for each in addresses), self._found.warnings
@@ -138,7 +131,7 @@ class _SitemapReader:
             return None
 
     def _parse(self, fetched: Fetched) -> Sitemap | None:
-        data = gunzipped(fetched.body, bounds.MAX_SITEMAP_BYTES)
+        data, _ = gunzipped(fetched.body, bounds.MAX_SITEMAP_BYTES)
         self._bytes += len(data)
         sitemap = parse_sitemap(data)
         if sitemap and (not fetched.whole or len(data) > bounds.MAX_SITEMAP_BYTES):
@@ -161,8 +154,10 @@ class _SitemapReader:
     def _count_last(self) -> None:
         urls = self._found.urls
         url = next(reversed(urls))
+        if urls[url].omission not in (None, DOCUMENT_NOT_SCANNED):
+            return
         # Documents are counted under one name, which no page can have.
-        group = url.partition("?")[0] if urls[url] == "url" else ""
+        group = url.partition("?")[0] if urls[url].is_page else ""
         self._variants[group] += 1
         if self._variants[group] > (bounds.MAX_LISTED_VARIANTS if group else self._target.max_pages):
             self._found.warnings.add("query_variants_capped" if group else "max_documents_reached")

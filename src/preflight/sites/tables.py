@@ -1,9 +1,9 @@
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index, String, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, String, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from preflight.assessment.findings import Checked
+from preflight.assessment.checked import Checked
 from preflight.assessment.records import ScanResult, Summary
 from preflight.assessment.suppressions import Suppression
 from preflight.engines.contract import PageLayout
@@ -23,6 +23,8 @@ class Site(ScanPart):
 
     origin: Mapped[str]
     robots: Mapped[str] = mapped_column(deferred=True)
+    # None where 1.0.0b1 read it, which it did as the scan began.
+    robots_read_at: Mapped[datetime | None]
     crawl_delay_ms: Mapped[int]
     follows_links: Mapped[bool]
     # A lane is one job that works through pages. Each has a token, and only those listed here may go on.
@@ -31,6 +33,8 @@ class Site(ScanPart):
     not_before: Mapped[datetime | None]
     page_count: Mapped[int] = mapped_column(default=0)
     document_count: Mapped[int] = mapped_column(default=0)
+    # The documents that this scan could never check, and so only lists. They are not in `document_count`.
+    listed_count: Mapped[int] = mapped_column(default=0, server_default="0")
     credits: Mapped[int] = mapped_column(default=0)
     # Set when page work ends for good: the suppressions that are active at that moment.
     closed_with: Mapped[list[Suppression] | None] = mapped_column(Record(list[Suppression]))
@@ -54,6 +58,11 @@ class SitePage(Table):
     scope_key: Mapped[str | None]
     asset_type: Mapped[AssetType] = mapped_column(String)
     status: Mapped[PageStatus] = mapped_column(String)
+    external: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # What its path has before the date in which it ends.
+    calendar: Mapped[str | None]
+    # Of a page that names a canonical one, as rendered.
+    content_digest: Mapped[str | None]
     # Links followed from a page that discovery gave.
     depth: Mapped[int]
     # While it is active: the lane's token, then that of this run of the lane.

@@ -1,48 +1,68 @@
-"""Which URLs belong to a site scan."""
+"""Which URLs belong to a site scan, and which of them are only listed."""
 
 import hashlib
 import re
 from dataclasses import dataclass, field
 from typing import Literal
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from protego import Protego
 
-from preflight.assessment.globs import url_matches
+from preflight.assessment.globs import is_chosen
+from preflight.assessment.plan import Plan
 from preflight.platform.urls import is_route, normalize_url, origin_of, path_of
+from preflight.reports.model import Failure
 from preflight.scans.tables import Target
+from preflight.sites import omissions
 from preflight.sites.bounds import SiteWarning
+from preflight.sites.robots import ROBOT_NAME
+from preflight.sites.traps import signs_out
+from preflight.standards.kinds import DOCUMENT_TYPES, KINDS, OTHER_DOCUMENTS, kind_named, suffix_of
 from preflight.standards.rules import AssetType
 
-ROBOT_NAME = "Preflight"
 PATH_KEY_LENGTH = 20
-_DOCUMENT = re.compile(r"\.(pdf|docx)$", re.IGNORECASE)
 _NO_PAGE = re.compile(
     r"\.(png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|mp[34]|m4[av]|webm|og[gv]|wav|mov|avi|zip|gz|tgz|bz2|xz|7z|rar|tar"
-    r"|exe|msi|dmg|apk|iso|css|woff2?|ttf|otf|ics|vcf|csv|tsv|txt|xlsx?|pptx?|od[tsp]|doc|rtf|epub)$",
+    r"|exe|msi|dmg|apk|iso|css|woff2?|ttf|otf|ics|vcf|csv|tsv|txt)$",
     re.IGNORECASE,
 )
 
 
-def key_of(normal_url: str) -> str:
-    """Short enough to index, and the same on any host. The variants of one path share its beginning."""
-    path, _, query = path_of(normal_url).partition("?")
+def key_of(scope: str) -> str:
+    """Short enough to index. The variants of one path share its beginning."""
+    path, _, query = scope.partition("?")
     return "".join(hashlib.sha256(part.encode()).hexdigest()[:PATH_KEY_LENGTH] for part in (path, query))
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    # By its name. A document that no engine reads has the type "url".
+    asset_type: AssetType = "url"
+    # Why it is only listed.
+    omission: Failure | None = None
+    external: bool = False
+
+    @property
+    def is_page(self) -> bool:
+        return self.asset_type == "url" and self.omission is None
 
 
 @dataclass(slots=True)
 class Candidates:
-    """URLs of the site in normal form, in the order of their finding."""
+    """URLs in normal form, in the order of their finding."""
 
-    urls: dict[str, AssetType] = field(default_factory=dict)
+    urls: dict[str, Candidate] = field(default_factory=dict)
     warnings: set[SiteWarning] = field(default_factory=set)
 
 
 class Territory:
-    def __init__(self, target: Target, origin: str, robots: str) -> None:
+    def __init__(self, target: Target, plan: Plan, origin: str, robots: str, *, has_login: bool) -> None:
         self.origin = origin
         self.robots = Protego.parse(robots)
+        # The kinds of document that are scanned.
+        self.documents = [each for each in DOCUMENT_TYPES if target.include_documents and plan.fits(each)]
         self._target = target
+        self._has_login = has_login
         host = origin.partition("://")[2]
         # Stale sitemaps and links name the site as it was before it moved.
         self._former_origins = {origin_of(target.url), f"http://{host}"}
@@ -50,34 +70,61 @@ class Territory:
     def holds(self, normal_url: str) -> bool:
         return origin_of(normal_url) == self.origin
 
-    def allowed_by_robots(self, normal_url: str) -> bool:
-        return bool(self.robots.can_fetch(normal_url, ROBOT_NAME))
+    def allowed_by_robots(self, url: str) -> bool:
+        return bool(self.robots.can_fetch(url, ROBOT_NAME))
 
     def chosen(self, normal_url: str) -> bool:
-        target = self._target
-        included = not target.include or any(url_matches(glob, normal_url) for glob in target.include)
-        return included and not any(url_matches(glob, normal_url) for glob in target.exclude)
+        return is_chosen(normal_url, self._target.include, self._target.exclude)
 
-    def consider(self, address: str, source: Literal["sitemap", "link"], found: Candidates) -> None:
+    def omission_of(self, asset_type: AssetType) -> Failure | None:
+        """Of a document on an origin that is scanned."""
+        if asset_type in self.documents:
+            return None
+        if not self._target.include_documents:
+            return omissions.DOCUMENT_NOT_SCANNED
+        title = KINDS[asset_type].title
+        return omissions.unsupported_document(f"No profile of this scan covers this kind of file ({title}).")
+
+    def consider(self, address: str, source: Literal["sitemap", "link", "sign_out_link"], found: Candidates) -> None:
         try:
             url = normalize_url(address)
         except ValueError:
             url = ""
         if url and origin_of(url) in self._former_origins:
             url = self.origin + path_of(url)
-        path = urlsplit(url).path
-        document = _DOCUMENT.search(path)
-        if not url or not self.holds(url):
-            if source == "sitemap" or document:
-                found.warnings.add(
-                    "sitemap_entries_ignored" if source == "sitemap" else "external_documents_not_listed"
-                )
-            return
-        if is_route(address.partition("#")[2]):
-            found.warnings.add("hash_routes_not_followed")
-        if url in found.urls or _NO_PAGE.search(path) or not self.chosen(url):
-            return
-        if not self.allowed_by_robots(url):
-            found.warnings.add("robots_disallowed")
-            return
-        found.urls[url] = "url" if not document else "pdf" if document[1].lower() == "pdf" else "docx"
+        candidate = self._candidate(url, source) if url else None
+        if candidate is None:
+            found.warnings |= {"sitemap_entries_ignored"} if source == "sitemap" else set()
+        elif candidate.external:
+            if is_chosen(url, (), self._target.exclude):
+                found.urls.setdefault(url, candidate)
+        else:
+            if is_route(address.partition("#")[2]):
+                found.warnings.add("hash_routes_not_followed")
+            if url in found.urls or _NO_PAGE.search(urlsplit(url).path) or not self.chosen(url):
+                return
+            # A rule names the query as the site writes it, which the normal form has sorted.
+            if self.allowed_by_robots(url) and self.allowed_by_robots(address.partition("#")[0]):
+                found.urls[url] = candidate
+            else:
+                found.warnings.add("robots_disallowed")
+
+    def _candidate(self, url: str, source: str) -> Candidate | None:
+        path, external = urlsplit(url).path, not self.holds(url)
+        # A wiki's page about a file is named File:Plan.pdf.
+        name = "" if ":" in unquote(path.rpartition("/")[2]) else path
+        if title := OTHER_DOCUMENTS.get(suffix_of(name)):
+            why = f"Preflight cannot scan this kind of file ({title})."
+            return Candidate("url", omissions.unsupported_document(why), external)
+        if (kind := kind_named(name)) and kind.is_document:
+            unnamed = external and origin_of(url) not in self._target.document_origins
+            return Candidate(
+                kind.type, omissions.EXTERNAL_DOCUMENT if unnamed else self.omission_of(kind.type), external
+            )
+        if external:
+            # Only its bytes can tell whether it is a document.
+            return (
+                Candidate(external=True) if self.documents and origin_of(url) in self._target.document_origins else None
+            )
+        ends_login = self._has_login and (source == "sign_out_link" or signs_out(url))
+        return Candidate(omission=omissions.SIGN_OUT_LINK if ends_login else None)

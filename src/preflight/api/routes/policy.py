@@ -8,6 +8,7 @@ from preflight.platform.paging import Page
 from preflight.policy import rule_packs, suppressions
 from preflight.policy.rule_packs import RulePackRecord
 from preflight.policy.suppressions import SuppressionRecord
+from preflight.scans.suppressing import suppress
 
 router = APIRouter(prefix="/v1", tags=["Policy"])
 
@@ -40,7 +41,7 @@ def add_rule_pack_version(call: Caller, rule_pack_id: str, body: rule_packs.Crea
 @router.post("/suppressions", status_code=201, response_model=SuppressionRecord)
 def create_suppression(call: Caller, body: suppressions.CreateSuppression) -> Response:
     """It applies to scans that finish while it is active. Scope `rule-packs:write`."""
-    return call.once(suppressions.create_suppression, body)
+    return call.once(suppress, body)
 
 
 @router.get("/suppressions", response_model=Page[SuppressionRecord])

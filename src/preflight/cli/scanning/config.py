@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 
 from preflight.assessment.plan import RuleSetting, check_rule_settings
 from preflight.assessment.suppressions import Match, Suppression
-from preflight.cli.scanning.options import DEFAULT_BLOCK_ON, Policy
+from preflight.cli.scanning.policy import DEFAULT_BLOCK_ON, Policy
 from preflight.cli.scanning.texts import read_text
 from preflight.cli.terminal import UsageError, note
 from preflight.engines.contract import Viewport
@@ -24,7 +24,7 @@ class _Suppression(MatchInput):
     expires_at: datetime | date | None = None
 
     def match(self) -> Match:
-        return Match(self.fingerprint, self.rule_id, self.asset_key, self.url_pattern)
+        return Match(self.fingerprint, self.rule_id, self.asset_key, self.url_pattern, self.likeness)
 
     def expiry(self) -> datetime | None:
         """A day alone means its beginning, and no zone means UTC."""

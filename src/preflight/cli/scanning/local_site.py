@@ -40,11 +40,12 @@ class LocalSiteScanner:
         self._stop = stop
         self._open = ExitStack()
         configure_logs("error")
+        typed = [*(target.url for target in targets if target.url), *(options.flags.document_origin or ())]
         scratch = {
             "data_dir": Path(self._open.enter_context(tempfile.TemporaryDirectory(prefix="preflight-"))),
             "database_url": None,
             "storage_url": None,
-            "egress_allow": local_egress(settings, targets).allow,
+            "egress_allow": local_egress(settings, typed).allow,
             "worker_takes": "web",
             "drain_seconds": 10,
         }

@@ -2,30 +2,17 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from preflight.assessment.plan import GatePolicy, RuleSetting
-from preflight.assessment.suppressions import Suppression
-from preflight.cli.scan import OutputFormat
+from preflight.assessment.plan import GatePolicy
+from preflight.cli.scanning.formats import BY_SUFFIX, OutputFormat
+from preflight.cli.scanning.policy import Policy
 from preflight.cli.terminal import UsageError
 from preflight.engines.contract import Viewport
 from preflight.reports.formats import SECTION_508
 from preflight.standards.rules import SEVERITIES, Depth, Severity
 
-if TYPE_CHECKING:
-    from preflight.standards.legal_context import LegalContext
-
 CONFIG_FILE = Path("preflight.toml")
-DEFAULT_BLOCK_ON: tuple[Severity, ...] = ("blocker", "critical", "major")
-_BY_SUFFIX: dict[str, OutputFormat] = {
-    ".json": "json",
-    ".ndjson": "json",
-    ".html": "html",
-    ".xlsx": "xlsx",
-    ".sarif": "sarif",
-    ".xml": "junit",
-    ".yaml": "openacr",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +23,7 @@ class Flags:
     max_pages: int | None
     include_documents: bool
     follow_links: bool
+    document_origin: list[str] | None
     include: list[str] | None
     exclude: list[str] | None
     viewport: Viewport | None
@@ -59,21 +47,6 @@ class Flags:
 
 
 @dataclass(frozen=True, slots=True)
-class Policy:
-    """All that `preflight.toml` can set."""
-
-    profiles: tuple[str, ...] = ("wcag-2.2-aa@latest",)
-    depth: Depth | None = None
-    viewport: Viewport = "desktop"
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    gate: GatePolicy = GatePolicy(DEFAULT_BLOCK_ON)  # noqa: RUF009
-    rules: dict[str, RuleSetting] = field(default_factory=dict)
-    suppressions: tuple[Suppression, ...] = ()
-    legal_context: "LegalContext | None" = None
-
-
-@dataclass(frozen=True, slots=True)
 class Options:
     flags: Flags
     policy: Policy
@@ -89,6 +62,7 @@ class Options:
         if flags.site:
             asset |= {"type": "site", "include": list(policy.include), "exclude": list(policy.exclude)}
             asset |= {"include_documents": flags.include_documents, "follow_links": flags.follow_links}
+            asset |= {"document_origins": flags.document_origin} if flags.document_origin else {}
             asset |= {"max_pages": flags.max_pages} if flags.max_pages else {}
         return asset
 
@@ -120,7 +94,7 @@ def resolve(flags: Flags) -> Options:
         exclude=(*policy.exclude, *(flags.exclude or ())),
         gate=gate if flags.block_on is None else replace(gate, block_on=_severities(flags.block_on)),
     )
-    chosen = flags.format or _BY_SUFFIX.get(flags.output.suffix.lower() if flags.output else "", "text")
+    chosen = flags.format or BY_SUFFIX.get(flags.output.suffix.lower() if flags.output else "", "text")
     _check(flags, policy, chosen)
     return Options(flags, policy, chosen)
 
@@ -128,6 +102,8 @@ def resolve(flags: Flags) -> Options:
 def _check(flags: Flags, policy: Policy, chosen: OutputFormat) -> None:
     if not flags.site and (flags.max_pages or flags.include_documents or flags.follow_links):
         raise UsageError("--max-pages, --include-documents and --follow-links need --site.")
+    if flags.document_origin and not flags.include_documents:
+        raise UsageError("--document-origin needs --site and --include-documents.")
     if not flags.server and (flags.environment or flags.rule_pack):
         raise UsageError("--environment and --rule-pack need --server.")
     if flags.server and (policy.rules or policy.suppressions):

@@ -1,5 +1,6 @@
 """Packs a local HTML page with the files that it uses, for a server to scan. Nothing else leaves the folder."""
 
+import html
 import io
 import re
 import zipfile
@@ -7,21 +8,31 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-_REFERENCE = re.compile(
-    rb"""(?<=["'`(=,\s])([^"'`()<>=,\s?#][^"'`()<>=,\n?#]{0,300}?"""
-    rb"""\.(?:css|m?js|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|otf|vtt))(?=["'`)>,\s?#])""",
+from preflight.engines.web.local_site import LocalSite
+
+_USED = r"\.(?:css|m?js|json|wasm|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|otf|vtt)"
+# A name between quotes may hold anything. One without quotes ends at a space, a comma or a bracket.
+_QUOTED = re.compile(rf"""(?=(["'`])([^\n<>]{{1,300}}?{_USED})(?:[?#][^"'`\s]*)?\1)""", re.IGNORECASE)
+_BARE = re.compile(rf"""(?<=["'(=,\s])([^"'`()<>=,\s?#]{{1,300}}?{_USED})(?=["'`)>,\s?#])""", re.IGNORECASE)
+# What a tag loads may have any name, such as the `css2` or `app.js.download` of a saved page.
+_LOADED = re.compile(
+    r"""<(?:(?:script|i?frame)\b[^<>]*?\ssrc|link\b(?=[^<>]*stylesheet)[^<>]*?\shref)\s*=\s*"""
+    r"""(?:"([^"]*)"|'([^']*)'|([^\s>]+))""",
     re.IGNORECASE,
 )
-_NAMES_OTHERS = (".css", ".js", ".mjs")
+_NAMES_OTHERS = (".css", ".js", ".mjs", ".html", ".htm", ".download", "")
 
 
 def bundle_of(root: Path, path: str, page: bytes) -> bytes | None:
     """None when the page uses no file beside it."""
-    root = root.resolve()
-    files, unread = {root / path: page}, [root / path]
+    site = LocalSite(root)
+    first = site.root / path
+    files, unread = {first: page}, [first]
     while unread:
         source = unread.pop()
-        for file in _used_by(root, source, files[source]):
+        # A script's addresses count from its page, and those of its imports from itself.
+        folders = {source.parent, first.parent} if "js" in source.name else {source.parent}
+        for file in _used_by(site, folders, files[source]):
             if file not in files:
                 files[file] = file.read_bytes()
                 unread += [file] if file.suffix.lower() in _NAMES_OTHERS else []
@@ -31,18 +42,19 @@ def bundle_of(root: Path, path: str, page: bytes) -> bytes | None:
     with zipfile.ZipFile(out, "w") as archive:
         for file, content in files.items():
             # With no date, so that the same files give the same digest.
-            archive.writestr(zipfile.ZipInfo(file.relative_to(root).as_posix()), content, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(file.relative_to(site.root).as_posix()), content, zipfile.ZIP_DEFLATED)
     return out.getvalue()
 
 
-def _used_by(root: Path, source: Path, content: bytes) -> Iterator[Path]:
-    for reference in set(_REFERENCE.findall(content)):
-        name = unquote(reference.decode(errors="replace"))
-        # The second spelling is for `@import a.css` and `1x, b.png`, where a space ends the name before.
-        for spelling in {name, name.rpartition(" ")[2]}:
-            try:
-                file = (root / spelling.lstrip("/") if spelling.startswith("/") else source.parent / spelling).resolve()
-                if file.is_relative_to(root) and file.is_file():
-                    yield file
-            except (OSError, ValueError):
-                continue
+def _used_by(site: LocalSite, folders: set[Path], content: bytes) -> Iterator[Path]:
+    text = content.decode(errors="replace")
+    references = {name for _, name in _QUOTED.findall(text)} | set(_BARE.findall(text))
+    references |= {"".join(groups) for groups in _LOADED.findall(text)}
+    for reference in sorted(references):
+        name = unquote(re.split("[?#]", html.unescape(reference))[0])
+        if not name or "//" in name:
+            continue
+        for folder in sorted(folders):
+            path = name if name.startswith("/") else f"{folder.relative_to(site.root).as_posix()}/{name}"
+            if file := site.file_at(site.url_of(path)):
+                yield file

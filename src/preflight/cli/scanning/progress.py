@@ -13,8 +13,9 @@ LOG_SECONDS = 10
 
 
 class Progress:
-    def __init__(self, total: int) -> None:
+    def __init__(self, total: int, verb: str = "Scanned") -> None:
         self._total = total
+        self._verb = verb
         self._done = 0
         self._site = ""
         self._started = time.monotonic()
@@ -41,7 +42,7 @@ class Progress:
             return
         while not self._closed.is_set():
             minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
-            line = printable(f"{self._site or f'Scanned {self._done} of {self._total}'} ({minutes}:{seconds:02})")
+            line = printable(f"{self._site or f'{self._verb} {self._done} of {self._total}'} ({minutes}:{seconds:02})")
             # The cursor returns to the line's start, so that other output writes over it.
             sys.stderr.write(f"{line[: shutil.get_terminal_size().columns - 1]}\x1b[K\r" if self._live else f"{line}\n")
             sys.stderr.flush()

@@ -9,8 +9,8 @@ from preflight.assessment.plan import Plan
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.page_bundle import bundle_of
 from preflight.cli.scanning.records import new_record, refused
-from preflight.cli.scanning.targets import Target
-from preflight.cli.terminal import UsageError
+from preflight.cli.scanning.targets import Target, require_fit_by_name
+from preflight.cli.terminal import UsageError, note
 from preflight.client import ApiError, Client, PreflightError, UploadRejected
 from preflight.client.client import media_type_of
 from preflight.engines.intake.contract import HTML
@@ -51,7 +51,9 @@ class RemoteScanner:
             on_progress(record)
 
         try:
-            record = self._client.wait(self._start(target), on_progress=follow)
+            record = self._start(target)
+            note(f"{target.typed} is scan {record.id}.")
+            record = self._client.wait(record, on_progress=follow)
             return read_json(self._client.report(record)) if record.result else Report(scan=record)
         except ScanFailure as error:
             failure = error
@@ -65,6 +67,7 @@ class RemoteScanner:
         if target.problem:
             raise target.problem
         options = self._options
+        require_fit_by_name(target, lambda kind: any(kind in self._fits[each] for each in options.policy.profiles))
         asset, kinds = (options.web_asset(target.url), {"url"}) if target.url else self._upload(target)
         kinds |= set(DOCUMENT_TYPES) if options.flags.include_documents else set()
         fitting = [each for each in options.policy.profiles if not kinds.isdisjoint(self._fits[each])]
@@ -75,8 +78,13 @@ class RemoteScanner:
 
     def _upload(self, target: Target) -> tuple[dict[str, Any], set[str]]:
         content, name = target.read(), Path(target.path).name
+        asset: dict[str, Any] = {"type": "upload"}
         if media_type_of(content, name) == HTML:
-            content = bundle_of(target.root, target.path, content) or content
+            viewport = self._options.policy.viewport
+            asset |= {"viewport": viewport} if viewport != "desktop" else {}
+            if bundle := bundle_of(target.root, target.path, content):
+                # The pages that it frames are packed too, and are not to be scanned by themselves.
+                content, asset = bundle, asset | {"pages": [target.path]}
         upload = self._client.upload(content, name)
         kind = document_kind_of(upload.detected_media_type)
-        return {"type": "upload", "upload_id": upload.id}, {kind.type if kind else "html"}
+        return asset | {"upload_id": upload.id}, {kind.type if kind else "html"}

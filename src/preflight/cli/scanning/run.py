@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import threading
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,15 +10,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from preflight.assessment.records import FIRST_RELEASE_TYPES
+from preflight.cli.interrupts import interruptible
 from preflight.cli.scanning.baseline_file import BaselineFile
 from preflight.cli.scanning.options import Flags, Options, resolve
 from preflight.cli.scanning.output import check_output, write_output
 from preflight.cli.scanning.progress import Progress
+from preflight.cli.scanning.records import listed_only
 from preflight.cli.scanning.targets import Target, expand_targets
 from preflight.cli.terminal import UsageError, as_written, note
 from preflight.platform.ids import id_pattern
 from preflight.platform.settings import load_settings
 from preflight.reports.model import Report, ScanRecord
+from preflight.standards.kinds import kind_named
 
 # They mostly wait for the server.
 REMOTE_JOBS = 16
@@ -38,27 +41,37 @@ def run(flags: Flags) -> int:
     baseline_id = flags.baseline if re.match(id_pattern("scn"), flags.baseline or "") else None
     if baseline_id and (not flags.server or len(targets) > 1):
         raise UsageError("A scan's id is the baseline of one target, with --server. Otherwise give a JSON output.")
-    baseline = BaselineFile(Path(flags.baseline)) if flags.baseline and not baseline_id else None
+    baseline = BaselineFile(Path(flags.baseline), targets) if flags.baseline and not baseline_id else None
     statuses = [0]
 
-    def judged(reports: Iterator[tuple[Target, Report]]) -> Iterator[Report]:
+    def finished(reports: Iterator[tuple[Target, Report]]) -> Iterator[Report]:
         for target, report in reports:
-            report = baseline.apply(report, options.policy.gate) if baseline else report
-            scan = report.scan
-            statuses.append(
-                2 if scan.status != "completed" else int(not scan.quality_gate or scan.quality_gate.status != "passed")
-            )
-            if scan.failure and (options.format != "text" or flags.output):
-                note(f"Not scanned: {target.typed}: {scan.failure.message}")
+            report = listed_only(report) if target.listed_only or _is_beyond_profiles(target, report.scan) else report
+            report = baseline.apply(target, report, options.policy.gate) if baseline else report
+            statuses.append(_status_of(report.scan))
+            if report.scan.failure and (options.format != "text" or flags.output):
+                note(f"Not scanned: {target.typed}: {report.scan.failure.message}")
             yield replace(report, target=as_written(target.typed))
+        yield from baseline.removed() if baseline else ()
 
-    # So that a CI runner's signal cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(_scan_all(options, targets, baseline_id)) as reports:
-        write_output(options, judged(reports))
+    with interruptible(), closing(_scan_all(options, targets, baseline_id)) as reports:
+        write_output(options, finished(reports))
     if max(statuses) == 1 and (options.format != "text" or flags.output):
         note(f"The gate failed for {statuses.count(1)} of {len(targets)} targets.")
     return max(statuses)
+
+
+def _status_of(scan: ScanRecord) -> int:
+    if scan.status != "completed":
+        return 0 if scan.passed_over else 2
+    return int(not scan.quality_gate or scan.quality_gate.status != "passed")
+
+
+def _is_beyond_profiles(target: Target, scan: ScanRecord) -> bool:
+    """A folder that passed with these profiles must not start to fail because Preflight learned a new kind of file."""
+    unfit = scan.failure is not None and scan.failure.code == "profile_not_supported"
+    kind = kind_named(target.path)
+    return target.in_folder and unfit and kind is not None and kind.type not in FIRST_RELEASE_TYPES
 
 
 def _scan_all(

@@ -4,20 +4,20 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from preflight.assessment.globs import url_matches
+from preflight.assessment.records import FIRST_RELEASE_TYPES
+from preflight.cli.scanning.folders import entries_of
 from preflight.cli.scanning.options import Options
-from preflight.cli.terminal import UsageError, as_written, note
+from preflight.cli.terminal import UsageError, as_written
 from preflight.engines.intake.contract import MAX_BYTES
 from preflight.platform.failures import FetchFailure, ScanFailure, rejected
 from preflight.platform.urls import normalize_url
-from preflight.standards.kinds import KINDS
+from preflight.standards.kinds import document_titles, kind_named
+from preflight.standards.rules import AssetType
 
-SCANNED = {suffix for kind in KINDS.values() for suffix in kind.suffixes}
-_OTHER_DOCUMENTS = {".doc", ".docm", ".dotx", ".rtf", ".odt", ".ppt", ".pptx", ".xls", ".xlsx"}
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 
 
@@ -32,6 +32,9 @@ class Target:
     root: Path = Path()
     path: str = ""
     problem: ScanFailure | None = None
+    in_folder: bool = False
+    # It is named in the reports, and does not fail the run.
+    listed_only: bool = False
 
     def read(self) -> bytes:
         """One byte past the limit is enough for intake to refuse it."""
@@ -76,8 +79,10 @@ def _expand(typed: str, options: Options) -> Iterator[Target]:
             yield Target(shown, shown, problem=rejected("invalid_request", f"The URL {error}."))
     elif os.path.isdir(typed):  # noqa: PTH112 (it is false, not an error, for a name that is too long)
         files = list(_in_folder(typed, options))
-        empty = rejected("empty_folder", "The folder holds no PDF, Word or HTML file to scan.")
-        yield from files or [Target(typed, typed, problem=empty)]
+        yield from files
+        if all(each.listed_only for each in files):
+            empty = rejected("empty_folder", f"The folder holds no {document_titles('or')} file and no page to scan.")
+            yield Target(typed, typed, problem=empty)
     elif os.path.exists(typed):  # noqa: PTH110
         real = path.resolve() if path.is_symlink() and path.is_file() else path
         yield Target(typed, path.name, root=real.parent, path=real.name)
@@ -89,32 +94,16 @@ def _expand(typed: str, options: Options) -> Iterator[Target]:
 
 
 def _in_folder(typed: str, options: Options) -> Iterator[Target]:
-    root, policy = Path(typed), options.policy
-    output = options.flags.output.resolve() if options.flags.output else None
-    unreadable: list[OSError] = []
-    passed_over: Counter[str] = Counter()
-    for folder, folders, names in os.walk(root, onerror=unreadable.append):
-        folders[:] = sorted(
-            each for each in folders if not each.startswith(".") and each not in ("node_modules", "__MACOSX")
-        )
-        for name in sorted(names):
-            file = Path(folder, name)
-            path, suffix = file.relative_to(root).as_posix(), file.suffix.lower()
-            wanted = not policy.include or any(url_matches(glob, f"/{path}") for glob in policy.include)
-            # Word's lock files start with ~$, and the forks that macOS leaves with a dot.
-            if (
-                name.startswith((".", "~$"))
-                or not wanted
-                or any(url_matches(glob, f"/{path}") for glob in policy.exclude)
-            ):
-                continue
-            if suffix in SCANNED and not (output and name == output.name and file.resolve() == output):
-                yield Target(str(file), path, root=root, path=path)
-            elif suffix in _OTHER_DOCUMENTS:
-                passed_over[suffix] += 1
-    for error in unreadable:
-        problem = FetchFailure("fetch_failed", f"The folder cannot be read: {error.strerror}.")
-        yield Target(error.filename, error.filename, problem=problem)
-    if passed_over:
-        kinds = ", ".join(f"{count} {suffix}" for suffix, count in passed_over.most_common())
-        note(f"Not scanned in {typed}: {kinds}. Save them as PDF or .docx to have them checked.")
+    root, output = Path(typed), options.flags.output
+    for entry in entries_of(root, options.policy.include, options.policy.exclude):
+        file = root / entry.path
+        if not (output and file.name == output.name and file.resolve() == output.resolve()):
+            yield Target(str(file), entry.path, None, root, entry.path, entry.problem, True, entry.listed_only)
+
+
+def require_fit_by_name(target: Target, fits: Callable[[AssetType], bool]) -> None:
+    """A folder's slides and spreadsheets are not even opened under profiles that do not cover them."""
+    kind = kind_named(target.path)
+    if target.in_folder and kind and kind.type not in FIRST_RELEASE_TYPES and not fits(kind.type):
+        message = f"No profile of this scan covers this kind of file ({kind.title}). Choose a later version of one."
+        raise ScanFailure("unsupported", "profile_not_supported", message)

@@ -1,13 +1,18 @@
 """Results for a terminal: by rule, worst first, with place and fix."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
+from typing import cast
 
 from typer import style
 
-from preflight.assessment.records import Finding, Summary
+from preflight.assessment.likeness import has_clues
+from preflight.assessment.records import Finding, Place, Summary
 from preflight.cli.terminal import printable
+from preflight.reports import wording
 from preflight.reports.model import Report, ScanRecord
+from preflight.reports.overview import sum_of_changes
 from preflight.standards.rules import SEVERITIES
 
 PLACES, GROUPS, PAGES = 3, 15, 10
@@ -21,6 +26,8 @@ _RESULTS = {
 
 
 def text_lines(reports: Sequence[Report], *, verbose: bool, new_only: bool) -> Iterator[str]:
+    listed = [each for each in reports if each.scan.passed_over]
+    reports = [each for each in reports if not each.scan.passed_over]
     for report in sorted(reports, key=lambda each: (each.scan.result is not None, -(each.scan.risk_score or 0))):
         scan = report.scan
         yield style(printable(report.target or scan.asset_key), bold=True, underline=True)
@@ -32,10 +39,24 @@ def text_lines(reports: Sequence[Report], *, verbose: bool, new_only: bool) -> I
         for limitation in report.limitations:
             label = style("Incomplete:", fg="red") if limitation.incomplete else "Note:"
             yield f"  {label} {printable(limitation.message)}"
+            yield from (f"    {printable(name)}" for name in limitation.names)
         yield from _verdict(scan, scan.summary)
+    yield from _listed(listed)
     if len(reports) > 1:
         yield _total(reports)
+    if len(reports) + len(listed) > 1 and (changes := sum_of_changes([*reports, *listed])):
+        yield f"Since the baseline, in all: {wording.changes_of(changes)}."
     yield style("Automated checks find some failures, never all. This certifies nothing.", dim=True)
+
+
+def _listed(reports: Sequence[Report]) -> Iterator[str]:
+    by_cause: dict[str, list[str]] = {}
+    for report in reports:
+        by_cause.setdefault(wording.refusal_of(report.scan), []).append(report.target or report.scan.asset_key)
+    for cause, names in by_cause.items():
+        yield f"{style('Not scanned.', fg='yellow', bold=True)} {printable(cause)}"
+        yield from (f"  {printable(name)}" for name in names)
+        yield ""
 
 
 def _by_rule(report: Report, verbose: bool, new_only: bool) -> Iterator[str]:
@@ -50,15 +71,18 @@ def _by_rule(report: Report, verbose: bool, new_only: bool) -> Iterator[str]:
 
 
 def _site(report: Report, verbose: bool) -> Iterator[str]:
+    if new := [each for each in report.findings if each.baseline_state == "new" and each.counts_as_failure]:
+        yield style(f"  {_count(len(new), 'new failure')}:", bold=True)
+        yield from (
+            f"    {each.title} ({each.rule_id}) at {_place(each)}" for each in new[: None if verbose else PAGES]
+        )
+        yield f"    and {len(new) - PAGES:,} more\n" if len(new) > PAGES and not verbose else ""
     groups = list(report.issue_groups)
     for group in groups if verbose else groups[:GROUPS]:
         extent = f"{_count(group.finding_count, 'place')} on {_count(group.page_count, 'page')}"
         yield from _group(group.examples[: None if verbose else 1], 0, extent, verbose)
     if len(groups) > GROUPS and not verbose:
         yield f"  And {_count(len(groups) - GROUPS, 'more issue group')}: use --verbose, or --output report.html.\n"
-    if new := [each for each in report.findings if each.baseline_state == "new" and each.counts_as_failure]:
-        yield style(f"  {_count(len(new), 'new failure')}:", bold=True)
-        yield from (f"    {each.rule_id} at {_place(each)}" for each in new[: None if verbose else PAGES])
     for page in islice((page for page in report.pages if page.status == "failed"), None if verbose else PAGES):
         cause = page.failure.message if page.failure else ""
         yield f"  {style('Not scanned:', fg='red')} {printable(f'{page.url} {cause}')}"
@@ -77,8 +101,12 @@ def _group(findings: list[Finding], total: int, extent: str, verbose: bool) -> I
         if finding.message != said:
             yield f"    {printable(said := finding.message)}"
         yield f"      {style('new ', fg='red') * (finding.baseline_state == 'new')}at {_place(finding)}"
+        if finding.grown_from:
+            yield f"         It has spread from {_count(finding.grown_from, 'place')} to {finding.occurrences:,}."
         if verbose:
             yield style(f"         fingerprint {finding.fingerprint}", dim=True)
+            if has_clues(finding.likeness):
+                yield style(f"         likeness {finding.likeness}", dim=True)
     if total > PLACES and not verbose:
         yield f"      and {total - PLACES} more"
     if first.repair:
@@ -94,13 +122,11 @@ def _label(finding: Finding) -> str:
 def _place(finding: Finding) -> str:
     place = finding.location
     file, line = finding.page.url if finding.page else place.get("file"), place.get("line")
-    quoted = place.get("excerpt") or place.get("name")
+    quoted = place.get("excerpt")
+    inside = cast("Place", {name: value for name, value in place.items() if name not in ("file", "line")})
     parts = [
         f"{file}:{line}" if file and line and not finding.page else file or (line and f"line {line}"),
-        "page_number" in place and f"page {place['page_number']}",
-        place.get("part"),
-        "heading" in place and f'under "{_cut(place["heading"])}"',
-        "paragraph" in place and f"paragraph {place['paragraph']}",
+        wording.where(replace(finding, page=None, location=inside)),
         _cut(place.get("selector") or place.get("structure_path") or ""),
         f'"{_cut(quoted)}"' if quoted else _cut(place.get("snippet", "")),
     ]
@@ -121,9 +147,7 @@ def _verdict(scan: ScanRecord, summary: Summary) -> Iterator[str]:
         left = f"{coverage.manual_required} are left wholly to a person{unrun}"
         yield f"  Of {coverage.total} requirements in {', '.join(scan.resolved_profiles)}: {left}."
     if changes := scan.baseline:
-        uncompared = f", {changes.not_compared} not compared" * bool(changes.not_compared)
-        compared = f"{changes.new} new, {changes.recurring} recurring, {changes.resolved} resolved"
-        yield f"  Since the baseline: {compared}{uncompared}."
+        yield f"  Since the baseline: {wording.changes_of(changes)}."
     if gate := scan.quality_gate:
         status = style(
             f"Gate {gate.status.replace('_', ' ')}.", fg="green" if gate.status == "passed" else "red", bold=True

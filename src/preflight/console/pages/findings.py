@@ -68,7 +68,7 @@ def one_finding(visit: Visit) -> Response:
         # What the next scan would make of it.
         next_time = replace(finding)
         address = finding.page.url if finding.page else scan.target.url if scan.target else finding.location.get("file")
-        active_suppressor(db, scan.project_id, scan.environment, scan.record.asset_key).apply(next_time, address)
+        active_suppressor(db, scan.project_id, scan.environment, scan.record.asset_key).apply([next_time], address)
     return visit.show(
         "finding.html",
         scan=scan.record,

@@ -16,6 +16,7 @@ from preflight.policy.registry import catalog_of, list_rules
 from preflight.reports.model import ScanRecord
 from preflight.scans.findings import find_finding
 from preflight.scans.reading import get_scan
+from preflight.scans.suppressing import suppress
 
 _STATES: tuple[Literal["active", "expired", "revoked"], ...] = ("active", "expired", "revoked")
 _DONE = "Suppressed from the next scan on. Finished scans are signed, and stay as they are."
@@ -79,7 +80,7 @@ def _suppress(visit: Visit, match: dict[str, str | None]) -> None:
         "match": match,
         "expires_at": _end_of(visit.form.text("expires_at")),
     }
-    visit.change(policy.create_suppression, policy.CreateSuppression.model_validate(request))
+    visit.change(suppress, policy.CreateSuppression.model_validate(request))
 
 
 def _end_of(day: str) -> datetime | None:

@@ -1,10 +1,14 @@
 """Opens a PDF as forgivingly as a viewer does, or says why it cannot be opened."""
 
 import io
+import re
 
 import pikepdf
 
 from preflight.platform.failures import ScanFailure, rejected
+
+_OBJECT = re.compile(rb"(?<![0-9])[0-9]{1,10}\s{1,4}[0-9]{1,5}\s{1,4}obj\b")
+_INDEX_STREAM = re.compile(rb"/Type\s*/XRef\b(?s:.*)endstream")
 
 
 def password_required() -> ScanFailure:
@@ -26,6 +30,8 @@ def open_pdf(data: bytes) -> pikepdf.Pdf:
     start = data.find(b"%PDF-")
     if start < 0:
         raise malformed("it has no PDF header")
+    if _is_cut_off(data):
+        raise malformed("its end is missing, as after a download or copy that broke off")
     try:
         # Offsets count from the header, and qpdf looks for that in the first kilobyte only.
         return _open(data[start:].rstrip(b"\0"))
@@ -35,6 +41,13 @@ def open_pdf(data: bytes) -> pikepdf.Pdf:
         if b"/Adobe.PubSec" in data:
             raise password_required() from error
         return _open_as_viewer_does(data[start:], error)
+
+
+def _is_cut_off(data: bytes) -> bool:
+    """qpdf would rebuild a shorter file from the objects that are left. A file that only lost its index is whole."""
+    ending = max(data.rfind(mark) for mark in (b"%%EOF", b"xref", b"trailer"))
+    objects = list(_OBJECT.finditer(data, max(ending, 0)))
+    return bool(objects) and not _INDEX_STREAM.search(data, objects[-1].start())
 
 
 def _open(data: bytes) -> pikepdf.Pdf:

@@ -2,13 +2,16 @@
 
 import base64
 import time
+from contextlib import suppress
 from pathlib import Path
 
+from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Check, EngineRequest, EngineResult, FetchedPage
 from preflight.engines.web import gaps, scripts
+from preflight.engines.web.arrival import Arrival, look_at
 from preflight.engines.web.catalog import BY_ID
 from preflight.engines.web.checks import axe, content, contrast
-from preflight.engines.web.devtools import Overdue, ProtocolError
+from preflight.engines.web.devtools import Json, Overdue, ProtocolError
 from preflight.engines.web.findings import Findings
 from preflight.engines.web.frames import Frame
 from preflight.engines.web.loading import PageLoad
@@ -51,6 +54,19 @@ def run_page_rules(subject: Subject) -> None:
 CHECKS = (axe.run_axe, Step(_IN_PAGE, run_page_rules), *content.STEPS, contrast.check_contrast)
 
 
+def _references(subject: Subject) -> Json:
+    """Those of the page and of its frames."""
+    found: Json = subject.top.run("references.all")
+    for frame in subject.frames[1:]:
+        found["frames"].append(frame.facts["url"])
+        # A frame that has gone since it was checked has no links left.
+        with suppress(ProtocolError):
+            for name, value in frame.run("references.all").items():
+                if isinstance(value, list):
+                    found[name] += value
+    return found
+
+
 class Audit:
     def __init__(self, load: PageLoad, request: EngineRequest, limits: Limits, source: Path | None) -> None:
         self._load = load
@@ -67,27 +83,60 @@ class Audit:
         picture = base64.b64encode(tab.screenshot()).decode() if screenshot else None
         subject = Subject(load, self._request, self._limits, findings)
         top = subject.top
-        self._bring_in_late_content(top)
+        self._note_parse_error(subject)
+        self._bring_in_late_content(subject)
         self._check_and_lift_walls(subject)
         self._check(subject, scope=None)
-        links = top.run("prepare.links")
-        gaps.note_gaps(subject, local=self._source is not None)
-        unstyled = gaps.lacks_styles(load, local=self._source is not None)
+        references = _references(subject)
+        missed = gaps.Gaps(subject, references["frames"], local=self._source is not None)
+        arrival = look_at(tab, thorough=bool(missed.awaited_data))
+        missed.note(arrival)
+        fetched = self._fetched(subject, references, arrival, picture)
         self._probe(subject)
         lines = SourceLines(self._source.read_bytes(), top.facts["charset"]) if self._source else None
         return EngineResult(
-            observations=findings.observations(lines, unstyled=unstyled),
+            observations=findings.observations(lines, unstyled=missed.lacks_styles),
             checks=findings.checks,
             limitations=list(subject.limitations.values()),
             engine_versions={"axe-core": scripts.axe_version(), "chromium": tab.browser.version},
-            fetched=FetchedPage(load.url, load.sha256, links, picture),
+            fetched=fetched,
         )
 
-    def _bring_in_late_content(self, top: Frame) -> None:
+    def _fetched(self, subject: Subject, references: Json, arrival: Arrival, picture: str | None) -> FetchedPage:
+        load = self._load
+        if embedded := tuple(dict.fromkeys(map(gaps.shown, references["embedded"]))):
+            message = "The page embeds documents. They are not checked as part of it."
+            subject.limit("embedded_documents", message, names=embedded)
+        shown_url = subject.top.run("references.address")
+        return FetchedPage(
+            load.url,
+            load.sha256,
+            [*references["links"], *references["embedded"], *filter(None, [load.refresh_target])],
+            picture,
+            shown_url=shown_url if shown_url != load.url else None,
+            refresh_url=load.refresh_target or load.refused_target,
+            only_redirects=bool(load.refresh_target or load.refused_target) and arrival.sparse,
+            canonical_url=references["canonical"],
+            content_digest=references["content_digest"],
+            is_sign_in_form=arrival.sign_in_form,
+            sign_out_links=references["sign_out_links"],
+            unconfirmed_size=load.unconfirmed_size,
+        )
+
+    def _note_parse_error(self, subject: Subject) -> None:
+        if subject.top.facts["type"] != "text/html" and (error := subject.top.run("references.takeParseError")):
+            message = f"The page is not well-formed XHTML, so browsers stop reading it: {excerpt(error, 200)}."
+            subject.limit("parse_error", f"{message} Correct that, and scan again.", incomplete=True)
+
+    def _bring_in_late_content(self, subject: Subject) -> None:
+        top = subject.top
         scrolls = top.note("observesScrolling")
         screen = 1
         while scrolls and top.run("prepare.showScreen", screen):
             screen += 1
+        if scrolls and top.run("prepare.isLongerThanShown"):
+            message = f"The page was scrolled through {screen} screens. What it loads only further down was not seen."
+            subject.limit("scrolling_capped", message)
         if scrolls or top.facts["lazy"]:
             self._load.settle(_LATE_SECONDS)
         end = time.monotonic() + _LATE_SECONDS

@@ -46,6 +46,7 @@ class Hit:
     wcag: list[str] | None = None
     act: list[str] | None = None
     place: Json = field(default_factory=dict)
+    lowered: bool = False
 
 
 def _digest(*parts: str) -> str:
@@ -110,9 +111,8 @@ class Findings:
         for hit in sorted((h for h in self.hits if h.place), key=lambda h: (self._order(h), h.rule, h.outcome)):
             if unstyled and hit.outcome == "failed" and BY_ID[hit.rule].visual:
                 message = f"{hit.message} A style sheet did not load, so the published page may differ."
-                hit = replace(
-                    hit, outcome="needs_review", message=message, group=hit.group or hit.variant or "unstyled"
-                )
+                group = hit.group or hit.variant or "unstyled"
+                hit = replace(hit, outcome="needs_review", message=message, group=group, lowered=True)
             superseded = (_SUPERSEDED_BY.get(hit.rule), hit.frame, hit.ref) in everything
             if superseded or (hit.rule, hit.frame, hit.ref) in seen:
                 continue
@@ -132,10 +132,13 @@ class Findings:
 
     def _observe(self, hit: Hit, lines: SourceLines | None) -> Observation:
         place, owners = hit.place, self._chain(hit.frame)
+        steady = surroundings = None
         if hit.group is not None:
             identity = component = _digest("group", hit.outcome, *_group_of(hit))
         else:
             identity = _digest(*(owner["identity"] for owner in owners), place["identity"])
+            steady = _digest(*(owner["steadyIdentity"] for owner in owners), place["steadyIdentity"])
+            surroundings = place["surroundings"]
             component = _digest(place["region"], hit.variant or place["component"] or identity)
         source = (owners[0] if owners else place).get("source")
         rule = BY_ID[hit.rule].rule
@@ -154,6 +157,10 @@ class Findings:
             occurrences=hit.count,
             severity=hit.severity,
             references=references,
+            address=" >>> ".join(each["selector"] for each in (*owners, place)),
+            surroundings=surroundings,
+            steady_identity=steady,
+            lowered=hit.lowered,
             location=Location(
                 selector=place["selector"],
                 frame=" >>> ".join(owner["selector"] for owner in owners) or None,

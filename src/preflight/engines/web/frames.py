@@ -60,8 +60,11 @@ class Frame:
         )["result"].get("value")
 
     def note(self, name: str) -> bool:
+        return self.page_note(name) is True
+
+    def page_note(self, name: str) -> object:
         """What hooks.js has noted under this name."""
-        return self.in_page_world(f"globalThis[Symbol.for('preflight')].{name}") is True
+        return self.in_page_world(f"globalThis[Symbol.for('preflight')].{name}")
 
     def child(self, owner: int) -> "Frame | None":
         """None where the browser does not let us in."""

@@ -3,17 +3,19 @@
 import base64
 import hashlib
 import json
+import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from urllib.parse import urldefrag
+from urllib.parse import urldefrag, urlsplit
 
+from preflight.engines.intake.signatures import container_of
 from preflight.engines.web import responses, scripts
+from preflight.engines.web.arrival import look_at
 from preflight.engines.web.devtools import Json, Overdue, ProtocolError
 from preflight.engines.web.options import Limits, Login, Wait
 from preflight.engines.web.tab import Tab
-from preflight.platform.egress.policy import EgressBlocked
-from preflight.platform.failures import FetchFailure, ScanFailure, rejected
+from preflight.engines.web.traffic import Traffic
+from preflight.platform.failures import BrokenTransfer, FetchFailure, ScanFailure, rejected
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _REFRESHES = ("metaTagRefresh", "httpHeaderRefresh")
@@ -23,17 +25,11 @@ _IDLE_SECONDS = 0.5
 # How long the default wait lets images, late requests and timers hold up a page whose document is there.
 _LOAD_GRACE_SECONDS = 10
 _SETTLE_SECONDS = 4
-_ENDLESS_TYPES = ("EventSource", "Media", "Ping", "Prefetch")
-
-
-@dataclass(frozen=True, slots=True)
-class Missing:
-    """A resource that the page asked for and did not get."""
-
-    url: str
-    type: str
-    blocked: bool
-    status: int | None = None
+# How much longer it waits for data that the page shows it lacks, and for what merely might be such data.
+_DATA_SECONDS = 20
+_DOUBT_SECONDS = 6
+_LAST_TAG = re.compile(rb"</(html|body)\s*>", re.IGNORECASE)
+_OPEN_TAG = re.compile(rb"<[a-z][a-z0-9-]*(\s[^<>]*)?\Z", re.IGNORECASE)
 
 
 def timed_out(message: str) -> ScanFailure:
@@ -46,9 +42,13 @@ class PageLoad:
         self.url = ""
         self.sha256 = ""
         self._committed_url = ""
-        self.missing: list[Missing] = []
+        self.traffic = Traffic(tab)
+        self.unconfirmed_size: int | None = None
+        self.ends_inside_tag = False
         self.refresh_target: str | None = None
         self.refresh_header: str | None = None
+        # Where a script tried to take the page once it was loaded.
+        self.refused_target: str | None = None
         self.refused_navigations = 0
         self._login = login if login and login.headers else None
         self._limits = limits
@@ -57,12 +57,10 @@ class PageLoad:
         self._stage = "requested"  # then "committed", "parsed" and "loaded"
         self._pinned = False
         self._refreshing = False
-        self._requests: dict[str, tuple[str, str, str]] = {}
-        self._last_traffic = time.monotonic()
         tab.handlers |= {
             "Fetch.requestPaused": self._paused,
-            "Network.requestWillBeSent": self._request_started,
-            "Network.responseReceived": self._response_began,
+            "Network.requestWillBeSent": self.traffic.started,
+            "Network.responseReceived": self.traffic.answered,
             "Network.loadingFinished": self._request_ended,
             "Network.loadingFailed": self._request_ended,
             "Page.frameRequestedNavigation": self._navigation_requested,
@@ -88,10 +86,7 @@ class PageLoad:
 
     def settle(self, seconds: float) -> None:
         """Gives requests that have just started, such as lazy images, time to end."""
-        self.tab.wait_until(lambda: not self._busy(), seconds)
-
-    def unfinished(self, *types: str) -> list[str]:
-        return [url for url, kind, _ in self._requests.values() if kind in types]
+        self.tab.wait_until(lambda: not self.traffic.busy(), seconds)
 
     def leave(self) -> None:
         """Stops the page's scripts, and leaves the tab ready for the next page."""
@@ -114,14 +109,19 @@ class PageLoad:
         documents = self._documents
         try:
             if wait is None:
+                self._until(lambda: self._stage == "loaded", min(_LOAD_GRACE_SECONDS, self._time_left() / 2))
                 self._wait_until_settled()
+                if self._wait_for_content():
+                    self._wait_until_settled()
             elif wait.strategy == "network_idle":
-                self._until(lambda: not self._busy() and time.monotonic() - self._last_traffic >= _IDLE_SECONDS)
+                self._until(
+                    lambda: not self.traffic.busy() and time.monotonic() - self.traffic.last_at >= _IDLE_SECONDS
+                )
             elif wait.strategy == "selector":
                 self._wait_for_selector(wait.selector or "")
             if wait is not None:
                 # Visual rules would otherwise judge a page that has no styles yet.
-                self._until(lambda: not self.unfinished("Stylesheet"), self._time_left() / 2)
+                self._until(lambda: not self.traffic.unfinished("Stylesheet"), self._time_left() / 2)
             self._evaluate("0")  # a page whose script never ends cannot answer
         except ProtocolError:
             self._until(lambda: False, 0.05)
@@ -130,12 +130,32 @@ class PageLoad:
             raise self._failure
         return documents == self._documents and self._stage in ("parsed", "loaded")
 
+    def _wait_for_content(self) -> bool:
+        """True if more came. A request that never ends is a long poll where the page looks whole without it."""
+        start, waited, longest = time.monotonic(), False, min(_DATA_SECONDS, self._time_left() - _SETTLE_SECONDS)
+        while True:
+            data = self.traffic.awaited_data()
+            if not data and self._evaluate("globalThis[Symbol.for('preflight')]?.keepsTimers") is not True:
+                return waited
+            arrival = look_at(self.tab, thorough=bool(data))
+            own = {urlsplit(each.url).path for each in data if each.belongs_to(self.url)}
+            if data and arrival.expects_more:
+                patience = longest
+            elif arrival.unrendered or own - self.tab.long_polls:
+                patience = min(_DOUBT_SECONDS, longest)
+            else:
+                return waited
+            if time.monotonic() - start >= patience:
+                self.tab.long_polls |= own
+                return False
+            waited = True
+            self._until(lambda: False, 0.2)
+
     def _wait_until_settled(self) -> None:
-        self._until(lambda: self._stage == "loaded", min(_LOAD_GRACE_SECONDS, self._time_left() / 2))
         end = time.monotonic() + min(_SETTLE_SECONDS, self._time_left() / 2)
         while (left := end - time.monotonic()) > 0:
-            self._until(lambda: not self._busy(), left)
-            if self._evaluate("globalThis[Symbol.for('preflight')]?.busy()") is not True and not self._busy():
+            self._until(lambda: not self.traffic.busy(), left)
+            if self._evaluate("globalThis[Symbol.for('preflight')]?.busy()") is not True and not self.traffic.busy():
                 return
             self._until(lambda: False, 0.05)
 
@@ -157,9 +177,6 @@ class PageLoad:
 
     def _time_left(self) -> float:
         return self.tab.deadline - time.monotonic()
-
-    def _busy(self) -> bool:
-        return any(kind not in _ENDLESS_TYPES for _, kind, _ in self._requests.values())
 
     def _why_late(self, wait: Wait | None, seconds: float) -> str:
         if not self._documents:
@@ -187,31 +204,12 @@ class PageLoad:
         frame = event["frame"]
         if frame["id"] == self.tab.frame_id and not self._pinned:
             self._stage = "committed"
-            self._requests = {key: value for key, value in self._requests.items() if value[2] == frame["loaderId"]}
-            self.missing.clear()
-
-    def _request_started(self, event: Json) -> None:
-        url = event["request"]["url"]
-        # A worker's script has no loader, and its end is reported to the worker alone.
-        if url.startswith("http") and event["loaderId"]:
-            self._requests[event["requestId"]] = (url, event.get("type", "Other"), event["loaderId"])
-            self._last_traffic = time.monotonic()
-
-    def _response_began(self, event: Json) -> None:
-        response = event["response"]
-        if response["status"] >= 400:
-            self._requests.pop(event["requestId"], None)
-            self.missing.append(Missing(response["url"], event["type"], blocked=False, status=response["status"]))
+            self.traffic.keep_only(frame["loaderId"])
 
     def _request_ended(self, event: Json) -> None:
-        self._last_traffic = time.monotonic()
-        url, kind, _ = self._requests.pop(event["requestId"], ("", "", ""))
-        if not url or "errorText" not in event or event.get("canceled") or event.get("blockedReason"):
-            return
-        blocked = isinstance(responses.connection_failure(self.tab.proxy, url), EgressBlocked)
-        self.missing.append(Missing(url, kind, blocked))
-        if kind == "Document" and url == urldefrag(self.url).url and not self._pinned:
-            self._failure = self._failure or responses.network_failure(self.tab.proxy, url, event["errorText"])
+        failed = self.traffic.ended(event)
+        if failed and failed.type == "Document" and failed.url == urldefrag(self.url).url and not self._pinned:
+            self._failure = self._failure or responses.network_failure(self.tab.proxy, failed.url, event["errorText"])
 
     def _paused(self, event: Json) -> None:
         request, request_id = event["request"], event["requestId"]
@@ -222,6 +220,7 @@ class PageLoad:
         if event["resourceType"] == "Document" and event["frameId"] == self.tab.frame_id:
             if self._refreshing or self._pinned or self._documents > _MAX_SCRIPT_REDIRECTS:
                 self.refresh_target = request["url"] if self._refreshing else self.refresh_target
+                self.refused_target = self.refused_target if self._refreshing else request["url"]
                 self.refused_navigations += not self._refreshing
                 self.tab.notify("Fetch.failRequest", requestId=request_id, errorReason="Aborted")
                 return
@@ -253,6 +252,9 @@ class PageLoad:
         self._stage = "requested"
         self.refresh_header = headers.get("refresh")
         self.sha256 = hashlib.sha256(body).hexdigest()
+        counted = "content-length" in headers and "content-encoding" not in headers
+        self.unconfirmed_size = None if counted or _LAST_TAG.search(body[-4096:]) else len(body)
+        self.ends_inside_tag = bool(_OPEN_TAG.search(body[-4096:]))
         kept = [header for header in event["responseHeaders"] if header["name"].lower() not in _REPLACED_HEADERS]
         self.tab.notify(
             "Fetch.fulfillRequest",
@@ -278,13 +280,17 @@ class PageLoad:
                     break
             self.tab.notify("IO.close", handle=stream)
         except ProtocolError as error:
-            raise responses.network_failure(self.tab.proxy, self.url, "the response broke off") from error
+            raise BrokenTransfer(self.url) from error
         if len(body) > self._limits.document_bytes:
             message = f"The page is larger than {self._limits.document_bytes / 2**20:g} MiB. Split it."
             raise FetchFailure("fetch_failed", message, http_status=status, final_url=self.url)
         promised = headers.get("content-length", "")
         if promised.isdecimal() and "content-encoding" not in headers and len(body) < int(promised):
-            raise responses.network_failure(self.tab.proxy, self.url, "the response broke off")
-        if not media_type and not bytes(body[:1024]).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
-            raise responses.not_html(self.url, status, "application/pdf" if body.startswith(b"%PDF-") else "")
-        return bytes(body)
+            raise BrokenTransfer(self.url)
+        content = bytes(body)
+        # Download scripts often leave the server's default type on a document.
+        if (container := container_of(content)) in ("pdf", "zip", "ole"):
+            raise responses.not_html(self.url, status, "application/pdf" if container == "pdf" else "")
+        if not media_type and not content[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+            raise responses.not_html(self.url, status, "")
+        return content

@@ -31,7 +31,9 @@ class LocalSite:
         self.page: Path | None = None
 
     def url_of(self, path: str) -> str:
-        return f"http://{self.host}/{quote(os.fsencode(path.lstrip('/')))}"
+        """An index opens as its folder, as on a server, since applications choose their view by the address."""
+        path = re.sub(r"(^|/)index\.html$", r"\1", path.lstrip("/"))
+        return f"http://{self.host}/{quote(os.fsencode(path))}"
 
     def file_at(self, url: str) -> Path | None:
         """Never a file outside the root, by `..` or by a link, and no hidden file but the page itself."""

@@ -16,10 +16,10 @@ _TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 52
 _LASTING_ERRORS = {
     "ERR_CERT": "The site's TLS certificate is not trusted. Mend it, or add its authority to the browser's store.",
     "ERR_SSL": "The site's TLS settings were refused. Check that this port serves HTTPS.",
-    "ERR_TOO_MANY_REDIRECTS": "The URL redirects without end. If it needs a login, give `cookies` or `headers`.",
+    "ERR_TOO_MANY_REDIRECTS": "The URL redirects without end. If it needs a login, give the scan its cookies.",
     "ERR_UNSAFE_PORT": "Browsers refuse this port. Serve the site on another.",
     "ERR_UNSAFE_REDIRECT": "The URL redirects to something that is not a web page.",
-    "ERR_INVALID_AUTH": "The site asks for a login. Give `cookies` or `headers`.",
+    "ERR_INVALID_AUTH": "The site asks for a login. Give the scan its cookies or headers.",
 }
 
 
@@ -82,7 +82,7 @@ def content_type_for(headers: dict[str, str], body: bytes) -> str:
 
 
 def status_failure(url: str, status: int, headers: dict[str, str]) -> FetchFailure:
-    advice = "If it needs a login, give `cookies` or `headers`." if status in (401, 403) else "Check the URL."
+    advice = "If it needs a login, give the scan its cookies or headers." if status in (401, 403) else "Check the URL."
     named = f"{status} {status_phrases.get(status, '')}".strip()
     return FetchFailure(
         "fetch_failed",
@@ -98,7 +98,7 @@ def status_failure(url: str, status: int, headers: dict[str, str]) -> FetchFailu
 def not_html(url: str, status: int, media_type: str) -> FetchFailure:
     return FetchFailure(
         "not_html",
-        f"The URL gives {media_type or 'a download'}, not a web page. Scan a PDF or Word document as a file.",
+        f"The URL gives {media_type or 'a download'}, not a web page. Scan a document as a file.",
         http_status=status,
         media_type=media_type or None,
         final_url=url,

@@ -9,7 +9,18 @@ from preflight.platform.failures import ScanFailure
 WORLD = "preflight"
 _HERE = Path(__file__).parent
 # In the order in which they need each other. Rules and probes follow.
-_FOUNDATION = ("core", "dom", "layout", "semantics", "colour", "describe", "prepare", "modal", "axe_bridge")
+_FOUNDATION = (
+    "core",
+    "dom",
+    "layout",
+    "semantics",
+    "colour",
+    "surroundings",
+    "describe",
+    "prepare",
+    "modal",
+    "axe_bridge",
+)
 
 
 @cache
@@ -31,6 +42,12 @@ def axe_version() -> str:
 def page_hooks() -> str:
     """Runs in the page's own world before the page's scripts."""
     return (_HERE / "page/hooks.js").read_text(encoding="utf-8")
+
+
+@cache
+def arrival() -> str:
+    """An expression that gives a function."""
+    return (_HERE / "page/arrival.js").read_text(encoding="utf-8").rstrip().removesuffix(";")
 
 
 def gather_internals() -> str:

@@ -1,6 +1,5 @@
 """The loaded page, as rules and probes see it."""
 
-import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,8 +12,7 @@ from preflight.engines.web.frames import Frame
 from preflight.engines.web.listeners import Listeners
 from preflight.engines.web.loading import PageLoad
 from preflight.engines.web.options import Limits
-
-log = logging.getLogger(__name__)
+from preflight.platform.failures import frames_of
 
 # How long a page's script may take to react to a key or the mouse.
 _REACTION_MS = 300
@@ -44,8 +42,8 @@ class Subject:
     def start(self, frame: Frame) -> None:
         frame.facts = frame.run("prepare.start", self.parameters, self.load.refresh_header)
 
-    def limit(self, code: str, message: str, *, incomplete: bool = False) -> None:
-        self.limitations[code] = Limitation(code, message, incomplete)
+    def limit(self, code: str, message: str, *, incomplete: bool = False, names: tuple[str, ...] = ()) -> None:
+        self.limitations[code] = Limitation(code, message, incomplete, names)
 
     def record(self, *rules: str, applied: object = True, note: str | None = None) -> None:
         for rule in rules:
@@ -64,9 +62,10 @@ class Subject:
             self.take(frame, rule, frame.run("runRule", rule.removeprefix("web."), *arguments))
 
     def broke(self, rules: tuple[str, ...], error: Exception) -> None:
-        log.warning("%s did not finish: %s", ", ".join(rules), str(error)[:500])
+        # The error's text is the stack of our own script, or the browser's refusal.
+        trace = f"{frames_of(error)}: {str(error)[:2000]}"
         for rule in rules:
-            self.findings.record(rule, Check("error", "The rule could not be run to its end on this page."))
+            self.findings.record(rule, Check("error", "The rule could not be run to its end on this page.", trace))
 
     def let_scripts_react(self, frame: Frame | None = None, longest_ms: int = _REACTION_MS) -> None:
         """Waits for the short timers that the last action set off."""

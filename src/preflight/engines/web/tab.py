@@ -27,6 +27,8 @@ class Tab(Channel):
         self.proxy = GuardProxy(policy)
         self.frame_id = ""
         self.pages = 0
+        # The paths of requests that never ended on an earlier page, and are not waited for again.
+        self.long_polls: set[str] = set()
         self._context_id: str | None = None
         self.handlers["Page.javascriptDialogOpening"] = self._dismiss_dialog
 

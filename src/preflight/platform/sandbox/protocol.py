@@ -24,4 +24,5 @@ class Outcome:
     out_of_memory: bool = False
     # The exception's class and place. Its text may quote the document, so it stays out of logs.
     crash: str | None = None
+    traceback: str | None = None
     layers: list[str] = field(default_factory=list)

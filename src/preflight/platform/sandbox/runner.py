@@ -1,5 +1,6 @@
 """Runs a function on untrusted bytes in a confined child, with limits on time and memory."""
 
+import logging
 import os
 import signal
 import socket
@@ -15,6 +16,7 @@ from preflight.platform import serial
 from preflight.platform.failures import ScanFailure, cancelled
 from preflight.platform.sandbox.protocol import Order, Outcome
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 MAX_REPLY_BYTES = 512 << 20
 START_SECONDS = 120
@@ -83,6 +85,7 @@ class Sandbox:
                 "PREFLIGHT_DOCUMENT_MEMORY_MB.",
             )
         if outcome.crash:
+            log.error("%s broke. Please report this:\n%s", function, outcome.traceback)
             raise _crashed(outcome.crash)
         return outcome, body
 

@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 
 from preflight.platform import serial
-from preflight.platform.failures import ScanFailure
+from preflight.platform.failures import ScanFailure, frames_of
 from preflight.platform.sandbox.confinement import confine, readable_paths
 from preflight.platform.sandbox.protocol import Order, Outcome
 
@@ -60,7 +60,8 @@ def _answer(channel: socket.socket, readable: list[str]) -> None:
         outcome = Outcome(out_of_memory=True)
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
-        outcome = Outcome(crash=f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}")
+        crash = f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"
+        outcome = Outcome(crash=crash, traceback=frames_of(error))
     channel.sendall(serial.encode(outcome) + b"\n")
     channel.sendall(body)
     # Unmapping a large heap takes a while, and the parent need not wait for it.

@@ -10,7 +10,7 @@ MAX_SCREENS = 25
 @step("web.contrast", "web.contrast-enhanced")
 def check_contrast(subject: Subject) -> None:
     findings = subject.findings
-    missing_pictures = [missing.url for missing in subject.load.missing if missing.type == "Image"][:50]
+    missing_pictures = [missing.url for missing in subject.load.traffic.failed if missing.type == "Image"][:50]
     screens = 0
     for frame in subject.frames:
         result = frame.run("contrast.byStyle")

@@ -12,6 +12,12 @@ const LEAVES = "a, button, label, summary, h1, h2, h3, h4, h5, h6, th, [role=but
 // Counters, hashes and the ids that frameworks make up.
 const GENERATED = /[:«_]r_?\w{1,6}[:»_]|[a-z]*\d[a-z\d]*/gi;
 const BUILD_HASH = /[.-](?=[\w-]*[\dA-Z])\w{8,}(?=\.\w+$)/;
+const MONTHS = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?";
+const DAYS = "(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|today|yesterday";
+const CHANGING = new RegExp(
+  `\\b(?=[a-f]*\\d)[\\da-f]{7,40}\\b|\\d+(st|nd|rd|th|\\s?[ap]m|\\s(second|minute|hour|day|week|month|year)s?)?|\\b(${MONTHS}|${DAYS})\\b`,
+  "gi",
+);
 
 const placesIn = memo((parent) => {
   const counts = new Map();
@@ -68,7 +74,8 @@ function ownText(element) {
   return children.map((child) => (child.nodeType === Node.TEXT_NODE ? child.data : "")).join("");
 }
 
-function identityOf(element) {
+/** `steady` leaves out the dates, counts and versions in its text. */
+function identityOf(element, steady = false) {
   const attributes = new Map(attributesOf(element));
   const naming = NAMING.map((name) =>
     name === "name" ? attributes.get(name)?.replace(GENERATED, "") : attributes.get(name),
@@ -79,8 +86,15 @@ function identityOf(element) {
     element.matches(`${LEAVES}, video, audio, svg`) && element.querySelector("img[src], source[src], path[d]");
   const picture = inner && (inner.getAttribute("d")?.slice(0, 60) ?? addressOf(inner.getAttribute("src")));
   const text = element.matches("select, textarea") ? "" : collapse(ownText(element)).slice(0, 200);
-  return JSON.stringify([element.localName, explicitRole(element), naming, addresses, choice, picture, text]);
+  const said = (words) => (steady && words ? words.replace(CHANGING, "#").replace(/#[#\s\p{P}]*/gu, "#") : words);
+  const labels = naming.map((value, index) => (/title|label/.test(NAMING[index]) ? said(value) : value));
+  return JSON.stringify([element.localName, explicitRole(element), labels, addresses, choice, picture, said(text)]);
 }
+
+/** It has no words and no address of its own, so other elements may well share its identity. */
+const isNameless = (element) =>
+  !element.matches("html, body, [src], [name], [placeholder], [href]:not([href=''], [href^='#'])") &&
+  !/\S/.test(ownText(element));
 
 /** Elements with the same classes come from the same template. */
 function componentOf(element) {
@@ -126,6 +140,8 @@ const all = (pairs, withSource) =>
     const [element, shown] = [preflight.element(owner), preflight.element(other ?? owner)];
     return {
       identity: identityOf(element),
+      steadyIdentity: identityOf(element, true),
+      surroundings: isNameless(element) ? preflight.surroundingsOf(element) : null,
       component: componentOf(element),
       region: regionOf(element),
       order: positionOf(element),

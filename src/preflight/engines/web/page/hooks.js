@@ -17,6 +17,8 @@
     observesScrolling: false,
     hasInternals: false,
     keepsTimers: false,
+    threw: false,
+    refusedScripts: [],
     busy: (longest = Infinity) => [...waiting.values()].some((delay) => delay <= longest),
   };
   let generation = 0;
@@ -42,6 +44,13 @@
   watch(globalThis, "setInterval", () => (notes.keepsTimers = true));
   watch(globalThis, "clearTimeout", (_, [id]) => waiting.delete(id));
   watch(globalThis, "clearInterval", (_, [id]) => waiting.delete(id));
+
+  const noteError = ({ target }) => {
+    if (target === globalThis) notes.threw = true;
+    else if (target.localName === "script") notes.refusedScripts.push(target.src);
+  };
+  addEventListener("error", noteError, true);
+  addEventListener("unhandledrejection", noteError, true);
 
   watch(IntersectionObserver.prototype, "observe", () => (notes.observesScrolling = true));
   watch(HTMLElement.prototype, "attachInternals", (element, _, internals) => {

@@ -57,6 +57,7 @@ function read(scope) {
 preflight.prepare = {
   start,
   showScreen,
+  isLongerThanShown: () => document.documentElement.scrollHeight > MAX_SCREENS * innerHeight,
   read,
   openRoot(root) {
     Object.defineProperty(root.host, "shadowRoot", { value: root, configurable: true });
@@ -68,10 +69,4 @@ preflight.prepare = {
       !dom.query("img, svg, canvas, video, iframe, input, button").some(layout.isVisible)
     );
   },
-  links: () =>
-    dom
-      .query("a[href], area[href]")
-      .map(semantics.targetOf)
-      .filter((url) => /^https?:$/.test(url?.protocol))
-      .map(String),
 };

@@ -3,9 +3,12 @@
 import hashlib
 import re
 from collections import Counter
-from dataclasses import dataclass, fields
+from dataclasses import fields
+from functools import lru_cache
 from typing import cast
 
+from preflight.assessment.checked import Checked
+from preflight.assessment.likeness import likeness_of
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import Finding, Place, RequirementRef
 from preflight.engines.contract import Check, EngineResult, Limitation, Location, Observation
@@ -22,42 +25,20 @@ _ATTRIBUTE_VALUE = re.compile(r"\[[^\]]*=")
 _NO_ANSWER = Check("error", "The engine did not report on this rule.")
 
 
-@dataclass(frozen=True, slots=True)
-class Checked:
-    """How the checking of one document or page went, apart from its findings."""
-
-    checks: dict[str, Check]
-    limitations: list[Limitation]
-    engine_versions: dict[str, str]
-
-    @property
-    def incomplete(self) -> bool:
-        return any(each.incomplete for each in self.limitations)
-
-
 class Normalizer:
-    """Made once for a plan and asset type, then used for each document or page."""
-
     def __init__(self, plan: Plan, asset_type: AssetType) -> None:
         self._plan = plan
         self._rules = rules_of(KINDS[asset_type].engine)
         self._requested = plan.request(asset_type).rule_ids
-        self._served: dict[str, list[tuple[RequirementRef, tuple[str, ...]]]] = {}
-        for profile, requirement in plan.requirements(asset_type):
-            for rule_id in requirement.rule_ids:
-                self._served.setdefault(rule_id, []).append((RequirementRef(profile, requirement.id), requirement.keys))
+        self._served = _requirements_by_rule(plan.profile_ids, asset_type)
 
-    def checked(self, result: EngineResult) -> Checked:
+    def checked(self, result: EngineResult, scope: str = "") -> Checked:
         checks = {rule_id: result.checks.get(rule_id, _NO_ANSWER) for rule_id in sorted(self._requested)}
         limitations = list(result.limitations)
         if broken := [rule_id for rule_id, check in checks.items() if check.status == "error"]:
             named = ", ".join(broken[:8]) + (f" and {len(broken) - 8} more" if len(broken) > 8 else "")
             limitations.append(Limitation("rule_failed", f"These rules did not finish: {named}.", incomplete=True))
-        return Checked(checks, limitations, result.engine_versions)
-
-    def is_too_deep(self, rule_id: str) -> bool:
-        """True of a rule that the plan's depth leaves out everywhere."""
-        return self._plan.depth == "standard" and self._rules[rule_id].depth == "full"
+        return Checked(checks, limitations, result.engine_versions, scope)
 
     def findings(self, result: EngineResult, scope: str = "") -> list[Finding]:
         """Worst first, then in document order. `scope` is the page's path in a site or bundle."""
@@ -67,7 +48,10 @@ class Normalizer:
             if seen.rule_id in self._requested and (requirements := self._requirements(seen)):
                 twins[seen.rule_id, seen.identity] += 1
                 fingerprint = _digest(seen.rule_id, scope, seen.identity, str(twins[seen.rule_id, seen.identity]))
-                findings.append(self._finding(seen, self._rules[seen.rule_id], fingerprint, requirements))
+                finding = self._finding(seen, self._rules[seen.rule_id], fingerprint, requirements)
+                family = _digest(seen.rule_id, scope, seen.steady_identity or seen.identity)
+                finding.likeness = likeness_of(family, seen.surroundings)
+                findings.append(finding)
         return sorted(findings, key=worst_first)
 
     def _requirements(self, seen: Observation) -> list[RequirementRef]:
@@ -96,6 +80,7 @@ class Normalizer:
             repair=rule.repair if self._plan.include_repair_plan else None,
             occurrences=seen.occurrences,
             component=_digest(rule.id, outcome, seen.component or seen.identity)[:24],
+            lowered=seen.lowered,
         )
 
     def _place(self, location: Location) -> Place:
@@ -111,6 +96,17 @@ class Normalizer:
                 if name not in _QUOTING and not (name in ("selector", "frame") and _ATTRIBUTE_VALUE.search(value))
             }
         return cast("Place", place)
+
+
+@lru_cache(maxsize=64)
+def _requirements_by_rule(
+    profile_ids: tuple[str, ...], asset_type: AssetType
+) -> dict[str, list[tuple[RequirementRef, tuple[str, ...]]]]:
+    served: dict[str, list[tuple[RequirementRef, tuple[str, ...]]]] = {}
+    for profile, requirement in Plan(profile_ids).requirements(asset_type):
+        for rule_id in requirement.rule_ids:
+            served.setdefault(rule_id, []).append((RequirementRef(profile, requirement.id), requirement.keys))
+    return served
 
 
 def worst_first(finding: Finding) -> tuple[bool, bool, int]:

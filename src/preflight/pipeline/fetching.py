@@ -13,11 +13,13 @@ from preflight.engines.web.options import Login
 from preflight.engines.web.responses import media_type_of, status_failure
 from preflight.platform.egress.client import guarded_client
 from preflight.platform.egress.policy import EgressBlocked, EgressPolicy
-from preflight.platform.failures import FetchFailure, cancelled, rejected
+from preflight.platform.failures import BrokenTransfer, FetchFailure, cancelled, rejected
 from preflight.platform.http import total_deadline
 from preflight.platform.urls import normalize_url, origin_of
-from preflight.sites.bounds import LONGEST_PAUSE_SECONDS, MAX_ATTEMPTS, MAX_REDIRECTS
 
+MAX_REDIRECTS = 10
+MAX_ATTEMPTS = 3
+LONGEST_PAUSE_SECONDS = 3600
 READ_SECONDS = 30
 TOTAL_SECONDS = 300
 LONGEST_WAIT_IN_PLACE = 30
@@ -39,23 +41,23 @@ def pause_after(failure: FetchFailure | None, attempt: int) -> float:
     return min(max(asked or 0, float(4 ** (attempt - 1))), LONGEST_PAUSE_SECONDS)
 
 
-def gunzipped(data: bytes, limit: int) -> bytes:
-    """Known by its bytes. It stops one byte past the limit, or where the data is damaged."""
+def gunzipped(data: bytes, limit: int) -> tuple[bytes, bool]:
+    """Known by its bytes. It stops one byte past the limit, or where the data is damaged, and says if it ended."""
     if not data.startswith(_GZIP):
-        return data
+        return data, True
     plain = bytearray()
     with suppress(zlib.error):
         while data.startswith(_GZIP) and len(plain) <= limit:
             member = zlib.decompressobj(wbits=31)
             plain += member.decompress(data, limit + 1 - len(plain))
             data = member.unused_data
-    return bytes(plain)
+    return bytes(plain), member.eof
 
 
 class Fetcher:
     def __init__(self, policy: EgressPolicy, login: Login | None, stop: threading.Event) -> None:
         self._policy = policy
-        self._login = login
+        self.login = login
         self._stop = stop
         self._client: httpx.Client | None = None
 
@@ -89,18 +91,28 @@ class Fetcher:
                     raise status_failure(normalize_url(url), response.status_code, headers)
                 body = self._read(response, limit)
             return Fetched(normalize_url(url), media_type_of(headers), body[:limit], len(body) <= limit)
-        raise FetchFailure("fetch_failed", "The URL redirects without end. If it needs a login, give `cookies`.")
+        raise FetchFailure(
+            "fetch_failed", "The URL redirects without end. If it needs a login, give the scan its cookies."
+        )
 
     def _read(self, response: httpx.Response, limit: int) -> bytes:
         body = bytearray()
-        for chunk in response.iter_raw():
+        try:
+            for chunk in response.iter_raw():
+                self.pause(0)
+                body += chunk
+                if len(body) > limit:
+                    break
+        except (httpx.RemoteProtocolError, httpx.ReadError) as error:
             self.pause(0)
-            body += chunk
-            if len(body) > limit:
-                break
+            raise BrokenTransfer(str(response.url)) from error
         # Asked for or not, some servers compress. httpx's own decoder has no bound.
-        compressed = "gzip" in response.headers.get("content-encoding", "").lower()
-        return gunzipped(bytes(body), limit) if compressed else bytes(body)
+        if "gzip" not in response.headers.get("content-encoding", "").lower():
+            return bytes(body)
+        plain, ended = gunzipped(bytes(body), limit)
+        if not ended and max(len(body), len(plain)) <= limit:
+            raise BrokenTransfer(str(response.url))
+        return plain
 
     @contextmanager
     def _response(self, url: str) -> Iterator[httpx.Response]:
@@ -108,23 +120,36 @@ class Fetcher:
         self._client = self._client or guarded_client(self._policy, timeout=READ_SECONDS)
         # The deadline works on new connections only.
         headers = {"Connection": "close", "Accept-Encoding": "identity"}
-        if self._login and origin_of(normalize_url(url)) == self._login.origin:
-            cookies = "; ".join(f"{name}={value}" for name, value in self._login.cookies.items())
-            headers |= self._login.headers | ({"Cookie": cookies} if cookies else {})
+        if self.login and origin_of(normalize_url(url)) == self.login.origin:
+            cookies = "; ".join(f"{name}={value}" for name, value in self.login.cookies.items())
+            headers |= self.login.headers | ({"Cookie": cookies} if cookies else {})
         try:
             with (
-                total_deadline(TOTAL_SECONDS) as extensions,
+                total_deadline(TOTAL_SECONDS, self._stop) as extensions,
                 self._client.stream("GET", url, headers=headers, extensions=extensions) as response,
             ):
                 yield response
         except EgressBlocked as refusal:
             raise rejected("fetch_target_blocked", str(refusal)) from refusal
         except httpx.ConnectError as error:
-            message = f"Could not connect ({str(error)[:200]}). Check that the site is up, and its certificate."
-            raise FetchFailure("fetch_failed", message, transient="CERTIFICATE" not in str(error)) from error
+            raise _not_connected(error) from error
         except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+            self.pause(0)
             message = "The server's answer was broken or came too late. Check that the URL opens in a browser."
             raise FetchFailure("fetch_failed", message, transient=True) from error
+
+
+def _not_connected(error: httpx.ConnectError) -> FetchFailure:
+    if "CERTIFICATE" in str(error):
+        message = "The site's certificate is not trusted: it has expired, names another site, or is self-made."
+        return FetchFailure("fetch_failed", f"{message} Renew it, or add its authority to this system's store.")
+    if "SSL" in str(error):
+        message = "No secure connection could be made. Check that this port serves HTTPS."
+    elif "Name or service" in str(error) or "nodename" in str(error) or "name resolution" in str(error):
+        message = "The host name was not found. Check its spelling."
+    else:
+        message = "Could not connect to the site. Check that it is up."
+    return FetchFailure("fetch_failed", message, transient=True)
 
 
 def _redirect_target(url: str, location: str) -> str:

@@ -1,0 +1,83 @@
+// @ts-check
+// Says whether a page's content has arrived. It runs while the page loads, so it needs nothing of the checker.
+
+(() => {
+  // With less text than this outside its header, menus and footer, a page may be no more than a frame for more.
+  const SPARSE = 200;
+  const FURNITURE = "header, nav, footer, aside, [role=banner], [role=navigation], [role=contentinfo]";
+  const OBJECTS = "img, svg, canvas, video, audio, iframe, frame, object, embed, input, button, select, textarea, a";
+  const MOUNTS = "#root, #app, #__next, #__nuxt, #svelte, #___gatsby, app-root, [data-reactroot], [ng-app], main";
+  const BUSY =
+    "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), " +
+    "[class*=spinner i], [class*=skeleton i], [class~=loader], [class~=loading]";
+  const LOADING =
+    /^\s*(loading|please wait|fetching|lädt|wird geladen|laden|chargement|cargando|caricamento|carregando|読み込み中|加载中)[\p{L}\s]{0,30}[.…\s]*$/iu;
+  const BOT_CHECK =
+    "#challenge-form, #challenge-running, #px-captcha, #sec-if-cpt-container, #anubis_challenge, " +
+    "iframe[src*='_Incapsula_Resource'], iframe[src*='captcha-delivery.com']";
+
+  /** @param {Element} element */
+  const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
+  /** @param {Element} element */
+  const isContent = (element) => isShown(element) && !element.parentElement?.closest(FURNITURE);
+  /** @param {string} selector */
+  const all = (selector) => [...Document.prototype.querySelectorAll.call(document, selector)];
+  /** @param {Element} element */
+  const isEmpty = (element) => !element.firstElementChild && !element.shadowRoot && !element.textContent?.trim();
+
+  /**
+   * The texts that are shown outside the page's furniture, in order.
+   * @returns {Generator<string>}
+   */
+  function* texts() {
+    const walker = document.createTreeWalker(document.documentElement, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const { parentElement, nodeValue } = walker.currentNode;
+      const text = nodeValue?.trim();
+      if (text && parentElement && isShown(parentElement) && !parentElement.closest(FURNITURE)) yield text;
+    }
+  }
+
+  /** A custom element keeps its content in a shadow tree, where only its size shows. */
+  const hasComponents = () =>
+    all("body *").some((element) => {
+      if (element.shadowRoot) return element.shadowRoot.firstChild !== null;
+      return element.localName.includes("-") && element.getBoundingClientRect().height > 0;
+    });
+
+  function hasSignInForm() {
+    const passwords = all("input[type=password]").filter(isShown);
+    const others = all("input:is([type=text], [type=email], [type=tel], :not([type])), textarea").filter(isContent);
+    const [password] = passwords;
+    return (
+      passwords.length === 1 &&
+      others.length <= 2 &&
+      isContent(password) &&
+      !password.matches("[autocomplete~=new-password]")
+    );
+  }
+
+  /** @param {boolean} thorough Also reads all of a long page for words such as "Loading". */
+  return (thorough) => {
+    let length = 0;
+    let saysLoading = false;
+    for (const text of texts()) {
+      const loading = LOADING.test(text);
+      saysLoading ||= loading;
+      length += loading ? 0 : text.length;
+      if (length > 4 * SPARSE && !thorough) break;
+    }
+    const sparse = length < SPARSE;
+    const busy = (sparse || thorough) && all(BUSY).some(isContent);
+    return {
+      sparse,
+      scripted: all("script:not([type*=json])").length > 0,
+      hollow: length === 0 && !all(OBJECTS).some((each) => isContent(each) && !each.closest(BUSY)) && !hasComponents(),
+      says_loading: saysLoading || busy,
+      empty_mount: sparse && all(MOUNTS).some(isEmpty),
+      empty_slot: sparse && all(":is(div, section, ul, tbody)[id]").some((each) => isEmpty(each) && isContent(each)),
+      sign_in_form: length < 4 * SPARSE && hasSignInForm(),
+      bot_check: sparse && all(BOT_CHECK).length > 0,
+    };
+  };
+})();

@@ -1,0 +1,90 @@
+"""The requests of one page: which are under way, which failed, and which of them the page cannot do without."""
+
+import re
+import time
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from preflight.engines.web import responses
+from preflight.engines.web.devtools import Json
+from preflight.engines.web.tab import Tab
+from preflight.platform.egress.policy import EgressBlocked
+
+DATA_TYPES = ("XHR", "Fetch")
+_ENDLESS_TYPES = ("EventSource", "Media", "Ping", "Prefetch")
+# Statistics, chat and live updates. A page is whole without them, and many never end.
+_BACKGROUND = re.compile(
+    r"(?<![a-z])((long-?)?poll(ing)?|sse|socket|sockjs|signalr|cometd?|heartbeat|keep-?alive|ping|(live-?)?chat"
+    r"|livereload|browser-sync|analytics|gtag|gtm|matomo|piwik|plausible|umami|collect|track(er|ing)?|beacon"
+    r"|telemetry|rum|cdn-cgi|_vercel)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    type: str
+    loader_id: str = ""
+    # Of one that failed: the guard refused it, or the server answered with this status.
+    blocked: bool = False
+    status: int | None = None
+
+    @property
+    def in_background(self) -> bool:
+        parts = urlsplit(self.url)
+        subdomains = (parts.hostname or "").split(".")[:-2]
+        return self.type != "Stylesheet" and bool(_BACKGROUND.search(f"{' '.join(subdomains)} {parts.path}"))
+
+    def belongs_to(self, page_url: str) -> bool:
+        """It is on the page's origin, or on a subdomain of the page's site."""
+        ours, theirs = responses.origin_of(page_url), responses.origin_of(self.url)
+        if not (ours and theirs):
+            return False
+        site = ours[1].removeprefix("www.")
+        return ours == theirs or (ours[1] != theirs[1] and f".{theirs[1]}".endswith(f".{site}"))
+
+
+class Traffic:
+    def __init__(self, tab: Tab) -> None:
+        self.failed: list[Request] = []
+        self.last_at = time.monotonic()
+        self._tab = tab
+        self._open: dict[str, Request] = {}
+
+    def unfinished(self, *types: str) -> list[Request]:
+        return [request for request in self._open.values() if request.type in types]
+
+    def awaited_data(self) -> list[Request]:
+        return [request for request in self.unfinished(*DATA_TYPES) if not request.in_background]
+
+    def busy(self) -> bool:
+        return any(request.type not in _ENDLESS_TYPES for request in self._open.values())
+
+    def keep_only(self, loader_id: str) -> None:
+        """Forgets the requests of the document before."""
+        self._open = {key: request for key, request in self._open.items() if request.loader_id == loader_id}
+        self.failed.clear()
+
+    def started(self, event: Json) -> None:
+        url = event["request"]["url"]
+        # A worker's script has no loader, and its end is reported to the worker alone.
+        if url.startswith("http") and event["loaderId"]:
+            self._open[event["requestId"]] = Request(url, event.get("type", "Other"), event["loaderId"])
+            self.last_at = time.monotonic()
+
+    def answered(self, event: Json) -> None:
+        response = event["response"]
+        if response["status"] >= 400:
+            self._open.pop(event["requestId"], None)
+            self.failed.append(Request(response["url"], event["type"], status=response["status"]))
+
+    def ended(self, event: Json) -> Request | None:
+        """The request, if the network failed it."""
+        self.last_at = time.monotonic()
+        request = self._open.pop(event["requestId"], None)
+        if not request or "errorText" not in event or event.get("canceled") or event.get("blockedReason"):
+            return None
+        blocked = isinstance(responses.connection_failure(self._tab.proxy, request.url), EgressBlocked)
+        self.failed.append(Request(request.url, request.type, blocked=blocked))
+        return request

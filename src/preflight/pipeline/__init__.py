@@ -1,0 +1,1 @@
+"""One scan is one line: `examine` a source, then `judge` what was found. No database and no tenant."""

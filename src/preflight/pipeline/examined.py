@@ -1,0 +1,29 @@
+"""What examining a source yields."""
+
+from dataclasses import dataclass
+
+from preflight.engines.contract import EngineResult, FetchedPage, PageLayout
+from preflight.standards.rules import AssetType
+
+
+@dataclass(frozen=True, slots=True)
+class Examined:
+    """Plain data. It can be stored, and judged again while the content, the rules and the engine are the same."""
+
+    asset_type: AssetType
+    # By path for the files of a bundle, and under "" for anything else.
+    results: dict[str, EngineResult]
+    # Of the bytes that were examined.
+    sha256: str = ""
+    # A document's pages, or the HTML files that were checked.
+    pages: int = 1
+    # Where a URL led.
+    final_url: str | None = None
+
+    @property
+    def fetched(self) -> FetchedPage | None:
+        return self.results[""].fetched if self.asset_type == "url" else None
+
+    @property
+    def layouts(self) -> list[PageLayout]:
+        return self.results[""].layouts if "" in self.results else []

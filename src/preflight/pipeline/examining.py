@@ -1,0 +1,247 @@
+"""From a source to what the engines found in it: fetch, intake by content, engine, and whether it was all seen."""
+
+import hashlib
+import logging
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from preflight.assessment.plan import Plan
+from preflight.engines.contract import EngineRequest, EngineResult, FetchedPage, Limitation, Viewport
+from preflight.engines.intake.contract import MAX_BYTES, ZIP
+from preflight.engines.intake.signatures import container_of
+from preflight.engines.runner import Engines
+from preflight.engines.web.options import Login
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.sign_in import check_sign_in, require_no_redirect_to_sign_in
+from preflight.pipeline.sources import DocumentFound, File, Url
+from preflight.platform.egress.policy import EgressPolicy
+from preflight.platform.failures import BrokenTransfer, FetchFailure, ScanFailure, rejected
+from preflight.standards.kinds import KINDS, document_kind_of
+from preflight.standards.rules import AssetType
+
+if TYPE_CHECKING:
+    from preflight.engines.web.engine import Session
+    from preflight.pipeline.fetching import Fetched, Fetcher
+
+log = logging.getLogger(__name__)
+_SNIFF_BYTES = 1 << 16
+# Intake's words for a document of a kind that no engine reads.
+_UNREAD_KINDS = ("unsupported_media_type", "legacy_word_format", "macro_enabled_document")
+_ONLY_REDIRECTS = Limitation(
+    "redirect_not_followed", "This page only sends its visitors on to another. Scan that address instead.", True
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """How pages are reached and shown. By default, nothing on the network is."""
+
+    egress: EgressPolicy = field(default_factory=lambda: EgressPolicy(public=False))
+    viewport: Viewport = "desktop"
+    login: Login | None = None
+
+
+class Examiner:
+    """For one thread at a time. Its pages share cookies and a cache. Nothing starts until it is needed.
+
+    `screen` sees each download before any parser does, and raises to refuse it.
+    """
+
+    def __init__(
+        self,
+        engines: Engines,
+        access: Access | None = None,
+        *,
+        cancel: threading.Event | None = None,
+        screen: Callable[[bytes], None] = lambda _: None,
+        page_pictures: bool = False,
+    ) -> None:
+        self._engines = engines
+        self.access = access or Access()
+        self.cancel = cancel or threading.Event()
+        self._screen = screen
+        self._page_pictures = page_pictures
+        self._open = ExitStack()
+
+    def close(self) -> None:
+        self._open.close()
+
+    def examine(self, source: File | Url, plan: Plan) -> Examined:
+        """Raises ScanFailure where there is no result."""
+        examined = self._file(source, plan) if isinstance(source, File) else self._url(source, plan)
+        for result in examined.results.values():
+            _log_tracebacks(result)
+        return examined
+
+    @cached_property
+    def fetcher(self) -> "Fetcher":
+        from preflight.pipeline.fetching import Fetcher
+
+        fetcher = Fetcher(self.access.egress, self.access.login, self.cancel)
+        self._open.callback(fetcher.close)
+        return fetcher
+
+    @cached_property
+    def _session(self) -> "Session":
+        access = self.access
+        return self._open.enter_context(
+            self._engines.web.session(access.egress, viewport=access.viewport, login=access.login)
+        )
+
+    def _request(self, plan: Plan, asset_type: AssetType) -> EngineRequest:
+        if not plan.fits(asset_type):
+            profiles, kind = ", ".join(plan.profile_ids), KINDS[asset_type].title
+            message = f"{profiles} does not cover this kind of file ({kind}). Add a profile or a version that does."
+            raise ScanFailure("unsupported", "profile_not_supported", message)
+        return plan.request(asset_type, page_pictures=self._page_pictures)
+
+    def _file(self, file: File, plan: Plan) -> Examined:
+        intake = file.intake = file.intake or self._engines.inspect(file.data, None)
+        request, digest = self._request(plan, intake.asset_type), hashlib.sha256(file.data).hexdigest()
+        if KINDS[intake.asset_type].is_document:
+            result = self._engines.scan_document(intake.asset_type, file.data, request, self.cancel)
+            return Examined(intake.asset_type, {"": result}, digest, intake.page_count or 1)
+        if file.root and intake.media_type != ZIP:
+            return Examined("html", {"": self._local_page(file.root, file.path, request)}, digest)
+        with tempfile.TemporaryDirectory(prefix="preflight-") as folder:
+            root = Path(folder)
+            if intake.media_type == ZIP:
+                from preflight.engines.intake.bundle import extract
+
+                extract(file.data, root)
+                results = self._bundle(root, list(file.pages or intake.html_files), request)
+            else:
+                name = "index.xhtml" if file.path.lower().endswith(".xhtml") else "index.html"
+                (root / name).write_bytes(file.data)
+                results = {"": self._local_page(root, name, request)}
+        return Examined("html", results, digest, sum(bool(each.checks) for each in results.values()))
+
+    def _local_page(self, root: Path, path: str, request: EngineRequest) -> EngineResult:
+        result = self._session.scan_file(root, path, request, cancel=self.cancel)
+        if result.fetched:
+            result.limitations += check_sign_in(f"http://site/{path}", _as_local(result.fetched), has_login=False)
+        return result
+
+    def _bundle(self, root: Path, paths: list[str], request: EngineRequest) -> dict[str, EngineResult]:
+        """A page that fails makes the bundle incomplete, and leaves the others' findings."""
+        results, failures = {}, 0
+        for path in paths:
+            try:
+                results[path] = self._local_page(root, path, request)
+            except ScanFailure as failure:
+                failures += 1
+                if failure.code in ("cancelled", "engine_unavailable") or failures == len(paths):
+                    raise
+                lost = Limitation("page_failed", f"{path} was not scanned. {failure.message}", incomplete=True)
+                results[path] = EngineResult(limitations=[lost])
+        return results
+
+    def _url(self, source: Url, plan: Plan) -> Examined:
+        """Names and media types only say what to try first. The bytes decide."""
+        if source.named_as_document:
+            fetched = self._download(source.url, MAX_BYTES)
+            if container_of(fetched.body) != "html":
+                return self._document(source, fetched, plan)
+        try:
+            return self._page(source, plan)
+        except FetchFailure as failure:
+            if failure.code != "not_html" or not source.crawled:
+                raise
+            if (kind := document_kind_of(failure.media_type)) and not source.documents:
+                raise DocumentFound(kind.type, failure.message) from failure
+            fetched = self._download(source.url, _SNIFF_BYTES)
+            if container_of(fetched.body) not in ("pdf", "zip", "ole"):
+                raise
+        fetched = fetched if fetched.whole else self._download(source.url, MAX_BYTES)
+        if _is_archive(fetched.body):
+            raise _only_an_archive()
+        return self._document(source, fetched, plan)
+
+    def _page(self, source: Url, plan: Plan) -> Examined:
+        request = self._request(plan, "url")
+        result = self._session.scan_url(
+            source.url, request, wait=source.wait, screenshot=source.screenshot, cancel=self.cancel
+        )
+        page = result.fetched
+        assert page, "the web engine says what it loaded"
+        result.limitations += check_sign_in(source.url, page, has_login=self.access.login is not None)
+        if page.unconfirmed_size is not None:
+            self._require_whole(page, page.unconfirmed_size)
+        if source.crawled:
+            # The crawl lists or scans them itself.
+            result.limitations = [each for each in result.limitations if each.code != "embedded_documents"]
+        elif page.only_redirects:
+            result.limitations.append(_ONLY_REDIRECTS)
+        return Examined("url", {"": result}, page.sha256, final_url=page.final_url)
+
+    def _require_whole(self, page: FetchedPage, size: int) -> None:
+        """The browser hands over a body that broke off as if it had ended. Our own client can tell."""
+        try:
+            body = self.fetcher.get(page.final_url, MAX_BYTES).body
+        except FetchFailure as failure:
+            if isinstance(failure, BrokenTransfer):
+                raise
+            return  # Some servers answer browsers alone.
+        if len(body) > size and hashlib.sha256(body[:size]).hexdigest() == page.sha256:
+            raise BrokenTransfer(page.final_url)
+
+    def _download(self, url: str, limit: int) -> "Fetched":
+        fetched = self.fetcher.get(url, limit)
+        if container_of(fetched.body) == "html":
+            require_no_redirect_to_sign_in(url, fetched.url)
+        return fetched
+
+    def _document(self, source: Url, fetched: "Fetched", plan: Plan) -> Examined:
+        container = container_of(fetched.body)
+        try:
+            if not fetched.whole:
+                raise rejected("asset_too_large", "The file is larger than 50 MB. Split it, or shrink its pictures.")
+            self._screen(fetched.body)
+            intake = self._engines.inspect(fetched.body, None)
+        except ScanFailure as failure:
+            unread = failure.code in _UNREAD_KINDS and container in ("zip", "ole")
+            if unread or (failure.status == "rejected" and not source.documents):
+                raise DocumentFound("pdf" if container == "pdf" else None, failure.message) from failure
+            raise
+        kind = KINDS[intake.asset_type]
+        if not kind.is_document:
+            raise _only_an_archive()
+        if kind.type not in source.documents:
+            raise DocumentFound(kind.type, f"The URL gives a document ({kind.title}), not a web page.")
+        return replace(self._file(File(fetched.body, intake), plan), final_url=fetched.url)
+
+
+def _only_an_archive() -> FetchFailure:
+    return FetchFailure("not_html", "The URL gives a ZIP archive, not a web page or a document.")
+
+
+def _is_archive(data: bytes) -> bool:
+    """A ZIP that is no Office, OpenDocument or EPUB package."""
+    return container_of(data) == "zip" and b"[Content_Types].xml" not in data and b"mimetype" not in data[:64]
+
+
+def _as_local(page: FetchedPage) -> FetchedPage:
+    """With the made-up host of a folder replaced by one name. A page that sends visitors on is no sign-in page."""
+    final, shown = (url and f"http://site/{url.split('/', 3)[3]}" for url in (page.final_url, page.shown_url))
+    return replace(page, final_url=final or "", shown_url=shown, refresh_url=None)
+
+
+def _log_tracebacks(result: EngineResult) -> None:
+    """And takes the tracebacks out of the result, which is stored."""
+    broken: dict[str, list[str]] = {}
+    for rule_id, check in result.checks.items():
+        if check.traceback:
+            broken.setdefault(check.traceback, []).append(rule_id)
+            result.checks[rule_id] = replace(check, traceback=None)
+    for index, limitation in enumerate(result.limitations):
+        if limitation.traceback:
+            broken.setdefault(limitation.traceback, []).append(limitation.code)
+            result.limitations[index] = replace(limitation, traceback=None)
+    for traceback, names in broken.items():
+        log.error("A check broke (%s). Please report this:\n%s", ", ".join(names), traceback)

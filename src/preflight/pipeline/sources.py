@@ -1,0 +1,44 @@
+"""The things that can be examined."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from preflight.engines.intake.contract import Intake
+from preflight.engines.web.options import Wait
+from preflight.platform.failures import FetchFailure
+from preflight.standards.rules import AssetType
+
+
+@dataclass(slots=True)
+class File:
+    data: bytes = field(repr=False)
+    # An upload has been through intake. For any other file, examining fills this in, even if the engine then fails.
+    intake: Intake | None = None
+    # An HTML file at `root / path` is opened there, with `root` served as its site. With no root, the
+    # path only says whether it is XHTML.
+    root: Path | None = None
+    path: str = ""
+    # The pages of a bundle to check, if not all.
+    pages: Collection[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Url:
+    url: str
+    wait: Wait | None = None
+    screenshot: bool = False
+    # A crawl follows what the page leads to, and wants to know which kind of document a download is.
+    crawled: bool = False
+    # The kinds of document to examine, if that is what the URL gives.
+    documents: Collection[AssetType] = ()
+    # Its name suggests a document, so it is fetched before a browser is tried.
+    named_as_document: bool = False
+
+
+class DocumentFound(FetchFailure):
+    """A URL gave a document of a kind that was not asked for. `asset_type` is None where no engine reads the kind."""
+
+    def __init__(self, asset_type: AssetType | None, message: str) -> None:
+        super().__init__("not_html", message)
+        self.asset_type = asset_type

@@ -1,0 +1,23 @@
+"""Why a URL that a crawl met is listed without being scanned."""
+
+from preflight.reports.model import Failure
+from preflight.sites.bounds import SiteWarning
+
+DOCUMENT_NOT_SCANNED = Failure(
+    "document_not_scanned", "This is a linked document. Have the scan include documents to check it.", "discovery"
+)
+EXTERNAL_DOCUMENT = Failure(
+    "external_document", "This document is on another site. Name that site as a document origin.", "discovery"
+)
+SIGN_OUT_LINK = Failure("sign_out_link", "Opening this would end the scan's login.", "discovery")
+DISALLOWED = Failure("robots_disallowed", "The site's robots.txt disallows this address.", "discovery")
+# The warning under which reports name the documents of each code.
+WARNING_OF: dict[str, SiteWarning] = {
+    DOCUMENT_NOT_SCANNED.code: "documents_not_scanned",
+    EXTERNAL_DOCUMENT.code: "external_documents_not_scanned",
+    "unsupported_document": "unsupported_documents",
+}
+
+
+def unsupported_document(why: str) -> Failure:
+    return Failure("unsupported_document", why, "discovery")

@@ -104,8 +104,8 @@ CASES = {
     "saved page with a frame and data": Case(
         FAILS,
         page(
-            '<link rel=stylesheet href="./page(1)_files/s.css"><iframe title=Menu src=menu.html></iframe><p id=v>Pale.</p>'
-            + fills("text.json")
+            '<link rel=stylesheet href="./page(1)_files/s.css">'
+            "<iframe title=Menu src=menu.html></iframe><p id=v>Pale.</p>" + fills("text.json")
         ),
         {
             "/page(1)_files/s.css": Answer("p {color: #ccc}", media_type="text/css"),

@@ -170,7 +170,9 @@ class Examiner:
         )
         page = result.fetched
         assert page, "the web engine says what it loaded"
-        result.limitations += check_sign_in(source.url, page, has_login=self.access.login is not None)
+        result.limitations += check_sign_in(
+            source.reached_from or source.url, page, has_login=self.access.login is not None
+        )
         if page.unconfirmed_size is not None:
             self._require_whole(page, page.unconfirmed_size)
         if source.crawled:

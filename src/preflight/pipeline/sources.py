@@ -34,6 +34,8 @@ class Url:
     documents: Collection[AssetType] = ()
     # Its name suggests a document, so it is fetched before a browser is tried.
     named_as_document: bool = False
+    # The URL that was asked for, where a redirect from it has already been followed.
+    reached_from: str | None = None
 
 
 class DocumentFound(FetchFailure):

@@ -97,9 +97,11 @@ class _Lane:
                 step = None if self._examiner.cancel.wait(step) else self._take()
 
     def _examine(self, page: SitePage) -> Examined | ScanFailure:
+        target = self._scan.target
         source = Url(
             page.url,
-            self._scan.target.wait if self._scan.target else None,
+            target.wait if target else None,
+            reached_from=target.url if target and self._follows_links and page.number == 1 else None,
             crawled=True,
             documents=self._territory.documents,
             named_as_document=page.asset_type != "url" or page.external,

@@ -37,7 +37,7 @@ class Gaps:
         self._shown_frames = {url.partition("#")[0] for url in shown_frames}
         self._absent = [each for each in absent if each.type in _SHAPING]
         self._needed = list(filter(self._is_needed, self._absent))
-        self.awaited_data = traffic.awaited_data()
+        self.awaited_data = subject.load.left_open
 
     @property
     def lacks_styles(self) -> bool:

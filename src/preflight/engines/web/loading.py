@@ -14,7 +14,7 @@ from preflight.engines.web.arrival import look_at
 from preflight.engines.web.devtools import Json, Overdue, ProtocolError
 from preflight.engines.web.options import Limits, Login, Wait
 from preflight.engines.web.tab import Tab
-from preflight.engines.web.traffic import Traffic
+from preflight.engines.web.traffic import Request, Traffic
 from preflight.platform.failures import BrokenTransfer, FetchFailure, ScanFailure, rejected
 
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -43,6 +43,8 @@ class PageLoad:
         self.sha256 = ""
         self._committed_url = ""
         self.traffic = Traffic(tab)
+        # The requests for data that were still open when the wait ended.
+        self.left_open: list[Request] = []
         self.unconfirmed_size: int | None = None
         self.ends_inside_tag = False
         self.refresh_target: str | None = None
@@ -122,6 +124,7 @@ class PageLoad:
             if wait is not None:
                 # Visual rules would otherwise judge a page that has no styles yet.
                 self._until(lambda: not self.traffic.unfinished("Stylesheet"), self._time_left() / 2)
+                self.left_open = self.traffic.awaited_data()
             self._evaluate("0")  # a page whose script never ends cannot answer
         except ProtocolError:
             self._until(lambda: False, 0.05)
@@ -134,7 +137,7 @@ class PageLoad:
         """True if more came. A request that never ends is a long poll where the page looks whole without it."""
         start, waited, longest = time.monotonic(), False, min(_DATA_SECONDS, self._time_left() - _SETTLE_SECONDS)
         while True:
-            data = self.traffic.awaited_data()
+            data = self.left_open = self.traffic.awaited_data()
             if not data and self._evaluate("globalThis[Symbol.for('preflight')]?.keepsTimers") is not True:
                 return waited
             arrival = look_at(self.tab, thorough=bool(data))

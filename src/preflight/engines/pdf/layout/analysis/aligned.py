@@ -74,14 +74,35 @@ def _stretch(rows: list[Row], start: int, taken: set[Segment]) -> list[Row]:
             gaps = [(a.right, b.left) for a, b in pairwise(row)] if len(row) > len(gaps) + 1 else kept
         bottom, last_order = max(bottom, row[0].bottom), max(last_order, row[-1].order)
     # The last row's cells may wrap.
-    while last_full < len(stretch) and _wraps_cell(stretch[last_full - 1], stretch[last_full], left):
+    last_order = max(segment.order for row in stretch[:last_full] for segment in row)
+    while last_full < len(stretch) and (
+        first_order < stretch[last_full][0].order < last_order
+        or _wraps_cell(stretch[last_full - 1], stretch[last_full], left)
+    ):
         last_full += 1
-    return stretch[:last_full]
+    return [*_tops_of_cells(rows[max(start - 3, 0) : start], stretch[0], taken), *stretch[:last_full]]
+
+
+def _tops_of_cells(above: list[Row], first: Row, taken: set[Segment]) -> list[Row]:
+    """Lines that belong to the first row, where its cells are not aligned at their tops."""
+    orders = [segment.order for segment in first]
+    return [
+        row
+        for row in above
+        if len(row) == 1
+        and row[0] not in taken
+        and first[0].top - row[0].bottom < 2 * row[0].size
+        and (
+            min(orders) < row[0].order < max(orders)
+            or (row[0].order == min(orders) - 1 and row[0].bottom > first[0].top + 2)
+        )
+    ]
 
 
 def _wraps_cell(above: Row, row: Row, left: float) -> bool:
     tight = row[0].baseline - above[0].baseline < 1.35 * row[0].size and row[0].look == above[-1].look
-    return tight and (row[0].left > left + 3 * row[0].size or row[0].text[0].islower())
+    inset = row[0].left > left + 3 * row[0].size
+    return (tight and row[0].text[0].islower()) or (inset and row[0].baseline - above[0].baseline < 1.5 * row[0].size)
 
 
 def _narrowed(gap: Span, row: Row) -> Span | None:
@@ -137,8 +158,19 @@ def _table(page: Page, lines: list[Row], drawn: Drawn) -> Table | None:
             cells.append(TableCell(number, column, (edges[column], top, edges[end], bottom), 1, end - column, held))
             column = end
     confidence = _confidence(cells, len(rows), len(columns), len(rules))
+    if len(rules) < 3 and _is_columns_of_text(cells):
+        return None
     order = min(segment.order for segment in segments)
     return Table(page, box, order, cells, False, confidence=confidence) if confidence else None
+
+
+def _is_columns_of_text(cells: list[TableCell]) -> bool:
+    """Tables are painted row by row, and boxes of text one after the other."""
+    painted = sorted((segment.order, cell.column) for cell in cells for segment in cell.segments)
+    if sum(before[1] > after[1] for before, after in pairwise(painted)) >= 0.4 * cells[-1].row:
+        return False
+    last = [cell.text for cell in cells if cell.column and cell.segments]
+    return not last or median(map(len, last)) > 12
 
 
 def _rules_across(box: Box, drawn: Drawn, size: float) -> list[float]:
@@ -162,7 +194,7 @@ def _rows(lines: list[Row], reach: dict[Segment, tuple[int, int]], rules: list[f
         by_painting[-1].append(segment)
     rows = by_painting if _in_bands(by_painting) and len(by_painting) > 1 else lines
     bands = len({bisect_right(rules, row[0].baseline) for row in rows})
-    ruled = bands > 3 and bands > 0.4 * len(rows)
+    ruled = bands > 3 and bands > 0.25 * len(rows)
     merged = [list(rows[0])]
     for row in rows[1:]:
         above = max(merged[-1], key=lambda segment: segment.baseline)

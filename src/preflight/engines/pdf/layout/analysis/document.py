@@ -15,7 +15,7 @@ from preflight.engines.pdf.layout.analysis.headers import find_headers
 from preflight.engines.pdf.layout.analysis.headings import bookmark_levels, find_headings
 from preflight.engines.pdf.layout.analysis.inline import add_fields, add_languages, add_links
 from preflight.engines.pdf.layout.analysis.kinds import find_kinds
-from preflight.engines.pdf.layout.analysis.labels import find_marker
+from preflight.engines.pdf.layout.analysis.labels import find_marker, with_bullets_joined
 from preflight.engines.pdf.layout.analysis.ordering import in_reading_order
 from preflight.engines.pdf.layout.analysis.paragraphs import (
     Spacing,
@@ -110,7 +110,7 @@ def _sheet(
     tables, segments = ruled_tables(page, segments, drawn)
     pictures, segments = pictures_of(page, drawn, segments, tables, ornaments, material.tagged)
     segments = around_pictures(segments, [each.box for each in pictures if each.box[2] - each.box[0] > 50][:20])
-    unruled, segments = aligned_tables(page, segments, drawn)
+    unruled, segments = aligned_tables(page, with_bullets_joined(segments), drawn)
     tables += unruled
     dots = [image for image in drawn.images if image.box[2] - image.box[0] < MIN_SIDE][:200]
 

@@ -27,11 +27,27 @@ def running_segments(pages: dict[Page, list[Segment]], body_size: float) -> set[
         for segment in (segment for rows in sides for row in rows for segment in row):
             alike[_key(segment)].append(segment)
     recurring = {segment for group in alike.values() for segment in _recurring(group, len(pages), body_size)}
+    recurring -= _by_chance(recurring, [segment for group in alike.values() for segment in group])
     found = {segment for segments in pages.values() for segment in segments if segment.main.mark.pagination}
     for page, sides in edges.items():
         for rows in sides:
             found.update(_from_edge(page, rows, recurring, body_size))
     return found
+
+
+def _by_chance(recurring: set[Segment], candidates: list[Segment]) -> set[Segment]:
+    """Those that stand where most other pages have text of their own."""
+    own: dict[int, set[Page]] = defaultdict(set)
+    running: dict[int, set[Page]] = defaultdict(set)
+    for segment in candidates:
+        for place in {int(segment.top // 4), int(segment.baseline // 4)}:
+            (running if segment in recurring else own)[place].add(segment.main.page)
+    places = {segment: int(segment.baseline // 4) for segment in recurring}
+    return {
+        each
+        for each, at in places.items()
+        if len(own[at] - running[at]) >= len(running[at]) and not _PAGE_NUMBER.fullmatch(each.text)
+    }
 
 
 def _key(segment: Segment) -> tuple[str, bool]:
@@ -65,7 +81,12 @@ def _recurring(group: list[Segment], page_count: int, body_size: float) -> Itera
             # Slides repeat their titles. A masthead is on nearly every page, and is read on the first.
             if count >= max(3, 0.8 * page_count):
                 yield from (segment for segment in same if segment.main.page is not first.main.page)
-        elif count > 2 or page_count <= 4 or in_margin(first.box, first.main.page, _OUTERMOST):
+        elif (
+            count > 2
+            or page_count == 2
+            or (page_count <= 4 and first.top < first.main.page.height / 2)
+            or in_margin(first.box, first.main.page, _OUTERMOST)
+        ):
             yield from same
 
 
@@ -88,6 +109,8 @@ def _from_edge(page: Page, rows: list[list[Segment]], recurring: set[Segment], b
             return (
                 [first] if first in recurring or max(first.left, page.width - first.right) > 0.94 * page.width else []
             )
+        if not index and len(row) == 1 and first.text == str(page.number) and first.top > 0.75 * page.height:
+            found.append(first)
         if not in_margin(first.box, page, _MARGIN + 0.03 * (page.width > page.height)):
             break
         inner = rows[index + 1][0] if index + 1 < len(rows) else None
@@ -102,6 +125,8 @@ def _from_edge(page: Page, rows: list[list[Segment]], recurring: set[Segment], b
         if known and outermost and apart and page.height > page.width:
             known += [segment for segment in row if segment.size <= 1.05 * body_size and len(segment.text) < 120]
         pending += known
+        if len({round(segment.baseline) for segment in pending}) > 3:
+            break  # a passage that is said again
         # A table's header row recurs too, but its next row follows closely.
         if apart or (outermost and len(row) < 4):
             found, pending = found + pending, []

@@ -47,7 +47,9 @@ def find_headers(table: Table) -> None:
     top = [cell for cell in rows[start] if cell.column]
     marked_top = _stand_out(top, body)
     side = [cell for row in rows[start + 1 :] for cell in row if not cell.column and cell.column_span < columns]
-    marked_side = _stand_out(side, body)
+    marked_side = _stand_out(side, body) and any(
+        _style(c).bold or c.shade or _style(c).font != (body and body.font) for c in side if c.segments
+    )
     # Names and their values, side by side, have no header row.
     pairs = columns == 2 and not marked_top and (marked_side or all(c.text.endswith(":") for c in side) or body is None)
     blank = not any(cell.segments for cell in top)
@@ -57,7 +59,13 @@ def find_headers(table: Table) -> None:
         above = [cell for row in rows[:count] for cell in row]
         spanned = any(cell.row + cell.row_span > count for cell in above if cell.column or len(above) > 2)
         grouped = any(cell.column_span > 1 for cell in rows[count - 1]) and len(rows[count]) > len(rows[count - 1])
-        alike = marked_top and len(rows[count]) > 1 and _usual(rows[count][1:]) == _usual(top)
+        alike = (
+            marked_top
+            and count < 0.4 * len(rows)
+            and all(_style(cell).bold for cell in rows[count] if cell.segments)
+            and len(rows[count]) > 1
+            and _usual(rows[count][1:]) == _usual(top)
+        )
         numeric = sum(bool(NUMERIC.fullmatch(cell.text)) for cell in rows[count]) > len(rows[count]) / 2
         if not (spanned or (grouped and (alike or not numeric)) or (alike and not numeric and not top[0].shade)):
             break
@@ -80,6 +88,8 @@ def _names_rows(data: list[TableCell], columns: int) -> bool:
     if columns < 3 or not names or len(set(names)) < 0.8 * len(names) or max(map(len, names)) > 90:
         return False
     if columns > 3 and sum(bool(_CODE.fullmatch(name)) for name in names) > 0.8 * len(names):
+        return True
+    if len(values) > 0.85 * len(names) * (columns - 1) and max(median(map(len, values)), median(map(len, names))) <= 12:
         return True
     return sum(len(value) < 4 or bool(NUMERIC.fullmatch(value)) for value in values) > len(values) / 2
 

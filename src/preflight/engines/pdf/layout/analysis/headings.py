@@ -74,13 +74,24 @@ def find_headings(pages: dict[Page, list[Area]], body: Look, bookmarks: dict[str
         if paragraph.kind == "text" and paragraph.lines[0].uniformity > 0.8:
             by_style[_style(paragraph)].append(max(min(scores.get(paragraph, 0), 1), 0))
     means = {style: sum(found) / len(found) for style, found in by_style.items() if style != (body, False, False)}
+    scores = {each: 0.65 * score + 0.35 * means.get(_style(each), score) for each, score in scores.items()}
+    _keep_title_only(next(iter(pages.values())), scores, body, len(pages))
     for paragraph, score in scores.items():
-        score = 0.65 * score + 0.35 * means.get(_style(paragraph), score)
         if score >= _THRESHOLD:
             paragraph.kind, paragraph.confidence = "heading", min(score, 0.95)
         elif score > 0.3:
             paragraph.confidence = min(paragraph.confidence, 1 - score)
     _set_levels([each for each in paragraphs if each.kind == "heading"], bookmarks)
+
+
+def _keep_title_only(cover: list[Area], scores: dict[Paragraph, float], body: Look, page_count: int) -> None:
+    """All on a cover is display type, and only its largest is a heading."""
+    texts = [area for area in cover if isinstance(area, Paragraph) and area in scores]
+    if page_count < 3 or not texts or len(cover) > 14 or sum(map(_is_matter, cover)) > 1:
+        return
+    title = max(texts, key=lambda each: each.look.size)
+    if title.look.size > 1.25 * body.size:
+        scores.update({each: min(scores[each], 0.4) for each in texts} | {title: 0.85})
 
 
 def _may_be_heading(paragraph: Paragraph) -> bool:
@@ -119,6 +130,7 @@ def _score(paragraph: Paragraph, before: Area | None, following: list[Area], bod
         and before.full
         and not ends_sentence(before.text)
     )
+    score -= 0.6 * (text[0].islower() and look.size < 0.9 * body.size)
     score -= 0.2 * (len(text) > 100) + 0.15 * (len(paragraph.lines) > 2) + 0.3 * ("@" in text or "://" in text)
     if after is None:
         score -= 0.5

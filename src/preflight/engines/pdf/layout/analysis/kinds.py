@@ -25,7 +25,11 @@ def find_kinds(areas: list[Area], body: Look) -> None:
             continue
         if _is_formula(paragraph):
             paragraph.kind, paragraph.confidence = "formula", 0.6
-        elif paragraph.look.font != body.font and all(line.main.font.fixed_pitch for line in paragraph.lines):
+        elif (
+            paragraph.look.font != body.font
+            and not paragraph.marker
+            and all(line.main.font.fixed_pitch for line in paragraph.lines)
+        ):
             paragraph.kind = "code"
         elif CAPTION.match(paragraph.text):
             _attach_caption(paragraph, areas)

@@ -3,15 +3,16 @@
 import re
 
 from preflight.engines.pdf.layout.analysis.parts import Segment
-from preflight.engines.pdf.layout.analysis.segments import ink_of
+from preflight.engines.pdf.layout.analysis.segments import ink_of, joined, on_one_line
 from preflight.engines.pdf.layout.cutting import cut_at_character
 from preflight.engines.pdf.layout.markers import DRAWN_BULLET, Marker, drawn_bullet, marker_of
 from preflight.engines.pdf.model import Document, Graphic, Run
 
 LEADER = re.compile(r"(?:[.·_] ?){5}|…{2}")
 SECTION_NUMBER = re.compile(r"(?:[A-Z]|\d{1,2})(?:\.\d{1,2}){1,6}\.?(?= |$)")
+_INITIALS = re.compile(r"[A-Z]\. ?[A-Z]\.")
 _SYMBOL_FONT = re.compile(r"wingdings|webdings|dingbats|symbol", re.I)
-_MORE_BULLETS = "§Øü¨»›>+□◦○"
+_MORE_BULLETS = "§Øü¨»›>+□◦○o"
 
 
 def is_label(text: str) -> bool:
@@ -24,7 +25,26 @@ def marker_in(text: str) -> Marker | None:
     if number := SECTION_NUMBER.match(text):
         parent, _, last = number[0].rstrip(".").rpartition(".")
         return Marker(number[0], {parent + ".": int(last)})
-    return marker_of(text)
+    if _INITIALS.match(text):
+        return None
+    return marker_of(text) or (Marker(text[0], {}) if text[0] in "⦁◘" else None)
+
+
+def with_bullets_joined(segments: list[Segment]) -> list[Segment]:
+    """A column of bullets is no column of a table."""
+    found = segments[:1]
+    for segment in segments[1:]:
+        before = found[-1]
+        is_sign = (
+            len(before.text) == 1 and (is_label(before.text) or not before.text.isascii()) and not before.text.isdigit()
+        )
+        near = 0 < segment.left - before.right < 3.5 * segment.size and on_one_line(before.main, segment.main)
+        if is_sign and near and sum(map(str.isalpha, segment.text)) > 3:
+            found[-1] = joined(before, segment)
+            found[-1].tabbed = True
+        else:
+            found.append(segment)
+    return found
 
 
 def find_marker(document: Document, line: Segment, small_images: list[Graphic]) -> None:
@@ -32,7 +52,9 @@ def find_marker(document: Document, line: Segment, small_images: list[Graphic]) 
     sign = first.text.strip()
     if not marker and len(sign) == 1 and len(line.runs) > 1 and first.font is not line.main.font:
         apart = line.runs[1].left - ink_of(first)[1] > 0.2 * line.size or line.text[1] == " "
-        if apart and (sign in _MORE_BULLETS or _SYMBOL_FONT.search(first.font.name)):
+        if apart and (
+            sign in _MORE_BULLETS or _SYMBOL_FONT.search(first.font.name) or (line.tabbed and not sign.isalnum())
+        ):
             marker = Marker(sign, {})
     if marker and marker.text != line.text:
         _, rest = split_label(line.content, len(marker.text))

@@ -33,8 +33,9 @@ def _place_of(picture: Area, ordered: list[Area]) -> int:
     return start
 
 
-def _is_prose(area: Area) -> bool:
-    return isinstance(area, Paragraph) and len(area.lines) > 2 and len(area.lines[0].text) > 20
+def _prose_size(area: Area) -> float:
+    is_prose = isinstance(area, Paragraph) and len(area.lines) > 2 and len(area.lines[0].text) > 20
+    return area.lines[1].look.size if is_prose and isinstance(area, Paragraph) else 0
 
 
 def _sorted(areas: list[Area]) -> list[Area]:
@@ -84,7 +85,7 @@ def _precedence(a: Area, b: Area, mirrored: bool, guided: bool) -> tuple[Area, A
     if shared_width(a.box, b.box) > 2:
         return (a, b) if a.box[1] + a.box[3] <= b.box[1] + b.box[3] else (b, a)
     first, second = (a, b) if (a.box[0] < b.box[0]) != mirrored else (b, a)
-    if guided and not (_is_prose(a) and _is_prose(b)):
+    if guided and not _prose_size(a) == _prose_size(b) != 0:
         return None
     widths = a.box[2] - a.box[0], b.box[2] - b.box[0]
     if guided and not 0.75 < widths[0] / max(widths[1], 1) < 1.33:

@@ -12,6 +12,7 @@ from preflight.engines.pdf.layout.analysis.parts import Paragraph, Segment
 from preflight.engines.pdf.layout.analysis.segments import joined, rows_of
 from preflight.engines.pdf.layout.blocks import wraps
 from preflight.engines.pdf.layout.lines import ends_sentence, is_bold, is_right_to_left
+from preflight.engines.pdf.layout.markers import DRAWN_BULLET
 
 Stack = list[Segment]  # lines of one column, each straight below the last
 _LOOK_BACK = 40
@@ -111,7 +112,13 @@ class Spacing:
     def __init__(self, stacks: Iterable[Stack]) -> None:
         self._seen: dict[tuple[int, float], Counter[float]] = defaultdict(Counter)
         ends: Counter[bool] = Counter()
+        last_ends: Counter[bool] = Counter()
+        fixed: Counter[bool] = Counter()
         for stack in stacks:
+            fixed.update(
+                line.main.font.fixed_pitch for line in stack if ends_sentence(line.text) and line.text[-1] == "."
+            )
+            last_ends[_ends_in_space(stack[-1])] += 1
             for upper, lower in pairwise(stack):
                 if upper.look.size == lower.look.size and len(upper.text) > 20 and runs_on(upper, lower):
                     for page in (0, upper.main.page.number):
@@ -119,6 +126,9 @@ class Spacing:
                     ends[_ends_in_space(upper) or upper.text.endswith("-")] += 1
         # Most writers keep the space at which they wrap a line. A line without one then ends its paragraph.
         self.wraps_at_spaces = ends[True] >= 3 and ends[True] > 0.95 * ends.total()
+        # Some keep a space there only. A line with one then goes on.
+        self.spaces_mean_wraps = self.wraps_at_spaces and last_ends[True] < 0.25 * last_ends.total()
+        self.typewritten = fixed[True] > fixed[False]
         self._pitches = {key: _median(seen) for key, seen in self._seen.items() if seen.total() > 1}
         ratios: Counter[float] = Counter()
         for (page, size), pitch in self._pitches.items():
@@ -195,10 +205,15 @@ def _joins(lines: Stack, lower: Segment, after: Segment | None, edge: float, spa
         return flows and not _differ(upper, lower) and pitch < 1.35 * size and abs(
             upper.size - lower.size
         ) < 0.2 * size, 0.85
+    if all(run.font.fixed_pitch for run in (*upper.runs, *lower.runs)) and not spacing.typewritten:
+        return pitch < 3 * size and lower.marker is not DRAWN_BULLET, 0.8  # code
     usual = upper.baseline - lines[-2].baseline if len(lines) > 1 else spacing.pitch(upper)
     if after and after.look.size == lower.look.size and runs_on(lower, after):
         usual = after.baseline - lower.baseline if len(lines) == 1 else max(usual, after.baseline - lower.baseline)
     full = wraps(upper, lower, edge)
+    centred = abs(upper.centre - lower.centre) < 0.3 * size and abs(upper.left - lower.left) > 0.3 * size
+    if centred and size >= 20 and upper.look == lower.look:
+        usual = 1.65 * size
     if pitch > usual + max(0.13 * size, 1.2) and not (flows and full and (len(lines) == 1 or pitch < 1.4 * usual)):
         return False, 0.95
     if _ENTRY_END.search(upper.text[-40:]) or (
@@ -219,16 +234,30 @@ def _joins(lines: Stack, lower: Segment, after: Segment | None, edge: float, spa
         and not full
     ):
         return False, 0.8
-    if flows and (full or not _differ(upper, lower)) and (full or upper.width > 8 * size or len(lines) == 1):
+    if (
+        flows
+        and (full or not _differ(upper, lower))
+        and (full or upper.width > min(8 * size, 0.7 * lower.width) or len(lines) == 1)
+    ):
         return True, 0.95 if full else 0.7
     if _differ(upper, lower) and not (full and upper.look.bold == lower.look.bold and not ends_sentence(upper.text)):
         return False, 0.85
     if _FIELD.match(lower.text) and (lower.runs[0].font is not upper.runs[-1].font or lower.tabbed):
         return False, 0.8
-    centred = abs(upper.centre - lower.centre) < 0.3 * size and abs(upper.left - lower.left) > 0.3 * size
     if centred or (is_right_to_left(upper.text) and abs(upper.right - lower.right) < size):
         wide = upper.width > 0.8 * max(line.width for line in (*lines, lower))
         return not ends_sentence(upper.text) or (wide and upper.width > 15 * size), 0.6
+    if not full and upper.look == lower.look and not ends_sentence(upper.text):
+        nearly = upper.width > 25 * size and edge - upper.right < 0.2 * upper.width and upper.text[-1].isalpha()
+        if nearly or (
+            upper.look.bold and upper.uniformity > 0.9 and len(upper.text) > 30 and upper.width > lower.width
+        ):
+            return True, 0.7
+        hangs = lines[0].marker and abs(lower.left - lines[0].text_left) < 0.2 * size
+        if (hangs and upper.width > 0.75 * lower.width) or (
+            spacing.spaces_mean_wraps and _ends_in_space(upper) and len(upper.text) > 15
+        ):
+            return True, 0.75
     if not full:
         # A title is broken by hand.
         unfinished = not ends_sentence(upper.text) or (upper.look.bold and upper.text[-1] == ":")

@@ -64,9 +64,14 @@ def _is_backdrop(graphic: Graphic, lines: list[Box]) -> bool:
     box, page = graphic.box, graphic.page
     if min(box[2] - box[0], box[3] - box[1]) < 8:
         return False
+    if box[3] - box[1] < 30 and any(_mostly_in(box, grown(line, 3)) for line in lines):
+        return graphic.kind != "image"  # the ground of a word
     text = [line for line in lines if holds_centre(box, line)]
     if graphic.kind != "image":
-        return (bool(text) and len(graphic.shape.path) < 1200) or area(box) > 0.4 * page.width * page.height
+        is_closed = graphic.kind != "stroke" or graphic.shape.path.count(b"c") in (4, 8) or b"h" in graphic.shape.path
+        return (is_closed and bool(text) and len(graphic.shape.path) < 1200) or area(
+            box
+        ) > 0.4 * page.width * page.height
     covered = sum(map(area, text))
     return bool(text) and (covered > 0.12 * area(box) or area(box) > 0.8 * page.width * page.height)
 
@@ -121,11 +126,21 @@ def pictures_of(
         and not any(_mostly_in(box, each.box) and area(box) > area(each.box) / 2 for box in figures)
     ]
     for picture in pictures:
+        if any(graphic.kind != "image" for graphic in picture.graphics):
+            picture.box = _with_axes(picture.box, drawn)
         labels = _labels(picture, segments)
         picture.runs = [run for label in labels for run in label.content]
         picture.box = union([picture.box, *(label.box for label in labels)])
         segments = [segment for segment in segments if segment not in labels] if labels else segments
     return pictures, segments
+
+
+def _with_axes(box: Box, drawn: Drawn) -> Box:
+    rules = [(start, y, end, y) for y, start, end in drawn.level] + [
+        (x, start, x, end) for x, start, end in drawn.upright
+    ]
+    reach = grown(box, 0.3 * max(box[2] - box[0], box[3] - box[1]))
+    return union([box, *(rule for rule in rules if intersection(rule, reach) == rule)]) if area(box) > 3000 else box
 
 
 def _is_large(box: Box) -> bool:

@@ -6,7 +6,7 @@ from itertools import groupby
 from preflight.engines.pdf.layout.analysis.kinds import note_label
 from preflight.engines.pdf.layout.analysis.labels import split_label
 from preflight.engines.pdf.layout.analysis.parts import Area, Kid, Paragraph, Picture, Region, Segment, Table, TableCell
-from preflight.engines.pdf.layout.lines import is_right_to_left
+from preflight.engines.pdf.layout.lines import CAPTION, is_right_to_left
 from preflight.engines.pdf.layout.markers import Marker
 from preflight.engines.pdf.model import Run
 
@@ -87,8 +87,8 @@ def _regions(area: Area) -> list[Region]:
 def _labelled(role: str, paragraph: Paragraph, label: str) -> Region:
     runs = [run for run in _runs(paragraph) if isinstance(run, Run)]
     head, rest = split_label(runs, len(label))
-    body = Region("LBody" if role == "LI" else "P", [*rest])
-    return Region(role, [Region("Lbl", [*head]), body] if head else [body], paragraph.confidence, area=paragraph)
+    body: list[Kid] = [Region("LBody", [*rest])] if role == "LI" else [*rest]
+    return Region(role, [Region("Lbl", [*head]), *body] if head else body, paragraph.confidence, area=paragraph)
 
 
 def _table(table: Table) -> Region:
@@ -111,7 +111,7 @@ def _cell(cell: TableCell, table: Table) -> Region:
 def _is_item(paragraph: Paragraph, lists: list[_OpenList], following: list[Area]) -> bool:
     """A lone "A." or dash may just start a sentence."""
     marker, line = paragraph.marker, paragraph.lines[0]
-    if marker is None:
+    if marker is None or CAPTION.match(paragraph.text):
         return False
     if not marker.positions and marker.text not in ("-", "–", "—", "*"):
         return True

@@ -26,16 +26,30 @@ def ruled_tables(page: Page, segments: list[Segment], drawn: Drawn) -> tuple[lis
             ):
                 continue
             inside = [segment for segment in segments if lattice.holds(segment)]
-            if inside and (table := lattice.table(page, inside, drawn)):
+            if inside and (table := lattice.table(page, inside, drawn)) and not _heads_more(table, segments):
                 tables.append(table)
                 taken = set(inside)
                 segments = [segment for segment in segments if segment not in taken]
     return tables, segments
 
 
+def _heads_more(table: Table, segments: list[Segment]) -> bool:
+    """Whether it is only the ruled or shaded header of rows that have no rules."""
+    if table.cells[-1].row > 1:
+        return False
+    left, _, right, bottom = table.box
+    below = [each for each in segments if holds_centre((left, bottom, right, bottom + 5 * each.size), each.box)]
+    last = table.rows[-1]
+    fitting = [
+        [cell for cell in last if cell.box[0] - 2 < each.left and each.right < cell.box[2] + 2] for each in below
+    ]
+    return all(fitting) and len({cells[0] for cells in fitting}) > max(len(last) / 2, 1)
+
+
 def _with_shading(page: Page, drawn: Drawn) -> tuple[list[Rule], list[Rule]]:
     panels = [panel for panel in _outer_panels(drawn.panels) if area(panel.box) < 0.2 * page.width * page.height]
-    if len(panels) < 3:
+    # Some writers put a white ground behind each piece of text.
+    if len(panels) < 3 or all(panel.colour == WHITE for panel in panels):
         return [], []
     boxes = [panel.box for panel in panels]
     level = [Rule(y, left, right) for left, top, right, bottom in boxes for y in (top, bottom)]

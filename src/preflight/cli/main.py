@@ -5,19 +5,28 @@ from typing import Annotated
 import typer
 
 from preflight import __version__
-from preflight.cli import admin, catalog, doctor, scan, serve, verify
+from preflight.cli import admin, catalog, doctor, fix, scan, serve, verify
 from preflight.cli.terminal import UsageError, complain
 from preflight.platform.errors import Refusal, SetupError
 
 app = typer.Typer(
-    help="Finds accessibility faults in PDF, Word, HTML, URLs and whole sites.",
+    help="Finds accessibility faults in documents, pages and whole sites, and fixes documents.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (scan.scan, serve.serve, serve.worker, verify.verify, doctor.doctor, catalog.profiles, catalog.rules):
+for command in (
+    scan.scan,
+    fix.fix,
+    serve.serve,
+    serve.worker,
+    verify.verify,
+    doctor.doctor,
+    catalog.profiles,
+    catalog.rules,
+):
     app.command()(command)
 app.add_typer(admin.app, name="admin")
 

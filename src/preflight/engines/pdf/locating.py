@@ -82,7 +82,7 @@ def surroundings_of(document: Document, subject: Subject, location: Location) ->
         before, after = page.runs_between(top - _NEAR_POINTS, top), page.runs_between(top, top + _NEAR_POINTS)
     # Without digits, since figures and pages are numbered anew when one is added.
     lead, trail = (letters_of(join_runs(runs)) for runs in (before[-_NEAR:], after[:_NEAR]))
-    return f"{lead[-_NEAR_LETTERS:]}|{trail[:_NEAR_LETTERS]}" if lead or trail else None
+    return "\n".join(filter(None, (lead[-_NEAR_LETTERS:], trail[:_NEAR_LETTERS]))) or None
 
 
 def _letters(text: str) -> str:

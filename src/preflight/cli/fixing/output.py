@@ -1,0 +1,126 @@
+"""What the command prints for each file, and in total."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import typer
+
+from preflight.cli.fixing.flags import Flags
+from preflight.cli.terminal import as_written, printable
+from preflight.engines.contract import Location
+from preflight.fixes.outcome import Outcome, Remaining
+from preflight.fixes.questions import place_of
+from preflight.platform import serial
+from preflight.repair.contract import Change
+from preflight.repair.fixers import remedy_of
+
+_MOST_CHANGES = 12
+_COLOURS = {"fixed": "green", "unchanged": None, "refused": "red"}
+_MARKS = {"certain": "", "inferred": " (a guess, to be confirmed)", "answered": " (from your answers)"}
+
+
+def json_line(target: str, output: str | None, outcome: Outcome) -> bytes:
+    failure = outcome.failure
+    questions = [
+        {name: getattr(each, name) for name in ("id", "kind", "prompt", "suggestion", "rule_id", "nearby_text")}
+        | {"location": _place(each.location)}
+        for each in outcome.questions
+    ]
+    line = {
+        "target": as_written(target),
+        "status": outcome.status,
+        "output": as_written(output) if output else None,
+        "failure": {"code": failure.code, "message": failure.message} if failure else None,
+        "changes": [serial.plain(each) | {"location": _place(each.location)} for each in outcome.changes],
+        "questions": questions,
+        "before": outcome.before,
+        "after": outcome.after,
+        "notes": outcome.notes,
+    }
+    return serial.encode(line) + b"\n"
+
+
+def _place(location: Location) -> dict[str, Any]:
+    return {name: value for name, value in serial.plain(location).items() if value is not None}
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@dataclass(slots=True)
+class TextReport:
+    flags: Flags
+    statuses: Counter[str] = field(default_factory=Counter)
+    before: int = 0
+    after: int = 0
+    changes: int = 0
+    left: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def file(self, target: str, output: str | None, outcome: Outcome) -> None:
+        self.statuses[outcome.status] += 1
+        status = typer.style(outcome.status, fg=_COLOURS[outcome.status], bold=True)
+        written = f" as {printable(as_written(output))}" if output else ""
+        typer.echo(f"{printable(as_written(target))}: {status}{written}")
+        for line in self._details(outcome):
+            typer.echo(f"{'    ' if line[0] == ' ' else '  '}{printable(line)}")
+        typer.echo()
+
+    def _details(self, outcome: Outcome) -> Iterator[str]:
+        before, after = outcome.before, outcome.after
+        if outcome.failure:
+            yield outcome.failure.message
+        if not (before and after):
+            return
+        self.before, self.after = self.before + before.summary.failures, self.after + after.summary.failures
+        self.changes += sum(change.count for change in outcome.changes)
+        self.left.update({(rule.rule_id, rule.title): rule.failed for rule in after.rules if rule.failed})
+        yield f"Failures: {before.summary.failures:,} before, {after.summary.failures:,} after."
+        if after.result == "incomplete":
+            yield "Some of it could not be checked. `preflight scan` says what."
+        yield from self._changes(outcome.changes)
+        asked = {question.rule_id for question in outcome.questions}
+        if failing := [rule for rule in after.rules if rule.failed]:
+            yield "Left:"
+            yield from (f" {rule.title} ({rule.failed:,}). {self._next_step(rule, asked)}" for rule in failing)
+        if outcome.questions:
+            kinds = Counter(question.kind.replace("_", " ") for question in outcome.questions)
+            yield f"Open questions: {', '.join(f'{count:,} {kind}' for kind, count in kinds.items())}."
+            for question in outcome.questions if self.flags.verbose else ():
+                yield f" {question.id} {place_of(question)}: {question.prompt}"
+        if after.summary.needs_review:
+            yield f"For a person to review: {_counted(after.summary.needs_review, 'finding')}."
+        yield from (f"Note: {note.message}" for note in outcome.notes)
+
+    def _changes(self, changes: list[Change]) -> Iterator[str]:
+        shown = changes if self.flags.verbose or len(changes) <= _MOST_CHANGES + 1 else changes[:_MOST_CHANGES]
+        if changes:
+            yield "Changed:"
+        for change in shown:
+            yield f" {change.summary}{f' ({change.count:,} places)' if change.count > 1 else ''}{_MARKS[change.basis]}"
+        if len(shown) < len(changes):
+            yield f" And {len(changes) - len(shown):,} more, which --verbose lists."
+
+    def _next_step(self, rule: Remaining, asked: set[str | None]) -> str:
+        remedy = remedy_of(rule.rule_id)
+        if rule.rule_id in asked:
+            return "Answer its questions."
+        if remedy and remedy.option and not getattr(self.flags, remedy.option[2:].replace("-", "_"), False):
+            return f"Add {remedy.option}."
+        return remedy.text if remedy and remedy.how == "none" else f"`preflight rules {rule.rule_id}` gives the steps."
+
+    def total(self, questions: int) -> None:
+        counts = ", ".join(f"{self.statuses[status]:,} {status}" for status in _COLOURS if self.statuses[status])
+        typer.echo(typer.style(f"{_counted(self.statuses.total(), 'file')}: {counts}.", bold=True))
+        typer.echo(f"Failures: {self.before:,} before, {self.after:,} after. {_counted(self.changes, 'change')} made.")
+        if self.left and self.statuses.total() > 1:
+            typer.echo("Left:")
+            for (rule_id, title), count in self.left.most_common():
+                typer.echo(f"  {title} ({count:,}), {rule_id}")
+        if questions and (sheet := self.flags.questions):
+            advice = f"Answer them in {sheet}, and run this again with --answers {sheet}."
+            typer.echo(printable(f"{_counted(questions, 'question')} open. {advice}"))
+        elif questions:
+            typer.echo(f"{_counted(questions, 'question')} open. Add --questions questions.xlsx to answer them.")

@@ -1,0 +1,71 @@
+"""Which files are fixed, and where their copies go."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from preflight.cli.fixing.flags import Flags
+from preflight.cli.scanning.options import Options
+from preflight.cli.scanning.targets import Target, expand_targets
+from preflight.cli.terminal import UsageError, as_written, note
+from preflight.fixes.fixing import fixable_titles
+from preflight.platform.failures import rejected
+from preflight.repair.fixers import FIXERS
+from preflight.standards.kinds import kind_named
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    target: Target
+    output: Path
+
+    @property
+    def reading_view(self) -> Path:
+        return self.output.with_suffix(".reading.html")
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _wanted(target: Target, output_dir: Path, sheets: set[Path]) -> bool:
+    """In a folder, web pages, earlier copies and the workbook of questions are passed over."""
+    if not target.in_folder or target.problem:
+        return not target.listed_only
+    kind, source = kind_named(target.path), _real(target.root / target.path)
+    is_copy = source.is_relative_to(output_dir) and not _real(target.root).is_relative_to(output_dir)
+    return kind is not None and kind.type in FIXERS and not is_copy and source not in sheets
+
+
+def tasks_of(flags: Flags, options: Options) -> list[Task]:
+    sheets = {_real(each) for each in (flags.questions, *(flags.answers or ())) if each}
+    output_dir = _real(flags.output_dir)
+    found = expand_targets(options)
+    targets = [each for each in found if _wanted(each, output_dir, sheets)]
+    for each in found:
+        if each.listed_only and each.problem and not kind_named(each.path):
+            note(f"Passed over {as_written(each.typed)}: {each.problem.message}")
+    if not targets:
+        raise UsageError(f"There is nothing to fix there. It takes {fixable_titles()} files.")
+    download = rejected("not_fixable", "Only files can be fixed. Download the document, and fix that.")
+    targets = [replace(each, problem=download) if each.url else each for each in targets]
+    names = _names([each for each in targets if not each.problem])
+    tasks = [Task(each, flags.output_dir / names.get(each.typed, "")) for each in targets]
+    sources = {_real(each.root / each.path) for each in targets if not each.problem}
+    for task in tasks:
+        if not task.target.problem and _real(task.output) in sources:
+            raise UsageError(f"The fixed copy would replace the source {task.output}. Choose another --output-dir.")
+    if flags.questions and _real(flags.questions) in {_real(Path(each)) for each in flags.targets}:
+        raise UsageError(f"--questions would write over the target {flags.questions}. Choose another name.")
+    return tasks
+
+
+def _names(targets: list[Target]) -> dict[str, str]:
+    """A file keeps its name, and its path within a folder. Where two would meet, all keep more of their paths."""
+    names = {each.typed: each.path if each.in_folder else Path(each.typed).name for each in targets}
+    if max(Counter(name.casefold() for name in names.values()).values(), default=1) == 1:
+        return names
+    whole = {each.typed: os.path.abspath(each.typed) for each in targets}  # noqa: PTH100 (links keep their names)
+    common = os.path.commonpath([Path(path).parent for path in whole.values()])
+    return {key: os.path.relpath(path, common) for key, path in whole.items()}

@@ -1,0 +1,115 @@
+"""One run of `preflight fix`, from its flags to its exit status."""
+
+import os
+import sys
+import threading
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from preflight.assessment.suppressions import Suppressor
+from preflight.cli.fixing.flags import Flags
+from preflight.cli.fixing.output import TextReport, json_line
+from preflight.cli.fixing.paths import Task, tasks_of
+from preflight.cli.fixing.sheets import Sheets
+from preflight.cli.fixing.writing import require_writable, write_whole
+from preflight.cli.interrupts import interruptible
+from preflight.cli.scanning.local import local_plan
+from preflight.cli.scanning.options import Options
+from preflight.cli.scanning.progress import Progress
+from preflight.cli.terminal import as_written, note
+from preflight.engines.runner import Engines
+from preflight.fixes.fixing import Order, fix_file
+from preflight.fixes.outcome import Outcome
+from preflight.fixes.questions import Questionnaire
+from preflight.platform.failures import ScanFailure
+from preflight.platform.settings import Settings, load_settings
+from preflight.repair.fixers import FIXERS
+from preflight.standards.kinds import kind_named
+
+
+def run(flags: Flags) -> int:
+    options, settings = flags.scan_options(), load_settings()
+    plan, tasks, sheets = local_plan(options, settings), tasks_of(flags, options), Sheets(flags)
+    order = Order(plan, flags.fix_options(), {key: answer.text for key, answer in sheets.answers.items()})
+    require_writable(flags.output_dir)
+    report, questionnaire, used, status = TextReport(flags), Questionnaire(), set(), 0
+    with interruptible(), closing(_fix_all(tasks, order, options, settings)) as outcomes:
+        for task, outcome in outcomes:
+            target, output = task.target.typed, str(task.output) if outcome.status == "fixed" else None
+            if flags.format == "text":
+                report.file(target, output, outcome)
+            else:
+                sys.stdout.buffer.write(json_line(target, output, outcome))
+                sys.stdout.flush()
+                if outcome.failure:
+                    note(f"Not fixed: {target}: {outcome.failure.message}")
+            questionnaire.add(as_written(target), outcome.questions)
+            used.update(outcome.answered)
+            status = max(status, 2 if outcome.failure else int(not outcome.is_done))
+    sheets.write(questionnaire)
+    if flags.format == "text":
+        report.total(len(questionnaire.asked))
+    sheets.report_unknown(used)
+    return status
+
+
+def _fix_all(
+    tasks: list[Task], order: Order, options: Options, settings: Settings
+) -> Generator[tuple[Task, Outcome], None, None]:
+    """In the order of the tasks."""
+    stop = threading.Event()
+    with (
+        closing(_engines(tasks, settings)) as engines,
+        closing(Progress(len(tasks), "Worked through")) as progress,
+        ThreadPoolExecutor(options.flags.jobs or min(os.cpu_count() or 1, 8)) as pool,
+    ):
+
+        def fix_one(task: Task) -> tuple[Task, Outcome]:
+            target = task.target
+            try:
+                if target.problem:
+                    raise target.problem
+                suppressor = Suppressor(options.policy.suppressions, target.key)
+                name = as_written(target.path)
+                outcome = fix_file(engines, target.read(), order, name=name, suppressor=suppressor, cancel=stop)
+                outcome = _written(task, outcome)
+            except ScanFailure as failure:
+                outcome = Outcome("refused", failure=failure)
+            progress.target_done()
+            return task, outcome
+
+        try:
+            yield from pool.map(fix_one, tasks)
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def _engines(tasks: list[Task], settings: Settings) -> Engines:
+    named = (kind_named(task.target.path) for task in tasks)
+    kinds = sorted({kind.type for kind in named if kind and kind.type in FIXERS})
+    engines = Engines(
+        kinds,
+        seconds=settings.document_seconds,
+        memory_mb=settings.document_memory_mb,
+        preload=[module for kind in kinds for module in FIXERS[kind].modules],
+    )
+    engines.sandbox.start()
+    return engines
+
+
+def _written(task: Task, outcome: Outcome) -> Outcome:
+    """Without its bytes, which a long run must not keep."""
+    files: dict[Path, bytes | None] = {task.reading_view: outcome.reading_view, task.output: outcome.data}
+    for path, data in files.items():
+        try:
+            if data is not None:
+                write_whole(path, data)
+        except OSError as error:
+            message = f"Cannot write {path}: {error.strerror}. Make room there, or choose another --output-dir."
+            failure = ScanFailure("engine_failed", "output_not_written", message)
+            return Outcome("refused", failure=failure, before=outcome.before, answered=outcome.answered)
+    return replace(outcome, data=None, reading_view=None)

@@ -1,0 +1,195 @@
+"""The one way to fix a file, for the command and for a service's job."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib import import_module
+
+from preflight.assessment.plan import Plan
+from preflight.assessment.suppressions import Suppressor
+from preflight.engines.runner import Engines
+from preflight.fixes.harm import new_faults
+from preflight.fixes.outcome import Outcome, Standing
+from preflight.pipeline.examining import Examiner
+from preflight.pipeline.judging import Judgement, judge
+from preflight.pipeline.sources import File
+from preflight.platform.failures import ScanFailure
+from preflight.repair.contract import FIX_FAILED, Comparison, FixOptions, FixRequest, FixResult, Harm, Note
+from preflight.repair.fixers import FIXERS
+from preflight.standards.kinds import KINDS
+
+# Each attempt fixes and checks the whole file, so the search for a harmful fix has to end somewhere.
+MAX_ATTEMPTS = 30
+PDFUA = "pdfua-1"
+_DECLARATION = "pdf.ua1-identifier"
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """What holds for every file of a run. To declare PDF/UA-1, the plan must have that profile."""
+
+    plan: Plan
+    options: FixOptions
+    answers: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Attempt:
+    result: FixResult
+    left_out: frozenset[str]
+    after: Judgement | None
+    harms: list[Harm]
+
+
+def fixable_titles() -> str:
+    *first, last = (kind.short_title for kind in KINDS.values() if kind.type in FIXERS)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def fix_file(
+    engines: Engines,
+    data: bytes,
+    order: Order,
+    *,
+    name: str = "",
+    suppressor: Suppressor | None = None,
+    cancel: threading.Event | None = None,
+) -> Outcome:
+    """`name` is the file's path, for suppressions and the reading view. A file that cannot be fixed is refused."""
+    try:
+        run = _Run(engines, data, order, name, suppressor, cancel)
+    except ScanFailure as failure:
+        return Outcome("refused", failure=failure)
+    try:
+        return run.outcome()
+    except ScanFailure as failure:
+        return Outcome("refused", failure=failure, before=Standing.of(run.before))
+
+
+class _Run:
+    def __init__(
+        self,
+        engines: Engines,
+        data: bytes,
+        order: Order,
+        name: str,
+        suppressor: Suppressor | None,
+        cancel: threading.Event | None,
+    ) -> None:
+        self._sandbox, self._examiner = engines.sandbox, Examiner(engines, cancel=cancel)
+        self._data, self._order, self._name, self._suppressor, self._cancel = data, order, name, suppressor, cancel
+        self._intake = engines.inspect(data, None)
+        if self._intake.asset_type not in FIXERS:
+            message = f"Only {fixable_titles()} files can be fixed. `preflight scan` says what to change in this one."
+            raise ScanFailure("unsupported", "not_fixable", message)
+        self._fixer = FIXERS[self._intake.asset_type]
+        self._notes: list[Note] = []
+        self._attempts = 0
+        self.before = self._scan(File(data, self._intake))
+
+    def _scan(self, file: File) -> Judgement:
+        plan = self._order.plan
+        examined = self._examiner.examine(file, plan)
+        return judge(examined, plan.narrowed_to(examined.asset_type), suppressor=self._suppressor, url=f"/{self._name}")
+
+    @cached_property
+    def _request(self) -> FixRequest:
+        order, fixer = self._order, self._fixer
+        request = FixRequest(order.plan.request(self._intake.asset_type).rule_ids, order.options, order.answers)
+        found = any(finding.rule_id == fixer.prepare_for for finding in self.before.findings)
+        if fixer.prepare and (found or fixer.prepare_for not in request.rule_ids):
+            module, _, name = fixer.prepare.partition(":")
+            prepare: Callable[..., str | None] = getattr(import_module(module), name)
+            return replace(request, prepared=prepare(self._sandbox, self._data, request, self._cancel))
+        return request
+
+    def outcome(self) -> Outcome:
+        attempt = self._harmless(frozenset())
+        if self._order.options.declare_pdfua and not attempt.result.questions and (faults := _pdfua_faults(attempt)):
+            self._notes.append(Note("pdfua_not_declared", f"PDF/UA-1 was not declared, since {faults}."))
+            attempt = self._harmless(attempt.left_out | {_DECLARATION})
+        result = attempt.result
+        return Outcome(
+            "unchanged" if result.data is None else "fixed",
+            result.data,
+            changes=result.changes,
+            questions=result.questions,
+            notes=list(dict.fromkeys(result.notes + self._notes)),
+            answered=result.answered,
+            before=Standing.of(self.before),
+            after=Standing.of(attempt.after or self.before),
+            reading_view=self._reading_view(result.data or self._data),
+        )
+
+    def _reading_view(self, data: bytes) -> bytes | None:
+        if not (self._order.options.reading_view and self._fixer.reading_view):
+            return None
+        return self._sandbox.call(self._fixer.reading_view, data, self._name, returns=bytes, cancel=self._cancel)
+
+    def _harmless(self, left_out: frozenset[str]) -> _Attempt:
+        """Leaves out one fix after another, the likeliest first, until no harm is left."""
+        attempt = self._attempt(left_out)
+        while attempt.harms:
+            harm, applied = attempt.harms[0], attempt.result.applied
+            suspects = dict.fromkeys([*(name for name in harm.suspects if name in applied), *reversed(applied)])
+            trials = ((name, self._attempt(attempt.left_out | {name})) for name in suspects)
+            name, attempt = next(((name, trial) for name, trial in trials if harm not in trial.harms), ("", attempt))
+            if not name:
+                raise _harmful(harm)
+            self._notes.append(Note("fix_left_out", f"The fix for {name} was left out, since {harm.message}."))
+        return attempt
+
+    def _attempt(self, left_out: frozenset[str]) -> _Attempt:
+        self._attempts += 1
+        if self._attempts > MAX_ATTEMPTS:
+            raise _harmful(Harm(f"{MAX_ATTEMPTS} attempts did not find the fix that changes it"))
+        request = replace(self._request, left_out=left_out)
+        try:
+            result = self._sandbox.call(self._fixer.fix, self._data, request, returns=FixResult, cancel=self._cancel)
+        except ScanFailure as failure:
+            name, _, cause = failure.message.partition(": ")
+            if failure.code != FIX_FAILED or name in left_out:
+                raise
+            message = f"The fix for {name} was left out, since it stopped with {cause}. Please report this."
+            self._notes.append(Note(FIX_FAILED, message))
+            return self._attempt(left_out | {name})
+        if result.data is None:
+            return _Attempt(result, left_out, self.before, [])
+        return _Attempt(result, left_out, *self._check(result, result.data))
+
+    def _check(self, result: FixResult, fixed: bytes) -> tuple[Judgement | None, list[Harm]]:
+        comparison = Comparison(fixed, self._order.options, result.changes)
+        if harms := self._sandbox.call(
+            self._fixer.compare, self._data, comparison, returns=list[Harm], cancel=self._cancel
+        ):
+            return None, harms
+        # Its kind and pages are those of its source, as the comparison has just shown.
+        after = self._scan(File(fixed, self._intake))
+        excused = {*self._fixer.revealed, *(question.rule_id for question in result.questions)}
+        return after, new_faults(self.before, after, excused)
+
+
+def _harmful(harm: Harm) -> ScanFailure:
+    return ScanFailure(
+        "engine_failed",
+        "fix_would_harm",
+        f"The file cannot be fixed without harm: {harm.message}. Export it again from its source, and fix that.",
+    )
+
+
+def _pdfua_faults(attempt: _Attempt) -> str | None:
+    """Why the file must not claim PDF/UA-1. A suppression hides a fault from a report, but does not mend it."""
+    after = attempt.after
+    if after is None or not any(profile.startswith(f"{PDFUA}@") for profile in after.verdict.coverage.profiles):
+        return None
+    if after.verdict.result == "incomplete":
+        return "the file could not be scanned in full"
+    if disabled := [run.rule_id for run in after.verdict.coverage.rules if run.status == "disabled"]:
+        return f"{disabled[0]} is switched off"
+    failing = {
+        finding.rule_id
+        for finding in after.findings
+        if finding.outcome == "failed" and any(each.profile.startswith(f"{PDFUA}@") for each in finding.requirements)
+    }
+    return f"these checks still fail: {', '.join(sorted(failing))}" if failing else None

@@ -1,0 +1,62 @@
+"""What fixing one file came to."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from preflight.assessment.records import ScanResult, Summary
+from preflight.pipeline.judging import Judgement
+from preflight.platform.failures import ScanFailure
+from preflight.repair.contract import Change, Note, Question
+
+
+@dataclass(frozen=True, slots=True)
+class Remaining:
+    """The findings of one rule."""
+
+    rule_id: str
+    title: str
+    failed: int
+    needs_review: int
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """One scan, in short."""
+
+    summary: Summary
+    result: ScanResult
+    risk_score: int | None
+    rules: list[Remaining]
+
+    @classmethod
+    def of(cls, judgement: Judgement) -> "Standing":
+        findings = [finding for finding in judgement.findings if not finding.suppression]
+        counts = Counter((finding.rule_id, finding.outcome) for finding in findings)
+        titles = {finding.rule_id: finding.title for finding in findings}
+        rules = [
+            Remaining(rule_id, title, counts[rule_id, "failed"], counts[rule_id, "needs_review"])
+            for rule_id, title in titles.items()
+        ]
+        verdict = judgement.verdict
+        return cls(verdict.summary, verdict.result, verdict.risk_score, rules)
+
+
+@dataclass(slots=True)
+class Outcome:
+    status: Literal["fixed", "unchanged", "refused"]
+    data: bytes | None = field(default=None, repr=False)  # of a fixed file
+    failure: ScanFailure | None = None
+    changes: list[Change] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    answered: list[str] = field(default_factory=list)
+    before: Standing | None = None
+    after: Standing | None = None
+    reading_view: bytes | None = field(default=None, repr=False)
+
+    @property
+    def is_done(self) -> bool:
+        """A scan that could not see everything never counts as one that found nothing."""
+        after = self.after
+        return after is not None and not (after.summary.failures or after.result == "incomplete" or self.questions)

@@ -103,7 +103,7 @@ REFUSED = {
         "unsupported_media_type",
         "OpenDocument",
     ),
-    "Excel": (with_main_type("application/x.spreadsheetml.sheet.main+xml"), DOCX, "unsupported_media_type", "Excel"),
+    "Excel": (with_main_type("application/x.spreadsheetml.sheet.main+xml"), DOCX, "media_type_mismatch", "Excel"),
     "Windows program": (WINDOWS_PROGRAM, PDF, "executable_content", "program"),
     "Linux program": (b"\x7fELF" + bytes(60), None, "executable_content", "program"),
     "script": (b"#!/bin/sh\necho '<html>'", HTML, "executable_content", "program"),

@@ -44,6 +44,14 @@ FIXERS: dict[str, Fixer] = {
         # Tags divide pale text into findings in another way, and only a file with XMP can lack an identifier.
         revealed=("pdf.contrast", "pdf.contrast-enhanced", "pdf.ua1-identifier", "pdf.ua2-identifier"),
     ),
+    **{
+        kind: Fixer(
+            f"preflight.repair.office.{kind}.fixer:fix",
+            f"preflight.repair.office.{kind}.comparing:compare",
+            f"preflight.repair.office.{kind}.remedies",
+        )
+        for kind in ("docx",)
+    },
 }
 
 

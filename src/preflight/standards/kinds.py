@@ -29,6 +29,17 @@ KINDS: dict[AssetType, AssetKind] = {
         AssetKind(
             "docx", "docx", "Word document", "Word", f"{_OFFICE}.wordprocessingml.document", (".docx",), True, "word"
         ),
+        AssetKind(
+            "pptx",
+            "pptx",
+            "PowerPoint presentation",
+            "PowerPoint",
+            f"{_OFFICE}.presentationml.presentation",
+            (".pptx",),
+            True,
+            "ppt",
+        ),
+        AssetKind("xlsx", "xlsx", "Excel workbook", "Excel", f"{_OFFICE}.spreadsheetml.sheet", (".xlsx",), True, "xl"),
         AssetKind("url", "web", "Web page", "Web", "text/html"),
         AssetKind("html", "web", "HTML", "HTML", "text/html", (".html", ".htm", ".xhtml")),
     )
@@ -44,10 +55,10 @@ OTHER_DOCUMENTS: dict[str, str] = {
         "Word template": ".dotx",
         "PowerPoint 97-2003 presentation": ".ppt .pps .pot",
         "PowerPoint presentation with macros": ".pptm .ppsm .potm",
-        "PowerPoint presentation": ".pptx .ppsx .potx",
+        "PowerPoint show or template": ".ppsx .potx",
         "Excel 97-2003 workbook": ".xls .xlt",
         "Excel workbook with macros": ".xlsm .xltm .xlsb",
-        "Excel workbook": ".xlsx .xltx",
+        "Excel template": ".xltx",
         "OpenDocument file": ".odt .ods .odp .odg",
         "EPUB book": ".epub",
         "Rich Text file": ".rtf",
@@ -55,7 +66,6 @@ OTHER_DOCUMENTS: dict[str, str] = {
         "Apple iWork document": ".pages .numbers",
     }.items()
     for suffix in suffixes.split()
-    if not any(suffix in kind.suffixes for kind in KINDS.values())
 }
 
 

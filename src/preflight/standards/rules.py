@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-AssetType = Literal["pdf", "docx", "url", "html"]
-EngineName = Literal["pdf", "docx", "web"]
+AssetType = Literal["pdf", "docx", "pptx", "xlsx", "url", "html"]
+EngineName = Literal["pdf", "docx", "pptx", "xlsx", "web"]
 Severity = Literal["blocker", "critical", "major", "minor", "info"]
 Automation = Literal["automated", "assisted", "manual"]
 Depth = Literal["standard", "full"]

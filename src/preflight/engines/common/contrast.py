@@ -1,5 +1,6 @@
 """WCAG's contrast arithmetic."""
 
+import colorsys
 import math
 
 Rgb = tuple[float, float, float]  # each from 0 to 255
@@ -22,6 +23,17 @@ def required_ratio(size_pt: float, *, bold: bool, enhanced: bool = False) -> flo
     if enhanced:
         return 4.5 if large else 7.0
     return 3.0 if large else 4.5
+
+
+def nearest_passing(ink: Rgb, paper: Rgb, ratio: float) -> Rgb | None:
+    """The colour of the same hue that reaches the ratio with the least change of lightness, if any does."""
+    hue, lightness, saturation = colorsys.rgb_to_hls(*(channel / 255 for channel in ink))
+    for step in range(511):
+        for changed in (lightness - step / 510, lightness + step / 510):
+            red, green, blue = (round(255 * c) for c in colorsys.hls_to_rgb(hue, min(1, max(0, changed)), saturation))
+            if contrast_ratio((red, green, blue), paper) >= ratio:
+                return red, green, blue
+    return None
 
 
 def format_ratio(ratio: float) -> str:

@@ -43,6 +43,7 @@ class ParagraphFormat:
     numbered: bool
     # The format of a list's number, where the list gives it a colour.
     marker: RunFormat | None
+    marker_properties: "Element | None"
     background: Paint | None
     justified: bool
     # The attributes of its frame, which neighbouring paragraphs of one frame share.
@@ -173,11 +174,31 @@ class Graphic(office.Graphic[Paragraph]):
     def paragraph(self) -> Paragraph:
         return self.place
 
+    @property
+    def caption(self) -> str:
+        place = self.place
+        near = [place] if place.box else place.story.paragraphs[max(0, place.number - 2) : place.number + 1]
+        captions = (p for p in near if (p.format.role == "caption" or "SEQ" in p.fields) and p.text.strip())
+        # A caption under the previous picture, or over a table, belongs to that.
+        return next((p.text.strip() for p in captions if not _captions_another(p, place)), "")
+
+
+def _captions_another(caption: Paragraph, paragraph: Paragraph) -> bool:
+    if caption is paragraph:
+        return False
+    flow = caption.story.paragraphs
+    if caption.number < paragraph.number:
+        before = flow[max(0, caption.number - 2)]
+        return before.inline_height > 0 or before.cell is not caption.cell
+    return caption.cell is not paragraph.cell or caption.text.lstrip().lower().startswith("tab")
+
 
 @dataclass(slots=True, eq=False)
 class Link(office.Link[Paragraph]):
     # The indexes of its runs in its paragraph.
     runs: range = range(0)
+    # The element that holds its runs, where it is not a field of several.
+    element: "Element | None" = None
 
     @property
     def generated(self) -> bool:

@@ -198,7 +198,7 @@ class StoryReader:
             self._inline(element, paragraph)
             relationship = self._relationships.get(element.get(R + "id", ""))
             target = _address(relationship.target if relationship else "", element.get(W + "anchor"))
-            self._link(start, paragraph, target, element.get(W + "tooltip", ""))
+            self._link(start, paragraph, target, element.get(W + "tooltip", ""), element)
         elif tag == _SIMPLE_FIELD:
             field = _Field(element.get(W + "instr", ""), self._mark(paragraph))
             self._inline(element, paragraph)
@@ -289,7 +289,7 @@ class StoryReader:
     def _mark(self, paragraph: Paragraph) -> _Mark:
         return _Mark(paragraph, len(paragraph.runs), len(self._document.graphics), self._objects, self._concealed)
 
-    def _link(self, start: _Mark, end: Paragraph, target: str, tooltip: str) -> None:
+    def _link(self, start: _Mark, end: Paragraph, target: str, tooltip: str, holder: "Element | None" = None) -> None:
         first, links = start.paragraph, self._document.links
         runs = first.runs[start.run :]
         first.linked += (range(start.run, len(first.runs)),)
@@ -307,7 +307,7 @@ class StoryReader:
             links[-1].graphics += graphics
             links[-1].runs = range(links[-1].runs.start, len(first.runs))
         else:
-            links.append(Link(first, target, text, tooltip, [*graphics], has_object, first.linked[-1]))
+            links.append(Link(first, target, text, tooltip, [*graphics], has_object, first.linked[-1], holder))
         self._link_end = (end, len(end.runs))
 
     def _drawing(self, holder: Element, paragraph: Paragraph) -> None:

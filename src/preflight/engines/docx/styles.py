@@ -93,6 +93,7 @@ class Styles:
             heading_level=outline + 1 if 0 <= outline < 9 else None,
             numbered=level is not None and number_format != "none",
             marker=self.run_format(inherited, marker) if coloured_number else None,
+            marker_properties=marker,
             background=layer.get("shd"),
             justified=layer.get("jc") in ("both", "distribute"),
             frame=layer.get("frame"),
@@ -130,9 +131,9 @@ class Styles:
             background=layer.get("highlight") or layer.get("shd"),
             animated=layer.get("effect") not in (None, "none"),
             complex_script=complex_script,
-            language=_language(layer.get("lang")),
-            east_asian_language=_language(layer.get("langEastAsia")),
-            complex_language=_language(layer.get("langBidi")),
+            language=stated_language(layer.get("lang")),
+            east_asian_language=stated_language(layer.get("langEastAsia")),
+            complex_language=stated_language(layer.get("langBidi")),
             bare_mark=_bare_mark(direct, styled),
         )
 
@@ -141,9 +142,13 @@ class Styles:
             return self.outside_tables
         return self._shapes.setdefault(ink, CellStyle(run={"color": ink}))
 
+    def paragraph_style(self, style_id: str | None) -> str | None:
+        """The one that a paragraph gets when it asks for this."""
+        return style_id if style_id in self._styles else self._default.get("paragraph")
+
     def table_style(self, style_id: str | None) -> TableStyle:
         if style_id not in self._tables:
-            chain = self._chain(style_id if style_id in self._styles else self._default.get("table"))
+            chain = self.chain(style_id if style_id in self._styles else self._default.get("table"))
             settings = [child(style, W + "tblPr") for style in reversed(chain)]
             row_band, column_band = (
                 integer(next(filter(None, (value_of(item, name) for item in settings)), None))
@@ -167,7 +172,7 @@ class Styles:
                         cell.fill = self.palette.shading(shading)
         return table.cells[conditions]
 
-    def _chain(self, style_id: str | None) -> list[Element]:
+    def chain(self, style_id: str | None) -> list[Element]:
         """The style and those that it is based on, the most basic first."""
         chain: list[Element] = []
         while (style := self._styles.get(style_id or "")) is not None and style not in chain:
@@ -180,7 +185,7 @@ class Styles:
             run: Layer = {}
             paragraph: Layer = {}
             names: list[str] = []
-            for style in self._chain(style_id):
+            for style in self.chain(style_id):
                 names.insert(0, value_of(style, "name") or style.get(W + "styleId", ""))
                 run |= run_layer(child(style, W + "rPr"), self.palette)
                 paragraph |= _level_by_name(names[0]) | paragraph_layer(child(style, W + "pPr"), self.palette)
@@ -205,7 +210,7 @@ def _level_by_name(name: str) -> Layer:
     return {"outline": int(match[1]) - 1} if match else {}
 
 
-def _language(tag: str | None) -> str | None:
+def stated_language(tag: str | None) -> str | None:
     return None if tag is None or tag.lower().rstrip("-") in _NO_LANGUAGE else tag
 
 

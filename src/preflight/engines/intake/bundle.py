@@ -35,7 +35,7 @@ def html_files(archive: zipfile.ZipFile) -> list[str]:
     if not pages:
         raise rejected(
             "no_html_in_bundle",
-            "The ZIP holds no HTML. A ZIP is scanned as a bundle of web pages; send PDF and Word files one by one.",
+            "The ZIP holds no HTML. A ZIP is scanned as a bundle of web pages; send documents one by one.",
         )
     if len(pages) > MAX_PAGES:
         raise rejected(

@@ -21,6 +21,8 @@ class Intake:
     asset_type: AssetType
     # None for HTML and for bundles.
     page_count: int | None = None
-    page_count_basis: Literal["pdf_parser", "docx_structural_estimate_v1"] | None = None
+    page_count_basis: (
+        Literal["pdf_parser", "docx_structural_estimate_v1", "pptx_slides", "xlsx_visible_sheets"] | None
+    ) = None
     # The HTML documents of a bundle, as sorted paths below the folder that `bundle.extract` fills.
     html_files: list[str] = field(default_factory=list)

@@ -1,11 +1,16 @@
 """Admits or refuses a file by its content, never by its name. Each format's parser loads only when it is needed."""
 
-from preflight.engines.intake.contract import DOCX, HTML, MAX_BYTES, MAX_PAGES, PDF, ZIP, Intake
-from preflight.engines.intake.office import refuse_compound_file, refuse_open_package, unsupported
+from preflight.engines.intake.contract import HTML, MAX_BYTES, MAX_PAGES, PDF, ZIP, Intake
+from preflight.engines.intake.office import FORMATS, refuse_compound_file, refuse_open_package, unsupported
 from preflight.engines.intake.signatures import container_of, other_format, text_of
 from preflight.platform.failures import rejected
+from preflight.standards.kinds import KINDS
 
-_NAMES = {PDF: "a PDF", DOCX: "a Word document", HTML: "an HTML page", ZIP: "a ZIP archive"}
+_NAMES = {HTML: "an HTML page", ZIP: "a ZIP archive"} | {
+    kind.media_type: f"{'an' if kind.title[0] in 'AEIO' else 'a'} {kind.title}"
+    for kind in KINDS.values()
+    if kind.is_document
+}
 
 
 def inspect(data: bytes, declared_media_type: str | None) -> Intake:
@@ -40,7 +45,7 @@ def _unrecognized(data: bytes, declared: str | None) -> Exception:
         return rejected(
             "signature_mismatch",
             f"The file was declared as {_NAMES[declared]}, but its content is {what}. "
-            "Renaming a file does not convert it: save or export it as PDF, Word (.docx) or HTML.",
+            f"Renaming a file does not convert it: save or export it as one of {FORMATS}.",
         )
     return unsupported(what)
 
@@ -54,11 +59,11 @@ def _expect(detected: str, declared: str | None) -> None:
         )
 
 
-def _within_limit(pages: int, qualifier: str = "") -> int:
+def _within_limit(pages: int, qualifier: str = "", noun: str = "pages") -> int:
     if pages > MAX_PAGES:
         raise rejected(
             "page_limit_exceeded",
-            f"The document has {qualifier}{pages:,} pages and the limit is {MAX_PAGES}. Split it and scan each part.",
+            f"The document has {qualifier}{pages:,} {noun} and the limit is {MAX_PAGES}. Split it and scan each part.",
         )
     return pages
 
@@ -76,20 +81,29 @@ def _package(data: bytes, declared: str | None) -> Intake:
     with open_archive(data) as archive:
         names = {name.lower().replace("\\", "/") for name in archive.namelist()}
         if names & {"[content_types].xml", "_rels/.rels", "word/document.xml"}:
-            return _docx(data, declared)
+            return _office(data, declared)
         refuse_open_package(archive)
         _expect(ZIP, declared)
         return Intake(ZIP, "html", html_files=html_files(archive))
 
 
-def _docx(data: bytes, declared: str | None) -> Intake:
-    from preflight.engines.docx.pages import estimate_pages
-    from preflight.engines.docx.reader import read_document
+def _office(data: bytes, declared: str | None) -> Intake:
     from preflight.engines.ooxml.package import Package
 
     package = Package(data)
-    if package.format.suffix != "docx":
-        raise unsupported(f"from {package.format.program}")
-    _expect(DOCX, declared)
+    kind = KINDS[package.format.suffix]
+    _expect(kind.media_type, declared)
+    if kind.type == "pptx":
+        from preflight.engines.pptx.reader import count_slides
+
+        return Intake(kind.media_type, kind.type, _within_limit(count_slides(package), noun="slides"), "pptx_slides")
+    if kind.type == "xlsx":
+        from preflight.engines.xlsx.reader import count_sheets
+
+        sheets = _within_limit(count_sheets(package), noun="visible sheets")
+        return Intake(kind.media_type, kind.type, sheets, "xlsx_visible_sheets")
+    from preflight.engines.docx.pages import estimate_pages
+    from preflight.engines.docx.reader import read_document
+
     pages = _within_limit(estimate_pages(read_document(package)), "an estimated ")
-    return Intake(DOCX, "docx", pages, "docx_structural_estimate_v1")
+    return Intake(kind.media_type, kind.type, pages, "docx_structural_estimate_v1")

@@ -1,4 +1,4 @@
-"""Says why an Office or OpenDocument file that is not a DOCX cannot be scanned."""
+"""Says why an old or encrypted Office file, or an OpenDocument file, cannot be scanned."""
 
 import io
 import zipfile
@@ -6,6 +6,14 @@ import zipfile
 from preflight.engines.common.archive import read_chunks
 from preflight.platform.failures import ScanFailure, rejected
 
+FORMATS = "PDF, Word (.docx), PowerPoint (.pptx), Excel (.xlsx), HTML and ZIP bundles of HTML"
+# By the stream that holds the content.
+_OLD_FORMATS = {
+    "worddocument": ("legacy_word_format", "Word", ".doc", "Word Document (.docx)"),
+    "powerpoint document": ("unsupported_media_type", "PowerPoint", ".ppt", "PowerPoint Presentation (.pptx)"),
+    "workbook": ("unsupported_media_type", "Excel", ".xls", "Excel Workbook (.xlsx)"),
+    "book": ("unsupported_media_type", "Excel", ".xls", "Excel Workbook (.xlsx)"),
+}
 _OPEN_PACKAGES = {
     b"application/vnd.oasis.opendocument": "an OpenDocument file",
     b"application/epub+zip": "an EPUB book",
@@ -15,8 +23,7 @@ _OPEN_PACKAGES = {
 def unsupported(what: str) -> ScanFailure:
     return rejected(
         "unsupported_media_type",
-        f"The file is {what}. Preflight scans PDF, Word (.docx), HTML and ZIP bundles of HTML: "
-        "save or export it as one of those.",
+        f"The file is {what}. Preflight scans {FORMATS}: save or export it as one of those.",
     )
 
 
@@ -28,19 +35,23 @@ def refuse_compound_file(data: bytes) -> ScanFailure:
         with olefile.OleFileIO(io.BytesIO(data)) as container:
             streams = {path[0].lower() for path in container.listdir(storages=True)}
     except Exception:  # olefile raises many kinds of error on damaged input
-        return rejected("malformed_document", "The file is a damaged Office file. Save it again as .docx or PDF.")
+        return rejected(
+            "malformed_document", "The file is a damaged Office file. Save it again, or export it as a PDF."
+        )
     if streams & {"encryptedpackage", "\tdrmcontent"}:
         return rejected(
             "password_required",
-            "The document is encrypted. In Word, remove the password or access restriction under "
-            "File > Info > Protect Document, save a copy and scan that.",
+            "The document is encrypted. In Word, PowerPoint or Excel, remove the password or access restriction under "
+            "File > Info > Protect, save a copy and scan that.",
         )
-    if "worddocument" in streams:
-        return rejected(
-            "legacy_word_format",
-            "The file is in the Word 97-2003 format (.doc). In Word, choose File > Save As > Word Document (.docx).",
-        )
-    return unsupported("an Office 97-2003 file, message or installer, not a Word document")
+    for stream, (code, program, suffix, saved_as) in _OLD_FORMATS.items():
+        if stream in streams:
+            return rejected(
+                code,
+                f"The file is in the {program} 97-2003 format ({suffix}). "
+                f"In {program}, choose File > Save As > {saved_as}.",
+            )
+    return unsupported("an old Office file of another kind, a message or an installer")
 
 
 def refuse_open_package(archive: zipfile.ZipFile) -> None:

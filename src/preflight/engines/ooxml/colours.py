@@ -105,9 +105,9 @@ class Theme:
 
     def colour(self, holder: "Element | None", stand_in: Paint = UNKNOWN) -> Paint:
         """The colour that an element holds. `stand_in` is the one that a theme's fill was asked for in."""
-        if holder is None or not len(holder):
+        colour = next((item for item in (() if holder is None else holder) if item.tag.endswith("Clr")), None)
+        if colour is None:
             return UNKNOWN
-        colour = holder[0]
         name = _values(colour).get("val", "")
         base = stand_in if name == "phClr" else Paint(self.colours.get(name) or _base_colour(colour))
         if base.rgb is None:
@@ -124,23 +124,31 @@ class Theme:
         return Paint(rgb, base.exact and not changes, min(1.0, max(0.0, opacity)))
 
     def fill(self, fill: Element, stand_in: Paint = UNKNOWN) -> Paint:
+        return _plain(self.paints(fill, stand_in))
+
+    def paints(self, fill: Element, stand_in: Paint = UNKNOWN) -> tuple[Paint, ...]:
+        """One for a plain fill, and those of its stops for a gradient."""
         name = local_name(fill)
-        if name == "noFill":
-            return CLEAR
         if name == "gradFill":
-            stops = {self.colour(stop, stand_in) for stop in fill.iter("{*}gs")}
-            return stops.pop() if len(stops) == 1 else UNKNOWN
-        return self.colour(fill, stand_in) if name == "solidFill" else UNKNOWN
+            return tuple(dict.fromkeys(self.colour(stop, stand_in) for stop in fill.iter("{*}gs"))) or (UNKNOWN,)
+        return (self.colour(fill, stand_in) if name == "solidFill" else CLEAR if name == "noFill" else UNKNOWN,)
 
     def referenced_fill(self, reference: "Element | None") -> Paint:
+        return _plain(self.referenced_paints(reference))
+
+    def referenced_paints(self, reference: "Element | None") -> tuple[Paint, ...]:
         """One of the theme's fills, or from 1001 on its backgrounds, in the colour that the reference holds."""
         index = 0 if reference is None else integer(reference.get("idx"))
         if index in (0, 1000):
-            return CLEAR
+            return (CLEAR,)
         fills = child(self._formats, A + ("bgFillStyleLst" if index > 1000 else "fillStyleLst"))
         if fills is None or not 0 < index % 1000 <= len(fills):
-            return self.colour(reference) if index % 1000 == 1 else UNKNOWN
-        return self.fill(fills[index % 1000 - 1], self.colour(reference))
+            return (self.colour(reference) if index % 1000 == 1 else UNKNOWN,)
+        return self.paints(fills[index % 1000 - 1], self.colour(reference))
+
+
+def _plain(paints: tuple[Paint, ...]) -> Paint:
+    return paints[0] if len(paints) == 1 else UNKNOWN
 
 
 def _values(colour: Element) -> dict[str, str]:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from preflight.engines.ooxml.charts import read_chart
+from preflight.engines.ooxml.colours import fill_among
 from preflight.engines.ooxml.markup import A, Element, R, attribute, child, descend, local_name, shown, truthy
 from preflight.engines.ooxml.model import Graphic, GraphicKind, Link, P
 from preflight.engines.ooxml.package import Package
@@ -46,6 +47,16 @@ def embed(graphic: Graphic[Any], program: str) -> None:
 def about(shape: Element) -> "Element | None":
     """The element that names and describes a shape of a slide or sheet."""
     return child(next(iter(shape), None), "{*}cNvPr")
+
+
+def is_drawn(shape: Element) -> bool:
+    """False for a shape with no fill and no outline, such as an empty text box."""
+    properties, style = child(shape, "{*}spPr"), child(shape, "{*}style")
+    for holder, reference in ((properties, "fillRef"), (child(properties, A + "ln"), "lnRef")):
+        fill = fill_among(holder)
+        if attribute(child(style, A + reference), "idx", "0") != "0" if fill is None else fill.tag != A + "noFill":
+            return True
+    return False
 
 
 def is_decorative(said: "Element | None") -> bool:

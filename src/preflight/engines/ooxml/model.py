@@ -44,6 +44,23 @@ class Graphic(Generic[P]):
     # The program that made an embedded object.
     program: str = ""
     chart: Chart | None = None
+    # On slides and sheets: the group that it is in, and the slide or sheet.
+    group: "Graphic[P] | None" = None
+    page: object = None
+
+    @property
+    def covered(self) -> bool:
+        """A group that it is in speaks for it."""
+        group = self.group
+        return group is not None and (group.described or group.decorative or group.covered)
+
+    @property
+    def outermost(self) -> "Graphic[P]":
+        return self.group.outermost if self.group else self
+
+    @property
+    def caption(self) -> str:
+        return ""
 
     @property
     def described(self) -> bool:

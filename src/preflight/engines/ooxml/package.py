@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, cast
+from typing import Any, Literal, cast
 from urllib.parse import unquote
 
 from lxml import etree
@@ -20,6 +20,10 @@ MAX_XML_BYTES = 100 * 1024**2
 MAX_XML_NODES = 10_000_000
 # A workbook's rows and strings are streamed, in pieces small enough to keep the tree in the processor's cache.
 _PIECE = 32 * 1024
+
+_PARSING: dict[str, Any] = {
+    "encoding": "utf-8", "resolve_entities": False, "remove_comments": True, "remove_pis": True, "collect_ids": False,
+}  # fmt: skip
 
 CONTENT_TYPES = "[content_types].xml"
 FAMILIES = rb"(wordprocessingml|presentationml|spreadsheetml|drawingml|officeDocument)"
@@ -68,9 +72,7 @@ class Package:
             raise self.malformed("two of its parts have the same name")
         self._bytes_left, self._nodes_left = MAX_XML_BYTES, MAX_XML_NODES
         self._relationships: dict[str, dict[str, Relationship]] = {}
-        self._parser = etree.XMLParser(
-            encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False
-        )
+        self._parser = etree.XMLParser(**_PARSING)
         main = self.related("", "officedocument")
         if main is None:
             raise self.malformed("its main part is missing")
@@ -146,15 +148,17 @@ class Package:
         if self._nodes_left < 0:
             raise self._xml_bomb(f"holds more than {MAX_XML_NODES:,} tags and attributes")
         try:
+            if part.endswith(".vml"):
+                # Excel writes its old drawings partly as HTML.
+                lenient = etree.XMLParser(recover=True, **_PARSING)
+                return etree.fromstring(text.replace(b"<br>", b"<br/>"), lenient)
             return etree.fromstring(_as_transitional(text), self._parser)
         except etree.XMLSyntaxError as error:
             raise self._unparsable(part, error) from error
 
     def stream(self, part: str, tag: str) -> Iterator[Element]:
         """Yields each element with this tag and then discards it. The root comes last, with all that is left."""
-        parser = etree.XMLPullParser(
-            tag=tag, encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False
-        )
+        parser = etree.XMLPullParser(tag=tag, **_PARSING)
         held = 0
         try:
             for piece in self._pieces(part):
@@ -203,6 +207,9 @@ class Package:
             except LookupError as error:
                 raise self.malformed("a part of it is in an unknown encoding") from error
         return text.removeprefix(codecs.BOM_UTF8).lstrip()
+
+    def parts(self) -> list[str]:
+        return [name for name, entry in self._entries.items() if not entry.is_dir()]
 
     def _check_content_types(self) -> None:
         root = self.xml(CONTENT_TYPES)

@@ -6,7 +6,7 @@ from preflight.engines.common.wording import collapse
 from preflight.engines.docx.model import Document, Paragraph, RunFormat
 from preflight.engines.docx.rules.base import Fault, repair, rule, typed_runs, wording
 from preflight.engines.ooxml.rules.base import Settings, counted, once
-from preflight.engines.ooxml.rules.graphics import graphic_fault
+from preflight.engines.ooxml.rules.graphics import animated_pictures
 from preflight.standards.rules import Parameter
 
 _RUNNING_TEXT = 100
@@ -78,11 +78,7 @@ def moving_content(document: Document, settings: Settings) -> Iterator[Fault]:
     """Finds animated text effects and animated GIFs."""
     for paragraph, text in _paragraphs_with(document, lambda format_: format_.animated):
         yield Fault("The text has a blinking or moving effect.", wording(paragraph), paragraph, excerpt=text)
-    for graphic in document.graphics:
-        if graphic.animated:
-            yield graphic_fault(
-                graphic, "The picture is animated. Check that it stops within 5 seconds and does not flash."
-            )
+    yield from animated_pictures(document)
 
 
 @rule(

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from preflight.engines.docx.model import Document, Paragraph, RunFormat
-from preflight.engines.docx.rules.base import Fault, repair, rule, wording
+from preflight.engines.docx.rules.base import Fault, adopt, repair, rule, wording
 from preflight.engines.ooxml.rules.base import Settings, once
-from preflight.engines.ooxml.rules.contrast import STRICTEST, Weak, contrast_faults, measure
+from preflight.engines.ooxml.rules.contrast import STRICTEST, Weak, contrast_rules, measure
 
 _RECOLOUR = repair(
     "Darken the text or lighten its background, in the style if the colour comes from one.",
@@ -65,18 +65,6 @@ def _weak_text(document: Document) -> list[Weak[Paragraph]]:
     return found
 
 
-@rule("contrast", "Text has too little contrast", "major", "automated", "1.4.3 1.4.6", _RECOLOUR)
-def contrast(document: Document, settings: Settings) -> Iterator[Fault]:
-    """Text needs 4.5:1, or 3:1 from 18 pt or 14 pt bold, against its highlight, shading, cell, shape or page."""
-    return contrast_faults(_weak_text(document), enhanced=False)
-
-
-@rule("contrast-enhanced", "Text lacks enhanced contrast", "minor", "automated", "1.4.6", _RECOLOUR)
-def contrast_enhanced(document: Document, settings: Settings) -> Iterator[Fault]:
-    """Reports text that meets the minimum but not 7:1, or 4.5:1 when it is large."""
-    return contrast_faults(_weak_text(document), enhanced=True)
-
-
 @rule(
     "background-image",
     "Text lies on a background picture",
@@ -95,4 +83,7 @@ def background_image(document: Document, settings: Settings) -> Iterator[Fault]:
         yield Fault("The pages have a background picture. Check the contrast of the text on it.", "document")
 
 
-RULES = (contrast, contrast_enhanced, background_image)
+RULES = (
+    *(adopt(each, _RECOLOUR) for each in contrast_rules(_weak_text, lambda document: document.written)),
+    background_image,
+)

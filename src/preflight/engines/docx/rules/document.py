@@ -8,7 +8,7 @@ from preflight.engines.docx.model import Document, Paragraph, Story
 from preflight.engines.docx.rules.base import Fault, adopt, repair, rule, typed_runs
 from preflight.engines.ooxml.rules import document as shared
 from preflight.engines.ooxml.rules.base import Settings, always
-from preflight.engines.ooxml.rules.graphics import graphic_fault
+from preflight.engines.ooxml.rules.graphics import unopened_files
 
 _SET_TITLE = repair(
     "Give the document a title that says what it is.",
@@ -17,7 +17,6 @@ _SET_TITLE = repair(
     "The download may have no title: set it afterwards in Word or LibreOffice.",
 )
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_PAGE_WORDS = {"page", "pages", "seite", "von", "página", "pagina", "sur", "van", "sida", "side", "strona", "стр"}
 # Each look-up reads the whole body, so their number is bounded.
 _SEARCHES_BEFORE_INDEXING = 50
 
@@ -61,7 +60,7 @@ def header_footer_only(document: Document, settings: Settings) -> Iterator[Fault
         if paragraph.story in margins:
             kept = range(len(paragraph.runs)) if paragraph.fields in ((), ("HYPERLINK",)) else typed_runs(paragraph)
             text = collapse("".join(paragraph.runs[index][0] for index in kept))
-            lines.setdefault(text, (paragraph, set(_WORD.findall(text.lower())) - _PAGE_WORDS))
+            lines.setdefault(text, (paragraph, set(_WORD.findall(text.lower())) - shared.PAGE_WORDS))
     absent = _absent_from_body(document, set().union(*(words for _, words in lines.values())))
     for text, (paragraph, words) in lines.items():
         if words & absent:
@@ -136,9 +135,7 @@ def unread_content(document: Document, settings: Settings) -> Iterator[Fault]:
     for unread in document.unread:
         what = "A subdocument" if unread.kind == "subdocument" else "Imported content (altChunk)"
         yield Fault(f"{what} follows here, and no rule could read it.", unread.kind, unread.after, name=unread.name)
-    for graphic in document.graphics:
-        if graphic.is_embedded_file:
-            yield graphic_fault(graphic, "The embedded file was not opened. Check it on its own.")
+    yield from unopened_files(document)
 
 
 RULES = (title, title_placeholder, header_footer_only, watermark, editing_restricted, unread_content, inferred_changes)

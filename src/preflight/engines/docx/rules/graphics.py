@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from preflight.engines.docx.model import Document, Graphic, Paragraph
+from preflight.engines.docx.model import Document, Graphic
 from preflight.engines.docx.rules.base import Fault, adopt, repair, rule, wording
 from preflight.engines.ooxml.rules import graphics as shared
 from preflight.engines.ooxml.rules.base import Settings, counted
@@ -15,32 +15,6 @@ _DESCRIBE = repair(
     "Right-click it, choose Alt text, and fill in Description.",
 )
 _PAGE_SIZED = 360 * 500
-
-
-def _is_captioned(graphic: Graphic) -> bool:
-    paragraph = graphic.paragraph
-    near = (
-        [paragraph]
-        if paragraph.box
-        else paragraph.story.paragraphs[max(0, paragraph.number - 2) : paragraph.number + 1]
-    )
-    return any(
-        (p.format.role == "caption" or "SEQ" in p.fields)
-        and p.text.strip()
-        # A caption under the previous picture, or over a table, belongs to that.
-        and not _captions_another(p, paragraph)
-        for p in near
-    )
-
-
-def _captions_another(caption: Paragraph, paragraph: Paragraph) -> bool:
-    if caption is paragraph:
-        return False
-    flow = caption.story.paragraphs
-    if caption.number < paragraph.number:
-        before = flow[max(0, caption.number - 2)]
-        return before.inline_height > 0 or before.cell is not caption.cell
-    return caption.cell is not paragraph.cell or caption.text.lstrip().lower().startswith("tab")
 
 
 def _pictures(document: Document) -> list[Graphic]:
@@ -60,7 +34,7 @@ def image_alt(document: Document, settings: Settings) -> Iterator[Fault]:
     """A picture needs a description or the decorative mark. One with a title, caption or blank description is left
     to a person."""
     for picture in _pictures(document):
-        yield from shared.missing_alternative(picture, plain=picture.watermark, captioned=_is_captioned)
+        yield from shared.missing_alternative(picture, plain=picture.watermark)
 
 
 @rule(
@@ -78,7 +52,7 @@ def object_alt(document: Document, settings: Settings) -> Iterator[Fault]:
         # Another rule speaks for a watermark's words and for WordArt.
         if graphic.word_art is None:
             plain = graphic.kind in ("shape", "line", "drawing") or bool(graphic.text)
-            yield from shared.missing_alternative(graphic, plain=plain, captioned=_is_captioned)
+            yield from shared.missing_alternative(graphic, plain=plain)
 
 
 alt_placeholder = adopt(shared.alt_placeholder, _DESCRIBE)

@@ -22,7 +22,7 @@ def _restyle(summary: str) -> Repair:
 
 
 @once
-def _outline(document: Document) -> list[tuple[Paragraph, int]]:
+def outline(document: Document) -> list[tuple[Paragraph, int]]:
     return [(p, p.format.heading_level or 0) for p in document.headings if p.text.strip() or p.inline_height]
 
 
@@ -41,12 +41,12 @@ def _at(paragraph: Paragraph, message: str, *, certain: bool = False) -> Fault:
 )
 def headings_missing(document: Document, settings: Settings) -> Iterator[Fault]:
     """Without headings, a screen reader's user cannot skim or jump."""
-    length = 0 if _outline(document) else sum(len(p.text) for p in document.stories[0].paragraphs)
+    length = 0 if outline(document) else sum(len(p.text) for p in document.stories[0].paragraphs)
     if length >= settings["min_characters"]:
         yield Fault(f"The body has {length:,} characters and no heading.", "document")
 
 
-def _size_and_weight(paragraph: Paragraph) -> tuple[float, bool]:
+def size_and_weight(paragraph: Paragraph) -> tuple[float, bool]:
     """The least of its runs."""
     formats = [format_ for text, format_ in paragraph.runs if not text.isspace()] or [paragraph.format.plain]
     return min(format_.size for format_ in formats), all(format_.bold for format_ in formats)
@@ -77,7 +77,7 @@ def fake_heading(document: Document, settings: Settings) -> Iterator[Fault]:
         format_ = paragraph.format
         if paragraph.cell or len(paragraph.text) > _LONGEST_FAKE_HEADING or format_.heading_level or format_.role:
             continue
-        size, bold = _size_and_weight(paragraph)
+        size, bold = size_and_weight(paragraph)
         if not (size >= body_size + 3 or (bold and size >= body_size)) or following.format.heading_level:
             continue
         text = paragraph.text.strip()
@@ -86,7 +86,7 @@ def fake_heading(document: Document, settings: Settings) -> Iterator[Fault]:
         # Items of one list are not headings for each other.
         if sum(c.isalpha() for c in text) < 2 or (format_.numbered and following.format.numbered):
             continue
-        next_size, next_bold = _size_and_weight(following)
+        next_size, next_bold = size_and_weight(following)
         if following.cell or (next_size < body_size + 3 and (next_size < size or not next_bold)):
             look = f"{size:g} pt{' bold' if bold else ''}"
             yield _at(
@@ -101,11 +101,11 @@ def fake_heading(document: Document, settings: Settings) -> Iterator[Fault]:
     "assisted",
     "1.3.1",
     _restyle("Use the next heading level down."),
-    applies=_outline,
+    applies=outline,
 )
 def heading_skip(document: Document, settings: Settings) -> Iterator[Fault]:
     """A gap in the levels suggests missing content, unless it matches the visible structure."""
-    for (_, before), (paragraph, level) in itertools.pairwise(_outline(document)):
+    for (_, before), (paragraph, level) in itertools.pairwise(outline(document)):
         if level > before + 1:
             yield _at(paragraph, f"A level {level} heading follows a level {before} heading.")
 
@@ -117,11 +117,11 @@ def heading_skip(document: Document, settings: Settings) -> Iterator[Fault]:
     "automated",
     None,
     _restyle("Start the outline with Heading 1."),
-    applies=_outline,
+    applies=outline,
 )
 def heading_first_level(document: Document, settings: Settings) -> Iterator[Fault]:
     """An outline that starts lower seems to have lost its beginning."""
-    paragraph, level = _outline(document)[0]
+    paragraph, level = outline(document)[0]
     if level > 1:
         yield Fault(f"The first heading is at level {level}.", "document", paragraph, certain=True)
 
@@ -133,11 +133,11 @@ def heading_first_level(document: Document, settings: Settings) -> Iterator[Faul
     "assisted",
     None,
     _restyle("Name the document with the Title style, or keep Heading 1 for its name alone."),
-    applies=_outline,
+    applies=outline,
 )
 def heading_several_top(document: Document, settings: Settings) -> Iterator[Fault]:
     """Chapters at level 1 under a paragraph in the Title style are fine."""
-    top = [paragraph for paragraph, level in _outline(document) if level == 1]
+    top = [paragraph for paragraph, level in outline(document) if level == 1]
     if len(top) > 1 and not any(p.format.role == "title" for p in document.written):
         message = f"{len(top)} headings are at level 1, and no paragraph has the Title style."
         yield Fault(message, "document", top[1], occurrences=len(top) - 1)
@@ -150,11 +150,11 @@ def heading_several_top(document: Document, settings: Settings) -> Iterator[Faul
     "automated",
     None,
     _restyle("Flatten the outline to six levels."),
-    applies=_outline,
+    applies=outline,
 )
 def heading_too_deep(document: Document, settings: Settings) -> Iterator[Fault]:
     """HTML and most screen readers know six levels."""
-    for paragraph, level in _outline(document):
+    for paragraph, level in outline(document):
         if level > 6:
             yield _at(paragraph, f"The heading is at level {level}.", certain=True)
 
@@ -183,12 +183,12 @@ def heading_empty(document: Document, settings: Settings) -> Iterator[Fault]:
     "assisted",
     "1.3.1 2.4.6",
     _restyle("Shorten the heading, or give running text the Normal style."),
-    applies=_outline,
+    applies=outline,
     parameters=(Parameter("max_characters", "integer", 200, "The longest heading that passes.", 1),),
 )
 def heading_long(document: Document, settings: Settings) -> Iterator[Fault]:
     """A heading as long as a paragraph is usually body text in the wrong style."""
-    for paragraph, _ in _outline(document):
+    for paragraph, _ in outline(document):
         if (length := len(paragraph.text.strip())) > settings["max_characters"]:
             yield _at(paragraph, f"The heading has {length} characters, so it may be body text.")
 
@@ -200,11 +200,11 @@ def heading_long(document: Document, settings: Settings) -> Iterator[Fault]:
     "automated",
     None,
     _restyle("Move the heading above the table, or give it another style."),
-    applies=_outline,
+    applies=outline,
 )
 def heading_in_table(document: Document, settings: Settings) -> Iterator[Fault]:
     """Word's navigation pane leaves out headings in table cells."""
-    for paragraph, _ in _outline(document):
+    for paragraph, _ in outline(document):
         if paragraph.cell:
             yield _at(paragraph, "The heading is in a table, where the navigation pane does not show it.", certain=True)
 

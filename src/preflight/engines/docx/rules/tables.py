@@ -17,7 +17,7 @@ _MARK_HEADER = repair(
 
 
 @once
-def _unmarked(document: Document) -> list[tuple[Table, Grid]]:
+def unmarked(document: Document) -> list[tuple[Table, Grid]]:
     return [
         (table, grid_of([row.cells for row in table.rows[:SAMPLE_ROWS]], bordered=table.bordered))
         for table in document.tables
@@ -27,7 +27,7 @@ def _unmarked(document: Document) -> list[tuple[Table, Grid]]:
 
 @once
 def _layout_tables(document: Document) -> set[Table]:
-    return {table for table, grid in _unmarked(document) if not grid.holds_data}
+    return {table for table, grid in unmarked(document) if not grid.holds_data}
 
 
 def _data_tables(document: Document) -> list[Table]:
@@ -62,7 +62,7 @@ def _size(table: Table) -> str:
 def table_header(document: Document, settings: Settings) -> Iterator[Fault]:
     """Fails a table whose first row plainly labels its columns but is neither repeated nor styled as a header. Other
     grids with no header row are left to a person."""
-    for table, grid in _unmarked(document):
+    for table, grid in unmarked(document):
         if grid.holds_data and not table.first_row_styled:
             yield _fault(table, header_message(_size(table), grid), certain=grid.needs_header)
 
@@ -78,7 +78,7 @@ def table_header(document: Document, settings: Settings) -> Iterator[Fault]:
 )
 def table_header_repeat(document: Document, settings: Settings) -> Iterator[Fault]:
     """Header Row is ticked on every new table. Only Repeat Header Rows reaches every screen reader and export."""
-    for table, grid in _unmarked(document):
+    for table, grid in unmarked(document):
         if table.first_row_styled and grid.holds_data:
             yield _fault(table, f"The table ({_size(table)}) styles its first row as a header but does not repeat it.")
 

@@ -17,6 +17,7 @@ Finder = Callable[[Any, Settings], Iterable["Fault[Any]"]]
 Automation = Literal["automated", "assisted"]
 # Enough to tell texts apart. A long one may have many faults, and each carries its identity.
 IDENTITY_LENGTH = 400
+_MOST_NUMBERS = 30
 
 
 @dataclass(slots=True)
@@ -186,3 +187,10 @@ def once(compute: Callable[[File], T]) -> Callable[[File], T]:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def numbered(noun: str, numbers: list[int]) -> str:
+    """As in "slides 2, 5 and 9"."""
+    shown = [*map(str, numbers[:_MOST_NUMBERS])]
+    *first, last = shown if len(numbers) == len(shown) else [*shown, f"{len(numbers) - len(shown)} more"]
+    return f"{noun}s {', '.join(first)} and {last}" if first else f"{noun} {last}"

@@ -1,13 +1,13 @@
 """The contrast of text with what lies behind it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic
 
 from preflight.engines.common.contrast import contrast_ratio, format_colour, format_ratio, required_ratio
 from preflight.engines.ooxml.colours import UNKNOWN, Paint
-from preflight.engines.ooxml.model import P
-from preflight.engines.ooxml.rules.base import Fault
+from preflight.engines.ooxml.model import OfficeFile, P
+from preflight.engines.ooxml.rules.base import Fault, Settings, Template, template
 
 STRICTEST = 7.0
 
@@ -52,7 +52,7 @@ def measure(ink: Paint, paper: Paint) -> tuple[str, float | None, str | None]:
     return f"{format_colour(ink.rgb)} on {format_colour(paper.rgb)}", ratio, doubt
 
 
-def contrast_faults(found: Iterable[Weak[P]], *, enhanced: bool) -> Iterator[Fault[P]]:
+def _faults(found: Iterable[Weak[P]], *, enhanced: bool) -> Iterator[Fault[P]]:
     """One fault for each pair of colours in a place, under the lowest level that it misses."""
     groups: dict[tuple[P, str], list[Weak[P]]] = {}
     for weak in found:
@@ -79,3 +79,19 @@ def contrast_faults(found: Iterable[Weak[P]], *, enhanced: bool) -> Iterator[Fau
             occurrences=weak.occurrences,
             subject=group,
         )
+
+
+def contrast_rules(
+    weak_text: Callable[[Any], list[Weak[Any]]], applies: Callable[[Any], object]
+) -> tuple[Template, Template]:
+    @template("contrast", "Text has too little contrast", "major", "automated", "1.4.3 1.4.6", applies=applies)
+    def contrast(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
+        """Text needs 4.5:1, or 3:1 from 18 pt or 14 pt bold, against what lies behind it."""
+        return _faults(weak_text(file), enhanced=False)
+
+    @template("contrast-enhanced", "Text lacks enhanced contrast", "minor", "automated", "1.4.6", applies=applies)
+    def contrast_enhanced(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
+        """Reports text that meets the minimum but not 7:1, or 4.5:1 when it is large."""
+        return _faults(weak_text(file), enhanced=True)
+
+    return contrast, contrast_enhanced

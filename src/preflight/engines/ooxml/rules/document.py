@@ -8,6 +8,8 @@ from preflight.engines.ooxml.model import OfficeFile
 from preflight.engines.ooxml.properties import INFERRED
 from preflight.engines.ooxml.rules.base import Fault, Settings, counted, template
 
+# What headers and footers say around the page number.
+PAGE_WORDS = {"page", "pages", "seite", "von", "página", "pagina", "sur", "van", "sida", "side", "strona", "стр"}
 CONFIRM = (
     "Check the changes. Then answer yes to the question that asks for it, or delete the record of them.",
     f'Choose File > Info > Properties > Advanced Properties > Custom, and delete "{INFERRED}".',

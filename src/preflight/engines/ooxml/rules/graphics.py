@@ -1,7 +1,7 @@
 """The alternative text of pictures, charts, shapes and embedded objects."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from preflight.engines.common.wording import collapse, is_file_name, is_placeholder_alternative
@@ -38,9 +38,7 @@ def graphic_fault(
     return fault
 
 
-def missing_alternative(
-    graphic: Graphic[Any], *, plain: bool = False, captioned: Callable[[Any], bool] = lambda _: False
-) -> Iterator[Fault[Any]]:
+def missing_alternative(graphic: Graphic[Any], *, plain: bool = False) -> Iterator[Fault[Any]]:
     if graphic.decorative or graphic.described:
         return
     kind = "embedded object" if graphic.kind == "object" else graphic.kind
@@ -50,7 +48,7 @@ def missing_alternative(
         )
     elif graphic.description:
         yield graphic_fault(graphic, f"The {kind}'s description is blank. If it is decoration, mark it as decorative.")
-    elif captioned(graphic):
+    elif graphic.caption:
         yield graphic_fault(
             graphic, f"The {kind} has no alternative text. Check whether its caption says all that it shows."
         )
@@ -64,8 +62,22 @@ def missing_alternative(
         )
 
 
+def is_generated(description: str) -> bool:
+    return bool(_GENERATED.search(description[-120:]))
+
+
 def described(file: OfficeFile) -> list[Graphic[Any]]:
-    return [graphic for graphic in file.graphics if graphic.described and not graphic.decorative]
+    return [graphic for graphic in file.graphics if graphic.described and not (graphic.decorative or graphic.covered)]
+
+
+def animated_pictures(file: OfficeFile) -> Iterator[Fault[Any]]:
+    message = "The picture is animated. Check that it stops within 5 seconds and does not flash."
+    return (graphic_fault(graphic, message) for graphic in file.graphics if graphic.animated)
+
+
+def unopened_files(file: OfficeFile) -> Iterator[Fault[Any]]:
+    message = "The embedded file was not opened. Check it on its own."
+    return (graphic_fault(graphic, message) for graphic in file.graphics if graphic.is_embedded_file)
 
 
 def embedded_files(file: OfficeFile, code: str) -> Iterator[Limitation]:
@@ -109,6 +121,6 @@ def alt_placeholder(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]
 def alt_generated(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
     """Office's own descriptions end with a notice, which is read aloud until an author removes it."""
     for graphic in described(file):
-        if _GENERATED.search(graphic.description[-120:]):
+        if is_generated(graphic.description):
             message = f"The alternative text ends with the notice that {file.program} adds to its own guesses."
             yield graphic_fault(graphic, message, excerpt=graphic.description)

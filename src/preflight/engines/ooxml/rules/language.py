@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Generic, TypeAlias
+from typing import Any, Generic, TypeAlias
 
-from preflight.engines.ooxml.model import P
-from preflight.engines.ooxml.rules.base import Fault
+from preflight.engines.ooxml.model import OfficeFile, P
+from preflight.engines.ooxml.rules.base import Fault, Settings, Template, template
 
 _SHORTEST_PASSAGE = 50
 _SAMPLE = 6000
@@ -87,6 +87,30 @@ class Languages(Generic[P]):
             if detected and (self.mismatch is None or detected != self.mismatch[1]):
                 message = f"The passage is set to {_code(declared)} but reads as {detected}."
                 yield Fault(message, self._identity(place), place, excerpt=text, subject=(declared, detected))
+
+
+def language_rules(
+    languages: Callable[[Any], Languages[Any]], applies: Callable[[Any], object]
+) -> tuple[Template, Template, Template]:
+    @template("language", "Document does not state its language", "major", "automated", "3.1.1", applies=applies)
+    def language(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
+        """Screen readers choose a voice by the text's language. The language in the file's properties does not
+        count."""
+        return languages(file).missing()
+
+    @template("language-mismatch", "Stated language is not the text's", "major", "assisted", "3.1.1", applies=applies)
+    def language_mismatch(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
+        """Compares the language set for most of the text with the one that a detector finds in it."""
+        return languages(file).wrong()
+
+    @template(
+        "language-of-parts", "Passage in another language is not marked", "minor", "assisted", "3.1.2", applies=applies
+    )
+    def language_of_parts(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
+        """Looks at each passage that is long enough to tell, by the language set for its script."""
+        return languages(file).unmarked_passages()
+
+    return language, language_mismatch, language_of_parts
 
 
 def _code(language: str) -> str:

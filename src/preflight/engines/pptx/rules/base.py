@@ -1,0 +1,36 @@
+"""How a rule for slides is declared, and what a shape is known by."""
+
+from typing import TypeAlias
+
+from preflight.engines.common.wording import collapse
+from preflight.engines.ooxml.rules import base
+from preflight.engines.pptx.geometry import share_covered
+from preflight.engines.pptx.model import FOOTERS, Deck, Shape, Slide
+
+Fault: TypeAlias = base.Fault[Shape]
+
+_BOOK = base.Rulebook("pptx", ("PowerPoint", "LibreOffice", "Google Slides"), lambda deck: deck.slides)
+rule, adopt, repair = _BOOK.rule, _BOOK.adopt, _BOOK.repair
+
+
+def written(deck: Deck) -> list[Shape]:
+    return deck.written
+
+
+def wording(shape: Shape) -> str:
+    """Its words, without the dates and slide numbers that fields work out afresh."""
+    lines = ("".join([run.text for run in p.runs if not run.element.tag.endswith("}fld")]) for p in shape.paragraphs)
+    return collapse(" ".join(lines))[: base.IDENTITY_LENGTH]
+
+
+def is_visible(deck: Deck, shape: Shape) -> bool:
+    return shape.box is not None and share_covered(shape.box, (0, 0, deck.width, deck.height)) > 0.1
+
+
+def slide_fault(slide: Slide, message: str, shape: Shape | None = None) -> Fault:
+    """A slide is known by its title, or else by its first words."""
+    known_by = slide.title or next(
+        (each for each in slide.shapes if each.text and each.placeholder not in FOOTERS), None
+    )
+    identity = wording(known_by) if known_by else ""
+    return Fault(message, identity, shape or slide.whole)

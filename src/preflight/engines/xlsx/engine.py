@@ -1,0 +1,53 @@
+"""Scans one workbook."""
+
+from collections.abc import Iterator
+
+from lxml import etree
+
+from preflight.engines.common.wording import collapse
+from preflight.engines.contract import EngineRequest, EngineResult, Limitation, Observation
+from preflight.engines.ooxml.package import Package
+from preflight.engines.ooxml.rules.base import IDENTITY_LENGTH, numbered, observation, run_rules
+from preflight.engines.ooxml.rules.graphics import embedded_files
+from preflight.engines.xlsx.catalog import SHEET_RULES
+from preflight.engines.xlsx.model import Workbook
+from preflight.engines.xlsx.places import address_of, locate, words_near
+from preflight.engines.xlsx.reader import read_workbook
+from preflight.engines.xlsx.rules.base import Fault
+from preflight.standards.rules import Rule
+
+
+def scan(data: bytes, request: EngineRequest) -> EngineResult:
+    book = read_workbook(Package(data))
+    found, checks = run_rules(SHEET_RULES, book, request, partly_read=bool(book.missing))
+    found.sort(key=lambda pair: (place.sheet.number, place.areas[:1]) if (place := pair[1].place) else (0, []))
+    return EngineResult(
+        [_observation(book, rule, fault) for rule, fault in found],
+        checks,
+        list(_limitations(book)),
+        engine_versions={"lxml": etree.__version__},
+        page_count=len(book.sheets) + len(book.missing),
+    )
+
+
+def _observation(book: Workbook, rule: Rule, fault: Fault) -> Observation:
+    place = fault.place
+    around = collapse(f"{place.sheet.name} {words_near(place)}")[:IDENTITY_LENGTH] if place and fault.nameless else None
+    return observation(rule, fault, locate(book, fault), address=address_of(book, fault), surroundings=around)
+
+
+def _limitations(book: Workbook) -> Iterator[Limitation]:
+    if book.missing:
+        yield Limitation(
+            "xlsx_missing_sheet",
+            f"The file lists {numbered('sheet', book.missing)} without holding the content. Open it in Excel, "
+            "let it repair the file, and scan it again.",
+            incomplete=True,
+        )
+    if book.hidden:
+        yield Limitation(
+            "xlsx_hidden_sheet",
+            f"The workbook hides {numbered('sheet', book.hidden)}. Hidden sheets are not checked, so scan it again "
+            "if you show them.",
+        )
+    yield from embedded_files(book, "xlsx_embedded_object")

@@ -1,0 +1,48 @@
+"""Says where a fault is: in an author's terms, and in those of a fix."""
+
+from preflight.engines.common.wording import excerpt
+from preflight.engines.contract import Location
+from preflight.engines.ooxml.rules.base import once
+from preflight.engines.xlsx.markup import LAST_COLUMN, listed
+from preflight.engines.xlsx.model import Place, Workbook
+from preflight.engines.xlsx.rules.base import Fault
+
+_NEAR_LENGTH = 80
+
+
+def words_near(place: Place) -> str:
+    """The last words before it in its row, else those of the row above, else the sheet's first."""
+    sheet = place.sheet
+    searches = [(row, 1, LAST_COLUMN) for row in sheet.rows[:1]]
+    for area in place.areas[:1]:
+        searches[:0] = [(area.top, 1, area.left), (area.top - 1, 1, area.right)]
+    found = ([text for text in sheet.texts(*search) if any(map(str.isalpha, text))] for search in searches)
+    return next((texts[-1] for texts in found if texts), "")
+
+
+def locate(book: Workbook, fault: Fault) -> Location:
+    place, quoted = fault.place, excerpt(fault.excerpt or "") or None
+    if place is None:
+        return Location(part="workbook", excerpt=quoted)
+    return Location(
+        part=f"sheet {place.sheet.number}",
+        sheet=excerpt(place.sheet.name) or None,
+        cells=listed(place.areas) or None,
+        name=excerpt(fault.name or "") or None,
+        excerpt=quoted,
+        near=None if quoted or not place.areas else excerpt(words_near(place), _NEAR_LENGTH) or None,
+    )
+
+
+@once
+def _addresses(book: Workbook) -> dict[Place, str]:
+    graphics = {graphic.place: f"graphic/{index}" for index, graphic in enumerate(book.graphics)}
+    return graphics | {control.place: f"control/{index}" for index, control in enumerate(book.controls)}
+
+
+def address_of(book: Workbook, fault: Fault) -> str:
+    """The sheet's number and the first cells, as in "sheet/2/B4:D9", or a drawing's index, as in "graphic/3"."""
+    place = fault.place
+    if place is None:
+        return "workbook"
+    return _addresses(book).get(place) or "/".join(map(str, ("sheet", place.sheet.number, *place.areas[:1])))

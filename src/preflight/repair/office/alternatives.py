@@ -1,0 +1,123 @@
+"""Alt text and decorative marks, from a person's answers."""
+
+import io
+from typing import Any
+
+from lxml import etree
+from PIL import Image
+
+from preflight.engines.common.wording import is_file_name, is_placeholder_alternative
+from preflight.engines.ooxml.editing import detach, ensure, other_branches
+from preflight.engines.ooxml.markup import A, Element, V, local_name
+from preflight.engines.ooxml.model import Graphic
+from preflight.engines.ooxml.rules.base import Fault
+from preflight.engines.ooxml.rules.graphics import is_generated
+from preflight.repair.contract import DECORATIVE
+from preflight.repair.journal import picture_id
+from preflight.repair.office.job import Job
+from preflight.repair.thumbnails import thumbnail
+
+_DECORATIVE_URI = "{C183D7F6-B498-43B3-948B-1728B52AA6E4}"
+_DECORATIVE = "http://schemas.microsoft.com/office/drawing/2017/decorative"
+# Old drawings have no decorative mark. This is how authors say it there.
+_EMPTY_QUOTES = '""'
+_PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
+_RULES = ("image-alt", "object-alt", "alt-placeholder", "alt-generated")
+
+
+def describe(job: Job[Any]) -> None:
+    ids: dict[str, str] = {}
+    for name in _RULES:
+        for fault in job.faults(name):
+            # Plain shapes that make one drawing share a fault.
+            graphics: list[Graphic[Any]] = fault.subject if isinstance(fault.subject, list) else [fault.subject]
+            if answer := _answer(job, name, fault, graphics, ids):
+                _apply(job, name, fault, graphics, answer)
+
+
+def _answer(
+    job: Job[Any], name: str, fault: Fault[Any], graphics: list[Graphic[Any]], ids: dict[str, str]
+) -> str | None:
+    graphic, part = graphics[0], graphics[0].picture
+    shared = part if graphic.kind == "picture" and not graphic.media else None
+    if shared and shared not in ids:
+        ids[shared] = picture_id(job.draft.read(shared))
+    what = f"these {len(graphics)} shapes show together" if len(graphics) > 1 else f"this {graphic.kind} show"
+    prompt = f"What {'do' if len(graphics) > 1 else 'does'} {what}? Answer “decorative” if there is nothing to say."
+    suggestion = next((each for each in (graphic.title, graphic.chart and graphic.chart.title) if each), None)
+    if name == "alt-generated":
+        suggestion = graphic.description.strip().rpartition("\n")[0].strip()
+    return job.answer(
+        name,
+        "alt_text",
+        fault,
+        prompt,
+        suggestion or graphic.caption,
+        objection=_objection,
+        question_id=ids[shared] if shared else None,
+        picture=lambda: _thumbnail(job.draft.read(part)) if part else None,
+    )
+
+
+def _objection(answer: str) -> str | None:
+    if is_file_name(answer) or is_placeholder_alternative(answer) or not any(map(str.isalnum, answer)):
+        return "Alt text must say what is shown."
+    return "Take out the notice that a machine wrote it." if is_generated(answer) else None
+
+
+def _thumbnail(data: bytes) -> bytes | None:
+    """None for a picture that cannot be drawn here, such as a Windows metafile. It still gets its question."""
+    try:
+        with Image.open(io.BytesIO(data), formats=_PICTURE_FORMATS) as image:
+            return thumbnail(image)
+    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
+        return None
+
+
+def _apply(job: Job[Any], name: str, fault: Fault[Any], graphics: list[Graphic[Any]], answer: str) -> None:
+    changed = False
+    for index, graphic in enumerate(graphics):
+        assert graphic.element is not None
+        for said in (graphic.element, *_fallbacks(graphic.element)):
+            changed |= _write(said, None if index or answer == DECORATIVE else answer)
+    if changed:
+        summary = "Marked it as decorative." if answer == DECORATIVE else "Gave it the alt text from the answers."
+        job.changed(name, "answered", summary, fault)
+    if answer == DECORATIVE and graphics[0].element is not None and graphics[0].element.tag.startswith(V):
+        job.journal.note(
+            "no_decorative_mark",
+            "An old-style drawing cannot be marked as decorative, so it got empty alt text and still needs review. "
+            "In Word, File > Info > Convert brings it up to date.",
+        )
+
+
+def _fallbacks(said: Element) -> list[Element]:
+    """What describes the same drawing to programs that cannot show this one."""
+    holders = (said.tag, V + "group", V + "shape", V + "rect", V + "roundrect", V + "oval", V + "line")
+    if any(local_name(outer) == "txbxContent" for outer in said.iterancestors()):
+        found = (item for branch in other_branches(said) for item in branch.iter(said.tag))
+        return [item for item in found if item.get("id") == said.get("id")]
+    firsts = (next(branch.iter(*holders), None) for branch in other_branches(said))
+    return [
+        first
+        for first in firsts
+        if first is not None and (first.tag != said.tag or first.get("id") in (said.get("id"), "0"))
+    ]
+
+
+def _write(said: Element, description: str | None) -> bool:
+    """None marks it as decorative. Returns whether that changed it."""
+    if said.tag.startswith(V):
+        before = said.get("alt")
+        said.set("alt", description or _EMPTY_QUOTES)
+        return said.get("alt") != before
+    if description is not None:
+        before = said.get("descr")
+        said.set("descr", description)
+        return description != before
+    etree.strip_attributes(said, "descr")
+    for mark in list(said.iter("{*}decorative")):
+        detach(mark.getparent())
+    extension = etree.SubElement(ensure(said, A + "extLst", ("*", "extLst")), A + "ext", uri=_DECORATIVE_URI)
+    etree.SubElement(extension, f"{{{_DECORATIVE}}}decorative", val="1", nsmap={"adec": _DECORATIVE})
+    return True

@@ -1,0 +1,46 @@
+"""What no fix of any Office file may change."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from preflight.engines.ooxml.markup import Element, local_name
+from preflight.engines.ooxml.package import Package
+from preflight.platform.failures import ScanFailure
+from preflight.repair.contract import Comparison, Harm
+
+
+def compare_packages(
+    source: bytes,
+    comparison: Comparison,
+    kept: frozenset[str],
+    compare_content: Callable[[Package, Package, Comparison], Iterator[Harm]],
+) -> list[Harm]:
+    """`kept` names the elements of which a changed part must hold as many as before."""
+    before = Package(source)
+    try:
+        after = Package(comparison.fixed)
+        harms = list(_compare_parts(before, after, kept))
+        # Fresh packages, since each may parse only so much.
+        return harms or list(compare_content(Package(source), Package(comparison.fixed), comparison))
+    except ScanFailure:
+        return [Harm("the fixed file does not open")]
+
+
+def changed_rules(comparison: Comparison) -> set[str]:
+    return {change.rule_id.partition(".")[2] for change in comparison.changes}
+
+
+def _compare_parts(before: Package, after: Package, kept: frozenset[str]) -> Iterator[Harm]:
+    for part in before.parts():
+        if after.checksum(part) == before.checksum(part) or part.startswith("_xmlsignatures/"):
+            continue
+        if part not in after:
+            yield Harm("a part of the file is missing")
+        elif not part.endswith((".xml", ".rels", ".vml")):
+            yield Harm("a picture or an embedded file differs")
+        elif _count(before.xml(part), kept) - _count(after.xml(part), kept):
+            yield Harm("something that the file held is missing")
+
+
+def _count(root: "Element | None", kept: frozenset[str]) -> Counter[str]:
+    return Counter(() if root is None else map(local_name, root.iter(*(f"{{*}}{name}" for name in kept))))

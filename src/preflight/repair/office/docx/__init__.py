@@ -1,0 +1,1 @@
+"""Fixes Word documents."""

@@ -1,0 +1,106 @@
+"""One run of fixes over one Office file."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from preflight.engines.common.wording import excerpt
+from preflight.engines.contract import Location
+from preflight.engines.ooxml.editing import Draft, writable
+from preflight.engines.ooxml.package import Package
+from preflight.engines.ooxml.rules.base import Fault, File, OfficeRule
+from preflight.repair.contract import Basis, FixRequest, Question, QuestionKind
+from preflight.repair.journal import Journal
+
+_NEARBY_LENGTH = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Engine(Generic[File]):
+    """What fixes need of the engine that reads a kind of file."""
+
+    rules: Sequence[OfficeRule]
+    read: Callable[[Package], File]
+    locate: Callable[[File, Fault[Any]], Location]
+    address_of: Callable[[File, Fault[Any]], str]
+    # The text around a fault, for the person who answers a question about it.
+    nearby: Callable[[File, Fault[Any]], str]
+
+
+class Job(Generic[File]):
+    """Rules are named here without their engine, as in "image-alt"."""
+
+    def __init__(self, data: bytes, request: FixRequest, engine: Engine[File]) -> None:
+        self.draft, self.journal, self._engine = Draft(data), Journal(data, request), engine
+        self.file = engine.read(self.draft)
+        self.guessed = Counter(self.file.inferred)
+        self.options = request.options
+        self._rules = {each.rule.id.partition(".")[2]: each for each in engine.rules}
+        self._stale = False
+
+    @property
+    def may_guess(self) -> bool:
+        """False once a person has turned the guesses down. What can be asked is asked instead."""
+        return not self.journal.guesses_refused
+
+    def rule_id(self, name: str) -> str:
+        return self._rules[name].rule.id
+
+    def wants(self, name: str) -> bool:
+        return self.journal.wants(self.rule_id(name))
+
+    def run(self, fixes: Mapping[str, Callable[["Job[File]"], None]]) -> bool:
+        """Each fix sees the file as the one before left it. Returns whether any changed it."""
+        changed = False
+        for name, fix in fixes.items():
+            self.journal.run(self.rule_id(name), lambda fix=fix: fix(self))  # type: ignore[misc]
+            if self._stale:
+                self.file, self._stale, changed = self._engine.read(self.draft), False, True
+        return changed
+
+    def faults(self, name: str) -> list[Fault[Any]]:
+        rule = self._rules[name]
+        if not rule.applies(self.file):
+            return []
+        return list(rule.find(self.file, {each.name: each.default for each in rule.rule.parameters}))
+
+    def changed(self, name: str, basis: Basis, summary: str, fault: Fault[Any] | None = None) -> None:
+        self._stale = True
+        if basis == "inferred":
+            self.guessed[name] += 1
+        location = self._engine.locate(self.file, fault) if fault else None
+        self.journal.changed(self.rule_id(name), basis, summary, location)
+
+    def question_id(self, kind: QuestionKind, fault: Fault[Any]) -> str:
+        return self.journal.question_id(kind, self._engine.address_of(self.file, fault))
+
+    def answer(
+        self,
+        name: str,
+        kind: QuestionKind,
+        fault: Fault[Any],
+        prompt: str,
+        suggestion: str | None = None,
+        *,
+        objection: Callable[[str], str | None] = lambda _: None,
+        question_id: str | None = None,
+        picture: Callable[[], bytes | None] = lambda: None,
+    ) -> str | None:
+        """The answer to a question, or None once it has been asked. `objection` says why an answer will not do."""
+        question_id = question_id or self.question_id(kind, fault)
+        if answer := writable(self.journal.answer(question_id) or ""):
+            if not (reason := objection(answer)):
+                return answer
+            self.journal.note("answer_unusable", f"“{excerpt(answer, 60)}” ({question_id}) was not used. {reason}")
+        if self.wants(name) and not self.journal.has_asked(question_id):
+            location = self._engine.locate(self.file, fault)
+            nearby = excerpt(self._engine.nearby(self.file, fault), _NEARBY_LENGTH) or None
+            self.journal.ask(
+                Question(question_id, kind, prompt, location, suggestion or None, self.rule_id(name), nearby, picture())
+            )
+        return None
+
+
+def at_most(length: int) -> Callable[[str], str | None]:
+    return lambda answer: f"It can have {length} characters at most." if len(answer) > length else None

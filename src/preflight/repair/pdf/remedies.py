@@ -57,7 +57,7 @@ _WITH_OPTION = {
     "--retag": dict.fromkeys(
         """artifact-text running-text decoration-tagged reading-order content-order heading-untagged headings-missing
         heading-false split-text merged-text list-untagged list-item list-nesting list-broken table-untagged
-        focus-order blank-spacing""".split(),  # noqa: SIM905
+        focus-order blank-spacing tags-useless""".split(),  # noqa: SIM905
         "Replaces all the tags. Otherwise the author's tags stand, since they may be right.",
     ),
 }

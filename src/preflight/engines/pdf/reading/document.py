@@ -1,6 +1,5 @@
 """Builds the model of an open PDF."""
 
-import logging
 import re
 from collections.abc import Callable
 
@@ -13,14 +12,13 @@ from preflight.engines.pdf.objects import Node, Store, UnreadableStream, plain
 from preflight.engines.pdf.reading.content import ContentReader, TooComplex
 from preflight.engines.pdf.reading.metadata import read_metadata
 from preflight.engines.pdf.reading.structure import read_structure
+from preflight.platform.failures import frames_of
 
-log = logging.getLogger(__name__)
 _LETTER = (0.0, 0.0, 612.0, 792.0)
 _DYNAMIC_XFA = re.compile(rb"dynamicRender\s*>\s*required")
-_CAUSES: dict[type, str] = {
-    UnreadableStream: "its data is damaged",
-    TooComplex: "its form XObjects nest or repeat beyond the limit",
-}
+_DAMAGED = "its data is damaged. Export the PDF again from its source."
+_TOO_COMPLEX = "its form XObjects nest or repeat beyond the limit. Export the PDF again from its source."
+_BUG = "the engine failed on it. This is a fault in Preflight, and the log has the details; please report it."
 
 
 def read_document(
@@ -32,6 +30,7 @@ def read_document(
     document = Document(data, catalog, trailer, read_metadata(catalog), read_structure(catalog))
     reader = reader_of(document)
     unread: dict[str, list[int]] = {}
+    traceback = None
     for number, source in enumerate(pdf.pages, 1):
         page = _blank_page(number, store.node("{} {} R".format(*source.obj.objgen)))
         document.pages.append(page)
@@ -42,13 +41,18 @@ def read_document(
             for annotation in page.annotations:
                 annotation.on_hidden_layer = reader.marks.is_hidden(annotation.node.node("/OC"))
                 _read_appearances(reader, annotation)
-        except Exception as error:  # One page must not cost the findings of the others.
-            log.debug("Page %d could not be read", number, exc_info=True)
-            unread.setdefault(_CAUSES.get(type(error), "the engine failed on it"), []).append(number)
+        except (UnreadableStream, TooComplex, pikepdf.PdfError) as error:
+            unread.setdefault(_TOO_COMPLEX if isinstance(error, TooComplex) else _DAMAGED, []).append(number)
+        except MemoryError:
+            raise
+        except Exception as error:  # A bug on one page must not cost the findings of the others.
+            traceback = traceback or frames_of(error)
+            unread.setdefault(_BUG, []).append(number)
     for cause, numbers in unread.items():
         listed = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10} more" if len(numbers) > 10 else "")
-        message = f"The content of page {listed} was not fully checked: {cause}. Export the PDF again from its source."
-        document.limitations.append(Limitation("content_unreadable", message, incomplete=True))
+        message = f"The content of page {listed} was not fully checked: {cause}"
+        frames = traceback if cause is _BUG else None
+        document.limitations.append(Limitation("content_unreadable", message, incomplete=True, traceback=frames))
     packets = catalog.node("/AcroForm").nodes("/XFA")
     if any(_DYNAMIC_XFA.search(packet.data_if_readable()) for packet in packets):
         document.dynamic_xfa = True

@@ -20,7 +20,7 @@ _NONSENSE, _LOW, _DOUBTFUL_WORD = 45, 85, 60
 
 
 def recognition_of(job: Job) -> Recognition:
-    return serial.decode(job.request.prepared, Recognition) if job.request.prepared else Recognition()
+    return serial.decode(job.request.prepared, Recognition) if job.request.prepared and job.may_guess else Recognition()
 
 
 def add_text_layer(job: Job) -> None:

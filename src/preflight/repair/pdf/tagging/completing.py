@@ -43,9 +43,16 @@ def _conflict(document: Document) -> Callable[[Page], str | None]:
     return conflict
 
 
-def needs_completing(document: Document) -> Callable[[Page], bool]:
+def needs_completing(document: Document, *, may_guess: bool) -> Callable[[Page], bool]:
     conflict = _conflict(document)
-    return lambda page: bool(conflict(page)) or any(item.mark.is_loose for item in _items(page))
+
+    def needs(page: Page) -> bool:
+        loose = [item for item in _items(page) if item.mark.is_loose]
+        if not may_guess and any(item.text.strip() if isinstance(item, Run) else _is_sizeable(item) for item in loose):
+            return False
+        return bool(loose or conflict(page))
+
+    return needs
 
 
 def complete_tags(job: Job) -> None:
@@ -54,7 +61,9 @@ def complete_tags(job: Job) -> None:
     conflict = _conflict(document)
     material = {}
     claimed: set[Piece] = set()
-    for page in filter(rewriter.can_rewrite, filter(needs_completing(document), document.pages)):
+    for page in filter(
+        rewriter.can_rewrite, filter(needs_completing(document, may_guess=job.may_guess), document.pages)
+    ):
         loose = {item for item in _items(page) if item.mark.is_loose}
         if rule_id := conflict(page):
             loose |= _mark_again(writer, page, claimed)

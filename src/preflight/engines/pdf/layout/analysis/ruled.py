@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from itertools import pairwise
+from math import inf
 
 from preflight.engines.pdf.geometry import area, holds_centre
 from preflight.engines.pdf.layout.analysis.drawn import WHITE, Drawn, Panel, Rule, joined_rules
@@ -88,16 +89,22 @@ def _groups(level: list[Rule], upright: list[Rule]) -> list[tuple[list[Rule], li
     return [group for group in groups.values() if group[0] and group[1]]
 
 
-def _tracks(rules: list[Rule], across: list[Rule]) -> tuple[list[float], list[list[Rule]]]:
+def _tracks(rules: list[Rule], across: list[Rule], slack: float = 0) -> tuple[list[float], list[list[Rule]]]:
     """The places of the grid's lines, and the rules at each. A table may be open at its sides."""
     ends = Rule(min(rule.start for rule in across), 0, 0), Rule(max(rule.end for rule in across), 0, 0)
     tracks: list[list[Rule]] = []
     for rule in sorted((*rules, *ends)):
-        if tracks and rule.place - tracks[-1][-1].place < _SLIVER:
+        gap = rule.place - tracks[-1][-1].place if tracks else inf
+        # Rows of one table are often ruled a little out of line with each other.
+        if gap < _SLIVER or (gap < slack and rule.end and _end_to_end(rule, tracks[-1])):
             tracks[-1].append(rule)
         else:
             tracks.append([rule])
     return [(track[0].place + track[-1].place) / 2 for track in tracks], tracks
+
+
+def _end_to_end(rule: Rule, track: list[Rule]) -> bool:
+    return all(min(rule.end, other.end) - max(rule.start, other.start) < _TOUCH for other in track)
 
 
 def _parts(rules: list[Rule], start: float, end: float) -> bool:
@@ -107,7 +114,7 @@ def _parts(rules: list[Rule], start: float, end: float) -> bool:
 class _Lattice:
     def __init__(self, level: list[Rule], upright: list[Rule]) -> None:
         self.ys, self.level = _tracks(level, upright)
-        self.xs, self.upright = _tracks(upright, level)
+        self.xs, self.upright = _tracks(upright, level, 20)
         self.box = (self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
 
     def holds(self, segment: Segment) -> bool:

@@ -241,3 +241,16 @@ def test_twin_figures_differ_in_their_surroundings_and_address():
     north, south = observe(draft, "figure-alt")
     assert north.identity == south.identity
     assert north.surroundings != south.surroundings and north.address != south.address
+
+
+def test_contrast_is_fixed_only_when_asked_and_by_as_little_as_passes():
+    draft = Draft()
+    draft.block("P", "Pale blue on white", colour="0.5 0.7 1")
+    draft.draw(ARTIFACT, f"0 0 0.4 rg {LEFT - 5} {draft.y - 8} 300 24 re f")
+    draft.block("P", "Grey on navy", colour="0.35 0.35 0.35")
+    draft.block("P", "Black stays")
+    assert fixed(draft).failures == ["contrast"]
+    done = fixed(draft, fix_contrast=True)
+    blue, grey, black = ([float(part) for part in run.ink.fill[1].split()] for run in done.document.pages[0].runs)
+    assert done.failures == []
+    assert 0.6 < blue[2] < 0.8 and blue[0] < blue[1] < blue[2] and 0.35 < grey[0] < 0.7 and black == [0.1] * 3

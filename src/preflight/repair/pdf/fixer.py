@@ -12,6 +12,7 @@ from preflight.repair.pdf import tagging
 from preflight.repair.pdf.fixes import (
     alternatives,
     annotations,
+    contrast,
     descriptions,
     files,
     headings,
@@ -71,6 +72,7 @@ FIXES: tuple[tuple[str, Callable[[Job], None]], ...] = (
     ("pdf.embedded-file-name", files.file_names),
     ("pdf.media-clip", files.media_clips),
     # Last, what changes the pages, so that they need not be read again for the fixes above.
+    ("pdf.contrast", contrast.contrast),
     ("pdf.font-encoding", dictionaries.encodings),
     ("pdf.font-glyph-list", dictionaries.glyph_lists),
     ("pdf.font-cid-map", dictionaries.cid_maps),

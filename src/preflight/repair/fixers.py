@@ -50,7 +50,7 @@ FIXERS: dict[str, Fixer] = {
             f"preflight.repair.office.{kind}.comparing:compare",
             f"preflight.repair.office.{kind}.remedies",
         )
-        for kind in ("docx",)
+        for kind in ("docx", "pptx", "xlsx")
     },
 }
 

@@ -92,6 +92,14 @@ def share_covered(box: Box, by: Box) -> float:
     return width * height / (area(box) or 1) if width > 0 and height > 0 else 0.0
 
 
+def overlap(first: Shape, second: Shape) -> bool:
+    """A line's box may have no area, and still cross a shape. Shapes that only touch do not overlap."""
+    one, other = first.box, second.box
+    if one is None or other is None:
+        return False
+    return all(one[axis] < other[axis + 2] - 0.01 and other[axis] < one[axis + 2] - 0.01 for axis in (0, 1))
+
+
 def frame_setting(shape: Shape, name: str, default: str = "") -> str:
     return next((value for each in shape.frames if (value := each.get(name))), default)
 

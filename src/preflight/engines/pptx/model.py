@@ -1,5 +1,6 @@
 """A presentation as its audience meets it, with every format already resolved. Lengths are in points."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -67,6 +68,7 @@ class Table:
     element: Element
     has_header: bool
     bordered: bool
+    style: "Element | None"
     # Its style is one of PowerPoint's own that the file does not define.
     style_unknown: bool
     rows: list[list[Cell]] = field(default_factory=list)
@@ -95,6 +97,8 @@ class Shape:
     text: str = ""
     # The `a:bodyPr` of the shape and of the placeholders that it inherits from, its own first.
     frames: tuple[Element, ...] = ()
+    # The list styles that its text inherits from, weakest first.
+    list_styles: "Callable[[], list[Element]]" = list
     graphic: "Graphic[Shape] | None" = None
     table: Table | None = None
     captioned: bool = False

@@ -185,7 +185,7 @@ class _Reader:
             if scale := attribute(child(settings, A + "normAutofit"), "fontScale"):
                 share = integer(scale.rstrip("%").partition(".")[0]) / (100 if scale.endswith("%") else 100_000)
                 text = text.under({"scale": share or 1.0})
-            shape.paragraphs = read_paragraphs(body, text)
+            shape.paragraphs, shape.list_styles = read_paragraphs(body, text), text.sources
         elif element.tag == _FRAME:
             table = descend(element, A + "graphic", A + "graphicData", A + "tbl")
             if table is None:

@@ -14,15 +14,22 @@ _SIDES = (A + "lnL", A + "lnR", A + "lnT", A + "lnB")
 
 
 def _default_style() -> Element:
-    def region(name: str, ink: str, tint: int | None) -> str:
+    def region(name: str, ink: str | None, tint: int | None, *sides: str, width: int = 38_100) -> str:
         change, bold = (f'<tint val="{tint}"/>', "") if tint else ("", ' b="on"')
-        text = f'<tcTxStyle{bold}><schemeClr val="{ink}"/></tcTxStyle>'
+        text = f'<tcTxStyle{bold}><fontRef idx="minor"/><schemeClr val="{ink}"/></tcTxStyle>' if ink else ""
+        line = f'<ln w="{width}"><solidFill><schemeClr val="lt1"/></solidFill></ln>'
+        borders = "".join(f"<{side}>{line}</{side}>" for side in sides)
         fill = f'<fill><solidFill><schemeClr val="accent1">{change}</schemeClr></solidFill></fill>'
-        return f"<{name}>{text}<tcStyle>{fill}</tcStyle></{name}>"
+        return f"<{name}>{text}<tcStyle><tcBdr>{borders}</tcBdr>{fill}</tcStyle></{name}>"
 
-    regions = [region("wholeTbl", "dk1", 20_000), *(region(name, "dk1", 40_000) for name in ("band1H", "band1V"))]
-    regions += [region(name, "lt1", None) for name in ("firstRow", "lastRow", "firstCol", "lastCol")]
-    return etree.fromstring(f'<tblStyle xmlns="{A[1:-1]}">{"".join(regions)}</tblStyle>')
+    regions = (
+        region("wholeTbl", "dk1", 20_000, "left", "right", "top", "bottom", "insideH", "insideV", width=12_700),
+        *(region(name, None, 40_000) for name in ("band1H", "band1V")),
+        *(region(name, "lt1", None) for name in ("lastCol", "firstCol")),
+        region("lastRow", "lt1", None, "top"),
+        region("firstRow", "lt1", None, "bottom"),
+    )
+    return etree.fromstring(f'<tblStyle xmlns="{A[1:-1]}" styleName="Medium Style 2">{"".join(regions)}</tblStyle>')
 
 
 class TableReader:
@@ -39,7 +46,7 @@ class TableReader:
         style = child(properties, A + "tableStyle") if named is None else self._styles.get(style_id)
         styled = style_id not in _UNRULED_STYLES
         ruled = styled or any(child(side, A + "solidFill") is not None for side in element.iter(*_SIDES))
-        table = Table(element, "firstRow" in on, ruled, style_unknown=styled and style is None)
+        table = Table(element, "firstRow" in on, ruled, style, style_unknown=styled and style is None)
         own = fill_among(properties)
         beneath = _style_fill(child(style, A + "tblBg"), theme, CLEAR) if own is None else theme.fill(own)
         rows = [list(row.iterchildren(A + "tc")) for row in element.iterchildren(A + "tr")]

@@ -41,6 +41,11 @@ class TextStyle:
             self._above[key] = TextStyle(self.theme, self, source)
         return self._above[key]
 
+    def sources(self) -> list[Element]:
+        """The list styles in it, weakest first."""
+        own = [] if self._source is None or isinstance(self._source, dict) else [self._source]
+        return (self._below.sources() if self._below else []) + own
+
     def level(self, depth: int) -> Level:
         if depth not in self._levels:
             layer = dict(self._below.level(depth).layer) if self._below else {}

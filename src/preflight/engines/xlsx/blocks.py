@@ -82,20 +82,14 @@ def _patches(sheet: Sheet) -> Iterator[tuple[Area, list[Area]]]:
     for strip in _strips(sheet):
         layouts = {id(band.cells): band.cells for band in strip}.values()
         used = {cell.column for cells in layouts for cell in cells}
-        worded = {
-            cell.column
-            for band in strip[-2:]
-            if band.bottom > strip[0].top
-            for cell in band.cells
-            if cell.kind != "number"
-        }
+        figures = {cell.column for cells in layouts for cell in cells if cell.kind == "number"}
         # A cell merged across columns leaves no blank between it and the next.
         for merge in merged.get(strip[-1].bottom, ()):
             used.update(range(merge.left, min(merge.right, max(used)) + 1))
         spans: list[tuple[int, int, list[int]]] = []
         for column in sorted(used):
             left, right, blank = spans[-1] if spans else (0, -2, [])
-            if column == right + 1 or (column == right + 2 and column not in worded):
+            if column == right + 1 or (column == right + 2 and column in figures):
                 spans[-1] = (left, column, blank + [column - 1] * (column - right - 1))
             else:
                 spans.append((column, column, []))

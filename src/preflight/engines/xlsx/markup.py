@@ -55,9 +55,16 @@ def areas(references: str) -> list[Area]:
 
 
 def joined(pieces: Iterable[Area]) -> list[Area]:
-    """With neighbours of the same height made one, in reading order."""
+    """With neighbours of the same width, and then those of the same height, made one. In reading order."""
+    stacked: list[Area] = []
+    for area in sorted(pieces, key=lambda each: (each.left, each.right, each.top)):
+        last = stacked[-1] if stacked else None
+        if last and (last.left, last.right) == (area.left, area.right) and area.top <= last.bottom + 1:
+            stacked[-1] = last._replace(bottom=max(last.bottom, area.bottom))
+        else:
+            stacked.append(area)
     found: list[Area] = []
-    for area in sorted(pieces, key=lambda each: (each.top, each.bottom, each.left)):
+    for area in sorted(stacked, key=lambda each: (each.top, each.bottom, each.left)):
         last = found[-1] if found else None
         if last and (last.top, last.bottom) == (area.top, area.bottom) and area.left <= last.right + 1:
             found[-1] = last._replace(right=max(last.right, area.right))

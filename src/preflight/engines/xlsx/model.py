@@ -11,6 +11,8 @@ from preflight.engines.xlsx.markup import Area
 
 # "shared" text is an index into the workbook's strings. "rich" is too, and its runs have formats of their own.
 CellKind = Literal["number", "text", "shared", "rich"]
+# Black, in a font that names no colour. It is told from other blacks by identity.
+AUTOMATIC = Paint((0, 0, 0))
 # Between the values of a row. XML cannot hold it.
 SEPARATOR = "\0"
 

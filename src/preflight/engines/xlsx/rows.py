@@ -34,6 +34,16 @@ def _runs(string: Element) -> Iterator[tuple[str, "Element | None"]]:
             yield holder.text, child(item, X + "rPr")
 
 
+def numbered_cells(root: "Element | None") -> Iterator[tuple[int, int, Element]]:
+    """Each cell of a sheet that was parsed whole, with its row and column."""
+    number = 0
+    for row in shown(child(root, X + "sheetData")):
+        number, column = integer(row.get("r"), number + 1), 0
+        for cell in row:
+            column = column_number(cell.get("r", "").rstrip(_DIGITS)) or column + 1
+            yield number, column, cell
+
+
 class RowReader:
     def __init__(self, package: Package, book: Workbook, styles: Styles) -> None:
         self._package, self._book, self._styles = package, book, styles

@@ -6,7 +6,7 @@ from dataclasses import replace
 from preflight.engines.ooxml.colours import BLACK, UNKNOWN, WHITE, Paint, Theme, parse_hex, with_lightness
 from preflight.engines.ooxml.markup import Element, attribute, child, descend, integer, points, shown, truthy
 from preflight.engines.xlsx.markup import X
-from preflight.engines.xlsx.model import Look, Style
+from preflight.engines.xlsx.model import AUTOMATIC, Look, Style
 
 # Cells count the light colours before the dark ones, unlike the theme itself.
 _THEME_ORDER = ("lt1", "dk1", "lt2", "dk2", *(f"accent{n}" for n in range(1, 7)), "hlink", "folHlink")
@@ -46,7 +46,9 @@ class Styles:
             source = self._formats[index] if self._formats else None
             font = self.font(_at(self._fonts, attribute(source, "fontId", "0")))
             fill = self._fill(_at(self._fills, attribute(source, "fillId", "0")))
-            look = Look(None if font.ink == self.usual_ink else font.ink, fill, font.size or 11.0, bool(font.bold))
+            look = Look(
+                None if font.ink == self.usual_ink else font.ink or AUTOMATIC, fill, font.size or 11.0, bool(font.bold)
+            )
             self._styles[index] = self._with_number_format(Style(index, look), attribute(source, "numFmtId"))
         return self._styles[index]
 

@@ -83,12 +83,16 @@ def _apply(job: Job[Any], name: str, fault: Fault[Any], graphics: list[Graphic[A
     if changed:
         summary = "Marked it as decorative." if answer == DECORATIVE else "Gave it the alt text from the answers."
         job.changed(name, "answered", summary, fault)
-    if answer == DECORATIVE and graphics[0].element is not None and graphics[0].element.tag.startswith(V):
+    if answer == DECORATIVE and graphics[0].element is not None and _old_attribute(graphics[0].element):
         job.journal.note(
             "no_decorative_mark",
-            "An old-style drawing cannot be marked as decorative, so it got empty alt text and still needs review. "
-            "In Word, File > Info > Convert brings it up to date.",
+            "An old-style drawing cannot be marked as decorative, so it got empty alt text and still needs review.",
         )
+
+
+def _old_attribute(said: Element) -> str | None:
+    """Where an old drawing, or an object embedded in a sheet, keeps its alt text."""
+    return "alt" if said.tag.startswith(V) else "altText" if local_name(said) == "objectPr" else None
 
 
 def _fallbacks(said: Element) -> list[Element]:
@@ -107,10 +111,10 @@ def _fallbacks(said: Element) -> list[Element]:
 
 def _write(said: Element, description: str | None) -> bool:
     """None marks it as decorative. Returns whether that changed it."""
-    if said.tag.startswith(V):
-        before = said.get("alt")
-        said.set("alt", description or _EMPTY_QUOTES)
-        return said.get("alt") != before
+    if name := _old_attribute(said):
+        before = said.get(name)
+        said.set(name, description or _EMPTY_QUOTES)
+        return said.get(name) != before
     if description is not None:
         before = said.get("descr")
         said.set("descr", description)

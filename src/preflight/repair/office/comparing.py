@@ -12,7 +12,7 @@ from preflight.repair.contract import Comparison, Harm
 def compare_packages(
     source: bytes,
     comparison: Comparison,
-    kept: frozenset[str],
+    kept: str,
     compare_content: Callable[[Package, Package, Comparison], Iterator[Harm]],
 ) -> list[Harm]:
     """`kept` names the elements of which a changed part must hold as many as before."""
@@ -30,7 +30,7 @@ def changed_rules(comparison: Comparison) -> set[str]:
     return {change.rule_id.partition(".")[2] for change in comparison.changes}
 
 
-def _compare_parts(before: Package, after: Package, kept: frozenset[str]) -> Iterator[Harm]:
+def _compare_parts(before: Package, after: Package, kept: str) -> Iterator[Harm]:
     for part in before.parts():
         if after.checksum(part) == before.checksum(part) or part.startswith("_xmlsignatures/"):
             continue
@@ -42,5 +42,5 @@ def _compare_parts(before: Package, after: Package, kept: frozenset[str]) -> Ite
             yield Harm("something that the file held is missing")
 
 
-def _count(root: "Element | None", kept: frozenset[str]) -> Counter[str]:
-    return Counter(() if root is None else map(local_name, root.iter(*(f"{{*}}{name}" for name in kept))))
+def _count(root: "Element | None", kept: str) -> Counter[str]:
+    return Counter(() if root is None else map(local_name, root.iter(*(f"{{*}}{name}" for name in kept.split()))))

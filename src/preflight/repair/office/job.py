@@ -26,6 +26,8 @@ class Engine(Generic[File]):
     address_of: Callable[[File, Fault[Any]], str]
     # The text around a fault, for the person who answers a question about it.
     nearby: Callable[[File, Fault[Any]], str]
+    # Whether the fault is in a part that its owner has locked.
+    is_locked: Callable[[Fault[Any]], bool] = lambda _: False
 
 
 class Job(Generic[File]):
@@ -63,7 +65,10 @@ class Job(Generic[File]):
         rule = self._rules[name]
         if not rule.applies(self.file):
             return []
-        return list(rule.find(self.file, {each.name: each.default for each in rule.rule.parameters}))
+        found = list(rule.find(self.file, {each.name: each.default for each in rule.rule.parameters}))
+        if any(map(self._engine.is_locked, found)):
+            self.journal.note("part_protected", "What is protected was left as it is. Unprotect it to have it fixed.")
+        return [fault for fault in found if not self._engine.is_locked(fault)]
 
     def changed(self, name: str, basis: Basis, summary: str, fault: Fault[Any] | None = None) -> None:
         self._stale = True

@@ -33,7 +33,7 @@ def set_title(job: Job[Any], found: str, source: str | None) -> None:
     found = writable(collapse(found))
     found = "" if _title_objection(found) else found
     for fault in job.faults(name):
-        if found and source and job.may_guess:
+        if found and source and job.may_guess and job.journal.answer(job.question_id("title", fault)) is None:
             _write_title(job.draft, found)
             job.changed(name, "inferred", f"Set the title to “{found}”, from {source}.")
             continue

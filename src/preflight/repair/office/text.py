@@ -59,6 +59,11 @@ def correct_languages(
         )
 
 
+def spaced_like(old: str, words: str) -> str:
+    """A link may hold the spaces that part it from the words around it."""
+    return " " * old[:1].isspace() + words + " " * (old[-1:].isspace() and not old.isspace())
+
+
 def reword_links(job: Job[Any], can_reword: Callable[[Any], object], reword: Callable[[Any, str], None]) -> None:
     """A linked picture is named by its alt text, which has a question of its own."""
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from preflight.engines.ooxml.colours import BLACK, UNKNOWN, WHITE
+from preflight.engines.ooxml.colours import UNKNOWN, WHITE
 from preflight.engines.ooxml.rules.base import once
 from preflight.engines.ooxml.rules.contrast import STRICTEST, Weak, contrast_rules, measure
 from preflight.engines.xlsx.markup import joined
-from preflight.engines.xlsx.model import Cell, Look, Place, Sheet, Table, Workbook
+from preflight.engines.xlsx.model import AUTOMATIC, Cell, Look, Place, Sheet, Table, Workbook
 from preflight.engines.xlsx.rules.base import adopt, columns, negative_rows, repair
 from preflight.engines.xlsx.spans import Spans
 
@@ -75,7 +75,7 @@ def _by_value(book: Workbook, sheet: Sheet, each: Painted) -> Iterator[Painted]:
                 look = (
                     each.look
                     if font is None
-                    else Look(font.ink, each.look.fill, font.size or each.look.size, font.bold)
+                    else Look(font.ink or AUTOMATIC, each.look.fill, font.size or each.look.size, font.bold)
                 )
                 yield replace(each, spans=Spans(cell.column, [row, row]), look=look, own_ink=False, text=text)
     elif cell.kind == "number" and (positive or negative):
@@ -128,9 +128,9 @@ def _weak_cells(book: Workbook, sheet: Sheet) -> Iterator[Weak[Place]]:
     groups: dict[tuple[object, ...], Weak[Place]] = {}
     for each in _painted(book, sheet):
         look = each.look
-        ink = look.ink or book.usual_ink
+        ink = look.ink or book.usual_ink or AUTOMATIC
         paper = look.fill or (UNKNOWN if sheet.background_picture else WHITE)
-        colours, ratio, doubt = _measure(ink or BLACK, paper)
+        colours, ratio, doubt = _measure(ink, paper)
         if ratio is not None and ratio >= STRICTEST:
             continue
         texts = (
@@ -141,10 +141,10 @@ def _weak_cells(book: Workbook, sheet: Sheet) -> Iterator[Weak[Place]]:
         text = next((text for text in texts if text == "=" or any(map(str.isalnum, text))), None)
         if text is None:
             continue
-        if ink is None and ratio is not None and ratio < 3:
+        if ink is AUTOMATIC and ratio is not None and ratio < 3:
             doubt = doubt or "Its colour is automatic, which is black in Excel and adapts in LibreOffice."
         weak = Weak(Place(sheet), "", text, look.size or 11.0, bool(look.bold), colours, ratio, each.doubt or doubt)
-        weak.ink, weak.paper, weak.subject = ink or BLACK, paper, []
+        weak.ink, weak.paper, weak.subject = ink, paper, []
         groups.setdefault((colours, weak.needs(enhanced=False), weak.doubt is None), weak).subject.append(each)
     for weak in groups.values():
         areas = weak.place.areas = joined({area for each in weak.subject for area in each.spans.areas()})

@@ -24,8 +24,8 @@ _RENAME_LINK = repair(
     "Point at the link, choose Edit link, and fill in Text.",
 )
 _DEFAULT_NAMES = """sheet worksheet chart tabelle tabellenblatt diagramm feuil feuille graph graphique hoja gráfico
-    foglio grafico planilha plan folha página blad ark taul arkusz list hárok munka sayfa foaie лист аркуш диаграмма φύλλο
-    גיליון ورقة 工作表 シート 시트 แผ่น"""
+    foglio grafico planilha plan folha página blad ark taul arkusz list hárok munka sayfa foaie лист аркуш
+    диаграмма φύλλο גיליון ورقة 工作表 シート 시트 แผ่น"""
 _DEFAULT_NAME = re.compile(rf"(?:{'|'.join(_DEFAULT_NAMES.split())}) ?\d+(?: ?\(\d+\)|_\d+)?|sheet|worksheet", re.I)
 _FAR_ROW, _FAR_COLUMN = 5, 3
 

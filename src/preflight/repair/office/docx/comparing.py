@@ -17,7 +17,7 @@ _RESTYLING = ("docx.fake-heading", "docx.heading-skip", "docx.heading-empty")
 
 
 def compare(source: bytes, comparison: Comparison) -> list[Harm]:
-    return compare_packages(source, comparison, frozenset(_KEPT.split()), _compare_documents)
+    return compare_packages(source, comparison, _KEPT, _compare_documents)
 
 
 def _compare_documents(source: Package, fixed: Package, comparison: Comparison) -> Iterator[Harm]:

@@ -84,9 +84,8 @@ def link_text(job: Job[Document]) -> None:
             written = with_copies(first)
         for each in [each for holder in holders[link] if holder is not first for each in with_copies(holder)]:
             detach(each)
-        before, after = (link.text.partition(link.text.strip())[::2]) if link.text.strip() else ("", "")
         for each in written:
-            set_text(each, " " * bool(before) + words + " " * bool(after))
+            set_text(each, text.spaced_like(link.text, words))
 
     text.reword_links(job, can_reword, reword)
 

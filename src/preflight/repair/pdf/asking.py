@@ -1,9 +1,7 @@
 """Questions about a place on a page."""
 
-from contextlib import suppress
-
 import pypdfium2
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Box, Location
@@ -35,15 +33,14 @@ def ask_about_place(
     suggestion: str | None = None,
     margin: float = 0,
 ) -> None:
-    """`margin` is how much of the page around the place its picture shows, in points."""
+    """`margin` is how much of the page around the place its picture shows, in points. The place is then outlined."""
     if not job.journal.wants(rule_id) or job.journal.has_asked(question_id):
         return
     picture = nearby = None
     if location.page_number:
         page = job.document.pages[location.page_number - 1]
-        left, top, right, bottom = location.bbox or (0, 0, page.width, page.height)
-        picture = _picture(job.document, page, (left - 3 * margin, top - margin, right + 3 * margin, bottom + margin))
-        nearby = _nearby_text(page, (left, top, right, bottom))
+        box = location.bbox or (0, 0, page.width, page.height)
+        picture, nearby = _picture(job.document, page, box, margin), _nearby_text(page, box)
     job.journal.ask(Question(question_id, kind, prompt, location, suggestion or None, rule_id, nearby, picture))
 
 
@@ -52,14 +49,21 @@ def _renderer(document: Document) -> Renderer:
     return Renderer(document)
 
 
-def _picture(document: Document, page: Page, box: Box) -> bytes | None:
-    left, top, right, bottom = shown = intersection(box, (0, 0, page.width, page.height))
-    if area(shown) > 0:
-        scale = min(MAX_SIZE[0] / (right - left), MAX_SIZE[1] / (bottom - top), 4)
-        # A page that cannot be drawn still gets its question.
-        with suppress(pypdfium2.PdfiumError, ScanFailure):
-            return thumbnail(Image.fromarray(_renderer(document).draw(page, shown, scale)[0]))
-    return None
+def _picture(document: Document, page: Page, box: Box, margin: float) -> bytes | None:
+    around = (box[0] - 3 * margin, box[1] - margin, box[2] + 3 * margin, box[3] + margin)
+    left, top, right, bottom = shown = intersection(around, (0, 0, page.width, page.height))
+    if not area(shown):
+        return None
+    try:
+        wanted = min(MAX_SIZE[0] / (right - left), MAX_SIZE[1] / (bottom - top), 4)
+        pixels, scale = _renderer(document).draw(page, shown, wanted)
+    except (pypdfium2.PdfiumError, ScanFailure):
+        return None  # A page that cannot be drawn still gets its question.
+    picture = Image.fromarray(pixels)
+    if margin:
+        x0, y0, x1, y1 = ((edge - shown[index % 2]) * scale for index, edge in enumerate(box))
+        ImageDraw.Draw(picture).rectangle((x0 - 3, y0 - 3, x1 + 3, y1 + 3), outline="#d00000", width=2)
+    return thumbnail(picture)
 
 
 def _nearby_text(page: Page, box: Box) -> str | None:

@@ -31,12 +31,13 @@ from preflight.repair.pdf.refusals import note_broken_signatures, refuse_if_prot
 # In their order. Each is named for the rule that it answers, and is left out as a whole if it does harm.
 FIXES: tuple[tuple[str, Callable[[Job], None]], ...] = (
     # What the tagger relies on: readable text, and a tree that means what it says.
-    ("pdf.unicode-map", unicode.unicode_maps),
+    ("pdf.unicode-map", unicode.unicode_maps_for_tagging),
     ("pdf.tag-parent", structure.tag_parents),
     ("pdf.parent-tree", structure.parent_tree),
     ("pdf.role-map", structure.role_map),
     ("pdf.scanned-page", tagging.add_text_layer),
     ("pdf.untagged-text", tagging.tag_content),
+    ("pdf.unicode-map", unicode.unicode_maps),
     # Tags. Nesting comes after all that moves them.
     ("pdf.figure-alt", alternatives.alternatives),
     ("pdf.link-tag", annotations.link_tags),

@@ -81,6 +81,11 @@ class Job:
         """False once a person has turned the guesses down. What can be asked is asked instead."""
         return not self.journal.guesses_refused
 
+    @property
+    def has_tags(self) -> bool:
+        """Without reading the pages, which the tagger reads in its own way."""
+        return bool(self.fresh_catalog().node("/StructTreeRoot").values("/K"))
+
     def fresh_catalog(self) -> Node:
         """As it is now, without the cost of bringing `document` up to date."""
         return Store(self.pdf).node(plain(self.pdf.trailer)).node("/Root")

@@ -3,7 +3,7 @@
 import pikepdf
 
 from preflight.engines.contract import Box
-from preflight.engines.pdf.geometry import area, transform, union
+from preflight.engines.pdf.geometry import NOWHERE, area, transform, union
 from preflight.engines.pdf.model import Document, Graphic, Run, view
 from preflight.engines.pdf.objects import Node
 from preflight.repair.journal import picture_id
@@ -47,10 +47,15 @@ def _within(box: Box, outer: Box) -> bytes:
     return repr([round(share * _STEPS) for share in shares]).encode()
 
 
+def _is_known(graphic: Graphic) -> bool:
+    if graphic.kind == "image":
+        return bool(graphic.image and graphic.image.is_stream)
+    return graphic.kind != "shading" and graphic.ink.fill[0] != "Pattern" and graphic.box != NOWHERE
+
+
 def figure_id(document: Document, graphics: list[Graphic], runs: list[Run]) -> str | None:
     """None where the figure's content does not tell: it has no graphics, or some whose data is not kept."""
-    unknown = (g.kind == "shading" or (g.kind == "image" and not (g.image and g.image.is_stream)) for g in graphics)
-    if not graphics or any(unknown) or graphics[0].page.crowded:
+    if not graphics or not all(map(_is_known, graphics)) or graphics[0].page.crowded:
         return None
     parts, frame = [], union(graphic.box for graphic in graphics)
     for graphic in graphics:

@@ -11,6 +11,7 @@ from preflight.repair.pdf.pictures import figure_id
 from preflight.repair.pdf.spoken import words_of
 from preflight.repair.pdf.tree import Content, Tag
 
+_SMALL = 32  # points: a smaller figure is shown with what is around it
 _PROMPTS = {
     "pdf.figure-alt": "What does this picture tell the reader? Describe it, or answer decorative.",
     "pdf.formula-alt": "Write this formula out as it is spoken.",
@@ -44,7 +45,9 @@ def _ask(job: Job, rule_id: str, element: Element, question_id: str, ornaments: 
         own_text = words_of(join_runs(list(document.structure.runs_of(element))))[:300]
         suggestion = DECORATIVE if element in ornaments else _caption(document, element) or own_text
         prompt = _PROMPTS[rule_id].replace("{}", " ".join((element.alt or "").split())[:200])
-        ask_about_place(job, question_id, "alt_text", rule_id, prompt, job.locate(element), suggestion)
+        place = job.locate(element)
+        is_small = place.bbox is not None and max(place.bbox[2] - place.bbox[0], place.bbox[3] - place.bbox[1]) < _SMALL
+        ask_about_place(job, question_id, "alt_text", rule_id, prompt, place, suggestion, _SMALL / 2 * is_small)
 
 
 def alternatives(job: Job) -> None:

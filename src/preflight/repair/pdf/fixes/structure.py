@@ -35,16 +35,16 @@ _TEXT_HOLDERS = frozenset({"P", "Span", "Link", "Lbl", "Reference", "Caption", "
 
 def own_objects(job: Job) -> None:
     """Only an object of its own can be tagged or edited by reference. This is no change that anyone would notice."""
-    document, pdf = job.document, job.pdf
-    nodes = [*(a.node for a in document.annotations()), *(font.node for font in document.fonts.values())]
-    if not all(node.reference for node in nodes):
-        holders = [each for each in pdf.objects if isinstance(each, Dictionary | Stream)]
-        for holder in holders:
-            resources = holder.get("/Resources")
-            fonts = resources.get("/Font") if isinstance(resources, Dictionary) else None
-            _make_members_indirect(job, fonts)
-            _make_members_indirect(job, holder.get("/Annots"))
-        job.pages_changed()
+    if job.has_tags:
+        document = job.document
+        nodes = [*(a.node for a in document.annotations()), *(font.node for font in document.fonts.values())]
+        if all(node.reference for node in nodes):
+            return
+    for holder in [each for each in job.pdf.objects if isinstance(each, Dictionary | Stream)]:
+        resources = holder.get("/Resources")
+        _make_members_indirect(job, resources.get("/Font") if isinstance(resources, Dictionary) else None)
+        _make_members_indirect(job, holder.get("/Annots"))
+    job.pages_changed()
 
 
 def _make_members_indirect(job: Job, holder: Any) -> None:
@@ -56,6 +56,8 @@ def _make_members_indirect(job: Job, holder: Any) -> None:
 
 def tag_parents(job: Job) -> None:
     """Gives each tag one place in the tree, and the name of its parent."""
+    if not job.has_tags:
+        return
     elements = job.document.structure.elements
     faults = job.faults(structure.tag_parent)
     if not faults and all(element.node.reference for element in elements):
@@ -120,9 +122,9 @@ def _keep_one_way_links(job: Job) -> bool:
 
 
 def parent_tree(job: Job) -> None:
-    document = job.document
-    if not document.tagged:
+    if not job.has_tags or not job.document.tagged:
         return
+    document = job.document
     faults = job.faults(content.parent_tree)
     unregistered = [a for a in document.annotations() if a.element and not a.registered]
     if _keep_one_way_links(job) or faults or unregistered:
@@ -141,9 +143,9 @@ def _likely_role(name: str, elements: list[Element]) -> tuple[str, Basis]:
 
 
 def role_map(job: Job) -> None:
-    document = job.document
-    if not (job.faults(structure.role_map) or job.faults(structure.role_map_unused)):
+    if not job.has_tags or not (job.faults(structure.role_map) or job.faults(structure.role_map_unused)):
         return
+    document = job.document
     root, uses = document.structure.root, defaultdict(list)
     for element in document.structure.elements:
         if "/NS" not in element.node.raw:

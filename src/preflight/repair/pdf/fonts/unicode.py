@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from pikepdf import Dictionary
+
 from preflight.engines.pdf.fonts.encodings import text_of_name
 from preflight.engines.pdf.fonts.font import UNMAPPED, UNNAMED, Font
 from preflight.engines.pdf.fonts.programs import Compact, TrueType
@@ -87,6 +89,16 @@ def _mapped(font: Font) -> dict[int, str]:
     codes = {*cmap.singles, *(code for first, last, _ in cmap.ranges[:1000] for code in range(first, last + 1)[:256])}
     texts = {code: cmap.text(code) for code in codes if code < (0x10000 if font.composite else 0x100)}
     return {code: text for code, text in texts.items() if text and not _FORBIDDEN.search(text)}
+
+
+def unicode_maps_for_tagging(job: Job) -> None:
+    """The tagger goes by the words, so a font that gives none at all is worth reading the pages once more."""
+    if not job.has_tags and any(
+        isinstance(each, Dictionary) and each.get("/Subtype") == "/Type0" and "/ToUnicode" not in each
+        for each in job.pdf.objects
+    ):
+        unicode_maps(job)
+        job.pages_changed()
 
 
 def unicode_maps(job: Job) -> None:

@@ -71,8 +71,8 @@ def main() -> int:
         growth = (long.cpu_seconds - one.cpu_seconds) / (short.cpu_seconds - one.cpu_seconds)
         verdict(
             growth <= MAX_GROWTH,
-            f"1, 50 and 500 pages: {one.cpu_seconds:.1f}, {short.cpu_seconds:.1f} and {long.cpu_seconds:.1f} s, a growth "
-            f"of {growth:.1f} (at most {MAX_GROWTH}), and {long.peak_megabytes:.0f} MB",
+            f"1, 50 and 500 pages: {one.cpu_seconds:.1f}, {short.cpu_seconds:.1f} and {long.cpu_seconds:.1f} s, "
+            f"a growth of {growth:.1f} (at most {MAX_GROWTH}), and {long.peak_megabytes:.0f} MB",
         )
     return verdict.status
 

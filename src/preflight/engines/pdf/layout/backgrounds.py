@@ -135,7 +135,7 @@ def _page_contrasts(page: Page, colours: dict[Paint, Rgb], renderer: Renderer) -
     if not unsettled:
         return
     whole = intersection(union(run.box for run, _, _ in unsettled), (0, 0, page.width, page.height))
-    pixels, scale = renderer.draw(page, whole, 1.0, text=False)
+    pixels, scale = renderer.draw(page, whole, 1.0, text=False, parts=[run.box for run, _, _ in unsettled])
     for run, colour, exact in unsettled:
         inner = (
             (run.left, run.top + run.size * 0.15, run.right, run.bottom - run.size * 0.2) if run.upright else run.box

@@ -38,7 +38,12 @@ def covers_of(page: Page) -> Covers:
     covers = []
     for index in range(page.runs[0].graphics_below if page.runs else 0, len(page.graphics)):
         graphic = page.graphics[index]
-        if _is_solid(graphic) and graphic.box[3] - graphic.box[1] > _MIN_HEIGHT:
+        if (
+            graphic.kind != "stroke"
+            and b"c" not in graphic.shape.path
+            and _is_solid(graphic)
+            and graphic.box[3] - graphic.box[1] > _MIN_HEIGHT
+        ):
             mask = graphic.image and graphic.image.node("/SMask")
             # A mask is decoded only where it matters.
             if not mask or (any(cover_over(run, [(index, graphic)]) for run in page.runs) and not _lets_through(mask)):
@@ -50,6 +55,10 @@ def cover_over(run: Run, covers: Covers) -> Graphic | None:
     for index, graphic in reversed(covers):
         if index < run.graphics_below:
             break
-        if area(intersection(graphic.box, run.box)) > 0.9 * area(run.box):
+        if (
+            (box := graphic.box)[1] < run.bottom
+            and box[3] > run.top
+            and area(intersection(box, run.box)) > 0.9 * area(run.box)
+        ):
             return graphic
     return None

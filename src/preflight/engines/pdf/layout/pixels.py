@@ -1,7 +1,7 @@
 """Draws pages with PDFium, for the questions that only pixels answer."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from pypdfium2 import raw
 
 from preflight.engines.common.contrast import Rgb
 from preflight.engines.contract import Box
+from preflight.engines.pdf.geometry import grown, shared_height, shared_width, transform
 from preflight.engines.pdf.model import Document, Page, Paint
 from preflight.engines.pdf.objects import Store, as_text, is_reference
 from preflight.engines.pdf.reading.tokens import numbers
@@ -41,15 +42,22 @@ class Renderer:
                 self._drawn = open_mended(self._document.data)
         return self._drawn
 
-    def draw(self, page: Page, box: Box, scale: float, *, text: bool = True) -> tuple[Pixels, float]:
-        """The RGB pixels of a part of the page, and the scale that they came out at."""
+    def draw(
+        self, page: Page, box: Box, scale: float, *, text: bool = True, parts: list[Box] | None = None
+    ) -> tuple[Pixels, float]:
+        """The RGB pixels of a part of the page, and the scale that they came out at.
+
+        Where only some `parts` of the box matter, images elsewhere are left out, which saves decoding them.
+        """
         left, top, right, bottom = box
         scale = min(scale, MAX_SIDE_PX / max(right - left, bottom - top, 1))
         width, height = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
         source = self._open()[page.number - 1]
         try:
-            if not text:
-                _hide_text(source)
+            for item in () if text else objects_of(source, raw.FPDF_PAGEOBJ_TEXT):
+                raw.FPDFPageObj_SetIsActive(item, False)
+            if parts and any(graphic.kind == "image" for graphic in page.graphics):
+                _hide_images(source, page, parts)
             bitmap = pypdfium2.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR, rev_byteorder=True)
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
             place = (-round(left * scale), -round(top * scale), round(page.width * scale), round(page.height * scale))
@@ -59,15 +67,23 @@ class Renderer:
             source.close()
 
 
-def _hide_text(page: Any) -> None:
-    pending = [raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page))]
+def objects_of(page: Any, kind: int, *, in_forms: bool = True) -> Iterator[Any]:
+    """PDFium's own handles, since its wrappers take ten times as long to make."""
+    pending = [raw.FPDFPage_GetObject(page.raw, index) for index in range(raw.FPDFPage_CountObjects(page.raw))]
     while pending:
         item = pending.pop()
-        kind = raw.FPDFPageObj_GetType(item)
-        if kind == raw.FPDF_PAGEOBJ_TEXT:
-            raw.FPDFPageObj_SetIsActive(item, False)
-        elif kind == raw.FPDF_PAGEOBJ_FORM:
+        found = raw.FPDFPageObj_GetType(item)
+        if found == kind:
+            yield item
+        elif found == raw.FPDF_PAGEOBJ_FORM and in_forms:
             pending += [raw.FPDFFormObj_GetObject(item, index) for index in range(raw.FPDFFormObj_CountObjects(item))]
+
+
+def _hide_images(source: Any, page: Page, parts: list[Box]) -> None:
+    for image in objects_of(source, raw.FPDF_PAGEOBJ_IMAGE, in_forms=False):
+        box = grown(transform(pypdfium2.PdfObject(image, page=source).get_bounds(), page.matrix), 2)
+        if not any(shared_width(box, part) > 0 and shared_height(box, part) > 0 for part in parts):
+            raw.FPDFPageObj_SetIsActive(image, False)
 
 
 def _native(store: Store, value: Any) -> Any:

@@ -92,7 +92,7 @@ class TextMachine:
         gaps[0] = gaps[0].rpartition(b"[")[2]
         gaps[-1] = gaps[-1].partition(b"]")[0]
         try:
-            shifts = [float(gap) if gap else 0.0 for gap in gaps]
+            shifts = [float(gap) if gap and not gap.isspace() else 0.0 for gap in gaps]
         except ValueError:
             shifts = [sum(numbers(gap)) for gap in gaps]
         # Some writers set a wide character spacing and take it back between most letters.

@@ -105,23 +105,28 @@ class TracingReader(ContentReader):
             self.drawings[page], self.directions[page.number] = self._tracer.drawing, self._tracer.directions
 
 
-def trace_document(pdf: pikepdf.Pdf, *, upright: bool = False) -> tuple[Document, dict[Page, Drawing]]:
-    """With `upright`, a page whose text runs sideways is read as if the reader had turned it."""
-    readers: list[TracingReader] = []
-    turns: dict[int, int] = {}
+class Trace:
+    """A document, and the drawing of each page that could be read to its end."""
 
-    def reader_of(document: Document) -> TracingReader:
-        readers.append(TracingReader(document, turns))
-        return readers[-1]
+    def __init__(self, pdf: pikepdf.Pdf, data: bytes = b"", turns: dict[int, int] | None = None) -> None:
+        self._pdf = pdf
+        self._turns = turns or {}
+        self.document = read_document(pdf, data, self._reader_of)
+        self.drawings = self._reader.drawings
 
-    document = read_document(pdf, b"", reader_of)
-    for number, directions in readers[0].directions.items() if upright else ():
-        for turn, count in directions.items():
-            if turn and count > _SIDEWAYS_SHARE * directions.total():
-                turns[number] = turn
-    if turns:
-        document = read_document(pdf, b"", reader_of)
-    return document, readers[-1].drawings
+    def _reader_of(self, document: Document) -> TracingReader:
+        self._reader = TracingReader(document, self._turns)
+        return self._reader
+
+    def upright(self) -> Trace:
+        """With each page whose text runs sideways turned, as its reader would turn it."""
+        turns = {
+            number: turn
+            for number, directions in self._reader.directions.items()
+            for turn, count in directions.items()
+            if turn and count > _SIDEWAYS_SHARE * directions.total()
+        }
+        return Trace(self._pdf, self.document.data, turns) if turns else self
 
 
 class _Tracer(Interpreter):

@@ -11,7 +11,7 @@ import pikepdf
 
 from preflight.engines.pdf.model import Graphic, Mark, Page, Piece, Run
 from preflight.engines.pdf.objects import Node
-from preflight.engines.pdf.reading.tracing import SHOWING, Drawing, Shown, trace_document
+from preflight.engines.pdf.reading.tracing import SHOWING, Drawing, Shown, Trace
 from preflight.repair.pdf.content.marks import KEPT, Artifact, Content, Kept, Sequence, Step, Target, merged, with_marks
 from preflight.repair.pdf.content.spaces import FONT_NAME, space_after, space_font
 from preflight.repair.pdf.content.strings import split_showing
@@ -43,11 +43,12 @@ class _Draft:
 
 
 class Rewriter:
-    """Reads the open PDF as it is now. After `write`, its document is out of date."""
+    """Reads the open PDF as it is now, unless it is given a trace of it. After `write`, its document is out of date."""
 
-    def __init__(self, pdf: pikepdf.Pdf, *, upright: bool = False) -> None:
+    def __init__(self, pdf: pikepdf.Pdf, trace: Trace | None = None) -> None:
         self.pdf = pdf
-        self.document, self._drawings = trace_document(pdf, upright=upright)
+        trace = trace or Trace(pdf)
+        self.document, self._drawings = trace.document, trace.drawings
         self._text: dict[Drawing, dict[int, _TextEdits]] = {}
         self._graphics: dict[Graphic, Target] = {}
         self._unmarked: set[Piece] = set()
@@ -161,6 +162,10 @@ class Rewriter:
                     data, operator = rest or b"\n", operator if rest else b""
                 elif inner.mcid >= 0 or (inner.artifact and not outer.artifact):
                     target = KEPT
+            elif operator == b"Q" and steps and steps[-1][1] == b"BDC":
+                # Some writers open a sequence just before a Q, where it cannot nest.
+                steps.insert(len(steps) - 1, (b"\nQ\n", operator, None))
+                continue
             elif operator == b"EMC":
                 if not marks or marks.pop()[1]:
                     data, operator = b"\n", b""

@@ -4,6 +4,7 @@ from preflight.engines.pdf.geometry import union
 from preflight.engines.pdf.layout.analysis.document import Material, analyse
 from preflight.engines.pdf.layout.analysis.parts import Picture, Region
 from preflight.engines.pdf.model import Document
+from preflight.engines.pdf.reading.tracing import Trace
 from preflight.engines.pdf.rules.common import bookmarks
 from preflight.repair.pdf.content import Rewriter
 from preflight.repair.pdf.job import Job
@@ -18,7 +19,7 @@ def has_inferred_tree(document: Document) -> bool:
 
 
 def tag_document(job: Job) -> None:
-    rewriter = Rewriter(job.pdf, upright=True)
+    rewriter = Rewriter(job.pdf, (getattr(job, "trace", None) or Trace(job.pdf)).upright())
     document = rewriter.document
     if document.partial:
         # Tags for the rest would make the file look whole.

@@ -6,17 +6,16 @@ from preflight.engines.pdf.model import Page, Run
 
 def readable_runs(page: Page, runs: list[Run]) -> list[Run]:
     covers = covers_of(page) if runs else []
+    hidden = {run: cover for run in runs if covers and run.visible and (cover := cover_over(run, covers))}
     # Recognized text may lie under the picture that shows its words.
-    if sum(cover_over(run, covers) is not None for run in page.runs[:: len(page.runs) // 20 + 1]) > 10 or (
-        page.runs and all(cover_over(run, covers) for run in page.runs)
-    ):
-        covers = [(index, graphic) for index, graphic in covers if graphic.kind != "image"]
+    if sum(len(run.text) for run in hidden) > 0.8 * sum(len(run.text) for run in page.runs):
+        hidden = {run: cover for run, cover in hidden.items() if cover.kind != "image"}
     found: list[Run] = []
     places: dict[tuple[str, int], list[int]] = {}
     for run in runs:
         if run.right < 0 or run.bottom < 0 or run.left > page.width or run.top > page.height:
             continue
-        if covers and run.visible and cover_over(run, covers):
+        if run in hidden:
             continue
         if run.text.strip():
             same = places.setdefault((run.text, round(run.size)), [])

@@ -1,6 +1,6 @@
-"""Fixes every public Office file and has LibreOffice compare it: `python -m benchmarks.accuracy.office_fixes [KIND...]`.
+"""Has LibreOffice compare fixed files with their sources: `python -m benchmarks.accuracy.office_fixes [KIND...]`.
 
-Each file is fixed twice: as it comes, and with every question answered.
+Each public Office file is fixed twice: as it comes, and with every question answered.
 """
 
 import hashlib

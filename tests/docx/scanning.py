@@ -31,4 +31,4 @@ def convert_with_libreoffice(files, kind, folder):
     """Writes each file's conversion into the folder, under the same stem."""
     with tempfile.TemporaryDirectory() as profile:
         command = ["soffice", f"-env:UserInstallation={Path(profile).as_uri()}", "--headless", "--convert-to", kind]
-        subprocess.run([*command, "--outdir", folder, *files], check=True, capture_output=True, timeout=900)
+        subprocess.run([*command, "--outdir", folder, *files], check=True, capture_output=True, timeout=1800)

@@ -78,6 +78,8 @@ class TextReport:
         self.changes += sum(change.count for change in outcome.changes)
         self.left.update({(rule.rule_id, rule.title): rule.failed for rule in after.rules if rule.failed})
         yield f"Failures: {before.summary.failures:,} before, {after.summary.failures:,} after."
+        if after.summary.failures >= before.summary.failures > 0 and before.summary.blocker > after.summary.blocker:
+            yield "With no tags, each kind of fault counted once. Now each place does."
         if after.result == "incomplete":
             yield "Some of it could not be checked. `preflight scan` says what."
         yield from self._changes(outcome.changes)

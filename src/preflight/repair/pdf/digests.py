@@ -8,6 +8,7 @@ from typing import Any
 import pikepdf
 
 from preflight.engines.pdf.objects import Node, Store, is_reference, plain, walk
+from preflight.engines.pdf.reading.tokens import Operation, operations
 from preflight.repair.pdf.tree import reference_of
 
 # What fixes write for assistive technology alone, and the entries that only lead to neighbours.
@@ -60,6 +61,21 @@ class _Digester:
         return hashlib.blake2b(data, digest_size=16).digest()
 
 
+def _without_marks(content: bytes) -> list[Operation]:
+    """Marked content draws nothing. Only that of a layer or of replacement text bears on what is seen or read."""
+    kept, open_marks = [], []
+    for operands, operator in operations(content):
+        # A mark in the middle of a path would take that path's points for its operands.
+        if operator in (b"BDC", b"BMC") and operands.lstrip().startswith(b"/"):
+            open_marks.append(b"/OC" in operands or b"/ActualText" in operands)
+            if not open_marks[-1]:
+                continue
+        elif not operands.strip() and (not operator or (operator == b"EMC" and not (open_marks and open_marks.pop()))):
+            continue
+        kept.append((operands.strip(), operator))
+    return kept
+
+
 class Digests:
     def __init__(self, pdf: pikepdf.Pdf) -> None:
         store = Store(pdf)
@@ -71,7 +87,7 @@ class Digests:
 
     def _drawing(self, index: int) -> list[bytes]:
         page, digest = self._pages[index], self._drawn.of
-        own = {key: value for key, value in page.raw.items() if key != "/Annots"}
+        own = {key: value for key, value in page.raw.items() if key not in ("/Annots", "/Contents")}
         own |= {key: page.holder_of(key).raw.get(key) for key in _INHERITED}
         # A link's description is never drawn.
         annotations = [
@@ -80,7 +96,13 @@ class Digests:
         return [digest(own), digest(annotations), digest(self._catalog.raw.get("/OCProperties"))]
 
     def draws_as(self, other: "Digests", index: int) -> bool:
-        return self._drawing(index) == other._drawing(index)
+        if self._drawing(index) != other._drawing(index):
+            return False
+        own, others = (
+            b"\n".join(stream.data_if_readable() for stream in each._pages[index].nodes("/Contents"))
+            for each in (self, other)
+        )
+        return own == others or _without_marks(own) == _without_marks(others)
 
     @cached_property
     def _parts(self) -> dict[str, list[Any]]:

@@ -28,6 +28,12 @@ from preflight.repair.pdf.job import Job
 from preflight.repair.pdf.record import Record
 from preflight.repair.pdf.refusals import note_broken_signatures, refuse_if_protected
 
+
+def _tag_content(job: Job) -> None:
+    tagging.tag_content(job)
+    job.expects_rewriting = False
+
+
 # In their order. Each is named for the rule that it answers, and is left out as a whole if it does harm.
 FIXES: tuple[tuple[str, Callable[[Job], None]], ...] = (
     # What the tagger relies on: readable text, and a tree that means what it says.
@@ -36,7 +42,7 @@ FIXES: tuple[tuple[str, Callable[[Job], None]], ...] = (
     ("pdf.parent-tree", structure.parent_tree),
     ("pdf.role-map", structure.role_map),
     ("pdf.scanned-page", tagging.add_text_layer),
-    ("pdf.untagged-text", tagging.tag_content),
+    ("pdf.untagged-text", _tag_content),
     ("pdf.unicode-map", unicode.unicode_maps),
     # Tags. Nesting comes after all that moves them.
     ("pdf.figure-alt", alternatives.alternatives),
@@ -91,6 +97,7 @@ def fix(data: bytes, request: FixRequest) -> FixResult:
     with collector_paused(), open_pdf(data) as pdf:
         job = Job(pdf, data, request)
         refuse_if_protected(job)
+        job.expects_rewriting = job.has_tags and not job.options.retag
         try:
             structure.own_objects(job)
         except pikepdf.PdfError as error:

@@ -1,5 +1,6 @@
 """One PDF while it is being fixed."""
 
+import gc
 import io
 from functools import cached_property
 from typing import Any
@@ -15,8 +16,11 @@ from preflight.engines.pdf.reading.structure import read_structure
 from preflight.engines.pdf.rules.base import Fault, PdfRule, Subject
 from preflight.repair.contract import FixRequest
 from preflight.repair.journal import Journal
+from preflight.repair.pdf.content import Rewriter
 from preflight.repair.pdf.tree import TagTree
 from preflight.repair.pdf.xmp import pdfa_part
+
+_LARGE_PAGES = 50
 
 
 class Job:
@@ -34,6 +38,9 @@ class Job:
         self._document: Document | None = None
         self._pages_changed = False
         self._tags_stale = False
+        self._rewriter: Rewriter | None = None
+        # While this holds, pages are read as a rewriter needs them. That costs less than reading them twice.
+        self.expects_rewriting = False
 
     @cached_property
     def tree(self) -> TagTree:
@@ -42,16 +49,32 @@ class Job:
     @property
     def document(self) -> Document:
         if self._document is None:
-            self._document = read_document(self.pdf, self.data)
-        elif self._tags_stale:
+            return self._read(traced=self.expects_rewriting)
+        if self._tags_stale:
             _read_tags_again(self._document, self.pdf)
         self._tags_stale = False
         return self._document
 
-    @document.setter
-    def document(self, document: Document) -> None:
-        """For a fix that had to read the file itself."""
-        self._document, self._tags_stale = document, False
+    def rewriter(self) -> Rewriter:
+        """Its document is the job's. It serves one fix, which calls its `write`."""
+        if self._rewriter is None:
+            self._forget_document()
+            self._read(traced=True)
+        rewriter, self._rewriter = self._rewriter, None
+        assert rewriter is not None and rewriter.document is self.document
+        return rewriter
+
+    def _read(self, *, traced: bool) -> Document:
+        self._rewriter = Rewriter(self.pdf) if traced else None
+        self._document = self._rewriter.document if self._rewriter else read_document(self.pdf, self.data)
+        self._document.data, self._tags_stale = self.data, False
+        return self._document
+
+    def _forget_document(self) -> None:
+        is_large = self._document is not None and len(self._document.pages) >= _LARGE_PAGES
+        self._document = self._rewriter = None
+        if is_large:
+            gc.collect()  # The collector is paused, and two such models would double the memory.
 
     def pages_changed(self) -> None:
         """A fix calls this when it has changed a content stream or a font."""
@@ -69,7 +92,8 @@ class Job:
             self.tree.write()
             self._tags_stale = True
         if self._pages_changed:
-            self._document, self._pages_changed = None, False
+            self._pages_changed = False
+            self._forget_document()
 
     def set(self, node: Node, key: str, value: str | bool | pikepdf.Name) -> None:
         """Writes a simple entry both to the file and to `document`."""

@@ -5,7 +5,6 @@ from preflight.engines.pdf.rules import alternatives as rules
 from preflight.engines.pdf.rules.artifacts import decoration_tagged
 from preflight.repair.contract import DECORATIVE
 from preflight.repair.pdf.asking import ask_about_place, place_id
-from preflight.repair.pdf.content import Rewriter
 from preflight.repair.pdf.job import Job
 from preflight.repair.pdf.pictures import figure_id
 from preflight.repair.pdf.spoken import words_of
@@ -67,7 +66,7 @@ def alternatives(job: Job) -> None:
         question_id = _question_id(job, element)
         answer = job.journal.answer(question_id)
         if answer == DECORATIVE:
-            decoration.append(element)
+            decoration.append(element.node.reference or "")
             job.journal.changed(rule_id, "answered", "Marked pictures as decoration.", job.locate(element))
         elif answer is None:
             _ask(job, rule_id, element, question_id, ornaments)
@@ -78,12 +77,12 @@ def alternatives(job: Job) -> None:
         _make_artifacts(job, decoration)
 
 
-def _make_artifacts(job: Job, figures: list[Element]) -> None:
+def _make_artifacts(job: Job, references: list[str]) -> None:
     """Words, links and figures of their own stay tagged, since the answer was about the picture."""
-    job.tree.write()
-    rewriter = Rewriter(job.pdf)
+    job.refresh()
+    rewriter = job.rewriter()
     structure = rewriter.document.structure
-    for figure in (structure.by_reference[each.node.reference or ""] for each in figures):
+    for figure in map(structure.by_reference.__getitem__, references):
         for piece in structure.pieces_of(figure):
             wordless = piece.graphics and not any(run.text.strip() for run in piece.runs)
             if wordless and _figure_of(piece.element) is figure and rewriter.can_rewrite(piece.graphics[0].page):

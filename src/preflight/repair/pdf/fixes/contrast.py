@@ -5,7 +5,6 @@ from collections import defaultdict
 from preflight.engines.common.contrast import Rgb, format_colour, nearest_passing
 from preflight.engines.pdf.layout.backgrounds import Contrast, needed
 from preflight.engines.pdf.rules.contrast import certain_failures
-from preflight.repair.pdf.content import Rewriter
 from preflight.repair.pdf.job import Job
 
 
@@ -14,9 +13,7 @@ def contrast(job: Job) -> None:
     enhanced = job.journal.wants("pdf.contrast-enhanced")
     if not job.options.fix_contrast or not certain_failures(job.document, enhanced=enhanced):
         return
-    rewriter = Rewriter(job.pdf)
-    rewriter.document.data = job.data
-    job.document = rewriter.document
+    rewriter = job.rewriter()
     failures: dict[tuple[Rgb, Rgb, float], list[Contrast]] = defaultdict(list)
     for found in certain_failures(job.document, enhanced=enhanced):
         if found.run.ink.alpha == 1 and found.run.ink.mode in (0, 4):

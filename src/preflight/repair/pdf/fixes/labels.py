@@ -19,6 +19,7 @@ _PUSH_BUTTON = 1 << 16
 _MAX_LABEL = 200
 # In points: from a field to its label, and between two runs of one label.
 _MAX_GAP_BESIDE, _MAX_GAP_ABOVE, _MAX_WORD_GAP = 160, 14, 12
+_WORD = re.compile("[a-z]{3}")
 _BLANKS = re.compile(r"[_.]{3,}")
 
 
@@ -141,6 +142,8 @@ def labels(job: Job) -> None:
             job.journal.changed(rule_id, "inferred", f"Labelled a field “{label}”, from the text beside it.", place)
         else:
             name = field.text("/T") or ""
-            suggestion = ("" if is_group else label) or ("" if rules.is_generated_name(name) else name)
-            prompt = "What does this group of buttons ask?" if is_group else "What should be entered in this field?"
-            ask_about_place(job, question_id, "label", rule_id, f"{prompt} Write its label.", place, suggestion, 36)
+            suggestion = ("" if is_group else label) or (
+                name if _WORD.search(name) and not rules.is_generated_name(name) else ""
+            )
+            prompt = "What does this group of buttons ask?" if is_group else "What is this field for?"
+            ask_about_place(job, question_id, "label", rule_id, f"{prompt} Write its label.", place, suggestion, 48)

@@ -3,9 +3,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pikepdf import Name
+from PIL import Image
 
-from tests.pdf.builder import Draft
-from tests.pdf.scanning import observe
+from preflight.engines.pdf.engine import scan
+from tests.pdf.builder import ARTIFACT, Draft
+from tests.pdf.scanning import PART_ONE, observe
 from tests.pdf.typefaces import liberation
 
 
@@ -54,3 +57,42 @@ def test_glyphs_placed_one_by_one_read_as_they_would_one_operator_at_a_time(glyp
     quick, plain = places(lines), places(lines.replace("Tj\n", "Tj \n"))
     assert [text for text, _ in quick] == [text for text, _ in plain]
     assert quick[1][1] == pytest.approx(plain[1][1], abs=0.11)
+
+
+@pytest.mark.parametrize(("alpha", "severity"), [(255, "minor"), (90, "critical")])
+def test_a_picture_hides_text_only_if_its_soft_mask_is_solid(alpha, severity):
+    draft = Draft()
+    draft.text(None, "Click to edit the title")
+    draft.y += 20
+    draft.image(ARTIFACT, Image.new("L", (2, 2)), 300, 80)
+    picture = draft.resources.XObject.Im0
+    entries = {"Subtype": Name.Image, "Width": 2, "Height": 2, "ColorSpace": Name.DeviceGray, "BitsPerComponent": 8}
+    picture.SMask = draft.pdf.make_stream(bytes([255, 255, 255, alpha]), **entries)
+    draft.block("P", "Welcome")
+    assert [seen.severity or "critical" for seen in observe(draft, "untagged-text")] == [severity]
+
+
+def test_two_sequences_may_not_share_an_id():
+    draft = Draft()
+    draft.block("P", "One.")
+    assert observe(draft, "parent-tree") == []
+    draft.content.append("/P <</MCID 0>> BDC BT /Regular 11 Tf 72 600 Td (Two.) Tj ET EMC")
+    assert [(seen.outcome, seen.location.excerpt) for seen in observe(draft, "parent-tree")] == [("failed", "Two.")]
+
+
+def test_a_bug_in_the_reader_is_not_taken_for_bad_operands(monkeypatch):
+    def broken(*_):
+        raise ValueError
+
+    monkeypatch.setattr("preflight.engines.pdf.reading.content.multiply", broken)
+    draft = Draft()
+    draft.draw(ARTIFACT, "1 0 0 1 0 0 cm")
+    (limitation,) = scan(draft.save(), PART_ONE).limitations
+    assert limitation.incomplete and "fault in Preflight" in limitation.message and "broken" in limitation.traceback
+
+
+@pytest.mark.parametrize("painting", ["f", "q 0.1 0.2 0.3 rg f Q", "0.1 0.2 0.3 rg f"])
+def test_a_path_may_be_parted_from_its_painting(painting):
+    draft = Draft()
+    draft.draw(None, f"100 500 m 200 500 l 200 550 l h {painting}")
+    assert observe(draft, "untagged-graphics")[0].location.bbox == (100, 242, 200, 292)

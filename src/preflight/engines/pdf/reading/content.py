@@ -26,6 +26,8 @@ MAX_FORM_DEPTH = 64
 # Forms that draw each other can multiply a small file's work without end.
 MAX_REPEATED_OPERATIONS = 5_000_000
 MAX_SHAPES_PER_PAGE = 5_000
+_MIN_PATH = 8  # bytes
+_PATH_ENDINGS = (b"l", b"c", b"e", b"h", b"v", b"y")
 _DEVICE_SPACES = {"/DeviceGray": "DeviceGray", "/DeviceRGB": "DeviceRGB", "/DeviceCMYK": "DeviceCMYK"}
 
 
@@ -85,6 +87,7 @@ class Interpreter(TextMachine):
         self.ink = reader.document.inks.setdefault(self.ink, self.ink)
         self.owner = Owner(reader.document, page.node)
         self.line_width = 1.0
+        self.early_path = b""  # one that another operator parted from its painting
         self.saved: list[tuple[Any, ...]] = []
         self.open_marks: list[tuple[Mark, str | None, int]] = []
         self.open_forms: list[FormUse] = []
@@ -104,7 +107,9 @@ class Interpreter(TextMachine):
             except BadOperands:
                 continue  # Viewers pass over an operator whose operands are wrong.
 
-    def save(self, _: bytes) -> None:
+    def save(self, operands: bytes) -> None:
+        if len(operands) > _MIN_PATH:
+            self.early_path = operands
         self.saved.append(
             (self.matrix, self.clip, self.ink, self.line_width, self.font, self.font_size, self.character_spacing,
              self.word_spacing, self.leading, self.rise, self.stretch)
@@ -182,11 +187,21 @@ class Interpreter(TextMachine):
         if b"W" in path:
             self.clip = Shape(path, self.matrix, self.clip)
 
+    def without_path(self, operands: bytes) -> bytes:
+        """Some writers set the colour between a path and its painting, which viewers allow."""
+        end = max(map(operands.rfind, _PATH_ENDINGS)) + 1
+        self.early_path = operands[:end] or self.early_path
+        return operands[end:]
+
     def fill(self, path: bytes) -> None:
+        if len(path) < _MIN_PATH:
+            path, self.early_path = self.early_path, b""
         self.paint("fill", Shape(path, self.matrix, self.clip), self.mark)
         self.end_path(path)
 
     def stroke(self, path: bytes) -> None:
+        if len(path) < _MIN_PATH:
+            path, self.early_path = self.early_path, b""
         self.paint("stroke", Shape(path, self.matrix, self.clip, self.line_width / 2), self.mark)
         self.end_path(path)
 
@@ -280,7 +295,12 @@ Handler = Callable[[Interpreter, bytes], None]
 
 
 def _device_colour(attribute: str, space: str) -> Handler:
-    return lambda machine, operands: machine.change_ink(attribute, (space, operands.strip()))
+    def set_colour(machine: Interpreter, operands: bytes) -> None:
+        if operands.strip(b" \r\n.0123456789"):
+            operands = machine.without_path(operands)
+        machine.change_ink(attribute, (space, operands.strip()))
+
+    return set_colour
 
 
 _HANDLERS: dict[bytes, Handler] = {

@@ -10,7 +10,7 @@ from preflight.engines.pdf.layout.analysis.parts import Kid, Paragraph, Region
 from preflight.engines.pdf.layout.analysis.segments import on_one_line
 from preflight.engines.pdf.model import Document, Element, Graphic, Page, Piece, Run
 from preflight.repair.pdf import tree
-from preflight.repair.pdf.content import Artifact, Rewriter
+from preflight.repair.pdf.content import Artifact
 from preflight.repair.pdf.job import Job
 from preflight.repair.pdf.tagging.reporting import note_doubts
 from preflight.repair.pdf.tagging.writing import Planned, TagWriter
@@ -56,7 +56,7 @@ def needs_completing(document: Document, *, may_guess: bool) -> Callable[[Page],
 
 
 def complete_tags(job: Job) -> None:
-    rewriter = Rewriter(job.pdf)
+    rewriter = job.rewriter()
     document, writer = rewriter.document, TagWriter(rewriter, job.tree)
     conflict = _conflict(document)
     material = {}
@@ -78,7 +78,9 @@ def complete_tags(job: Job) -> None:
         places.insert(region)
     writer.mark_furniture(analysis.furniture)
     writer.write()
-    job.pages_changed()
+    # Later fixes care nothing for shapes and blanks, so those are not worth reading the pages again.
+    if analysis.regions or analysis.furniture or any(map(conflict, material)):
+        job.pages_changed()
     tagged = {kid for region in analysis.regions for kid in region.walk()}
     for region in analysis.regions:
         is_text = any(isinstance(kid, Run) for kid in region.walk())

@@ -19,7 +19,7 @@ def has_inferred_tree(document: Document) -> bool:
 
 
 def tag_document(job: Job) -> None:
-    rewriter = Rewriter(job.pdf, (getattr(job, "trace", None) or Trace(job.pdf)).upright())
+    rewriter = Rewriter(job.pdf, Trace(job.pdf).upright())
     document = rewriter.document
     if document.partial:
         # Tags for the rest would make the file look whole.

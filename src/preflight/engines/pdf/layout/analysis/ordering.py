@@ -45,7 +45,7 @@ def _sorted(areas: list[Area]) -> list[Area]:
     mirrored = sum(is_right_to_left(each.lines[0].text) for each in paragraphs) > len(paragraphs) / 2
     # Writers that paint line by line across the columns, or in no order at all, are no guide.
     jumps = sum(b.box[3] <= a.box[1] and shared_width(a.box, b.box) > 0 for a, b in pairwise(areas))
-    woven = sum(b.order - a.last_order > 1 for each in paragraphs for a, b in pairwise(each.lines))
+    woven = sum(not 0 <= b.order - a.last_order <= 1 for each in paragraphs for a, b in pairwise(each.lines))
     guided = jumps < 0.3 * len(areas) and woven <= 0.3 * sum(len(each.lines) for each in paragraphs)
     waiting: dict[Area, int] = dict.fromkeys(areas, 0)
     later: dict[Area, list[Area]] = {area: [] for area in areas}

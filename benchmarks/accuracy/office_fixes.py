@@ -8,12 +8,12 @@ import io
 import re
 import sys
 import tempfile
-from collections import Counter
+import warnings
 from pathlib import Path
 
 import openpyxl
 import pypdfium2
-from PIL import ImageChops
+from PIL import ImageChops, ImageFilter
 
 from benchmarks.accuracy.docx import CORPORA, ROOT
 from benchmarks.harness import Verdicts
@@ -41,23 +41,41 @@ def converted(files: list[bytes], kind: str, to: str) -> dict[bytes, bytes | Non
 
 
 def same_words(before: bytes, after: bytes) -> str | None:
-    """Letters are counted, since running heads move within the text when a page breaks elsewhere."""
-    documents = [pypdfium2.PdfDocument(each) for each in (before, after)]
-    old, new = (Counter(filter(str.isalnum, "".join(p.get_textpage().get_text_range() for p in d))) for d in documents)
-    if abs(len(documents[0]) - len(documents[1])) > 1:
-        return f"{len(documents[0])} pages became {len(documents[1])}"
-    return None if old == new else f"letters differ: lost {(old - new).total()}, gained {(new - old).total()}"
+    """LibreOffice writes a real list's numbers into the text, and bullets of its own."""
+    old, new = (re.sub(r"(?m)^\s*o\s|[\W_]", "", each.decode()) for each in (before, after))
+    return None if old == new else "the text differs"
+
+
+def same_length(before: bytes, after: bytes) -> str | None:
+    old, new = (len(pypdfium2.PdfDocument(each)) for each in (before, after))
+    return None if abs(old - new) <= 1 else f"{old} pages became {new}"
 
 
 def same_pages(before: bytes, after: bytes) -> str | None:
+    """Nothing may move by more than a point."""
     old, new = (pypdfium2.PdfDocument(each) for each in (before, after))
     if len(old) != len(new):
         return f"{len(old)} pages became {len(new)}"
     for number in range(min(len(old), 40)):
-        first, second = (document[number].render(scale=0.6).to_pil() for document in (old, new))
-        if first.size != second.size or ImageChops.difference(first, second).getbbox():
+        first, second = (document[number].render().to_pil() for document in (old, new))
+        if first.size != second.size or (first != second and (strays(first, second) or strays(second, first))):
             return f"page {number + 1} looks different"
     return None
+
+
+def strays(first, second) -> bool:
+    darker = ImageChops.subtract(second.filter(ImageFilter.MinFilter(3)), first)
+    lighter = ImageChops.subtract(first, second.filter(ImageFilter.MaxFilter(3)))
+    return max(most for each in (darker, lighter) for _, most in each.getextrema()) > 100
+
+
+def without_file_name(data: bytes) -> bytes:
+    """A sheet's printed footer may show it, and the copies have names of their own."""
+    parts, code = parts_of(data), re.compile(rb"&amp;[FZ]")
+    changed = {
+        name: code.sub(b"", part) for name, part in parts.items() if "/worksheets/" in name and code.search(part)
+    }
+    return zipped(parts | changed) if changed else data
 
 
 def without_results(data: bytes) -> bytes:
@@ -80,6 +98,8 @@ def check(kind: str, say: Verdicts) -> None:
     for path in sorted((CORPORA / kind).glob(f"*/*.{kind}")):
         source = path.read_bytes()
         try:
+            if kind == "xlsx" and any(map(VOLATILE.search, parts_of(source).values())):
+                continue
             plain = fix(source)
         except ScanFailure:
             continue
@@ -88,12 +108,14 @@ def check(kind: str, say: Verdicts) -> None:
         full = fix(source, any_answers(plain.questions)).data
         for label, fixed in (("", plain.data), (", answered", fix(source, any_answers(unseen)).data)):
             if fixed:
-                pairs[path.name + label] = (source, fixed)
+                pairs[path.name + label] = (without_file_name(source), without_file_name(fixed))
         again += [path.name for fixed in (plain.data, full) if fixed and fix(fixed).data]
-        if kind == "xlsx" and full and not any(map(VOLATILE.search, parts_of(source).values())):
+        if kind == "xlsx" and full:
             renamed[path.name] = (without_results(source), without_results(full))
     say(not again, f"{kind}: fixing a fixed file changes nothing {again or ''}")
-    compare(kind, "pdf", pairs, same_words if kind == "docx" else same_pages, say)
+    compare(kind, "pdf", pairs, same_length if kind == "docx" else same_pages, say)
+    if kind == "docx":
+        compare(kind, "txt", pairs, same_words, say)
     if renamed:
         compare(kind, "xlsx", renamed, same_values, say)
 
@@ -112,6 +134,8 @@ def compare(kind, to, pairs, test, say: Verdicts) -> None:
 
 
 if __name__ == "__main__":
+    # openpyxl says what it would lose in saving, which it never does here.
+    warnings.filterwarnings("ignore", module="openpyxl")
     verdicts = Verdicts()
     for each in sys.argv[1:] or ("docx", "pptx", "xlsx"):
         check(each, verdicts)

@@ -1,6 +1,7 @@
 """Scans and fixes Office files in process, as the sandbox would."""
 
 import io
+import re
 import zipfile
 from importlib import import_module
 
@@ -8,6 +9,7 @@ from preflight.engines.contract import EngineRequest
 from preflight.engines.ooxml.package import Package
 from preflight.engines.registry import rules_of
 from preflight.repair.contract import Comparison, FixOptions, FixRequest
+from tests.docx.builder import zipped
 
 
 def kind_of(data):
@@ -64,3 +66,10 @@ def any_answers(questions):
 def parts_of(data):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
+
+
+def as_strict(data):
+    transitional = re.compile(rb"http://schemas\.openxmlformats\.org/(\w+ml|officeDocument)/2006/")
+    return zipped(
+        {name: transitional.sub(rb"http://purl.oclc.org/ooxml/\1/", part) for name, part in parts_of(data).items()}
+    )

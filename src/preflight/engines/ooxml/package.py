@@ -118,6 +118,11 @@ class Package:
         found = self.relationships(part).get(relationship_id or "")
         return found.target if found and not found.external and found.target in self else None
 
+    def lacks(self, part: str, *kinds: str) -> bool:
+        """Whether a part of one of these kinds that it refers to is missing."""
+        wanted = (each for each in self.relationships(part).values() if each.kind in kinds and not each.external)
+        return any(each.target not in self for each in wanted)
+
     def checksum(self, part: str) -> str | None:
         """Stands for a part's bytes under any name, without reading them."""
         entry = self._entries.get(part)

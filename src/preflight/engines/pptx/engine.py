@@ -29,7 +29,7 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
         checks,
         list(_limitations(deck)),
         engine_versions={"lxml": etree.__version__},
-        page_count=len(deck.slides) + len(deck.missing),
+        page_count=deck.count,
         layouts=[sketch(deck, slide) for slide in slides],
     )
 
@@ -51,7 +51,7 @@ def _limitations(deck: Deck) -> Iterator[Limitation]:
     if deck.missing:
         yield Limitation(
             "pptx_missing_slide",
-            f"The file lists {numbered('slide', deck.missing)} without holding the content. Open it in PowerPoint, "
+            f"The content or layout of {numbered('slide', deck.missing)} is missing. Open it in PowerPoint, "
             "let it repair the file, and scan it again.",
             incomplete=True,
         )

@@ -92,9 +92,16 @@ def share_covered(box: Box, by: Box) -> float:
     return width * height / (area(box) or 1) if width > 0 and height > 0 else 0.0
 
 
-def overlap(first: Shape, second: Shape) -> bool:
-    """A line's box may have no area, and still cross a shape. Shapes that only touch do not overlap."""
-    one, other = first.box, second.box
+def extent(shape: Shape) -> Box | None:
+    """Its box, and the text that may run out of it."""
+    if shape.box is None or not shape.text:
+        return shape.box
+    box, text = shape.box, _text_box(shape, shape.box)
+    return min(box[0], text[0]), min(box[1], text[1]), max(box[2], text[2]), max(box[3], text[3])
+
+
+def overlap(one: Box | None, other: Box | None) -> bool:
+    """A line's box may have no area, and still cross a shape. Boxes that only touch do not overlap."""
     if one is None or other is None:
         return False
     return all(one[axis] < other[axis + 2] - 0.01 and other[axis] < one[axis + 2] - 0.01 for axis in (0, 1))
@@ -105,7 +112,14 @@ def frame_setting(shape: Shape, name: str, default: str = "") -> str:
 
 
 def text_area(shape: Shape, box: Box) -> Box:
-    """An estimate of where the text is, from an average letter width. It may overflow the shape."""
+    """Text seldom runs out above or below its shape, so the estimate is trusted only inside it."""
+    left, top, right, bottom = _text_box(shape, box)
+    top, bottom = max(top, min(box[1], box[3] - shape.size)), min(bottom, max(box[3], box[1] + shape.size))
+    return (left, top, right, bottom) if top < bottom else box
+
+
+def _text_box(shape: Shape, box: Box) -> Box:
+    """An estimate of where the text is, from an average letter width."""
     if shape.table or shape.turned or frame_setting(shape, "vert", "horz") != "horz":
         return box
     left, top, right, bottom = (points(frame_setting(shape, name), EMU_PER_POINT, usual) for name, usual in _INSETS)
@@ -121,6 +135,4 @@ def text_area(shape: Shape, box: Box) -> Box:
             start = left + (right - left - width) * {"ctr": 0.5, "r": 1.0}.get(paragraph.alignment, 0.0)
             edges += [start, start + width]
     start = top + (bottom - top - height) * {"ctr": 0.5, "b": 1.0}.get(frame_setting(shape, "anchor"), 0.0)
-    # Wrapped text seldom leaves its shape, so the estimate is trusted only inside it.
-    upper, lower = max(start, min(box[1], box[3] - shape.size)), min(start + height, max(box[3], box[1] + shape.size))
-    return (min(edges), upper, max(edges), lower) if edges and upper < lower else box
+    return (min(edges), start, max(edges), start + height) if edges else box

@@ -142,7 +142,8 @@ class Deck(OfficeFile):
     default_language: str | None = None
     uses_timings: bool = True
     slides: list[Slide] = field(default_factory=list)
-    # The numbers of the slides that the file lists and does not hold.
+    count: int = 0
+    # The numbers of the slides whose part, layout or master is not in the file.
     missing: list[int] = field(default_factory=list)
     sections: list[str] = field(default_factory=list)
     graphics: list[Graphic[Shape]] = field(default_factory=list)

@@ -82,7 +82,14 @@ class _Reader:
                 deck.missing.append(number)
             else:
                 deck.slides.append(self._slide(Slide(number, part, content, content.get("show") in _OFF)))
+                if self._lacks_layout(part):
+                    deck.missing.append(number)
+            deck.count = number
         return deck
+
+    def _lacks_layout(self, part: str) -> bool:
+        layout = self._package.related(part, "slidelayout")
+        return layout is None or self._package.related(layout, "slidemaster") is None
 
     def _slide(self, slide: Slide) -> Slide:
         layout = self._layout(slide)

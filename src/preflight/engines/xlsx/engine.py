@@ -26,7 +26,7 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
         checks,
         list(_limitations(book)),
         engine_versions={"lxml": etree.__version__},
-        page_count=len(book.sheets) + len(book.missing),
+        page_count=book.visible,
     )
 
 
@@ -40,7 +40,7 @@ def _limitations(book: Workbook) -> Iterator[Limitation]:
     if book.missing:
         yield Limitation(
             "xlsx_missing_sheet",
-            f"The file lists {numbered('sheet', book.missing)} without holding the content. Open it in Excel, "
+            f"Content of {numbered('sheet', book.missing)} is missing. Open it in Excel, "
             "let it repair the file, and scan it again.",
             incomplete=True,
         )

@@ -154,7 +154,8 @@ class CellLink(Link[Place]):
 @dataclass(slots=True, eq=False)
 class Workbook(OfficeFile):
     sheets: list[Sheet] = field(default_factory=list)
-    # The numbers of the sheets that are hidden, and of those that the file lists and does not hold.
+    visible: int = 0
+    # The numbers of the sheets that are hidden, and of those whose cells, texts or drawings are not in the file.
     hidden: list[int] = field(default_factory=list)
     missing: list[int] = field(default_factory=list)
     # The runs of each string that has formats of its own. A run with none takes its cell's.

@@ -53,6 +53,7 @@ def read_workbook(package: Package) -> Workbook:
     seen: set[str] = set()
     for number, listed in enumerate(shown(child(root, X + "sheets")), 1):
         part = package.target(package.main, listed.get(R + "id"))
+        book.visible += _is_visible(listed)
         if not _is_visible(listed):
             book.hidden.append(number)
         elif part is None or part in seen:
@@ -65,6 +66,9 @@ def read_workbook(package: Package) -> Workbook:
             book.links += _links(sheet, rest, package)
             drawings.read(sheet, rest)
             book.sheets.append(sheet)
+            textless = not rows.strings and any(cell.kind == "shared" for band in sheet.bands for cell in band.cells)
+            if textless or package.lacks(part, "drawing", "table") or package.lacks(package.main, "styles"):
+                book.missing.append(number)
     by_name = {sheet.name.casefold(): sheet for sheet in book.sheets}
     for name in shown(child(root, X + "definedNames")):
         if _TITLE_NAME.match(name.get("name", "")):

@@ -139,7 +139,7 @@ def small_text(book: Workbook, settings: Settings) -> Iterator[Fault]:
         if small:
             where = joined(area for spans in small for area in spans.areas())
             fault = sheet_fault(sheet, f"Text is smaller than {least:g} pt.", where)
-            fault.certain = True
+            fault.certain, fault.excerpt = True, sheet.text(where[0].top, where[0].left)
             yield fault
 
 

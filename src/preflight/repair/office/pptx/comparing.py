@@ -56,4 +56,8 @@ def _seen(slide: Slide) -> Iterator[Shape]:
 
 def _stacking(looks: dict[Shape, str]) -> set[tuple[str, str]]:
     outermost = [shape for shape in looks if shape.group is None]
-    return {(looks[back], looks[front]) for back, front in itertools.combinations(outermost, 2) if overlap(back, front)}
+    return {
+        (looks[back], looks[front])
+        for back, front in itertools.combinations(outermost, 2)
+        if overlap(back.box, front.box)
+    }

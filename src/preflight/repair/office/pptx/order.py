@@ -5,7 +5,7 @@ import heapq
 import itertools
 
 from preflight.engines.ooxml.markup import Element
-from preflight.engines.pptx.geometry import overlap
+from preflight.engines.pptx.geometry import extent, overlap
 from preflight.engines.pptx.markup import P
 from preflight.engines.pptx.model import Deck, Shape, Slide
 from preflight.engines.pptx.rules.base import slide_fault
@@ -36,11 +36,11 @@ def reading_order(job: Job[Deck]) -> None:
 
 def _sorted(slide: Slide, shapes: list[Shape], *, title_only: bool) -> list[int] | None:
     """The order nearest to the present one. None where reading and drawing want opposite things."""
-    read = set(with_text(slide))
+    read, boxes = set(with_text(slide)), [extent(shape) for shape in shapes]
     graph = graphlib.TopologicalSorter[int](dict.fromkeys(range(len(shapes)), ()))
     for (i, first), (j, second) in itertools.permutations(enumerate(shapes), 2):
         wanted = first in read and second in read and (first is slide.title or not title_only)
-        if (i < j and overlap(first, second)) or (wanted and belongs_before(first, second)):
+        if (i < j and overlap(boxes[i], boxes[j])) or (wanted and belongs_before(first, second)):
             graph.add(j, i)
     try:
         graph.prepare()

@@ -39,7 +39,8 @@ def renamed(formula: str, rename: Renaming) -> str:
             return '"#' + renamed(inside, rename).replace('"', '""') + '"' if token[0].startswith('"#') else token[0]
         names = (token["bare"] or (token["quoted"] or "").replace("''", "'")).split(":")
         # In "Sheet1!A1:Sheet1!B2", what comes before the colon is a cell.
-        before = names.pop(0) + ":" if token["bare"] and len(names) == 2 and _CELL.fullmatch(names[0]) else ""
+        is_cell = _CELL.fullmatch(names[0]) or formula[: token.start()].endswith("!")
+        before = names.pop(0) + ":" if token["bare"] and len(names) == 2 and is_cell else ""
         changed = [rename(name) if name else name for name in names]
         return token[0] if changed == names else f"{before}{quoted(':'.join(changed))}!"
 

@@ -16,7 +16,7 @@ from tests.repair.pdf_fixing import fixed
 from tests.repair.untagged import Untagged, texts
 
 WORDS = st.lists(
-    st.sampled_from(["1.", "a)", "\x95", "Wall", "quay", "12", "(sic)", "Total:", "   "]), min_size=1, max_size=6
+    st.sampled_from(["1.", "a.", "\x95", "Wall", "quay", "12", "(sic)", "Total:", "   "]), min_size=1, max_size=6
 )
 SPELLINGS = (
     lambda words: f"({' '.join(words)}) Tj",

@@ -1,6 +1,8 @@
 """Fixes of the tag tree, and of the annotations in it."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pikepdf import Dictionary, Name
 from PIL import Image
 
@@ -254,3 +256,23 @@ def test_contrast_is_fixed_only_when_asked_and_by_as_little_as_passes():
     blue, grey, black = ([float(part) for part in run.ink.fill[1].split()] for run in done.document.pages[0].runs)
     assert done.failures == []
     assert 0.6 < blue[2] < 0.8 and blue[0] < blue[1] < blue[2] and 0.35 < grey[0] < 0.7 and black == [0.1] * 3
+
+
+CELLS = st.tuples(st.integers(0, 4), st.sampled_from([1, 1, 1, 2, 3, 9]), st.sampled_from([1, 1, 1, 2, 3]))
+
+
+@given(st.lists(st.lists(CELLS, max_size=4, unique_by=lambda cell: cell[0]), min_size=1, max_size=5))
+def test_any_table_comes_out_regular_with_its_cells_in_order(rows):
+    draft = Draft()
+    table = draft.tag("Table")
+    for number, cells in enumerate(rows):
+        row = draft.tag("TR", table)
+        for column, row_span, column_span in sorted(cells):
+            cell = draft.tag("TD", row, A=attributes("Table", RowSpan=row_span, ColSpan=column_span))
+            draft.text(cell, f"Cell {number}{column}", LEFT + 90 * column)
+        draft.y -= 20
+    done = fixed(draft)
+    assert done.failures == []
+    assert spoken(done).split()[1::2] == [
+        f"{number}{cell[0]}" for number, row in enumerate(rows) for cell in sorted(row)
+    ]

@@ -66,7 +66,7 @@ class _Round:
     def _give_parent(self, element: Element) -> Basis:
         tag = self.job.tree.tag_of(element)
         if element.role == "LBody" and not (element.container and element.container.role == "L"):
-            tag.rename("Div")
+            tag.rename("P" if element.has_content else "Div")
         elif element.role == "LBody":
             label = self._neighbours(element, ("Lbl",))[0]
             item = self.job.tree.new("LI", tag.parent, tag.parent.kids.index(tag) if tag.parent else None)

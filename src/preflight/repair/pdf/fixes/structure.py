@@ -127,7 +127,10 @@ def parent_tree(job: Job) -> None:
     document = job.document
     faults = job.faults(content.parent_tree)
     unregistered = [a for a in document.annotations() if a.element and not a.registered]
-    if _keep_one_way_links(job) or faults or unregistered:
+    # Pictures whose tag is lost must come loose now, while the tagger can still give them one.
+    marks = (graphic.mark for page in document.pages for graphic in page.graphics)
+    has_orphans = any(mark.registered and not mark.piece and not mark.artifact for mark in marks)
+    if _keep_one_way_links(job) or faults or unregistered or has_orphans:
         job.tree.touch(job.tree.root)
         job.pages_changed()
         place = job.locate(faults[0].subject if faults else next(iter(unregistered), None))
@@ -135,6 +138,8 @@ def parent_tree(job: Job) -> None:
 
 
 def _likely_role(name: str, elements: list[Element]) -> tuple[str, Basis]:
+    if is_standard(name, PDF_1_7):
+        return name, "certain"
     if known := _KNOWN_NAMES.get(re.sub(r"[\s_-]", "", name).lower()):
         return known, "certain" if known.lower() == name.lower() else "inferred"
     if all(element.parent and element.parent.role in _TEXT_HOLDERS for element in elements):
@@ -162,9 +167,9 @@ def role_map(job: Job) -> None:
                 job.journal.changed(rule_id, "certain", "Removed wrong entries from the role map.", place)
                 job.tree.root.set("/RoleMap", mapping)
         elif not role.standard or role.circular:
-            standard, basis = (role.standard, "certain") if role.standard else _likely_role(name, uses[name])
+            standard, basis = _likely_role(role.standard or name, uses[name])
             mapping[key] = Name(f"/{standard}")
-            job.journal.changed("pdf.role-map", basis, f"Mapped the tag “{name}” to {standard}.", place)  # type: ignore[arg-type]
+            job.journal.changed("pdf.role-map", basis, f"Mapped the tag “{name}” to {standard}.", place)
             job.tree.root.set("/RoleMap", mapping)
 
 

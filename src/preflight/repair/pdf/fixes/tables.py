@@ -13,11 +13,13 @@ from preflight.engines.pdf.model import Document, Element, Page
 from preflight.engines.pdf.objects import as_text
 from preflight.engines.pdf.rules import tables as rules
 from preflight.engines.pdf.rules.base import Fault
+from preflight.repair.contract import Basis
 from preflight.repair.pdf.fixes.nesting import is_blank
 from preflight.repair.pdf.job import Job
 from preflight.repair.pdf.tree import Tag
 
 _MAX_RUNS = 200
+_SCOPES = ("/Row", "/Column", "/Both")
 # One absurd span must not make a million empty cells.
 _MAX_COLUMNS = 200
 
@@ -53,15 +55,16 @@ class _Slot:
 class _Squarer:
     """Gives every row the same number of columns. Where a cell's text stands decides which column it is in."""
 
-    def __init__(self, job: Job, grid: Grid) -> None:
+    def __init__(self, job: Job, grid: Grid, *, by_page: bool) -> None:
         self.job = job
+        self.by_page = by_page
         self.row_tags = [job.tree.tag_of(row) for row in _rows_of(grid.table)]
         self.rows = [[self._slot(cell, len(grid.rows)) for cell in row] for row in grid.rows]
         self.width = max(self._lay_out())
         self.edges = self._column_edges()
 
     def _slot(self, cell: Cell, row_count: int) -> _Slot:
-        tag, place = self.job.tree.tag_of(cell.element), _text_place(self.job.document, cell)
+        tag, place = self.job.tree.tag_of(cell.element), _text_place(self.job.document, cell) if self.by_page else None
         spans = (min(cell.row_span, row_count - cell.row), min(cell.column_span, _MAX_COLUMNS))
         return _Slot(tag, place, cell.row, *spans, (cell.row_span, cell.column_span))
 
@@ -120,7 +123,8 @@ class _Squarer:
     def _fill(self, number: int, row: list[_Slot], free: list[int], above: dict[int, _Slot]) -> None:
         """Widens the cells whose text runs on, and fills the other gaps from above or with empty cells."""
         spare, position, filled = len(free) - sum(slot.column_span for slot in row), 0, []
-        if len(row) == 1 and row[0].place and len(free) == self.width and self._reach(row[0])[0] < self.width - 1:
+        is_alone = len(row) == 1 and row[0].row_span == 1 and len(free) == self.width
+        if is_alone and row[0].place and self._reach(row[0])[0] < self.width - 1:
             row[0].column_span = self.width  # a title, or the heading of a group of rows
             return
         top = min((slot.place for slot in row if slot.place), key=lambda place: place[1][1], default=None)
@@ -129,7 +133,11 @@ class _Squarer:
             first, last = self._reach(slot) if slot else (self.width, self.width)
             while spare and free[position] < first:
                 upper = above.get(free[position])
-                if upper and self._hangs_into(upper, top):
+                if (
+                    upper
+                    and self._hangs_into(upper, top)
+                    and self.row_tags[upper.row].parent is self.row_tags[number].parent
+                ):
                     upper.row_span += 1
                     taken_from_above.append(free[position])
                 else:
@@ -137,7 +145,9 @@ class _Squarer:
                 spare, position = spare - 1, position + 1
             if slot:
                 position += slot.column_span
-                while spare and free[position] <= last and free[position] == free[position - 1] + 1:
+                while (
+                    spare and slot.row_span == 1 and free[position] <= last and free[position] == free[position - 1] + 1
+                ):
                     slot.column_span, spare, position = slot.column_span + 1, spare - 1, position + 1
                 filled.append(slot)
         row[:] = filled
@@ -163,11 +173,14 @@ class _Squarer:
 
 
 def regular(job: Job) -> None:
-    for _, grid in _faulty_grids(job, job.faults(rules.table_regular)):
-        if not grid.is_regular and (squarer := _Squarer(job, grid)).width <= _MAX_COLUMNS:
-            squarer.square()
-            summary = "Evened out the rows of tables, with spans and empty cells where the page shows them."
-            job.journal.changed("pdf.table-regular", "inferred", summary, job.locate(grid.table))
+    # A cell that the page moves to another column may meet a span there. The second round only adds cells at the end.
+    for by_page in (True, False):
+        for _, grid in _faulty_grids(job, job.faults(rules.table_regular)):
+            if not grid.is_regular and (squarer := _Squarer(job, grid, by_page=by_page)).width <= _MAX_COLUMNS:
+                squarer.square()
+                summary = "Evened out the rows of tables, with spans and empty cells where the page shows them."
+                job.journal.changed("pdf.table-regular", "inferred", summary, job.locate(grid.table), int(by_page))
+        job.refresh()
 
 
 def header_cells(job: Job) -> None:
@@ -210,13 +223,13 @@ def scope(job: Job) -> None:
                 tag = job.tree.tag_of(cell.element)
                 if not identifiers.issuperset(_named_headers(cell)):
                     tag.set_attribute("Table", "/Headers", None)
-                if cell.is_header and not str(cell.element.attribute("Table", "/Scope")).startswith("/"):
+                if cell.is_header and cell.element.attribute("Table", "/Scope") not in _SCOPES:
                     of_row = number >= head and leading < len(row) and (number > 0 or index < leading == 1)
                     tag.set_attribute("Table", "/Scope", Name.Row if of_row else Name.Column)
                     plain = number < head or (of_row and index < leading)
                     summary = "Stated whether header cells head their row or their column."
-                    basis = "certain" if plain else "inferred"
-                    job.journal.changed("pdf.table-scope", basis, summary, job.locate(cell.element))  # type: ignore[arg-type]
+                    basis: Basis = "certain" if plain else "inferred"
+                    job.journal.changed("pdf.table-scope", basis, summary, job.locate(cell.element))
 
 
 def _named_headers(cell: Cell) -> list[str | None]:

@@ -55,7 +55,8 @@ def _has_symbol_glyphs(font: Font) -> bool:
     return isinstance(program, TrueType) and all(
         font.to_unicode
         and font.to_unicode.text(code) is not None
-        and font.program_glyph(code) in (program.lookup((3, 0), 0xF000 + code), program.lookup((3, 0), code))
+        and font.program_glyph(code)
+        in (program.lookup((3, 0), 0xF000 + code), program.lookup((3, 0), code), program.lookup((1, 0), code))
         for code in font.shown
     )
 

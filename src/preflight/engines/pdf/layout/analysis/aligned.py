@@ -27,7 +27,7 @@ def aligned_tables(page: Page, segments: list[Segment], drawn: Drawn) -> tuple[l
     for start, row in enumerate(rows):
         if _is_cells(row) and taken.isdisjoint(row):
             stretch = _stretch(rows, start, taken)
-            if table := _table(page, stretch, drawn):
+            if (table := _table(page, stretch, drawn)) and not table.is_page_layout:
                 tables.append(table)
                 taken.update(segment for cell in table.cells for segment in cell.segments)
     return tables, [segment for segment in segments if segment not in taken]
@@ -239,6 +239,8 @@ def _confidence(cells: list[TableCell], rows: int, columns: int, rules: int) -> 
         or len(solid) - len(labels) < 2 - (rules > 2)
     ):
         return 0
+    if rows == 2 and not numeric and len({segment.look[:4] for cell in filled for segment in cell.segments}) == 1:
+        return 0  # titles side by side, each on two lines
     if rules >= 3:
         return 0.8
     if any(not any(map(str.isalnum, column[-1].text.split()[0])) for column in labels):

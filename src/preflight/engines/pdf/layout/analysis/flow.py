@@ -1,7 +1,7 @@
 """Joins the pages into one flow, in which paragraphs and tables go on over columns and pages."""
 
 from preflight.engines.pdf.geometry import shared_width
-from preflight.engines.pdf.layout.analysis.headers import append_rows, continues
+from preflight.engines.pdf.layout.analysis.headers import append_rows, continues, is_parted_by_gap
 from preflight.engines.pdf.layout.analysis.kinds import is_raised, note_label
 from preflight.engines.pdf.layout.analysis.paragraphs import runs_on
 from preflight.engines.pdf.layout.analysis.parts import Area, Paragraph, Table
@@ -20,7 +20,7 @@ def flow_of(pages: dict[Page, list[Area]]) -> list[Area]:
         for index, area in enumerate(_with_notes_in_place(own)):
             if isinstance(area, Table):
                 turned = table and not index and table[1].page.number == page.number - 1
-                if table and turned and continues(table[1], area):
+                if table and (turned or is_parted_by_gap(table[1], area)) and continues(table[1], area):
                     append_rows(table[0], area)
                     flow += [area.caption] if area.caption else []
                     table = table[0], area

@@ -116,6 +116,12 @@ def continues(table: Table, rest: Table) -> bool:
     return alike and table.column_count == rest.column_count
 
 
+def is_parted_by_gap(table: Table, rest: Table) -> bool:
+    """Whether a table without rules goes on after a tall row, with no header of its own."""
+    near = table.page is rest.page and 0 < rest.box[1] - table.box[3] < 40
+    return near and not (table.ruled or rest.ruled) and _usual(rest.rows[0][1:]) == _usual(table.rows[-1][1:])
+
+
 def append_rows(table: Table, rest: Table) -> list[TableCell]:
     """Returns the header cells that the later page repeats, which are left out."""
     head, rows, repeated = table.rows[:_MAX_HEADER_ROWS], rest.rows, 0

@@ -142,12 +142,21 @@ def _score(paragraph: Paragraph, before: Area | None, following: list[Area], bod
         elif after.look.size > 1.1 * look.size:
             score -= 0.35
     for other in (before, after):
+        if isinstance(other, Paragraph) and _are_items(paragraph, other):
+            score -= 0.4
         if other and other.page is paragraph.page and shared_height(other.box, paragraph.box) > 0.7 * look.size:
             score -= 0.3 * (isinstance(other, Paragraph) and len(other.lines) == 1)
     if isinstance(before, Paragraph) and before.page is paragraph.page and before.look.size > 1.1 * look.size:
         is_text = any(each.page is paragraph.page and _is_matter(each) for each in following)
         score -= 0.3 * (not is_text and not ends_sentence(before.text) and not paragraph.marker)  # a subtitle
     return score
+
+
+def _are_items(first: Paragraph, second: Paragraph) -> bool:
+    """Numbered lines that follow each other with no text between them."""
+    if not (first.marker and second.marker and first.look == second.look):
+        return False
+    return first.marker.follows(second.marker) or second.marker.follows(first.marker)
 
 
 def _is_matter(area: Area) -> bool:

@@ -76,6 +76,10 @@ def add_fields(regions: list[Region], widgets: list[Annotation]) -> None:
         if near := texts.get(widget.page):
             run, holder = min(near, key=lambda pair: _distance(pair[0], widget.box))
             after = run.left < widget.box[0] or run.bottom < widget.box[1] + 2
+            runs = [kid for kid in holder.kids if isinstance(kid, Run)]
+            # A short label may wrap.
+            if after and sum(len(each.text) for each in runs) < 60 and all(each.left < widget.box[0] for each in runs):
+                run = runs[-1]
             holder.kids.insert(holder.kids.index(run) + after, Region("Form", [widget]))
 
 

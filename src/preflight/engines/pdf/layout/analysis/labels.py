@@ -31,7 +31,7 @@ def marker_in(text: str) -> Marker | None:
 
 
 def with_bullets_joined(segments: list[Segment]) -> list[Segment]:
-    """A column of bullets is no column of a table."""
+    """A column of bullets or list numbers is no column of a table."""
     found = segments[:1]
     for segment in segments[1:]:
         before = found[-1]
@@ -39,7 +39,7 @@ def with_bullets_joined(segments: list[Segment]) -> list[Segment]:
             len(before.text) == 1 and (is_label(before.text) or not before.text.isascii()) and not before.text.isdigit()
         )
         near = 0 < segment.left - before.right < 3.5 * segment.size and on_one_line(before.main, segment.main)
-        if is_sign and near and sum(map(str.isalpha, segment.text)) > 3:
+        if (is_sign or is_label(before.text)) and near and sum(map(str.isalpha, segment.text)) > 3:
             found[-1] = joined(before, segment)
             found[-1].tabbed = True
         else:

@@ -72,12 +72,20 @@ def _sorted(areas: list[Area]) -> list[Area]:
 
 
 def _straight_on(last: Area, painted_next: Area, free: list[Area]) -> Area:
-    """A column is read to its end, unless the text is painted row by row."""
-    if shared_width(last.box, painted_next.box) > 0 or abs(painted_next.box[1] - last.box[1]) < 8:
+    """A column is read to its end, unless the text is painted row by row. Even then, a title leads to its text."""
+    if shared_width(last.box, painted_next.box) > 0 or not isinstance(last, Paragraph):
         return painted_next
-    reach = 2 * last.lines[-1].size if isinstance(last, Paragraph) else 0
-    below = (each for each in free if abs(each.box[0] - last.box[0]) < reach and 0 < each.box[1] - last.box[3] < reach)
-    return next((each for each in below if each.box[2] - each.box[0] < 0.5 * each.page.width), painted_next)
+    first = last.lines[0]
+    level = (
+        isinstance(painted_next, Paragraph) and abs(painted_next.lines[0].baseline - first.baseline) < 0.3 * first.size
+    )
+    for each in free:
+        width = each.box[2] - each.box[0]
+        beneath = shared_width(each.box, last.box) > 0.8 * min(width, last.box[2] - last.box[0])
+        if beneath and -2 < each.box[1] - last.box[3] < 2 * first.size and shared_width(each.box, painted_next.box) < 0:
+            is_text = isinstance(each, Paragraph) and len(each.lines) > 1 and each.look[:2] < last.look[:2]
+            return each if is_text or not level else painted_next
+    return painted_next
 
 
 def _precedence(a: Area, b: Area, mirrored: bool, guided: bool) -> tuple[Area, Area] | None:

@@ -244,7 +244,10 @@ def _joins(lines: Stack, lower: Segment, after: Segment | None, edge: float, spa
         return False, 0.85
     if _FIELD.match(lower.text) and (lower.runs[0].font is not upper.runs[-1].font or lower.tabbed):
         return False, 0.8
-    if centred or (is_right_to_left(upper.text) and abs(upper.right - lower.right) < size):
+    flush_right = (
+        abs(upper.right - lower.right) < 0.15 * size and abs(upper.left - lower.left) > 0.3 * size and not full
+    )
+    if centred or flush_right or (is_right_to_left(upper.text) and abs(upper.right - lower.right) < size):
         wide = upper.width > 0.8 * max(line.width for line in (*lines, lower))
         return not ends_sentence(upper.text) or (wide and upper.width > 15 * size), 0.6
     if not full and upper.look == lower.look and not ends_sentence(upper.text):

@@ -127,6 +127,14 @@ class Table(Area):
         return rows
 
     @property
+    def is_page_layout(self) -> bool:
+        """A poster's panels line up too, but they are few and large, and hold type of all sizes."""
+        filled = [cell for cell in self.cells if cell.segments]
+        sizes = [segment.look.size for cell in filled for segment in cell.segments if len(segment.text) > 3]
+        roomy = self.box[3] - self.box[1] > 0.2 * self.page.height and len(sizes) > 1.5 * len(filled)
+        return len(filled) < 12 and roomy and max(sizes) > 1.6 * min(sizes)
+
+    @property
     def column_count(self) -> int:
         return max(cell.column + cell.column_span for cell in self.cells)
 

@@ -1,5 +1,6 @@
 """Makes the tree of regions from the flow: paragraphs, lists, tables and figures, with their parts."""
 
+import re
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -20,6 +21,7 @@ _BULLETS = {
     "§": "Square",
     "\uf0a7": "Square",
 }
+_UNSPEAKABLE = re.compile("[\ue000-\uf8ff\ufffd\u3013]")
 _MAX_LIST_DEPTH = 9
 
 
@@ -87,8 +89,15 @@ def _regions(area: Area) -> list[Region]:
 def _labelled(role: str, paragraph: Paragraph, label: str) -> Region:
     runs = [run for run in _runs(paragraph) if isinstance(run, Run)]
     head, rest = split_label(runs, len(label))
+    # The bullets of symbol fonts have no character that a screen reader knows.
+    spoken = "• " if _UNSPEAKABLE.fullmatch(label) else None
     body: list[Kid] = [Region("LBody", [*rest])] if role == "LI" else [*rest]
-    return Region(role, [Region("Lbl", [*head]), *body] if head else body, paragraph.confidence, area=paragraph)
+    return Region(
+        role,
+        [Region("Lbl", [*head], actual_text=spoken), *body] if head else body,
+        paragraph.confidence,
+        area=paragraph,
+    )
 
 
 def _table(table: Table) -> Region:

@@ -27,7 +27,11 @@ def ruled_tables(page: Page, segments: list[Segment], drawn: Drawn) -> tuple[lis
             ):
                 continue
             inside = [segment for segment in segments if lattice.holds(segment)]
-            if inside and (table := lattice.table(page, inside, drawn)) and not _heads_more(table, segments):
+            if (
+                inside
+                and (table := lattice.table(page, inside, drawn))
+                and not (table.is_page_layout or _heads_more(table, segments))
+            ):
                 tables.append(table)
                 taken = set(inside)
                 segments = [segment for segment in segments if segment not in taken]

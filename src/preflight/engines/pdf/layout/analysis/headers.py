@@ -6,8 +6,8 @@ from statistics import median
 from typing import NamedTuple
 
 from preflight.engines.pdf.layout.analysis.aligned import NUMERIC
-from preflight.engines.pdf.layout.analysis.parts import Table, TableCell
-from preflight.engines.pdf.layout.lines import ends_sentence
+from preflight.engines.pdf.layout.analysis.parts import Paragraph, Table, TableCell
+from preflight.engines.pdf.layout.lines import CAPTION, ends_sentence
 
 _MAX_HEADER_ROWS = 4
 _CODE = re.compile(r"[A-Z]{0,4}[-. ]?\d[\w.()-]{0,8}")
@@ -40,7 +40,24 @@ def _stand_out(cells: list[TableCell], body: _Style | None) -> bool:
     ) > 0.7 * len(filled)
 
 
+def _lift_caption(table: Table) -> None:
+    """Journals set the caption inside the table's frame."""
+    first, second = table.cells[:2]
+    if (
+        second.row == 1
+        and not table.caption
+        and CAPTION.match(first.text)
+        and len(first.areas) == 1
+        and isinstance(caption := first.areas[0], Paragraph)
+    ):
+        table.caption, caption.kind = caption, "caption"
+        del table.cells[0]
+        for cell in table.cells:
+            cell.row -= 1
+
+
 def find_headers(table: Table) -> None:
+    _lift_caption(table)
     rows, columns = table.rows, table.column_count
     body = _usual([cell for row in rows[1:] for cell in row if cell.column])
     start = 1 if len(rows) > 2 and len(rows[0]) == 1 else 0  # A title may span the table.
@@ -57,7 +74,7 @@ def find_headers(table: Table) -> None:
     count = start + (len(rows) > 1 and not pairs and not blank and (marked_top or _reads_as_header(top, below)))
     while start < count < min(len(rows) - 1, _MAX_HEADER_ROWS):
         above = [cell for row in rows[:count] for cell in row]
-        spanned = any(cell.row + cell.row_span > count for cell in above if cell.column or len(above) > 2)
+        spanned = any(cell.row + cell.row_span > count for cell in above if cell.segments or not cell.column)
         grouped = any(cell.column_span > 1 for cell in rows[count - 1]) and len(rows[count]) > len(rows[count - 1])
         alike = (
             marked_top
@@ -89,7 +106,7 @@ def _names_rows(data: list[TableCell], columns: int) -> bool:
         return False
     if columns > 3 and sum(bool(_CODE.fullmatch(name)) for name in names) > 0.8 * len(names):
         return True
-    if len(values) > 0.85 * len(names) * (columns - 1) and max(median(map(len, values)), median(map(len, names))) <= 12:
+    if len(values) > 0.7 * len(names) * (columns - 1) and max(median(map(len, values)), median(map(len, names))) <= 12:
         return True
     return sum(len(value) < 4 or bool(NUMERIC.fullmatch(value)) for value in values) > len(values) / 2
 

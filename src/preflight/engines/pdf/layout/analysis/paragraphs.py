@@ -212,8 +212,9 @@ def _joins(lines: Stack, lower: Segment, after: Segment | None, edge: float, spa
         usual = after.baseline - lower.baseline if len(lines) == 1 else max(usual, after.baseline - lower.baseline)
     full = wraps(upper, lower, edge)
     centred = abs(upper.centre - lower.centre) < 0.3 * size and abs(upper.left - lower.left) > 0.3 * size
-    if centred and size >= 20 and upper.look == lower.look:
-        usual = 1.65 * size
+    is_title = upper.look == lower.look and (size >= 30 or (size >= 20 and (centred or upper.look.bold)))
+    if is_title:
+        usual = (1.65 if centred else 1.4) * size
     if pitch > usual + max(0.13 * size, 1.2) and not (flows and full and (len(lines) == 1 or pitch < 1.4 * usual)):
         return False, 0.95
     if _ENTRY_END.search(upper.text[-40:]) or (
@@ -264,7 +265,7 @@ def _joins(lines: Stack, lower: Segment, after: Segment | None, edge: float, spa
     if not full:
         # A title is broken by hand.
         unfinished = not ends_sentence(upper.text) or (upper.look.bold and upper.text[-1] == ":")
-        display = size >= 15 and unfinished and pitch < 1.3 * size and upper.look == lower.look
+        display = size >= 15 and unfinished and (is_title or pitch < 1.3 * size) and upper.look == lower.look
         return display and lower.left > lines[0].text_left - size, 0.6 if display else 0.85
     if spacing.wraps_at_spaces and not _ends_in_space(upper) and upper.text[-1] not in "-–—/" and " " in upper.text:
         return False, 0.8

@@ -215,7 +215,7 @@ def _unruled_rows(cells: list[TableCell]) -> list[TableCell]:
 def _renumbered(cells: list[TableCell]) -> list[TableCell]:
     """Without the rows and columns that are only padding, or in which no cell starts."""
     text_rows = {cell.row for cell in cells if cell.segments or cell.box[3] - cell.box[1] > 8}
-    text_columns = {cell.column for cell in cells if cell.segments or cell.box[2] - cell.box[0] > 8}
+    text_columns = {cell.column for cell in cells if cell.segments or _is_room(cell)}
     rows, columns = sorted(text_rows), sorted(text_columns)
     kept = []
     for cell in cells:
@@ -225,6 +225,11 @@ def _renumbered(cells: list[TableCell]) -> list[TableCell]:
             cell.row, cell.row_span, cell.column, cell.column_span = row, bottom - row, column, right - column
             kept.append(cell)
     return sorted(kept, key=lambda cell: (cell.row, cell.column))
+
+
+def _is_room(cell: TableCell) -> bool:
+    """An empty cell may be a box to tick, but not if it is a thin strip down the table's side."""
+    return cell.box[2] - cell.box[0] > (8 if cell.row_span == 1 else 25)
 
 
 def _is_table(cells: list[TableCell], box: tuple[float, float, float, float], drawn: Drawn) -> bool:

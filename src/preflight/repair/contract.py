@@ -24,6 +24,8 @@ class FixOptions:
     break_signatures: bool = False
     declare_pdfua: bool = False
     reading_view: bool = False
+    # False where nobody will see the questions' pictures, which take time to draw.
+    pictures: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,11 +26,13 @@ class Fixer:
     reading_view: str | None = None
     # The rules that may count more failures after a fix that caused none.
     revealed: tuple[str, ...] = ()
+    # Modules that are imported only when needed, but that most files need.
+    late_imports: tuple[str, ...] = ()
 
     @property
     def modules(self) -> list[str]:
         """Those that the sandbox should load ahead."""
-        return [function.partition(":")[0] for function in (self.fix, self.compare)]
+        return [function.partition(":")[0] for function in (self.fix, self.compare, *self.late_imports)]
 
 
 FIXERS: dict[str, Fixer] = {
@@ -43,6 +45,12 @@ FIXERS: dict[str, Fixer] = {
         reading_view="preflight.repair.pdf.reading_view.page:reading_view",
         # Tags divide pale text into findings in another way, and only a file with XMP can lack an identifier.
         revealed=("pdf.contrast", "pdf.contrast-enhanced", "pdf.ua1-identifier", "pdf.ua2-identifier"),
+        late_imports=(
+            "preflight.engines.pdf.layout.writing",
+            "encodings.utf_16_be",
+            "encodings.utf_16_le",
+            "PIL.JpegImagePlugin",
+        ),
     ),
     **{
         kind: Fixer(

@@ -29,6 +29,10 @@ class Flags:
     format: Literal["text", "json"]
     verbose: bool
 
+    @property
+    def pictures(self) -> bool:
+        return self.questions is not None and self.questions.suffix.lower() == ".xlsx"
+
     def fix_options(self) -> FixOptions:
         return FixOptions(**{option.name: getattr(self, option.name) for option in fields(FixOptions)})
 

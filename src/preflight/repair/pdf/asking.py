@@ -40,7 +40,8 @@ def ask_about_place(
     if location.page_number:
         page = job.document.pages[location.page_number - 1]
         box = location.bbox or (0, 0, page.width, page.height)
-        picture, nearby = _picture(job.document, page, box, margin), _nearby_text(page, box)
+        picture = _picture(job.document, page, box, margin) if job.options.pictures else None
+        nearby = _nearby_text(page, box)
     job.journal.ask(Question(question_id, kind, prompt, location, suggestion or None, rule_id, nearby, picture))
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -10,7 +11,10 @@ from typing import Any
 import numpy as np
 import pikepdf
 import pypdfium2
+from numpy.typing import NDArray
+from PIL import Image, ImageFilter
 
+from preflight.engines.pdf.layout.pixels import objects_of
 from preflight.engines.pdf.opening import open_pdf
 from preflight.engines.pdf.render import MAX_SIDE_PX, open_for_rendering
 from preflight.repair.contract import Comparison, Harm
@@ -23,6 +27,7 @@ _RESTYLING = ("pdf.font-embedded", "pdf.contrast")
 # A glyph of a string that was split may land a hundred-thousandth of a point away, which can tint its edge.
 _FAINT, _MAX_STRAY_PIXELS = 48, 12
 _MARGIN_PX = 4
+_OTHER_SCALES = (1.137, 1.291)
 # The renderer makes up spaces, and drops the hyphen at the end of a line, by how the text is divided.
 _UNSTEADY = re.compile("[\\s\x00-\x1f\xad\u200b\ufffe-]")
 
@@ -74,12 +79,29 @@ def _load(document: Any, index: int) -> Any:
 def _looks_alike(old: Any, new: Any, *, restyled: bool) -> bool:
     """Where fonts or colours were to change, everything but the text has to look the same."""
     scale = min(1.0, MAX_SIDE_PX / 2 / max(*old.get_size(), 1))
+    images = _images(old), _images(new)
+    if images[0] and _checksums(images[0]) == _checksums(images[1]):
+        _blank([*images[0], *images[1]])
+    differing = _differing(old, new, scale, restyled)
+    # Splitting a string can tip a glyph over the edge of a pixel. At another scale, that happens to other glyphs.
+    for factor in _OTHER_SCALES:
+        if differing is None or differing.sum() <= _MAX_STRAY_PIXELS:
+            break
+        if (again := _differing(old, new, scale * factor, restyled)) is None:
+            return False
+        spread = Image.fromarray(again).convert("L").filter(ImageFilter.MaxFilter(5))
+        differing &= np.asarray(spread.resize(differing.shape[::-1])) > 0
+    return differing is not None and int(differing.sum()) <= _MAX_STRAY_PIXELS
+
+
+def _differing(old: Any, new: Any, scale: float, restyled: bool) -> NDArray[np.bool_] | None:
+    """The pixels that differ. None where the pages' sizes do."""
     first, second = (page.render(scale=scale, may_draw_forms=False) for page in (old, new))
     before, after = first.to_numpy(), second.to_numpy()
     if before.shape != after.shape:
-        return False
+        return None
     if np.array_equal(before, after):
-        return True
+        return np.zeros((1, 1), bool)
     differing = (np.abs(before.astype(np.int16) - after) > _FAINT).any(axis=2)
     for page, bitmap in ((old, first), (new, second)) if restyled else ():
         converter = bitmap.get_posconv(page)
@@ -87,7 +109,23 @@ def _looks_alike(old: Any, new: Any, *, restyled: bool) -> bool:
             xs, ys = zip(converter.to_bitmap(left, top), converter.to_bitmap(right, bottom), strict=True)
             rows, columns = (slice(max(min(ends) - _MARGIN_PX, 0), max(max(ends) + _MARGIN_PX, 0)) for ends in (ys, xs))
             differing[rows, columns] = False
-    return int(differing.sum()) <= _MAX_STRAY_PIXELS
+    return np.asarray(differing)
+
+
+def _images(page: Any) -> list[Any]:
+    return [pypdfium2.PdfImage(item, page=page) for item in objects_of(page, pypdfium2.raw.FPDF_PAGEOBJ_IMAGE)]
+
+
+def _checksums(images: list[Any]) -> list[int]:
+    return [zlib.crc32(image.get_data(decode_simple=False)) for image in images]
+
+
+def _blank(images: list[Any]) -> None:
+    """Decoding images is most of the work. One translucent pixel shows the place, clip and order of each as well."""
+    pixel = pypdfium2.PdfBitmap.new_native(1, 1, pypdfium2.raw.FPDFBitmap_BGRA)
+    pixel.fill_rect((255, 0, 255, 100), 0, 0, 1, 1)
+    for image in images:
+        image.set_bitmap(pixel)
 
 
 def _text_boxes(page: Any) -> Iterator[tuple[float, float, float, float]]:

@@ -37,6 +37,8 @@ class _Digester:
             return self._known[value]
         if depth > _MAX_DEPTH:
             return b"deep"
+        if type(value) is dict and value.get("/Type") in ("/StructElem", "/Catalog"):
+            return b"tag"  # as the target of a link, whatever the fixes made of it
         if type(value) is dict:
             entries = ((key, self.of(value[key], depth + 1)) for key in sorted(value.keys() - self._ignored))
             parts = [key.encode(errors="replace") + digest for key, digest in entries if digest != b"None"]

@@ -75,7 +75,7 @@ def encodings(job: Job) -> None:
         native = job.native(font.node)
         if "31-024" in kinds and _has_symbol_glyphs(font):
             del native["/Encoding"]
-        elif kinds & {"31-019", "31-020", "31-021"} and _reads_as_win_ansi(font):
+        elif font.file and kinds & {"31-019", "31-020", "31-021"} and _reads_as_win_ansi(font):
             if font.differences:
                 native.Encoding.BaseEncoding = Name.WinAnsiEncoding
             else:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
-from fontTools import subset
 from fontTools.ttLib.tables._c_m_a_p import CmapSubtable
 from pikepdf import Array, Dictionary, Name
 
@@ -99,6 +98,8 @@ class _Embedder:
     def _subset(
         self, installed: Installed, characters: dict[int, str], changed: dict[str, float], *, symbolic: bool
     ) -> _Program:
+        from fontTools import subset  # slow to import, and most runs embed nothing
+
         program = open_truetype(installed.path.read_bytes())
         if installed.may_subset:
             # Pages place their glyphs themselves, so the tables for layout would only take room and time.

@@ -8,7 +8,7 @@ from PIL import Image
 
 from preflight.engines.pdf.layout.grid import grids
 from preflight.repair.journal import picture_id
-from tests.pdf.builder import ARTIFACT, LEFT, PROSE, Draft, attributes
+from tests.pdf.builder import LEFT, PROSE, Draft, attributes
 from tests.pdf.scanning import observe
 from tests.repair.pdf_fixing import fixed
 

@@ -1,0 +1,152 @@
+"""Content that a crawl used to miss, and links that used to lead it astray."""
+
+import pytest
+
+from preflight.sites import traps
+from tests.harness.backends import wait_until
+from tests.harness.tenant import PDF, ok
+from tests.harness.web import Answer, page, redirect
+from tests.pipeline.cases import FIELD, SIGN_IN
+from tests.service.test_sites import LOGO, QUICK, listed, pages_of, site, text
+from tests.service.test_uploads import pdf_of
+
+
+def fates(tenant, scan):
+    return {
+        path: (each["failure"] or {}).get("code") or f"{each['asset_type']} {each['result']}"
+        for path, each in pages_of(tenant, scan).items()
+    }
+
+
+def pdf(media_type=PDF):
+    return Answer(pdf_of(1), media_type=media_type)
+
+
+def test_embedded_framed_and_disguised_content_is_found_by_its_bytes(tenant, web_server):
+    embeds = (
+        "<iframe title=Minutes src=/1.pdf></iframe><object aria-label=Plan data=/2.pdf></object>"
+        "<iframe title=Menu src=/menu></iframe><iframe title=Form src=/get?id=3></iframe>"
+        "<iframe title=Viewer src=/viewer?file=/4.pdf></iframe>"
+    )
+    server = web_server(
+        {
+            "/": page(embeds, ["/talk.odp", "/get?id=1", "/get?id=2", "/wiki/File:Plan.pdf", "/blob/plan.pdf"]),
+            "/menu": page(links=["/loans"]),
+            "/viewer?file=/4.pdf": page(),
+            "/get?id=1": pdf("application/force-download"),
+            "/get?id=2": pdf("text/html"),
+        }
+        | dict.fromkeys(("/1.pdf", "/2.pdf", "/4.pdf", "/get?id=3"), pdf())
+        | dict.fromkeys(("/loans", "/wiki/File:Plan.pdf", "/blob/plan.pdf"), page(FIELD))
+    )
+    scan = tenant.scan(site(server, include_documents=True), **QUICK)
+    documents = ("/1.pdf", "/2.pdf", "/4.pdf", "/get?id=1", "/get?id=2", "/get?id=3")
+    assert fates(tenant, scan) == (
+        {"/": "url no_detected_failures", "/talk.odp": "unsupported_document"}
+        | dict.fromkeys(documents, "pdf detected_failures")
+        | dict.fromkeys(("/loans", "/wiki/File:Plan.pdf", "/blob/plan.pdf"), "url detected_failures")
+    )
+    for name in ("json", "html", "sarif", "junit"):
+        assert f"{server.url}/talk.odp" in tenant.get(scan["links"][f"report_{name}"]).text
+    alone = tenant.scan({"type": "url", "url": server.url}, options={"depth": "standard"}, **QUICK)
+    [note] = [each for each in tenant.report(alone)["limitations"] if each["code"] == "embedded_documents"]
+    assert f"{server.host}/1.pdf" in note["names"]
+
+
+def test_documents_of_other_origins_are_listed_and_scanned_once_named(tenant, web_server):
+    files = web_server({"/a.pdf": pdf(), "/robots.txt": text("User-agent: *\nDisallow: /private")})
+    server = web_server(
+        {"/": page(links=[f"{files.url}/a.pdf", f"{files.url}/private.pdf", "/a.pdf"]), "/a.pdf": pdf()}
+    )
+    scan = tenant.scan(site(server, include_documents=True), **QUICK)
+    [note] = [each for each in tenant.report(scan)["limitations"] if each["names"]]
+    assert (note["names"], files.seen) == ([f"{files.url}/a.pdf", f"{files.url}/private.pdf"], [])
+    scan = tenant.scan(site(server, include_documents=True, document_origins=[files.url], cookies={"s": "1"}), **QUICK)
+    statuses = {each["url"]: each["status"] for each in tenant.all(scan["links"]["pages"]) if each["external"]}
+    assert statuses == {f"{files.url}/a.pdf": "completed", f"{files.url}/private.pdf": "skipped"}
+    assert {each.headers["Cookie"] for each in files.seen} == {None}
+    fingerprints = [each["fingerprint"] for each in tenant.findings(scan, rule_id="pdf.title")]
+    assert len(set(fingerprints)) == 2
+
+
+def test_a_crawl_keeps_its_login_and_notices_when_it_has_ended(tenant, web_server):
+    links = '<a href="/logout">Leave</a><a href="/session/7">Sign out</a>'
+    server = web_server({"/": page(links, ["/profile", "/loans"]), "/profile": page(FIELD), "/loans": page(SIGN_IN)})
+    found = fates(tenant, tenant.scan(site(server, cookies={"sid": "1"}), **QUICK))
+    assert (found["/logout"], found["/session/7"]) == ("sign_out_link", "sign_out_link")
+    assert (found["/profile"], found["/loans"]) == ("url detected_failures", "login_required")
+    assert not server.requests_for("/logout")
+
+
+def test_a_wrong_relative_link_and_a_calendar_leave_room_for_the_real_pages(tenant, web_server):
+    server = web_server({"*": page(links=["www.partner.example/privacy/", "contact/"]), "/robots.txt": text("")})
+    scan = tenant.scan(site(server, max_pages=12), **QUICK)
+    assert (len(fates(tenant, scan)), scan["site"]["warnings"]) == (3, ["endless_paths_capped"])
+
+    server = web_server({"/": page(links=["/calendar/2026/1", "/a"]), "/a": page(links=["/b"]), "/b": page(FIELD)})
+    server.routes |= {f"/calendar/2026/{n}": page(links=[f"/calendar/2026/{n + 1}"]) for n in range(1, 13)}
+    scan = tenant.scan(site(server, max_pages=8), **QUICK)
+    assert (scan["result"], scan["site"]["warnings"]) == ("detected_failures", ["calendar_capped"])
+
+
+@pytest.mark.parametrize(
+    ("path", "calendar"),
+    [
+        ("/events/2026-12-25/", "/events/"),
+        ("/kalender/2026/dec.html", "/kalender/"),
+        ("/calendar/3051/4/list", "/calendar/"),
+        ("/2026/12/a-concert", None),
+        ("/node/2026", None),
+    ],
+)
+def test_only_a_path_that_ends_in_a_date_is_a_calendar(path, calendar):
+    assert traps.calendar_of(f"https://example.org{path}") == calendar
+
+
+def test_a_copy_is_skipped_but_a_wrong_canonical_link_hides_nothing(tenant, web_server):
+    link = "<link rel=canonical href=/a>"
+    routes = dict.fromkeys(("/a", "/a?ref=x"), page(link + FIELD)) | {"/b": page(link + LOGO)}
+    server = web_server(routes | {"/": page(links=["/a?ref=x", "/a", "/b"])})
+    found = fates(tenant, tenant.scan(site(server), **QUICK))
+    assert (found["/a"], found["/a?ref=x"], found["/b"]) == ("url detected_failures", "duplicate", found["/a"])
+
+
+def test_robots_rules_match_the_link_as_written(tenant, web_server):
+    robots = text("User-agent: *\nDisallow: /w?title=Special:")
+    server = web_server({"/": page(links=["/w?title=Special:X&action=edit"]), "/robots.txt": robots})
+    assert list(fates(tenant, tenant.scan(site(server), **QUICK))) == ["/"]
+
+
+def test_robots_are_read_again_after_a_day(service, tenant, web_server, travel, monkeypatch):
+    monkeypatch.setattr("preflight.sites.lanes.PAGES_PER_TURN", 1)
+    service.configure(site_concurrency=1)
+    server = web_server({"/": page(), "/2": page(), "/robots.txt": [text(""), text("User-agent: *\nDisallow: /2")]})
+    server.routes |= {"/sitemap.xml": listed(server, "/1", "/2"), "/1": server.hang}
+    scan = tenant.start(site(server), **QUICK)
+    wait_until(lambda: server.requests_for("/1"))
+    travel(hours=24)
+    server.closing.set()
+    assert fates(tenant, tenant.wait(scan))["/2"] == "robots_disallowed"
+
+
+def test_every_finding_of_a_sites_baseline_lands_in_a_count(tenant, web_server):
+    links = ["/mended", "/member", "/gone.pdf", "/damaged.pdf", "/moved"]
+    server = web_server({"/": page(links=[*links, "/unlinked"]), "/gone.pdf": pdf(), "/damaged.pdf": b"%PDF-1.7"})
+    server.routes |= dict.fromkeys(("/mended", "/member", "/unlinked", "/moved"), page(LOGO))
+    asset = site(server, include_documents=True)
+    before = tenant.scan(asset, **QUICK)
+    in_pdf = len([each for each in tenant.findings(before) if each["rule_id"].startswith("pdf.")])
+    server.routes |= {
+        "/": page(links=links),
+        "/mended": page(),
+        "/member": page(SIGN_IN),
+        "/moved": redirect("/mended"),
+    }
+    server.routes["/damaged.pdf"] = server.routes.pop("/gone.pdf")
+    after = tenant.scan(asset, options={"compare_to_baseline": before["id"]}, **QUICK)
+    counts = {"new": in_pdf, "recurring": 0, "resolved": 1, "not_compared": 0, "removed": in_pdf + 1, "unchecked": 2}
+    diff = ok(tenant.get(f"/v1/scans/{after['id']}/diff", baseline=before["id"]))
+    assert (
+        {name: len(each) for name, each in diff.items()} == counts == {name: after["baseline"][name] for name in diff}
+    )
+    assert fates(tenant, after)["/member"] == "url incomplete"

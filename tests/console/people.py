@@ -3,6 +3,7 @@
 import re
 import uuid
 from functools import cache
+from urllib.parse import urlencode
 
 import httpx
 import lxml.html
@@ -56,3 +57,17 @@ class Person:
 
     def sign_in(self, email, password=PASSWORD, **form):
         return self.send("sign_in", {"email": email, "password": password} | form)
+
+    def press(self, response, label, **typed):
+        """Sends the form of the button with this label, as a browser does."""
+        [button, *_] = lxml.html.fromstring(response.text).xpath("//button[starts-with(., $label)]", label=label)
+        return self.submit(button, **typed)
+
+    def submit(self, button, **typed):
+        form = next(button.iterancestors("form"))
+        own = [(button.get("name"), button.get("value"))] * bool(button.get("name"))
+        pairs = [pair for pair in form.form_values() if pair[0] not in typed] + own + list(typed.items())
+        if form.method == "GET":
+            return self.http.get(form.action, params=pairs)
+        encoded = {"Content-Type": "application/x-www-form-urlencoded", "Sec-Fetch-Site": "same-origin"}
+        return self.http.post(form.action, content=urlencode(pairs), headers=encoded)

@@ -132,3 +132,25 @@ def test_the_menu_opens_on_a_phone(owner, page):
     page.get_by_role("button", name="Menu").click()
     page.get_by_role("link", name="Members").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Members")
+
+
+def test_a_checklist_outlives_the_session_and_more_files_join_those_chosen(owner, tenant, page, examples):
+    scan = tenant.scan(tenant.asset_of(examples / "mended.pdf"))
+    open_as(owner, page, "scan_checklist", scan_id=scan["id"])
+    page.locator("#verdict-0").select_option("Supports")
+    page.locator("#note-0").fill("Every picture has alt text")
+    page.context.clear_cookies()
+    page.get_by_role("button", name="Save the verdicts").click()
+    page.get_by_label("Email").fill(owner.email)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.locator("#note-0")).to_have_value("Every picture has alt text")
+    page.get_by_role("button", name="Save the verdicts").click()
+    expect(page.get_by_text("1 verdict saved")).to_be_visible()
+    expect(page.get_by_text("is filled in again")).to_be_hidden()
+
+    page.get_by_role("link", name="New scan").click()
+    for name in ("faulty.pdf", "faulty.docx", "mended.pdf"):
+        page.get_by_label("Files to scan").set_input_files(examples / name)
+    page.get_by_role("button", name="Remove faulty.docx").click()
+    expect(page.locator("#file-list bdi")).to_have_text(["faulty.pdf", "mended.pdf"])

@@ -8,6 +8,7 @@ from dataclasses import asdict
 import uvicorn
 
 from preflight.api.app import create_app
+from preflight.api.connections import TimedProtocol
 from preflight.console.app import mount_console
 from preflight.platform.logs import configure_logs
 from preflight.platform.settings import Settings
@@ -25,7 +26,9 @@ def serving(app):
     """Gives the address."""
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", ws="none", timeout_keep_alive=300))
+    server = uvicorn.Server(
+        uvicorn.Config(app, log_config=None, lifespan="off", ws="none", http=TimedProtocol, timeout_keep_alive=300)
+    )
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     wait_until(lambda: server.started)

@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from preflight.assessment.baseline import Baseline, Mark
+from preflight.assessment.extent import Extent
 from preflight.assessment.plan import GatePolicy, Plan
-from preflight.engines.contract import Check
+from preflight.engines.contract import Check, EngineResult, Observation
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.judging import judge
@@ -44,6 +46,20 @@ def test_a_nameless_twin_inherits_neither_suppression_nor_baseline(tenant):
     assert buttons(tenant, tenant.scan(inline(edited), **options)) == [("new", False), ("recurring", True)]
 
 
+@pytest.mark.parametrize(("places", "state", "gate"), [(201, "recurring", "passed"), (2000, "new", "failed")])
+def test_a_merged_finding_that_spreads_is_new(places, state, gate):
+    plan = Plan(("wcag-2.2-aa@1.1.0",), gate=GatePolicy(("major",), block_on_new_only=True))
+
+    def judged(count, baseline=None):
+        seen = Observation("pdf.contrast", "failed", "Too pale.", "grey", occurrences=count, severity="major")
+        result = EngineResult([seen], dict.fromkeys(plan.request("pdf").rule_ids, Check("ran")))
+        return judge(Examined("pdf", {"": result}), plan, baseline=baseline)
+
+    before = judged(200)
+    after = judged(places, Baseline("", Extent.of(before.verdict.coverage), [Mark.of(before.findings[0], "")]))
+    assert (after.findings[0].baseline_state, after.verdict.gate.status) == (state, gate)
+
+
 def gated(folder, baseline, status):
     reports = scan_json(folder, *QUICK, "--baseline", baseline, "--new-only", status=status)
     return {each["scan"]["asset_key"]: each["scan"] for each in reports}
@@ -56,7 +72,6 @@ def test_a_folders_baseline_hides_nothing_and_loses_nothing(examples, tmp_path):
     for name, content in {"mended.pdf": b"%PDF-1.7", "cut.pdf": whole, "old name.pdf": whole + b"\n"}.items():
         (folder / name).write_bytes(content)
     shutil.copy(examples / "faulty.docx", folder / "gone.docx")
-    (folder / "spread.html").write_text(page(PALE * 2))
     (folder / "old release.html").write_text(page(CAROUSEL.format("")))
     before = {each["scan"]["asset_key"]: each for each in scan_json(folder, *QUICK, status=2)}
     for finding in before["old release.html"]["findings"]:
@@ -67,7 +82,6 @@ def test_a_folders_baseline_hides_nothing_and_loses_nothing(examples, tmp_path):
     (folder / "cut.pdf").write_bytes(whole[: len(whole) // 2])
     (folder / "old name.pdf").rename(folder / "new name.pdf")
     (folder / "gone.docx").unlink()
-    (folder / "spread.html").write_text(page(PALE * 20))
     after = gated(folder, baseline, 2)
     in_pdf = len(before["cut.pdf"]["findings"])
     counts = {
@@ -78,7 +92,6 @@ def test_a_folders_baseline_hides_nothing_and_loses_nothing(examples, tmp_path):
         "mended.pdf": {"new": in_pdf},
         "new name.pdf": {"recurring": in_pdf},
         "old release.html": {"recurring": 1},
-        "spread.html": {"new": 1, "grown": 1},
         "gone.docx": {"removed": len(before["gone.docx"]["findings"])},
     }
     assert after["cut.pdf"]["failure"]["code"] == "malformed_document"

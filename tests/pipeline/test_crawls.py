@@ -1,5 +1,6 @@
 """Content that a crawl used to miss, and links that used to lead it astray."""
 
+import lxml.html
 import pytest
 
 from preflight.sites import traps
@@ -150,3 +151,19 @@ def test_every_finding_of_a_sites_baseline_lands_in_a_count(tenant, web_server):
         {name: len(each) for name, each in diff.items()} == counts == {name: after["baseline"][name] for name in diff}
     )
     assert fates(tenant, after)["/member"] == "url incomplete"
+
+
+def test_an_issue_group_is_what_one_edit_fixes(tenant, web_server):
+    def photo(name):
+        return f'<img class="img-fluid" src="/{name}.png" width="90" height="90">'
+
+    footer = f"</main><footer>{photo('logo')}</footer><main>"
+    server = web_server({"/": page(photo("a") + footer, ["/b", "/1.pdf", "/2.pdf"]), "/b": page(photo("b") + footer)})
+    server.routes |= {"/1.pdf": pdf(), "/2.pdf": pdf()}
+    scan = tenant.scan(site(server, include_documents=True), **QUICK)
+    groups = tenant.all(scan["links"]["issue_groups"])
+    pictures = [(each["page_count"], each["in_template"]) for each in groups if each["rule_id"] == "web.image-alt"]
+    assert pictures == [(2, True), (1, False), (1, False)] and groups[2]["rule_id"] == "web.image-alt"
+    assert [each["page_count"] for each in groups if each["rule_id"] == "pdf.title"] == [1, 1]
+    report = lxml.html.fromstring(tenant.get(scan["links"]["report_html"]).content)
+    assert report.xpath("//*[@id='documents']//h3//text()") == [f"{server.url}/1.pdf", f"{server.url}/2.pdf"]

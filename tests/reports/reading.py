@@ -1,5 +1,6 @@
 """Reads each format back with a parser other than the one that wrote it."""
 
+import csv
 import io
 import json
 import zipfile
@@ -8,6 +9,7 @@ import lxml.html
 import openpyxl
 import yaml
 from lxml import etree
+from markdown_it import MarkdownIt
 
 
 def sheets(data):
@@ -37,6 +39,10 @@ def text_of(name, data):
     """All that a reader of the format gets to see."""
     if name == "html":
         return page(data).text_content()
+    if name == "csv":
+        return "\n".join(cell for row in csv.reader(io.StringIO(data.decode("utf-8-sig"))) for cell in row)
+    if name == "markdown":
+        return page(MarkdownIt().enable("table").render(data.decode()).encode()).text_content().replace("\u200b", "")
     if name == "junit":
         return "\n".join(etree.fromstring(data).xpath("//@* | //text()"))
     if name == "data":

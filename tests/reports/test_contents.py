@@ -1,5 +1,6 @@
 """What the workbook, SARIF and JUnit say of one target and of several."""
 
+import csv
 import io
 import json
 from dataclasses import replace
@@ -10,9 +11,9 @@ from lxml import etree
 
 from preflight.assessment.records import AppliedSuppression
 from preflight.engines.contract import Check
-from preflight.reports import xlsx_report
+from preflight.reports import sarif_report, xlsx_report
 from tests.reports.reading import page, records, sheets, text_of
-from tests.reports.samples import example, incomplete, observed, refused, rendered, report_of, with_findings
+from tests.reports.samples import example, incomplete, observed, refused, rendered, report_of, site, with_findings
 
 
 def sarif_run(*reports):
@@ -80,8 +81,8 @@ def test_sarif_gives_file_line_and_standing_of_each_finding():
         "region": {"startLine": 1, "snippet": {"text": '<p id="n0">'}},
     }
     assert first["baselineState"] == "unchanged"
-    assert first["partialFingerprints"] == {"preflight/v1": report.findings[0].fingerprint}
-    assert second["suppressions"] == [{"kind": "external", "justification": "Replaced in May."}]
+    assert first["partialFingerprints"]["preflight/v1"] == report.findings[0].fingerprint
+    assert second["partialFingerprints"]["preflight/v1"] == report.findings[2].fingerprint
     assert (first["kind"], last["kind"], last["level"]) == ("fail", "review", "none")
     assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == [first["ruleId"]]
     assert run["invocations"][0]["executionSuccessful"]
@@ -92,7 +93,7 @@ def test_sarif_gives_file_line_and_standing_of_each_finding():
     [
         ("/srv/ä b.pdf", "file:///srv/%C3%A4%20b.pdf"),
         ("a:b.pdf", "a%3Ab.pdf"),
-        ("http://[::1]:80/a b?q=[1]#/cart", "http://[::1]:80/a%20b?q=%5B1%5D#/cart"),
+        ("http://[::1]:80/a b?q=[1]#/cart", "%3A%3A1/a%20b%3Fq%3D%5B1%5D%23/cart"),
     ],
 )
 def test_sarif_makes_a_uri_of_any_target(target, uri):
@@ -128,3 +129,23 @@ def test_a_report_says_which_rules_did_not_run_and_which_took_a_sample(name):
     text = text_of(name, rendered(name, report_of("x", "html", result)))
     for expected in ("It tried 40 of 90 controls.", "Did not run. Too deep.", sampled, skipped):
         assert expected in text
+
+
+def test_sarif_keeps_to_what_github_takes(monkeypatch):
+    monkeypatch.setattr(sarif_report, "MAX_RESULTS", 12)
+    run = sarif_run(site(4), with_findings(5, "a.html"), with_findings(5, "b.html"))
+    places = [each["physicalLocation"] for result in run["results"] for each in result["locations"]]
+    assert all(":" not in each["artifactLocation"]["uri"] and each["region"]["startLine"] for each in places)
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in run["results"]}) == 12
+    assert "none" not in {result["level"] for result in run["results"]}
+    assert "least severe results are left out" in str(run["invocations"])
+
+
+def test_markdown_fits_a_comment_and_csv_holds_every_finding_as_text():
+    report = with_findings(3000)
+    report.findings[0].message = "=cmd() | <img src=x> @everyone [a](https://example.org)"
+    markdown = rendered("markdown", report)
+    assert len(markdown) < 65_536 and report.findings[0].message in text_of("markdown", markdown)
+    assert b"@everyone" not in markdown
+    rows = list(csv.DictReader(io.StringIO(rendered("csv", report, refused()).decode("utf-8-sig"))))
+    assert (len(rows), rows[0]["message"][:2], rows[-1]["outcome"]) == (3001, "'=", "not_scanned")

@@ -56,7 +56,7 @@ CASES = {
 
 
 def test_a_scan_seals_the_formats_that_fit_it():
-    common = ["json", "html", "xlsx", "sarif", "junit"]
+    common = ["json", "html", "xlsx", "sarif", "junit", "markdown", "csv"]
     assert formats_of(["wcag-2.2-aa@1.0.0"], site=False) == common
     assert formats_of(SECTION_508.profile_ids, site=True) == [*common, "acr", "openacr", "data"]
 
@@ -86,7 +86,7 @@ for name in (*formats.COMBINED, "data"):
         return subprocess.check_output(command, input=b"".join(lines), env=environment, cwd=ROOT).splitlines()
 
     first = digests("1", "UTC0")
-    assert len(first) == 20
+    assert len(first) == 26
     assert first == digests("2", "NZST-12")
     assert rendered("html", read_json(lines[0])) == rendered("html", reports[0])
 
@@ -134,7 +134,8 @@ def test_users_text_stays_text(name, others):
 @given(st.text(st.characters(exclude_categories=()), min_size=1))
 def test_any_text_leaves_every_format_readable(text):
     for name in COMBINED:
-        assert DISCLAIMER in text_of(name, rendered(name, saying(text)))
+        # A CSV holds rows and nothing else.
+        assert ("fingerprint" if name == "csv" else DISCLAIMER) in text_of(name, rendered(name, saying(text)))
 
 
 @pytest.mark.parametrize("case", CASES)

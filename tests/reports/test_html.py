@@ -161,11 +161,11 @@ def test_all_findings_can_be_read_without_the_script(show):
     assert not tab.get_by_label("Search").is_visible()
 
 
-def test_print_unfolds_the_report_and_says_what_it_leaves_out(show):
+def test_print_unfolds_the_report_and_leaves_nothing_out(show):
     printed = pypdfium2.PdfDocument(show(with_findings(40, kinds=2)).pdf())
     text = " ".join(sheet.get_textpage().get_text_range() for sheet in printed)
     assert "fault number 1." in text
-    assert text.count("Showing 10 of 20.") == 2
+    assert ("fault number 39." in text, "Showing" in text) == (True, False)
     assert "Non-text Content" in text
 
 
@@ -206,3 +206,47 @@ def test_code_in_a_message_is_marked_and_stays_text():
     report.findings[0].message = 'Write `<html lang="en">` & <b>save</b>.'
     (message,) = page(rendered("html", report)).xpath("//p[code='<html lang=\"en\">']")
     assert message.text_content() == 'Write <html lang="en"> & <b>save</b>.'
+
+
+def test_a_folders_search_finds_a_fault_only_where_it_is_and_links_lead_both_ways(show):
+    tab = show(example("faulty.pdf"), example("faulty.docx"), *[with_findings(5, "worse.html")] * 30)
+    shown = tab.locator("#targets h3:visible")
+    for words, name in (("pdf.figure-alt", "faulty.pdf"), ("Document does not state its language", "faulty.docx")):
+        tab.get_by_label("Search").fill(words)
+        expect(shown.filter(has_text=name)).to_have_count(1)
+        expect(shown.filter(has_text="worse")).to_have_count(0)
+    tab.get_by_label("Search").fill("2.4.2")
+    expect(shown.filter(has_text="faulty")).to_have_count(2)
+    tab.get_by_label("Search").fill("worse")
+    tab.evaluate("location.hash = 'fix-docx.image-alt'")
+    fix = tab.locator("[id='fix-docx.image-alt']")
+    fix.get_by_text("Where it occurs").click()
+    fix.get_by_role("link", name="faulty.docx").click()
+    tab.locator("li:target").get_by_role("link", name="How to fix it").first.click()
+    expect(tab.locator("li:target .fix")).to_be_visible()
+
+
+def test_a_sites_search_reaches_its_worst_issues_and_one_page_shows_its_findings(show):
+    report = site(20)
+    tab = show(report)
+    tab.locator("#issues").get_by_label("Search").fill(report.issue_groups.items[0].examples[0].message)
+    expect(tab.locator("#issues .rows > li").first).to_be_visible()
+    tab.locator("#pages").get_by_label("Search").fill("/news/17")
+    tab.locator("#pages h3:visible").click()
+    expect(tab.locator("#pages .findings > li:visible")).to_have_count(6)
+
+
+def test_a_page_picture_can_be_enlarged(show):
+    tab = show(example("faulty.pdf"))
+    picture = tab.locator(".zoom svg").first
+    small = picture.bounding_box()["width"]
+    picture.click()
+    assert picture.bounding_box()["width"] > 4 * small
+
+
+def test_the_headline_explains_a_passed_gate_and_names_what_was_not_checked():
+    lenient = replace(WCAG, gate=replace(WCAG.gate, block_on=("blocker",)))
+    [verdict] = page(rendered("html", with_findings(2, plan=lenient, kinds=1))).find_class("verdict")
+    assert "Passed It blocks only on blocker failures" in verdict.text_content()
+    [verdict] = page(rendered("html", with_findings(0), incomplete("torn.html"))).find_class("verdict")
+    assert "torn.html" in verdict.text_content()

@@ -260,8 +260,7 @@ def stalled(service, tenant, web_server):
 
 def test_a_cancelled_site_has_a_partial_report_and_pays_for_what_it_got(tenant, stalled):
     scan, server = stalled()
-    ok(tenant.post(f"/v1/scans/{scan['id']}/cancel", {"reason": "Enough"}), 202)
-    scan = tenant.wait(scan)
+    scan = ok(tenant.post(f"/v1/scans/{scan['id']}/cancel", {"reason": "Enough"}), 202)
     assert (scan["status"], scan["result"], scan["state_transitions"][-1]["reason"]) == (
         "cancelled",
         "incomplete",

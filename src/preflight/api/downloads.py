@@ -1,8 +1,10 @@
 """Serves bytes that never change, with their validator."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from typing import IO
+from urllib.parse import quote
 
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
@@ -27,13 +29,13 @@ def send_bytes(request: Request, content: bytes, media_type: str, file_name: str
 
 
 def _headers(sha256: str, media_type: str, file_name: str) -> dict[str, str]:
-    """File names are made of ids, never of users' text."""
-    is_html = media_type == "text/html"
+    is_html, plain_name = media_type == "text/html", re.sub(r"[^\w.-]", "_", file_name, flags=re.ASCII)
+    full_name = "" if plain_name == file_name else f"; filename*=UTF-8''{quote(file_name, safe='')}"
     return {
-        "Content-Type": f"{media_type}; charset=utf-8" if is_html else media_type,
+        "Content-Type": f"{media_type}; charset=utf-8" if media_type.startswith("text/") else media_type,
         "ETag": f'"{sha256}"',
         "Cache-Control": "private, no-cache",
-        "Content-Disposition": f'attachment; filename="{file_name}"',
+        "Content-Disposition": f'attachment; filename="{plain_name}"{full_name}',
         "Content-Security-Policy": HTML_POLICY if is_html else "default-src 'none'",
     }
 

@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from preflight.api.call import Call, json_response
 from preflight.platform.errors import Refusal, invalid
+from preflight.tenants.idempotency import is_used, key_reused
 
 MAX_PROBLEMS = 20
 _NOT_JSON = "The body must be a JSON object, sent with `Content-Type: application/json`."
@@ -70,7 +71,10 @@ def _first_problem(request: Request) -> Refusal | None:
     """FastAPI validates before a handler runs, but a stranger is told 401 and nothing else."""
     try:
         call = Call(request)
-        _ = call.identity() if request.method == "POST" else call.actor
+        _ = call.actor
+        # What the key was first used for was valid, so this is another body.
+        if request.method == "POST" and call.fetch(lambda db, _: is_used(db, call.identity())):
+            return key_reused()
     except Refusal as refusal:
         return refusal
     return None

@@ -40,12 +40,15 @@ def evaluate_gate(policy: GatePolicy, counts: GateCounts, *, incomplete: bool, m
     if incomplete and policy.fail_on_incomplete:
         reasons.append(GateReason("incomplete", "Some of it could not be checked.", 1))
     if counts.lowered:
-        which = "1 possible failure was" if counts.lowered == 1 else f"{counts.lowered} possible failures were"
-        message = f"{which} lowered to review, and did not count, because a style sheet was not loaded."
-        reasons.append(GateReason(LOWERED, message, counts.lowered))
+        reasons.append(lowered_reason(counts.lowered))
     if policy.require_manual_checklist_acknowledgement:
         reasons.append(GateReason(ACKNOWLEDGEMENT, "A person must acknowledge the manual checklist.", manual_checks))
-    return _gate(reasons)
+    return _gate(reasons, _why_let_through(policy, counts, incomplete=incomplete))
+
+
+def lowered_reason(count: int) -> GateReason:
+    which = "1 possible failure was" if count == 1 else f"{count} possible failures were"
+    return GateReason(LOWERED, f"{which} lowered to review, because a style sheet was not loaded.", count)
 
 
 def gate_without_result(policy: GatePolicy | None) -> Gate | None:
@@ -55,10 +58,24 @@ def gate_without_result(policy: GatePolicy | None) -> Gate | None:
 
 
 def acknowledged(gate: Gate) -> Gate:
-    return _gate([reason for reason in gate.reasons if reason.code != ACKNOWLEDGEMENT])
+    return _gate([reason for reason in gate.reasons if reason.code != ACKNOWLEDGEMENT], gate.note)
 
 
-def _gate(reasons: list[GateReason]) -> Gate:
+def _why_let_through(policy: GatePolicy, counts: GateCounts, *, incomplete: bool) -> str | None:
+    notes = ["It is set to let an incomplete scan through."] * incomplete
+    if counts.failures and not policy.block_on:
+        notes.append("It is set to block on no severity.")
+    elif any(counts.failures[each] for each in policy.block_on):
+        notes.append("It blocks only on new failures, and none that it would block on is new.")
+    elif counts.failures:
+        *first, last = policy.block_on
+        notes.append(f"It blocks only on {', '.join(first)}{' or ' * bool(first)}{last} failures, and there are none.")
+    return " ".join(notes) or None
+
+
+def _gate(reasons: list[GateReason], note: str | None) -> Gate:
     """Lowered findings are told, and never block."""
     codes = {reason.code for reason in reasons} - {LOWERED}
-    return Gate("failed" if codes - {ACKNOWLEDGEMENT} else "pending_acknowledgement" if codes else "passed", reasons)
+    if codes - {ACKNOWLEDGEMENT}:
+        return Gate("failed", reasons)
+    return Gate("pending_acknowledgement" if codes else "passed", reasons, note)

@@ -15,8 +15,9 @@ from preflight.engines.contract import Check, EngineResult, Limitation, Location
 from preflight.engines.registry import rules_of
 from preflight.platform.ids import new_id
 from preflight.platform.serial import well_formed
+from preflight.repair.fixers import remedy_of
 from preflight.standards.kinds import KINDS
-from preflight.standards.rules import SEVERITIES, AssetType, References, Rule
+from preflight.standards.rules import SEVERITIES, AssetType, References
 
 _STANDARDS = [standard.name for standard in fields(References)]
 _LOCATION = [member.name for member in fields(Location)]
@@ -28,6 +29,7 @@ _NO_ANSWER = Check("error", "The engine did not report on this rule.")
 class Normalizer:
     def __init__(self, plan: Plan, asset_type: AssetType) -> None:
         self._plan = plan
+        self._is_document = KINDS[asset_type].is_document
         self._rules = rules_of(KINDS[asset_type].engine)
         self._requested = plan.request(asset_type).rule_ids
         self._served = _requirements_by_rule(plan.profile_ids, asset_type)
@@ -47,11 +49,7 @@ class Normalizer:
         for seen in result.observations:
             if seen.rule_id in self._requested and (requirements := self._requirements(seen)):
                 twins[seen.rule_id, seen.identity] += 1
-                fingerprint = _digest(seen.rule_id, scope, seen.identity, str(twins[seen.rule_id, seen.identity]))
-                finding = self._finding(seen, self._rules[seen.rule_id], fingerprint, requirements)
-                family = _digest(seen.rule_id, scope, seen.steady_identity or seen.identity)
-                finding.likeness = likeness_of(family, seen.surroundings)
-                findings.append(finding)
+                findings.append(self._finding(seen, scope, twins[seen.rule_id, seen.identity], requirements))
         return sorted(findings, key=worst_first)
 
     def _requirements(self, seen: Observation) -> list[RequirementRef]:
@@ -62,13 +60,14 @@ class Normalizer:
         cited = {f"{standard}:{each}" for standard in _STANDARDS for each in getattr(seen.references, standard)}
         return [requirement for requirement, keys in served if not keys or not cited.isdisjoint(keys)]
 
-    def _finding(self, seen: Observation, rule: Rule, fingerprint: str, requirements: list[RequirementRef]) -> Finding:
+    def _finding(self, seen: Observation, scope: str, twin: int, requirements: list[RequirementRef]) -> Finding:
+        rule = self._rules[seen.rule_id]
         outcome = seen.outcome if rule.automation == "automated" else "needs_review"
         references = seen.references or rule.references
         return Finding(
             id=new_id("fnd"),
             rule_id=rule.id,
-            fingerprint=fingerprint,
+            fingerprint=_digest(rule.id, scope, seen.identity, str(twin)),
             outcome=outcome,
             automation="automated" if outcome == "failed" else "assisted",
             severity=self._plan.setting(rule.id).severity or seen.severity or rule.severity,
@@ -79,8 +78,12 @@ class Normalizer:
             location=self._place(seen.location),
             repair=rule.repair if self._plan.include_repair_plan else None,
             occurrences=seen.occurrences,
-            component=_digest(rule.id, outcome, seen.component or seen.identity)[:24],
+            # No edit reaches two documents.
+            component=_digest(rule.id, outcome, scope if self._is_document else seen.component or seen.identity)[:24],
+            likeness=likeness_of(_digest(rule.id, scope, seen.steady_identity or seen.identity), seen.surroundings),
             lowered=seen.lowered,
+            in_template=seen.in_template,
+            fixable=remedy.how if (remedy := remedy_of(rule.id)) and remedy.how != "none" else None,
         )
 
     def _place(self, location: Location) -> Place:

@@ -99,5 +99,7 @@ def _misfit(parameter: Parameter, value: ParameterValue) -> str | None:
         lowest = -(2**53) + 1 if parameter.minimum is None else parameter.minimum
         highest = 2**53 - 1 if parameter.maximum is None else parameter.maximum
         if not lowest <= value <= highest:
-            return f"from {lowest} to {highest}"
+            if parameter.minimum is not None and parameter.maximum is not None:
+                return f"from {lowest} to {highest}"
+            return f"at least {lowest}" if parameter.minimum is not None and value < lowest else "a smaller number"
     return None

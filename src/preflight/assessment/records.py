@@ -81,7 +81,7 @@ class Finding:
     repair: Repair | None
     # How many like places it stands for.
     occurrences: int
-    # The same for one fault of one repeated component, on whichever page.
+    # The same for all that one edit fixes, on whichever page. In a document, for all findings of one rule.
     component: str
     baseline_state: BaselineState = "not_compared"
     suppression: AppliedSuppression | None = None
@@ -92,6 +92,10 @@ class Finding:
     grown_from: int | None = None
     # It would be a failure, but a style sheet that could change it was not loaded.
     lowered: bool = False
+    # It lies in a part of the page that a site's pages share, or comes from a shared style.
+    in_template: bool = False
+    # `preflight fix` can make the change, or needs an answer to a question first.
+    fixable: Literal["fix", "question"] | None = None
 
     @property
     def counts_as_failure(self) -> bool:
@@ -179,6 +183,8 @@ class GateReason:
 class Gate:
     status: Literal["passed", "failed", "pending_acknowledgement"]
     reasons: list[GateReason]
+    # Why it did not fail, although there are failures or the scan is incomplete.
+    note: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,6 @@ from contextlib import closing
 from typing import Literal
 
 from preflight.engines.runner import Engines
-from preflight.engines.web.browser import find_browser
 from preflight.platform.clamd import admits_its_limits
 from preflight.platform.errors import Outage, SetupError
 from preflight.platform.failures import ScanFailure
@@ -26,21 +25,22 @@ def diagnose() -> Iterator[Diagnosis]:
     settings = load_settings()
     configure_logs("error")
     with closing(Engines(browser=settings.browser)) as engines:
-        yield "browser", *_browser(settings, engines)
+        yield "browser", *_browser(engines)
         yield "sandbox", *_sandbox(engines)
     yield from _stored_data(settings)
     yield "scanner", *_scanner(settings)
 
 
-def _browser(settings: Settings, engines: Engines) -> tuple[State, str]:
+def _browser(engines: Engines) -> tuple[State, str]:
     try:
-        sandboxed = engines.web.is_sandboxed()
+        with engines.web.borrow_browser() as browser:
+            sandboxed, executable = browser.sandboxed, browser.executable
     except ScanFailure as failure:
         return "missing", f"Documents can be scanned, and web pages cannot. {failure.message}"
     if sandboxed:
-        return "ok", f"{find_browser(settings.browser)}, with its sandbox."
+        return "ok", f"{executable}, with its sandbox."
     remedy = "As root it has none: run as another user." if os.geteuid() == 0 else "Allow unprivileged user namespaces."
-    return "warning", f"{find_browser(settings.browser)} runs without its sandbox. {remedy}"
+    return "warning", f"{executable} runs without its sandbox. {remedy}"
 
 
 def _sandbox(engines: Engines) -> tuple[State, str]:

@@ -13,6 +13,7 @@ import uvicorn
 from sqlalchemy import select
 
 from preflight.api.app import create_app
+from preflight.api.connections import TimedProtocol
 from preflight.cli.terminal import UsageError
 from preflight.console.app import mount_console
 from preflight.engines.web.browser import INSTALL_ADVICE, find_browser
@@ -41,6 +42,7 @@ def run_server(host: str, port: int, *, with_worker: bool) -> None:
         access_log=False,
         lifespan="off",
         ws="none",
+        http=TimedProtocol,
         server_header=False,
         timeout_keep_alive=75,
         timeout_graceful_shutdown=REQUEST_DRAIN_SECONDS,

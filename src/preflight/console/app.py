@@ -1,8 +1,11 @@
 """Adds the console to the API's application, and takes each request from its headers to its answer."""
 
+import re
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from importlib import import_module
 from pkgutil import iter_modules
+from urllib.parse import urlsplit
 
 import structlog
 from fastapi import FastAPI, Request, Response
@@ -56,7 +59,6 @@ def _endpoint(route: Route, engines: Engines) -> Callable[[Request], Awaitable[R
             if route.method == "POST":
                 sent = await _read_form(request, route.max_bytes)
                 visit.form = Form(sent)
-                visit.cookies.require_own_form(visit.form.text("csrf"))
             response = await run_in_threadpool(_answer, route, visit)
         except Refusal as refusal:
             response = await run_in_threadpool(_refuse, visit, refusal)
@@ -95,6 +97,18 @@ def _require_storable(*texts: str) -> None:
 
 
 def _answer(route: Route, visit: Visit) -> Response:
+    if route.method == "POST":
+        try:
+            visit.cookies.require_own_form(visit.form.text("csrf"))
+        except Refusal as stale:
+            # After a new sign-in in another tab. The browser vouches that the form is ours, so nothing typed is lost.
+            if (
+                not (route.form_page and visit.request.headers.get("sec-fetch-site") == "same-origin")
+                or visit.wants_json
+            ):
+                raise
+            visit.problem = Refusal(403, stale.code, "This page was out of date, so nothing was saved. Send it again.")
+            return route.form_page(visit)
     try:
         return route.handler(visit)
     except (Refusal, ValidationError) as error:
@@ -112,8 +126,21 @@ def _refuse(visit: Visit, refusal: Refusal) -> Response:
     if refusal.status == 401:
         if visit.request.method == "GET":
             return visit.go(visit.url("sign_in_form", back=visit.here))
-        return visit.go(visit.url("sign_in_form"), "Your session had ended, so nothing was changed.")
+        came_from = urlsplit(visit.request.headers.get("referer", ""))._replace(scheme="", netloc="").geturl()
+        back = _page_of_form(came_from)
+        return visit.go(visit.url("sign_in_form", back=back), "Your session had ended, so nothing was changed.")
     return visit.show("problem.html")
+
+
+def _page_of_form(address: str) -> str | None:
+    """The page to return to after signing in. A form that was refused once stands at its action's address."""
+    for route in ROUTES.values():
+        if found := re.fullmatch(re.sub(r"{(\w+)}", r"(?P<\1>[\\w-]+)", route.path), address.partition("?")[0]):
+            if route.method == "GET":
+                return address
+            if route.form_page:
+                return ROUTES[route.form_page.__name__].path.format_map(defaultdict(str, found.groupdict()))
+    return None
 
 
 def _no_such_page(_visit: Visit) -> Response:

@@ -31,6 +31,11 @@ class Cookies:
         self._prefix = "__Host-preflight_" if secure else "preflight_"
         self._changes: dict[str, tuple[str, int]] = {}
         self.token = request.cookies.get(self._prefix + "session", "")
+        self.project_id = request.cookies.get(self._prefix + "project")
+
+    def keep_project(self, project_id: str) -> None:
+        if project_id != self.project_id:
+            self._changes["project"] = project_id, int(SESSION_LIFETIME.total_seconds())
 
     def keep_token(self, token: str) -> None:
         self.token = token

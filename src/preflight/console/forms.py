@@ -18,8 +18,10 @@ _LABELS = {
     "profiles": "Standards",
     "max_major_new": "Most new major failures",
     "entity_population": "Population",
+    "document_origins": "Other sites",
     "url_pattern": "Addresses",
 }
+_LARGEST_WORTH_SAYING = 10**9
 _PROBLEMS = {
     "string_too_short": "this cannot be empty",
     "too_short": "choose at least one",
@@ -73,6 +75,15 @@ class Form:
         names = [part for part in first["loc"] if isinstance(part, str)]
         field = next((name for name in reversed(names) if name in self), None)
         problem = _PROBLEMS.get(first["type"]) or first["msg"].removeprefix("Value error, ").rstrip(".")
+        limits = first.get("ctx", {})
+        if "le" in limits:
+            problem = (
+                "this number is too large" if limits["le"] > _LARGEST_WORTH_SAYING else f"give at most {limits['le']:,}"
+            )
+        elif "ge" in limits:
+            problem = f"give at least {limits['ge']:,}"
+        elif first["type"] == "string_too_long":
+            problem = f"write at most {limits['max_length']:,} characters"
         subject = field or (names[-1] if names else "form")
         return invalid(f"{_label(subject)}: {problem[:1].lower()}{problem[1:]}.", field=field)
 

@@ -1,6 +1,8 @@
 """Turns the form for a new scan into the request that the API would be sent."""
 
+import hashlib
 import re
+from html import unescape
 from typing import Any
 
 from preflight.console.forms import Form
@@ -10,15 +12,24 @@ from preflight.console.wording import QUESTIONS
 from preflight.platform.errors import Refusal, invalid
 from preflight.policy.registry import resolve_profiles
 from preflight.reports.model import ScanRecord
+from preflight.reports.text import printable
 from preflight.scans.admission import create_scan
 from preflight.scans.comparing import key_apart_from_site, last_result_for
 from preflight.scans.inputs import CreateScan
+from preflight.scans.reading import get_scan
+from preflight.scans.tables import Scan
+from preflight.standards.kinds import KINDS
 from preflight.standards.legal import LegalContextError, check_context
 from preflight.standards.legal_context import LegalContext
 from preflight.standards.rules import AssetType
 
 WAIT_MS = 30_000
 _DECLARATIONS = QUESTIONS | {"entity_population": "Population served", "service_category": "Kind of service"}
+
+
+def earlier_scan(visit: Visit) -> Scan | None:
+    """The one that is being repeated."""
+    return visit.fetch(get_scan, visit.query["again"]) if visit.query.get("again") else None
 
 
 def request_from(visit: Visit, asset: dict[str, Any]) -> CreateScan:
@@ -29,7 +40,7 @@ def request_from(visit: Visit, asset: dict[str, Any]) -> CreateScan:
             "project_id": visit.actor.project_id,
             "environment": form.text("environment") or "production",
             "asset": asset,
-            "asset_key": form.text("asset_key") or None,
+            "asset_key": form.text("asset_key") or _name_of_pasted(asset.get("html")),
             "profiles": profiles,
             "rule_pack_id": form.text("rule_pack_id") or None,
             "options": {
@@ -46,14 +57,30 @@ def request_from(visit: Visit, asset: dict[str, Any]) -> CreateScan:
 def start(visit: Visit, request: CreateScan, file_type: AssetType | None = None) -> ScanRecord:
     """Against the last result of the same thing, where there is one."""
     if file_type:
+        if (earlier := earlier_scan(visit)) and earlier.record.asset_type != file_type:
+            was, now = (KINDS[each].title for each in (earlier.record.asset_type, file_type))
+            raise invalid(
+                f"This file is of another kind ({now}) than the one it would replace ({was}). Start a new scan for it."
+            )
         # PDF/UA, chosen for a mixed lot of files, is for the PDFs among them.
         chosen = resolve_profiles(visit.runtime.settings, request.profiles)
         if not (fitting := [profile.id for profile in chosen if file_type in profile.asset_types]):
-            raise Refusal(422, "profile_not_supported", "The chosen standards are for PDFs only. Add WCAG.")
+            raise Refusal(
+                422, "profile_not_supported", "The chosen standards do not cover this kind of file. Add WCAG."
+            )
         request = request.model_copy(update={"profiles": fitting})
     request = request.model_copy(update={"asset_key": visit.fetch(key_apart_from_site, request)})
     options = request.options.model_copy(update={"compare_to_baseline": visit.change(last_result_for, request)})
     return visit.change(create_scan, request.model_copy(update={"options": options}))
+
+
+def _name_of_pasted(html: str | None) -> str | None:
+    """By its content, so that two different pages are never compared, and share no suppression."""
+    if not html:
+        return None
+    title = re.search(r"<title[^<>]*>([^<]{1,200})<", html, re.IGNORECASE)
+    words = " ".join(printable(unescape(title[1])).split())[:60] if title else ""
+    return f"{words or 'Pasted HTML'} ({hashlib.sha256(html.encode()).hexdigest()[:8]})"
 
 
 def web_asset(form: Form, kind: str) -> dict[str, Any]:
@@ -69,7 +96,7 @@ def web_asset(form: Form, kind: str) -> dict[str, Any]:
         "cookies": _pairs([each for line in form.lines("cookies") for each in line.split(";") if each], "=", "cookies"),
     }
     if kind == "site":
-        asset |= {name: form.lines(name) for name in ("include", "exclude")}
+        asset |= {name: form.lines(name) for name in ("include", "exclude", "document_origins")}
         asset |= {name: form.ticked(name) for name in ("include_documents", "follow_links")}
         if (most := form.number("max_pages")) is not None:
             asset["max_pages"] = most

@@ -41,7 +41,7 @@ class Visit:
         self.form = Form()
         self.problem: Refusal | None = None
         self.signed_in: Member | None = None
-        # The one in the path. Elsewhere, an organization's only project stays in the menu.
+        # The one in the path. Elsewhere, the last one that was opened stays in the menu.
         self.project: Project | None = None
 
     def admit(self, audience: Audience) -> None:
@@ -56,8 +56,12 @@ class Visit:
                 if project.organization_id != member.organization_id:
                     raise not_found("project")
                 self.project = project
-            elif len(projects := list_projects(db, member.organization_id)) == 1:
-                self.project = projects[0]
+                self.cookies.keep_project(project.id)
+            else:
+                projects = list_projects(db, member.organization_id)
+                self.project = next(
+                    (each for each in projects if len(projects) == 1 or each.id == self.cookies.project_id), None
+                )
         if audience != "member":
             member.require(audience)
 
@@ -99,7 +103,10 @@ class Visit:
     def names(self, ids: Collection[str]) -> dict[str, str]:
         with self.runtime.read() as db:
             known = names_of(db, self.member.organization_id, ids)
-        return {each: known.get(each, "A former member or key") for each in ids}
+        return {
+            each: known.get(each, "A key of a deleted project" if each.startswith("key_") else "A former member")
+            for each in ids
+        }
 
     def chosen(self, name: str, options: Collection[Choice]) -> Choice | None:
         """A filter in the address. One that is not on offer is no filter."""

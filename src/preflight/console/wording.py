@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from preflight.platform.errors import Refusal
+from preflight.platform.errors import ForeignCursor, Refusal, UnknownId
 from preflight.reports.formats import FormatName
 from preflight.reports.model import PageStatus, ScanRecord
+from preflight.reports.text import readable_url
 from preflight.scans.inventory import AssetRecord
 from preflight.standards.profiles import Profile
 from preflight.tenants.access import Scope
@@ -41,7 +42,7 @@ RETENTIONS: dict[Retention, str] = {"0h": "Only until scanned", "24h": "24 hours
 COMPONENTS: dict[Component, str] = {
     "web_pages": "Web pages",
     "html_documents": "HTML documents",
-    "document_pages": "PDF and Word pages",
+    "document_pages": "Pages of documents",
     "screenshots": "Screenshots",
 }
 PROGRESS = {
@@ -70,6 +71,8 @@ FORMATS: dict[FormatName, tuple[str, str]] = {
     "json": ("JSON report", "The whole result, for programs."),
     "data": ("Site data", "Every page and finding, in a ZIP."),
     "sarif": ("SARIF", "For code scanning tools."),
+    "csv": ("CSV", "Every finding as a row."),
+    "markdown": ("Markdown", "A summary for a pull request or a ticket."),
     "junit": ("JUnit XML", "For build servers."),
 }
 DECISIONS = {"confirm": "Confirmed", "dismiss": "Dismissed"}
@@ -92,11 +95,17 @@ def title_of(problem: Refusal) -> str:
 
 def message_of(problem: Refusal) -> str:
     """The API's advice about keys and cursors means nothing here."""
-    if problem.code == "not_found" and "key's project" in problem.message:
+    if isinstance(problem, UnknownId):
         return "It may have been deleted, or the address may be wrong."
-    if "This cursor" in problem.message:
+    if isinstance(problem, ForeignCursor):
         return "This link to a page of a list was made for someone else. Open the list from the menu."
+    if problem.code == "profile_not_supported" and problem.details:
+        return "One of the chosen standards is not offered here, or does not cover this kind of item. Choose another."
     return problem.message
+
+
+def titles_of_events(events: list[EventType]) -> str:
+    return ", ".join(EVENTS[each] for each in events)
 
 
 def titles_of(profiles: list[Profile]) -> list[tuple[str, str]]:
@@ -104,7 +113,7 @@ def titles_of(profiles: list[Profile]) -> list[tuple[str, str]]:
 
 
 def name_of(scan: ScanRecord | AssetRecord) -> str:
-    return "Pasted HTML" if scan.asset_key == "inline" else scan.asset_key
+    return "Pasted HTML" if scan.asset_key == "inline" else readable_url(scan.asset_key)
 
 
 def action_of(action: str) -> str:

@@ -68,7 +68,7 @@ class Observation:
     # elsewhere, generated ids and class names, another host, and saving again. Twins may share one.
     identity: str
     location: Location = Location()
-    # Names the repeated component, so that a site's pages share an issue group. Defaults to `identity`.
+    # Names what one edit would fix, so that a site's pages share an issue group. Defaults to `identity`.
     component: str | None = None
     # How many like places this observation stands for.
     occurrences: int = 1
@@ -84,6 +84,8 @@ class Observation:
     steady_identity: str | None = None
     # It would be a failure, but a style sheet that could change it was not loaded.
     lowered: bool = False
+    # It lies in a part of the page that a site's pages share, such as the footer, or comes from a shared style.
+    in_template: bool = False
 
 
 @dataclass(frozen=True, slots=True)

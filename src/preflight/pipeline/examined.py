@@ -25,5 +25,10 @@ class Examined:
         return self.results[""].fetched if self.asset_type == "url" else None
 
     @property
+    def content_digest(self) -> str:
+        """A page's is of what it showed, since its source may hold tokens, or be the same shell for every view."""
+        return (self.fetched.content_digest if self.fetched else None) or self.sha256
+
+    @property
     def layouts(self) -> list[PageLayout]:
         return self.results[""].layouts if "" in self.results else []

@@ -11,6 +11,8 @@ from preflight.platform.errors import SetupError
 from preflight.platform.settings import Settings
 
 DATABASE_FILE = "preflight.db"
+# The first with RETURNING.
+OLDEST_SQLITE = (3, 35)
 BUSY_TIMEOUT = "busy_timeout=30000"
 SQLITE_PRAGMAS = (
     BUSY_TIMEOUT,
@@ -44,9 +46,15 @@ def open_engine(url: URL) -> Engine:
     # Errors are logged, and parameters hold users' text.
     options: dict[str, Any] = {"hide_parameters": True, "pool_timeout": 20, "pool_use_lifo": True}
     if url.get_backend_name() == "postgresql":
-        # The idle limit frees the locks of a worker that froze inside a transaction.
-        connection = {"connect_timeout": 3, "options": "-c idle_in_transaction_session_timeout=30000"}
-        return create_engine(url, pool_size=6, max_overflow=10, pool_pre_ping=True, connect_args=connection, **options)
+        url = url.update_query_dict({} if "connect_timeout" in url.query else {"connect_timeout": "3"})
+        engine = create_engine(url, pool_size=6, max_overflow=10, pool_pre_ping=True, **options)
+        event.listen(engine, "connect", _configure_postgresql)
+        return engine
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise SetupError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and {'.'.join(map(str, OLDEST_SQLITE))} or later is "
+            "needed. Use a newer Python or system, or set PREFLIGHT_DATABASE_URL to a PostgreSQL database."
+        )
     Path(url.database or "").touch(mode=0o600)
     # DBOS shares the engine, and counts on the driver to begin its transactions this way.
     engine = create_engine(url, pool_size=16, max_overflow=-1, connect_args={"isolation_level": "IMMEDIATE"}, **options)
@@ -61,6 +69,16 @@ def may_pass(error: DBAPIError) -> bool:
     # Class 54 is a statement that exceeds one of PostgreSQL's fixed limits.
     exceeds_limit = (getattr(error.orig, "sqlstate", None) or "").startswith("54")
     return error.connection_invalidated or (isinstance(error, OperationalError | InterfaceError) and not exceeds_limit)
+
+
+def _configure_postgresql(connection: Any, _record: object) -> None:
+    """The idle limit frees the locks of a worker that froze inside a transaction. An operator's own limit stands.
+
+    It is set by a statement, since PgBouncer refuses it as a startup option.
+    """
+    name = "idle_in_transaction_session_timeout"
+    connection.execute("SELECT set_config(%s, '30s', false) WHERE current_setting(%s) = '0'", (name, name))
+    connection.commit()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

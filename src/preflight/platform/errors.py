@@ -22,12 +22,20 @@ class Outage(Refusal):
         super().__init__(503, code, message, retry_after=5)
 
 
+class UnknownId(Refusal):
+    """Its advice is for a caller of the API, so the console words it in its own way."""
+
+
+class ForeignCursor(Refusal):
+    """Likewise."""
+
+
 class SetupError(Exception):
     """A setting or the data directory is wrong. The message is for the operator."""
 
 
 def not_found(kind: str) -> Refusal:
-    return Refusal(404, "not_found", f"No such {kind}. Check the id, and that it belongs to this key's project.")
+    return UnknownId(404, "not_found", f"No such {kind}. Check the id, and that it belongs to this key's project.")
 
 
 def forbidden(message: str) -> Refusal:

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from sqlalchemy import Select, SQLColumnExpression, tuple_
 
 from preflight.platform import serial
-from preflight.platform.errors import invalid
+from preflight.platform.errors import ForeignCursor
 from preflight.platform.runtime import Db
 from preflight.platform.vault import Vault
 
@@ -65,7 +65,9 @@ def read_cursor(vault: Vault, context: str, cursor: str) -> Position:
         raw = b""
     payload = raw[_TAG_BYTES:]
     if not hmac.compare_digest(raw[:_TAG_BYTES], _tag(vault, context, payload)):
-        raise invalid("This cursor belongs to another key, list or filter. Start again with no cursor.")
+        raise ForeignCursor(
+            422, "invalid_request", "This cursor belongs to another key, list or filter. Start again with no cursor."
+        )
     return serial.decode(payload, Position)
 
 

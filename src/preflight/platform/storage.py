@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -21,6 +21,8 @@ from preflight.platform.settings import Settings
 
 log = structlog.get_logger()
 MEBIBYTE = 1 << 20
+S3_SILENCE = timedelta(seconds=60)
+_NO_BUCKET = "NoSuchBucket"
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +88,7 @@ class Store:
     def open(self, blob: Blob) -> IO[bytes]:
         """A copy that is known to match the digest. The caller closes it."""
         copy, digest = self.scratch_file(), hashlib.sha256()
-        with _as_outage(), suppress(FileNotFoundError):
+        with _as_outage(), _if_present():
             for chunk in self._store.get(blob.key).stream(min_chunk_size=MEBIBYTE):
                 digest.update(chunk)
                 copy.write(chunk)
@@ -109,7 +111,7 @@ class Store:
                     yield entry["path"], entry["last_modified"]
 
     def delete(self, key: str) -> None:
-        with _as_outage(), suppress(FileNotFoundError):
+        with _as_outage(), _if_present():
             self._store.delete(key)
 
     def delete_folder(self, folder: str) -> None:
@@ -128,7 +130,13 @@ def _open_s3(url: str) -> S3Store:
     backoff: Any = {"init_backoff": timedelta(seconds=0.1), "max_backoff": timedelta(seconds=1), "base": 2}
     return S3Store.from_url(
         url,
-        client_options={"allow_http": endpoint.startswith("http://"), "connect_timeout": timedelta(seconds=3)},
+        client_options={
+            "allow_http": endpoint.startswith("http://"),
+            "connect_timeout": timedelta(seconds=3),
+            # `timeout` covers a whole body, which may be gigabytes on a slow line. Only silence is a fault.
+            "timeout": timedelta(days=1),
+            "read_timeout": S3_SILENCE,
+        },
         retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10), "backoff": backoff},
     )
 
@@ -148,6 +156,16 @@ def _flush(path: Path) -> None:
             os.close(descriptor)
 
 
+@contextmanager
+def _if_present() -> Iterator[None]:
+    """S3 answers 404 for a missing bucket too, which says nothing about the blob."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        if _NO_BUCKET in str(error):
+            raise
+
+
 def _disk_full() -> Outage:
     return Outage("storage_unavailable", "The service's disk is full. Try again once the operator has made room.")
 
@@ -160,4 +178,7 @@ def _as_outage() -> Iterator[None]:
         log.warning("storage_unavailable", cause=str(error).splitlines()[0][:300])
         if "No space left" in str(error):
             raise _disk_full() from error
+        if _NO_BUCKET in str(error):
+            message = "The file store's bucket does not exist. Ask the operator to check PREFLIGHT_STORAGE_URL."
+            raise Outage("storage_unavailable", message) from error
         raise Outage("storage_unavailable", "The file store cannot be reached. Try again shortly.") from error

@@ -7,7 +7,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement, select, true
 
 from preflight.assessment.plan import RuleSetting
-from preflight.assessment.suppressions import Suppression, Suppressor
+from preflight.assessment.suppressions import Match, Suppression, Suppressor
 from preflight.platform import clock, serial
 from preflight.platform.errors import forbidden, invalid
 from preflight.platform.ids import new_id
@@ -86,6 +86,11 @@ def list_suppressions(
     actor.require_listing("rule-packs:read", project_id)
     query = select(SuppressionRow).where(SuppressionRow.project_id == project_id, _in_state(state))
     return paginate(db, query, (SuppressionRow.id,), page, _present, descending=True)
+
+
+def is_suppressed_already(db: Db, actor: Actor, match: Match) -> bool:
+    ours = (SuppressionRow.project_id == actor.project_id, SuppressionRow.live, _in_state("active"))
+    return match in db.scalars(select(SuppressionRow.match).where(*ours)).all()
 
 
 def active_suppressor(db: Db, project_id: str, environment: str, asset_key: str) -> Suppressor:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO
 
 from preflight.reports import wording
-from preflight.reports.conformance import LEVELS, PURPOSE, Answer, answers_of, signature_of
+from preflight.reports.conformance import LEVELS, PURPOSE, Answer, after_review, answers_of, signature_of
 from preflight.reports.model import DISCLAIMER, Report
 from preflight.reports.overview import Overview, overview_of
 from preflight.reports.workbook import Cell, open_book
@@ -39,6 +39,7 @@ def write_acr(report: Report, out: IO[bytes]) -> None:
 
 
 def write_combined(reports: Sequence[Report], out: IO[bytes]) -> None:
+    reports = after_review(reports)
     overview = overview_of(reports)
     with open_book(out, f"Section 508 evidence: {overview.name}", overview.ended_at) as book:
         book.cover("Read me", "Evidence for a Section 508 conformance report").add_facts(_about(overview, reports))

@@ -53,13 +53,18 @@ def causes_of(report: Report) -> list[Cause]:
         ]
     causes: dict[str, Cause] = {}
     for finding in report.findings:
-        if (cause := causes.get(finding.rule_id)) is None:
-            cause = causes[finding.rule_id] = Cause(finding.rule_id, finding.title, finding.severity, finding.repair)
-        cause.requirements.update(dict.fromkeys(finding.requirements))
-        cause.counts[state_of(finding)] += 1
-        cause.findings.append(finding)
+        add_finding(causes, finding)
     planned = [causes.pop(item.rule_id) for item in report.repair_plan or () if item.rule_id in causes]
     return planned + list(causes.values())
+
+
+def add_finding(causes: dict[str, Cause], finding: Finding) -> Cause:
+    if (cause := causes.get(finding.rule_id)) is None:
+        cause = causes[finding.rule_id] = Cause(finding.rule_id, finding.title, finding.severity, finding.repair)
+    cause.requirements.update(dict.fromkeys(finding.requirements))
+    cause.counts[state_of(finding)] += 1
+    cause.findings.append(finding)
+    return cause
 
 
 def causes_with_findings(report: Report) -> list[Cause]:

@@ -1,16 +1,15 @@
 """What the scans and a person's reviews say of each row of a Section 508 conformance report."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from preflight.assessment.records import CoverageItem, RequirementRef
-from preflight.reports.causes import causes_of, merged
+from preflight.reports.causes import Cause, causes_of, merged
 from preflight.reports.formats import SECTION_508
-from preflight.reports.model import Conformance, Report, RequirementVerdict, Review
+from preflight.reports.model import Conformance, Decided, Report, RequirementVerdict, Review
 from preflight.reports.overview import coverage_of
+from preflight.reports.reviewed import decided_among, reviewed
 from preflight.reports.text import counted
 from preflight.reports.wording import COVERAGE, moment, standing_of
 from preflight.standards.kinds import KINDS
@@ -46,7 +45,7 @@ class Answer:
 @dataclass(slots=True)
 class _Notes:
     faults: list[str] = field(default_factory=list)
-    decisions: Counter[str] = field(default_factory=Counter)
+    decided: list[Decided] = field(default_factory=list)
 
 
 def component_of(report: Report) -> Component | None:
@@ -60,7 +59,17 @@ def is_required(row: AcrRow, component: Component) -> bool | None:
 
 
 def signature_of(review: Review) -> str:
-    return f"{review.reviewer or review.created_by}, {moment(review.created_at)}"
+    carried = ", carried over from an earlier scan of the same content" * bool(review.carried_from)
+    return f"{review.reviewer or review.created_by}, {moment(review.created_at)}{carried}"
+
+
+def after_review(reports: Sequence[Report]) -> list[Report]:
+    """With the findings that a reviewer dismissed taken out, and those that they confirmed counted as failures."""
+    after = []
+    for report in reports:
+        decided = decided_among(report.findings, report.reviews)
+        after.append(replace(reviewed(report, decided), decided=decided) if decided else report)
+    return after
 
 
 def answers_of(reports: Sequence[Report]) -> list[Answer]:
@@ -106,24 +115,28 @@ def _caveat_of(reports: Sequence[Report]) -> list[str]:
 
 def _notes_of(reports: Sequence[Report]) -> dict[RequirementRef, _Notes]:
     notes: dict[RequirementRef, _Notes] = {}
-    for cause in merged(cause for report in reports for cause in causes_of(report)):
+    for cause in merged(cause for report in reports for cause in _causes_left(report)):
         for requirement in cause.requirements:
             notes.setdefault(requirement, _Notes()).faults.append(cause.title)
-    for report in reports:
-        decisions = {each.finding_id: each.decision for review in report.reviews for each in review.findings}
-        if decisions:
-            for finding in islice((each for each in report.findings if each.id in decisions), len(decisions)):
-                for requirement in finding.requirements:
-                    notes.setdefault(requirement, _Notes()).decisions[decisions[finding.id]] += 1
+    for each in (each for report in reports for each in report.decided):
+        for requirement in each.finding.requirements:
+            notes.setdefault(requirement, _Notes()).decided.append(each)
     return notes
+
+
+def _causes_left(report: Report) -> list[Cause]:
+    dismissed = {each.finding.id for each in report.decided if not each.confirmed}
+    return causes_of(replace(report, findings=(each for each in report.findings if each.id not in dismissed)))
 
 
 def _evidence(item: CoverageItem, notes: _Notes) -> Iterable[str]:
     if item.finding_count:
-        kind = ", none of them certain" if item.status == "needs_review" else ""
+        kind = ", still to be reviewed" if item.status == "needs_review" else ""
         yield f"{counted(item.finding_count, 'finding')}{kind}."
         if notes.faults:
             yield f"Checks: {'; '.join(dict.fromkeys(notes.faults))}."
+    elif notes.decided:
+        yield "No finding is left after review. Rules test only a part of a criterion."
     elif not item.rule_ids:
         yield "No rule tests this."
     elif item.status == "no_detected_failures":
@@ -132,7 +145,10 @@ def _evidence(item: CoverageItem, notes: _Notes) -> Iterable[str]:
         yield "The rules found nothing to test."
     if item.suppressed_count:
         yield f"Suppressed, and counted here: {item.suppressed_count:,}."
-    if notes.decisions:
-        yield f"A reviewer confirmed {notes.decisions['confirm']:,} and dismissed {notes.decisions['dismiss']:,}."
+    if notes.decided:
+        confirmed = sum(each.confirmed for each in notes.decided)
+        yield f"A reviewer confirmed {confirmed:,} and dismissed {len(notes.decided) - confirmed:,}."
+        said = (("Confirmed" if each.confirmed else "Dismissed", each) for each in notes.decided if each.decision.note)
+        yield from dict.fromkeys(f"{word} ({each.finding.title}): “{each.decision.note}”" for word, each in said)
     if item.rules_not_run:
         yield f"Rules that did not run in full: {', '.join(item.rules_not_run)}."

@@ -7,7 +7,7 @@ from typing import IO, Literal
 
 from preflight.reports.model import Report
 
-FormatName = Literal["json", "html", "xlsx", "acr", "openacr", "sarif", "junit", "data", "evidence"]
+FormatName = Literal["json", "html", "xlsx", "acr", "openacr", "sarif", "junit", "markdown", "csv", "data", "evidence"]
 WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 SECTION_508 = "us-section-508-ict"
 # The HTML report's own policy, which allows its one script and style by digest, narrows this further.
@@ -31,10 +31,12 @@ FORMATS: dict[FormatName, Format] = {
     "openacr": Format("application/yaml", "-openacr.yaml"),
     "sarif": Format("application/sarif+json", ".sarif"),
     "junit": Format("application/xml", "-junit.xml"),
+    "markdown": Format("text/markdown", ".md"),
+    "csv": Format("text/csv", ".csv"),
     "data": Format("application/zip", "-data.zip"),
     "evidence": Format("application/vnd.service.evidence+json", "-evidence.json"),
 }
-COMBINED: tuple[FormatName, ...] = ("html", "xlsx", "acr", "openacr", "sarif", "junit")
+COMBINED: tuple[FormatName, ...] = ("html", "xlsx", "acr", "openacr", "sarif", "junit", "markdown", "csv")
 
 
 def covers_section_508(profile_ids: Iterable[str]) -> bool:
@@ -43,7 +45,7 @@ def covers_section_508(profile_ids: Iterable[str]) -> bool:
 
 def formats_of(profile_ids: Iterable[str], *, site: bool) -> list[FormatName]:
     """What a finished scan seals, besides its evidence."""
-    names: list[FormatName] = ["json", "html", "xlsx", "sarif", "junit"]
+    names: list[FormatName] = ["json", "html", "xlsx", "sarif", "junit", "markdown", "csv"]
     if covers_section_508(profile_ids):
         names += ["acr", "openacr"]
     return [*names, "data"] if site else names

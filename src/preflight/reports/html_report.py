@@ -18,13 +18,15 @@ from preflight.reports.causes import Cause, causes_of, causes_with_findings, kee
 from preflight.reports.drawings import MAX_PAGES, Drawings
 from preflight.reports.model import DISCLAIMER, Report
 from preflight.reports.overview import checklist_of, coverage_of, overview_of, rule_notes
-from preflight.reports.sites import TOP_FIXES, leading_groups, page_lists
-from preflight.reports.text import counted, printable
+from preflight.reports.site_details import site_details
+from preflight.reports.sites import NAMED_IN_HEADLINE, TOP_FIXES, leading_groups, page_lists
+from preflight.reports.text import counted, printable, readable_url
 from preflight.standards.rules import SEVERITIES
 
 MAX_FINDINGS = 10_000
 MAX_GROUPS = 300
 MAX_LISTED_PAGES = 500
+MAX_LISTED_DOCUMENTS = 5000
 # The details of further targets stay inert until they are shown, which keeps thousands of targets quick.
 LIVE_TARGETS = 200
 TEMPLATES = Path(__file__).with_name("templates")
@@ -32,8 +34,12 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def write_html(report: Report, out: IO[bytes]) -> None:
     if report.scan.kind == "site":
-        groups, pages = leading_groups(report, MAX_GROUPS), page_lists(report, MAX_LISTED_PAGES)
-        _render("site.html", [report], causes_of(report), out, leading=groups, pages=pages)
+        leading = leading_groups(report, MAX_GROUPS, pages_only=True)
+        pages = page_lists(report, MAX_LISTED_PAGES, MAX_LISTED_DOCUMENTS)
+        details = site_details(report, leading.groups, [*pages.documents, *pages.riskiest])
+        gaps = [(readable_url(each.url), " ".join(each.gaps) or wording.refusal_of(each)) for each in pages.incomplete]
+        more = {"leading": leading, "pages": pages, "details": details, "named_gaps": gaps}
+        _render("site.html", [report], causes_of(report), out, **more)
         return
     causes, drawings = causes_of(report), Drawings()
     keep_findings(causes, MAX_FINDINGS)
@@ -47,7 +53,13 @@ def write_combined(reports: Sequence[Report], out: IO[bytes]) -> None:
     kept = keep_findings(causes, MAX_FINDINGS)
     for report, found in targets:
         drawings.add(report.layouts, (finding for cause in found for finding in cause.findings))
-    _render("combined.html", reports, merged(causes), out, targets=targets, kept=kept, drawings=drawings)
+    having: dict[str, list[tuple[int, str]]] = {}
+    for number, (report, found) in enumerate(targets, 1):
+        for cause in (each for each in found if each.state != "suppressed"):
+            having.setdefault(cause.rule_id, []).append((number, wording.name_of(report)))
+    gaps = [(wording.name_of(each), gap) for each in reports if (gap := wording.gap_of(each))]
+    more = {"targets": targets, "kept": kept, "drawings": drawings, "having": having, "named_gaps": gaps}
+    _render("combined.html", reports, merged(causes), out, **more)
 
 
 def _render(template: str, reports: Sequence[Report], causes: list[Cause], out: IO[bytes], **more: object) -> None:
@@ -84,6 +96,7 @@ def template_environment() -> Environment:
         "counted": counted,
         "number": "{:,}".format,
         "profile_title": wording.profile_title,
+        "readable_url": readable_url,
         "verbatim": Markup,
     }
     environment.tests["web_address"] = lambda url: url.startswith(("http://", "https://")) and len(url) < 2100
@@ -98,6 +111,7 @@ def template_environment() -> Environment:
         "DISCLAIMER": DISCLAIMER,
         "LIVE_TARGETS": LIVE_TARGETS,
         "MAX_DRAWN_PAGES": MAX_PAGES,
+        "NAMED_IN_HEADLINE": NAMED_IN_HEADLINE,
         "SEVERITIES": SEVERITIES,
         "TOP_FIXES": TOP_FIXES,
     }

@@ -52,7 +52,7 @@ def write_json(report: Report, out: IO[bytes]) -> None:
 def read_json(data: bytes | str) -> Report:
     """Raises `serial.DecodeError`."""
     document = serial.decode(data, JsonReport)
-    return Report(**{name: getattr(document, name) for name in Report.__dataclass_fields__ if name != "reviews"})
+    return Report(**{name: getattr(document, name) for name in Report.__dataclass_fields__ if hasattr(document, name)})
 
 
 def _write_member(name: str, records: Iterable[object], out: IO[bytes]) -> None:

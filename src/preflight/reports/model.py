@@ -21,6 +21,7 @@ from preflight.assessment.records import (
 from preflight.engines.contract import Limitation, Outcome, PageLayout, Viewport
 from preflight.platform.failures import FailureStatus
 from preflight.platform.urls import path_of
+from preflight.standards.kinds import KINDS
 from preflight.standards.legal import LegalAssessment
 from preflight.standards.rules import AssetType, Depth, Severity
 
@@ -194,6 +195,8 @@ class PageRecord:
     unchecked_rules: list[str] = field(default_factory=list)
     # A document on another origin.
     external: bool = False
+    # Why its result is incomplete.
+    gaps: list[str] = field(default_factory=list)
 
     @property
     def address(self) -> str:
@@ -214,7 +217,7 @@ def scope_of(normal_url: str, *, external: bool = False) -> str:
 
 @dataclass(slots=True)
 class IssueGroup:
-    """One rule on one repeated component. Suppressed findings are in no group."""
+    """What one edit fixes on a site's pages, or one rule in one document. Suppressed findings are in no group."""
 
     id: str
     rule_id: str
@@ -225,6 +228,12 @@ class IssueGroup:
     finding_count: int
     page_count: int
     examples: list[Finding]
+    # It is in a part or a style that several pages share.
+    in_template: bool = False
+
+
+def is_about_pages(rule_id: str) -> bool:
+    return rule_id.startswith(f"{KINDS['url'].engine}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -244,6 +253,16 @@ class FindingDecision:
 
 
 @dataclass(frozen=True, slots=True)
+class Decided:
+    finding: Finding
+    decision: FindingDecision
+
+    @property
+    def confirmed(self) -> bool:
+        return self.decision.decision == "confirm"
+
+
+@dataclass(frozen=True, slots=True)
 class Review:
     """What a person decided. Where reviews differ, the later one stands."""
 
@@ -255,6 +274,8 @@ class Review:
     created_at: datetime
     requirements: list[RequirementVerdict]
     findings: list[FindingDecision]
+    # The earlier scan, of the same content, on which it was given or to which it had been carried.
+    carried_from: str | None = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -278,3 +299,5 @@ class Report:
     target: str | None = None
     # Oldest first. Only the reviewed copies of the ACR have any; sealed reports never do.
     reviews: list[Review] = field(default_factory=list)
+    # Once the figures follow those reviews: the findings that they decide.
+    decided: list[Decided] = field(default_factory=list)

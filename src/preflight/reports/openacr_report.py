@@ -11,6 +11,7 @@ from preflight.reports.conformance import (
     PURPOSE,
     Answer,
     Component,
+    after_review,
     answers_of,
     component_of,
     is_required,
@@ -45,6 +46,7 @@ def write_openacr(report: Report, out: IO[bytes]) -> None:
 
 
 def write_combined(reports: Sequence[Report], out: IO[bytes]) -> None:
+    reports = after_review(reports)
     overview = overview_of(reports)
     notes = [PURPOSE, _TO_DO, f"Scan result: {wording.STANDINGS[overview.standing]}. {overview.explanation}"]
     notes += [each.text for each in reports[0].limitations] if len(reports) == 1 else []

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
+from preflight.assessment.gate import LOWERED, lowered_reason
 from preflight.assessment.records import BaselineChanges, CoverageItem, Gate, GateReason, Summary
+from preflight.engines.registry import find_rule
 from preflight.reports import wording
 from preflight.reports.model import Report
 from preflight.reports.text import counted
@@ -53,8 +55,9 @@ def overview_of(reports: Sequence[Report]) -> Overview:
         figures = scan.summary, wording.risk_of(scan), scan.baseline
         return Overview(wording.name_of(report), *verdict, *figures, *shared, _known(wording.facts_of(report)))
     standings = Counter(standing_of(each) for each in reports if not each.scan.removed)
-    worst = min(standings, key=_STANDING_RANK.__getitem__)
-    standing = "incomplete" if worst == "not_scanned" and len(standings) > 1 else worst
+    decisive = {standing_of(each) for each in reports if not each.scan.passed_over} or set(standings)
+    worst = min(decisive, key=_STANDING_RANK.__getitem__)
+    standing = "incomplete" if worst == "not_scanned" and len(decisive) > 1 else worst
     risk = max(scan.risk_score or 0 for scan in scans)
     return Overview(
         counted(len(reports), "target"),
@@ -92,6 +95,9 @@ def rules_not_run(report: Report) -> dict[str, list[str]]:
     reasons: dict[str, list[str]] = {}
     for run in report.coverage.rules if report.coverage else ():
         if run.status not in ("ran", "inapplicable"):
+            if run.status == "disabled" and (rule := find_rule(run.rule_id)):
+                reasons[f"“{rule.title}” was switched off by the rule settings."] = [run.rule_id]
+                continue
             lead = {"partial": "Ran on some pages only.", "error": "Did not finish."}.get(run.status, "Did not run.")
             reasons.setdefault(f"{lead} {run.note or ''}".strip(), []).append(run.rule_id)
     return reasons
@@ -123,10 +129,15 @@ def _known(facts: wording.Facts) -> list[tuple[str, str]]:
 
 def _gate_of_all(gates: list[Gate]) -> Gate | None:
     statuses = Counter(gate.status for gate in gates)
+    total = sum(each.count for gate in gates for each in gate.reasons if each.code == LOWERED)
+    lowered = [lowered_reason(total)] if total else []
     for status in ("failed", "pending_acknowledgement"):
         if count := statuses[status]:
-            return Gate(status, [GateReason(status, f"For {count:,} of {counted(len(gates), 'target')}.", count)])
-    return Gate("passed", []) if gates else None
+            return Gate(
+                status, [GateReason(status, f"For {count:,} of {counted(len(gates), 'target')}.", count), *lowered]
+            )
+    notes = dict.fromkeys(gate.note for gate in gates if gate.note)
+    return Gate("passed", lowered, " ".join(notes) or None) if gates else None
 
 
 def _sum_of_summaries(summaries: list[Summary]) -> Summary | None:

@@ -1,9 +1,11 @@
 """Makes users' text fit to print in any format."""
 
 import re
+from urllib.parse import unquote
 
 # What XML cannot hold, what a terminal would obey, and what turns the text around it back to front.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_ESCAPED_LETTERS = re.compile("(?:%20|%[89A-F][0-9A-F])+", re.IGNORECASE)
 MAX_TEXT = 4000
 
 
@@ -16,3 +18,13 @@ def printable(text: str, limit: int = MAX_TEXT) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def readable_url(url: str) -> str:
+    """With accents and spaces as people write them. What would change its meaning stays escaped."""
+    return _ESCAPED_LETTERS.sub(_unescaped, url)
+
+
+def _unescaped(escapes: re.Match[str]) -> str:
+    text = unquote(escapes[0])
+    return text if text.isprintable() and "\ufffd" not in text else escapes[0]

@@ -15,8 +15,9 @@ from preflight.assessment.records import (
     ScanResult,
     Summary,
 )
+from preflight.repair.fixers import remedy_of
 from preflight.reports.model import PageRecord, Report, ScanRecord
-from preflight.reports.text import counted, printable
+from preflight.reports.text import counted, printable, readable_url
 from preflight.standards.kinds import KINDS
 from preflight.standards.profiles import profile_by_id
 from preflight.standards.rules import SEVERITIES, AssetType
@@ -61,7 +62,7 @@ def state_of(finding: Finding) -> FindingState:
 def name_of(report: Report) -> str:
     asset = report.scan.asset
     name = report.target or (asset and (asset.get("file_name") or asset.get("url"))) or report.scan.asset_key
-    return printable(name, _MAX_NAME)
+    return printable(readable_url(name) if asset and "url" in asset else name, _MAX_NAME)
 
 
 def kind_of(scan: ScanRecord) -> str:
@@ -102,7 +103,26 @@ def tally_of(summary: Summary) -> str:
 
 
 def gate_of(gate: Gate | None) -> str:
-    return " ".join([f"{GATES[gate.status]}.", *(each.message for each in gate.reasons)]) if gate else "None was set."
+    return f"{GATES[gate.status]}. {reasons_of(gate)}".strip() if gate else "None was set."
+
+
+def reasons_of(gate: Gate) -> str:
+    return " ".join(filter(None, [*(each.message for each in gate.reasons), gate.note]))
+
+
+def gap_of(report: Report) -> str | None:
+    """Why this target makes a run incomplete, if it does."""
+    if report.coverage is None:
+        return None if report.scan.passed_over else refusal_of(report.scan)
+    return " ".join(each.message for each in report.limitations if each.incomplete) or None
+
+
+def automatic_fix_of(rule_id: str) -> str | None:
+    remedy = remedy_of(rule_id)
+    if remedy is None or remedy.how == "none":
+        return None
+    command = f"`preflight fix{f' {remedy.option}' if remedy.option else ''}`"
+    return f"{command} can fix this{' once you answer its question' if remedy.how == 'question' else ''}."
 
 
 def changes_of(changes: BaselineChanges) -> str:
@@ -117,8 +137,14 @@ def changes_of(changes: BaselineChanges) -> str:
 
 def where(finding: Finding) -> str:
     """As an author would look for it. `quoted` and `path_to` give the rest of the location."""
+    parts = (readable_url(finding.page.url) if finding.page else None, where_inside(finding))
+    return ", ".join(filter(None, parts))
+
+
+def where_inside(finding: Finding) -> str:
+    """Within its page or document."""
     place = finding.location
-    parts = [finding.page.url if finding.page else None, place.get("file")]
+    parts = [place.get("file")]
     parts.append(f"sheet “{place['sheet']}”" if place.get("sheet") else place.get("part"))
     if cells := place.get("cells"):
         parts.append(f"{'cell' if cells.isalnum() else 'cells'} {cells}")

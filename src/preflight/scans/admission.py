@@ -46,6 +46,9 @@ def create_scan(db: Db, actor: Actor, request: CreateScan) -> ScanRecord:
     profiles = resolve_profiles(db.settings, [*request.profiles, *(pack.profiles if pack else ())])
     options = _options(request, organization)
     subject = subject_of(db, actor, request.asset)
+    if subject.environment == "production" and request.environment != "production":
+        # Test keys may read the reports of other environments.
+        raise invalid("This file was uploaded to production. Scan it there, or upload it again.", field="environment")
     _require_fit(profiles, subject)
     legal = _legal(request, profiles, subject.summary["type"])
     project.last_scan_number += 1

@@ -88,6 +88,7 @@ def _conclude(bench: Workbench, scan: Scan, examined: Examined) -> None:
         Extent.of(judgement.verdict.coverage),
         judgement.verdict.suppressions,
         price(runtime.settings, examined.asset_type, examined.pages, screenshot=bool(screenshot)),
+        dict.fromkeys(examined.results, examined.content_digest),
         fetched.sha256 if fetched else None,
         screenshot,
         lambda db: store_findings(db, scan.id, judgement.findings),

@@ -1,10 +1,10 @@
 """Stores and lists findings."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Text, select, type_coerce
 
 from preflight.assessment.records import BaselineState, Finding
 from preflight.engines.contract import Outcome
@@ -15,6 +15,7 @@ from preflight.scans.tables import FindingRow
 from preflight.standards.rules import Automation, Severity
 
 _BATCH = 1000
+_COLUMNS = ("severity", "automation", "baseline_state", "rule_id", "outcome")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,11 +25,15 @@ class FindingFilter:
     baseline_state: BaselineState | None = None
     rule_id: str | None = None
     outcome: Outcome | None = None
+    suppressed: bool | None = None
+    # The ids of findings to keep to, or to leave out.
+    only: frozenset[str] | None = None
+    without: frozenset[str] = frozenset()
 
 
 def store_findings(db: Db, scan_id: str, findings: Iterable[Finding], *, start: int = 0, scope: str = "") -> None:
     rows: list[dict[str, Any]] = [
-        {name: getattr(finding, name) for name in ("id", "fingerprint", *FindingFilter.__slots__)}
+        {name: getattr(finding, name) for name in ("id", "fingerprint", *_COLUMNS)}
         | {"scan_id": scan_id, "position": position, "finding": finding}
         | {"scope": scope or finding.location.get("file", "")}
         for position, finding in enumerate(findings, start)
@@ -47,7 +52,13 @@ def page_of_findings(
     db: Db, scan_id: str, wanted: FindingFilter, page: PageRequest, positions: range | None = None
 ) -> Page[Finding]:
     """The caller has checked that the actor may read the scan."""
-    filters = (getattr(FindingRow, name) == value for name, value in asdict(wanted).items() if value is not None)
+    filters = [getattr(FindingRow, name) == value for name in _COLUMNS if (value := getattr(wanted, name))]
+    if wanted.suppressed is not None:
+        # Inside a JSON string these quotes would be escaped, so no text of a finding can match.
+        marked = type_coerce(FindingRow.finding, Text).contains('"suppression":{')
+        filters.append(marked if wanted.suppressed else ~marked)
+    filters += [] if wanted.only is None else [FindingRow.id.in_(wanted.only)]
+    filters += [FindingRow.id.not_in(wanted.without)] if wanted.without else []
     query = select(FindingRow.finding).where(among(scan_id, positions), *filters)
     return paginate(db, query, (FindingRow.position,), page, lambda finding: finding)
 

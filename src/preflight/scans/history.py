@@ -1,6 +1,6 @@
 """A project's results taken together. Each asset counts by its latest completed scan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, cast
 
@@ -12,7 +12,9 @@ from preflight.platform import clock
 from preflight.platform.runtime import Db
 from preflight.platform.tables import Record
 from preflight.reports.model import ScanRecord
+from preflight.reports.reviewed import reviewed_figures
 from preflight.reports.wording import risk_of
+from preflight.scans.addenda import decided_by_scan
 from preflight.scans.tables import Outcome, Scan
 from preflight.standards.rules import SEVERITIES, Severity
 from preflight.tenants.access import Actor
@@ -58,13 +60,15 @@ def project_history(db: Db, actor: Actor, points: int, step_days: int) -> list[S
     today = clock.now().date()
     days = [today - timedelta(days=step_days * back) for back in reversed(range(points))]
     day_in_view = case((Scan.ended_at >= datetime.combine(days[0], time(), UTC), func.date(Scan.ended_at)))
-    query = select(Scan.ended_at, Scan.asset_id, type_coerce(Scan.record, Record(_Figures)))
+    query = select(Scan.ended_at, Scan.id, Scan.asset_id, type_coerce(Scan.record, Record(_Figures)))
     rows = list(db.execute(query.where(Scan.id.in_(_latest(actor, day_in_view))).order_by(Scan.ended_at.desc())))
     latest: dict[str, tuple[_Figures, int | None]] = {}
-    history = []
+    history, decided = [], decided_by_scan(db, [row[1] for row in rows])
     for day in days:
         while rows and cast("datetime", rows[-1][0]).date() <= day:
-            _, asset_id, figures = rows.pop()
+            _, scan_id, asset_id, figures = rows.pop()
+            result, summary = reviewed_figures(figures.result, figures.summary, decided.get(scan_id, []))
+            figures = replace(figures, result=result, summary=summary)
             latest[asset_id] = figures, risk_of(cast("ScanRecord", figures))
         history.append(_snapshot(day, list(latest.values())))
     return history

@@ -6,6 +6,7 @@ from dataclasses import replace
 import structlog
 
 from preflight.assessment.gate import acknowledged, gate_without_result
+from preflight.assessment.records import Summary
 from preflight.platform import clock, serial
 from preflight.platform.errors import conflict
 from preflight.platform.failures import ScanFailure
@@ -65,7 +66,7 @@ def end_scan(db: Db, scan: Scan, record: ScanRecord, charges: Charges | None = N
         "result": record.result,
         "risk_score": record.risk_score,
         "quality_gate_status": record.quality_gate.status if record.quality_gate else "not_evaluated",
-        "summary": record.summary,
+        "summary": record.summary or Summary(),
         "retrieval_url": record.links["self"],
     }
     emit(db, scan.project_id, scan.environment, "scan.completed", scan.id, event)

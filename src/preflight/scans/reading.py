@@ -24,7 +24,7 @@ def find_scan(db: Db, actor: Actor, scan_id: str, kind: str = "scan", *, lock: b
 
 def require_result(scan: Scan) -> Scan:
     if scan.record.result is None:
-        remedy = "It has no result; its `failure` says why." if scan.ended_at else "Wait until it is completed."
+        remedy = "It has no result, and says why." if scan.ended_at else "Wait until it is completed."
         raise conflict("scan_not_completed", f"This scan is {scan.status}. {remedy}")
     return scan
 

@@ -1,6 +1,5 @@
 """A person's verdicts on a scan, kept as signed addenda to its evidence."""
 
-import hashlib
 import io
 import json
 from dataclasses import dataclass, replace
@@ -10,21 +9,21 @@ from pydantic import Field, model_validator
 from sqlalchemy import select
 
 from preflight.assessment.records import CoverageItem
-from preflight.platform import clock, serial
+from preflight.platform import clock
 from preflight.platform.errors import Refusal, invalid
 from preflight.platform.ids import id_pattern, new_id
 from preflight.platform.inputs import Input, Storable
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
-from preflight.reports.evidence import sign
 from preflight.reports.formats import covers_section_508, write_report
-from preflight.reports.model import SCHEMA_VERSION, Conformance, FindingDecision, RequirementVerdict, Review
+from preflight.reports.model import Conformance, FindingDecision, Report, RequirementVerdict, Review
+from preflight.reports.reviewed import reviewed
+from preflight.scans.addenda import add_review, decided_in, reviews_of
 from preflight.scans.findings import find_finding
 from preflight.scans.inputs import Note
 from preflight.scans.reading import find_scan, get_scan, require_result
 from preflight.scans.results import stored_report
-from preflight.scans.signing_keys import current_key
-from preflight.scans.tables import Artifact, Outcome, ReviewRow
+from preflight.scans.tables import Outcome, ReviewRow, Scan
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 
@@ -56,7 +55,7 @@ class CreateReview(Input):
         return self
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class SignedReview(Review):
     # Verifies as evidence does.
     addendum: dict[str, Any]
@@ -75,17 +74,7 @@ def create_review(db: Db, actor: Actor, scan_id: str, request: CreateReview) -> 
         requirements=[verdict for each in request.requirements for verdict in _verdicts(each, items)],
         findings=[_decision(db, scan.id, each) for each in request.findings],
     )
-    earlier = select(ReviewRow.addendum).where(ReviewRow.scan_id == scan.id).order_by(ReviewRow.id.desc()).limit(1)
-    previous = db.scalar(earlier)
-    manifest = {
-        "schema_version": SCHEMA_VERSION,
-        "type": "review",
-        "extends": {"evidence_sha256": db.get_one(Artifact, (scan.id, "evidence")).blob.sha256},
-        # A chain, so that a review cannot be left out unnoticed.
-        "previous_addendum_sha256": hashlib.sha256(previous).hexdigest() if previous else None,
-        **json.loads(serial.encode(review)),
-    }
-    row = db.create(ReviewRow(scan_id=scan.id, id=review.id, review=review, addendum=sign(manifest, current_key(db))))
+    row = add_review(db, review)
     audit(db, actor, "scan.reviewed", scan.id, review_id=review.id)
     return _present(row)
 
@@ -95,8 +84,8 @@ def list_reviews(db: Db, actor: Actor, scan_id: str, page: PageRequest) -> Page[
     return paginate(db, query, (ReviewRow.id,), page, _present)
 
 
-def reviews_of(db: Db, scan_id: str) -> list[Review]:
-    return list(db.scalars(select(ReviewRow.review).where(ReviewRow.scan_id == scan_id).order_by(ReviewRow.id)))
+def reviewed_report(db: Db, scan: Scan) -> Report:
+    return reviewed(stored_report(db, scan), decided_in(db, scan.id))
 
 
 def reviewed_acr(db: Db, actor: Actor, scan_id: str, name: Literal["acr", "openacr"]) -> bytes:
@@ -126,7 +115,7 @@ def _verdicts(given: VerdictInput, items: list[CoverageItem]) -> list[Requiremen
 def _decision(db: Db, scan_id: str, given: DecisionInput) -> FindingDecision:
     finding = find_finding(db, scan_id, given.finding_id)
     if finding.outcome != "needs_review":
-        raise invalid(f"{finding.id} is a certain failure, not one for review. Mend it, or suppress it with a reason.")
+        raise invalid(f"{finding.id} is a certain failure, not one for review. Fix it, or suppress it with a reason.")
     return FindingDecision(finding.id, finding.fingerprint, given.decision, given.note)
 
 

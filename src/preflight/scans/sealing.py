@@ -18,6 +18,7 @@ from preflight.platform.storage import Blob
 from preflight.reports.evidence import digest_of, sign
 from preflight.reports.formats import FormatName, formats_of, write_report
 from preflight.reports.model import DISCLAIMER, SCHEMA_VERSION, Report
+from preflight.scans.carrying import carry_reviews
 from preflight.scans.lifecycle import end_scan, lock_open_scan
 from preflight.scans.signing_keys import current_key
 from preflight.scans.tables import Artifact, Outcome, Scan
@@ -35,6 +36,7 @@ class Ending:
     extent: Extent
     suppressions: list[AppliedSuppression]
     charges: Charges
+    contents: dict[str, str]
     # Of a page as it was fetched.
     fetched_sha256: str | None = None
     screenshot: bytes | None = None
@@ -88,10 +90,12 @@ def _store(db: Db, scan: Scan, ending: Ending, blobs: dict[str, Blob]) -> None:
             limitations=report.limitations,
             layouts=report.layouts,
             extent=ending.extent,
+            contents=ending.contents,
         )
     )
     ending.store_more(db)
     end_scan(db, scan, report.scan, ending.charges)
+    carry_reviews(db, scan, ending.contents)
 
 
 def _manifest(scan: Scan, ending: Ending, blobs: dict[str, Blob]) -> Any:

@@ -18,6 +18,8 @@ from preflight.tenants.access import Actor
 from preflight.uploads.intents import status_of
 from preflight.uploads.tables import Upload
 
+UNNAMED = "inline"
+
 
 @dataclass(frozen=True, slots=True)
 class Subject:
@@ -28,6 +30,8 @@ class Subject:
     pages: int = 1
     target: Target | None = None
     private: PrivateInput | None = None
+    # That of an upload.
+    environment: str | None = None
 
 
 def subject_of(db: Db, actor: Actor, asset: UploadAsset | UrlAsset | HtmlAsset | SiteAsset) -> Subject:
@@ -37,7 +41,7 @@ def subject_of(db: Db, actor: Actor, asset: UploadAsset | UrlAsset | HtmlAsset |
         summary: AssetSummary = {"type": "html", "sha256": hashlib.sha256(asset.html.encode()).hexdigest()}
         if asset.viewport != "desktop":
             summary["viewport"] = asset.viewport
-        return Subject(summary, "inline", SCAN_PAGE, private=PrivateInput(html=asset.html))
+        return Subject(summary, UNNAMED, SCAN_PAGE, private=PrivateInput(html=asset.html))
     subject = _uploaded(actor.find(db, Upload, asset.upload_id or "", "upload", lock=True), asset)
     if asset.type == "html" and subject.summary["type"] != "html":
         raise Refusal(422, "unsupported_media_type", 'This upload is not HTML. Scan it with the asset type "upload".')
@@ -47,7 +51,7 @@ def subject_of(db: Db, actor: Actor, asset: UploadAsset | UrlAsset | HtmlAsset |
 def _uploaded(upload: Upload, asset: UploadAsset | HtmlAsset) -> Subject:
     status, intake = status_of(upload), upload.intake
     if status == "rejected":
-        raise conflict("asset_not_ready", "This upload was rejected. Its `rejection` says what to do.")
+        raise conflict("asset_not_ready", "This upload was rejected. Its record says why, and what to do.")
     if status in ("expired", "deleting", "deleted") or (status == "ready" and upload.expires_at <= clock.now()):
         raise conflict("source_expired", "This upload's content is no longer kept. Upload the file again.")
     if intake is None:
@@ -65,6 +69,7 @@ def _uploaded(upload: Upload, asset: UploadAsset | HtmlAsset) -> Subject:
         upload.file_name,
         SCAN_PAGE if intake.asset_type == "html" else SCAN_DOCUMENT,
         intake.page_count or len(pages or intake.html_files) or 1,
+        environment=upload.environment,
     )
 
 
@@ -74,6 +79,7 @@ def _on_the_web(db: Db, asset: UrlAsset | SiteAsset) -> Subject:
     except EgressBlocked as error:
         raise Refusal(422, "fetch_target_blocked", f"{error} The list is PREFLIGHT_EGRESS_ALLOW.") from error
     url = normalize_url(asset.url) if asset.type == "site" else asset.url
+    has_login = bool(asset.headers or asset.cookies)
     site_options = asset.model_dump(
         include={"max_pages", "include", "exclude", "include_documents", "follow_links", "document_origins"}
     )
@@ -81,6 +87,8 @@ def _on_the_web(db: Db, asset: UrlAsset | SiteAsset) -> Subject:
         url_summary(url, asset.viewport),
         url,
         DISCOVER_SITE if asset.type == "site" else SCAN_PAGE,
-        target=Target(url, asset.viewport, asset.wait.wait() if asset.wait else None, **site_options),
-        private=PrivateInput(None, asset.headers, asset.cookies) if asset.headers or asset.cookies else None,
+        target=Target(
+            url, asset.viewport, asset.wait.wait() if asset.wait else None, had_login=has_login, **site_options
+        ),
+        private=PrivateInput(None, asset.headers, asset.cookies) if has_login else None,
     )

@@ -29,6 +29,8 @@ class Target:
     exclude: list[str] = field(default_factory=list)
     include_documents: bool = False
     follow_links: bool = False
+    # It was given cookies or headers, which are erased when it ends.
+    had_login: bool = False
     document_origins: list[str] = field(default_factory=list)
 
 
@@ -108,6 +110,8 @@ class Outcome(ScanPart):
     limitations: Mapped[list[Limitation]] = mapped_column(Record(list[Limitation]))
     layouts: Mapped[list[PageLayout]] = mapped_column(Record(list[PageLayout]))
     extent: Mapped[Extent] = mapped_column(Record(Extent), deferred=True)
+    # A digest of each page or file as it was seen, by its scope. 1.0.0b1 kept none.
+    contents: Mapped[dict[str, str] | None] = mapped_column(Record(dict[str, str]), deferred=True)
 
 
 class FindingRow(ScanPart):

@@ -67,7 +67,7 @@ def finish_site(bench: Workbench, scan_id: str) -> None:
         pages=pages,
         issue_groups=_Yielding(bench, StoredGroups(runtime, scan_id)),
     )
-    seal(runtime, scan, Ending(report, extent, verdict.suppressions, total.charges))
+    seal(runtime, scan, Ending(report, extent, verdict.suppressions, total.charges, total.contents))
 
 
 def _close(runtime: Runtime, scan_id: str) -> Crawl | None:

@@ -1,4 +1,4 @@
-"""Issue groups: one rule on one repeated component, however many pages show it."""
+"""Issue groups: what one edit fixes, however many pages show it. A document has one group for each rule."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +10,7 @@ from preflight.assessment.records import Finding
 from preflight.assessment.risk import WEIGHTS
 from preflight.engines.contract import Outcome
 from preflight.platform.runtime import Db, Runtime
-from preflight.reports.model import IssueGroup
+from preflight.reports.model import IssueGroup, is_about_pages
 from preflight.scans.tables import FindingRow
 from preflight.sites.tables import GroupRow
 from preflight.standards.rules import SEVERITIES, Severity
@@ -27,6 +27,7 @@ class _Count:
     severity: Severity
     findings: int = 0
     pages: int = 0
+    in_template: bool = True
     last_page: int = -1
     examples: list[int] = field(default_factory=list)
 
@@ -47,6 +48,7 @@ class Grouper:
             count = _Count(finding.id.replace("fnd_", "igr_"), rule, finding.outcome, finding.severity)
             self._counts[finding.component] = count
         count.findings += 1
+        count.in_template &= finding.in_template
         count.severity = min(count.severity, finding.severity, key=SEVERITIES.index)
         if count.last_page != page_number:
             count.last_page = page_number
@@ -55,16 +57,29 @@ class Grouper:
                 count.examples.append(position)
 
     def rows(self, scan_id: str) -> Iterator[dict[str, object]]:
-        """Certain failures first, and of those the ones whose repair mends the most pages."""
+        """Certain failures first, pages before documents, and then by how many pages the fix reaches."""
 
-        def benefit(component: str) -> tuple[bool, int, int]:
+        def benefit(component: str) -> tuple[bool, bool, int, int]:
             count = self._counts[component]
-            return count.outcome == "failed", WEIGHTS[count.severity] * count.pages, count.findings
+            return (
+                count.outcome == "failed",
+                is_about_pages(count.rule[0]),
+                WEIGHTS[count.severity] * count.pages,
+                count.findings,
+            )
 
         for rank, component in enumerate(sorted(self._counts, key=benefit, reverse=True)):
             each = self._counts[component]
             issue = IssueGroup(
-                each.id, *each.rule, each.outcome, each.severity, component, each.findings, each.pages, []
+                each.id,
+                *each.rule,
+                each.outcome,
+                each.severity,
+                component,
+                each.findings,
+                each.pages,
+                [],
+                each.in_template and each.pages > 1,
             )
             yield {"scan_id": scan_id, "rank": rank, "issue": issue, "examples": each.examples}
 

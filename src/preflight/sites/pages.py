@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
+from urllib.parse import quote
 
-from sqlalchemy import select
+from sqlalchemy import func, or_, select
 
 from preflight.assessment.records import Finding
 from preflight.pipeline.judging import verdict_of
@@ -35,11 +36,25 @@ class StoredPages:
 
 
 def list_pages(
-    db: Db, actor: Actor, scan_id: str, page: PageRequest, status: PageStatus | None = None
+    db: Db,
+    actor: Actor,
+    scan_id: str,
+    page: PageRequest,
+    status: PageStatus | None = None,
+    *,
+    containing: str = "",
+    documents: bool | None = None,
+    sort: Literal["found", "risk"] = "found",
 ) -> Page[PageRecord]:
     query = select(SitePage).where(SitePage.scan_id == get_scan(db, actor, scan_id).id)
     query = query.where(SitePage.status == status) if status else query
-    return paginate(db, query, (SitePage.number,), page, SitePage.present)
+    if containing:
+        spellings = {containing, quote(containing, safe="/:?&=%")}
+        query = query.where(or_(*(SitePage.url.icontains(each, autoescape=True) for each in spellings)))
+    if documents is not None:
+        query = query.where((SitePage.asset_type != "url") if documents else (SitePage.asset_type == "url"))
+    order = (-func.coalesce(SitePage.risk_score, -1), SitePage.number) if sort == "risk" else (SitePage.number,)
+    return paginate(db, query, order, page, SitePage.present)
 
 
 def get_page(db: Db, actor: Actor, scan_id: str, page_id: str) -> PageRecord:

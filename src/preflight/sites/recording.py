@@ -63,7 +63,7 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
         _try_later(crawl, page, 1)
         return False
     reason = _reason_to_skip(crawl, page, examined, checked.scope, territory)
-    if original and fetched and original.content_digest == fetched.content_digest:
+    if original and original.content_digest == examined.content_digest:
         reason = "duplicate", "It is a copy of the page that it names as canonical."
     if reason:
         crawl.move(page, "skipped", Failure(*reason, "fetching"))
@@ -75,7 +75,7 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
     crawl.retype(page, examined.asset_type)
     verdict, shallow = judgement.verdict, crawl.scan.plan.depth == "standard"
     page.sha256, page.scope_key, page.layouts = examined.sha256, key_of(checked.scope), examined.layouts or None
-    page.content_digest = fetched.content_digest if fetched else None
+    page.content_digest = examined.content_digest
     page.checked, page.result, page.risk_score, page.summary = (
         checked,
         verdict.result,
@@ -83,6 +83,7 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
         verdict.summary,
     )
     page.unchecked_rules = [each for each in checked.unchecked_rules if not (shallow and _is_probe(each))]
+    page.gaps = [each.message for each in checked.limitations if each.incomplete]
     page.resolved = judgement.changes.resolved if judgement.changes else 0
     store_findings(crawl.db, crawl.scan.id, judgement.findings, start=page.positions.start, scope=checked.scope)
     return True

@@ -30,6 +30,7 @@ class SiteSum:
         self.risks: list[int] = []
         self.baseline_states: Counter[str] = Counter()
         self.charges: Charges = {}
+        self.contents: dict[str, str] = {}
         # The documents that were not scanned, by the warning that says why.
         self.omitted: defaultdict[str, list[str]] = defaultdict(list)
         self._bench = bench
@@ -44,6 +45,7 @@ class SiteSum:
             self._bench.give_way()
             if page.checked:
                 self._add(page, page.checked)
+                self.contents[page.present().scope] = page.content_digest or page.id
             elif page.failure and (warning := WARNING_OF.get(page.failure.code)):
                 self.omitted[warning].append(page.url)
 

@@ -61,7 +61,6 @@ class SitePage(Table):
     external: Mapped[bool] = mapped_column(default=False, server_default=false())
     # What its path has before the date in which it ends.
     calendar: Mapped[str | None]
-    # Of a page that names a canonical one, as rendered.
     content_digest: Mapped[str | None]
     # Links followed from a page that discovery gave.
     depth: Mapped[int]
@@ -78,6 +77,7 @@ class SitePage(Table):
     risk_score: Mapped[int | None]
     summary: Mapped[Summary | None] = mapped_column(Record(Summary))
     unchecked_rules: Mapped[list[str]] = mapped_column(Record(list[str]), default=list)
+    gaps: Mapped[list[str]] = mapped_column(Record(list[str]), default=list, server_default="[]")
     # The baseline's findings on this page that are gone.
     resolved: Mapped[int] = mapped_column(default=0)
     checked: Mapped[Checked | None] = mapped_column(Record(Checked), deferred=True)

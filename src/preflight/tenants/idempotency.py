@@ -45,3 +45,7 @@ def once(db: Db, actor: Actor, identity: str, body: bytes, work: Callable[[], by
     response = work()
     record.response = db.vault.seal(response)
     return response, False
+
+
+def is_used(db: Db, identity: str) -> bool:
+    return db.get(IdempotencyRecord, identity) is not None

@@ -42,10 +42,11 @@ def begin_content(
         upload = actor.find(db, Upload, upload_id, "upload", lock=True)
         digest = parse_digest(headers.digest)
         written = upload.writer is not None and upload.write_lease_ends_at is None
-        if written and upload.writer == writer and digest != upload.sha256:
+        is_replay = written and upload.writer == writer
+        if is_replay and (digest != upload.sha256 or headers.length not in (None, str(upload.size_bytes))):
             raise key_reused()
         _check_headers(upload, headers, digest)
-        if written and upload.writer == writer:
+        if is_replay:
             return None
         _check_writable(upload, writer, written)
         runtime.store.require_room()

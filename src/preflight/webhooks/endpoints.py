@@ -26,11 +26,14 @@ ROTATION_OVERLAP = timedelta(hours=24)
 MAX_ENDPOINTS = 100
 
 
-class CreateWebhookEndpoint(Input):
-    project_id: ProjectId
+class WebhookEndpointSettings(Input):
     url: Annotated[str, Field(max_length=2048, pattern=r"^https?://[^\x00-\x20\x7f]+$")]
     events: Distinct[EventType] | None = None
     description: Annotated[str, Field(max_length=500), Storable] | None = None
+
+
+class CreateWebhookEndpoint(WebhookEndpointSettings):
+    project_id: ProjectId
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,15 @@ def list_endpoints(db: Db, actor: Actor, project_id: str) -> list[WebhookEndpoin
     actor.require("webhooks:read", project_id)
     query = select(Endpoint).where(Endpoint.project_id == project_id, Endpoint.environment.in_(actor.environments))
     return [_present(endpoint) for endpoint in db.scalars(query.order_by(Endpoint.id.desc()))]
+
+
+def change_endpoint(db: Db, actor: Actor, endpoint_id: str, request: WebhookEndpointSettings) -> WebhookEndpoint:
+    """Deliveries that are pending go to the new address."""
+    endpoint = _find_for_change(db, actor, endpoint_id)
+    check_target(db.settings, request.url, resolve=False)
+    endpoint.url, endpoint.description, endpoint.events = request.url, request.description, request.events or []
+    audit(db, actor, "webhook_endpoint.changed", endpoint.id)
+    return _present(endpoint)
 
 
 def set_endpoint_enabled(db: Db, actor: Actor, endpoint_id: str, *, enabled: bool) -> WebhookEndpoint:

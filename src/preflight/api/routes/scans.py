@@ -11,6 +11,7 @@ from preflight.retention import requests
 from preflight.retention.requests import Deletion
 from preflight.scans import admission, inventory, lifecycle, reading
 from preflight.scans.inputs import Acknowledge, CancelScan, CreateScan
+from preflight.sites.cancelling import cancel_now
 
 router = APIRouter(prefix="/v1", tags=["Scans"])
 
@@ -44,7 +45,10 @@ def list_scans(
 
 @router.post("/scans/{scan_id}/cancel", status_code=202, response_model=ScanRecord)
 def cancel_scan(call: Caller, scan_id: str, body: CancelScan | None = None) -> Response:
-    """A site past discovery stops at once, and is `cancelled` when its partial report is made. Scope `scans:write`."""
+    """A site past discovery gets a partial report. With over 5,000 pages done, poll for it. Scope `scans:write`."""
+    call.identity()
+    # Cancelling twice does no harm, so it can come before the answer is stored.
+    cancel_now(call.runtime, call.actor, scan_id, body.reason if body else None)
     return call.once(lifecycle.cancel_scan, scan_id, body.reason if body else None)
 
 

@@ -1,10 +1,13 @@
+import hashlib
+
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from preflight.api.call import REPLAYED, Call, Caller, json_response
 from preflight.retention.requests import Deletion, delete_upload
+from preflight.tenants.idempotency import key_reused
 from preflight.uploads import intents
-from preflight.uploads.content import ContentHeaders, ContentWriter, begin_content
+from preflight.uploads.content import ContentHeaders, ContentWriter, begin_content, parse_digest
 from preflight.uploads.intents import CreateUpload, UploadRecord, present_upload
 
 router = APIRouter(prefix="/v1/uploads", tags=["Uploads"])
@@ -49,6 +52,7 @@ async def put_upload_content(call: Caller, upload_id: str) -> Response:
     """Stores the file's raw bytes, with the headers that the upload names. Scope `scans:write`."""
     writer = await run_in_threadpool(_begin, call, upload_id)
     if writer is None:
+        await _require_same_content(call.request)
         return Response(status_code=204, headers=REPLAYED)
     try:
         await _receive(call.request, writer)
@@ -69,6 +73,15 @@ def _begin(call: Call, upload_id: str) -> ContentWriter | None:
     digest = ",".join(sent.getlist("content-digest"))
     headers = ContentHeaders(sent.get("content-type"), sent.get("content-length"), digest)
     return begin_content(call.runtime, call.actor, upload_id, call.identity(), headers)
+
+
+async def _require_same_content(request: Request) -> None:
+    """Of a replay, whose headers are known to be those of the first request."""
+    digest = hashlib.sha256()
+    async for chunk in request.stream():
+        digest.update(chunk)
+    if digest.hexdigest() != parse_digest(request.headers["content-digest"]):
+        raise key_reused()
 
 
 async def _receive(request: Request, writer: ContentWriter) -> None:

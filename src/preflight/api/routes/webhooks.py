@@ -24,6 +24,15 @@ def list_webhook_endpoints(call: Caller, project_id: ProjectQuery) -> Response:
     return json_response(Listing(call.fetch(endpoints.list_endpoints, project_id)))
 
 
+@router.post("/webhook-endpoints/{endpoint_id}", response_model=WebhookEndpoint)
+def change_webhook_endpoint(call: Caller, endpoint_id: str, body: endpoints.WebhookEndpointSettings) -> Response:
+    """Replaces its address, events and description. Its secret stays. Scope `webhooks:write`."""
+    call.identity()
+    call.actor.require("webhooks:write")
+    endpoints.check_target(call.runtime.settings, body.url, resolve=True)
+    return call.once(endpoints.change_endpoint, endpoint_id, body)
+
+
 @router.delete("/webhook-endpoints/{endpoint_id}", status_code=204)
 def disable_webhook_endpoint(call: Caller, endpoint_id: str) -> Response:
     """Its history stays, and its pending deliveries are cancelled. Scope `webhooks:write`."""

@@ -94,7 +94,10 @@ def resolve(flags: Flags) -> Options:
         exclude=(*policy.exclude, *(flags.exclude or ())),
         gate=gate if flags.block_on is None else replace(gate, block_on=_severities(flags.block_on)),
     )
-    chosen = flags.format or BY_SUFFIX.get(flags.output.suffix.lower() if flags.output else "", "text")
+    suffix = flags.output.suffix.lower() if flags.output else ""
+    if not (chosen := flags.format or BY_SUFFIX.get(suffix)):
+        known = ", ".join(sorted(filter(None, BY_SUFFIX)))
+        raise UsageError(f"No report ends in {suffix}. Give --format, or end the name in one of {known}.")
     _check(flags, policy, chosen)
     return Options(flags, policy, chosen)
 

@@ -47,7 +47,7 @@ def _is_earlier_report(path: Path) -> bool:
     """Every format says that it certifies nothing, or has columns that only ours has."""
     if not zipfile.is_zipfile(path):
         content = path.read_bytes()
-        return not content or b"certifies nothing" in content or b"rule_id,fingerprint" in content[:1000]
+        return not content or b"certifies nothing" in content or b",rule_id,fingerprint" in content[:1000]
     with suppress(zipfile.BadZipFile, zlib.error), zipfile.ZipFile(path) as workbook:
         texts = (name for name in ("xl/sharedStrings.xml", "xl/worksheets/sheet1.xml") if name in workbook.NameToInfo)
         return any(b"certifies nothing" in workbook.open(name).read(1 << 24) for name in texts)

@@ -79,16 +79,19 @@ def _site(report: Report, verbose: bool) -> Iterator[str]:
         yield f"    and {len(new) - PAGES:,} more\n" if len(new) > PAGES and not verbose else ""
     groups = list(report.issue_groups)
     for group in groups if verbose else groups[:GROUPS]:
-        extent = f"{_count(group.finding_count, 'place')} on {_count(group.page_count, 'page')}"
+        extent = f"{_count(group.finding_count, 'place')} {wording.spread_of(group.rule_id, group.page_count, 'page')}"
+        extent += ", in a template" * group.in_template
         yield from _group(group.examples[: None if verbose else 1], 0, extent, verbose)
     if len(groups) > GROUPS and not verbose:
         yield f"  And {_count(len(groups) - GROUPS, 'more issue group')}: use --verbose, or --output report.html.\n"
-    for page in islice((page for page in report.pages if page.status == "failed"), None if verbose else PAGES):
-        cause = page.failure.message if page.failure else ""
-        yield f"  {style('Not scanned:', fg='red')} {printable(f'{page.url} {cause}')}"
+    unseen = (page for page in report.pages if page.status == "failed" or page.gaps)
+    for page in islice(unseen, None if verbose else PAGES):
+        label, cause = ("Not scanned:", page.failure.message) if page.failure else ("Incomplete:", " ".join(page.gaps))
+        yield f"  {style(label, fg='red')} {printable(f'{page.url} {cause}')}"
     if site := report.scan.site:
         count, method = site.counters, (site.discovery_method or "").replace("_", " ")
-        yield f"  Pages: {count.completed} scanned, {count.failed} failed, {count.skipped} skipped. Found by {method}."
+        fates = f"{count.completed} scanned, {count.failed} failed, {count.skipped} skipped"
+        yield f"  Pages and documents: {fates}. Found by {method}."
 
 
 def _group(findings: list[Finding], total: int, extent: str, verbose: bool) -> Iterator[str]:
@@ -112,6 +115,8 @@ def _group(findings: list[Finding], total: int, extent: str, verbose: bool) -> I
     if first.repair:
         yield f"    {style('Fix:', fg='green')} {first.repair.summary}"
         yield from (f"      - {step}" for step in first.repair.steps if verbose)
+    if automatic := wording.automatic_fix_of(first.rule_id):
+        yield style(f"    {automatic}", dim=True)
     yield ""
 
 
@@ -126,7 +131,7 @@ def _place(finding: Finding) -> str:
     inside = cast("Place", {name: value for name, value in place.items() if name not in ("file", "line")})
     parts = [
         f"{file}:{line}" if file and line and not finding.page else file or (line and f"line {line}"),
-        wording.where(replace(finding, page=None, location=inside)),
+        wording.where_inside(replace(finding, location=inside)),
         _cut(place.get("selector") or place.get("structure_path") or ""),
         f'"{_cut(quoted)}"' if quoted else _cut(place.get("snippet", "")),
     ]
@@ -152,7 +157,7 @@ def _verdict(scan: ScanRecord, summary: Summary) -> Iterator[str]:
         status = style(
             f"Gate {gate.status.replace('_', ' ')}.", fg="green" if gate.status == "passed" else "red", bold=True
         )
-        yield " ".join([f"  {status}", *(reason.message for reason in gate.reasons)])
+        yield f"  {status} {wording.reasons_of(gate)}".rstrip()
     yield ""
 
 

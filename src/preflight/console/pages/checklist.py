@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from fastapi import Response
 
 from preflight.assessment.records import CoverageItem
+from preflight.console.forms import Form
 from preflight.console.routing import SCAN, action, page
 from preflight.console.visit import Visit
-from preflight.platform.errors import invalid
+from preflight.platform.errors import Refusal, invalid
 from preflight.reports.conformance import LEVELS
 from preflight.reports.model import RequirementVerdict, Review
 from preflight.reports.overview import checklist_of
 from preflight.reports.text import counted
 from preflight.scans import lifecycle, reviews
+from preflight.scans.addenda import reviews_of
 from preflight.scans.inputs import Acknowledge
 from preflight.scans.reading import get_scan
 from preflight.scans.results import get_outcome
@@ -31,16 +33,25 @@ class Check:
 def scan_checklist(visit: Visit) -> Response:
     scan = visit.fetch(get_scan, visit.path["scan_id"]).record
     names = visit.names([scan.acknowledgement.by] if scan.acknowledgement else [])
-    return visit.show("scan_checklist.html", scan=scan, checks=_checks(visit), verdicts=LEVELS, names=names)
+    checks = _checks(visit)
+    # Saving once more then replaces what the page now shows of the other person's verdicts.
+    contested = _contested(visit.form, checks) if visit.problem and visit.problem.code == "conflict" else []
+    return visit.show(
+        "scan_checklist.html", scan=scan, checks=checks, verdicts=LEVELS, names=names, contested=contested
+    )
 
 
 @action(SCAN + "/verdicts", "scans:write", scan_checklist, max_bytes=8 << 20)
 def save_verdicts(visit: Visit) -> Response:
     """Only what this person changed, so that two people can work through one list."""
-    form, verdicts, changed = visit.form, [], 0
-    for number, check in enumerate(_checks(visit)):
-        verdict, note = form.text(f"verdict-{number}"), form.text(f"note-{number}")
-        if (verdict, note) == (form.text(f"verdict-was-{number}"), form.text(f"note-was-{number}")):
+    form, checks, verdicts, changed = visit.form, _checks(visit), [], 0
+    if contested := _contested(form, checks):
+        ids = ", ".join(checks[number].item.requirement_id for number in contested[:20])
+        message = f"Someone has saved another verdict on {ids} since you opened this page. It is shown beside yours."
+        raise Refusal(409, "conflict", f"{message} Save again to replace it.", field=f"verdict-{contested[0]}")
+    for number, check in enumerate(checks):
+        verdict, note = _entered(form, number)
+        if (verdict, note) == _entered(form, number, "was-"):
             continue
         if not verdict:
             message = f"Choose a verdict for {check.item.requirement_id}, to go with its note."
@@ -63,10 +74,24 @@ def acknowledge_checklist(visit: Visit) -> Response:
     return visit.go(visit.url("scan_checklist"), "The checklist is acknowledged.")
 
 
+def _entered(form: Form, number: int, when: str = "") -> tuple[str, str]:
+    return form.text(f"verdict-{when}{number}"), " ".join(form.text(f"note-{when}{number}").split())
+
+
+def _contested(form: Form, checks: list[Check]) -> list[int]:
+    """Those that this person has changed, and that someone else has changed in another way meanwhile."""
+    contested = []
+    for number, check in enumerate(checks):
+        stored = (check.given.verdict, " ".join((check.given.note or "").split())) if check.given else ("", "")
+        if len({stored, _entered(form, number), _entered(form, number, "was-")}) == 3:
+            contested.append(number)
+    return contested
+
+
 def _checks(visit: Visit) -> list[Check]:
     with visit.runtime.read() as db:
         outcome = get_outcome(db, visit.actor, visit.path["scan_id"])
-        given = reviews.reviews_of(db, outcome.scan_id)
+        given = reviews_of(db, outcome.scan_id)
     latest = {(each.profile, each.requirement_id): (review, each) for review in given for each in review.requirements}
     alike: dict[tuple[str, str | None], list[CoverageItem]] = {}
     for item in outcome.coverage.items:

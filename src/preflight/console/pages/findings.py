@@ -10,18 +10,27 @@ from preflight.console.routing import SCAN, action, page
 from preflight.console.visit import Visit
 from preflight.console.wording import DECISIONS
 from preflight.platform.errors import not_found
-from preflight.policy.suppressions import active_suppressor
 from preflight.reports.drawings import Drawings
 from preflight.reports.model import FindingDecision, Review
+from preflight.reports.reviewed import standing_decisions
 from preflight.reports.wording import BASELINE_STATES
 from preflight.scans import reviews, sources
+from preflight.scans.addenda import reviews_of
 from preflight.scans.findings import FindingFilter, find_finding
 from preflight.scans.reading import get_scan
 from preflight.scans.results import get_outcome
+from preflight.scans.suppressing import standing_suppressions
 from preflight.sites import pages
 from preflight.sites.layouts import layouts_around
 from preflight.standards.rules import SEVERITIES
 
+OUTCOMES = {
+    "failed": "Failed",
+    "needs_review": "Needs review",
+    "undecided": "Not yet decided",
+    **DECISIONS,
+    "suppressed": "Suppressed",
+}
 # Each picture takes a process of the sandbox.
 _drawing = threading.Semaphore(2)
 
@@ -29,18 +38,20 @@ _drawing = threading.Semaphore(2)
 @page(SCAN + "/findings", "scans:read")
 def scan_findings(visit: Visit) -> Response:
     scan, page_id = visit.fetch(get_scan, visit.path["scan_id"]).record, visit.query.get("page") or None
-    wanted = FindingFilter(
+    with visit.runtime.read() as db:
+        decisions = standing_decisions(reviews_of(db, scan.id))
+    wanted = replace(
+        _filter_for(visit.chosen("outcome", OUTCOMES), decisions),
         severity=visit.chosen("severity", SEVERITIES),
         baseline_state=visit.chosen("since", ("new", "recurring", "not_compared")),
         rule_id=visit.query.get("rule") or None,
-        outcome=visit.chosen("outcome", ("failed", "needs_review")),
     )
     found, drawings = visit.fetch(pages.list_findings, scan.id, wanted, visit.paging(), page_id), Drawings()
     with visit.runtime.read() as db:
         for _, of_one_document in groupby(found.data, lambda each: each.page):
             if placed := [each for each in of_one_document if "bbox" in each.location]:
                 drawings.add(layouts_around(db, scan.id, placed[0]), placed)
-        decisions = _decisions(reviews.reviews_of(db, scan.id))
+        standing = standing_suppressions(db, get_scan(db, visit.actor, scan.id), found.data)
     plan = visit.fetch(get_outcome, scan.id).repair_plan if scan.result else None
     return visit.show(
         "scan_findings.html",
@@ -52,6 +63,8 @@ def scan_findings(visit: Visit) -> Response:
         site_page=visit.fetch(pages.get_page, scan.id, page_id) if page_id else None,
         baseline_states=BASELINE_STATES,
         decisions=decisions,
+        outcomes=OUTCOMES,
+        standing=standing,
         drawings=drawings,
     )
 
@@ -62,13 +75,10 @@ def one_finding(visit: Visit) -> Response:
         scan = get_scan(db, visit.actor, visit.path["scan_id"])
         finding, drawings = find_finding(db, scan.id, visit.path["finding_id"]), Drawings()
         drawings.add(layouts_around(db, scan.id, finding), [finding])
-        review, decision = _decisions(reviews.reviews_of(db, scan.id)).get(finding.id, (None, None))
+        review, decision = standing_decisions(reviews_of(db, scan.id)).get(finding.id, (None, None))
         can_draw = scan.record.asset_type == "pdf" and scan.plan.include_excerpts
         is_kept = can_draw and sources.retained_source(db, scan) is not None
-        # What the next scan would make of it.
-        next_time = replace(finding)
-        address = finding.page.url if finding.page else scan.target.url if scan.target else finding.location.get("file")
-        active_suppressor(db, scan.project_id, scan.environment, scan.record.asset_key).apply([next_time], address)
+        standing = standing_suppressions(db, scan, [finding]).get(finding.id)
     return visit.show(
         "finding.html",
         scan=scan.record,
@@ -77,7 +87,7 @@ def one_finding(visit: Visit) -> Response:
         is_kept=is_kept,
         review=review,
         decision=decision,
-        standing_suppression=next_time.suppression,
+        standing_suppression=standing,
     )
 
 
@@ -100,6 +110,16 @@ def page_picture(visit: Visit) -> Response:
     return Response(picture, media_type="image/png")
 
 
-def _decisions(given: list[Review]) -> dict[str, tuple[Review, FindingDecision]]:
-    """The latest stands."""
-    return {each.finding_id: (review, each) for review in given for each in review.findings}
+def _filter_for(outcome: str | None, decisions: dict[str, tuple[Review, FindingDecision]]) -> FindingFilter:
+    match outcome:
+        case "failed" | "needs_review":
+            return FindingFilter(outcome="failed" if outcome == "failed" else "needs_review")
+        case "undecided":
+            return FindingFilter(outcome="needs_review", suppressed=False, without=frozenset(decisions))
+        case "confirm" | "dismiss":
+            return FindingFilter(
+                only=frozenset(key for key, (_, each) in decisions.items() if each.decision == outcome)
+            )
+        case "suppressed":
+            return FindingFilter(suppressed=True)
+    return FindingFilter()

@@ -6,6 +6,7 @@ from preflight.console.routing import action, page
 from preflight.console.visit import Visit
 from preflight.console.wording import ROLES
 from preflight.platform.errors import not_found
+from preflight.tenants.keys import revoke_key
 from preflight.tenants.people import invitations
 from preflight.tenants.people import members as people
 
@@ -39,10 +40,11 @@ def revoke_invitation(visit: Visit) -> Response:
 def one_member(visit: Visit) -> Response:
     with visit.runtime.read() as db:
         found = [each for each in people.list_members(db, visit.member) if each.id == visit.path["user_id"]]
+        keys = people.keys_made_by(db, visit.member, visit.path["user_id"])
     if not found:
         raise not_found("member")
     visit.member.require_governing(found[0].role)
-    return visit.show("member.html", person=found[0])
+    return visit.show("member.html", person=found[0], keys=keys)
 
 
 @action(MEMBER + "/role", "manage", one_member)
@@ -64,5 +66,12 @@ def offer_password_reset(visit: Visit) -> Response:
 @action(MEMBER + "/remove", "manage", one_member)
 def remove_member(visit: Visit) -> Response:
     with visit.runtime.write() as db:
+        keys = people.keys_made_by(db, visit.member, visit.path["user_id"])
         person = people.remove_member(db, visit.member, visit.path["user_id"])
-    return visit.go(visit.url("members"), f"{person.name} is no longer a member.")
+        revoked = [
+            revoke_key(db, visit.member.actor(key.project_id), key.id)
+            for key, _ in keys
+            if key.id in visit.form.texts("revoke")
+        ]
+    about_keys = f" Of the API keys that they made, {len(revoked)} of {len(keys)} are revoked." if keys else ""
+    return visit.go(visit.url("members"), f"{person.name} is no longer a member.{about_keys}")

@@ -3,6 +3,7 @@
 from fastapi import Response
 
 from preflight.console.routing import action, page
+from preflight.console.subjects import subjects_of
 from preflight.console.visit import Visit
 from preflight.platform import clock
 from preflight.platform.errors import invalid
@@ -29,7 +30,9 @@ def audit_trail(visit: Visit) -> Response:
         entries = list_audit(db, visit.member.organization_id, visit.paging())
         projects = {each.id: each.name for each in list_projects(db, visit.member.organization_id)}
     names = visit.names({each.actor for each in entries.data})
-    return visit.show("audit.html", entries=entries, projects=projects, names=names)
+    return visit.show(
+        "audit.html", entries=entries, projects=projects, names=names, subjects=subjects_of(visit, entries.data)
+    )
 
 
 @page("/console/organization", "own")

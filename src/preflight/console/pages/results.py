@@ -3,6 +3,7 @@
 from fastapi import Response
 
 from preflight.api.downloads import send_bytes, send_stored
+from preflight.console.file_names import file_name, named
 from preflight.console.routing import SCAN, action, page
 from preflight.console.visit import Visit
 from preflight.platform.errors import not_found
@@ -15,6 +16,7 @@ from preflight.scans.baselines import diff_scans
 from preflight.scans.comparing import comparable_scans, findings_with
 from preflight.scans.reading import get_scan, require_result
 from preflight.scans.sources import retained_source
+from preflight.scans.subjects import UNNAMED
 
 MAX_COMPARED = 100
 
@@ -25,36 +27,40 @@ def scan_summary(visit: Visit) -> Response:
         scan = get_scan(db, visit.actor, visit.path["scan_id"])
         if scan.ended_at is None:
             return visit.show("scan_progress.html", scan=scan.record, stopping=scan.stopping)
-        report = results.stored_report(db, scan) if scan.record.result else Report(scan=scan.record)
+        report = reviews.reviewed_report(db, scan) if scan.record.result else Report(scan=scan.record)
         source = retained_source(db, scan)
-    return visit.show("scan_summary.html", source=source, **_as_in_the_report(report))
+    return visit.show("scan_summary.html", source=source, sealed=scan.record, **_as_in_the_report(report))
 
 
 @page(SCAN + "/coverage", "scans:read")
 def scan_coverage(visit: Visit) -> Response:
     with visit.runtime.read() as db:
-        report = results.stored_report(db, require_result(get_scan(db, visit.actor, visit.path["scan_id"])))
+        report = reviews.reviewed_report(db, require_result(get_scan(db, visit.actor, visit.path["scan_id"])))
     return visit.show("scan_coverage.html", **_as_in_the_report(report))
 
 
 @page(SCAN + "/compare", "scans:read")
 def scan_comparison(visit: Visit) -> Response:
     scan = require_result(visit.fetch(get_scan, visit.path["scan_id"])).record
-    others = [x for x in visit.fetch(comparable_scans, scan.asset_key, scan.comparison_kind()) if x.id != scan.id]
-    earlier = (each.id for each in others if each.sequence_number < scan.sequence_number)
-    baseline_id = visit.query.get("baseline") or next(earlier, others[-1].id if others else None)
+    alike = visit.fetch(comparable_scans, scan.asset_key, scan.comparison_kind())
+    others = [each for each in alike if each.sequence_number < scan.sequence_number]
+    if scan.asset_key == UNNAMED and scan.asset:
+        # Through the API, all unnamed pages share this key, so only the very same page is known to be this one.
+        others = [each for each in others if each.asset and each.asset["sha256"] == scan.asset["sha256"]]
+    baseline_id = visit.query.get("baseline") or scan.options.compare_to_baseline
+    if baseline_id and baseline_id > scan.id:
+        return visit.go(visit.url("scan_comparison", scan_id=baseline_id, baseline=scan.id))
+    if not visit.query.get("baseline") and baseline_id not in {each.id for each in others}:
+        baseline_id = others[0].id if others else None
     changes = {}
     if baseline_id:
         diff = visit.fetch(diff_scans, scan.id, baseline_id)
-        for state in ("new", "resolved", "not_compared", "recurring"):
+        for state in ("new", "resolved", "removed", "unchecked", "not_compared", "recurring"):
             fingerprints = getattr(diff, state)
-            holders = (scan.id, baseline_id) if state != "resolved" else (baseline_id,)
-            listed = {
-                finding.fingerprint: (holder, finding)
-                for holder in reversed(holders)
-                for finding in visit.fetch(findings_with, holder, fingerprints[:MAX_COMPARED])
-            }
-            changes[state] = len(fingerprints), list(listed.values())
+            holder = baseline_id if state in ("resolved", "removed", "unchecked") else scan.id
+            listed = visit.fetch(findings_with, holder, fingerprints[:MAX_COMPARED])
+            if fingerprints or state in ("new", "resolved", "recurring"):
+                changes[state] = len(fingerprints), [(holder, each) for each in listed]
     return visit.show("scan_comparison.html", scan=scan, others=others, baseline_id=baseline_id, changes=changes)
 
 
@@ -68,7 +74,7 @@ def download_report(visit: Visit) -> Response:
     for name in FORMATS:
         if name == visit.path["format"]:
             download = visit.fetch(results.get_report, visit.path["scan_id"], name)
-            return send_stored(visit.request, visit.runtime.store, download)
+            return send_stored(visit.request, visit.runtime.store, named(visit, download, FORMATS[name].suffix))
     raise not_found("report format")
 
 
@@ -78,13 +84,14 @@ def download_reviewed_acr(visit: Visit) -> Response:
         if name == visit.path["format"]:
             scan_id, kind = visit.path["scan_id"], FORMATS[name]
             content = visit.fetch(reviews.reviewed_acr, scan_id, name)
-            return send_bytes(visit.request, content, kind.media_type, f"{scan_id}-reviewed{kind.suffix}")
+            return send_bytes(visit.request, content, kind.media_type, file_name(visit, f"-reviewed{kind.suffix}"))
     raise not_found("report format")
 
 
 @page(SCAN + "/screenshot", "reports:read")
 def download_screenshot(visit: Visit) -> Response:
-    return send_stored(visit.request, visit.runtime.store, visit.fetch(results.get_screenshot, visit.path["scan_id"]))
+    download = visit.fetch(results.get_screenshot, visit.path["scan_id"])
+    return send_stored(visit.request, visit.runtime.store, named(visit, download, ".png"))
 
 
 @action(SCAN + "/cancel", "scans:write", scan_summary)

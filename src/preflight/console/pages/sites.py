@@ -3,9 +3,11 @@
 from fastapi import Response
 
 from preflight.api.downloads import send_stored
+from preflight.console.file_names import named
 from preflight.console.routing import SCAN, page
 from preflight.console.visit import Visit
 from preflight.console.wording import PAGE_STATUSES
+from preflight.reports.text import readable_url
 from preflight.scans.reading import get_scan
 from preflight.sites import pages
 
@@ -13,7 +15,16 @@ from preflight.sites import pages
 @page(SCAN + "/pages", "scans:read")
 def site_pages(visit: Visit) -> Response:
     scan = visit.fetch(get_scan, visit.path["scan_id"]).record
-    found = visit.fetch(pages.list_pages, scan.id, visit.paging(), visit.chosen("status", PAGE_STATUSES))
+    kind = visit.chosen("kind", ("pages", "documents"))
+    found = visit.fetch(
+        pages.list_pages,
+        scan.id,
+        visit.paging(),
+        visit.chosen("status", PAGE_STATUSES),
+        containing=visit.query.get("search", "").strip(),
+        documents=kind == "documents" if kind else None,
+        sort="risk" if visit.chosen("sort", ["risk"]) else "found",
+    )
     return visit.show("site_pages.html", scan=scan, pages=found)
 
 
@@ -27,4 +38,5 @@ def site_groups(visit: Visit) -> Response:
 @page(SCAN + "/pages/{page_id}/report", "reports:read")
 def download_page_report(visit: Visit) -> Response:
     download = pages.get_page_report(visit.runtime, visit.actor, visit.path["scan_id"], visit.path["page_id"], "html")
-    return send_stored(visit.request, visit.runtime.store, download)
+    address = readable_url(visit.fetch(pages.get_page, visit.path["scan_id"], visit.path["page_id"]).url)
+    return send_stored(visit.request, visit.runtime.store, named(visit, download, ".html", address))

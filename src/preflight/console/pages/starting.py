@@ -8,7 +8,7 @@ from preflight.api.call import json_response
 from preflight.assessment.plan import GatePolicy
 from preflight.console.file_scans import TOO_LARGE, FileScan, scan_files
 from preflight.console.routing import PROJECT, action, page
-from preflight.console.scan_form import request_from, start, web_asset
+from preflight.console.scan_form import earlier_scan, request_from, start, web_asset
 from preflight.console.visit import Visit
 from preflight.engines.intake.contract import MAX_BYTES
 from preflight.platform.errors import invalid
@@ -18,14 +18,15 @@ from preflight.policy.registry import catalog_of
 from preflight.policy.rule_packs import get_rule_pack, list_rule_packs
 from preflight.reports.text import counted
 from preflight.scans.inputs import MAX_SITE_PAGES
-from preflight.scans.reading import get_scan
 from preflight.scans.sources import retained_source
 from preflight.scans.tables import Scan
 from preflight.standards.indications import EAA_SERVICES
+from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS, document_titles
 from preflight.tenants.access import Actor
 from preflight.tenants.organizations import find_organization
+from preflight.uploads.tables import Upload
 
-KINDS = {"files": "Files", "url": "One web page", "site": "Whole site", "html": "Pasted HTML"}
+SOURCES = {"files": "Files", "url": "One web page", "site": "Whole site", "html": "Pasted HTML"}
 # For a browser without script, which sends all files in one request.
 MAX_FORM_BYTES = 500 << 20
 
@@ -37,11 +38,20 @@ def new_scan(visit: Visit) -> Response:
 
 @action(PROJECT + "/new-scan", "scans:write", new_scan, MAX_FORM_BYTES)
 def start_scan(visit: Visit) -> Response:
-    kind = visit.form.choice("kind", KINDS)
+    kind = visit.form.choice("kind", SOURCES)
     if kind == "files":
         return _start_files(visit)
     asset = {"type": "html", "html": visit.form.raw("html")} if kind == "html" else web_asset(visit.form, kind)
+    if _needs_login(visit) and not (asset.get("cookies") or asset.get("headers") or visit.form.ticked("no_login")):
+        raise invalid(
+            "The last scan was signed in. Give its cookies or headers again, or choose to do without.", field="cookies"
+        )
     return visit.go(visit.url("scan_summary", scan_id=start(visit, request_from(visit, asset)).id))
+
+
+def _needs_login(visit: Visit) -> bool:
+    earlier = earlier_scan(visit)
+    return bool(earlier and earlier.target and earlier.target.had_login)
 
 
 def _start_files(visit: Visit) -> Response:
@@ -58,11 +68,12 @@ def _start_files(visit: Visit) -> Response:
 
 
 def _show_form(visit: Visit, files: list[FileScan]) -> Response:
-    earlier = visit.fetch(get_scan, visit.query["again"]) if visit.query.get("again") else None
-    kind = _kind_of(earlier) if earlier else visit.chosen("kind", KINDS) or "files"
+    earlier = earlier_scan(visit)
+    kind = _kind_of(earlier) if earlier else visit.chosen("kind", SOURCES) or "files"
     with visit.runtime.read() as db:
         organization = find_organization(db, visit.member.organization_id)
         kept = retained_source(db, earlier) if earlier else None
+        upload = db.get(Upload, earlier.upload_id) if earlier and earlier.upload_id else None
         packs = list_rule_packs(db, visit.actor, visit.actor.project_id, PageRequest("new scan", limit=1000)).data
         gate = _own_gate(db, visit.actor, earlier) if earlier else None
     catalog = catalog_of(visit.runtime.settings)
@@ -70,10 +81,13 @@ def _show_form(visit: Visit, files: list[FileScan]) -> Response:
     used = [each.partition("@")[0] for each in earlier.record.resolved_profiles] if earlier else ["wcag-2.2-aa"]
     return visit.show(
         "new_scan.html",
-        kinds=KINDS,
+        kinds=SOURCES,
         kind=kind,
         earlier=earlier,
         kept=kept,
+        retention=upload.retention if upload else "0h" if earlier else "7d",
+        accepted=_accepted(earlier),
+        documents=document_titles,
         files=files,
         organization=organization,
         profiles=[each for each in offered if catalog.resolve(each.name) == each],
@@ -83,6 +97,15 @@ def _show_form(visit: Visit, files: list[FileScan]) -> Response:
         packs={"": "None"} | {each.id: each.name for each in packs} if packs else {},
         services={"": "Not stated"} | {each: _service_name(each) for each in [*sorted(EAA_SERVICES), "other"]},
         limits={"bytes": MAX_BYTES, "too_large": TOO_LARGE, "pages": MAX_SITE_PAGES},
+    )
+
+
+def _accepted(earlier: Scan | None) -> str:
+    """Documents that cannot be scanned are let through too, so that the answer can say what to do with them."""
+    kinds = [KINDS[earlier.record.asset_type]] if earlier else list(KINDS.values())
+    bundles = [".zip"] * any(kind.type == "html" for kind in kinds)
+    return ",".join(
+        [*(each for kind in kinds for each in kind.suffixes), *bundles, *(() if earlier else OTHER_DOCUMENTS)]
     )
 
 

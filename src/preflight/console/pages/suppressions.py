@@ -5,18 +5,21 @@ from typing import Literal
 
 from fastapi import Response
 
+from preflight.assessment.likeness import has_clues
 from preflight.assessment.records import Finding
+from preflight.assessment.suppressions import Match
 from preflight.console.routing import PROJECT, SCAN, action, page
 from preflight.console.visit import Visit
 from preflight.engines.registry import find_rule
 from preflight.platform import clock
-from preflight.platform.errors import invalid
+from preflight.platform.errors import conflict, invalid
 from preflight.policy import suppressions as policy
 from preflight.policy.registry import catalog_of, list_rules
 from preflight.reports.model import ScanRecord
 from preflight.scans.findings import find_finding
 from preflight.scans.reading import get_scan
-from preflight.scans.suppressing import suppress
+from preflight.scans.suppressing import finding_matched_by
+from preflight.tenants.tables import Project
 
 _STATES: tuple[Literal["active", "expired", "revoked"], ...] = ("active", "expired", "revoked")
 _DONE = "Suppressed from the next scan on. Finished scans are signed, and stay as they are."
@@ -27,7 +30,10 @@ def suppressions(visit: Visit) -> Response:
     state = visit.chosen("state", _STATES) or _STATES[0]
     found = visit.fetch(policy.list_suppressions, visit.actor.project_id, state, visit.paging())
     names = visit.names({each.created_by for each in found.data})
-    return visit.show("suppressions.html", suppressions=found, state=state, names=names, rule=find_rule)
+    findings = {each.id: visit.fetch(finding_matched_by, Match(**each.match)) for each in found.data}
+    return visit.show(
+        "suppressions.html", suppressions=found, state=state, names=names, rule=find_rule, findings=findings
+    )
 
 
 @page(PROJECT + "/suppressions/new", "rule-packs:write")
@@ -52,7 +58,11 @@ def suppress_finding_form(visit: Visit) -> Response:
 def suppress_finding(visit: Visit) -> Response:
     scan, finding = _scan_and_finding(visit)
     matches: dict[str, dict[str, str | None]] = {
-        "finding": {"fingerprint": finding.fingerprint, "asset_key": scan.asset_key},
+        "finding": {
+            "fingerprint": finding.fingerprint,
+            "asset_key": scan.asset_key,
+            "likeness": finding.likeness if has_clues(finding.likeness) else None,
+        },
         "asset": {"rule_id": finding.rule_id, "asset_key": scan.asset_key},
         "project": {"rule_id": finding.rule_id},
     }
@@ -80,7 +90,12 @@ def _suppress(visit: Visit, match: dict[str, str | None]) -> None:
         "match": match,
         "expires_at": _end_of(visit.form.text("expires_at")),
     }
-    visit.change(suppress, policy.CreateSuppression.model_validate(request))
+    checked = policy.CreateSuppression.model_validate(request)
+    with visit.runtime.write() as db:
+        db.lock(Project, visit.actor.project_id)
+        if policy.is_suppressed_already(db, visit.actor, checked.match.match()):
+            raise conflict("conflict", "This is suppressed already. To change its reason or last day, revoke it first.")
+        policy.create_suppression(db, visit.actor, checked)
 
 
 def _end_of(day: str) -> datetime | None:

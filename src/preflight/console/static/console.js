@@ -88,7 +88,8 @@ function offerSearch(field) {
 }
 
 function guardUnsavedWork(form) {
-  let changed = false;
+  // A form that came back refused still holds unsaved work.
+  let changed = form.dataset.resent !== undefined;
   form.addEventListener("change", (event) => (changed ||= Boolean(event.target.name)));
   form.addEventListener("submit", () => (changed = false));
   addEventListener("beforeunload", (event) => changed && event.preventDefault());

@@ -25,6 +25,7 @@ function sendFilesSingly(form) {
       row.append(document.createElement("span"));
       const entry = { file, row };
       show(entry, { state: "chosen", message: "Ready to send." });
+      offerRemoval(entry);
       return entry;
     });
     list.replaceChildren(...entries.map((entry) => entry.row));
@@ -93,7 +94,30 @@ function sendFilesSingly(form) {
     else location.assign(entries.length === 1 ? entries[0].url : form.dataset.scans);
   }
 
-  input.addEventListener("change", listChosen);
+  // Choosing again adds to the files that wait to be sent.
+  function add(files) {
+    if (sending) return;
+    const all = new DataTransfer();
+    const unsent = entries.filter((entry) => entry.state === "chosen").map((entry) => entry.file);
+    const byIdentity = new Map([...unsent, ...files].map((file) => [`${file.name} ${file.size} ${file.lastModified}`, file]));
+    for (const file of input.multiple ? byIdentity.values() : files.slice(0, 1)) all.items.add(file);
+    input.files = all.files;
+    listChosen();
+    announce(`Files chosen: ${entries.length}.`);
+  }
+
+  function offerRemoval(entry) {
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Remove" });
+    button.ariaLabel = `Remove ${entry.file.name}`;
+    button.addEventListener("click", () => {
+      entries = entries.filter((each) => each !== entry);
+      add([]);
+      input.focus();
+    });
+    entry.row.lastChild.append(" ", button);
+  }
+
+  input.addEventListener("change", () => add([...input.files]));
   form.addEventListener("submit", (event) => {
     if (!input.files.length) return;
     event.preventDefault();
@@ -112,14 +136,7 @@ function sendFilesSingly(form) {
     zone.classList.remove("over");
     if (!event.dataTransfer.files.length) return;
     event.preventDefault();
-    if (sending) return;
-    const all = new DataTransfer();
-    const unsent = entries.filter((entry) => entry.state === "chosen").map((entry) => entry.file);
-    const dropped = [...event.dataTransfer.files];
-    for (const file of input.multiple ? [...unsent, ...dropped] : dropped.slice(0, 1)) all.items.add(file);
-    input.files = all.files;
-    listChosen();
-    announce(`Files chosen: ${entries.length}.`);
+    add([...event.dataTransfer.files]);
   });
 }
 

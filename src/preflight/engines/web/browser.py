@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from preflight.engines.web.devtools import Channel, Connection, Overdue
@@ -90,20 +91,31 @@ _FLAGS = (
 )
 
 
-def find_browser(setting: str | None) -> Path | None:
-    """The setting, else an installed headless shell, Chromium or Chrome, else Playwright's download."""
+def browser_candidates(setting: str | None) -> Iterator[Path]:
+    """The setting alone, else each installed headless shell, Chromium or Chrome, and then Playwright's downloads."""
     for name in (str(Path(setting).expanduser()),) if setting else _INSTALLED:
         if found := shutil.which(name):
-            return Path(found)
+            yield Path(found)
     if setting:
-        return None
+        return
     cache = Path.home() / "Library/Caches" if sys.platform == "darwin" else Path.home() / ".cache"
     default = Path(os.environ.get("XDG_CACHE_HOME") or cache) / "ms-playwright"
     downloads = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or default)
     for pattern in _DOWNLOADED:
         if found_paths := list(downloads.glob(pattern)):
-            return max(found_paths, key=lambda path: path.parent.parent.name.rpartition("-")[2].zfill(9))
-    return None
+            yield max(found_paths, key=lambda path: path.parent.parent.name.rpartition("-")[2].zfill(9))
+
+
+def find_browser(setting: str | None) -> Path | None:
+    """The first that is a browser at all. On Ubuntu, `chromium-browser` may only say to install a snap."""
+    return next((each for each in browser_candidates(setting) if not _is_missing_snap(each)), None)
+
+
+def _is_missing_snap(executable: Path) -> bool:
+    with contextlib.suppress(OSError), executable.open("rb") as file:
+        head = file.read(4096)
+        return head.startswith(b"#!") and b"/snap/bin/chromium" in head and not Path("/snap/bin/chromium").exists()
+    return False
 
 
 def unavailable(cause: str) -> ScanFailure:
@@ -114,6 +126,7 @@ class Browser:
     """One running Chromium. It exits by itself if this process dies, because its pipe closes."""
 
     def __init__(self, executable: Path, *, sandboxed: bool) -> None:
+        self.executable = executable
         self.sandboxed = sandboxed
         self._folder = Path(tempfile.mkdtemp(prefix="preflight-browser-"))
         # Tabs have proxies of their own. This one refuses whatever the browser asks for itself.
@@ -149,9 +162,18 @@ class Browser:
 
     @classmethod
     def start(cls, setting: str | None) -> "Browser":
-        executable = find_browser(setting)
-        if not executable:
-            raise unavailable(f"No browser was found at {setting}." if setting else "Web scans need a browser.")
+        """The first candidate that starts and is new enough."""
+        failures = []
+        for executable in browser_candidates(setting):
+            try:
+                return cls._start(executable)
+            except ScanFailure as failure:
+                failures.append(failure)
+        absent = f"No browser was found at {setting}." if setting else "Web scans need a browser."
+        raise failures[0] if failures else unavailable(absent)
+
+    @classmethod
+    def _start(cls, executable: Path) -> "Browser":
         if os.geteuid() == 0:
             return cls(executable, sandboxed=False)
         try:

@@ -57,11 +57,6 @@ class WebEngine:
         finally:
             session.close()
 
-    def is_sandboxed(self) -> bool:
-        """Starts the browser to find out. Raises ScanFailure, with the remedy, if it cannot."""
-        with self.borrow_browser() as browser:
-            return browser.sandboxed
-
     def close(self) -> None:
         with self._lock:
             self._current = None

@@ -57,6 +57,15 @@ def _group_of(hit: Hit) -> tuple[str, str]:
     return hit.group or "", "" if hit.whole_page else hit.place["region"]
 
 
+def _edit_of(hit: Hit, identity: str) -> list[str]:
+    """What one edit fixes. A style holds for every element of a class, while words are written for each element."""
+    classes = hit.place["component"]
+    if hit.variant or (classes and BY_ID[hit.rule].visual):
+        return [hit.variant or classes]
+    is_known = classes or hit.place["inTemplate"]
+    return [identity, classes or "", "" if is_known else hit.place["surroundings"] or ""]
+
+
 class Findings:
     def __init__(self, wanted: Iterable[str], *, with_source: bool) -> None:
         self.wanted = frozenset(wanted)
@@ -139,7 +148,7 @@ class Findings:
             identity = _digest(*(owner["identity"] for owner in owners), place["identity"])
             steady = _digest(*(owner["steadyIdentity"] for owner in owners), place["steadyIdentity"])
             surroundings = place["surroundings"]
-            component = _digest(place["region"], hit.variant or place["component"] or identity)
+            component = _digest(place["region"], *_edit_of(hit, steady))
         source = (owners[0] if owners else place).get("source")
         rule = BY_ID[hit.rule].rule
         references = None
@@ -161,6 +170,7 @@ class Findings:
             surroundings=surroundings,
             steady_identity=steady,
             lowered=hit.lowered,
+            in_template=place["inTemplate"] or bool(hit.variant),
             location=Location(
                 selector=place["selector"],
                 frame=" >>> ".join(owner["selector"] for owner in owners) or None,

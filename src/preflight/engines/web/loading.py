@@ -187,7 +187,7 @@ class PageLoad:
         if self._stage in ("parsed", "loaded") and wait and wait.strategy == "selector":
             return f"No element matched the wait selector within {seconds:g} seconds. Check it, or wait longer."
         if self._stage in ("parsed", "loaded") and wait and wait.strategy == "network_idle":
-            return f"The network did not go idle within {seconds:g} seconds. Wait for `dom_ready` or a selector."
+            return f"The network did not go idle within {seconds:g} seconds. Wait for an element instead."
         return f"The page did not load within {seconds:g} seconds. A script may never end, or never arrive."
 
     def _advance(self, stage: str) -> None:

@@ -14,8 +14,8 @@ from preflight.platform.failures import FetchFailure, ScanFailure, rejected
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524)
 _LASTING_ERRORS = {
-    "ERR_CERT": "The site's TLS certificate is not trusted. Mend it, or add its authority to the browser's store.",
-    "ERR_SSL": "The site's TLS settings were refused. Check that this port serves HTTPS.",
+    "ERR_CERT": "The site's certificate is not trusted. Renew it, or add its authority to the browser's store.",
+    "ERR_SSL": "No secure connection could be made. Check that this port serves HTTPS.",
     "ERR_TOO_MANY_REDIRECTS": "The URL redirects without end. If it needs a login, give the scan its cookies.",
     "ERR_UNSAFE_PORT": "Browsers refuse this port. Serve the site on another.",
     "ERR_UNSAFE_REDIRECT": "The URL redirects to something that is not a web page.",
@@ -46,9 +46,10 @@ def network_failure(proxy: GuardProxy, url: str, error: str) -> ScanFailure:
     elif cause:
         message = f"Could not connect to the host ({cause.strerror or cause}). Check that the site is up."
     elif advice := next((text for name, text in _LASTING_ERRORS.items() if name in error), None):
-        message, transient = f"{advice} ({error})", False
+        message, transient = advice, False
     else:
-        message = f"The page could not be fetched ({error}). Check that it opens in a browser."
+        in_words = error.removeprefix("net::ERR_").replace("_", " ").lower()
+        message = f"The page could not be fetched ({in_words}). Check that it opens in a browser."
     return FetchFailure("fetch_failed", message, transient=transient, final_url=url)
 
 

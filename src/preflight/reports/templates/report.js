@@ -1,11 +1,13 @@
 "use strict";
 
 const MORE_AT_ONCE = 100;
+const pagerOf = new Map();
 const number = (count) => count.toLocaleString("en");
 
 /** Shows the first few of a list's matching items, and a button for more. */
 class Pager {
   constructor(list) {
+    pagerOf.set(list, this);
     this.list = list;
     this.items = [...list.children];
     this.matching = this.items;
@@ -17,6 +19,12 @@ class Pager {
   filter(matches) {
     this.matching = this.items.filter(matches);
     this.limit = this.step;
+    this.show();
+  }
+
+  /** Shows the list at least as far as this item. */
+  reach(item) {
+    this.limit = Math.max(this.limit, this.matching.indexOf(item) + 1);
     this.show();
   }
 
@@ -64,6 +72,34 @@ function wake(item) {
   startPagers(item);
 }
 
+/** The texts in which a search may find an item. A document has one for each of its faults, and none for its notes. */
+function searchedIn(item) {
+  const read = (...nodes) => nodes.map((node) => node?.textContent ?? "").join(" ").replace(/\s+/g, " ").toLowerCase();
+  const group = item.closest("[data-group]");
+  if (group) return [read(group.querySelector("h3"), group.querySelector(".fix .quiet"), item)];
+  if (!item.id) return [read(item)];
+  const name = item.querySelector("h3");
+  const faults = (item.querySelector("template")?.content ?? item).querySelectorAll("[data-fault]");
+  return [read(item.querySelector("summary")), ...[...faults].map((fault) => read(name, fault))];
+}
+
+/** Those with the words as one whole phrase, so that 1.4.1 is not 1.4.10; failing that, those that hold them at all. */
+function bestMatches(items, words, textsOf) {
+  const phrase = words.join(" ");
+  const whole = new RegExp(`(?<![\\w.-])${phrase.replace(/[^\w\s]/g, "\\$&")}(?![\\w-]|\\.\\d)`);
+  const isIdentifier = /^([a-z]+\.[a-z0-9-]+|\d+(\.\d+)+)$/.test(phrase);
+  const tests = [
+    ...(isIdentifier ? [(text) => whole.test(text)] : []),
+    (text) => text.includes(phrase),
+    (text) => words.every((word) => text.includes(word)),
+  ];
+  for (const test of tests) {
+    const found = items.filter((item) => textsOf(item).some(test));
+    if (found.length) return found;
+  }
+  return [];
+}
+
 function startFilters(bar, pagers) {
   const items = pagers.flatMap((pager) => pager.items);
   const traits = new Map(items.map((item) => [item, item.dataset.is.split(" ")]));
@@ -75,29 +111,18 @@ function startFilters(bar, pagers) {
     if ([...select.options].every(({ value }) => !value || counts.get(value) === items.length)) select.parentNode.remove();
   }
   const texts = new Map();
-  const textOf = (item) => {
-    if (!texts.has(item)) {
-      const inert = item.querySelector("template")?.content.textContent ?? "";
-      texts.set(item, `${item.textContent} ${inert}`.toLowerCase());
-    }
-    return texts.get(item);
-  };
+  const textsOf = (item) => texts.get(item) ?? texts.set(item, searchedIn(item)).get(item);
 
   bar.addEventListener("input", () => {
     const words = bar.querySelector("input").value.toLowerCase().split(/\s+/).filter(Boolean);
     const wanted = [...bar.querySelectorAll("select")].map((select) => select.value).filter(Boolean);
     const narrowed = words.length + wanted.length > 0;
-    let total = 0;
+    const chosen = items.filter((item) => wanted.every((trait) => traits.get(item).includes(trait)));
+    const found = new Set(words.length ? bestMatches(chosen, words, textsOf) : chosen);
+    const total = found.size;
     for (const pager of pagers) {
       const group = pager.list.closest("[data-group]");
-      const heading = group ? `${group.id} ${textOf(group.querySelector("h3"))} ${textOf(group.querySelector(".fix .quiet"))}` : "";
-      const sought = words.filter((word) => !heading.includes(word));
-      pager.filter(
-        (item) =>
-          wanted.every((trait) => traits.get(item).includes(trait)) &&
-          sought.every((word) => textOf(item).includes(word)),
-      );
-      total += pager.matching.length;
+      pager.filter((item) => found.has(item));
       if (group) {
         group.hidden = !pager.matching.length;
         group.open ||= narrowed && !group.hidden;
@@ -109,15 +134,19 @@ function startFilters(bar, pagers) {
   bar.hidden = items.length < 2;
 }
 
+/** Unfolds what a link leads to, even where a filter or the end of a list hides it. */
 function reveal(id) {
-  const group = document.getElementById(id);
-  if (!group?.matches("[data-group]")) return;
-  if (group.hidden) {
-    const bar = group.parentNode.querySelector(".filters");
+  const target = document.getElementById(id);
+  if (!target?.matches("[data-group], li")) return;
+  const bar = target.closest("section").querySelector(".filters");
+  if (target.hidden && bar) {
     bar.querySelectorAll("input, select").forEach((control) => (control.value = ""));
     bar.dispatchEvent(new Event("input"));
   }
-  group.open = true;
+  pagerOf.get(target.parentNode)?.reach(target);
+  const details = target.closest("details") ?? target.querySelector("details");
+  if (details) details.open = true;
+  target.scrollIntoView();
 }
 
 const pagers = startPagers(document);
@@ -126,11 +155,21 @@ for (const bar of document.querySelectorAll(".filters")) {
 }
 
 reveal(location.hash.slice(1));
+addEventListener("hashchange", () => reveal(location.hash.slice(1)));
 document.addEventListener("click", (event) => reveal(event.target.closest("a[href^='#']")?.hash.slice(1) ?? ""));
 
-let openedForPrint = [];
+// Paper has no buttons, so it gets all that matches the filters.
+const afterPrint = [];
 addEventListener("beforeprint", () => {
-  openedForPrint = [...openedForPrint, ...document.querySelectorAll("details:not([open], [hidden] *)")];
-  openedForPrint.forEach((details) => (details.open = true));
+  // Showing an item can add pagers, which this loop then meets too.
+  for (const pager of pagerOf.values()) {
+    const { limit } = pager;
+    pager.reach(pager.matching.at(-1));
+    afterPrint.push(() => Object.assign(pager, { limit }).show());
+  }
+  for (const details of document.querySelectorAll("details:not([open], .zoom, [hidden] *)")) {
+    details.open = true;
+    afterPrint.push(() => (details.open = false));
+  }
 });
-addEventListener("afterprint", () => openedForPrint.splice(0).forEach((details) => (details.open = false)));
+addEventListener("afterprint", () => afterPrint.splice(0).forEach((undo) => undo()));

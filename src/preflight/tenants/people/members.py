@@ -10,7 +10,7 @@ from preflight.tenants.audit import audit
 from preflight.tenants.organizations import checked_name
 from preflight.tenants.people.credentials import normal_email
 from preflight.tenants.people.roles import Member
-from preflight.tenants.tables import ApiKey, Invitation, Organization, Role, User
+from preflight.tenants.tables import ApiKey, AuditEntry, Invitation, Organization, Project, Role, User
 
 
 def list_members(db: Db, by: Member) -> list[Member]:
@@ -56,7 +56,7 @@ def remove_member(db: Db, by: Member, user_id: str) -> Member:
         _keep_an_owner(db, user)
     _void_links(db, user)
     db.delete(user)
-    audit(db, by.actor(), "member.removed", user.id, email=user.email)
+    audit(db, by.actor(), "member.removed", user.id, name=user.name, email=user.email)
     return Member.of(user)
 
 
@@ -67,11 +67,27 @@ def rename_self(db: Db, by: Member, name: str) -> None:
 
 
 def names_of(db: Db, organization_id: str, ids: Collection[str]) -> dict[str, str]:
-    """Of the users and keys among these ids. Those who have left have none."""
+    """Of the users and keys among these ids. The audit trail remembers those who have left."""
     users = select(User.id, User.name).where(User.organization_id == organization_id, User.id.in_(ids))
     keys = select(ApiKey.id, ApiKey.name).where(ApiKey.organization_id == organization_id, ApiKey.id.in_(ids))
     names = {key_id: f"API key “{name}”" for key_id, name in db.execute(keys)}
+    removals = (AuditEntry.organization_id == organization_id, AuditEntry.action == "member.removed")
+    if unknown := set(ids) - names.keys() - {user_id for user_id, _ in db.execute(users)} - {"operator"}:
+        for entry in db.scalars(select(AuditEntry).where(*removals, AuditEntry.resource_id.in_(unknown))):
+            if detail := entry.detail:
+                names[entry.resource_id] = f"{detail.get('name') or detail.get('email')} (no longer a member)"
     return names | dict(db.execute(users).all()) | {"operator": "The operator"}
+
+
+def keys_made_by(db: Db, by: Member, user_id: str) -> list[tuple[ApiKey, Project]]:
+    """Those that still work. They belong to their project, so they outlast the member."""
+    by.require("manage")
+    ours = AuditEntry.organization_id == by.organization_id
+    made = select(AuditEntry.resource_id).where(ours, AuditEntry.actor == user_id, AuditEntry.action == "key.created")
+    query = (
+        select(ApiKey, Project).join(Project).where(ApiKey.id.in_(made), ApiKey.revoked_at.is_(None), ~Project.deleting)
+    )
+    return [(key, project) for key, project in db.execute(query.order_by(ApiKey.id))]
 
 
 def _keep_an_owner(db: Db, leaving: User) -> None:

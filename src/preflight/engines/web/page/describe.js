@@ -102,6 +102,18 @@ function componentOf(element) {
   return classes.length ? [element.localName, ...classes].join(".") : null;
 }
 
+// Sites that have no landmarks still name these parts.
+const SHARED_PART = /(^|[\s_-])(site|page|global|main)?[-_]?(footer|navbar|masthead|sidebar|cookie-?banner)($|\s)/i;
+const inSharedPart = memo((element) => {
+  if (element.matches("main, article, [role=main], body")) return false;
+  const named = SHARED_PART.test(`${element.getAttribute("id")} ${element.getAttribute("class")}`);
+  return named || element.matches("header, footer, nav") || Boolean(parentOf(element) && inSharedPart(parentOf(element)));
+});
+const isInTemplate = (element) =>
+  element.matches("html, meta") ||
+  /^(banner|contentinfo|navigation|complementary|search)$/.test(regionOf(element)) ||
+  (inSharedPart(element) && !element.closest("main, article, [role=main]"));
+
 const signatureOf = (element) => JSON.stringify(attributesOf(element).toSorted());
 const peersByTag = memo((tag) => {
   const twins = new Map();
@@ -144,6 +156,7 @@ const all = (pairs, withSource) =>
       surroundings: isNameless(element) ? preflight.surroundingsOf(element) : null,
       component: componentOf(element),
       region: regionOf(element),
+      inTemplate: isInTemplate(element),
       order: positionOf(element),
       selector: selectorOf(shown),
       snippet: startTag(shown),

@@ -1,4 +1,4 @@
-"""What a crawl needs to know to tell copies, calendars and other sites' documents."""
+"""What tells copies, calendars, other sites' documents and unchanged content."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -15,3 +15,5 @@ def upgrade() -> None:
     op.add_column("site_pages", sa.Column("external", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("site_pages", sa.Column("calendar", TEXT))
     op.add_column("site_pages", sa.Column("content_digest", TEXT))
+    op.add_column("site_pages", sa.Column("gaps", sa.Text(), nullable=False, server_default="[]"))
+    op.add_column("scan_outcomes", sa.Column("contents", sa.Text()))

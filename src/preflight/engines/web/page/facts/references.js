@@ -52,11 +52,12 @@ function idleSheets() {
   ];
 }
 
-/** Scripts and attributes are left out, since they hold tokens that change with each request. */
+/** Scripts and most attributes are left out, since they hold tokens that change with each request. */
 function contentDigest() {
   let [one, other] = [0, 0];
-  const parts = [...dom.elements.map((/** @type {Element} */ each) => each.localName), document.body?.innerText ?? ""];
-  const text = parts.join(" ");
+  const named = (/** @type {Element} */ each) =>
+    each instanceof HTMLImageElement ? `${each.getAttribute("src")} ${each.alt}` : each.localName + (each.ariaLabel ?? "");
+  const text = [...dom.elements.map(named), document.body?.innerText ?? ""].join(" ");
   for (let index = 0; index < text.length; index++) {
     one = Math.imul(one ^ text.charCodeAt(index), 0x01000193);
     other = (Math.imul(other, 31) + text.charCodeAt(index)) | 0;
@@ -78,9 +79,9 @@ preflight.references = {
       links: links.map(addressOf),
       sign_out_links: links.filter((link) => SIGN_OUT.test(link.ariaLabel ?? link.textContent ?? "")).map(addressOf),
       embedded: holders.map(embeddedBy).filter(Boolean).map(String),
-      frames: holders.filter(layout.isVisible).map((holder) => holder.src),
+      frames: holders.filter(layout.isVisible).map((holder) => holder.src ?? ""),
       canonical,
-      content_digest: canonical && contentDigest(),
+      content_digest: contentDigest(),
     };
   },
   /** The browser's complaint about an XHTML page, which it shows above what it could read. */

@@ -1,0 +1,58 @@
+"""Every form as it is rendered, sent as a browser sends it."""
+
+import lxml.html
+
+from preflight.console.app import ROUTES
+from tests.console.furnishing import SITE, furnish, pages_of
+from tests.console.people import PASSWORD, text_of
+from tests.harness.web import page
+
+# These end what the others need, so they go last, in this order.
+LAST = ("delete-source", "/delete", "/remove", "sign-out")
+
+
+def typed_into(form, site, number):
+    """What a person must enter. Nothing else is added to what the page holds."""
+    answers = {
+        "url": f"{site.url}/hook" if "webhooks" in form.action else site.url,
+        "html": page(),
+        "email": f"person-{number}-{site.host[-5:]}@example.org",
+        "rule_id": "pdf.language",
+        "current_password": PASSWORD,
+        "password": PASSWORD,
+    }
+    required = (each.name for each in form.xpath(".//*[@required]") if not (each.value or "").strip())
+    return {name: answers.get(name, f"Something {number}") for name in required}
+
+
+def test_every_button_does_its_work(service, owner, tenant, web_server):
+    site = web_server(dict(SITE))
+    ids, others = furnish(service, tenant, site)
+    disabled = tenant.create("/v1/webhook-endpoints", url=f"{site.url}/hook")
+    tenant.send("DELETE", f"/v1/webhook-endpoints/{disabled['id']}")
+    buttons = {}
+    for name, path in pages_of(ids, others).items():
+        shown = lxml.html.fromstring(owner.http.get(path).text, base_url=path.partition("?")[0])
+        for button in shown.xpath("//form//button[not(@type='button')]"):
+            form = next(button.iterancestors("form"))
+            # A file must be chosen, a name must be confirmed, or the form is a stranger's.
+            if not (form.get("data-scans") or "confirmation" in form.fields or name == "join_form"):
+                buttons.setdefault((form.action or path, button.text), button)
+
+    def turn(action, label):
+        ending = next((index for index, each in enumerate(LAST) if action.endswith(each)), -1)
+        return ending, label.startswith(("Turn off", "Revoke"))
+
+    pressed = set()
+    for number, key in enumerate(sorted(buttons, key=lambda key: turn(*key))):
+        form = next(buttons[key].iterancestors("form"))
+        form.action = form.action or form.base_url
+        if form.method == "POST":
+            form.fields["csrf"] = owner.csrf()
+        answer = owner.submit(buttons[key], **typed_into(form, site, number))
+        assert answer.status_code == 200, (key, text_of(answer)[:300])
+        pressed.add(key[1].strip())
+        if key[1].startswith("Turn on"):
+            assert "The webhook is on." in text_of(answer)
+    assert {"Confirm", "Dismiss", "Turn on", "Save the webhook", "Remove them"} <= pressed
+    assert len(pressed) > sum(route.method == "POST" for route in ROUTES.values()) * 3 // 4

@@ -43,7 +43,7 @@ def evaluate_gate(policy: GatePolicy, counts: GateCounts, *, incomplete: bool, m
         reasons.append(lowered_reason(counts.lowered))
     if policy.require_manual_checklist_acknowledgement:
         reasons.append(GateReason(ACKNOWLEDGEMENT, "A person must acknowledge the manual checklist.", manual_checks))
-    return _gate(reasons, _why_let_through(policy, counts, incomplete=incomplete))
+    return _gate(reasons)
 
 
 def lowered_reason(count: int) -> GateReason:
@@ -58,24 +58,12 @@ def gate_without_result(policy: GatePolicy | None) -> Gate | None:
 
 
 def acknowledged(gate: Gate) -> Gate:
-    return _gate([reason for reason in gate.reasons if reason.code != ACKNOWLEDGEMENT], gate.note)
+    return _gate([reason for reason in gate.reasons if reason.code != ACKNOWLEDGEMENT])
 
 
-def _why_let_through(policy: GatePolicy, counts: GateCounts, *, incomplete: bool) -> str | None:
-    notes = ["It is set to let an incomplete scan through."] * incomplete
-    if counts.failures and not policy.block_on:
-        notes.append("It is set to block on no severity.")
-    elif any(counts.failures[each] for each in policy.block_on):
-        notes.append("It blocks only on new failures, and none that it would block on is new.")
-    elif counts.failures:
-        *first, last = policy.block_on
-        notes.append(f"It blocks only on {', '.join(first)}{' or ' * bool(first)}{last} failures, and there are none.")
-    return " ".join(notes) or None
-
-
-def _gate(reasons: list[GateReason], note: str | None) -> Gate:
+def _gate(reasons: list[GateReason]) -> Gate:
     """Lowered findings are told, and never block."""
     codes = {reason.code for reason in reasons} - {LOWERED}
     if codes - {ACKNOWLEDGEMENT}:
         return Gate("failed", reasons)
-    return Gate("pending_acknowledgement" if codes else "passed", reasons, note)
+    return Gate("pending_acknowledgement" if codes else "passed", reasons)

@@ -183,8 +183,6 @@ class GateReason:
 class Gate:
     status: Literal["passed", "failed", "pending_acknowledgement"]
     reasons: list[GateReason]
-    # Why it did not fail, although there are failures or the scan is incomplete.
-    note: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

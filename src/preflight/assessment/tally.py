@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from preflight.assessment.checked import Checked
 from preflight.assessment.coverage import coverage_item, rule_status, summarize_coverage
 from preflight.assessment.gate import GateCounts, evaluate_gate
-from preflight.assessment.plan import Plan
+from preflight.assessment.plan import GatePolicy, Plan
 from preflight.assessment.records import (
     AppliedSuppression,
     Coverage,
@@ -33,6 +33,7 @@ class Verdict:
     risk_score: int | None
     summary: Summary
     gate: Gate | None
+    gate_policy: GatePolicy | None
     coverage: Coverage
     repair_plan: list[RepairItem] | None
     limitations: list[Limitation]
@@ -121,6 +122,7 @@ class Tally:
             )
             if self._plan.gate
             else None,
+            gate_policy=self._plan.gate,
             coverage=coverage,
             repair_plan=self._repair_plan() if self._plan.include_repair_plan else None,
             limitations=sorted(limitations, key=lambda each: not each.incomplete),

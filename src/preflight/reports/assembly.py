@@ -65,6 +65,7 @@ def judged(record: ScanRecord, verdict: Verdict, changes: BaselineChanges | None
         result=verdict.result,
         risk_score=verdict.risk_score,
         quality_gate=verdict.gate,
+        gate_policy=verdict.gate_policy,
         summary=verdict.summary,
         coverage=verdict.coverage.summary,
         engine_versions={"preflight": __version__} | verdict.engine_versions,

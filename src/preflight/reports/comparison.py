@@ -74,5 +74,5 @@ def compared(report: Report, baseline: Baseline, policy: GatePolicy) -> Report:
         report,
         findings=findings,
         limitations=[*comparison.limitations, *report.limitations],
-        scan=replace(scan, result=result, quality_gate=gate, baseline=comparison.changes),
+        scan=replace(scan, result=result, quality_gate=gate, gate_policy=policy, baseline=comparison.changes),
     )

@@ -40,7 +40,7 @@ def _lines(reports: Sequence[Report]) -> Iterator[str]:
     overview = overview_of(reports)
     yield f"## Accessibility: {wording.STANDINGS[overview.standing]}\n"
     yield f"**{_text(overview.name)}**. {_text(overview.explanation)}\n"
-    yield f"- Quality gate: {_text(wording.gate_of(overview.gate))}"
+    yield f"- Quality gate: {_text(wording.gate_of(overview.gate, overview.leniency))}"
     if overview.changes:
         yield f"- Since the baseline: {wording.changes_of(overview.changes)}."
     yield from _failures(reports, only_new=overview.changes is not None)

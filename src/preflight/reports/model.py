@@ -8,6 +8,7 @@ from typing import Literal
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035
 
 from preflight.assessment.baseline import Kind
+from preflight.assessment.plan import GatePolicy
 from preflight.assessment.records import (
     BaselineChanges,
     Coverage,
@@ -132,6 +133,7 @@ class ScanRecord:
     result: ScanResult | None = None
     risk_score: int | None = None
     quality_gate: Gate | None = None
+    gate_policy: GatePolicy | None = None
     asset: AssetSummary | None
     asset_id: str | None = None
     asset_key: str

@@ -30,6 +30,7 @@ class Overview:
     profiles: list[str]
     ended_at: datetime
     facts: list[tuple[str, str]]
+    leniency: str
 
 
 def ranked(reports: Iterable[Report]) -> list[Report]:
@@ -53,7 +54,14 @@ def overview_of(reports: Sequence[Report]) -> Overview:
         report, scan = reports[0], scans[0]
         verdict = standing_of(report), wording.explanation_of(report), scan.quality_gate
         figures = scan.summary, wording.risk_of(scan), scan.baseline
-        return Overview(wording.name_of(report), *verdict, *figures, *shared, _known(wording.facts_of(report)))
+        return Overview(
+            wording.name_of(report),
+            *verdict,
+            *figures,
+            *shared,
+            _known(wording.facts_of(report)),
+            wording.leniency_of(scan),
+        )
     standings = Counter(standing_of(each) for each in reports if not each.scan.removed)
     decisive = {standing_of(each) for each in reports if not each.scan.passed_over} or set(standings)
     worst = min(decisive, key=_STANDING_RANK.__getitem__)
@@ -69,6 +77,7 @@ def overview_of(reports: Sequence[Report]) -> Overview:
         sum_of_changes(reports),
         *shared,
         _known(wording.shared_facts_of(reports)),
+        wording.leniency_of(*scans),
     )
 
 
@@ -136,8 +145,7 @@ def _gate_of_all(gates: list[Gate]) -> Gate | None:
             return Gate(
                 status, [GateReason(status, f"For {count:,} of {counted(len(gates), 'target')}.", count), *lowered]
             )
-    notes = dict.fromkeys(gate.note for gate in gates if gate.note)
-    return Gate("passed", lowered, " ".join(notes) or None) if gates else None
+    return Gate("passed", lowered) if gates else None
 
 
 def _sum_of_summaries(summaries: list[Summary]) -> Summary | None:

@@ -102,12 +102,33 @@ def tally_of(summary: Summary) -> str:
     return failures + review
 
 
-def gate_of(gate: Gate | None) -> str:
-    return f"{GATES[gate.status]}. {reasons_of(gate)}".strip() if gate else "None was set."
+def gate_of(gate: Gate | None, leniency: str = "") -> str:
+    return f"{GATES[gate.status]}. {reasons_of(gate, leniency)}".strip() if gate else "None was set."
 
 
-def reasons_of(gate: Gate) -> str:
-    return " ".join(filter(None, [*(each.message for each in gate.reasons), gate.note]))
+def reasons_of(gate: Gate, leniency: str) -> str:
+    said = [each.message for each in gate.reasons]
+    return " ".join(said if gate.status == "failed" else [*said, leniency]).strip()
+
+
+def leniency_of(*scans: ScanRecord) -> str:
+    """Why a gate may have passed although there are failures, or a scan is incomplete."""
+    return " ".join(dict.fromkeys(note for scan in scans for note in _leniency(scan)))
+
+
+def _leniency(scan: ScanRecord) -> Iterator[str]:
+    policy, summary = scan.gate_policy, scan.summary
+    if policy and scan.result == "incomplete":
+        yield "It is set to let an incomplete scan through."
+    if not (policy and summary and summary.failures):
+        return
+    if not policy.block_on:
+        yield "It is set to block on no severity."
+    elif not any(getattr(summary, each) for each in policy.block_on):
+        *first, last = policy.block_on
+        yield f"It blocks only on {', '.join(first)}{' or ' * bool(first)}{last} failures."
+    elif policy.block_on_new_only:
+        yield "It blocks only on new failures."
 
 
 def gap_of(report: Report) -> str | None:

@@ -122,7 +122,7 @@ def _add_plan(book: Book, causes: list[Cause], spread: str | None = None) -> Non
 def _verdict(overview: Overview) -> Facts:
     yield "Target", overview.name
     yield "Result", f"{wording.STANDINGS[overview.standing]}. {overview.explanation}"
-    yield "Quality gate", wording.gate_of(overview.gate)
+    yield "Quality gate", wording.gate_of(overview.gate, overview.leniency)
     yield "Risk, 0 to 100", "Unknown" if overview.risk is None else overview.risk
     if summary := overview.summary:
         yield "Failures", ", ".join(f"{getattr(summary, name):,} {name}" for name in SEVERITIES)

@@ -157,7 +157,7 @@ def _verdict(scan: ScanRecord, summary: Summary) -> Iterator[str]:
         status = style(
             f"Gate {gate.status.replace('_', ' ')}.", fg="green" if gate.status == "passed" else "red", bold=True
         )
-        yield f"  {status} {wording.reasons_of(gate)}".rstrip()
+        yield f"  {status} {wording.reasons_of(gate, wording.leniency_of(scan))}".rstrip()
     yield ""
 
 

@@ -1,5 +1,7 @@
 """One scan: its progress or result, its coverage, its comparison with another, and its downloads."""
 
+from dataclasses import replace
+
 from fastapi import Response
 
 from preflight.api.downloads import send_bytes, send_stored
@@ -10,6 +12,7 @@ from preflight.platform.errors import not_found
 from preflight.reports.formats import FORMATS
 from preflight.reports.model import Report
 from preflight.reports.overview import coverage_of, overview_of
+from preflight.reports.wording import leniency_of
 from preflight.retention import requests
 from preflight.scans import lifecycle, results, reviews
 from preflight.scans.baselines import diff_scans
@@ -29,7 +32,10 @@ def scan_summary(visit: Visit) -> Response:
             return visit.show("scan_progress.html", scan=scan.record, stopping=scan.stopping)
         report = reviews.reviewed_report(db, scan) if scan.record.result else Report(scan=scan.record)
         source = retained_source(db, scan)
-    return visit.show("scan_summary.html", source=source, sealed=scan.record, **_as_in_the_report(report))
+    # The gate was judged before any review.
+    overview = replace(overview_of([report]), leniency=leniency_of(scan.record))
+    shown = _as_in_the_report(report) | {"overview": overview}
+    return visit.show("scan_summary.html", source=source, sealed=scan.record, **shown)
 
 
 @page(SCAN + "/coverage", "scans:read")

@@ -16,6 +16,7 @@ from preflight.repair.pdf.fixer import FIXES
 from preflight.repair.pdf.remedies import REMEDIES
 from tests.pdf.builder import PROSE, Draft, xmp
 from tests.pdf.scanning import observe
+from tests.pdf.test_opening import VARIANTS
 from tests.repair.pdf_fixing import fixed
 
 
@@ -212,3 +213,10 @@ def test_encryption_is_kept_and_its_permissions_are_obeyed():
     with pytest.raises(ScanFailure) as refusal:
         fixed(draft)
     assert refusal.value.code == "changes_forbidden"
+
+
+@pytest.mark.parametrize("variant", [*VARIANTS, "cut short"])
+def test_a_file_as_it_may_arrive_is_fixed_as_a_clean_one_is(examples, variant):
+    clean = (examples / "faulty.pdf").read_bytes()
+    arrived = clean[:-300] if variant == "cut short" else VARIANTS[variant](clean)
+    assert fixed(arrived).changes == fixed(clean).changes

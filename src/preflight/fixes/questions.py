@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -17,6 +18,7 @@ COLUMNS = {
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MOST_FILES_NAMED = 5
 _PICTURE_PX = (230, 150)
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f]")
 _MAX_CELL = 32_000
 _HELP = (
     "Write each answer in the column “answer”. You may leave any empty, and come back to it.",
@@ -75,7 +77,7 @@ def _cells(asked: Asked) -> dict[str, str]:
         "files": str(len(files)),
         "file": "\n".join(files[:_MOST_FILES_NAMED] + more),
     }
-    return {name: well_formed(text)[:_MAX_CELL] for name, text in cells.items()}
+    return {name: _CONTROLS.sub(" ", well_formed(text))[:_MAX_CELL] for name, text in cells.items()}
 
 
 def as_csv(rows: list[tuple[dict[str, str], bytes | None]]) -> bytes:
@@ -83,7 +85,7 @@ def as_csv(rows: list[tuple[dict[str, str], bytes | None]]) -> bytes:
     writer = csv.writer(out)
     writer.writerow(names)
     for cells, _ in rows:
-        texts = (cells.get(name, "").replace("\0", "") for name in names)
+        texts = (cells.get(name, "") for name in names)
         writer.writerow(f"'{text}" if text.startswith(FORMULA_STARTS) else text for text in texts)
     # Without the mark, Excel reads UTF-8 as the system's code page.
     return out.getvalue().encode("utf-8-sig")

@@ -129,6 +129,8 @@ class Job:
 
     def save(self) -> bytes:
         out = io.BytesIO()
+        # qpdf writes the right size, but only where there is one. A trailer that it had to rebuild has none.
+        self.pdf.trailer["/Size"] = 0
         # Thousands of new tags take a tenth of the room in object streams, which PDF/A-1 forbids.
         packed = self.pdf.pdf_version >= "1.5" and pdfa_part(self.pdf) != "1"
         self.pdf.save(

@@ -1,13 +1,15 @@
 """Questions about a place on a page."""
 
+from functools import lru_cache
+
 import pypdfium2
 from PIL import Image, ImageDraw
 
 from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Box, Location
 from preflight.engines.pdf.geometry import area, intersection, shared_width
-from preflight.engines.pdf.layout.pixels import Renderer
 from preflight.engines.pdf.model import Document, Page, join_runs, view
+from preflight.engines.pdf.render import open_for_rendering, open_mended
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import Question, QuestionKind
 from preflight.repair.pdf.job import Job
@@ -45,9 +47,25 @@ def ask_about_place(
     job.journal.ask(Question(question_id, kind, prompt, location, suggestion or None, rule_id, nearby, picture))
 
 
-@view
-def _renderer(document: Document) -> Renderer:
-    return Renderer(document)
+class _Pages:
+    """Keeps the last page open, since one page may hold hundreds of figures, and loading it is most of the work."""
+
+    def __init__(self, document: Document) -> None:
+        self._drawn = open_for_rendering(document.data)
+        if len(self._drawn) != len(document.pages):
+            self._drawn = open_mended(document.data)
+        self._load = lru_cache(maxsize=1)(self._drawn.get_page)
+
+    def draw(self, page: Page, box: Box, scale: float) -> Image.Image:
+        source = self._load(page.number - 1)
+        width, height = source.get_size()
+        left, top, right, bottom = box
+        margins = (left, max(height - bottom, 0), max(width - right, 0), top)
+        picture: Image.Image = source.render(scale=scale, crop=margins).to_pil().convert("RGB")
+        return picture
+
+
+_pages = view(_Pages)
 
 
 def _picture(document: Document, page: Page, box: Box, margin: float) -> bytes | None:
@@ -55,12 +73,11 @@ def _picture(document: Document, page: Page, box: Box, margin: float) -> bytes |
     left, top, right, bottom = shown = intersection(around, (0, 0, page.width, page.height))
     if not area(shown):
         return None
+    scale = min(MAX_SIZE[0] / (right - left), MAX_SIZE[1] / (bottom - top), 4)
     try:
-        wanted = min(MAX_SIZE[0] / (right - left), MAX_SIZE[1] / (bottom - top), 4)
-        pixels, scale = _renderer(document).draw(page, shown, wanted)
-    except (pypdfium2.PdfiumError, ScanFailure):
-        return None  # A page that cannot be drawn still gets its question.
-    picture = Image.fromarray(pixels)
+        picture = _pages(document).draw(page, shown, scale)
+    except (pypdfium2.PdfiumError, ScanFailure, ValueError):
+        return None  # A place that cannot be drawn, or is under a pixel wide, still gets its question.
     if margin:
         x0, y0, x1, y1 = ((edge - shown[index % 2]) * scale for index, edge in enumerate(box))
         ImageDraw.Draw(picture).rectangle((x0 - 3, y0 - 3, x1 + 3, y1 + 3), outline="#d00000", width=2)

@@ -45,7 +45,8 @@ def _ask(job: Job, rule_id: str, element: Element, question_id: str, ornaments: 
         suggestion = DECORATIVE if element in ornaments else _caption(document, element) or own_text
         prompt = _PROMPTS[rule_id].replace("{}", " ".join((element.alt or "").split())[:200])
         place = job.locate(element)
-        is_small = place.bbox is not None and max(place.bbox[2] - place.bbox[0], place.bbox[3] - place.bbox[1]) < _SMALL
+        left, top, right, bottom = place.bbox or (0, 0, _SMALL, _SMALL)
+        is_small = max(right - left, bottom - top) < _SMALL or min(right - left, bottom - top) < _SMALL / 4
         ask_about_place(job, question_id, "alt_text", rule_id, prompt, place, suggestion, _SMALL / 2 * is_small)
 
 

@@ -43,12 +43,20 @@ def text_of(element) -> str:
 
 def drawn_words(pdf: bytes, words: str):
     """Each place where the words are drawn: the picture of them, and their height."""
+    # A number is drawn in its format, and a date field as today.
+    number = re.fullmatch(r"-?(\d+)(\.\d+)?", words)
+    pattern = (
+        ",?".join(number[1])
+        if number
+        else r"\d+/\d+/\d+"
+        if re.fullmatch(r"\d{4}-\d+-\d+", words)
+        else re.escape(words)
+    )
     for page in pypdfium2.PdfDocument(pdf):
         text = page.get_textpage()
-        search = text.search(words, match_case=True)
-        for _ in range(8):
-            if not (hit := search.get_next()) or not text.count_rects(*hit):
-                break
+        for hit in itertools.islice(re.finditer(pattern, text.get_text_range()), 8):
+            if not text.count_rects(hit.start(), len(hit[0])):
+                continue
             left, bottom, right, top = text.get_rect(0)
             crop = (left - 1, bottom - 1, page.get_width() - right - 1, page.get_height() - top - 1)
             if min(crop) >= 0:
@@ -116,17 +124,18 @@ def main(seed: int) -> int:
             ]
             slides, items = map(sum, zip(*decks, strict=True))
             say(2 * items < slides, f"Government decks: {items} review items on {slides} slides")
-    sample = drawn(failures, seed)
+    files = {kind: list({path.read_bytes() for of, path, _ in failures if of == kind}) for kind in FLAT}
+    flats = {data: copy for kind in FLAT for data, copy in converted(files[kind], kind, FLAT[kind]).items()}
+    # Without its media player, LibreOffice does not open slides that have sound.
+    opened = {path for path in {path for _, path, _ in failures} if flats[path.read_bytes()]}
+    sample = drawn([each for each in failures if each[1] in opened], seed)
     files = {kind: [path.read_bytes() for of, path, _ in sample if of == kind] for kind in FLAT}
-    flats, pdfs = (
-        {data: copy for kind in FLAT for data, copy in converted(files[kind], kind, to or FLAT[kind]).items()}
-        for to in ("", "pdf")
-    )
+    pdfs = {data: copy for kind in FLAT for data, copy in converted(files[kind], kind, "pdf").items()}
     parsed = cache(lambda data: etree.fromstring(flats[data], etree.XMLParser(huge_tree=True)))
     doubtful = [
         (path, each)
         for _, path, each in sample
-        if not (flats[data := path.read_bytes()] and is_confirmed(each, parsed(data), pdfs[data]))
+        if not is_confirmed(each, parsed(data := path.read_bytes()), pdfs[data])
     ]
     rules = Counter(each.rule_id for _, _, each in sample)
     say(

@@ -1,5 +1,6 @@
 """Places, identities, limits, and the ways in which producers write the same thing."""
 
+import io
 import re
 from collections import Counter
 from contextlib import suppress
@@ -14,7 +15,7 @@ from preflight.engines.xlsx import rows as row_reader
 from preflight.engines.xlsx.spans import Spans
 from preflight.platform.failures import ScanFailure
 from preflight.standards.kinds import KINDS
-from tests.docx.builder import PROSE, zipped
+from tests.docx.builder import PROSE, image, zipped
 from tests.docx.cases import LABELS, ROWS
 from tests.office import sheets, slides
 from tests.office.fixing import as_strict, found, parts_of, scan
@@ -173,6 +174,18 @@ def test_each_refusal_has_its_code_and_says_why(data, old, new, code, words):
 def test_too_many_shapes_or_cells_are_refused(data, module, limit, monkeypatch):
     monkeypatch.setattr(module, limit, 3)
     assert refusal(data).code == "page_limit_exceeded"
+
+
+def test_pictures_in_cells_are_named_as_not_checked():
+    book = sheets.workbook(sheets.call("embed_image", "A1", "map.png", {"image_data": io.BytesIO(image())}))
+    assert inspect(book, None).asset_type == "xlsx"
+    assert [each.code for each in scan(book).limitations] == ["xlsx_cell_picture"]
+
+
+def test_only_an_office_package_may_have_a_slash_before_its_folder():
+    assert (
+        refusal(zipped({"index.html": "<p>Parks</p>", "/xl/page.html": "<p>Walks</p>"})).code == "unsafe_archive_path"
+    )
 
 
 def test_the_declared_type_must_be_the_real_one():

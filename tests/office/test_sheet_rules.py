@@ -161,6 +161,11 @@ case(
 )
 case(REVIEW, "a table style of Excel's", table(style="Table Style Medium 7"))
 case(REVIEW, "when a condition holds", table(), condition("C2:C4", {"font_color": "#CCCCCC"}, **OVER_FIVE))
+NEWER = (
+    '<extLst><ext><y:conditionalFormatting xmlns:y="urn:newer"><y:cfRule><y:dxf><font><color rgb="FFCCCCCC"/></font>'
+    "</y:dxf></y:cfRule><y:sqref>A1</y:sqref></y:conditionalFormatting></ext></extLst></worksheet>"
+)
+case(REVIEW, "a newer kind of condition", edits=[(SHEET, "</worksheet>", NEWER)])
 case(REVIEW, "on a pattern", write("A1", "Walks", pattern=9, fg_color="gray"))
 case(
     REVIEW,

@@ -45,7 +45,8 @@ def entry_name(entry: zipfile.ZipInfo) -> str:
     return name.replace("\\", "/")
 
 
-def open_archive(data: bytes) -> zipfile.ZipFile:
+def open_archive(data: bytes, *, office: bool = False) -> zipfile.ZipFile:
+    """An Office package is never unpacked, so a slash before its own folder, which some libraries write, may stay."""
     # The directory is read whole, so its size is bounded first. Stored inner archives add to this count.
     if data.count(b"PK\x01\x02") > 5 * MAX_ENTRIES:
         raise bomb(f"holds more than {MAX_ENTRIES:,} files")
@@ -65,12 +66,14 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
         if first.header_offset + first.compress_size >= second.header_offset:
             raise bomb("holds files that overlap")
     for entry in entries:
-        _check_entry(entry)
+        _check_entry(entry, office=office)
     return archive
 
 
-def _check_entry(entry: zipfile.ZipInfo) -> None:
+def _check_entry(entry: zipfile.ZipInfo, *, office: bool) -> None:
     name = entry_name(entry)
+    if office and name.startswith(("/word/", "/ppt/", "/xl/")):
+        name = name[1:]
     # Some tools list the root folder itself as "/".
     if (name != "/" and _UNSAFE_NAME.search(name)) or stat.S_ISLNK(entry.external_attr >> 16):
         raise rejected(

@@ -78,10 +78,11 @@ def _package(data: bytes, declared: str | None) -> Intake:
     from preflight.engines.common.archive import open_archive
     from preflight.engines.intake.bundle import html_files
 
-    with open_archive(data) as archive:
+    with open_archive(data, office=True) as archive:
         names = {name.lower().replace("\\", "/") for name in archive.namelist()}
         if names & {"[content_types].xml", "_rels/.rels", "word/document.xml"}:
             return _office(data, declared)
+    with open_archive(data) as archive:
         refuse_open_package(archive)
         _expect(ZIP, declared)
         return Intake(ZIP, "html", html_files=html_files(archive))

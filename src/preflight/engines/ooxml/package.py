@@ -63,7 +63,7 @@ class Package:
     """Refuses, as it opens, whatever is not a macro-free Word, PowerPoint or Excel file."""
 
     def __init__(self, data: bytes) -> None:
-        self._archive = open_archive(data)
+        self._archive = open_archive(data, office=True)
         self._entries = {normalized(entry_name(entry)): entry for entry in self._archive.infolist()}
         # A guess, for the wording of refusals until the content types are read.
         folders = {name.partition("/")[0] for name in self._entries}

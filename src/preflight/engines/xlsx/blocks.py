@@ -4,6 +4,7 @@ import itertools
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from preflight.engines.ooxml.colours import Paint
 from preflight.engines.ooxml.rules.base import once
@@ -15,6 +16,7 @@ _SAMPLE_ROWS = 8
 _WIDEST_SAMPLE = 40
 # More blank rows than this end a block for good.
 _GAP = 2
+_COLUMN = attrgetter("column")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +60,8 @@ def bands_in(sheet: Sheet, area: Area) -> list[Band]:
     return sheet.bands[start : bisect_right(sheet.bands, area.bottom, key=lambda band: band.top)]
 
 
-def _within(cells: tuple[Cell, ...], left: int, right: int) -> list[Cell]:
-    return [cell for cell in cells if left <= cell.column <= right]
+def _count(cells: tuple[Cell, ...], left: int, right: int) -> int:
+    return bisect_right(cells, right, key=_COLUMN) - bisect_left(cells, left, key=_COLUMN)
 
 
 def _strips(sheet: Sheet) -> Iterator[list[Band]]:
@@ -94,7 +96,7 @@ def _patches(sheet: Sheet) -> Iterator[tuple[Area, list[Area]]]:
             else:
                 spans.append((column, column, []))
         for left, right, blank in spans:
-            counts = [(band, len(_within(band.cells, left, right))) for band in strip] if left < right else []
+            counts = [(band, _count(band.cells, left, right)) for band in strip] if left < right else []
             widest = max((count for _, count in counts), default=0)
             wide = [band for band, count in counts if count > 1]
             top = next((band.top for band, count in counts if count > 1 and 2 * count >= widest), None)

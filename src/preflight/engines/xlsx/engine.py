@@ -50,4 +50,9 @@ def _limitations(book: Workbook) -> Iterator[Limitation]:
             f"The workbook hides {numbered('sheet', book.hidden)}. Hidden sheets are not checked, so scan it again "
             "if you show them.",
         )
+    if book.cell_pictures:
+        yield Limitation(
+            "xlsx_cell_picture",
+            "Pictures that are placed in cells were not checked. Right-click each, and choose View Alt Text.",
+        )
     yield from embedded_files(book, "xlsx_embedded_object")

@@ -161,6 +161,8 @@ class Workbook(OfficeFile):
     # The runs of each string that has formats of its own. A run with none takes its cell's.
     rich: dict[str, list[tuple[str, Look | None]]] = field(default_factory=dict)
     usual_ink: Paint | None = None
+    # Some pictures are the values of cells.
+    cell_pictures: bool = False
     graphics: list[Graphic[Place]] = field(default_factory=list)
     links: list[CellLink] = field(default_factory=list)
     controls: list[Control] = field(default_factory=list)

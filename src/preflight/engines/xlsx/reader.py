@@ -69,6 +69,7 @@ def read_workbook(package: Package) -> Workbook:
             textless = not rows.strings and any(cell.kind == "shared" for band in sheet.bands for cell in band.cells)
             if textless or package.lacks(part, "drawing", "table") or package.lacks(package.main, "styles"):
                 book.missing.append(number)
+    book.cell_pictures = package.related(package.main, "richvaluerel") is not None
     by_name = {sheet.name.casefold(): sheet for sheet in book.sheets}
     for name in shown(child(root, X + "definedNames")):
         if _TITLE_NAME.match(name.get("name", "")):
@@ -87,14 +88,12 @@ def _read_settings(sheet: Sheet, root: Element, package: Package, styles: Styles
         _MARGIN_CODE.sub(" ", (item.text or "").replace("&&", "＆")) for item in shown(child(root, X + "headerFooter"))
     )
     sheet.margins = [text for text in texts if text.strip()]
-    for group in root.iterchildren(X + "conditionalFormatting"):
-        where = areas(group.get("sqref", ""))
-        for test in group.iterchildren(X + "cfRule"):
+    for group in root.iter("{*}conditionalFormatting"):
+        where = areas(group.get("sqref") or group.findtext("{*}sqref") or "")
+        for test in group.iterchildren("{*}cfRule"):
             kind = test.get("type")
             repeats = kind in _TEXT_TESTS or (kind == "cellIs" and test.get("operator") == "equal")
-            sheet.conditions.append(
-                Condition(where, styles.difference(test.get("dxfId")), repeats, kind == "colorScale")
-            )
+            sheet.conditions.append(Condition(where, styles.difference(test), repeats, kind == "colorScale"))
     for related in package.relationships(sheet.part).values():
         content = (
             package.xml(related.target) if related.kind in ("table", "pivottable") and not related.external else None

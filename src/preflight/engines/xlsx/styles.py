@@ -87,8 +87,10 @@ class Styles:
             return (back or front) if difference else front or Paint(WHITE.rgb, exact=False)
         return None if kind == "none" else UNKNOWN
 
-    def difference(self, index: str | None) -> Look:
-        source = _at(self._differences, index)
+    def difference(self, user: Element) -> Look:
+        """That of a conditional format or of a table style's region. Newer conditions hold their own."""
+        source = child(user, "{*}dxf")
+        source = _at(self._differences, user.get("dxfId")) if source is None else source
         font = self.font(child(source, X + "font"))
         marked = font.marked or any(child(source, X + name) is not None for name in ("numFmt", "border"))
         return replace(font, fill=self._fill(child(source, X + "fill"), difference=True), marked=marked)
@@ -121,7 +123,7 @@ class Styles:
     def table_style(self, name: str) -> tuple[dict[str, Look], bool]:
         """The look of each region, and whether the style is one of Excel's own."""
         if (own := next((style for style in self._tables if style.get("name") == name), None)) is not None:
-            return {region.get("type", ""): self.difference(region.get("dxfId")) for region in own}, False
+            return {region.get("type", ""): self.difference(region) for region in own}, False
         match = _BUILT_IN_TABLE.fullmatch(name)
         return (self._built_in(match[1], int(match[2]) - 1), True) if match else ({}, False)
 

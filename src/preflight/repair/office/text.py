@@ -100,3 +100,6 @@ def raise_contrast(job: Job[Any], recolour: Callable[[Weak[Any], str], bool]) ->
             if ink and rgb and rgb != ink and sum(recolour(weak, format_colour(rgb)[1:].upper()) for weak in group):
                 summary = f"Changed text from {format_colour(ink)} to {format_colour(rgb)}."
                 job.changed(name, "certain", summary, fault)
+            elif name == "contrast":
+                message = "Some text keeps its colour, since a number format or a run within a cell sets it."
+                job.journal.note("colour_kept", message)

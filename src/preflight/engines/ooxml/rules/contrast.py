@@ -78,6 +78,7 @@ def _faults(found: Iterable[Weak[P]], *, enhanced: bool) -> Iterator[Fault[P]]:
             component=weak.colours,
             occurrences=weak.occurrences,
             subject=group,
+            nameless=not weak.identity,
         )
 
 

@@ -87,7 +87,7 @@ def _define(numbering: Element, first: _Item, number_format: str, start: int) ->
     set_value(abstract, "multiLevelType", "singleLevel")
     level, typed = add(abstract, "lvl", ilvl="0"), first.marker[0]
     lead, gap = typed[: -len(typed.lstrip())], typed[len(typed.rstrip()) :]
-    follows = "tab" if "\t" in gap else "space" if gap else "nothing"
+    follows = "tab" if "\t" in gap or len(gap) > 2 else "space" if gap else "nothing"
     for name, value in (
         ("start", str(start)),
         ("numFmt", number_format),

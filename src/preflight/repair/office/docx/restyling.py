@@ -57,9 +57,14 @@ class Restyler:
         style_id = f"Heading{level}"
         while style_id in defined:
             style_id += "0"
+        normal = self._styles.paragraph_style(None)
+        # LibreOffice gives a heading that is based on nothing a look of its own.
+        if normal is None and "Normal" not in defined:
+            normal = "Normal"
+            set_value(add(root, "style", type="paragraph", default="1", styleId=normal), "name", normal)
         style = add(root, "style", type="paragraph", styleId=style_id)
         set_value(style, "name", f"heading {level}")
-        if normal := self._styles.paragraph_style(None):
+        if normal:
             set_value(style, "basedOn", normal)
             set_value(style, "next", normal)
         for path in (["qFormat"], ["pPr", "keepNext"], ["rPr", "b"]):

@@ -1,7 +1,7 @@
 """What a screen reader stops at, in its order, as plain data."""
 
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import NOWHERE, union
@@ -133,9 +133,15 @@ class _Listener:
         return rows, confidences
 
 
+def _joined(runs: list[Run]) -> str:
+    """A word that is broken at a hyphen has no space in it."""
+    cuts = [at for at, (run, rest) in enumerate(pairwise(runs), 1) if run.text[-1:] == "-" and rest.top > run.baseline]
+    return "".join(join_runs(runs[start:end]) for start, end in pairwise([0, *cuts, len(runs)]))
+
+
 def _text(runs: list[Run]) -> str:
     """A page holds right-to-left text in the order in which it is seen."""
-    text = join_runs(runs)
+    text = _joined(runs)
     if not is_right_to_left(text):
         return text
     words = [word for run in runs for word in run.text.split()[:: -1 if is_right_to_left(run.text) else 1]]

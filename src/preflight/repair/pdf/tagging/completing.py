@@ -4,24 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from preflight.engines.contract import Location
-from preflight.engines.pdf.geometry import shared_width
-from preflight.engines.pdf.layout.analysis.document import Material, analyse
-from preflight.engines.pdf.layout.analysis.parts import Kid, Paragraph, Region
-from preflight.engines.pdf.layout.analysis.segments import on_one_line
-from preflight.engines.pdf.model import Document, Element, Graphic, Page, Piece, Run
-from preflight.repair.pdf import tree
+from preflight.engines.pdf.layout.analysis.document import Analysis, Material, analyse
+from preflight.engines.pdf.layout.analysis.parts import Kid
+from preflight.engines.pdf.model import Document, Graphic, Page, Piece, Run, view
+from preflight.repair.contract import Basis
 from preflight.repair.pdf.content import Artifact
 from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.tagging.placing import Item, Places, index_of, items_of
 from preflight.repair.pdf.tagging.reporting import note_doubts
-from preflight.repair.pdf.tagging.writing import Planned, TagWriter
-from preflight.repair.pdf.tree import Tag
-
-_GROUPS = frozenset({"Document", "DocumentFragment", "Part", "Art", "Sect", "Div"})
-Item = Run | Graphic
-
-
-def _items(page: Page) -> list[Item]:
-    return [*page.runs, *page.graphics]
+from preflight.repair.pdf.tagging.writing import TagWriter
 
 
 def _conflict(document: Document) -> Callable[[Page], str | None]:
@@ -29,7 +20,7 @@ def _conflict(document: Document) -> Callable[[Page], str | None]:
     pages: dict[Piece, set[Page]] = defaultdict(set)
     reused = any(use.times > 1 and use.has_mcids for use in document.forms.values())
     for page in document.pages if reused else ():
-        for item in _items(page):
+        for item in items_of(page):
             if item.mark.piece:
                 pages[item.mark.piece].add(page)
     sharing = {page for found in pages.values() if len(found) > 1 for page in found}
@@ -47,7 +38,7 @@ def needs_completing(document: Document, *, may_guess: bool) -> Callable[[Page],
     conflict = _conflict(document)
 
     def needs(page: Page) -> bool:
-        loose = [item for item in _items(page) if item.mark.is_loose]
+        loose = [item for item in items_of(page) if item.mark.is_loose]
         if not may_guess and any(item.text.strip() if isinstance(item, Run) else _is_sizeable(item) for item in loose):
             return False
         return bool(loose or conflict(page))
@@ -64,16 +55,16 @@ def complete_tags(job: Job) -> None:
     for page in filter(
         rewriter.can_rewrite, filter(needs_completing(document, may_guess=job.may_guess), document.pages)
     ):
-        loose = {item for item in _items(page) if item.mark.is_loose}
+        loose = {item for item in items_of(page) if item.mark.is_loose}
         if rule_id := conflict(page):
             loose |= _mark_again(writer, page, claimed)
             summary = "Marked the page's content again, so that each part is in one tag or is an artifact."
             job.journal.changed(rule_id, "certain", summary, Location(page_number=page.number))
         rewriter.mark_rest_as_decoration(page)
         runs, graphics = [run for run in page.runs if run in loose], [each for each in page.graphics if each in loose]
-        material[page] = Material(runs, graphics, tagged=[item for item in _items(page) if item.mark.piece])
+        material[page] = Material(runs, graphics, tagged=[item for item in items_of(page) if item.mark.piece])
     analysis = analyse(document, material)
-    places = _Places(writer, document)
+    places = Places(writer, document)
     for region in analysis.regions:
         places.insert(region)
     writer.mark_furniture(analysis.furniture)
@@ -81,26 +72,32 @@ def complete_tags(job: Job) -> None:
     # Later fixes care nothing for shapes and blanks, so those are not worth reading the pages again.
     if analysis.regions or analysis.furniture or any(map(conflict, material)):
         job.pages_changed()
-    tagged = {kid for region in analysis.regions for kid in region.walk()}
+    _report(job, analysis, material)
+
+
+def _report(job: Job, analysis: Analysis, material: dict[Page, Material]) -> None:
+    def changed(rule_id: str, basis: Basis, summary: str, page: Page, count: int = 1) -> None:
+        job.journal.changed(rule_id, basis, summary, Location(page_number=page.number), count)
+
+    placed: set[Kid] = {run for segment in analysis.furniture for run in segment.content}
     for region in analysis.regions:
-        is_text = any(isinstance(kid, Run) for kid in region.walk())
-        rule_id, noun = ("pdf.untagged-text", "text") if is_text else ("pdf.untagged-graphics", "a picture")
-        location = Location(page_number=region.area.page.number if region.area else None)
-        job.journal.changed(rule_id, "inferred", f"Tagged {noun} that had no tag.", location)
+        placed.update(kids := list(region.walk()))
+        assert region.area is not None
+        if any(isinstance(kid, Run) for kid in kids):
+            changed("pdf.untagged-text", "inferred", "Tagged text that had no tag.", region.area.page)
+        else:
+            changed("pdf.untagged-graphics", "inferred", "Tagged a picture that had no tag.", region.area.page)
     for segment in analysis.furniture:
         summary = "Marked a running head, foot or page number as an artifact."
-        job.journal.changed("pdf.untagged-text", "inferred", summary, Location(page_number=segment.main.page.number))
+        changed("pdf.untagged-text", "inferred", summary, segment.main.page)
     for page, each in material.items():
-        rest = [graphic for graphic in each.graphics if graphic not in tagged]
-        location = Location(page_number=page.number)
+        rest = [graphic for graphic in each.graphics if graphic not in placed]
         if images := sum(graphic.kind == "image" and _is_sizeable(graphic) for graphic in rest):
             summary = "Marked a background or a repeated picture as decoration."
-            job.journal.changed("pdf.untagged-graphics", "inferred", summary, location, images)
-        if len(rest) > images or (
-            each.runs and not any(region.area and region.area.page is page for region in analysis.regions[:200])
-        ):
+            changed("pdf.untagged-graphics", "inferred", summary, page, images)
+        if len(rest) > images or not placed.issuperset(each.runs):
             summary = "Marked the lines, shading, blanks and unseen text of a page as artifacts."
-            job.journal.changed("pdf.untagged-graphics", "certain", summary, location)
+            changed("pdf.untagged-graphics", "certain", summary, page)
     note_doubts(job, analysis.regions)
 
 
@@ -109,10 +106,12 @@ def _is_sizeable(graphic: Graphic) -> bool:
     return min(right - left, bottom - top) >= 24
 
 
-def _index_of(kids: list[Planned], piece: Piece, page: Page) -> int | None:
-    same = [at for at, kid in enumerate(kids) if isinstance(kid, tree.Content) and kid.mcid == piece.mcid]
-    on_page = (at for at in same if getattr(kids[at], "page", None) == page.node.reference)
-    return next(on_page, same[0] if same else None)
+@view
+def _claims_by_owner(document: Document) -> dict[str | None, list[Piece]]:
+    found = defaultdict(list)
+    for (owner, _), piece in document.structure.claims.items():
+        found[owner].append(piece)
+    return found
 
 
 def _mark_again(writer: TagWriter, page: Page, claimed: set[Piece]) -> set[Item]:
@@ -121,7 +120,7 @@ def _mark_again(writer: TagWriter, page: Page, claimed: set[Piece]) -> set[Item]
     tagged_within = {mark.piece for mark, artifact_inside in page.mixed_marks if not artifact_inside}
     content: dict[Piece, list[Kid]] = defaultdict(list)
     loose: set[Item] = set()
-    for item in _items(page):
+    for item in items_of(page):
         piece = item.mark.piece
         if piece in claimed:
             loose.update(() if item.mark.artifact else [item])
@@ -132,92 +131,12 @@ def _mark_again(writer: TagWriter, page: Page, claimed: set[Piece]) -> set[Item]
         if item.mark.pagination and not (piece and piece in tagged_within):
             writer.rewriter.mark(item, Artifact("Header" if item.box[1] < page.height / 2 else "Footer"))
     # A sequence that held nothing is gone too.
-    for (owner, _), piece in writer.rewriter.document.structure.claims.items():
-        if owner == page.node.reference:
-            content.setdefault(piece, [])
+    for piece in _claims_by_owner(writer.rewriter.document).get(page.node.reference, ()):
+        content.setdefault(piece, [])
     for piece, items in content.items():
         kids = writer.kids_of(writer.tags.tag_of(piece.element))
-        index = _index_of(kids, piece, page)
+        index = index_of(kids, piece, page)
         place = slice(len(kids), None) if index is None else slice(index, index + 1)
         kids[place] = writer.claim(items, piece.element.role or "Span")
     claimed.update(content)
     return loose
-
-
-class _Places:
-    """Finds where among the old tags a new one is read."""
-
-    def __init__(self, writer: TagWriter, document: Document) -> None:
-        self.writer = writer
-        self.document = document
-        self._latest: dict[Tag, Tag] = {}  # by an old tag, the last new one that follows it
-        self._tagged: dict[Page, list[Item]] = {}
-        self._earlier: dict[Page, Item | None] = {}
-        last: Item | None = None
-        for page in document.pages:
-            self._earlier[page] = last
-            items = [item for item in _items(page) if item.mark.piece and not item.mark.artifact]
-            self._tagged[page] = items
-            last = max(
-                items, key=lambda item: item.mark.piece.element.first_piece if item.mark.piece else 0, default=last
-            )
-
-    def insert(self, region: Region) -> None:
-        assert region.area is not None
-        page, box = region.area.page, region.area.box
-        if isinstance(region.area, Paragraph) and region.role == "P" and self._join_line(region, region.area):
-            return
-        items = self._tagged[page]
-        above = [item for item in items if item.box[3] <= box[1] + 3]
-        anchor = max(above, key=lambda item: (shared_width(item.box, box) > 0, item.box[3]), default=None)
-        before = anchor is None and bool(items)
-        anchor = anchor or min(items, key=lambda item: item.box[1], default=self._earlier[page])
-        new, tags = self.writer.add(region), self.writer.tags
-        if anchor and anchor.mark.piece:
-            old = tags.tag_of(_outermost_block(anchor.mark.piece.element))
-            if old.parent is tags.root and old.name in _GROUPS:
-                self.writer.kids_of(old).append(new)
-                return
-            kids = self.writer.kids_of(old.parent or tags.root)
-            kids.insert(kids.index(old) if before else kids.index(self._latest.get(old, old)) + 1, new)
-            if not before:
-                self._latest[old] = new
-            return
-        top = self.document.structure.top
-        parent = tags.tag_of(top[0]) if len(top) == 1 and top[0].role in _GROUPS else tags.root
-        kids = self.writer.kids_of(parent)
-        kids.insert(kids.index(self._latest[parent]) + 1 if parent in self._latest else 0, new)
-        self._latest[parent] = new
-
-    def _join_line(self, region: Region, paragraph: Paragraph) -> bool:
-        """A word or a bullet that was left out of a tagged line goes into that line's tag."""
-        line = paragraph.lines[0]
-        near = paragraph.page.runs_between(line.baseline - line.size, line.baseline + line.size)
-        beside = [run for run in near if run.mark.piece and not run.mark.artifact and on_one_line(run, line.main)]
-        run = max(beside, key=lambda each: shared_width(each.box, line.box), default=None)
-        if (
-            len(paragraph.lines) > 1
-            or not run
-            or not run.mark.piece
-            or shared_width(run.box, line.box) < -2 * line.size
-        ):
-            return False
-        element = run.mark.piece.element
-        if element.replaced or element.role in ("Figure", "Formula", "Link"):
-            return False
-        kids = self.writer.kids_of(self.writer.tags.tag_of(element))
-        if (index := _index_of(kids, run.mark.piece, run.page)) is None:
-            return False
-        index += run.left < line.left
-        kids[index:index] = self.writer.claim(region.kids, element.role or "Span")
-        return True
-
-
-def _outermost_block(element: Element) -> Element:
-    """The paragraph, list or table that holds it, among the sections."""
-    found, ancestor = element, element.parent
-    while ancestor:
-        if ancestor.role not in _GROUPS and ancestor.parent:
-            found = ancestor
-        ancestor = ancestor.parent
-    return found

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import groupby, takewhile
 from statistics import median
 from typing import NamedTuple
 
@@ -141,7 +142,8 @@ def is_parted_by_gap(table: Table, rest: Table) -> bool:
 
 def append_rows(table: Table, rest: Table) -> list[TableCell]:
     """Returns the header cells that the later page repeats, which are left out."""
-    head, rows, repeated = table.rows[:_MAX_HEADER_ROWS], rest.rows, 0
+    top = takewhile(lambda cell: cell.row < _MAX_HEADER_ROWS, table.cells)
+    head, rows, repeated = [list(row) for _, row in groupby(top, lambda cell: cell.row)], rest.rows, 0
     while repeated < min(len(head), len(rows) - 1) and _texts(head[repeated]) == _texts(rows[repeated]):
         repeated += 1
     if any(cell.row < repeated < cell.row + cell.row_span for cell in rest.cells):

@@ -10,7 +10,8 @@ from preflight.engines.pdf.layout.analysis.parts import Picture, Segment, Table
 from preflight.engines.pdf.model import Graphic, Page, Run
 
 MIN_SIDE = 14  # points
-_SQUARE = 6  # shapes that share or touch a square of this side belong together
+_REACH = 12  # Shapes that are nearer than this belong together.
+_MAX_GROUPS = 300
 _LABEL_LENGTH = 32
 
 
@@ -42,6 +43,8 @@ def running_graphics(pages: dict[Page, Drawn]) -> set[Graphic]:
 def _clusters(graphics: list[Graphic], page: Page, reach: float) -> list[list[Graphic]]:
     groups: list[tuple[Box, list[Graphic]]] = []
     for graphic in graphics:
+        if len(groups) > _MAX_GROUPS:
+            return [graphics]  # a scatter plot or a map
         box, members = intersection(graphic.box, (0, 0, page.width, page.height)), [graphic]
         while touching := [
             group for group in groups if min(shared_width(group[0], box), shared_height(group[0], box)) > -reach
@@ -106,9 +109,9 @@ def pictures_of(
         and area(panel.box) < 0.1 * page.width * page.height
         and not any(area(intersection(panel.box, each)) > 0.3 * min(area(each), area(panel.box)) for each in text)
     ]
-    groups = _clusters(images, page, 0.3) if len(images) < 2000 else [images]
+    groups = _clusters(images, page, 0.3)
     pictures = [_picture(page, group, 0.85) for group in groups]
-    for group in _clusters([*shapes, *dict.fromkeys(bars)], page, 2 * _SQUARE):
+    for group in _clusters([*shapes, *dict.fromkeys(bars)], page, _REACH):
         drawing = _picture(page, group, 0.6)
         if holder := next((each for each in pictures if _mostly_in(drawing.box, each.box)), None):
             holder.graphics += group

@@ -185,12 +185,14 @@ def _rows(lines: list[Row], reach: dict[Segment, tuple[int, int]], rules: list[f
     """The table's rows, whose cells may have several lines."""
     painted = sorted(reach, key=lambda segment: segment.order)
     by_painting: list[Row] = [[painted[0]]]
+    bottom = painted[0].bottom
     for before, segment in pairwise(painted):
-        lower = segment.top > max(each.bottom for each in by_painting[-1]) - 0.3 * segment.size
+        lower = segment.top > bottom - 0.3 * segment.size
         same_cell = reach[segment][0] == reach[before][0] and segment.baseline - before.baseline < 1.45 * segment.size
         new_cell = reach[segment][0] == 0 and reach[before][0] == 0 and not (same_cell and _runs_on(before, segment))
         if lower and (reach[segment][0] < reach[before][0] or new_cell):
             by_painting.append([])
+        bottom = max(bottom, segment.bottom)
         by_painting[-1].append(segment)
     rows = by_painting if _in_bands(by_painting) and len(by_painting) > 1 else lines
     bands = len({bisect_right(rules, row[0].baseline) for row in rows})

@@ -110,12 +110,13 @@ def pictures_of(
         and not any(area(intersection(panel.box, each)) > 0.3 * min(area(each), area(panel.box)) for each in text)
     ]
     groups = _clusters(images, page, 0.3)
+    plain = set(bars)
     pictures = [_picture(page, group, 0.85) for group in groups]
     for group in _clusters([*shapes, *dict.fromkeys(bars)], page, _REACH):
         drawing = _picture(page, group, 0.6)
         if holder := next((each for each in pictures if _mostly_in(drawing.box, each.box)), None):
             holder.graphics += group
-        elif _is_drawing(group, set(bars)):
+        elif _is_drawing(group, plain) and not _touches(drawing.box, tagged):
             for inner in [each for each in pictures if _mostly_in(each.box, drawing.box)]:
                 pictures.remove(inner)
                 drawing.graphics += inner.graphics
@@ -144,6 +145,12 @@ def _with_axes(box: Box, drawn: Drawn) -> Box:
     ]
     reach = grown(box, 0.3 * max(box[2] - box[0], box[3] - box[1]))
     return union([box, *(rule for rule in rules if intersection(rule, reach) == rule)]) if area(box) > 3000 else box
+
+
+def _touches(box: Box, tagged: list[Run | Graphic]) -> bool:
+    """Shapes at a figure that has a tag are its frame, or the arrows that lead to it."""
+    reach = grown(box, _REACH)
+    return any(isinstance(item, Graphic) and area(intersection(reach, item.box)) > 0 for item in tagged)
 
 
 def _is_large(box: Box) -> bool:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from preflight.engines.pdf.layout.grid import grids
 from preflight.repair.journal import picture_id
-from tests.pdf.builder import LEFT, PROSE, Draft, attributes
+from tests.pdf.builder import ARTIFACT, LEFT, PROSE, Draft, attributes
 from tests.pdf.scanning import observe
 from tests.repair.pdf_fixing import fixed
 
@@ -125,12 +125,16 @@ def test_a_long_document_gets_bookmarks_that_lead_to_its_headings():
     assert last.destination[0] == pdf.pages[20].obj and 730 < last.destination[3] < 760
 
 
-def test_a_loose_link_takes_its_text_into_a_link_tag_and_is_described_by_it():
+@pytest.mark.parametrize("in_one_string", [False, True])
+def test_a_loose_link_takes_its_text_into_a_link_tag_and_is_described_by_it(in_one_string):
     draft = Draft()
     paragraph = draft.tag("P")
     start = draft.text(paragraph, "See the ")
     end = draft.text(paragraph, "opening hours", start)
     draft.text(paragraph, " before you come.", end)
+    if in_one_string:
+        draft = Draft()
+        draft.text(draft.tag("P"), "See the opening hours before you come.")
     draft.annotate("Link", None, Rect=[start, draft.y - 3, end, draft.y + 10], Contents=None, Border=[0, 0, 0])
     done = fixed(draft)
     (link,) = done.document.annotations("Link")

@@ -12,12 +12,12 @@ from preflight.engines.pdf.rules import annotations as rules
 from preflight.engines.pdf.rules import fields
 from preflight.engines.pdf.rules.base import PdfRule
 from preflight.repair.contract import Basis
+from preflight.repair.pdf.fixes.link_text import SLACK, divide_at_links
 from preflight.repair.pdf.job import Job
 from preflight.repair.pdf.tree import Content, Kid, Tag, Target
 
 # An annotation stands beside these, not in them: they are read as one thing, or have a fixed content.
 _CLOSED = frozenset({"Link", "Form", "Annot", "Figure", "Formula", "Ruby", "RB", "RT", "RP", "Warichu", "WT", "WP"})
-_SLACK = 3  # points by which text may stick out of its link
 
 
 @view
@@ -52,10 +52,10 @@ class _Placer:
         target = Target(annotation.page.node.reference, annotation.node.reference or "")
         new = self.job.tree.new(role)
         new.add(target)
-        if annotation.element:
-            self._wrap_in_place(self.job.tree.tag_of(annotation.element), annotation.element, target, new)
-            return "certain"
         drawn = _drawn_pieces(self.job.document)[annotation.page]
+        if annotation.element:
+            self._move_from(annotation.element, annotation, new)
+            return "certain"
         if not drawn:
             self._append_to_page(annotation.page, new)
             return "inferred"
@@ -64,19 +64,27 @@ class _Placer:
         )
         if role != "Link" or not self._take_text(annotation, drawn, new):
             piece, boxes = drawn[at]
-            leads = annotation.box[2] <= boxes[0][0] + _SLACK and shared_height(annotation.box, boxes[0]) > 0
+            leads = annotation.box[2] <= boxes[0][0] + SLACK and shared_height(annotation.box, boxes[0]) > 0
             self._put_beside(*self._anchor(piece), new, before=leads)
         return "certain" if distance < 0 and role != "Form" else "inferred"
 
-    def _wrap_in_place(self, holder: Tag, element: Element, target: Target, new: Tag) -> None:
-        held = [kid for kid in holder.kids if isinstance(kid, Target) and kid.reference == target.reference]
-        if new.name == "Link" and element.role in ("Span", "Reference") and len(element.objects) == 1 and held:
+    def _move_from(self, element: Element, annotation: Annotation, new: Tag) -> None:
+        """For one that stands in a tag of another kind."""
+        document, holder, is_link = self.job.document, self.job.tree.tag_of(element), new.name == "Link"
+        held = [kid for kid in holder.kids if isinstance(kid, Target) and kid.reference == annotation.node.reference]
+        is_its_own = element.role in ("Span", "Reference") and len(element.objects) == 1
+        if is_link and held and is_its_own and document.structure.text_of(element, 1):
             new.replace_kids(holder.kids)
             holder.replace_kids([new])
             return
         holder.add(new, holder.kids.index(held[0]) if held else None)
         for kid in held:
             holder.remove(kid)
+        if is_link and (drawn := _drawn_pieces(document)[annotation.page]):
+            place = holder.kids.index(new)
+            holder.remove(new)
+            if not self._take_text(annotation, drawn, new):
+                holder.add(new, place)
         if element.alt and not element.has_content and not element.children:
             new.set("/Alt", element.alt)
 
@@ -113,8 +121,8 @@ class _Placer:
             piece
             for piece, boxes in drawn
             if link.covers(box := union(boxes))
-            and box[0] > left - _SLACK
-            and box[2] < right + 2 * _SLACK
+            and box[0] > left - SLACK
+            and box[2] < right + 2 * SLACK
             and box[3] - box[1] < 2 * (bottom - top)
         ]
         if not inside:
@@ -129,6 +137,8 @@ class _Placer:
             return False
         first, last = sorted((holder.kids.index(kids[0]), holder.kids.index(kids[-1])))
         taken = holder.kids[first : last + 1]
+        if any(isinstance(kid, Target) for kid in taken):
+            return False
         holder.replace_kids([*holder.kids[:first], new, *holder.kids[last + 1 :]])
         new.replace_kids([*taken, *new.kids])
         self._holders |= dict.fromkeys((kid for kid in taken if isinstance(kid, Content)), new)
@@ -164,6 +174,7 @@ def _tag_all(job: Job, rule: PdfRule, role: str, summary: str) -> None:
 
 
 def link_tags(job: Job) -> None:
+    divide_at_links(job)
     _tag_all(job, rules.link_tag, "Link", "Put links into Link tags, at their text.")
 
 

@@ -1,5 +1,7 @@
 """Makes real headings of those that only look so, and closes the gaps in their levels."""
 
+from functools import cache
+
 from preflight.engines.docx.model import Document, Paragraph
 from preflight.engines.docx.rules.base import Fault
 from preflight.engines.docx.rules.headings import outline, size_and_weight
@@ -14,7 +16,7 @@ def fake_heading(job: Job[Document]) -> None:
     if not faults or not job.may_guess:
         return
     restyler = Restyler(job.draft)
-    real = dict(outline(job.file))
+    real, heading_style = dict(outline(job.file)), cache(restyler.heading_style)
     # The headings that the next one may fall under, outermost first, each with its level and its prominence.
     above: list[tuple[int, tuple[float, bool, bool]]] = []
     for paragraph in sorted([*real, *faults], key=lambda each: each.order):
@@ -23,7 +25,7 @@ def fake_heading(job: Job[Document]) -> None:
             level = real[paragraph]
         else:
             level = min(_DEEPEST, 1 + max((each for each, outer in above if outer > prominence), default=0))
-            style = restyler.heading_style(level)
+            style = heading_style(level)
             if not restyler.can_restyle(paragraph, style):
                 continue
             restyler.restyle(paragraph, style)

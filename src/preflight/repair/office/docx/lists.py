@@ -1,8 +1,11 @@
 """Turns typed lists into real ones that show the same markers."""
 
 import copy
+import itertools
 import re
 from dataclasses import dataclass
+
+from lxml import etree
 
 from preflight.engines.docx.markup import W
 from preflight.engines.docx.model import Document, Paragraph
@@ -34,16 +37,48 @@ class _Item:
         return typed.replace(self.marker["count"], "%1") if self.marker["count"] else typed
 
 
+class _Numbering:
+    """Adds lists, each after the last of its kind, without searching the part again."""
+
+    def __init__(self, root: Element) -> None:
+        self._root = root
+        self._last: dict[str, Element] = {}
+        self._ids = {
+            name: itertools.count(1 + max([0, *(integer(each.get(f"{W}{name}Id")) for each in root.iter(W + name))]))
+            for name in ("abstractNum", "num")
+        }
+
+    def _add(self, name: str) -> tuple[Element, str]:
+        new_id = str(next(self._ids[name]))
+        element = etree.SubElement(self._root, W + name, {f"{W}{name}Id": new_id})
+        if name in self._last:
+            self._last[name].addnext(element)
+        else:
+            put(self._root, element)
+        self._last[name] = element
+        return element, new_id
+
+    def new_list(self) -> tuple[Element, str]:
+        """Its one level, and the id by which paragraphs join it."""
+        (abstract, abstract_id), (instance, list_id) = self._add("abstractNum"), self._add("num")
+        set_value(abstract, "multiLevelType", "singleLevel")
+        set_value(instance, "abstractNumId", abstract_id)
+        return add(abstract, "lvl", ilvl="0"), list_id
+
+
 def typed_list(job: Job[Document]) -> None:
     if not job.may_guess:
         return
+    numbering = None
     for fault in job.faults("typed-list"):
         items = [item for paragraph in dict.fromkeys(fault.subject) if (item := _item(paragraph))]
         if len(items) < len(fault.subject) or len({item.pattern for item in items}) > 1:
             continue
         if (counting := _counting(items)) is None:
             continue
-        list_id = _define(part_root(job.draft, "numbering"), items[0], *counting)
+        numbering = numbering or _Numbering(part_root(job.draft, "numbering"))
+        level, list_id = numbering.new_list()
+        _define(level, items[0], *counting)
         for item in items:
             _convert(item, list_id)
         job.changed("typed-list", "inferred", "Made a typed list a real one.", fault)
@@ -78,14 +113,8 @@ def _counting(items: list[_Item]) -> tuple[str, int] | None:
     return None
 
 
-def _define(numbering: Element, first: _Item, number_format: str, start: int) -> str:
-    def free(name: str, key: str) -> str:
-        return str(1 + max([0, *(integer(each.get(W + key)) for each in numbering.iterchildren(W + name))]))
-
-    abstract_id, list_id = free("abstractNum", "abstractNumId"), free("num", "numId")
-    abstract = add(numbering, "abstractNum", abstractNumId=abstract_id)
-    set_value(abstract, "multiLevelType", "singleLevel")
-    level, typed = add(abstract, "lvl", ilvl="0"), first.marker[0]
+def _define(level: Element, first: _Item, number_format: str, start: int) -> None:
+    typed = first.marker[0]
     lead, gap = typed[: -len(typed.lstrip())], typed[len(typed.rstrip()) :]
     follows = "tab" if "\t" in gap or len(gap) > 2 else "space" if gap else "nothing"
     for name, value in (
@@ -103,8 +132,6 @@ def _define(numbering: Element, first: _Item, number_format: str, start: int) ->
     if font := attribute(sign, W + "font"):
         detach(child(ensure(level, "rPr"), W + "rFonts"))
         add(ensure(level, "rPr"), "rFonts", ascii=font, hAnsi=font, hint="default")
-    set_value(add(numbering, "num", numId=list_id), "abstractNumId", abstract_id)
-    return list_id
 
 
 def _convert(item: _Item, list_id: str) -> None:

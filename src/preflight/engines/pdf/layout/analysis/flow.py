@@ -25,7 +25,7 @@ def flow_of(pages: dict[Page, list[Area]]) -> list[Area]:
                     flow += [area.caption] if area.caption else []
                     table = table[0], area
                     continue
-                table = area, area
+                table, area.resumed = (area, area), bool(turned)
             elif not (isinstance(area, Paragraph) and area.kind == "note"):
                 table = None
             if isinstance(area, Paragraph) and (start := _start_of(area, flow)):

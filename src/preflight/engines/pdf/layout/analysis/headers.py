@@ -32,13 +32,18 @@ def _usual(cells: list[TableCell]) -> _Style | None:
     return max(styles, key=styles.__getitem__, default=None)
 
 
-def _stand_out(cells: list[TableCell], body: _Style | None) -> bool:
-    filled = [cell for cell in cells if cell.segments]
+def _stand_out(cells: list[TableCell], body: _Style | None, *, by_colour: bool = True) -> bool:
+    """A column of links has a colour of its own, and is no header for that."""
+    styles = [_style(cell) for cell in cells if cell.segments]
     if body is None:
-        return any(_style(cell).bold or cell.shade for cell in filled)
-    return sum(
-        _style(cell) != body and (_style(cell).bold or not body.bold or bool(cell.shade)) for cell in filled
-    ) > 0.7 * len(filled)
+        return any(style.bold or style.shade for style in styles)
+    marked = [
+        style
+        for style in styles
+        if (style if by_colour else style._replace(colour=body.colour, size=body.size)) != body
+        and (style.bold or style.shade or not body.bold)
+    ]
+    return len(marked) > 0.7 * len(styles)
 
 
 def _lift_caption(table: Table) -> None:
@@ -63,47 +68,50 @@ def find_headers(table: Table) -> None:
     body = _usual([cell for row in rows[1:] for cell in row if cell.column])
     start = 1 if len(rows) > 2 and len(rows[0]) == 1 else 0  # A title may span the table.
     top = [cell for cell in rows[start] if cell.column]
-    marked_top = _stand_out(top, body)
-    side = [cell for row in rows[start + 1 :] for cell in row if not cell.column and cell.column_span < columns]
-    marked_side = _stand_out(side, body) and any(
-        _style(c).bold or c.shade or _style(c).font != (body and body.font) for c in side if c.segments
-    )
-    # Names and their values, side by side, have no header row.
-    pairs = columns == 2 and not marked_top and (marked_side or all(c.text.endswith(":") for c in side) or body is None)
-    blank = not any(cell.segments for cell in top)
     below = [cell for row in rows[start + 1 :] for cell in row]
-    count = start + (len(rows) > 1 and not pairs and not blank and (marked_top or _reads_as_header(top, below)))
-    while start < count < min(len(rows) - 1, _MAX_HEADER_ROWS):
-        above = [cell for row in rows[:count] for cell in row]
-        spanned = any(cell.row + cell.row_span > count for cell in above if cell.segments or not cell.column)
-        grouped = any(cell.column_span > 1 for cell in rows[count - 1]) and len(rows[count]) > len(rows[count - 1])
-        alike = (
-            marked_top
-            and count < 0.4 * len(rows)
-            and all(_style(cell).bold for cell in rows[count] if cell.segments)
-            and len(rows[count]) > 1
-            and _usual(rows[count][1:]) == _usual(top)
-        )
-        numeric = sum(bool(NUMERIC.fullmatch(cell.text)) for cell in rows[count]) > len(rows[count]) / 2
-        if not (spanned or (grouped and (alike or not numeric)) or (alike and not numeric and not top[0].shade)):
-            break
+    side = [cell for cell in below if not cell.column and cell.column_span < columns]
+    marked_top, marked_side = _stand_out(top, body), _stand_out(side, body, by_colour=False)
+    # Names and their values, side by side, have no header row.
+    pairs = columns == 2 and not marked_top and (marked_side or body is None or all(c.text[-1:] == ":" for c in side))
+    count = start
+    if len(rows) > 1 and not pairs and any(cell.segments for cell in top):
+        count += marked_top or (not table.resumed and _reads_as_header(top, below, columns))
+    while start < count < min(len(rows) - 1, _MAX_HEADER_ROWS) and _is_further_header(rows, count, marked_top):
         count += 1
+    data = [cell for row in rows[count:] for cell in row]
+    # The corner above the row headers is as wide as they are.
+    corner = rows[start][0]
+    width = corner.column_span if count > start and corner.row_span > 1 and 2 * corner.column_span < columns else 1
+    if not (width > 1 or pairs or marked_side or _names_rows(data, columns)):
+        width = 0
     for cell in table.cells:
         if cell.row < count:
             cell.scope = "Column"
-    data = [cell for row in rows[count:] for cell in row]
-    if pairs or marked_side or _names_rows(data, columns):
-        for cell in data:
-            if not cell.column and cell.segments:
-                cell.scope = "Row"
+        elif cell.column < width and cell.segments:
+            cell.scope = "Row"
     table.header_confidence = 0.85 if marked_top or (pairs and marked_side) else 0.5
+
+
+def _is_further_header(rows: list[list[TableCell]], index: int, marked_top: bool) -> bool:
+    row, above = rows[index], rows[index - 1]
+    if any(c.row + c.row_span > index for each in rows[:index] for c in each if c.segments or not c.column):
+        return True
+    if sum(bool(NUMERIC.fullmatch(cell.text)) and len(cell.text) != 4 for cell in row) > len(row) / 2:
+        return False
+    style = _usual(row[1:])
+    if marked_top and style == _usual([cell for each in rows[index + 1 : index + 9] for cell in each[1:]]):
+        return False
+    if any(cell.column_span > 1 and cell.segments for cell in above) and len(row) > len(above):
+        return True
+    alike = style is not None and style.bold and not style.shade and style == _usual(above[1:])
+    return marked_top and alike and index < 0.4 * len(rows)
 
 
 def _names_rows(data: list[TableCell], columns: int) -> bool:
     """Whether the first column tells the rows apart: by a code, or by a name where the rest are figures or ticks."""
     names = [cell.text for cell in data if not cell.column and cell.segments]
     values = [cell.text for cell in data if cell.column and cell.segments]
-    if columns < 3 or not names or len(set(names)) < 0.8 * len(names) or max(map(len, names)) > 90:
+    if columns < 3 or not names or len(set(names)) < 0.6 * len(names) or max(map(len, names)) > 90:
         return False
     if columns > 3 and sum(bool(_CODE.fullmatch(name)) for name in names) > 0.8 * len(names):
         return True
@@ -112,12 +120,12 @@ def _names_rows(data: list[TableCell], columns: int) -> bool:
     return sum(len(value) < 4 or bool(NUMERIC.fullmatch(value)) for value in values) > len(values) / 2
 
 
-def _reads_as_header(top: list[TableCell], below: list[TableCell]) -> bool:
+def _reads_as_header(top: list[TableCell], below: list[TableCell], columns: int) -> bool:
     """For a first row that looks like the others: its words are few, and are no figures, unless they are years."""
     texts = [cell.text for cell in top if cell.segments]
     if sum(bool(NUMERIC.fullmatch(text)) and len(text) != 4 for text in texts) > len(top) / 2:
         return False
-    if len(top) > 1:
+    if columns > 2:
         return median(map(len, texts)) < 45
     lengths = [len(cell.text) for cell in below if cell.column]
     numeric = sum(bool(NUMERIC.fullmatch(cell.text)) for cell in below) > len(lengths) / 2

@@ -242,6 +242,8 @@ def _is_table(cells: list[TableCell], box: tuple[float, float, float, float], dr
         labelled = sum(cell.row == 0 for cell in filled) > 0.7 * columns or len({c.row for c in filled}) > 0.7 * rows
         if not labelled or sum(holds_centre(box, shape.box) for shape in drawn.shapes) > len(cells):
             return False
+    if len({cell.row for cell in filled}) == len(filled) and 2 * sum(c.column_span > 1 for c in filled) >= len(filled):
+        return False  # the shaded lines of a paragraph
     spanning = sum(cell.row_span > 1 for cell in cells)
     return spanning < 0.5 * len(cells) and max(len(cell.segments) for cell in cells) < 70
 

@@ -25,7 +25,7 @@ def flow_of(pages: dict[Page, list[Area]]) -> list[Area]:
                     flow += [area.caption] if area.caption else []
                     table = table[0], area
                     continue
-                table, area.resumed = (area, area), bool(turned)
+                table, area.resumed = (area, area), bool(table and (turned or area.box[1] - table[1].box[3] < 12))
             elif not (isinstance(area, Paragraph) and area.kind == "note"):
                 table = None
             if isinstance(area, Paragraph) and (start := _start_of(area, flow)):

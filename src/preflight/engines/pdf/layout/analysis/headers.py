@@ -11,6 +11,7 @@ from preflight.engines.pdf.layout.analysis.parts import Paragraph, Table, TableC
 from preflight.engines.pdf.layout.lines import CAPTION, ends_sentence
 
 _MAX_HEADER_ROWS = 4
+_YEAR = re.compile(r"(?:FY ?)?(?:19|20)\d\d")
 _CODE = re.compile(r"[A-Z]{0,4}[-. ]?\d[\w.()-]{0,8}")
 
 
@@ -75,7 +76,7 @@ def find_headers(table: Table) -> None:
     pairs = columns == 2 and not marked_top and (marked_side or body is None or all(c.text[-1:] == ":" for c in side))
     count = start
     if len(rows) > 1 and not pairs and any(cell.segments for cell in top):
-        count += marked_top or (not table.resumed and _reads_as_header(top, below, columns))
+        count += marked_top or (not table.resumed and _reads_as_header(rows[start][0], top, below, columns))
     while start < count < min(len(rows) - 1, _MAX_HEADER_ROWS) and _is_further_header(rows, count, marked_top):
         count += 1
     data = [cell for row in rows[count:] for cell in row]
@@ -120,11 +121,16 @@ def _names_rows(data: list[TableCell], columns: int) -> bool:
     return sum(len(value) < 4 or bool(NUMERIC.fullmatch(value)) for value in values) > len(values) / 2
 
 
-def _reads_as_header(top: list[TableCell], below: list[TableCell], columns: int) -> bool:
+def _reads_as_header(corner: TableCell, top: list[TableCell], below: list[TableCell], columns: int) -> bool:
     """For a first row that looks like the others: its words are few, and are no figures, unless they are years."""
     texts = [cell.text for cell in top if cell.segments]
     if sum(bool(NUMERIC.fullmatch(text)) and len(text) != 4 for text in texts) > len(top) / 2:
         return False
+    codes = [
+        cell.text for cell in (corner, *below[:1]) if _CODE.fullmatch(cell.text) and not _YEAR.fullmatch(cell.text)
+    ]
+    if len(codes) == 2:
+        return False  # It is numbered like the row below it.
     if columns > 2:
         return median(map(len, texts)) < 45
     lengths = [len(cell.text) for cell in below if cell.column]

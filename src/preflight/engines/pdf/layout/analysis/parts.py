@@ -118,7 +118,7 @@ class Table(Area):
     ruled: bool
     caption: Paragraph | None = None
     header_confidence: float = 0.5
-    resumed: bool = False  # it starts a page after one that a table ended, though with other columns
+    resumed: bool = False  # it follows straight on from a table, though with other columns
 
     @property
     def rows(self) -> list[list[TableCell]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import holds_centre, shared_height, union
 from preflight.engines.pdf.layout.analysis.aligned import aligned_tables
+from preflight.engines.pdf.layout.analysis.breaks import Spacing
 from preflight.engines.pdf.layout.analysis.drawn import Drawn, sort_graphics
 from preflight.engines.pdf.layout.analysis.flow import flow_of
 from preflight.engines.pdf.layout.analysis.furniture import running_segments
@@ -18,14 +19,12 @@ from preflight.engines.pdf.layout.analysis.kinds import find_kinds
 from preflight.engines.pdf.layout.analysis.labels import find_marker, with_bullets_joined
 from preflight.engines.pdf.layout.analysis.ordering import in_reading_order
 from preflight.engines.pdf.layout.analysis.paragraphs import (
-    Spacing,
-    Stack,
     around_pictures,
     lines_of,
     paragraphs_of,
     stacks_of,
 )
-from preflight.engines.pdf.layout.analysis.parts import Area, Look, Picture, Region, Segment, Table, TableCell
+from preflight.engines.pdf.layout.analysis.parts import Area, Look, Picture, Region, Segment, Stack, Table, TableCell
 from preflight.engines.pdf.layout.analysis.pictures import MIN_SIDE, pictures_of, running_graphics
 from preflight.engines.pdf.layout.analysis.regions import regions_of
 from preflight.engines.pdf.layout.analysis.ruled import ruled_tables, shade_cells

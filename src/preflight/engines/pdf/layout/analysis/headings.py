@@ -103,6 +103,15 @@ def _may_be_heading(paragraph: Paragraph) -> bool:
 
 def _score(paragraph: Paragraph, before: Area | None, following: list[Area], body: Look) -> float:
     after = following[0] if following else None
+    return (
+        _prominence(paragraph, after, body)
+        - _like_prose(paragraph, before, body)
+        - _out_of_place(paragraph, before, following)
+    )
+
+
+def _prominence(paragraph: Paragraph, after: Area | None, body: Look) -> float:
+    """How far it stands out, by size, weight, font, colour, capitals, underlining and numbering."""
     look, text, first = paragraph.look, paragraph.text, paragraph.lines[0]
     below = after.look if isinstance(after, Paragraph) else body
     # Beside the text that it heads, which in a box or an abstract is not the body's.
@@ -122,34 +131,44 @@ def _score(paragraph: Paragraph, before: Area | None, following: list[Area], bod
     score = min(score, 1.0)
     if min(line.uniformity for line in paragraph.lines) < 0.8:
         score -= 0.5 if ratio < 1.12 else 0.15
-    score -= 0.45 * (text[-1] in ".,;" and len(text) > 25) + 0.1 * (text[-1] in ".,;:")
-    score -= 0.4 * (
-        text[0].islower()
-        and isinstance(before, Paragraph)
-        and before.look.size == look.size
-        and before.full
-        and not ends_sentence(before.text)
-    )
-    score -= 0.6 * (text[0].islower() and look.size < 0.9 * body.size)
-    score -= 0.2 * (len(text) > 100) + 0.15 * (len(paragraph.lines) > 2) + 0.3 * ("@" in text or "://" in text)
-    if after is None:
-        score -= 0.5
-    elif isinstance(after, Paragraph):
-        if after.page is not paragraph.page and after.look.size != look.size:
-            score -= 0.4
-        elif _style(after) == _style(paragraph) and not (after.marker and paragraph.marker):
-            score -= 0.3
-        elif after.look.size > 1.1 * look.size:
-            score -= 0.35
-    for other in (before, after):
-        if isinstance(other, Paragraph) and _are_items(paragraph, other):
-            score -= 0.4
-        if other and other.page is paragraph.page and shared_height(other.box, paragraph.box) > 0.7 * look.size:
-            score -= 0.3 * (isinstance(other, Paragraph) and len(other.lines) == 1)
-    if isinstance(before, Paragraph) and before.page is paragraph.page and before.look.size > 1.1 * look.size:
-        is_text = any(each.page is paragraph.page and _is_matter(each) for each in following)
-        score -= 0.3 * (not is_text and not ends_sentence(before.text) and not paragraph.marker)  # a subtitle
     return score
+
+
+def _like_prose(paragraph: Paragraph, before: Area | None, body: Look) -> float:
+    text, size = paragraph.text, paragraph.look.size
+    penalty = 0.45 * (text[-1] in ".,;" and len(text) > 25) + 0.1 * (text[-1] in ".,;:")
+    penalty += 0.2 * (len(text) > 100) + 0.15 * (len(paragraph.lines) > 2) + 0.3 * ("@" in text or "://" in text)
+    # Small capitals often read as lower case, so that alone says little.
+    if text[0].islower():
+        runs_on = (
+            isinstance(before, Paragraph)
+            and before.look.size == size
+            and before.full
+            and not ends_sentence(before.text)
+        )
+        penalty += 0.4 * runs_on + 0.6 * (size < 0.9 * body.size)
+    return penalty
+
+
+def _out_of_place(paragraph: Paragraph, before: Area | None, following: list[Area]) -> float:
+    """A heading stands alone, above smaller text."""
+    size, page, after = paragraph.look.size, paragraph.page, following[0] if following else None
+    penalty = 0.5 * (after is None)
+    if isinstance(after, Paragraph):
+        if after.page is not page and after.look.size != size:
+            penalty += 0.4
+        elif _style(after) == _style(paragraph) and not (after.marker and paragraph.marker):
+            penalty += 0.3
+        elif after.look.size > 1.1 * size:
+            penalty += 0.35
+    for other in (before, after):
+        if isinstance(other, Paragraph):
+            beside = other.page is page and shared_height(other.box, paragraph.box) > 0.7 * size
+            penalty += 0.4 * _are_items(paragraph, other) + 0.3 * (beside and len(other.lines) == 1)
+    if isinstance(before, Paragraph) and before.page is page and before.look.size > 1.1 * size:
+        heads_text = any(each.page is page and _is_matter(each) for each in following)
+        penalty += 0.3 * (not heads_text and not ends_sentence(before.text) and not paragraph.marker)  # a subtitle
+    return penalty
 
 
 def _are_items(first: Paragraph, second: Paragraph) -> bool:

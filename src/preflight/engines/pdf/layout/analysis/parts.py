@@ -51,6 +51,9 @@ class Segment(Line):
         return (self.left + self.right) / 2
 
 
+Stack = list[Segment]  # lines of one column, each straight below the last
+
+
 @dataclass(slots=True, eq=False)
 class Area:
     """Something that has its own place in the reading order."""

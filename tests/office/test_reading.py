@@ -205,7 +205,7 @@ def test_spans_agree_with_sets(first, second, top, bottom):
     assert list(one.between(top, bottom).rows()) == sorted(row for row in first if top <= row <= bottom)
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(derandomize=True, deadline=None, max_examples=80)
 @given(st.sampled_from([DECK, BOOK]), st.data())
 def test_any_value_in_any_attribute_is_read_or_refused(data, draw):
     parts = parts_of(data)

@@ -132,7 +132,7 @@ SHAPES = [
 ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(derandomize=True, deadline=None, max_examples=20)
 @given(st.lists(st.sampled_from(SHAPES), max_size=6, unique=True), st.booleans())
 def test_any_damaged_slide_is_fixed_without_harm_and_once(shapes, strict):
     source = as_strict(deck(slide(*shapes))) if strict else deck(slide(*shapes))

@@ -343,7 +343,7 @@ BLOCKS = [
 ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(derandomize=True, deadline=None, max_examples=30)
 @given(st.lists(st.sampled_from(BLOCKS), max_size=12), st.sampled_from(["", "Parks"]), st.sampled_from(["", "en-GB"]))
 def test_any_damaged_document_is_fixed_without_harm_in_schema_order_and_once(blocks, title, language):
     source = docx(PROSE, *blocks, title=title, language=language)

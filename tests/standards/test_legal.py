@@ -131,6 +131,8 @@ def test_hhs_shows_both_dates_whatever_the_population():
         ("us-ada-title-ii", CITY | {"publication_date": "2027-04-26"}, "pdf", []),
         ("us-ada-title-ii", CITY | {"publication_date": "2020-01-01"}, "url", []),
         ("us-ada-title-ii", CITY | {"administrative_service": True}, "docx", ["document unlikely"]),
+        ("us-ada-title-ii", CITY | {"administrative_service": True}, "pptx", ["document unlikely"]),
+        ("us-ada-title-ii", CITY | {"administrative_service": True}, "xlsx", ["document unlikely"]),
         ("us-ada-title-ii", CITY | {"archive_content": True}, "url", ["archive may_apply"]),
         ("us-hhs-504", CITY | {"archive_content": True, "publication_date": "2028-05-10"}, "url", ["archive unlikely"]),
         ("us-section-508-ict", CITY | {"publication_date": "2018-01-17"}, "url", ["legacy may_apply"]),

@@ -193,3 +193,12 @@ def test_a_scan_without_legal_context_loads_no_heavy_library():
         "print([name for name in ('pydantic', 'lxml', 'pycld2', 'pikepdf') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize("kind", ["pptx", "xlsx"])
+def test_slides_and_sheets_have_the_requirements_of_word_files_from_version_1_1_0_on(kind):
+    for each in all_profiles():
+        covered = "docx" in each.asset_types and each.version != "1.0.0"
+        assert (f"{kind}.image-alt" in each.rule_ids(kind)) == (covered and each.name != "best-practices")
+        if covered and each.name != "best-practices":
+            assert [item.id for item in each.requirements(kind)] == [item.id for item in each.requirements("docx")]

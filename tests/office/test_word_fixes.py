@@ -149,7 +149,9 @@ def test_a_stated_language_changes_only_by_an_answer():
 
 
 def test_one_picture_is_one_question_in_every_file_and_shows_itself():
-    first, second = (fix(docx(text, p(picture()), p(picture("IMG_1.jpg")))).questions for text in (PROSE, "Welcome"))
+    first, second = (
+        fix(docx(text, p(picture()), p(picture("IMG_1.jpg"))), pictures=True).questions for text in (PROSE, "Welcome")
+    )
     assert [each.id for each in first] == [each.id for each in second]
     assert [(each.kind, each.picture[:2], each.nearby_text) for each in second] == [
         ("alt_text", b"\xff\xd8", "Welcome")

@@ -101,8 +101,9 @@ class Job(Generic[File]):
         if self.wants(name) and not self.journal.has_asked(question_id):
             location = self._engine.locate(self.file, fault)
             nearby = excerpt(self._engine.nearby(self.file, fault), _NEARBY_LENGTH) or None
+            shown = picture() if self.options.pictures else None
             self.journal.ask(
-                Question(question_id, kind, prompt, location, suggestion or None, self.rule_id(name), nearby, picture())
+                Question(question_id, kind, prompt, location, suggestion or None, self.rule_id(name), nearby, shown)
             )
         return None
 

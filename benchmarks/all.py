@@ -9,10 +9,13 @@ SUITES = {
         "accuracy.pdf_cases",
         "accuracy.pdf_semantics",
         "accuracy.docx",
+        "accuracy.office",
+        "accuracy.office_fixes",
+        "accuracy.apps",
         "accuracy.web_act",
         "accuracy.web_real",
     ],
-    "bench": ["pdf", "docx", "web", "reports", "service", "site_scale", "site_real"],
+    "bench": ["pdf", "docx", "office", "web", "exploring", "reports", "service", "site_scale", "site_real"],
     "faults": ["faults.fleet", "faults.disk", "faults.limits", "faults.guards", "faults.scaling", "faults.fuzz"],
 }
 

@@ -14,12 +14,12 @@ from preflight.engines.intake.inspection import inspect
 from preflight.engines.pdf import engine as pdf
 from preflight.engines.pdf.fonts.cmaps import code_pattern, parse_cmap
 from preflight.engines.registry import rules_of
+from preflight.pipeline.fetching import gunzipped
 from preflight.platform.errors import Refusal
 from preflight.platform.failures import ScanFailure
 from preflight.platform.paging import read_cursor, write_cursor
 from preflight.platform.urls import normalize_url
 from preflight.platform.vault import Vault
-from preflight.sites.fetching import gunzipped
 from preflight.sites.sitemaps import parse_sitemap
 from preflight.uploads.content import parse_digest
 from tests.harness.web import page, sitemap

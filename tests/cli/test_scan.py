@@ -245,13 +245,14 @@ def test_a_page_is_packed_with_what_it_uses_and_nothing_else(tmp_path):
     import zipfile
 
     from preflight.cli.scanning.page_bundle import bundle_of
+    from preflight.engines.web.journeys import App
 
     root = tmp_path / "site"
     (root / "img").mkdir(parents=True)
     for name in ("site/img/a b.png", "site/img/c.png", "site/unused.png", "outside.png"):
         (tmp_path / name).write_bytes(b"picture")
     html = b'<img src="/img/a%20b.png?v=2" srcset="img/x.png 1x, img/c.png 2x"><img src="../outside.png">'
-    assert sorted(zipfile.ZipFile(io.BytesIO(bundle_of(root, "index.html", html))).namelist()) == [
+    assert sorted(zipfile.ZipFile(io.BytesIO(bundle_of(root, "index.html", html, App()))).namelist()) == [
         "img/a b.png",
         "img/c.png",
         "index.html",

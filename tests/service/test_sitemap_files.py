@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from preflight.sites.fetching import gunzipped
+from preflight.pipeline.fetching import gunzipped
 from preflight.sites.sitemaps import parse_sitemap
 from tests.harness.web import page, sitemap
 

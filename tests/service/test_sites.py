@@ -49,14 +49,14 @@ def quick_retries(monkeypatch):
 
 
 def test_a_crawl_gives_pages_groups_and_all_reports(tenant, web_server):
-    links = ["/a?utm_source=x#top", "a", "/b?y=2&x=1", "/missing", "/logo.png", "mailto:a@b.c", "/#/cart", "/guide.pdf"]
+    links = ["/a?utm_source=x#top", "a", "/b?y=2&x=1", "/missing", "/logo.png", "mailto:a@b.c", "/guide.pdf"]
     own = '<input type="text">'
     server = web_server({"/": page(LOGO, links), "/a": page(LOGO, ["/guide.pdf"]), "/b?x=1&y=2": page(LOGO + own)})
     scan = tenant.scan(site(server), quality_gate={"block_on": ["critical"]})
     assert (scan["kind"], scan["result"], scan["options"]["depth"]) == ("site", "detected_failures", "standard")
     assert (scan["site"]["discovery_method"], scan["site"]["truncated"]) == ("crawl", False)
     assert counts(scan) == {"completed": 3, "skipped": 2}
-    assert scan["site"]["warnings"] == ["documents_not_scanned", "hash_routes_not_followed"]
+    assert scan["site"]["warnings"] == ["documents_not_scanned"]
     assert all("Preflight/" in each.headers["User-Agent"] for each in server.seen)
 
     pages = pages_of(tenant, scan)

@@ -84,7 +84,10 @@ class ScriptedEngines:
     def session(self, *_, **__):
         return nullcontext(self)
 
-    def scan_file(self, _root, _path, request, **_):
+    def serve(self, *_):
+        return "http://site.localhost/"
+
+    def scan_url(self, _url, request, **_):
         self.meanwhile()
         return EngineResult(checks=dict.fromkeys(request.rule_ids, Check("ran")))
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from preflight.engines.contract import EngineRequest
 from preflight.engines.web.catalog import BY_ID
-from preflight.engines.web.engine import Session
+from preflight.engines.web.session import Session
 from preflight.platform.egress.policy import EgressPolicy
 from tests.web.servers import Server
 

@@ -1,11 +1,13 @@
 import pytest
 
 from preflight.engines.web.catalog import BY_ID
+from preflight.engines.web.catalog.states import RULE_IDS as STATE_RULES
 from preflight.platform.egress.policy import EgressPolicy
 from tests.web.cases import CASES, SOWING
 from tests.web.plain_axe import compare_with_axe, opened
 from tests.web.scanning import NO_ALT, PICTURE, PROSE, Scanner, found, page, request, sound
 from tests.web.servers import Reply
+from tests.web.state_cases import STATE_CASES
 
 SOUNDS = {"/tone.wav": Reply(sound(5)), "/silence.wav": Reply(sound(5, loudness=0))}
 
@@ -23,6 +25,7 @@ def test_every_rule_of_our_own_has_a_case_with_a_finding_and_one_without():
     covered = {
         f"web.{rule}" for rule, cases in CASES.items() if len({not outcome for _, outcome in cases.values()}) == 2
     }
+    covered |= {f"web.{rule}" for rule in STATE_CASES}
     assert {rule for rule, entry in BY_ID.items() if not entry.axe} <= covered
 
 
@@ -32,7 +35,7 @@ def test_the_mended_example_has_no_finding(engine, examples, viewport):
         result = session.scan_file(examples, "mended.html", request())
     assert (result.observations, result.limitations) == ([], [])
     assert result.checks.keys() == BY_ID.keys()
-    assert {check.status for check in result.checks.values()} == {"ran", "inapplicable"}
+    assert {check.status for rule, check in result.checks.items() if rule not in STATE_RULES} == {"ran", "inapplicable"}
 
 
 def test_the_faulty_example_fails_with_places(scanner, examples):

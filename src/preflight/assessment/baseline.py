@@ -53,10 +53,15 @@ class Mark:
     occurrences: int = 1
     likeness: str | None = None
     lowered: bool = False
+    way: str | None = None
+    # Its component, if it is in a template.
+    template: str | None = None
 
     @classmethod
     def of(cls, finding: Finding, scope: str) -> "Mark":
-        return cls(finding.fingerprint, finding.rule_id, scope, finding.occurrences, finding.likeness, finding.lowered)
+        template = finding.component if finding.in_template else None
+        known = finding.occurrences, finding.likeness, finding.lowered, finding.way, template
+        return cls(finding.fingerprint, finding.rule_id, scope, *known)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,17 +95,26 @@ class Baseline:
         for index, old in enumerate(self.marks):
             if index not in paired:
                 unseen = old.scope in hidden or (old.rule_id, old.scope) in doubted
-                getattr(diff, "unchecked" if unseen else extent.fate_of(old.rule_id, old.scope)).append(old.fingerprint)
+                getattr(diff, "unchecked" if unseen else extent.fate_of(old.rule_id, old.scope, old.way)).append(
+                    old.fingerprint
+                )
         counts = {}
         for name in Diff.__dataclass_fields__:
             getattr(diff, name).sort()
             counts[name] = len(getattr(diff, name))
-        changes = BaselineChanges(self.scan_id, grown=sum(before is not None for _, before in states), **counts)
+        grown = sum(before is not None for _, before in states)
+        changes = BaselineChanges(
+            self.scan_id, grown=grown, on_new_pages=counts["recurring"] + grown - len(pairs), **counts
+        )
         return Comparison(states, diff, changes, [SIGN_IN_INSTEAD] if hidden else [])
 
     def _state(self, mark: Mark, earlier: int | None) -> tuple[BaselineState, int | None]:
         if earlier is None:
-            return "new" if self.extent.would_have_found(mark.rule_id, mark.scope) else "not_compared", None
+            # In a folder, a baseline of 1.0.0b1 knows a template's faults by their fingerprints.
+            accepted = mark.template and not self.extent.template_faults.isdisjoint((mark.template, mark.fingerprint))
+            if accepted and self.extent.lacked(mark.scope):
+                return "recurring", None
+            return "new" if self.extent.would_have_found(mark.rule_id, mark.scope, mark.way) else "not_compared", None
         before = self.marks[earlier].occurrences
         return ("new", before) if mark.occurrences > before * TOLERATED_GROWTH else ("recurring", None)
 

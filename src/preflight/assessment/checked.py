@@ -1,6 +1,6 @@
 """How the checking of one document or page went."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from preflight.engines.contract import Check, Limitation
 
@@ -12,6 +12,7 @@ class Checked:
     engine_versions: dict[str, str]
     # Its path in a site or bundle.
     scope: str = ""
+    ways: list[str] = field(default_factory=list)
 
     @property
     def partly_seen(self) -> bool:

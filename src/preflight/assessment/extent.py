@@ -13,6 +13,11 @@ from preflight.standards.rules import AssetType
 DAMAGED = frozenset({"malformed_document", "empty_file", "signature_mismatch", "password_required"})
 
 
+def shared_faults(pages_with: Mapping[str, int], pages: int) -> list[str]:
+    """A fault that only one of several pages has is that page's own, wherever it lies."""
+    return sorted(fault for fault, count in pages_with.items() if count >= min(pages, 2))
+
+
 @dataclass(frozen=True, slots=True)
 class Extent:
     rules: frozenset[str]
@@ -31,6 +36,10 @@ class Extent:
     lost_links: bool = False
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    existed: bool = True
+    # These two are as in `Coverage`.
+    ways: frozenset[str] = frozenset()
+    template_faults: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, coverage: Coverage) -> "Extent":
@@ -40,27 +49,33 @@ class Extent:
             partly_seen=frozenset(coverage.partly_seen),
             sign_in_pages=None if coverage.sign_in_pages is None else frozenset(coverage.sign_in_pages),
             known_types=coverage.known_types,
+            ways=frozenset(coverage.ways),
+            template_faults=frozenset(coverage.template_faults),
         )
 
     @classmethod
-    def of_nothing(cls, known_types: tuple[AssetType, ...]) -> "Extent":
-        """Of an asset that was not there."""
-        return cls(frozenset(), gone=frozenset({""}), known_types=known_types)
+    def of_nothing(cls, known_types: tuple[AssetType, ...], template_faults: frozenset[str]) -> "Extent":
+        """Of a file that was not in its folder."""
+        return cls(frozenset(), known_types=known_types, template_faults=template_faults, existed=False)
 
     def scanned(self, scope: str) -> bool:
         return self.scopes.get(scope) is not None if self._has_parts else bool(self.rules)
 
-    def would_have_found(self, rule_id: str, scope: str) -> bool:
+    def lacked(self, scope: str) -> bool:
+        """As a baseline: whether the page has been added since."""
+        return not self.existed or scope in self.gone or self._absent(scope)
+
+    def would_have_found(self, rule_id: str, scope: str, way: str | None) -> bool:
         """As a baseline: whether a finding that it lacks has come since."""
         if self._checked(rule_id, scope):
-            return True
+            return way is None or way in self.ways
         knew_the_kind = rule_id.partition(".")[0] in {KINDS[each].engine for each in self.known_types}
-        return knew_the_kind and (scope in self.damaged or scope in self.gone or self._absent(scope))
+        return knew_the_kind and (scope in self.damaged or self.lacked(scope))
 
-    def fate_of(self, rule_id: str, scope: str) -> Literal["resolved", "removed", "unchecked"]:
+    def fate_of(self, rule_id: str, scope: str, way: str | None = None) -> Literal["resolved", "removed", "unchecked"]:
         """As the later scan: what became of a finding that it lacks."""
         if self._checked(rule_id, scope):
-            return "unchecked" if scope in self.partly_seen else "resolved"
+            return "unchecked" if scope in self.partly_seen or (way and way not in self.ways) else "resolved"
         looked_for = not self.lost_links and is_chosen(scope, self.include, self.exclude)
         return "removed" if scope in self.gone or (self._absent(scope) and looked_for) else "unchecked"
 

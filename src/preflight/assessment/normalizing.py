@@ -21,7 +21,7 @@ from preflight.standards.rules import SEVERITIES, AssetType, References
 
 _STANDARDS = [standard.name for standard in fields(References)]
 _LOCATION = [member.name for member in fields(Location)]
-_QUOTING = ("excerpt", "snippet", "heading", "name", "sheet", "near")
+_QUOTING = ("excerpt", "snippet", "heading", "name", "sheet", "near", "state")
 _ATTRIBUTE_VALUE = re.compile(r"\[[^\]]*=")
 _NO_ANSWER = Check("error", "The engine did not report on this rule.")
 
@@ -40,7 +40,7 @@ class Normalizer:
         if broken := [rule_id for rule_id, check in checks.items() if check.status == "error"]:
             named = ", ".join(broken[:8]) + (f" and {len(broken) - 8} more" if len(broken) > 8 else "")
             limitations.append(Limitation("rule_failed", f"These rules did not finish: {named}.", incomplete=True))
-        return Checked(checks, limitations, result.engine_versions, scope)
+        return Checked(checks, limitations, result.engine_versions, scope, result.ways)
 
     def findings(self, result: EngineResult, scope: str = "") -> list[Finding]:
         """Worst first, then in document order. `scope` is the page's path in a site or bundle."""
@@ -82,7 +82,8 @@ class Normalizer:
             component=_digest(rule.id, outcome, scope if self._is_document else seen.component or seen.identity)[:24],
             likeness=likeness_of(_digest(rule.id, scope, seen.steady_identity or seen.identity), seen.surroundings),
             lowered=seen.lowered,
-            in_template=seen.in_template,
+            in_template=seen.in_shared_part or seen.in_shared_style,
+            way=seen.way,
             fixable=remedy.how if (remedy := remedy_of(rule.id)) and remedy.how != "none" else None,
         )
 

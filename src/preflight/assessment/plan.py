@@ -34,6 +34,7 @@ class Plan:
     depth: Depth = "full"
     include_repair_plan: bool = True
     include_excerpts: bool = True
+    explore: bool = False
 
     @cached_property
     def profiles(self) -> list[Profile]:

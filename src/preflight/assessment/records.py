@@ -44,6 +44,7 @@ class Place(TypedDict, total=False):
     row: int
     column: int
     near: str
+    state: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +95,8 @@ class Finding:
     lowered: bool = False
     # It lies in a part of the page that a site's pages share, or comes from a shared style.
     in_template: bool = False
+    # What the scan had to do to see it, if more than opening the page: one of `Coverage.ways`.
+    way: str | None = None
     # `preflight fix` can make the change, or needs an answer to a question first.
     fixable: Literal["fix", "question"] | None = None
 
@@ -170,6 +173,10 @@ class Coverage:
     sign_in_pages: list[str] | None = None
     # The kinds of asset that this release could scan.
     known_types: tuple[AssetType, ...] = FIRST_RELEASE_TYPES
+    # What was done besides opening pages: "explore", "routes", or "journey NAME".
+    ways: list[str] = field(default_factory=list)
+    # The components of the faults in a template that are on several pages, or on the only one.
+    template_faults: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -221,3 +228,5 @@ class BaselineChanges:
     unchecked: int = 0
     # Those of `new` that the baseline holds in fewer places.
     grown: int = 0
+    # Those of `recurring` that are accepted faults of a template, on a page that the baseline lacks.
+    on_new_pages: int = 0

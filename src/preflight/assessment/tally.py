@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from preflight.assessment.checked import Checked
 from preflight.assessment.coverage import coverage_item, rule_status, summarize_coverage
+from preflight.assessment.extent import shared_faults
 from preflight.assessment.gate import GateCounts, evaluate_gate
 from preflight.assessment.plan import GatePolicy, Plan
 from preflight.assessment.records import (
@@ -58,6 +59,9 @@ class Tally:
         self._asset_types = asset_types
         self._gate_counts = GateCounts(compared)
         self._causes: dict[str, _Cause] = {}
+        self._pages = 0
+        self.ways: set[str] = set()
+        self._template_pages: Counter[str] = Counter()
         self._partly_seen: list[str] = []
         self._sign_in_pages: list[str] = []
         self._by_requirement: defaultdict[RequirementRef, Counter[str]] = defaultdict(Counter)
@@ -69,7 +73,11 @@ class Tally:
 
     def add(self, findings: Iterable[Finding], checked: Checked) -> None:
         """One document or page."""
+        findings = list(findings)
         rules_found = {finding.rule_id for finding in findings if self._count(finding)}
+        self._pages += 1
+        self.ways.update(checked.ways)
+        self._template_pages.update({finding.component for finding in findings if finding.in_template})
         for rule_id in rules_found:
             self._causes[rule_id].pages += 1
         for rule_id, check in checked.checks.items():
@@ -167,6 +175,8 @@ class Tally:
             partly_seen=self._partly_seen,
             sign_in_pages=self._sign_in_pages,
             known_types=tuple(KINDS),
+            ways=sorted(self.ways),
+            template_faults=shared_faults(self._template_pages, self._pages),
         )
 
     def _run(self, rule_id: str) -> RuleRun:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from preflight import __version__
-from preflight.cli import admin, catalog, doctor, fix, scan, serve, verify
+from preflight.cli import admin, baseline, catalog, doctor, fix, scan, serve, verify
 from preflight.cli.terminal import UsageError, complain
 from preflight.platform.errors import Refusal, SetupError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for command in (
     scan.scan,
+    baseline.baseline,
     fix.fix,
     serve.serve,
     serve.worker,

@@ -26,8 +26,11 @@ def scan(
     wait_for: Annotated[str | None, Option(metavar="SELECTOR", help="Wait for this element at each URL.")] = None,
     header: Annotated[list[str] | None, Option(metavar="'NAME: VALUE'", help="Sent to the URL's origin alone.")] = None,
     cookie: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Sent to the URL's origin alone.")] = None,
+    explore: Annotated[bool, Option("--explore", help="Open menus, dialogs and tabs, and send forms empty.")] = False,
+    storage_state: Annotated[Path | None, Option(metavar="FILE", help="A login that Playwright saved.")] = None,
+    allow_network: Annotated[bool, Option("--allow-network", help="Let local pages load from other sites.")] = False,
     baseline: Annotated[
-        str | None, Option(metavar="REPORT-OR-SCAN-ID", help="An earlier JSON output, or with --server a scan's id.")
+        str | None, Option(metavar="REPORT-OR-SCAN-ID", help="A baseline or JSON output, or with --server a scan's id.")
     ] = None,
     block_on: Annotated[
         list[str] | None, Option(metavar="SEVERITIES", help="Or `none`. Default: blocker,critical,major.")

@@ -2,13 +2,17 @@
 
 import hashlib
 import re
+import tomllib
 from html import unescape
 from typing import Any
+
+from pydantic import ValidationError
 
 from preflight.console.forms import Form
 from preflight.console.gate_form import gate_from
 from preflight.console.visit import Visit
 from preflight.console.wording import QUESTIONS
+from preflight.pipeline.journey_inputs import Steps
 from preflight.platform.errors import Refusal, invalid
 from preflight.policy.registry import resolve_profiles
 from preflight.reports.model import ScanRecord
@@ -46,6 +50,7 @@ def request_from(visit: Visit, asset: dict[str, Any]) -> CreateScan:
             "options": {
                 "depth": form.text("depth") or None,
                 "include_screenshots": form.ticked("include_screenshots"),
+                "explore": form.ticked("explore"),
                 "include_excerpts": not form.ticked("no_excerpts"),
             },
             "quality_gate": gate_from(form),
@@ -95,12 +100,29 @@ def web_asset(form: Form, kind: str) -> dict[str, Any]:
         "headers": _pairs(form.lines("headers"), ":", "headers"),
         "cookies": _pairs([each for line in form.lines("cookies") for each in line.split(";") if each], "=", "cookies"),
     }
+    asset |= _steps(form.raw("journeys"))
     if kind == "site":
         asset |= {name: form.lines(name) for name in ("include", "exclude", "document_origins")}
         asset |= {name: form.ticked(name) for name in ("include_documents", "follow_links")}
         if (most := form.number("max_pages")) is not None:
             asset["max_pages"] = most
     return asset
+
+
+def _steps(text: str) -> dict[str, Any]:
+    """The login and the journeys, as `preflight.toml` has them."""
+    try:
+        steps = Steps.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise invalid(f"The steps are not written as in the example: {error}.", field="journeys") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = " ".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
+        cause = problem["msg"].removeprefix("Value error, ")
+        raise invalid(f"The steps have a mistake at “{place}”: {cause}.", field="journeys") from None
+    if re.search(r"""["']\$\{\w+\}["']""", text):
+        raise invalid("Write the value itself in place of ${…}. Only the command reads variables.", field="journeys")
+    return steps.model_dump(exclude_defaults=True)
 
 
 def _pairs(lines: list[str], sign: str, field: str) -> dict[str, str]:

@@ -28,7 +28,7 @@ class EngineRequest:
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """Where an author finds the fault. Only `excerpt`, `snippet`, `heading`, `name`, `sheet`, `near` and
+    """Where an author finds the fault. Only `excerpt`, `snippet`, `heading`, `name`, `sheet`, `near`, `state` and
     `selector` may hold the source's own text, so that a scan without excerpts can leave it out."""
 
     selector: str | None = None
@@ -54,6 +54,8 @@ class Location:
     column: int | None = None
     # The label or the nearest words, for a place with no text of its own.
     near: str | None = None
+    # How to reach it, where opening the page is not enough.
+    state: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +87,10 @@ class Observation:
     # It would be a failure, but a style sheet that could change it was not loaded.
     lowered: bool = False
     # It lies in a part of the page that a site's pages share, such as the footer, or comes from a shared style.
-    in_template: bool = False
+    in_shared_part: bool = False
+    in_shared_style: bool = False
+    # What the scan had to do to see it: one of the result's `ways`.
+    way: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,3 +180,5 @@ class EngineResult:
     page_count: int | None = None
     layouts: list[PageLayout] = field(default_factory=list)
     fetched: FetchedPage | None = None
+    # What was done besides opening the page: "explore", "routes", or "journey NAME".
+    ways: list[str] = field(default_factory=list)

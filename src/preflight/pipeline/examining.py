@@ -9,25 +9,28 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from preflight.assessment.plan import Plan
 from preflight.engines.contract import EngineRequest, EngineResult, FetchedPage, Limitation, Viewport
 from preflight.engines.intake.contract import MAX_BYTES, ZIP
 from preflight.engines.intake.signatures import container_of
 from preflight.engines.runner import Engines
+from preflight.engines.web.journeys import BrowserState, Script
 from preflight.engines.web.options import Login
 from preflight.pipeline.examined import Examined
-from preflight.pipeline.sign_in import check_sign_in, require_no_redirect_to_sign_in
+from preflight.pipeline.sign_in import require_no_redirect_to_sign_in
 from preflight.pipeline.sources import DocumentFound, File, Url
 from preflight.platform.egress.policy import EgressPolicy
 from preflight.platform.failures import BrokenTransfer, FetchFailure, ScanFailure, rejected
+from preflight.platform.urls import origin_of
 from preflight.standards.kinds import KINDS, document_kind_of
 from preflight.standards.rules import AssetType
 
 if TYPE_CHECKING:
-    from preflight.engines.web.engine import Session
+    from preflight.engines.web.session import Session
     from preflight.pipeline.fetching import Fetched, Fetcher
+    from preflight.pipeline.pages import Pages
 
 log = logging.getLogger(__name__)
 _SNIFF_BYTES = 1 << 16
@@ -45,6 +48,13 @@ class Access:
     egress: EgressPolicy = field(default_factory=lambda: EgressPolicy(public=False))
     viewport: Viewport = "desktop"
     login: Login | None = None
+    script: Script = field(default_factory=Script)
+    # The origin of the scanned URL.
+    home: str | None = None
+
+    @property
+    def signs_in(self) -> bool:
+        return self.login is not None or self.script.signs_in
 
 
 class Examiner:
@@ -79,11 +89,28 @@ class Examiner:
             _log_tracebacks(result)
         return examined
 
+    def sign_in(self, url: str) -> bool:
+        """Ahead of any page, for what is fetched without the browser. False if the login fails."""
+        return not self.access.script.signs_in or self._pages.enter(url) is None
+
+    @property
+    def state(self) -> BrowserState | None:
+        """None until the browser has been used."""
+        return self._session.state if "_session" in vars(self) else None
+
+    @cached_property
+    def _pages(self) -> "Pages":
+        from preflight.pipeline.pages import Pages
+
+        return Pages(
+            self._session, self.access.script, self.cancel, self.access.home, has_login=self.access.login is not None
+        )
+
     @cached_property
     def fetcher(self) -> "Fetcher":
         from preflight.pipeline.fetching import Fetcher
 
-        fetcher = Fetcher(self.access.egress, self.access.login, self.cancel)
+        fetcher = Fetcher(self.access.egress, self.access.login, self.cancel, self._browser_cookies)
         self._open.callback(fetcher.close)
         return fetcher
 
@@ -93,6 +120,10 @@ class Examiner:
         return self._open.enter_context(
             self._engines.web.session(access.egress, viewport=access.viewport, login=access.login)
         )
+
+    def _browser_cookies(self) -> list[dict[str, Any]]:
+        state = self.state if self.state and self.state.cookies else self.access.script.state
+        return state.cookies if state and self.access.script.signs_in else []
 
     def _request(self, plan: Plan, asset_type: AssetType) -> EngineRequest:
         if not plan.fits(asset_type):
@@ -108,32 +139,35 @@ class Examiner:
             result = self._engines.scan_document(intake.asset_type, file.data, request, self.cancel)
             return Examined(intake.asset_type, {"": result}, digest, intake.page_count or 1)
         if file.root and intake.media_type != ZIP:
-            return Examined("html", {"": self._local_page(file.root, file.path, request)}, digest)
+            return Examined("html", {"": self._local_page(file.root, file.path, file, plan)}, digest)
         with tempfile.TemporaryDirectory(prefix="preflight-") as folder:
             root = Path(folder)
             if intake.media_type == ZIP:
                 from preflight.engines.intake.bundle import extract
 
                 extract(file.data, root)
-                results = self._bundle(root, list(file.pages or intake.html_files), request)
+                results = self._bundle(root, list(file.pages or intake.html_files), file, plan)
             else:
                 name = "index.xhtml" if file.path.lower().endswith(".xhtml") else "index.html"
                 (root / name).write_bytes(file.data)
-                results = {"": self._local_page(root, name, request)}
+                results = {"": self._local_page(root, name, file, plan)}
         return Examined("html", results, digest, sum(bool(each.checks) for each in results.values()))
 
-    def _local_page(self, root: Path, path: str, request: EngineRequest) -> EngineResult:
-        result = self._session.scan_file(root, path, request, cancel=self.cancel)
-        if result.fetched:
-            result.limitations += check_sign_in(f"http://site/{path}", _as_local(result.fetched), has_login=False)
-        return result
+    def _local_page(self, root: Path, path: str, file: File, plan: Plan) -> EngineResult:
+        from preflight.engines.web.builds import completed
+        from preflight.pipeline.pages import Visit
 
-    def _bundle(self, root: Path, paths: list[str], request: EngineRequest) -> dict[str, EngineResult]:
+        app = completed(file.app, root, path)
+        url, request = self._session.serve(root, path, app), self._request(plan, "html")
+        return self._pages.examine(Visit(url, request, explore=plan.explore, with_journeys=file.with_journeys, app=app))
+
+    def _bundle(self, root: Path, paths: list[str], file: File, plan: Plan) -> dict[str, EngineResult]:
         """A page that fails makes the bundle incomplete, and leaves the others' findings."""
-        results, failures = {}, 0
+        results, failures, first = {}, 0, "index.html" if "index.html" in paths else paths[0]
         for path in paths:
             try:
-                results[path] = self._local_page(root, path, request)
+                own = replace(file, with_journeys=file.with_journeys and path == first)
+                results[path] = self._local_page(root, path, own, plan)
             except ScanFailure as failure:
                 failures += 1
                 if failure.code in ("cancelled", "engine_unavailable") or failures == len(paths):
@@ -164,15 +198,13 @@ class Examiner:
         return self._document(source, fetched, plan)
 
     def _page(self, source: Url, plan: Plan) -> Examined:
-        request = self._request(plan, "url")
-        result = self._session.scan_url(
-            source.url, request, wait=source.wait, screenshot=source.screenshot, cancel=self.cancel
-        )
-        page = result.fetched
-        assert page, "the web engine says what it loaded"
-        result.limitations += check_sign_in(
-            source.reached_from or source.url, page, has_login=self.access.login is not None
-        )
+        from preflight.pipeline.pages import Visit
+
+        loading = source.reached_from, source.wait, source.screenshot
+        visit = Visit(source.url, self._request(plan, "url"), *loading, plan.explore, source.with_journeys)
+        result = self._pages.examine(visit)
+        if (page := result.fetched) is None:
+            return Examined("url", {"": result})
         if page.unconfirmed_size is not None:
             self._require_whole(page, page.unconfirmed_size)
         if source.crawled:
@@ -194,6 +226,23 @@ class Examiner:
             raise BrokenTransfer(page.final_url)
 
     def _download(self, url: str, limit: int) -> "Fetched":
+        try:
+            return self._download_once(url, limit)
+        except FetchFailure as failure:
+            has_ended = failure.code == "login_required" or failure.http_status == 401
+            if (
+                not (has_ended and self.access.script.login)
+                or not self._is_home(url)
+                or self._pages.enter(url, again=True)
+            ):
+                raise
+        return self._download_once(url, limit)
+
+    def _is_home(self, url: str) -> bool:
+        """The login is for the scanned site, never for the host of one of its documents."""
+        return origin_of(url) == self.access.home
+
+    def _download_once(self, url: str, limit: int) -> "Fetched":
         fetched = self.fetcher.get(url, limit)
         if container_of(fetched.body) == "html":
             require_no_redirect_to_sign_in(url, fetched.url)
@@ -226,12 +275,6 @@ def _only_an_archive() -> FetchFailure:
 def _is_archive(data: bytes) -> bool:
     """A ZIP that is no Office, OpenDocument or EPUB package."""
     return container_of(data) == "zip" and b"[Content_Types].xml" not in data and b"mimetype" not in data[:64]
-
-
-def _as_local(page: FetchedPage) -> FetchedPage:
-    """With the made-up host of a folder replaced by one name. A page that sends visitors on is no sign-in page."""
-    final, shown = (url and f"http://site/{url.split('/', 3)[3]}" for url in (page.final_url, page.shown_url))
-    return replace(page, final_url=final or "", shown_url=shown, refresh_url=None)
 
 
 def _log_tracebacks(result: EngineResult) -> None:

@@ -2,17 +2,18 @@
 
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from urllib.parse import urljoin
+from typing import Any
+from urllib.parse import urljoin, urlsplit
 
 import httpx
 
 from preflight.engines.web.options import Login
 from preflight.engines.web.responses import media_type_of, status_failure
 from preflight.platform.egress.client import guarded_client
-from preflight.platform.egress.policy import EgressBlocked, EgressPolicy
+from preflight.platform.egress.policy import DEFAULT_PORTS, EgressBlocked, EgressPolicy
 from preflight.platform.failures import BrokenTransfer, FetchFailure, cancelled, rejected
 from preflight.platform.http import total_deadline
 from preflight.platform.urls import normalize_url, origin_of
@@ -55,10 +56,18 @@ def gunzipped(data: bytes, limit: int) -> tuple[bytes, bool]:
 
 
 class Fetcher:
-    def __init__(self, policy: EgressPolicy, login: Login | None, stop: threading.Event) -> None:
+    def __init__(
+        self,
+        policy: EgressPolicy,
+        login: Login | None,
+        stop: threading.Event,
+        cookies: Callable[[], list[dict[str, Any]]] = list,
+    ) -> None:
+        """`cookies` gives those of a browser that has signed in."""
         self._policy = policy
-        self.login = login
+        self._login = login
         self._stop = stop
+        self._cookies = cookies
         self._client: httpx.Client | None = None
 
     def close(self) -> None:
@@ -120,9 +129,11 @@ class Fetcher:
         self._client = self._client or guarded_client(self._policy, timeout=READ_SECONDS)
         # The deadline works on new connections only.
         headers = {"Connection": "close", "Accept-Encoding": "identity"}
-        if self.login and origin_of(normalize_url(url)) == self.login.origin:
-            cookies = "; ".join(f"{name}={value}" for name, value in self.login.cookies.items())
-            headers |= self.login.headers | ({"Cookie": cookies} if cookies else {})
+        cookies = {each["name"]: each["value"] for each in self._cookies() if _is_sent_to(each, url)}
+        if self._login and origin_of(normalize_url(url)) == self._login.origin:
+            headers, cookies = headers | self._login.headers, self._login.cookies | cookies
+        if cookies:
+            headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
         try:
             with (
                 total_deadline(TOTAL_SECONDS, self._stop) as extensions,
@@ -137,6 +148,14 @@ class Fetcher:
             self.pause(0)
             message = "The server's answer was broken or came too late. Check that the URL opens in a browser."
             raise FetchFailure("fetch_failed", message, transient=True) from error
+
+
+def _is_sent_to(cookie: dict[str, Any], url: str) -> bool:
+    parts, domain = urlsplit(url), cookie.get("domain", "")
+    on_host = parts.hostname == domain or (domain.startswith(".") and f".{parts.hostname}".endswith(domain))
+    on_port = domain.startswith(".") or cookie.get("sourcePort", -1) in (-1, parts.port or DEFAULT_PORTS[parts.scheme])
+    is_safe = parts.scheme == "https" or not cookie.get("secure")
+    return on_host and on_port and is_safe and (parts.path or "/").startswith(cookie.get("path", "/"))
 
 
 def _not_connected(error: httpx.ConnectError) -> FetchFailure:

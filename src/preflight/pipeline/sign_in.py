@@ -1,7 +1,7 @@
 """Tells when a sign-in page came in place of what was asked for."""
 
 import re
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from preflight.engines.contract import FetchedPage, Limitation
 from preflight.platform.failures import FetchFailure
@@ -15,6 +15,14 @@ _SIGN_IN = re.compile(
     r"|anmelden|connexion",
     re.IGNORECASE,
 )
+_SIGN_OUT = re.compile(
+    r"(?:^|[/=?&._-])((log|sign)[-_]?(out|off)|abmelden|deconnexion|end_?session)(?:$|[/?&=.;])", re.IGNORECASE
+)
+
+
+def signs_out(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(_SIGN_OUT.search(unquote(f"{parts.path}?{parts.query}&{parts.fragment}")))
 
 
 def names_sign_in(url: str) -> bool:
@@ -47,5 +55,5 @@ def _place(url: str) -> tuple[str, str, str]:
 
 
 def _login_required(cause: str, reached: str) -> FetchFailure:
-    advice = "Give the scan the cookies or headers of a signed-in session."
+    advice = "Give the scan a login, or the cookies of a signed-in session."
     return FetchFailure("login_required", f"{cause} {advice}", final_url=reached)

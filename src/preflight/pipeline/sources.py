@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from preflight.engines.intake.contract import Intake
+from preflight.engines.web.journeys import App
 from preflight.engines.web.options import Wait
 from preflight.platform.failures import FetchFailure
 from preflight.standards.rules import AssetType
@@ -21,6 +22,9 @@ class File:
     path: str = ""
     # The pages of a bundle to check, if not all.
     pages: Collection[str] = ()
+    app: App = App()  # noqa: RUF009
+    # The journeys and the named routes are taken once, with one page of all.
+    with_journeys: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +40,7 @@ class Url:
     named_as_document: bool = False
     # The URL that was asked for, where a redirect from it has already been followed.
     reached_from: str | None = None
+    with_journeys: bool = True
 
 
 class DocumentFound(FetchFailure):

@@ -43,6 +43,12 @@ def is_route(fragment: str) -> bool:
     return fragment.startswith(("/", "!")) and len(fragment) > 1
 
 
+def route_of(url: str) -> str:
+    """What chooses an application's view."""
+    parts = urlsplit(url)
+    return parts.path + f"?{parts.query}" * bool(parts.query) + f"#{parts.fragment}" * is_route(parts.fragment)
+
+
 def origin_of(normal_url: str) -> str:
     return normal_url[: normal_url.index("/", len("https://"))]
 

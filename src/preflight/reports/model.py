@@ -77,6 +77,7 @@ class Options:
     include_excerpts: bool = True
     compare_to_baseline: str | None = None
     depth: Depth = "full"
+    explore: bool = False
 
 
 @dataclass(frozen=True, slots=True)

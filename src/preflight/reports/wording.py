@@ -171,6 +171,7 @@ def where_inside(finding: Finding) -> str:
         parts.append(f"{'cell' if cells.isalnum() else 'cells'} {cells}")
     parts += [f"{word} {number}" for word, number in _numbers(place) if number]
     parts.append(f"{'titled' if 'slide' in place else 'under'} “{place['heading']}”" if place.get("heading") else None)
+    parts.append(f"reached by: {place['state']}" if place.get("state") else None)
     parts.append(f"near “{place['near']}”" if place.get("near") else None)
     parts.append(f"“{place['name']}”" if place.get("name") else None)
     return ", ".join(filter(None, parts))

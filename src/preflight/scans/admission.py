@@ -73,6 +73,7 @@ def create_scan(db: Db, actor: Actor, request: CreateScan) -> ScanRecord:
             options.depth,
             options.include_repair_plan,
             options.include_excerpts,
+            options.explore,
         ),
         target=subject.target,
         legal=legal,

@@ -3,10 +3,15 @@
 import io
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 
+from sqlalchemy import update
+
+from preflight.engines.web.journeys import Script
 from preflight.engines.web.options import Login
 from preflight.pipeline.examining import Access, Examiner
+from preflight.platform import serial
 from preflight.platform.errors import Outage
 from preflight.platform.failures import FetchFailure
 from preflight.platform.settings import Settings
@@ -21,15 +26,24 @@ def examiner_for(bench: Workbench, scan: Scan, private: PrivateInput) -> Iterato
     """It stops when the scan is told to. An upload or inline page has no network."""
     settings, target = bench.runtime.settings, scan.target
     access = Access(viewport=scan.record.asset.get("viewport", "desktop") if scan.record.asset else "desktop")
+    access = replace(access, script=private.script or Script())
     if target:
         has_login = private.headers or private.cookies
         login = Login(origin_of(target.url), private.headers, private.cookies) if has_login else None
-        access = Access(settings.scan_egress(), target.viewport, login)
+        access = Access(settings.scan_egress(), target.viewport, login, access.script, origin_of(target.url))
     with (
         bench.watch(scan.id) as stop,
         closing(Examiner(bench.engines, access, cancel=stop, screen=partial(_screen, settings))) as examiner,
     ):
         yield examiner
+
+
+def share_login(bench: Workbench, scan_id: str, private: PrivateInput, examiner: Examiner) -> None:
+    """Keeps the signed-in state for the site's other jobs, so that they need not each sign in."""
+    if private.script and private.script.login and (state := examiner.state) and state != private.script.state:
+        sealed = bench.runtime.vault.seal(serial.encode(replace(private, script=replace(private.script, state=state))))
+        with bench.runtime.write() as db:
+            db.change(update(Scan).where(Scan.id == scan_id, Scan.ended_at.is_(None)).values(private_input=sealed))
 
 
 def _screen(settings: Settings, download: bytes) -> None:

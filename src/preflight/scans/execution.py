@@ -6,6 +6,7 @@ import io
 
 from preflight.assessment.extent import Extent
 from preflight.engines.intake.contract import HTML, Intake
+from preflight.engines.web.journeys import App
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.judging import judge
 from preflight.pipeline.sources import File, Url
@@ -42,18 +43,24 @@ def run_scan(bench: Workbench, scan_id: str) -> None:
                 source = Url(scan.target.url, scan.target.wait, scan.record.options.include_screenshots)
                 advance(bench.runtime, scan.id, "fetching")
             else:
-                source = _stored(bench, scan, upload) if upload else _inline(bench, private)
+                source = _stored(bench, scan, upload, private) if upload else _inline(bench, private)
                 advance(bench.runtime, scan.id, "fetching", "scanning")
             _conclude(bench, scan, examiner.examine(source, scan.plan))
     except ScanFailure as failure:
         fail_scan(bench.runtime, scan_id, failure)
 
 
-def _stored(bench: Workbench, scan: Scan, upload: Upload) -> File:
+def _stored(bench: Workbench, scan: Scan, upload: Upload, private: PrivateInput) -> File:
     try:
         if upload.intake:
             pages = scan.record.asset.get("pages", ()) if scan.record.asset else ()
-            return File(bench.runtime.store.read(upload.blob), upload.intake, path=upload.file_name, pages=pages)
+            return File(
+                bench.runtime.store.read(upload.blob),
+                upload.intake,
+                path=upload.file_name,
+                pages=pages,
+                app=private.app or App(),
+            )
     except DamagedBlob:
         pass
     message = "The stored file is missing or no longer matches its digest. Upload it again."

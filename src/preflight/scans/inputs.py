@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, StrictBool, StringConstraints, model
 
 from preflight.engines.contract import Viewport
 from preflight.engines.web.options import Wait, WaitStrategy
+from preflight.pipeline.journey_inputs import AppInput, Scripted
 from preflight.platform.inputs import (
     AssetKey,
     Distinct,
@@ -72,11 +73,12 @@ class WaitInput(Input):
         return self
 
 
-class UploadAsset(Input):
+class UploadAsset(Scripted):
     type: Literal["upload"]
     upload_id: UploadId
     viewport: Viewport = Field("desktop", description="For HTML.")
     pages: _Paths = Field(default_factory=list, description="The HTML files of a ZIP to scan. By default, all.")
+    app: AppInput | None = None
 
 
 class HtmlAsset(Input):
@@ -92,7 +94,7 @@ class HtmlAsset(Input):
         return self
 
 
-class _WebAsset(Input):
+class _WebAsset(Scripted):
     url: _Url
     viewport: Viewport = "desktop"
     wait: WaitInput | None = None
@@ -121,6 +123,7 @@ class ScanOptions(Input):
     include_screenshots: StrictBool = False
     include_excerpts: StrictBool = True
     compare_to_baseline: ScanId | None = None
+    explore: StrictBool = Field(False, description="Opens menus, dialogs and tabs, and sends forms empty.")
     depth: Depth | None = Field(None, description="By default `full` for one asset and `standard` for a site.")
 
 

@@ -69,8 +69,15 @@ def _uploaded(upload: Upload, asset: UploadAsset | HtmlAsset) -> Subject:
         upload.file_name,
         SCAN_PAGE if intake.asset_type == "html" else SCAN_DOCUMENT,
         intake.page_count or len(pages or intake.html_files) or 1,
+        private=_private_of(asset),
         environment=upload.environment,
     )
+
+
+def _private_of(asset: UploadAsset | HtmlAsset) -> PrivateInput | None:
+    if isinstance(asset, HtmlAsset) or not (asset.app or asset.script()):
+        return None
+    return PrivateInput(script=asset.script(), app=asset.app.app() if asset.app else None)
 
 
 def _on_the_web(db: Db, asset: UrlAsset | SiteAsset) -> Subject:
@@ -79,7 +86,8 @@ def _on_the_web(db: Db, asset: UrlAsset | SiteAsset) -> Subject:
     except EgressBlocked as error:
         raise Refusal(422, "fetch_target_blocked", f"{error} The list is PREFLIGHT_EGRESS_ALLOW.") from error
     url = normalize_url(asset.url) if asset.type == "site" else asset.url
-    has_login = bool(asset.headers or asset.cookies)
+    script = asset.script()
+    has_login = bool(asset.headers or asset.cookies or (script and script.signs_in))
     site_options = asset.model_dump(
         include={"max_pages", "include", "exclude", "include_documents", "follow_links", "document_origins"}
     )
@@ -88,7 +96,12 @@ def _on_the_web(db: Db, asset: UrlAsset | SiteAsset) -> Subject:
         url,
         DISCOVER_SITE if asset.type == "site" else SCAN_PAGE,
         target=Target(
-            url, asset.viewport, asset.wait.wait() if asset.wait else None, had_login=has_login, **site_options
+            url,
+            asset.viewport,
+            asset.wait.wait() if asset.wait else None,
+            had_login=has_login,
+            has_journeys=bool(asset.journeys),
+            **site_options,
         ),
-        private=PrivateInput(None, asset.headers, asset.cookies) if has_login else None,
+        private=PrivateInput(None, asset.headers, asset.cookies, script) if has_login or script else None,
     )

@@ -8,6 +8,7 @@ from preflight.assessment.extent import Extent
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import Coverage, Finding, RepairItem
 from preflight.engines.contract import Limitation, PageLayout, Viewport
+from preflight.engines.web.journeys import App, Script
 from preflight.engines.web.options import Wait
 from preflight.platform.inputs import Environment
 from preflight.platform.storage import Blob
@@ -29,8 +30,9 @@ class Target:
     exclude: list[str] = field(default_factory=list)
     include_documents: bool = False
     follow_links: bool = False
-    # It was given cookies or headers, which are erased when it ends.
+    # It was given a login or journeys, which are erased when it ends.
     had_login: bool = False
+    has_journeys: bool = False
     document_origins: list[str] = field(default_factory=list)
 
 
@@ -41,6 +43,8 @@ class PrivateInput:
     html: str | None = field(default=None, repr=False)
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     cookies: dict[str, str] = field(default_factory=dict, repr=False)
+    script: Script | None = field(default=None, repr=False)
+    app: App | None = None
 
 
 class Asset(ProjectRow):

@@ -27,6 +27,8 @@ def site_changes(db: Db, baseline_id: str, extent: Extent, of_pages: Counter[str
     for rule_id, scope, count in db.execute(select(*place, func.count()).where(among(baseline_id)).group_by(*place)):
         total += count
         removed += count if extent.fate_of(rule_id, scope) == "removed" else 0
-    counts = {name: of_pages[name] for name in ("new", "recurring", "resolved", "not_compared", "grown")}
-    unchecked = total - removed - counts["recurring"] - counts["grown"] - counts["resolved"]
+    counts = {
+        name: of_pages[name] for name in ("new", "recurring", "resolved", "not_compared", "grown", "on_new_pages")
+    }
+    unchecked = total - removed - counts["recurring"] - counts["grown"] - counts["resolved"] + counts["on_new_pages"]
     return BaselineChanges(baseline_id, removed=removed, unchecked=unchecked, **counts)

@@ -67,6 +67,7 @@ _NOTED: dict[SiteWarning, str] = {
     "robots_disallowed": "Pages that robots.txt disallows were left out.",
     "crawl_delay_capped": f"robots.txt asks for a longer Crawl-delay than the {MAX_CRAWL_DELAY_SECONDS} seconds kept.",
     "origin_redirected": "The URL redirects to another origin, which was scanned in its place.",
+    # Only a crawl that 1.0.0b1 began has this one.
     "hash_routes_not_followed": "Links to routes such as #/cart were not followed. Scan each as a URL.",
     "documents_not_scanned": "Linked documents were not scanned. Have the scan include documents to check them.",
     # Only a crawl that 1.0.0b1 began has this one.

@@ -8,12 +8,12 @@ from preflight.platform.failures import ScanFailure
 from preflight.platform.jobs import Handler
 from preflight.platform.runtime import Runtime
 from preflight.reports.assembly import moved
-from preflight.scans.examiners import examiner_for
+from preflight.scans.examiners import examiner_for, share_login
 from preflight.scans.jobs import DISCOVER_SITE
 from preflight.scans.lifecycle import advance, fail_scan, give_up, lock_open_scan, private_input
 from preflight.scans.tables import Scan
 from preflight.sites.crawl import Crawl
-from preflight.sites.survey import Survey, survey_site
+from preflight.sites.survey import Survey, first_page_alone, survey_site
 from preflight.sites.tables import Site
 from preflight.sites.territory import Candidates
 from preflight.workbench import Workbench
@@ -31,7 +31,11 @@ def discover(bench: Workbench, scan_id: str) -> None:
     advance(runtime, scan_id, "fetching")
     try:
         with examiner_for(bench, scan, private) as examiner:
-            survey = survey_site(scan.target, scan.plan, examiner.fetcher)
+            signed_in = examiner.sign_in(scan.target.url)
+            survey = (
+                survey_site(scan.target, scan.plan, examiner.fetcher) if signed_in else first_page_alone(scan.target)
+            )
+            share_login(bench, scan_id, private, examiner)
     except ScanFailure as failure:
         fail_scan(runtime, scan_id, failure, only_while=("queued", "fetching"))
         return

@@ -45,10 +45,13 @@ def finish_site(bench: Workbench, scan_id: str) -> None:
     scan, progress = crawl.scan, replace(crawl.progress, counters=crawl.counters)
     baseline_id = scan.record.options.compare_to_baseline
     with runtime.read() as db:
-        compared = extent_of(db, baseline_id) is not None
-    total = SiteSum(bench, scan, Suppressor(crawl.site.closed_with or (), scan.record.asset_key), compared=compared)
+        earlier = extent_of(db, baseline_id)
+    compared = earlier is not None
+    total = SiteSum(bench, scan, Suppressor(crawl.site.closed_with or (), scan.record.asset_key), earlier)
     total.add_all_pages()
-    for limitation in _limitations(scan, progress, total.omitted, lost_baseline=bool(baseline_id) and not compared):
+    for limitation in _limitations(
+        scan, progress, total.omitted, total.tally.ways, lost_baseline=bool(baseline_id) and not compared
+    ):
         total.tally.limit(limitation)
     verdict = replace(total.tally.verdict(), risk_score=site_risk_score(total.risks))
     if not _store_groups(bench, scan_id, total.groups.rows(scan_id)):
@@ -94,13 +97,17 @@ def _close(runtime: Runtime, scan_id: str) -> Crawl | None:
 
 
 def _limitations(
-    scan: Scan, progress: SiteProgress, omitted: dict[str, list[str]], *, lost_baseline: bool
+    scan: Scan, progress: SiteProgress, omitted: dict[str, list[str]], ways: set[str], *, lost_baseline: bool
 ) -> Iterator[Limitation]:
     yield from (limitation_of(warning, tuple(omitted.get(warning, ()))) for warning in progress.warnings)
     if count := progress.counters.failed:
         yield Limitation("pages_failed", f"Pages that could not be scanned: {count}. Each gives its cause.", True)
     if scan.stopping:
         yield Limitation("cancelled", f"The scan was cancelled. Pages left out: {progress.counters.cancelled}.", True)
+    if scan.target and scan.target.has_journeys and not any(way.startswith("journey") for way in ways):
+        yield Limitation(
+            "journeys_not_run", "The journeys start from the site's first page, which was not scanned.", True
+        )
     if lost_baseline:
         yield BASELINE_GONE
 

@@ -23,7 +23,7 @@ from preflight.platform.urls import normalize_url
 from preflight.policy.suppressions import active_suppressor
 from preflight.reports.model import Failure, scope_of
 from preflight.scans.baselines import extent_of
-from preflight.scans.examiners import examiner_for
+from preflight.scans.examiners import examiner_for, share_login
 from preflight.scans.lifecycle import private_input
 from preflight.scans.tables import Scan
 from preflight.sites.baselines import baseline_at
@@ -51,8 +51,9 @@ def work_lane(bench: Workbench, scan_id: str, token: str) -> None:
     with examiner_for(bench, scan, private) as examiner:
         if is_stale(site.robots_read_at or scan.created_at):
             robots = _read_robots_again(bench, site, examiner.fetcher)
-        territory = Territory(scan.target, scan.plan, site.origin, robots, has_login=bool(examiner.access.login))
+        territory = Territory(scan.target, scan.plan, site.origin, robots, has_login=examiner.access.signs_in)
         _Lane(bench, scan, site, token, territory, examiner).work()
+        share_login(bench, scan_id, private, examiner)
     _close_lane(bench, scan_id, token)
 
 
@@ -101,6 +102,7 @@ class _Lane:
         source = Url(
             page.url,
             target.wait if target else None,
+            with_journeys=page.number == 1,
             reached_from=target.url if target and self._follows_links and page.number == 1 else None,
             crawled=True,
             documents=self._territory.documents,
@@ -111,6 +113,9 @@ class _Lane:
             if not (self._other_origins.allow if page.external else self._territory.allowed_by_robots)(page.url):
                 raise FetchFailure(DISALLOWED.code, DISALLOWED.message)
             examined = self._examiner.examine(source, self._scan.plan)
+            if examined.asset_type == "url" and examined.fetched is None:
+                [cause] = examined.results[""].limitations
+                raise FetchFailure(cause.code, cause.message)
             return replace(examined, final_url=_in_normal_form(examined.final_url or page.url))
         except ScanFailure as failure:
             return failure
@@ -185,7 +190,7 @@ class _Lane:
 
 def _in_normal_form(url: str) -> str:
     try:
-        return normalize_url(url)
+        return normalize_url(url, keep_route=True)
     except ValueError as error:
         raise FetchFailure("fetch_failed", f"The URL that it redirects to {error}.") from error
 

@@ -64,7 +64,7 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
         return False
     reason = _reason_to_skip(crawl, page, examined, checked.scope, territory)
     if original and original.content_digest == examined.content_digest:
-        reason = "duplicate", "It is a copy of the page that it names as canonical."
+        reason = "duplicate", "It shows the same as another page of this scan."
     if reason:
         crawl.move(page, "skipped", Failure(*reason, "fetching"))
         return False
@@ -100,10 +100,10 @@ def _is_probe(rule_id: str) -> bool:
 
 
 def _canonical_page(crawl: Crawl, page: SitePage, fetched: FetchedPage, territory: Territory) -> SitePage | None:
-    """The other page of this scan that this one names as its original. Many sites name a wrong one, so the caller
-    compares their content."""
+    """The other page of this scan that this one names as its original, or that a hash route is a view of. Either
+    may show something else, so the caller compares their content."""
     with suppress(ValueError):
-        url = normalize_url(fetched.canonical_url or "")
+        url = normalize_url(page.url if "#" in page.url else fetched.canonical_url or "")
         if territory.holds(url) and url not in (page.url, page.final_url):
             query = select(SitePage).where(SitePage.scan_id == crawl.scan.id, SitePage.url_key == key_of(path_of(url)))
             return crawl.db.scalar(query)
@@ -115,7 +115,7 @@ def _reason_to_skip(
 ) -> tuple[str, str] | None:
     ours, key = SitePage.scan_id == crawl.scan.id, key_of(scope)
     twins = [select(SitePage.id).where(ours, SitePage.scope_key == key)]
-    url = examined.final_url if examined.fetched and examined.final_url else page.url
+    url = examined.final_url if examined.asset_type == "url" and examined.final_url else page.url
     if examined.fetched and not territory.holds(url):
         return "redirected_off_site", "It leads to a page of another site."
     if url != page.url:

@@ -6,6 +6,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import undefer
 
 from preflight.assessment.checked import Checked
+from preflight.assessment.extent import Extent
 from preflight.assessment.records import Finding
 from preflight.assessment.suppressions import Suppressor
 from preflight.assessment.tally import Tally
@@ -23,9 +24,10 @@ BATCH = 50
 
 
 class SiteSum:
-    def __init__(self, bench: Workbench, scan: Scan, suppressor: Suppressor, *, compared: bool) -> None:
+    def __init__(self, bench: Workbench, scan: Scan, suppressor: Suppressor, baseline: Extent | None) -> None:
         documents = DOCUMENT_TYPES if scan.target and scan.target.include_documents else ()
-        self.tally = Tally(scan.plan, "url", *documents, compared=compared)
+        self.tally = Tally(scan.plan, "url", *documents, compared=baseline is not None)
+        self._baseline = baseline
         self.groups = Grouper()
         self.risks: list[int] = []
         self.baseline_states: Counter[str] = Counter()
@@ -60,6 +62,10 @@ class SiteSum:
             self.baseline_states[finding.baseline_state] += 1
             self.baseline_states["grown"] += finding.grown_from is not None
         self.baseline_states["resolved"] += page.resolved
+        if self._baseline and self._baseline.lacked(checked.scope):
+            self.baseline_states["on_new_pages"] += sum(
+                each.baseline_state == "recurring" for each in findings.values()
+            )
         self.risks.append(page.risk_score or 0)
         component: Component = "web_pages" if page.asset_type == "url" else "document_pages"
         self.charges[component] = self.charges.get(component, 0) + page.credits

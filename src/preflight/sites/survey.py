@@ -36,7 +36,7 @@ def survey_site(target: Target, plan: Plan, fetcher: Fetcher) -> Survey:
     require_no_redirect_to_sign_in(target.url, root.url)
     origin, found = origin_of(root.url), Candidates()
     robots = fetch_robots(origin, fetcher)
-    territory = Territory(target, plan, origin, robots, has_login=fetcher.login is not None)
+    territory = Territory(target, plan, origin, robots, has_login=target.had_login)
     delay = float(territory.robots.crawl_delay(ROBOT_NAME) or 0)
     reader = _SitemapReader(target, territory, fetcher, found, delay)
     method = reader.read_first_usable(root)
@@ -57,6 +57,11 @@ def survey_site(target: Target, plan: Plan, fetcher: Fetcher) -> Survey:
             f"The site's robots.txt disallows this URL. Have its owner allow the user agent {ROBOT_NAME}.",
         )
     return Survey(origin, robots, reader.delay, method, follows, found)
+
+
+def first_page_alone(target: Target) -> Survey:
+    """After a login that failed. That page's scan says what went wrong."""
+    return Survey(origin_of(target.url), "", 0, "crawl", True, Candidates({target.url: Candidate()}))
 
 
 def _fetch_root(url: str, fetcher: Fetcher) -> tuple[Fetched, FetchFailure | None]:

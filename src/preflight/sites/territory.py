@@ -10,13 +10,13 @@ from protego import Protego
 
 from preflight.assessment.globs import is_chosen
 from preflight.assessment.plan import Plan
-from preflight.platform.urls import is_route, normalize_url, origin_of, path_of
+from preflight.pipeline.sign_in import signs_out
+from preflight.platform.urls import normalize_url, origin_of, path_of
 from preflight.reports.model import Failure
 from preflight.scans.tables import Target
 from preflight.sites import omissions
 from preflight.sites.bounds import SiteWarning
 from preflight.sites.robots import ROBOT_NAME
-from preflight.sites.traps import signs_out
 from preflight.standards.kinds import DOCUMENT_TYPES, KINDS, OTHER_DOCUMENTS, kind_named, suffix_of
 from preflight.standards.rules import AssetType
 
@@ -87,20 +87,19 @@ class Territory:
 
     def consider(self, address: str, source: Literal["sitemap", "link", "sign_out_link"], found: Candidates) -> None:
         try:
-            url = normalize_url(address)
+            url = normalize_url(address, keep_route=True)
         except ValueError:
             url = ""
         if url and origin_of(url) in self._former_origins:
             url = self.origin + path_of(url)
         candidate = self._candidate(url, source) if url else None
+        url = url if candidate and candidate.is_page else url.partition("#")[0]
         if candidate is None:
             found.warnings |= {"sitemap_entries_ignored"} if source == "sitemap" else set()
         elif candidate.external:
             if is_chosen(url, (), self._target.exclude):
                 found.urls.setdefault(url, candidate)
         else:
-            if is_route(address.partition("#")[2]):
-                found.warnings.add("hash_routes_not_followed")
             if url in found.urls or _NO_PAGE.search(urlsplit(url).path) or not self.chosen(url):
                 return
             # A rule names the query as the site writes it, which the normal form has sorted.

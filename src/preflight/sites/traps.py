@@ -1,17 +1,14 @@
-"""Links that would lead a crawl on for ever, or end its login."""
+"""Links that would lead a crawl on for ever."""
 
 import re
 from collections.abc import Collection
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 _MONTH = r"0?[1-9]|1[0-2]|w\d\d?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _VIEW = r"(/(list|month|week|day|index))?(\.\w{3,4})?/?$"
 _DATE = re.compile(rf"(?<!\d)(19|2[01])\d\d([-/_]({_MONTH})([-/_]\d\d?)?|(0[1-9]|1[0-2])(\d\d)?){_VIEW}", re.IGNORECASE)
 _YEAR = re.compile(rf"(?<=/)\d{{4}}([-/]\d\d?){{0,2}}{_VIEW}")
 _CALENDAR = re.compile(r"[ck]alend|agenda|events?/|archive", re.IGNORECASE)
-_SIGN_OUT = re.compile(
-    r"(?:^|[/=?&._-])((log|sign)[-_]?(out|off)|abmelden|deconnexion|end_?session)(?:$|[/?&=.;])", re.IGNORECASE
-)
 
 
 def calendar_of(normal_url: str) -> str | None:
@@ -19,11 +16,6 @@ def calendar_of(normal_url: str) -> str | None:
     path = urlsplit(normal_url).path
     date = _DATE.search(path) or (_CALENDAR.search(path) and _YEAR.search(path))
     return path[: date.start()] if date else None
-
-
-def signs_out(normal_url: str) -> bool:
-    parts = urlsplit(normal_url)
-    return bool(_SIGN_OUT.search(unquote(f"{parts.path}?{parts.query}")))
 
 
 def endless_links(page_url: str, links: Collection[str], copy_of: str | None) -> set[str]:

@@ -4,7 +4,7 @@ import tomllib
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 
-from pydantic import Field, ValidationError
+from pydantic import Field, StrictBool, ValidationError
 
 from preflight.assessment.plan import RuleSetting, check_rule_settings
 from preflight.assessment.suppressions import Match, Suppression
@@ -12,8 +12,9 @@ from preflight.cli.scanning.policy import DEFAULT_BLOCK_ON, Policy
 from preflight.cli.scanning.texts import read_text
 from preflight.cli.terminal import UsageError, note
 from preflight.engines.contract import Viewport
+from preflight.pipeline.journey_inputs import AppInput, Steps
 from preflight.platform import clock
-from preflight.platform.inputs import Input, Reason
+from preflight.platform.inputs import Reason
 from preflight.policy.inputs import MatchInput, QualityGatePolicy, RuleSettingInput
 from preflight.standards.legal_context import LegalContext
 from preflight.standards.rules import Depth
@@ -33,7 +34,7 @@ class _Suppression(MatchInput):
         return datetime.combine(self.expires_at, time(), UTC) if self.expires_at else None
 
 
-class _Config(Input):
+class _Config(Steps):
     profiles: list[str] = Field(list(Policy().profiles), min_length=1, max_length=20)
     depth: Depth | None = None
     viewport: Viewport = "desktop"
@@ -43,6 +44,8 @@ class _Config(Input):
     rules: dict[str, RuleSettingInput] = Field(default_factory=dict)
     suppressions: list[_Suppression] = Field(default_factory=list)
     legal_context: LegalContext | None = None
+    explore: StrictBool = False
+    app: AppInput = AppInput()
 
 
 def read_config(path: Path) -> Policy:
@@ -68,6 +71,8 @@ def read_config(path: Path) -> Policy:
         rules=rules,
         suppressions=tuple(_active(path, config.suppressions)),
         legal_context=config.legal_context,
+        explore=config.explore,
+        **config.model_dump(include={"app", "login", "journeys"}, exclude_none=True),
     )
 
 

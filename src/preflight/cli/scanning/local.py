@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from preflight.assessment.plan import Plan
 from preflight.assessment.suppressions import Suppressor
+from preflight.cli.scanning.acting import Acting, site_of
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.records import new_record, refused
 from preflight.cli.scanning.targets import Target, require_fit_by_name
@@ -23,7 +24,6 @@ from preflight.platform import clock
 from preflight.platform.egress.policy import EgressPolicy
 from preflight.platform.failures import ScanFailure
 from preflight.platform.settings import Settings
-from preflight.platform.urls import origin_of
 from preflight.reports.assembly import completed_report, file_summary, moved, url_summary
 from preflight.reports.model import AssetSummary, Report, ScanRecord
 from preflight.standards.kinds import kind_named
@@ -45,7 +45,8 @@ def local_plan(options: Options, settings: Settings) -> Plan:
     except LegalContextError as error:
         raise UsageError(error.message) from None
     ids = tuple(profile.id for profile in profiles)
-    return Plan(ids, policy.rules, policy.gate, policy.depth or "full", include_excerpts=not options.flags.no_excerpts)
+    depth, excerpts = policy.depth or "full", not options.flags.no_excerpts
+    return Plan(ids, policy.rules, policy.gate, depth, include_excerpts=excerpts, explore=policy.explore)
 
 
 def local_egress(settings: Settings, urls: Iterable[str]) -> EgressPolicy:
@@ -57,7 +58,10 @@ def local_egress(settings: Settings, urls: Iterable[str]) -> EgressPolicy:
 class LocalScanner:
     """`scan` is safe to call from several threads."""
 
-    def __init__(self, options: Options, settings: Settings, targets: list[Target], stop: threading.Event) -> None:
+    def __init__(
+        self, options: Options, settings: Settings, targets: list[Target], acting: Acting, stop: threading.Event
+    ) -> None:
+        self._acting = acting
         self._options = options
         self._plan = local_plan(options, settings)
         self._egress = local_egress(settings, (target.url for target in targets if target.url))
@@ -85,7 +89,7 @@ class LocalScanner:
         source: File | Url | None = None
         try:
             source = self._source(target)
-            with self._examiner(origin_of(target.url) if target.url else None) as examiner:
+            with self._examiner(site_of(target)) as examiner:
                 examined = examiner.examine(source, self._plan)
         except ScanFailure as failure:
             return refused(replace(record, asset=self._summary(target, source)), self._plan, failure)
@@ -105,9 +109,10 @@ class LocalScanner:
             raise target.problem
         if target.url:
             wait = self._options.web_asset(target.url).get("wait")
-            return Url(target.url, wait and Wait(**wait))
+            return Url(target.url, wait and Wait(**wait), with_journeys=self._acting.leads(target))
         require_fit_by_name(target, self._plan.fits)
-        return File(target.read(), root=target.root, path=target.path)
+        app, leads = self._acting.app_for(target), self._acting.leads(target)
+        return File(target.read(), root=target.root, path=target.path, app=app, with_journeys=leads)
 
     def _summary(self, target: Target, source: File | Url | None) -> AssetSummary | None:
         viewport = self._options.policy.viewport
@@ -120,7 +125,7 @@ class LocalScanner:
 
     @contextmanager
     def _examiner(self, origin: str | None) -> Iterator[Examiner]:
-        """One that is idle and has served this origin, or a new one. Files have no origin and no network."""
+        """One that is idle and has served this origin, or a new one. Files have no origin."""
         with self._lock:
             examiner = next((each for each, served in self._idle.items() if served == origin), None)
             if examiner:
@@ -137,8 +142,9 @@ class LocalScanner:
                 self._idle[examiner] = origin
 
     def _access(self, origin: str | None) -> Access:
-        asset = self._options.web_asset(origin or "")
+        asset, script = self._options.web_asset(origin or ""), self._acting.script(origin)
         if origin is None:
-            return Access(viewport=asset["viewport"])
+            access = Access(viewport=asset["viewport"], script=script)
+            return replace(access, egress=self._egress) if self._options.flags.allow_network else access
         login = Login(origin, asset["headers"], asset["cookies"]) if asset["headers"] or asset["cookies"] else None
-        return Access(self._egress, asset["viewport"], login)
+        return Access(self._egress, asset["viewport"], login, script, origin)

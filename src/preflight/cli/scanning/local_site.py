@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from preflight.cli.scanning.acting import Acting
 from preflight.cli.scanning.local import local_egress, local_plan
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.records import new_record, refused
@@ -34,7 +35,10 @@ from preflight.tenants.organizations import bootstrap
 
 
 class LocalSiteScanner:
-    def __init__(self, options: Options, settings: Settings, targets: list[Target], stop: threading.Event) -> None:
+    def __init__(
+        self, options: Options, settings: Settings, targets: list[Target], acting: Acting, stop: threading.Event
+    ) -> None:
+        self._acting = acting
         self._options = options
         self._plan = local_plan(options, settings)
         self._stop = stop
@@ -99,7 +103,7 @@ class LocalSiteScanner:
         body = self._options.request_fields(target.key) | {
             "project_id": self._actor.project_id,
             "environment": "production",
-            "asset": self._options.web_asset(target.url or ""),
+            "asset": self._options.web_asset(target.url or "") | self._acting.members(target),
             "profiles": self._plan.profile_ids,
             "rule_pack_id": self._pack_id,
         }

@@ -31,6 +31,9 @@ class Flags:
     wait_for: str | None
     header: list[str] | None = field(repr=False)
     cookie: list[str] | None = field(repr=False)
+    explore: bool
+    storage_state: Path | None
+    allow_network: bool
     baseline: str | None
     block_on: list[str] | None
     new_only: bool
@@ -73,7 +76,9 @@ class Options:
             "asset_key": asset_key,
             "quality_gate": {name: getattr(gate, name) for name in GatePolicy.__dataclass_fields__},
             "legal_context": legal.model_dump(mode="json", exclude_none=True) if legal else None,
-            "options": {"depth": self.policy.depth, "include_excerpts": not self.flags.no_excerpts},
+            "options": {"depth": self.policy.depth, "include_excerpts": not self.flags.no_excerpts}
+            # An older server knows no such option.
+            | ({"explore": True} if self.policy.explore else {}),
         }
 
 
@@ -89,6 +94,7 @@ def resolve(flags: Flags) -> Options:
         policy,
         profiles=tuple(dict.fromkeys(each if "@" in each else f"{each}@latest" for each in selectors)),
         depth=flags.depth or policy.depth,
+        explore=flags.explore or policy.explore,
         viewport=flags.viewport or policy.viewport,
         include=tuple(flags.include or policy.include),
         exclude=(*policy.exclude, *(flags.exclude or ())),
@@ -109,6 +115,8 @@ def _check(flags: Flags, policy: Policy, chosen: OutputFormat) -> None:
         raise UsageError("--document-origin needs --site and --include-documents.")
     if not flags.server and (flags.environment or flags.rule_pack):
         raise UsageError("--environment and --rule-pack need --server.")
+    if flags.server and flags.allow_network:
+        raise UsageError("A server gives uploaded pages no network. Leave out --server, or scan the page by its URL.")
     if flags.server and (policy.rules or policy.suppressions):
         raise UsageError(
             "A server takes its rule settings from --rule-pack and has its own suppressions. "

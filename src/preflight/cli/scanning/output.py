@@ -47,7 +47,8 @@ def _is_earlier_report(path: Path) -> bool:
     """Every format says that it certifies nothing, or has columns that only ours has."""
     if not zipfile.is_zipfile(path):
         content = path.read_bytes()
-        return not content or b"certifies nothing" in content or b",rule_id,fingerprint" in content[:1000]
+        marked = any(mark in content[:1000] for mark in (b",rule_id,fingerprint", b'"preflight_baseline"'))
+        return not content or marked or b"certifies nothing" in content
     with suppress(zipfile.BadZipFile, zlib.error), zipfile.ZipFile(path) as workbook:
         texts = (name for name in ("xl/sharedStrings.xml", "xl/worksheets/sheet1.xml") if name in workbook.NameToInfo)
         return any(b"certifies nothing" in workbook.open(name).read(1 << 24) for name in texts)
@@ -59,20 +60,20 @@ def write_output(options: Options, reports: Iterable[Report]) -> None:
     flags, chosen = options.flags, options.format
     if chosen == "text":
         lines = text_lines(list(reports), verbose=flags.verbose, new_only=options.policy.gate.block_on_new_only)
-        with _opened(flags.output, seekable=False) as out:
+        with opened(flags.output, seekable=False) as out:
             # `echo` leaves the colours out of anything but a terminal.
             text = io.TextIOWrapper(out, "utf-8", "replace") if flags.output else None
             typer.echo("\n".join(lines), text)
             if text:
                 text.detach()
     elif chosen == "json":
-        with _opened(flags.output, seekable=False) as out:
+        with opened(flags.output, seekable=False) as out:
             for report in reports:
                 formats.write_report("json", report, out)
                 out.flush()
     else:
         ranked = list(reports)
-        with _opened(flags.output, seekable=True) as out:
+        with opened(flags.output, seekable=True) as out:
             if len(ranked) == 1:
                 formats.write_report(chosen, ranked[0], out)
             else:
@@ -82,7 +83,7 @@ def write_output(options: Options, reports: Iterable[Report]) -> None:
 
 
 @contextmanager
-def _opened(path: Path | None, *, seekable: bool) -> Iterator[IO[bytes]]:
+def opened(path: Path | None, *, seekable: bool) -> Iterator[IO[bytes]]:
     try:
         if path is None and not seekable:
             yield sys.stdout.buffer

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from preflight.engines.web.journeys import App
 from preflight.engines.web.local_site import LocalSite
 
 _USED = r"\.(?:css|m?js|json|wasm|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|otf|vtt)"
@@ -23,11 +24,16 @@ _LOADED = re.compile(
 _NAMES_OTHERS = (".css", ".js", ".mjs", ".html", ".htm", ".download", "")
 
 
-def bundle_of(root: Path, path: str, page: bytes) -> bytes | None:
+def bundle_of(root: Path, path: str, page: bytes, app: App) -> bytes | None:
     """None when the page uses no file beside it."""
     site = LocalSite(root)
-    first = site.root / path
-    files, unread = {first: page}, [first]
+    site.app, first = app, site.root / path
+    # An app may put the names of its later parts together as it runs.
+    named = (each.relative_to(site.root) for each in site.root.rglob("*.[cj]s*")) if app.spa else ()
+    parts = (each for each in named if each.suffix in (".js", ".css") and "node_modules" not in each.parts)
+    served = filter(None, (site.file_at(site.url_of(each.as_posix())) for each in sorted(parts)))
+    files = {first: page} | {file: file.read_bytes() for file in served}
+    unread = list(files)
     while unread:
         source = unread.pop()
         # A script's addresses count from its page, and those of its imports from itself.
@@ -55,6 +61,7 @@ def _used_by(site: LocalSite, folders: set[Path], content: bytes) -> Iterator[Pa
         if not name or "//" in name:
             continue
         for folder in sorted(folders):
-            path = name if name.startswith("/") else f"{folder.relative_to(site.root).as_posix()}/{name}"
+            beside = f"{folder.relative_to(site.root).as_posix()}/{name}"
+            path = name.removeprefix(site.app.base_path or "/") if name.startswith("/") else beside
             if file := site.file_at(site.url_of(path)):
                 yield file

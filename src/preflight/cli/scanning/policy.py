@@ -1,7 +1,7 @@
 """What a run is judged by."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from preflight.assessment.plan import GatePolicy, RuleSetting
 from preflight.assessment.suppressions import Suppression
@@ -27,3 +27,8 @@ class Policy:
     rules: dict[str, RuleSetting] = field(default_factory=dict)
     suppressions: tuple[Suppression, ...] = ()
     legal_context: "LegalContext | None" = None
+    explore: bool = False
+    # These three are as the API takes them, with `${NAME}` not yet filled in.
+    app: dict[str, Any] = field(default_factory=dict)
+    login: dict[str, Any] | None = field(default=None, repr=False)
+    journeys: list[dict[str, Any]] = field(default_factory=list, repr=False)

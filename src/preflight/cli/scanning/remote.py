@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from preflight.assessment.plan import Plan
+from preflight.cli.scanning.acting import Acting
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.page_bundle import bundle_of
 from preflight.cli.scanning.records import new_record, refused
@@ -14,6 +16,8 @@ from preflight.cli.terminal import UsageError, note
 from preflight.client import ApiError, Client, PreflightError, UploadRejected
 from preflight.client.client import media_type_of
 from preflight.engines.intake.contract import HTML
+from preflight.engines.web.builds import completed
+from preflight.engines.web.journeys import App
 from preflight.platform.failures import ScanFailure, cancelled, rejected
 from preflight.reports.json_report import read_json
 from preflight.reports.model import Report, ScanRecord
@@ -25,7 +29,8 @@ _NEEDED_SCOPES = ("scans:write", "scans:read", "reports:read")
 
 
 class RemoteScanner:
-    def __init__(self, options: Options, baseline_id: str | None, stop: threading.Event) -> None:
+    def __init__(self, options: Options, baseline_id: str | None, acting: Acting, stop: threading.Event) -> None:
+        self._acting = acting
         flags, self._options, self._baseline_id, self._stop = options.flags, options, baseline_id, stop
         self._plan = Plan(options.policy.profiles, gate=options.policy.gate)
         try:
@@ -69,6 +74,7 @@ class RemoteScanner:
         options = self._options
         require_fit_by_name(target, lambda kind: any(kind in self._fits[each] for each in options.policy.profiles))
         asset, kinds = (options.web_asset(target.url), {"url"}) if target.url else self._upload(target)
+        asset |= self._acting.members(target) if kinds <= {"url", "html"} else {}
         kinds |= set(DOCUMENT_TYPES) if options.flags.include_documents else set()
         fitting = [each for each in options.policy.profiles if not kinds.isdisjoint(self._fits[each])]
         fields = options.request_fields(target.key)
@@ -82,7 +88,9 @@ class RemoteScanner:
         if media_type_of(content, name) == HTML:
             viewport = self._options.policy.viewport
             asset |= {"viewport": viewport} if viewport != "desktop" else {}
-            if bundle := bundle_of(target.root, target.path, content):
+            app = completed(self._acting.app_for(target), target.root, target.path)
+            asset |= {"app": asdict(app)} if app != App(False, "/", exclude=app.exclude) else {}
+            if bundle := bundle_of(target.root, target.path, content, app):
                 # The pages that it frames are packed too, and are not to be scanned by themselves.
                 content, asset = bundle, asset | {"pages": [target.path]}
         upload = self._client.upload(content, name)

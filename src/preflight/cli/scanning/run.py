@@ -1,4 +1,4 @@
-"""One run of `preflight scan`, from its flags to its exit status."""
+"""One run of `preflight scan` or `preflight baseline`, from its flags to its exit status."""
 
 import os
 import re
@@ -12,9 +12,11 @@ from typing import Protocol
 
 from preflight.assessment.records import FIRST_RELEASE_TYPES
 from preflight.cli.interrupts import interruptible
+from preflight.cli.scanning import short_baseline
+from preflight.cli.scanning.acting import Acting
 from preflight.cli.scanning.baseline_file import BaselineFile
 from preflight.cli.scanning.options import Flags, Options, resolve
-from preflight.cli.scanning.output import check_output, write_output
+from preflight.cli.scanning.output import check_output, opened, write_output
 from preflight.cli.scanning.progress import Progress
 from preflight.cli.scanning.records import listed_only
 from preflight.cli.scanning.targets import Target, expand_targets
@@ -46,7 +48,7 @@ def run(flags: Flags) -> int:
 
     def finished(reports: Iterator[tuple[Target, Report]]) -> Iterator[Report]:
         for target, report in reports:
-            report = listed_only(report) if target.listed_only or _is_beyond_profiles(target, report.scan) else report
+            report = listed_only(report) if _is_only_listed(target, report.scan) else report
             report = baseline.apply(target, report, options.policy.gate) if baseline else report
             statuses.append(_status_of(report.scan))
             if report.scan.failure and (options.format != "text" or flags.output):
@@ -61,27 +63,57 @@ def run(flags: Flags) -> int:
     return max(statuses)
 
 
+def write_baseline(flags: Flags) -> int:
+    if not flags.output or flags.format not in (None, "json"):
+        raise UsageError("A baseline is a JSON file. Name it, as in --output preflight-baseline.json.")
+    options = resolve(replace(flags, format="json"))
+    check_output(options)
+    statuses, findings = [0], 0
+
+    def finished(reports: Iterator[tuple[Target, Report]]) -> Iterator[Report]:
+        nonlocal findings
+        for target, report in reports:
+            findings += sum(1 for _ in report.findings)
+            if report.scan.failure:
+                statuses.append(2 * (not _is_only_listed(target, report.scan)))
+                note(f"Not scanned: {target.typed}: {report.scan.failure.message}")
+            elif report.scan.result == "incomplete":
+                causes = " ".join(each.message for each in report.limitations if each.incomplete)
+                note(f"Not all of {target.typed} was seen. {causes}")
+            yield replace(report, target=as_written(target.typed))
+
+    with interruptible(), closing(_scan_all(options, expand_targets(options), None)) as reports:
+        content = short_baseline.encode(finished(reports))
+    with opened(flags.output, seekable=False) as out:
+        out.write(content)
+    note(f"Wrote {flags.output}. Findings that it accepts: {findings:,}.")
+    return max(statuses)
+
+
 def _status_of(scan: ScanRecord) -> int:
     if scan.status != "completed":
         return 0 if scan.passed_over else 2
     return int(not scan.quality_gate or scan.quality_gate.status != "passed")
 
 
-def _is_beyond_profiles(target: Target, scan: ScanRecord) -> bool:
+def _is_only_listed(target: Target, scan: ScanRecord) -> bool:
     """A folder that passed with these profiles must not start to fail because Preflight learned a new kind of file."""
     unfit = scan.failure is not None and scan.failure.code == "profile_not_supported"
     kind = kind_named(target.path)
-    return target.in_folder and unfit and kind is not None and kind.type not in FIRST_RELEASE_TYPES
+    is_new_kind = kind is not None and kind.type not in FIRST_RELEASE_TYPES
+    return target.listed_only or (target.in_folder and unfit and is_new_kind)
 
 
 def _scan_all(
     options: Options, targets: list[Target], baseline_id: str | None
 ) -> Generator[tuple[Target, Report], None, None]:
     """In the order of the targets."""
-    flags, stop = options.flags, threading.Event()
-    jobs = 1 if flags.site else flags.jobs or (REMOTE_JOBS if flags.server else min(os.cpu_count() or 1, 8))
+    flags, acting, stop = options.flags, Acting(options, targets), threading.Event()
+    # Each job would sign in by itself, and some sites allow one login at a time.
+    usual = 1 if acting.signs_in else REMOTE_JOBS if flags.server else min(os.cpu_count() or 1, 8)
+    jobs = 1 if flags.site else flags.jobs or usual
     with (
-        closing(_scanner(options, targets, baseline_id, stop)) as scanner,
+        closing(_scanner(options, targets, baseline_id, acting, stop)) as scanner,
         closing(Progress(len(targets))) as progress,
         ThreadPoolExecutor(jobs) as pool,
     ):
@@ -98,15 +130,17 @@ def _scan_all(
             pool.shutdown(cancel_futures=True)
 
 
-def _scanner(options: Options, targets: list[Target], baseline_id: str | None, stop: threading.Event) -> Scanner:
+def _scanner(
+    options: Options, targets: list[Target], baseline_id: str | None, acting: Acting, stop: threading.Event
+) -> Scanner:
     if options.flags.server:
         from preflight.cli.scanning.remote import RemoteScanner
 
-        return RemoteScanner(options, baseline_id, stop)
+        return RemoteScanner(options, baseline_id, acting, stop)
     if options.flags.site:
         from preflight.cli.scanning.local_site import LocalSiteScanner
 
-        return LocalSiteScanner(options, load_settings(), targets, stop)
+        return LocalSiteScanner(options, load_settings(), targets, acting, stop)
     from preflight.cli.scanning.local import LocalScanner
 
-    return LocalScanner(options, load_settings(), targets, stop)
+    return LocalScanner(options, load_settings(), targets, acting, stop)

@@ -42,10 +42,10 @@ def start_scan(visit: Visit) -> Response:
     if kind == "files":
         return _start_files(visit)
     asset = {"type": "html", "html": visit.form.raw("html")} if kind == "html" else web_asset(visit.form, kind)
-    if _needs_login(visit) and not (asset.get("cookies") or asset.get("headers") or visit.form.ticked("no_login")):
-        raise invalid(
-            "The last scan was signed in. Give its cookies or headers again, or choose to do without.", field="cookies"
-        )
+    if _needs_login(visit) and not (
+        any(map(asset.get, ("cookies", "headers", "login"))) or visit.form.ticked("no_login")
+    ):
+        raise invalid("The last scan was signed in. Give its login again, or choose to do without.", field="cookies")
     return visit.go(visit.url("scan_summary", scan_id=start(visit, request_from(visit, asset)).id))
 
 

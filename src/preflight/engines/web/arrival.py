@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from preflight.engines.web import scripts
-from preflight.engines.web.devtools import ProtocolError
 from preflight.engines.web.tab import Tab
 
 
@@ -32,11 +31,4 @@ class Arrival:
 
 
 def look_at(tab: Tab, *, thorough: bool) -> Arrival:
-    world = tab.call("Page.createIsolatedWorld", frameId=tab.frame_id, worldName=scripts.WORLD)
-    expression = f"{scripts.arrival()}({int(thorough)})"
-    reply = tab.call(
-        "Runtime.evaluate", expression=expression, contextId=world["executionContextId"], returnByValue=True
-    )
-    if problem := reply.get("exceptionDetails"):
-        raise ProtocolError(problem.get("exception", {}).get("description", problem["text"]))
-    return Arrival(**reply["result"]["value"])
+    return Arrival(**tab.evaluate(f"{scripts.standalone('arrival')}({int(thorough)})"))

@@ -2,6 +2,7 @@
 
 import base64
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from preflight.engines.contract import Check, EngineRequest, EngineResult, Fetch
 from preflight.engines.web import gaps, scripts
 from preflight.engines.web.arrival import Arrival, look_at
 from preflight.engines.web.catalog import BY_ID
+from preflight.engines.web.catalog.states import RULE_IDS as STATE_RULES
 from preflight.engines.web.checks import axe, content, contrast
 from preflight.engines.web.devtools import Json, Overdue, ProtocolError
 from preflight.engines.web.findings import Findings
@@ -20,6 +22,7 @@ from preflight.engines.web.probes import behaviour, focus, keyboard, pointer, re
 from preflight.engines.web.responses import HTML_TYPES
 from preflight.engines.web.source_lines import SourceLines
 from preflight.engines.web.subject import Step, Subject
+from preflight.engines.web.tab import Tab
 
 _MAX_WALLS = 3
 _LATE_SECONDS = 3
@@ -40,7 +43,7 @@ PROBES = (
 )
 _SCRIPTED = (axe.run_axe, *content.STEPS, contrast.check_contrast, *PROBES)
 # The rules that need nothing but their script in the page.
-_IN_PAGE = tuple(sorted(BY_ID.keys() - {rule for step in _SCRIPTED for rule in step.rules}))
+_IN_PAGE = tuple(sorted(BY_ID.keys() - {rule for step in _SCRIPTED for rule in step.rules} - set(STATE_RULES)))
 
 
 def run_page_rules(subject: Subject) -> None:
@@ -52,6 +55,12 @@ def run_page_rules(subject: Subject) -> None:
 
 # Contrast may scroll, so it is last.
 CHECKS = (axe.run_axe, Step(_IN_PAGE, run_page_rules), *content.STEPS, contrast.check_contrast)
+
+
+def _shows_any(tab: Tab, texts: Collection[str]) -> bool:
+    fields = "[...document.querySelectorAll('input:not([type=password]), textarea')].map((field) => field.value)"
+    shown = tab.evaluate(f"[document.documentElement.innerText, ...{fields}].join(' ')").casefold()
+    return any(text.casefold() in shown for text in texts)
 
 
 def _references(subject: Subject) -> Json:
@@ -77,11 +86,14 @@ class Audit:
         # The page has been acted on, and is cut off from the network.
         self.probed = False
 
-    def run(self, *, screenshot: bool) -> EngineResult:
+    def run(self, *, screenshot: bool, secrets: Collection[str] = ()) -> EngineResult:
         load, tab, findings = self._load, self._load.tab, self._findings
         tab.allow(self._limits.rules_seconds)
-        picture = base64.b64encode(tab.screenshot()).decode() if screenshot else None
+        withheld = screenshot and bool(secrets) and _shows_any(tab, secrets)
+        picture = base64.b64encode(tab.screenshot()).decode() if screenshot and not withheld else None
         subject = Subject(load, self._request, self._limits, findings)
+        if withheld:
+            subject.limit("screenshot_withheld", "The page shows a secret of the login, so it has no screenshot.")
         top = subject.top
         self._note_parse_error(subject)
         self._bring_in_late_content(subject)
@@ -93,6 +105,10 @@ class Audit:
         missed.note(arrival)
         fetched = self._fetched(subject, references, arrival, picture)
         self._probe(subject)
+        for rule in STATE_RULES:
+            findings.record(
+                rule, Check("skipped", "This rule is about what opens, and runs only when a scan explores.")
+            )
         lines = SourceLines(self._source.read_bytes(), top.facts["charset"]) if self._source else None
         return EngineResult(
             observations=findings.observations(lines, unstyled=missed.lacks_styles),
@@ -101,6 +117,19 @@ class Audit:
             engine_versions={"axe-core": scripts.axe_version(), "chromium": tab.browser.version},
             fetched=fetched,
         )
+
+    def run_in_place(self, scope: int | None) -> EngineResult:
+        """Checks a part of the page, or else the open dialog or the whole, and undoes what checking has changed."""
+        load, findings = self._load, self._findings
+        load.tab.allow(max(load.tab.deadline - time.monotonic(), self._limits.rules_seconds))
+        subject = Subject(load, self._request, self._limits, findings)
+        self._check(subject, subject.top.run("modal.find") if scope is None else scope)
+        missed = gaps.Gaps(subject, (), local=bool(load.tab.proxy.local_hosts))
+        if scope is None:
+            missed.note(look_at(load.tab, thorough=bool(missed.awaited_data)))
+        subject.top.run("dom.restore")
+        observations = findings.observations(None, unstyled=missed.lacks_styles)
+        return EngineResult(observations, findings.checks, list(subject.limitations.values()))
 
     def _fetched(self, subject: Subject, references: Json, arrival: Arrival, picture: str | None) -> FetchedPage:
         load = self._load

@@ -170,7 +170,8 @@ class Findings:
             surroundings=surroundings,
             steady_identity=steady,
             lowered=hit.lowered,
-            in_template=place["inTemplate"] or bool(hit.variant),
+            in_shared_part=place["inTemplate"],
+            in_shared_style=bool(hit.variant and place["component"]),
             location=Location(
                 selector=place["selector"],
                 frame=" >>> ".join(owner["selector"] for owner in owners) or None,

@@ -5,7 +5,8 @@ import hashlib
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from urllib.parse import urldefrag, urlsplit
 
 from preflight.engines.intake.signatures import container_of
@@ -52,6 +53,8 @@ class PageLoad:
         # Where a script tried to take the page once it was loaded.
         self.refused_target: str | None = None
         self.refused_navigations = 0
+        # Sees each request first, and says whether it has dealt with it.
+        self.intercept: Callable[[Json], bool] = lambda _: False
         self._login = login if login and login.headers else None
         self._limits = limits
         self._failure: ScanFailure | None = None
@@ -74,17 +77,37 @@ class PageLoad:
 
     def load(self, url: str, wait: Wait | None) -> None:
         seconds = wait.timeout_ms / 1000 if wait else self._limits.load_seconds
-        self.url = url
+        self.url, self._pinned, self._documents = url, False, 0
         self.tab.allow(seconds)
         patterns: list[Json] = [{"resourceType": "Document"}, *([{"urlPattern": "*"}] if self._login else [])]
         try:
             self.tab.call("Fetch.enable", patterns=patterns)
             self._navigate(url)
-            while not self._wait_for_document(wait):
-                continue
+            self.wait_for_page(wait)
         except Overdue:
             raise self._failure or timed_out(self._why_late(wait, seconds)) from None
         self._pinned = True
+        if script := self.tab.first_page_script:
+            self.tab.first_page_script = None
+            self.tab.notify("Page.removeScriptToEvaluateOnNewDocument", identifier=script)
+
+    def wait_for_page(self, wait: Wait | None = None) -> None:
+        while not self._wait_for_document(wait):
+            continue
+
+    @contextmanager
+    def free_to_navigate(self) -> Iterator[None]:
+        self._pinned, self._documents = False, 1
+        try:
+            yield
+        finally:
+            self._pinned = True
+
+    def headers_for(self, request: Json) -> dict[str, str]:
+        """With those of the login, if it goes to the login's origin."""
+        ours = self._login and responses.origin_of(request["url"]) == responses.origin_of(self._login.origin)
+        merged = request["headers"] | (self._login.headers if self._login and ours else {})
+        return {name.lower(): value for name, value in merged.items()}
 
     def settle(self, seconds: float) -> None:
         """Gives requests that have just started, such as lazy images, time to end."""
@@ -219,6 +242,8 @@ class PageLoad:
         if "responseStatusCode" in event or "responseErrorReason" in event:
             self._document_answered(event)
             return
+        if self.intercept(event):
+            return
         options: Json = {}
         if event["resourceType"] == "Document" and event["frameId"] == self.tab.frame_id:
             if self._refreshing or self._pinned or self._documents > _MAX_SCRIPT_REDIRECTS:
@@ -228,11 +253,11 @@ class PageLoad:
                 self.tab.notify("Fetch.failRequest", requestId=request_id, errorReason="Aborted")
                 return
             self.url = request["url"] + request.get("urlFragment", "")
+            self._stage = "requested"
             options["interceptResponse"] = True
         if self._login and responses.origin_of(request["url"]) == responses.origin_of(self._login.origin):
             # The browser drops these again at a redirect, and then asks anew.
-            merged = {name.lower(): value for name, value in (request["headers"] | self._login.headers).items()}
-            options["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
+            options["headers"] = [{"name": name, "value": value} for name, value in self.headers_for(request).items()]
         self.tab.notify("Fetch.continueRequest", requestId=request_id, **options)
 
     def _document_answered(self, event: Json) -> None:
@@ -247,7 +272,7 @@ class PageLoad:
             # A page that starts a download as it loads is still a page.
             if not (self._documents and failure.code == "not_html"):
                 self._failure = failure
-            self.url = self._committed_url if self._documents else self.url
+            self.url, self._stage = (self._committed_url, "loaded") if self._documents else (self.url, self._stage)
             self.tab.notify("Fetch.failRequest", requestId=request_id, errorReason="Aborted")
             return
         self._documents += 1

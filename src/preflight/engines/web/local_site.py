@@ -9,7 +9,10 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
+from preflight.engines.web.journeys import App
 from preflight.engines.web.responses import is_utf8
+from preflight.platform.urls import is_route
+from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS
 
 # Python's own table, since the system's differs from one machine to the next.
 _TYPES = mimetypes.MimeTypes().types_map[1] | {
@@ -21,6 +24,7 @@ _TYPES = mimetypes.MimeTypes().types_map[1] | {
     ".vtt": "text/vtt",
     ".woff2": "font/woff2",
 }
+_SUFFIXES = [suffix for kind in KINDS.values() for suffix in kind.suffixes]
 
 
 class LocalSite:
@@ -29,15 +33,26 @@ class LocalSite:
         # Names under .localhost are secure contexts, as the published site will be.
         self.host = f"{hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]}.preflight.localhost"
         self.page: Path | None = None
+        self.app = App()
 
     def url_of(self, path: str) -> str:
         """An index opens as its folder, as on a server, since applications choose their view by the address."""
         path = re.sub(r"(^|/)index\.html$", r"\1", path.lstrip("/"))
-        return f"http://{self.host}/{quote(os.fsencode(path))}"
+        return f"http://{self.host}{self.app.base_path or '/'}{quote(os.fsencode(path))}"
+
+    def is_route(self, url: str) -> bool:
+        """A view that a script draws: one behind `#/`, or in a single-page app a path that is no file."""
+        parts = urlsplit(url)
+        if parts.hostname != self.host or not f"{parts.path}/".startswith(self.app.base_path or "/"):
+            return False
+        if file := self.file_at(url):
+            return file == self.page and is_route(parts.fragment)
+        return bool(self.app.spa) and Path(parts.path).suffix.lower() not in (*_TYPES, *OTHER_DOCUMENTS, *_SUFFIXES)
 
     def file_at(self, url: str) -> Path | None:
         """Never a file outside the root, by `..` or by a link, and no hidden file but the page itself."""
-        parts = [part for part in unquote(urlsplit(url).path, errors="surrogateescape").split("/") if part]
+        path = f"{urlsplit(url).path}/".removeprefix(self.app.base_path or "/")
+        parts = [part for part in unquote(path, errors="surrogateescape").split("/") if part]
         try:
             file = self._ignoring_case(parts).resolve()
             if file.is_dir():
@@ -71,6 +86,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         file = self.server.file_at(f"http://site{self.path}")
+        if not file and self.server.app.spa and self.headers["Sec-Fetch-Mode"] == "navigate":
+            is_frame = self.headers["Sec-Fetch-Dest"] != "document"
+            file = None if is_frame else self.server.file_at("http://site/")
         if not file or not os.access(file, os.R_OK):
             self._begin(404, {"Content-Length": "0"})
             return

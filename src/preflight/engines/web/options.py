@@ -38,6 +38,9 @@ class Limits:
     rules_seconds: float = 120
     # For each probe. One that has used half of this ends its sample there.
     probe_seconds: float = 30
+    # For exploring one page, and for each step of a journey to find its element.
+    explore_seconds: float = 90
+    step_seconds: float = 10
     document_bytes: int = 50 * 2**20
     frames: int = 100
     # Both are replaced now and then, which frees whatever pages have leaked.

@@ -45,9 +45,9 @@ def page_hooks() -> str:
 
 
 @cache
-def arrival() -> str:
-    """An expression that gives a function."""
-    return (_HERE / "page/arrival.js").read_text(encoding="utf-8").rstrip().removesuffix(";")
+def standalone(name: str) -> str:
+    """An expression that gives a function, and needs nothing of the checker."""
+    return "(" + (_HERE / f"page/{name}.js").read_text(encoding="utf-8").rstrip().removesuffix(";") + ")"
 
 
 def gather_internals() -> str:

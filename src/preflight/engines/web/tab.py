@@ -27,6 +27,9 @@ class Tab(Channel):
         self.proxy = GuardProxy(policy)
         self.frame_id = ""
         self.pages = 0
+        self.reusable = False
+        # The id of a script that is to run only until a page has loaded.
+        self.first_page_script: str | None = None
         # The paths of requests that never ended on an earlier page, and are not waited for again.
         self.long_polls: set[str] = set()
         self._context_id: str | None = None
@@ -57,6 +60,16 @@ class Tab(Channel):
         width, height = size or SIZES[self.viewport]
         mobile = self.viewport == "mobile" and size is None
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=mobile)
+
+    def evaluate(self, expression: str) -> Any:
+        """In the page's isolated world, without the checker."""
+        world = self.call("Page.createIsolatedWorld", frameId=self.frame_id, worldName=scripts.WORLD)
+        reply = self.call(
+            "Runtime.evaluate", expression=expression, contextId=world["executionContextId"], returnByValue=True
+        )
+        if problem := reply.get("exceptionDetails"):
+            raise ProtocolError(problem.get("exception", {}).get("description", problem["text"]))
+        return reply["result"].get("value")
 
     def screenshot(self, box: Box | None = None) -> bytes:
         """A PNG of the viewport, or of a part of it given in page coordinates."""

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -11,6 +12,7 @@ from preflight.engines.web.tab import Tab
 from preflight.platform.egress.policy import EgressBlocked
 
 DATA_TYPES = ("XHR", "Fetch")
+_AWAITED_TYPES = (*DATA_TYPES, "Script", "Stylesheet")
 _ENDLESS_TYPES = ("EventSource", "Media", "Ping", "Prefetch")
 # Statistics, chat and live updates. A page is whole without them, and many never end.
 _BACKGROUND = re.compile(
@@ -51,6 +53,7 @@ class Traffic:
         self.last_at = time.monotonic()
         self._tab = tab
         self._open: dict[str, Request] = {}
+        self._forgotten: set[str] = set()
 
     def unfinished(self, *types: str) -> list[Request]:
         return [request for request in self._open.values() if request.type in types]
@@ -61,6 +64,14 @@ class Traffic:
     def busy(self) -> bool:
         return any(request.type not in _ENDLESS_TYPES for request in self._open.values())
 
+    def is_fetching(self, ignored: Collection[Request]) -> bool:
+        """Something that the page may be waiting for, apart from what it never stopped waiting for."""
+        return any(not each.in_background and each not in ignored for each in self.unfinished(*_AWAITED_TYPES))
+
+    def forget(self, request_id: str) -> None:
+        self._open.pop(request_id, None)
+        self._forgotten.add(request_id)
+
     def keep_only(self, loader_id: str) -> None:
         """Forgets the requests of the document before."""
         self._open = {key: request for key, request in self._open.items() if request.loader_id == loader_id}
@@ -69,7 +80,7 @@ class Traffic:
     def started(self, event: Json) -> None:
         url = event["request"]["url"]
         # A worker's script has no loader, and its end is reported to the worker alone.
-        if url.startswith("http") and event["loaderId"]:
+        if url.startswith("http") and event["loaderId"] and event["requestId"] not in self._forgotten:
             self._open[event["requestId"]] = Request(url, event.get("type", "Other"), event["loaderId"])
             self.last_at = time.monotonic()
 

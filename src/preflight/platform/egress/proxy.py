@@ -44,7 +44,7 @@ class GuardProxy:
 
     def __init__(self, policy: EgressPolicy) -> None:
         self.local_hosts: dict[str, Callable[[socket.socket], None]] = {}
-        self._policy = policy
+        self.policy = policy
         self._failures: dict[tuple[str, int], EgressBlocked | OSError] = {}
         self._clients: set[socket.socket] = set()
         self._lock = threading.Lock()
@@ -118,7 +118,7 @@ class GuardProxy:
 
     def _connect(self, host: str, port: int) -> socket.socket | None:
         try:
-            upstream = self._policy.connect(host, port, _CONNECT_SECONDS)
+            upstream = self.policy.connect(host, port, _CONNECT_SECONDS)
         except (EgressBlocked, OSError) as error:
             with self._lock:
                 self._failures[host, port] = error.with_traceback(None)

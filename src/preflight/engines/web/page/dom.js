@@ -101,6 +101,16 @@ function altering(element) {
   return element;
 }
 
+/** Puts back the attributes that the scan has changed, so that the page can go on being used. */
+function restore() {
+  for (const [element, attributes] of authored) {
+    const before = new Map(attributes);
+    for (const { name } of [...element.attributes]) if (!before.has(name)) element.removeAttribute(name);
+    for (const [name, value] of before) if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+  }
+  authored.clear();
+}
+
 /** Adds CSS to every tree, which no content security policy forbids. Gives the function that removes it. */
 function addStyles(css) {
   const sheet = new CSSStyleSheet();
@@ -154,6 +164,8 @@ const dom = {
   referredBy,
   attributesOf,
   altering,
+  restore,
+  keep: () => authored.clear(),
   addStyles,
   styleRules,
   animations,

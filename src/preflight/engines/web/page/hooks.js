@@ -21,15 +21,31 @@
     refusedScripts: [],
     busy: (longest = Infinity) => [...waiting.values()].some((delay) => delay <= longest),
   };
+  // The longer timers that were set since `startTiming`. Running them at once shows what time would do.
+  const timed = new Map();
+  const slow = (id, task, delay, rest) => {
+    if (typeof task === "function" && delay > 700 && timed.size < 100) timed.set(id, { task, delay, rest });
+    return id;
+  };
+  notes.startTiming = () => timed.clear();
+  notes.hasten = (longest) => {
+    const due = [...timed].filter(([, { delay }]) => delay < longest);
+    for (const [id, { task, rest }] of due) {
+      clearTimeout(id);
+      apply(task, globalThis, rest);
+    }
+    return Math.max(0, ...due.map(([, { delay }]) => delay));
+  };
   let generation = 0;
   globalThis.setTimeout = new Proxy(setTimeout, {
     apply(original, self, [task, delay, ...rest]) {
       const own = generation + 1;
       const untracked = typeof task !== "function" || delay > 3000;
       notes.keepsTimers ||= untracked || own > 2;
-      if (untracked) return apply(original, self, [task, delay, ...rest]);
+      if (untracked) return slow(apply(original, self, [task, delay, ...rest]), task, delay, rest);
       const id = original(() => {
         waiting.delete(id);
+        timed.delete(id);
         generation = own;
         try {
           apply(task, globalThis, rest);
@@ -38,12 +54,13 @@
         }
       }, delay);
       if (own <= 2) waiting.set(id, Number(delay) || 0);
-      return id;
+      return slow(id, task, delay, rest);
     },
   });
   watch(globalThis, "setInterval", () => (notes.keepsTimers = true));
-  watch(globalThis, "clearTimeout", (_, [id]) => waiting.delete(id));
-  watch(globalThis, "clearInterval", (_, [id]) => waiting.delete(id));
+  const forget = (_, [id]) => [waiting, timed].forEach((timers) => timers.delete(id));
+  watch(globalThis, "clearTimeout", forget);
+  watch(globalThis, "clearInterval", forget);
 
   const noteError = ({ target }) => {
     if (target === globalThis) notes.threw = true;

@@ -1,0 +1,24 @@
+# Save as .github/workflows/accessibility.yml, and set the repository variable PREFLIGHT_SOURCE.
+name: Accessibility
+on: pull_request
+permissions:
+  contents: read
+  security-events: write
+jobs:
+  preflight:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      # The runner has Chrome already.
+      - run: pip install "$SOURCE"
+        env:
+          SOURCE: ${{ vars.PREFLIGHT_SOURCE }}
+      - run: npm ci && npm run build
+      - run: preflight scan dist --baseline preflight-baseline.json --new-only --output preflight.sarif
+      - if: ${{ !cancelled() && hashFiles('preflight.sarif') != '' }}
+        uses: github/codeql-action/upload-sarif@v3
+        with:
+          sarif_file: preflight.sarif

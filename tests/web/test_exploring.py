@@ -1,0 +1,59 @@
+import pytest
+
+from preflight.engines.web.catalog.states import RULE_IDS
+from tests.web.scanning import NO_ALT, PROSE, found, page, request
+from tests.web.servers import Reply
+from tests.web.state_cases import STATE_CASES
+
+RULES = [each.removeprefix("web.") for each in RULE_IDS]
+
+
+def explored(scanner, widget, *rules):
+    scanner.site.routes["/"] = page(f"<header>Seed library</header><main><h1>Seeds</h1><p>{PROSE}</p>{widget}</main>")
+    return scanner.session.explore(f"{scanner.site.url}/", request(*rules), set())
+
+
+def faults(exploration):
+    return [each for state in exploration.states for each in found(state.result)]
+
+
+@pytest.mark.parametrize("rule", STATE_CASES)
+def test_a_faulty_widget_breaks_its_rule_alone(scanner, rule):
+    widget, outcome, _ = STATE_CASES[rule]
+    assert faults(explored(scanner, widget, *RULES)) == [(rule, outcome)]
+
+
+@pytest.mark.parametrize("widget", {sound: 0 for *_, sound in STATE_CASES.values()}, ids=lambda _: "")
+def test_a_sound_widget_breaks_none(scanner, widget):
+    assert faults(explored(scanner, widget, *RULES)) == []
+
+
+def test_a_state_within_a_state_has_its_steps(scanner):
+    widget = f"<details><summary>Help</summary><details><summary>Sowing</summary>{NO_ALT}</details></details>"
+    states = explored(scanner, widget, "image-alt").states
+    assert [each.steps for each in states if each.result.observations] == ["Open “Help”, then open “Sowing”"]
+
+
+def test_repeated_rows_are_sampled(scanner):
+    rows = "".join(f"<li><button onclick='nextSibling.hidden ^= 1'>Row {n}</button><p hidden>Kale" for n in range(40))
+    exploration = explored(scanner, f"<ul>{rows}</ul>", "image-alt")
+    assert (exploration.opened, exploration.alike, exploration.left) == (3, 37, 0)
+
+
+def test_reads_are_answered_and_nothing_else_reaches_the_server(scanner):
+    scanner.site.routes["/panel"] = Reply(NO_ALT.encode())
+    actions = (
+        "fetch('/panel').then((reply) => reply.text()).then((text) => panel.innerHTML = text)",
+        "fetch('/orders/1', {method: 'DELETE'})",
+        "fetch('/orders/delete?id=1')",
+        "navigator.sendBeacon('/note', 'x')",
+        "new WebSocket(`ws://${location.host}/socket`)",
+        "new Worker(URL.createObjectURL(new Blob([`fetch('${origin}/w', {method: 'POST'})`])))",
+        "open('/window')",
+        "location = '/leave'",
+        "document.forms[0].submit()",
+    )
+    widget = "".join(f'<button onclick="{each}">Do {number}</button>' for number, each in enumerate(actions))
+    widget += "<div id=panel></div><form method=post action=/send><input aria-label=Plot><button>Send</button></form>"
+    assert faults(explored(scanner, widget, "image-alt")) == [("image-alt", "failed")]
+    assert {path for _, path, _ in scanner.site.requests} - {"/favicon.ico"} == {"/", "/panel"}

@@ -9,6 +9,7 @@ from pikepdf import Dictionary, Name
 from preflight.repair.pdf.fonts import installed
 from tests.pdf import typefaces
 from tests.pdf.builder import Draft, xmp
+from tests.pdf.scanning import observe
 from tests.repair.pdf_fixing import fixed
 
 NARROW, WIDE = b"Hi ABC".hex(), "Hi ABC".encode("utf-16-be").hex()
@@ -125,3 +126,13 @@ def test_a_font_whose_licence_forbids_it_is_not_embedded(tmp_path, monkeypatch):
     monkeypatch.setattr(installed, "_files", lambda: [file])
     result = fixed(showing(named("Helvetica"), NARROW), embed_fonts=True).result
     assert result.data is None and "licence" in result.notes[0].message
+
+
+def test_a_glyph_name_that_only_convention_explains_gets_a_unicode_value():
+    def rename(font, _):
+        font.Encoding = Dictionary(BaseEncoding=Name.WinAnsiEncoding, Differences=[65, Name("/f_i")])
+
+    draft = showing(typefaces.compact, b"AB".hex(), rename)
+    assert len(observe(draft, "unicode-map")) == 1
+    done = fixed(draft)
+    assert (text_of(done), observe(done.data, "unicode-map")) == ("fiB", [])

@@ -9,7 +9,14 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from preflight.engines.pdf.fonts.cmaps import IDENTITY_CMAPS, PREDEFINED, CMap, code_pattern, parse_cmap, two_byte_codes
-from preflight.engines.pdf.fonts.encodings import BASE_ENCODINGS, MAC_CODES, NOTDEF, estimated_width, text_of_name
+from preflight.engines.pdf.fonts.encodings import (
+    BASE_ENCODINGS,
+    MAC_CODES,
+    NOTDEF,
+    estimated_width,
+    is_in_glyph_list,
+    text_of_name,
+)
 from preflight.engines.pdf.fonts.programs import Compact, Program, TrueType, Type1, parse_program
 from preflight.engines.pdf.objects import Node, as_name
 
@@ -154,6 +161,13 @@ class Font:
         if self.base_cmap in IDENTITY_CMAPS:
             return code
         return 0 if self.cmap and not self.base_cmap else None
+
+    def is_known_by_convention(self, code: int) -> bool:
+        """Whether its text rests on a name such as f_i or one.alt, which the Adobe Glyph List does not hold."""
+        name = None if self.composite else self.glyph_name(code)
+        if not name or is_in_glyph_list(name) or (self.to_unicode and self.to_unicode.text(code) is not None):
+            return False
+        return text_of_name(name) is not None
 
     def text_of(self, code: int) -> str | None:
         if self.to_unicode and (text := self.to_unicode.text(code)) is not None:

@@ -134,6 +134,12 @@ def unicode_map(document: Document) -> Iterator[Fault]:
                 "ToUnicode runs past its last byte. Most viewers count on, but some do not."
             )
             yield replace(_glyph_fault(font, codes, message, "range", matterhorn="10-001"), severity="minor")
+        if codes := list(filter(font.is_known_by_convention, texts)):
+            message = (
+                f"The font has no Unicode value for {counted(len(codes), 'glyph')} in use, only a name that is not in "
+                "the Adobe Glyph List. Most viewers guess from the name, but some do not."
+            )
+            yield replace(_glyph_fault(font, codes, message, "name", matterhorn="10-001"), severity="minor")
         everything = "".join(texts.values())
         for forbidden, identifier in (("\0", "31-028"), ("\ufeff", "31-029"), ("\ufffe", "31-029")):
             if forbidden in everything:

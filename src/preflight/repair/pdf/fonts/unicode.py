@@ -111,7 +111,7 @@ def unicode_maps(job: Job) -> None:
         found = _recovered(font, lost) if lost else {}
         # A joiner that was mapped to the byte order mark keeps its meaning as the word joiner.
         found |= {code: "\u2060" for code in lost if texts[code] == "\ufeff" and code not in found}
-        if found or overflows:
+        if found or overflows or any(map(font.is_known_by_convention, texts)):
             kept = {code: text for code, text in texts.items() if code not in lost and text != UNNAMED}
             cmap = unicode_cmap(_mapped(font) | kept | found, 2 if font.composite else 1)
             job.native(font.node).ToUnicode = job.pdf.make_stream(cmap)

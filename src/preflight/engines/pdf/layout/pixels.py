@@ -2,12 +2,14 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pikepdf
 import pypdfium2
 from numpy.typing import NDArray
+from PIL import Image, ImageChops
 from pypdfium2 import raw
 
 from preflight.engines.common.contrast import Rgb
@@ -43,7 +45,14 @@ class Renderer:
         return self._drawn
 
     def draw(
-        self, page: Page, box: Box, scale: float, *, text: bool = True, parts: list[Box] | None = None
+        self,
+        page: Page,
+        box: Box,
+        scale: float,
+        *,
+        text: bool = True,
+        parts: list[Box] | None = None,
+        true_colours: bool = True,
     ) -> tuple[Pixels, float]:
         """The RGB pixels of a part of the page, and the scale that they came out at.
 
@@ -58,6 +67,8 @@ class Renderer:
                 raw.FPDFPageObj_SetIsActive(item, False)
             if parts and any(graphic.kind == "image" for graphic in page.graphics):
                 _hide_images(source, page, parts)
+            if not true_colours and _has_plain_cmyk_jpegs(page):
+                _convert_roughly(source)
             bitmap = pypdfium2.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR, rev_byteorder=True)
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
             place = (-round(left * scale), -round(top * scale), round(page.width * scale), round(page.height * scale))
@@ -84,6 +95,26 @@ def _hide_images(source: Any, page: Page, parts: list[Box]) -> None:
         box = grown(transform(pypdfium2.PdfObject(image, page=source).get_bounds(), page.matrix), 2)
         if not any(shared_width(box, part) > 0 and shared_height(box, part) > 0 for part in parts):
             raw.FPDFPageObj_SetIsActive(image, False)
+
+
+def _has_plain_cmyk_jpegs(page: Page) -> bool:
+    """With no mask or decoding table, which a replacement would lose."""
+    jpegs = [each.image for each in page.graphics if each.image and each.image.values("/Filter") == ["/DCTDecode"]]
+    plain = all(image.raw.keys().isdisjoint(("/SMask", "/Mask", "/Decode")) for image in jpegs)
+    return plain and any(image.name("/ColorSpace") == "DeviceCMYK" for image in jpegs)
+
+
+def _convert_roughly(source: Any) -> None:
+    """PDFium takes ten times as long as Pillow to turn the inks of a print photograph into colours."""
+    for item in objects_of(source, raw.FPDF_PAGEOBJ_IMAGE):
+        image = pypdfium2.PdfImage(item, page=source)
+        if image.get_filters() == ["DCTDecode"]:
+            # What Pillow cannot read is left to PDFium.
+            with suppress(OSError, Image.DecompressionBombError):
+                photograph = Image.open(io.BytesIO(image.get_data()), formats=["JPEG"])
+                if photograph.mode == "CMYK":
+                    # Pillow expects the inks inverted, as Photoshop saves them. In a PDF they seldom are.
+                    image.set_bitmap(pypdfium2.PdfBitmap.from_pil(ImageChops.invert(photograph).convert("RGB")))
 
 
 def _native(store: Store, value: Any) -> Any:

@@ -100,7 +100,9 @@ def picture_of_text(document: Document) -> Iterator[Fault]:
             if not candidates:
                 continue
             whole = union(image.box for image in candidates)
-            pixels, scale = renderer.draw(page, whole, _SCALE, parts=[image.box for image in candidates])
+            pixels, scale = renderer.draw(
+                page, whole, _SCALE, parts=[image.box for image in candidates], true_colours=False
+            )
             for image in candidates:
                 x0, y0, x1, y1 = (round((edge - whole[index % 2]) * scale) for index, edge in enumerate(image.box))
                 part = pixels[y0 + 1 : y1 - 1, x0 + 1 : x1 - 1]

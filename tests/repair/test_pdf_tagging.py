@@ -270,10 +270,13 @@ def test_right_to_left_columns_start_on_the_right():
 
 
 @pytest.mark.skipif(not shutil.which("pdfinfo"), reason="Poppler is not installed")
-def test_words_keep_their_spaces_for_a_reader_that_only_joins_strings(tmp_path):
+@pytest.mark.parametrize("glyph_by_glyph", [False, True])
+def test_words_keep_their_spaces_for_a_reader_that_only_joins_strings(tmp_path, glyph_by_glyph):
     page = Untagged()
     for number, line in enumerate(STORY):
         words = " -300 ".join(f"({word})" for word in line.split())
+        if glyph_by_glyph:
+            words = "] TJ [-300 ".join("] TJ [".join(f"({letter})" for letter in word) for word in line.split())
         page.draw(None, f"BT /Regular 11 Tf 0.1 Tc 72 {700 - 14 * number} Td [{words}] TJ ET")
     (file := tmp_path / "fixed.pdf").write_bytes(fixed(page).data)
     tree = subprocess.run(["pdfinfo", "-struct-text", file], capture_output=True, text=True, check=True)

@@ -74,9 +74,10 @@ class TagWriter:
     def add_spaces(self, runs: list[Run]) -> None:
         """A screen reader joins the strings of a tag as they are, wherever they stand on the page."""
         for run in runs:
-            for before, shown in pairwise(run.shown or ()):
-                # Letters that stand apart one by one are spaced for show.
-                if shown.after_gap and not (before.count == shown.count == 1 and before.text.isalpha()):
+            gaps = [before for before, shown in pairwise(run.shown or ()) if shown.after_gap]
+            # Letters that all stand apart are spaced for show.
+            if len(gaps) < 3 or not all(len(word) == 1 and word.isalpha() for word in run.text.split()):
+                for before in gaps:
                     self.rewriter.add_space(before)
         for first, second in pairwise(run for run in runs if run.text):
             if first.shown and not (first.text[-1].isspace() or second.text[0].isspace()) and _apart(first, second):

@@ -79,7 +79,8 @@ def test_every_rule_describes_itself_and_both_ways_to_mend_it():
     assert len({rule.id for rule in RULES}) == len(RULES)
     for rule in RULES:
         assert rule.description, rule.id
-        assert [step.partition(":")[0] for step in rule.repair.steps] == ["In the source application", "In Acrobat Pro"]
+        at_source, in_file = (step.partition(":")[0] for step in rule.repair.steps)
+        assert at_source == "In the source application" and in_file in ("In Acrobat Pro", "With Preflight"), rule.id
 
 
 def test_only_requested_rules_run_and_each_says_how_it_fared(examples):

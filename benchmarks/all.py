@@ -8,6 +8,9 @@ SUITES = {
         "accuracy.pdf",
         "accuracy.pdf_cases",
         "accuracy.pdf_semantics",
+        "accuracy.pdf_tagging",
+        "accuracy.pdf_scans",
+        "accuracy.fixing",
         "accuracy.docx",
         "accuracy.office",
         "accuracy.office_fixes",
@@ -15,7 +18,7 @@ SUITES = {
         "accuracy.web_act",
         "accuracy.web_real",
     ],
-    "bench": ["pdf", "docx", "office", "web", "exploring", "reports", "service", "site_scale", "site_real"],
+    "bench": ["pdf", "pdf_tagging", "fix", "docx", "office", "web", "exploring", "reports", "service", "site_scale", "site_real"],
     "faults": ["faults.fleet", "faults.disk", "faults.limits", "faults.guards", "faults.scaling", "faults.fuzz"],
 }
 

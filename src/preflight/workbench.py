@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from preflight.engines.runner import Engines
+from preflight.pipeline.reuse import Reuse
 from preflight.platform.runtime import Runtime
 
 TURN_SECONDS = 0.5
@@ -18,6 +19,8 @@ class Workbench:
         self.engines = engines or Engines(
             browser=settings.browser, seconds=settings.document_seconds, memory_mb=settings.document_memory_mb
         )
+        # The cache of a local run.
+        self.reuse: Reuse | None = None
         self.draining = threading.Event()
         self.watched: dict[threading.Event, str] = {}
         self._awaited_jobs = 0

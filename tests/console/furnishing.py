@@ -20,7 +20,7 @@ SITE = {
     "/hook": Answer(status=204),
 }
 NOT_PAGES = {"home", "static_file", "page_picture"} | {
-    f"download_{each}" for each in ("report", "reviewed_acr", "screenshot", "page_report")
+    f"download_{each}" for each in ("report", "reviewed_acr", "screenshot", "page_report", "export")
 }
 
 
@@ -45,6 +45,11 @@ def furnish(service, tenant, site):
     options = {"depth": "standard", "include_screenshots": True}
     pictured = tenant.scan({"type": "url", "url": f"{site.url}/about"}, options=options)
     failed = tenant.scan({"type": "url", "url": f"{site.url}/missing"})
+    body = tenant.scan_body({"type": "site", "url": site.url, "include_documents": True}, name="Seed library")
+    body |= {"schedule": "0 3 1 1 *", "sections": [{"name": "Guides", "include": ["/guide*"], "owner": "Front desk"}]}
+    monitor = tenant.create("/v1/monitors", **body)
+    for _ in range(2):
+        tenant.wait(ok(tenant.post(monitor["links"]["runs"]), 202))
     doubts = tenant.findings(document, outcome="needs_review")
     with service.runtime.write() as db:
         key, _ = create_key(db, operator(tenant.organization_id, tenant.project_id), "Pipeline", ["scans:read"])
@@ -61,6 +66,9 @@ def furnish(service, tenant, site):
         "suppression_id": suppression["id"],
         "endpoint_id": endpoint["id"],
         "delivery_id": ok(tenant.get("/v1/webhook-deliveries", project_id=tenant.project_id))["data"][-1]["id"],
+        "monitor_id": monitor["id"],
+        "item_id": tenant.all(monitor["links"]["items"], kind="documents")[0]["id"],
+        "export": "all.xlsx",
         "key_id": key.id,
         "user_id": Person.joined(service, tenant, "viewer").id,
         "invitation_id": invitation.id,
@@ -80,6 +88,7 @@ def pages_of(ids, others):
     names = [name for name, route in ROUTES.items() if route.method == "GET" and name not in NOT_PAGES]
     wanted = {name: (name, others.get(name, {}), {}) for name in names}
     wanted |= {f"new_scan_{kind}": ("new_scan", {}, {"kind": kind}) for kind in ("url", "site", "html")}
+    wanted["new_monitor"] = "new_scan", {}, {"kind": "site", "monitor": "yes"}
     wanted["not_found"] = "scan_summary", {"scan_id": "none"}, {}
     if "site_id" in ids:
         site = {"scan_id": ids["site_id"]}

@@ -1,3 +1,4 @@
+from tests.harness.mail import mail_server
 import httpx
 import pytest
 from sqlalchemy import select
@@ -126,3 +127,12 @@ def test_the_operator_can_invite_reset_and_remove(deployment):
     assert (is_signed_in(person), is_signed_in(again)) == (False, True)
     deployment.admin("users", "remove", "lead@example.org", "--yes")
     assert not is_signed_in(again)
+
+
+def test_an_invitation_goes_by_mail(service, owner):
+    with mail_server(service) as received:
+        answer = owner.send("invite_member", {"email": "clerk@example.org", "role": "viewer"})
+    [(to, message)] = received
+    assert (to, "The invitation is sent" in text_of(answer)) == (["clerk@example.org"], True)
+    assert f"{service.url}/console/join/" in message.get_content()
+    assert "could not be mailed" in text_of(owner.send("invite_member", {"email": "a@example.org", "role": "viewer"}))

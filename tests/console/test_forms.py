@@ -16,12 +16,15 @@ def typed_into(form, site, number):
     answers = {
         "url": f"{site.url}/hook" if "webhooks" in form.action else site.url,
         "html": page(),
+        "decision": "fix",
+        "all": "yes",
         "email": f"person-{number}-{site.host[-5:]}@example.org",
         "rule_id": "pdf.language",
         "current_password": PASSWORD,
         "password": PASSWORD,
     }
     required = (each.name for each in form.xpath(".//*[@required]") if not (each.value or "").strip())
+    required = ("decision", "all") if "shown" in form.fields else required
     return {name: answers.get(name, f"Something {number}") for name in required}
 
 

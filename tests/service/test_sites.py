@@ -38,6 +38,7 @@ def pages_of(tenant, scan, **filters):
 
 def counts(scan):
     counters = dict(scan["site"]["counters"])
+    assert counters.pop("unchanged") == 0
     assert counters.pop("discovered") == sum(counters.values())
     return {status: count for status, count in counters.items() if count}
 

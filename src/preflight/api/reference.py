@@ -30,7 +30,7 @@ _ERRORS = {
     "429": "A limit on rate, credits or open scans. See Retry-After.",
     "503": "A part of the service is down. See Retry-After.",
 }
-_ONLY_FOR = {"400": ("post", "put"), "411": ("put",), "413": ("post", "put"), "415": ("put",)}
+_ONLY_FOR = {"400": ("post", "put", "patch"), "411": ("put",), "413": ("post", "put", "patch"), "415": ("put",)}
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",

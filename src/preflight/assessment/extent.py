@@ -76,8 +76,12 @@ class Extent:
         """As the later scan: what became of a finding that it lacks."""
         if self._checked(rule_id, scope):
             return "unchecked" if scope in self.partly_seen or (way and way not in self.ways) else "resolved"
+        return "removed" if self.found_gone(scope) else "unchecked"
+
+    def found_gone(self, scope: str) -> bool:
+        """As the later scan: whether the page or document is known to be no longer there."""
         looked_for = not self.lost_links and is_chosen(scope, self.include, self.exclude)
-        return "removed" if scope in self.gone or (self._absent(scope) and looked_for) else "unchecked"
+        return scope in self.gone or (self._absent(scope) and looked_for)
 
     @property
     def _has_parts(self) -> bool:

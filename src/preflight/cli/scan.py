@@ -42,6 +42,7 @@ def scan(
     server: Annotated[str | None, Option(metavar="URL", help="Scan there, with the key in PREFLIGHT_API_KEY.")] = None,
     environment: Annotated[Literal["test", "staging", "production"] | None, Option(help="With --server.")] = None,
     rule_pack: Annotated[str | None, Option(metavar="ID", help="With --server.")] = None,
+    cache: Annotated[Path | None, Option(metavar="DIR", help="Reuse the results of what has not changed.")] = None,
     jobs: Annotated[int | None, Option(min=1, max=64, help="Targets at once. Default: one for each core.")] = None,
     format: Annotated[OutputFormat | None, Option(help="Default: by the output's suffix, else text.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Default: standard output.")] = None,

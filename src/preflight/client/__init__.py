@@ -21,6 +21,10 @@ from preflight.client.verification import verify_evidence, verify_webhook
 from preflight.reports.model import IssueGroup
 from preflight.reports.model import PageRecord as Page
 from preflight.reports.model import ScanRecord as Scan
+from preflight.reports.monitor_model import IssueRecord as Issue
+from preflight.reports.monitor_model import ItemRecord as Item
+from preflight.reports.monitor_model import MonitorRecord as Monitor
+from preflight.reports.monitor_model import Point, Progress
 
 __all__ = [
     "ApiError",
@@ -32,11 +36,16 @@ __all__ = [
     "Forbidden",
     "Identity",
     "InvalidRequest",
+    "Issue",
     "IssueGroup",
+    "Item",
     "LimitReached",
+    "Monitor",
     "NotFound",
     "Page",
+    "Point",
     "PreflightError",
+    "Progress",
     "Scan",
     "Unauthenticated",
     "Unavailable",

@@ -16,6 +16,7 @@ import msgspec
 
 from preflight.assessment.records import Coverage, Diff, Finding
 from preflight.client.errors import PreflightError, UploadRejected, VerificationError, WaitTimeout
+from preflight.client.monitors import Monitors
 from preflight.client.transport import Transport
 from preflight.engines.intake.contract import DOCX, HTML, MAX_BYTES, PDF, ZIP
 from preflight.engines.intake.signatures import container_of
@@ -73,6 +74,7 @@ class Client:
             raise PreflightError("The service's address must start with http:// or https://.")
         self.environment = environment or ("production" if key.startswith("ap_live_") else "test")
         self._transport = Transport(base_url, key, timeout, patience)
+        self.monitors = Monitors(self, self._transport)
 
     def __enter__(self) -> Self:
         return self
@@ -160,16 +162,17 @@ class Client:
         **fields: Any,
     ) -> ScanRecord:
         """Returns at once. A profile without a version means its latest."""
+        body = self.scan_request(asset, profiles) | fields
+        return msgspec.convert(self.request("POST", "/v1/scans", body, idempotency_key=idempotency_key), ScanRecord)
+
+    def scan_request(self, asset: Mapping[str, Any], profiles: Sequence[str]) -> dict[str, Any]:
         selectors = [each if "@" in each else f"{each}@latest" for each in profiles]
-        body = {
+        return {
             "project_id": self.me.project_id,
             "environment": self.environment,
             "asset": asset,
             "profiles": selectors,
         }
-        return msgspec.convert(
-            self.request("POST", "/v1/scans", body | fields, idempotency_key=idempotency_key), ScanRecord
-        )
 
     def get_scan(self, scan: ScanRecord | str) -> ScanRecord:
         return msgspec.convert(self.request("GET", _path(scan)), ScanRecord)

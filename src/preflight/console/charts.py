@@ -30,9 +30,9 @@ def _line(label: str, values: Sequence[int | None], top: int) -> Line:
     steps, point = [], ""
     for index, value in enumerate(values):
         if value is not None:
-            point = f"{100 * index / (len(values) - 1):.1f} {100 - 100 * value / top:.1f}"
+            point = f"{100 * index / max(len(values) - 1, 1):.1f} {100 - 100 * value / top:.1f}"
             steps.append(f"L{point}" if index and values[index - 1] is not None else f"M{point}h0")
-    return Line(label, "".join(steps), f"M{point}h0" if point else "", values[-1])
+    return Line(label, "".join(steps), f"M{point}h0" if point else "", values[-1] if values else None)
 
 
 def _round_above(highest: int) -> int:

@@ -54,6 +54,7 @@ PROGRESS = {
     "normalizing": "Sorting findings",
     "reporting": "Writing reports",
 }
+ITEM_DECISIONS = {"fix": "Fix", "replace": "Replace", "archive": "Archive", "remove": "Remove"}
 PAGE_STATUSES: dict[PageStatus, str] = {
     "completed": "Scanned",
     "failed": "Not scanned",

@@ -148,6 +148,18 @@ class PageLayout:
 
 
 @dataclass(frozen=True, slots=True)
+class Resource:
+    """What one URL gave."""
+
+    url: str
+    # Of its bytes, or words for why there were none.
+    digest: str
+    final_url: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class FetchedPage:
     """What loading a web page showed, besides its faults."""
 
@@ -169,6 +181,8 @@ class FetchedPage:
     sign_out_links: list[str] = field(default_factory=list)
     # The size of the body, where neither its headers nor its last tag show that all of it came.
     unconfirmed_size: int | None = None
+    # The page and all that it loaded, if that was asked for and can be checked again.
+    resources: list[Resource] | None = None
 
 
 @dataclass(slots=True)

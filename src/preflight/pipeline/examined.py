@@ -1,6 +1,7 @@
 """What examining a source yields."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from preflight.engines.contract import EngineResult, FetchedPage, PageLayout
 from preflight.standards.rules import AssetType
@@ -19,6 +20,8 @@ class Examined:
     pages: int = 1
     # Where a URL led.
     final_url: str | None = None
+    # When it was examined, if that was in an earlier scan.
+    reused_from: datetime | None = None
 
     @property
     def fetched(self) -> FetchedPage | None:

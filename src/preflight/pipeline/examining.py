@@ -7,30 +7,31 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from preflight.assessment.plan import Plan
-from preflight.engines.contract import EngineRequest, EngineResult, FetchedPage, Limitation, Viewport
+from preflight.engines.contract import EngineRequest, EngineResult, FetchedPage, Limitation, Resource, Viewport
 from preflight.engines.intake.contract import MAX_BYTES, ZIP
 from preflight.engines.intake.signatures import container_of
 from preflight.engines.runner import Engines
 from preflight.engines.web.journeys import BrowserState, Script
 from preflight.engines.web.options import Login
 from preflight.pipeline.examined import Examined
+from preflight.pipeline.reuse import Kept, Reuse, key_of
 from preflight.pipeline.sign_in import require_no_redirect_to_sign_in
 from preflight.pipeline.sources import DocumentFound, File, Url
 from preflight.platform.egress.policy import EgressPolicy
 from preflight.platform.failures import BrokenTransfer, FetchFailure, ScanFailure, rejected
 from preflight.platform.urls import origin_of
-from preflight.standards.kinds import KINDS, document_kind_of
+from preflight.standards.kinds import DOCUMENT_TYPES, KINDS, document_kind_of
 from preflight.standards.rules import AssetType
 
 if TYPE_CHECKING:
     from preflight.engines.web.session import Session
     from preflight.pipeline.fetching import Fetched, Fetcher
-    from preflight.pipeline.pages import Pages
+    from preflight.pipeline.pages import Pages, Visit
 
 log = logging.getLogger(__name__)
 _SNIFF_BYTES = 1 << 16
@@ -71,7 +72,9 @@ class Examiner:
         cancel: threading.Event | None = None,
         screen: Callable[[bytes], None] = lambda _: None,
         page_pictures: bool = False,
+        reuse: Reuse | None = None,
     ) -> None:
+        self._reuse = reuse
         self._engines = engines
         self.access = access or Access()
         self.cancel = cancel or threading.Event()
@@ -133,13 +136,23 @@ class Examiner:
         return plan.request(asset_type, page_pictures=self._page_pictures)
 
     def _file(self, file: File, plan: Plan) -> Examined:
+        digest = hashlib.sha256(file.data).hexdigest()
+        if (kept := self._kept_document(digest, plan)) and kept.examined:
+            file.intake = kept.intake
+            return kept.examined
         intake = file.intake = file.intake or self._engines.inspect(file.data, None)
-        request, digest = self._request(plan, intake.asset_type), hashlib.sha256(file.data).hexdigest()
+        request = self._request(plan, intake.asset_type)
         if KINDS[intake.asset_type].is_document:
             result = self._engines.scan_document(intake.asset_type, file.data, request, self.cancel)
-            return Examined(intake.asset_type, {"": result}, digest, intake.page_count or 1)
+            examined = Examined(intake.asset_type, {"": result}, digest, intake.page_count or 1)
+            if self._reuse:
+                self._reuse.keep(self._document_key(digest, plan), examined, intake=intake)
+            return examined
         if file.root and intake.media_type != ZIP:
-            return Examined("html", {"": self._local_page(file.root, file.path, file, plan)}, digest)
+            visit = self._local_visit(file.root, file.path, file, plan)
+            return self._unless_unchanged(
+                visit, plan, "html", lambda visit: Examined("html", {"": self._pages.examine(visit)}, digest)
+            )
         with tempfile.TemporaryDirectory(prefix="preflight-") as folder:
             root = Path(folder)
             if intake.media_type == ZIP:
@@ -150,16 +163,45 @@ class Examiner:
             else:
                 name = "index.xhtml" if file.path.lower().endswith(".xhtml") else "index.html"
                 (root / name).write_bytes(file.data)
-                results = {"": self._local_page(root, name, file, plan)}
+                results = {"": self._pages.examine(self._local_visit(root, name, file, plan))}
         return Examined("html", results, digest, sum(bool(each.checks) for each in results.values()))
 
-    def _local_page(self, root: Path, path: str, file: File, plan: Plan) -> EngineResult:
+    def _local_visit(self, root: Path, path: str, file: File, plan: Plan) -> "Visit":
         from preflight.engines.web.builds import completed
         from preflight.pipeline.pages import Visit
 
         app = completed(file.app, root, path)
         url, request = self._session.serve(root, path, app), self._request(plan, "html")
-        return self._pages.examine(Visit(url, request, explore=plan.explore, with_journeys=file.with_journeys, app=app))
+        return Visit(url, request, explore=plan.explore, with_journeys=file.with_journeys, app=app)
+
+    def _document_key(self, name: str, plan: Plan) -> str:
+        return key_of(plan, DOCUMENT_TYPES, name, self._page_pictures)
+
+    def _kept_document(self, name: str, plan: Plan) -> Kept | None:
+        """By its digest, or by its URL."""
+        return self._reuse.recall(self._document_key(name, plan)) if self._reuse else None
+
+    def _unless_unchanged(
+        self, visit: "Visit", plan: Plan, kind: AssetType, examine: Callable[["Visit"], Examined], *more: object
+    ) -> Examined:
+        """What acting on a page loads is not noted, so such a page is always looked at anew."""
+        access = self.access
+        if not self._reuse or visit.explore or visit.screenshot or (visit.with_journeys and access.script.journeys):
+            return examine(visit)
+        from preflight.pipeline.rechecking import recheck
+
+        how = visit.url, visit.asked, visit.wait, visit.app, access.viewport, access.login, access.script.secrets
+        key = key_of(plan, [kind], *how, *more, access.signs_in, self._engines.web.browser_version)
+        if (kept := self._reuse.recall(key)) and kept.examined and self.sign_in(visit.url):
+            ask = partial(recheck, self.fetcher, self._session.site if visit.app else None)
+            if self._reuse.are_unchanged(kept.resources, ask):
+                return kept.examined
+        examined = examine(replace(visit, note_resources=True))
+        result = examined.results[""]
+        if result.fetched and (resources := result.fetched.resources) and not result.ways:
+            result.fetched = replace(result.fetched, resources=None)
+            self._reuse.keep(key, examined, resources)
+        return examined
 
     def _bundle(self, root: Path, paths: list[str], file: File, plan: Plan) -> dict[str, EngineResult]:
         """A page that fails makes the bundle incomplete, and leaves the others' findings."""
@@ -167,7 +209,7 @@ class Examiner:
         for path in paths:
             try:
                 own = replace(file, with_journeys=file.with_journeys and path == first)
-                results[path] = self._local_page(root, path, own, plan)
+                results[path] = self._pages.examine(self._local_visit(root, path, own, plan))
             except ScanFailure as failure:
                 failures += 1
                 if failure.code in ("cancelled", "engine_unavailable") or failures == len(paths):
@@ -179,7 +221,10 @@ class Examiner:
     def _url(self, source: Url, plan: Plan) -> Examined:
         """Names and media types only say what to try first. The bytes decide."""
         if source.named_as_document:
-            fetched = self._download(source.url, MAX_BYTES)
+            known, examined = self._last_download(source, plan)
+            fetched = self._download(source.url, MAX_BYTES, known)
+            if examined and fetched.unchanged:
+                return replace(examined, final_url=fetched.url)
             if container_of(fetched.body) != "html":
                 return self._document(source, fetched, plan)
         try:
@@ -202,12 +247,15 @@ class Examiner:
 
         loading = source.reached_from, source.wait, source.screenshot
         visit = Visit(source.url, self._request(plan, "url"), *loading, plan.explore, source.with_journeys)
+        return self._unless_unchanged(visit, plan, "url", partial(self._visit, crawled=source.crawled), source.crawled)
+
+    def _visit(self, visit: "Visit", *, crawled: bool) -> Examined:
         result = self._pages.examine(visit)
         if (page := result.fetched) is None:
             return Examined("url", {"": result})
         if page.unconfirmed_size is not None:
             self._require_whole(page, page.unconfirmed_size)
-        if source.crawled:
+        if crawled:
             # The crawl lists or scans them itself.
             result.limitations = [each for each in result.limitations if each.code != "embedded_documents"]
         elif page.only_redirects:
@@ -225,9 +273,17 @@ class Examiner:
         if len(body) > size and hashlib.sha256(body[:size]).hexdigest() == page.sha256:
             raise BrokenTransfer(page.final_url)
 
-    def _download(self, url: str, limit: int) -> "Fetched":
+    def _last_download(self, source: Url, plan: Plan) -> tuple[Resource | None, Examined | None]:
+        """What the URL gave before, if its examination can be reused."""
+        at_url = self._kept_document(source.url, plan)
+        kept = self._kept_document(at_url.resources[0].digest, plan) if at_url else None
+        if at_url and kept and kept.examined and kept.examined.asset_type in source.documents:
+            return at_url.resources[0], kept.examined
+        return None, None
+
+    def _download(self, url: str, limit: int, known: Resource | None = None) -> "Fetched":
         try:
-            return self._download_once(url, limit)
+            return self._download_once(url, limit, known)
         except FetchFailure as failure:
             has_ended = failure.code == "login_required" or failure.http_status == 401
             if (
@@ -236,14 +292,14 @@ class Examiner:
                 or self._pages.enter(url, again=True)
             ):
                 raise
-        return self._download_once(url, limit)
+        return self._download_once(url, limit, known)
 
     def _is_home(self, url: str) -> bool:
         """The login is for the scanned site, never for the host of one of its documents."""
         return origin_of(url) == self.access.home
 
-    def _download_once(self, url: str, limit: int) -> "Fetched":
-        fetched = self.fetcher.get(url, limit)
+    def _download_once(self, url: str, limit: int, known: Resource | None) -> "Fetched":
+        fetched = self.fetcher.get(url, limit, unless_still=known)
         if container_of(fetched.body) == "html":
             require_no_redirect_to_sign_in(url, fetched.url)
         return fetched
@@ -254,7 +310,8 @@ class Examiner:
             if not fetched.whole:
                 raise rejected("asset_too_large", "The file is larger than 50 MB. Split it, or shrink its pictures.")
             self._screen(fetched.body)
-            intake = self._engines.inspect(fetched.body, None)
+            kept = self._kept_document(hashlib.sha256(fetched.body).hexdigest(), plan)
+            intake = (kept and kept.intake) or self._engines.inspect(fetched.body, None)
         except ScanFailure as failure:
             unread = failure.code in _UNREAD_KINDS and container in ("zip", "ole")
             if unread or (failure.status == "rejected" and not source.documents):
@@ -265,7 +322,11 @@ class Examiner:
             raise _only_an_archive()
         if kind.type not in source.documents:
             raise DocumentFound(kind.type, f"The URL gives a document ({kind.title}), not a web page.")
-        return replace(self._file(File(fetched.body, intake), plan), final_url=fetched.url)
+        examined = self._file(File(fetched.body, intake), plan)
+        if self._reuse and any(fetched.validators):
+            resource = Resource(source.url, examined.sha256, fetched.url, *fetched.validators)
+            self._reuse.keep(self._document_key(source.url, plan), None, [resource])
+        return replace(examined, final_url=fetched.url)
 
 
 def _only_an_archive() -> FetchFailure:

@@ -10,12 +10,13 @@ from urllib.parse import urljoin, urlsplit
 
 import httpx
 
+from preflight.engines.contract import Resource
 from preflight.engines.web.options import Login
 from preflight.engines.web.responses import media_type_of, status_failure
 from preflight.platform.egress.client import guarded_client
 from preflight.platform.egress.policy import DEFAULT_PORTS, EgressBlocked, EgressPolicy
 from preflight.platform.failures import BrokenTransfer, FetchFailure, cancelled, rejected
-from preflight.platform.http import total_deadline
+from preflight.platform.http import total_deadline, validators_in
 from preflight.platform.urls import normalize_url, origin_of
 
 MAX_REDIRECTS = 10
@@ -35,6 +36,9 @@ class Fetched:
     body: bytes
     # False when the body went on past the limit.
     whole: bool
+    validators: tuple[str | None, str | None] = (None, None)
+    # The server said that it is still what the caller has, and sent no body.
+    unchanged: bool = False
 
 
 def pause_after(failure: FetchFailure | None, attempt: int) -> float:
@@ -88,18 +92,22 @@ class Fetcher:
                 self.pause(min(pause_after(failure, attempt), LONGEST_WAIT_IN_PLACE))
         return self.get(url, limit)
 
-    def get(self, url: str, limit: int) -> Fetched:
+    def get(self, url: str, limit: int, *, unless_still: Resource | None = None) -> Fetched:
         """Raises ScanFailure. Each redirect is checked anew, and only the login's own origin is sent the login."""
         for _ in range(MAX_REDIRECTS + 1):
-            with self._response(url) as response:
+            conditions = _conditions(unless_still, url)
+            with self._response(url, conditions) as response:
                 headers = dict(response.headers)
+                if conditions and response.status_code == 304:
+                    return Fetched(normalize_url(url), "", b"", whole=True, unchanged=True)
                 if response.has_redirect_location:
                     url = _redirect_target(url, headers["location"])
                     continue
                 if not response.is_success:
                     raise status_failure(normalize_url(url), response.status_code, headers)
                 body = self._read(response, limit)
-            return Fetched(normalize_url(url), media_type_of(headers), body[:limit], len(body) <= limit)
+            is_whole = len(body) <= limit
+            return Fetched(normalize_url(url), media_type_of(headers), body[:limit], is_whole, validators_in(headers))
         raise FetchFailure(
             "fetch_failed", "The URL redirects without end. If it needs a login, give the scan its cookies."
         )
@@ -124,11 +132,11 @@ class Fetcher:
         return plain
 
     @contextmanager
-    def _response(self, url: str) -> Iterator[httpx.Response]:
+    def _response(self, url: str, conditions: dict[str, str]) -> Iterator[httpx.Response]:
         self.pause(0)
         self._client = self._client or guarded_client(self._policy, timeout=READ_SECONDS)
         # The deadline works on new connections only.
-        headers = {"Connection": "close", "Accept-Encoding": "identity"}
+        headers = {"Connection": "close", "Accept-Encoding": "identity"} | conditions
         cookies = {each["name"]: each["value"] for each in self._cookies() if _is_sent_to(each, url)}
         if self._login and origin_of(normalize_url(url)) == self._login.origin:
             headers, cookies = headers | self._login.headers, self._login.cookies | cookies
@@ -148,6 +156,15 @@ class Fetcher:
             self.pause(0)
             message = "The server's answer was broken or came too late. Check that the URL opens in a browser."
             raise FetchFailure("fetch_failed", message, transient=True) from error
+
+
+def _conditions(known: Resource | None, url: str) -> dict[str, str]:
+    """Validators belong to the end of a chain of redirects."""
+    if known is None or known.final_url is None or normalize_url(known.final_url) != normalize_url(url):
+        return {}
+    if known.etag:
+        return {"If-None-Match": known.etag}
+    return {"If-Modified-Since": known.last_modified} if known.last_modified else {}
 
 
 def _is_sent_to(cookie: dict[str, Any], url: str) -> bool:

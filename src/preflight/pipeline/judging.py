@@ -34,11 +34,13 @@ def judge(
     baseline: Baseline | None = None,
     url: str | None = None,
     scope: str = "",
+    known_as: str | None = None,
 ) -> Judgement:
-    """Suppressions match `url`. `scope` is the path of a site's page, and `baseline` then holds that page alone."""
+    """Suppressions match `url`. `scope` is the path of a site's page, and `baseline` then holds that page alone.
+    A renamed document gets the fingerprints of the path that it is `known_as`."""
     normalizer, parts = Normalizer(plan, examined.asset_type), []
     for file, result in examined.results.items():
-        found = normalizer.findings(result, file or scope)
+        found = normalizer.findings(result, file or known_as or scope)
         if suppressor:
             suppressor.apply(found, f"/{file}" if file else url)
         for finding in found:

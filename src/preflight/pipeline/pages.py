@@ -38,6 +38,7 @@ class Visit:
     with_journeys: bool = False
     # Of a page in a folder.
     app: App | None = None
+    note_resources: bool = False
 
 
 class Pages:
@@ -127,6 +128,7 @@ class Pages:
             wait=visit.wait,
             screenshot=visit.screenshot,
             secrets=self._script.secrets,
+            note_resources=visit.note_resources,
             cancel=self._cancel,
         )
         if page := result.fetched:
@@ -173,7 +175,9 @@ class Pages:
             except ScanFailure as failure:
                 if failure.status == "cancelled":
                     raise
-                message = f"The route {route} was not scanned. {failure.message}"
+                message = (
+                    f"The route {route} was not scanned. {failure.message} `exclude` under `[app]` leaves a route out."
+                )
                 whole.limitations.append(Limitation("route_failed", message, incomplete=True))
         whole.ways += ["routes"] * bool(app.spa or scanned)
         whole.limitations += _route_notes(app, routes, scanned)

@@ -3,8 +3,9 @@
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -61,3 +62,19 @@ def retry_after_seconds(header: str | None) -> float | None:
         return max((parsedate_to_datetime(header or "") - clock.now()).total_seconds(), 0)
     except (ValueError, TypeError, OverflowError):
         return None
+
+
+def validators_in(headers: Mapping[str, str]) -> tuple[str | None, str | None]:
+    """The ETag and the Last-Modified of a response whose header names are in lower case.
+
+    A time counts in whole seconds, so one that has only just passed may yet stand for a second change."""
+    modified = headers.get("last-modified")
+    try:
+        age = parsedate_to_datetime(headers.get("date", "")) - parsedate_to_datetime(modified or "")
+    except (ValueError, TypeError):
+        age = timedelta()
+    etag = headers.get("etag", "")
+    return (
+        etag if etag and etag.isascii() and etag.isprintable() else None,
+        modified if age.total_seconds() > 1 else None,
+    )

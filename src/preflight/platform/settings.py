@@ -1,10 +1,11 @@
 """The `PREFLIGHT_*` environment variables."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from preflight.platform.egress.policy import EgressPolicy
@@ -33,6 +34,9 @@ class Settings(BaseSettings):
     retired_profiles: CommaList = ()
     metrics_token: SecretStr | None = None
     report_retention_days: int | None = Field(None, ge=1)
+    monitor_runs_kept: int = Field(12, ge=1)
+    smtp_url: SecretStr | None = None
+    mail_from: str | None = Field(None, pattern=r"^[^\r\n]+@[^\r\n]+$", validate_default=True)
     credits_per_page: int = Field(1, ge=0)
     credits_per_ten_document_pages: int = Field(1, ge=0)
     credits_per_screenshot: int = Field(1, ge=0)
@@ -56,6 +60,20 @@ class Settings(BaseSettings):
     def _are_hosts(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
         EgressPolicy(entries)
         return entries
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _is_mail_server(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not re.fullmatch(r"smtps?://([^/@]+@)?([\w.-]+|\[[\da-f:]+])(:\d{1,5})?/?", url.get_secret_value()):
+            raise ValueError("write it as smtp://name:password@host:587, or with smtps://")
+        return url
+
+    @field_validator("mail_from")
+    @classmethod
+    def _goes_with_server(cls, sender: str | None, others: ValidationInfo) -> str | None:
+        if others.data.get("smtp_url") and not sender:
+            raise ValueError("PREFLIGHT_SMTP_URL needs the address that mail comes from")
+        return sender
 
     @field_validator("data_dir")
     @classmethod

@@ -9,7 +9,7 @@ from preflight.assessment.gate import gate_without_result
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import BaselineChanges
 from preflight.assessment.tally import Verdict
-from preflight.engines.contract import Viewport
+from preflight.engines.contract import Limitation, Viewport
 from preflight.engines.intake.contract import Intake
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.judging import Judgement
@@ -88,7 +88,13 @@ def completed_report(
 ) -> Report:
     """Of one document, page or bundle."""
     record = moved(judged(record, judgement.verdict, judgement.changes), "completed")
+    record = replace(record, reused_from=examined.reused_from)
     report = report_of_verdict(_with_final_url(record, examined.final_url), judgement.verdict, legal)
+    if examined.reused_from:
+        message = (
+            f"It has not changed since it was checked on {examined.reused_from:%Y-%m-%d}, so that check was reused."
+        )
+        report = replace(report, limitations=[*report.limitations, Limitation("reused", message)])
     return replace(report, findings=judgement.findings, layouts=examined.layouts)
 
 

@@ -96,7 +96,7 @@ class Acknowledgement:
 
 @dataclass(slots=True)
 class Counters:
-    """The last six add up to `discovered`."""
+    """The six after `discovered` add up to it."""
 
     discovered: int = 0
     queued: int = 0
@@ -105,6 +105,8 @@ class Counters:
     failed: int = 0
     skipped: int = 0
     cancelled: int = 0
+    # Those among the completed whose earlier examination was reused.
+    unchanged: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +148,8 @@ class ScanRecord:
     metadata: dict[str, str] = field(default_factory=dict)
     engine_versions: dict[str, str] = field(default_factory=dict)
     baseline: BaselineChanges | None = None
+    # When it was examined, if it has not changed since an earlier scan.
+    reused_from: datetime | None = None
     acknowledgement: Acknowledgement | None = None
     site: SiteProgress | None = None
     failure: Failure | None = None
@@ -200,6 +204,8 @@ class PageRecord:
     external: bool = False
     # Why its result is incomplete.
     gaps: list[str] = field(default_factory=list)
+    # When it was examined, if it has not changed since an earlier scan.
+    reused_from: datetime | None = None
 
     @property
     def address(self) -> str:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from sqlalchemy import delete, select
 
+from preflight.pipeline.reuse import LIFETIME
 from preflight.platform import clock
 from preflight.platform.jobs import Handler, Job
 from preflight.platform.runtime import Db, Runtime
@@ -12,7 +13,7 @@ from preflight.retention.erasure import purge_source
 from preflight.retention.requests import delete_scan
 from preflight.scans.admission import SITE_WINDOW
 from preflight.scans.jobs import FINISH_SITE
-from preflight.scans.tables import Artifact, Scan
+from preflight.scans.tables import Artifact, KeptExamination, Scan
 from preflight.tenants.access import operator
 from preflight.tenants.idempotency import KEPT_FOR
 from preflight.tenants.tables import IdempotencyRecord
@@ -37,6 +38,7 @@ def sweep_expired(bench: Workbench) -> None:
     _expire_screenshots(runtime)
     with runtime.write() as db:
         db.change(delete(IdempotencyRecord).where(IdempotencyRecord.created_at < now - KEPT_FOR))
+        db.change(delete(KeptExamination).where(KeptExamination.created_at < now - LIFETIME))
         _end_overdue_sites(db)
         _expire_reports(db)
     _forget_finished_jobs(runtime)

@@ -1,7 +1,9 @@
 """Admits a scan: checks it, reserves its credits and queues it, all in the caller's transaction."""
 
 import hashlib
+from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 
@@ -34,7 +36,15 @@ SITE_WINDOW = timedelta(days=7)
 MAX_PROFILES = 20
 
 
-def create_scan(db: Db, actor: Actor, request: CreateScan) -> ScanRecord:
+class Vetted(NamedTuple):
+    pack: RulePackRecord | None
+    profiles: list[Profile]
+    options: Options
+    subject: Subject
+    legal: list[LegalAssessment]
+
+
+def create_scan(db: Db, actor: Actor, request: CreateScan, monitor_id: str | None = None) -> ScanRecord:
     actor.require("scans:write", request.project_id, request.environment)
     project = db.lock_one(Project, actor.project_id)
     if project.deleting:
@@ -42,15 +52,7 @@ def create_scan(db: Db, actor: Actor, request: CreateScan) -> ScanRecord:
     organization = find_organization(db, actor.organization_id)
     require_subscription(organization)
     db.runtime.store.require_room()
-    pack = find_rule_pack(db, actor, request.rule_pack_id) if request.rule_pack_id else None
-    profiles = resolve_profiles(db.settings, [*request.profiles, *(pack.profiles if pack else ())])
-    options = _options(request, organization)
-    subject = subject_of(db, actor, request.asset)
-    if subject.environment == "production" and request.environment != "production":
-        # Test keys may read the reports of other environments.
-        raise invalid("This file was uploaded to production. Scan it there, or upload it again.", field="environment")
-    _require_fit(profiles, subject)
-    legal = _legal(request, profiles, subject.summary["type"])
+    pack, profiles, options, subject, legal = vet(db, actor, request)
     project.last_scan_number += 1
     asset = _asset(db, project.id, request.asset_key or subject.default_key)
     record = _first_record(request, project, asset, subject, profiles, pack, options)
@@ -75,7 +77,7 @@ def create_scan(db: Db, actor: Actor, request: CreateScan) -> ScanRecord:
             options.include_excerpts,
             options.explore,
         ),
-        target=subject.target,
+        target=subject.target and replace(subject.target, monitor_id=monitor_id),
         legal=legal,
         private_input=db.vault.seal(serial.encode(subject.private)) if subject.private else None,
     )
@@ -84,6 +86,19 @@ def create_scan(db: Db, actor: Actor, request: CreateScan) -> ScanRecord:
     db.enqueue(subject.job, scan.id, turn=organization.id)
     audit(db, actor, "scan.created", scan.id)
     return record
+
+
+def vet(db: Db, actor: Actor, request: CreateScan) -> Vetted:
+    """Refuses a request that could never run."""
+    pack = find_rule_pack(db, actor, request.rule_pack_id) if request.rule_pack_id else None
+    profiles = resolve_profiles(db.settings, [*request.profiles, *(pack.profiles if pack else ())])
+    options = _options(request, find_organization(db, actor.organization_id))
+    subject = subject_of(db, actor, request.asset)
+    if subject.environment == "production" and request.environment != "production":
+        # Test keys may read the reports of other environments.
+        raise invalid("This file was uploaded to production. Scan it there, or upload it again.", field="environment")
+    _require_fit(profiles, subject)
+    return Vetted(pack, profiles, options, subject, _legal(request, profiles, subject.summary["type"]))
 
 
 def _options(request: CreateScan, organization: Organization) -> Options:

@@ -37,6 +37,10 @@ def _carried(db: Db, earlier: Scan, scan: Scan, contents: Mapping[str, str]) -> 
     # A file's own digest also serves for the scans of 1.0.0b1, which kept no other.
     same_file = "url" not in now and before["sha256"] == now["sha256"]
     unchanged = {scope for scope, digest in contents.items() if same_file or then.get(scope) == digest}
+    # A renamed document has a scope in each scan that the other lacks. Fingerprints keep all others apart.
+    gone = {digest: scope for scope, digest in then.items() if scope not in contents}
+    for scope, digest in contents.items():
+        unchanged |= {scope, gone[digest]} if scope not in then and digest in gone else set()
     if not unchanged:
         return []
     reviews, (old, new) = reviews_of(db, earlier.id), (_doubts(db, each.id, unchanged) for each in (earlier, scan))

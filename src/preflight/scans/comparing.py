@@ -35,12 +35,16 @@ def key_apart_from_site(db: Db, actor: Actor, request: CreateScan) -> str | None
 
 def last_result_for(db: Db, actor: Actor, request: CreateScan) -> str | None:
     """The baseline that a scan would be given, if there is one. It locks the upload, so use its own transaction."""
-    subject = subject_of(db, actor, request.asset)
-    from_pack = find_rule_pack(db, actor, request.rule_pack_id).profiles if request.rule_pack_id else []
-    viewport = subject.summary.get("viewport", "desktop")
-    kind = Kind.of(request.asset.type == "site", subject.summary["type"], viewport, [*request.profiles, *from_pack])
-    earlier = comparable_scans(db, actor, request.asset_key or subject.default_key, kind)
+    key = request.asset_key or subject_of(db, actor, request.asset).default_key
+    earlier = comparable_scans(db, actor, key, kind_of(db, actor, request))
     return earlier[0].id if earlier else None
+
+
+def kind_of(db: Db, actor: Actor, request: CreateScan) -> Kind:
+    summary = subject_of(db, actor, request.asset).summary
+    from_pack = find_rule_pack(db, actor, request.rule_pack_id).profiles if request.rule_pack_id else []
+    viewport = summary.get("viewport", "desktop")
+    return Kind.of(request.asset.type == "site", summary["type"], viewport, [*request.profiles, *from_pack])
 
 
 def findings_with(db: Db, actor: Actor, scan_id: str, fingerprints: Collection[str]) -> list[Finding]:

@@ -16,6 +16,7 @@ from preflight.platform.errors import Outage
 from preflight.platform.failures import FetchFailure
 from preflight.platform.settings import Settings
 from preflight.platform.urls import origin_of
+from preflight.scans.shelves import reuse_for
 from preflight.scans.tables import PrivateInput, Scan
 from preflight.uploads.malware import require_clean
 from preflight.workbench import Workbench
@@ -31,9 +32,10 @@ def examiner_for(bench: Workbench, scan: Scan, private: PrivateInput) -> Iterato
         has_login = private.headers or private.cookies
         login = Login(origin_of(target.url), private.headers, private.cookies) if has_login else None
         access = Access(settings.scan_egress(), target.viewport, login, access.script, origin_of(target.url))
+    screen, reuse = partial(_screen, settings), reuse_for(bench, scan)
     with (
         bench.watch(scan.id) as stop,
-        closing(Examiner(bench.engines, access, cancel=stop, screen=partial(_screen, settings))) as examiner,
+        closing(Examiner(bench.engines, access, cancel=stop, screen=screen, reuse=reuse)) as examiner,
     ):
         yield examiner
 

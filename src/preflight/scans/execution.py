@@ -90,11 +90,12 @@ def _conclude(bench: Workbench, scan: Scan, examined: Examined) -> None:
     judgement = judge(examined, scan.plan, suppressor=suppressor, baseline=baseline, url=url)
     fetched = examined.fetched
     screenshot = base64.b64decode(fetched.screenshot_png_base64 or "") if fetched else None
+    charges = price(runtime.settings, examined.asset_type, examined.pages, screenshot=bool(screenshot))
     ending = Ending(
         completed_report(moved(record, "reporting"), examined, judgement, scan.legal),
         Extent.of(judgement.verdict.coverage),
         judgement.verdict.suppressions,
-        price(runtime.settings, examined.asset_type, examined.pages, screenshot=bool(screenshot)),
+        {} if examined.reused_from else charges,
         dict.fromkeys(examined.results, examined.content_digest),
         fetched.sha256 if fetched else None,
         screenshot,

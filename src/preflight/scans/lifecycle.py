@@ -13,7 +13,7 @@ from preflight.platform.failures import ScanFailure
 from preflight.platform.runtime import Db, Runtime
 from preflight.reports.assembly import OPEN_STATUSES, failed, moved
 from preflight.reports.model import Acknowledgement, OpenStatus, ScanRecord
-from preflight.scans.jobs import FINISH_SITE
+from preflight.scans.jobs import FINISH_SITE, RECORD_RUN
 from preflight.scans.reading import find_scan, require_result
 from preflight.scans.tables import PrivateInput, Scan
 from preflight.tenants.access import Actor
@@ -60,6 +60,8 @@ def end_scan(db: Db, scan: Scan, record: ScanRecord, charges: Charges | None = N
         if upload.expires_at <= clock.now():
             db.enqueue(PURGE_SOURCE, upload.id, turn=scan.organization_id)
     settle(db, scan.id, charges or {})
+    if scan.target and scan.target.monitor_id:
+        db.enqueue(RECORD_RUN, scan.id, scan.target.monitor_id, turn=scan.organization_id)
     event = {
         "scan_id": scan.id,
         "status": record.status,

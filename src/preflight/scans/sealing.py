@@ -122,6 +122,7 @@ def _manifest(scan: Scan, ending: Ending, blobs: dict[str, Blob]) -> Any:
         "rule_pack": record.rule_pack,
         "gate_policy": scan.plan.gate,
         "suppressions": ending.suppressions,
+        "reused": record.site.counters.unchanged if record.site else int(record.reused_from is not None),
         "engine_versions": record.engine_versions,
         "status": record.status,
         "result": record.result,

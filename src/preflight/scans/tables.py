@@ -34,6 +34,8 @@ class Target:
     had_login: bool = False
     has_journeys: bool = False
     document_origins: list[str] = field(default_factory=list)
+    # Of the monitor whose run this is.
+    monitor_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +151,18 @@ class ReviewRow(ScanPart):
     id: Mapped[PrimaryId]
     review: Mapped[Review] = mapped_column(Record(Review))
     addendum: Mapped[bytes]
+
+
+class KeptExamination(Table):
+    """See `pipeline.reuse`. It goes when the asset that it was made for does."""
+
+    __tablename__ = "kept_examinations"
+
+    project_id: Mapped[PrimaryId]
+    key: Mapped[PrimaryId]
+    asset_id: Mapped[str] = mapped_column(ForeignKey("assets.id", ondelete="CASCADE"), index=True)
+    data: Mapped[bytes]
+    created_at: Mapped[CreatedAt] = mapped_column(index=True)
 
 
 class SigningKey(Table):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import structlog
 
+from preflight.monitors import digests, managing, recording, running
 from preflight.platform.errors import Outage
 from preflight.platform.jobs import Handler
 from preflight.retention import erasure, sweeps
@@ -17,7 +18,20 @@ from preflight.workbench import Workbench
 log = structlog.get_logger()
 HANDLERS: dict[str, Handler] = {
     handler.job.name: handler
-    for feature in (validation, execution, discovery, lanes, finishing, delivery, erasure, sweeps)
+    for feature in (
+        validation,
+        execution,
+        discovery,
+        lanes,
+        finishing,
+        delivery,
+        erasure,
+        sweeps,
+        managing,
+        running,
+        recording,
+        digests,
+    )
     for handler in feature.HANDLERS
 }
 MAX_WORKER_DEATHS = 10

@@ -13,12 +13,13 @@ from dbos import DBOS, DBOSPortableJSONSerializer, error
 from sqlalchemy import select
 
 from preflight.engines.runner import Engines
+from preflight.monitors import running
 from preflight.platform import clock
 from preflight.platform.errors import Outage
 from preflight.platform.ids import new_id
 from preflight.platform.jobs import APPLICATION, QUEUE_FORMAT, WAKE_CHANNEL, Handler, Queue
 from preflight.platform.runtime import Runtime
-from preflight.retention.sweeps import SCHEDULE
+from preflight.retention import sweeps
 from preflight.scans.tables import Scan
 from preflight.service.handlers import HANDLERS, run_job
 from preflight.service.liveness import Liveness
@@ -34,6 +35,7 @@ TAKEN: dict[str, tuple[Queue, ...]] = {
 WEBHOOKS_AT_ONCE, WEBHOOKS_PER_ENDPOINT = 32, 2
 CHORES_AT_ONCE, CHORES_PER_TENANT = 6, 3
 POLL_SECONDS = 0.5
+SCHEDULE = sweeps.SCHEDULE | running.SCHEDULE
 
 
 class Worker:

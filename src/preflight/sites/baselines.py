@@ -20,13 +20,15 @@ def baseline_at(db: Db, baseline_id: str, extent: Extent, scope: str) -> Baselin
     return Baseline(baseline_id, extent, marks_of(db, baseline_id, earlier.positions) if earlier else [])
 
 
-def site_changes(db: Db, baseline_id: str, extent: Extent, of_pages: Counter[str]) -> BaselineChanges:
+def site_changes(
+    db: Db, baseline_id: str, extent: Extent, of_pages: Counter[str], renamed: set[str]
+) -> BaselineChanges:
     """Adds, to what the scanned pages counted, the baseline's findings on all other pages."""
     place = (FindingRow.rule_id, FindingRow.scope)
     total = removed = 0
     for rule_id, scope, count in db.execute(select(*place, func.count()).where(among(baseline_id)).group_by(*place)):
         total += count
-        removed += count if extent.fate_of(rule_id, scope) == "removed" else 0
+        removed += count if scope not in renamed and extent.fate_of(rule_id, scope) == "removed" else 0
     counts = {
         name: of_pages[name] for name in ("new", "recurring", "resolved", "not_compared", "grown", "on_new_pages")
     }

@@ -62,7 +62,7 @@ def finish_site(bench: Workbench, scan_id: str) -> None:
     extent, changes = site_extent(verdict.coverage, pages, progress), None
     if baseline_id and compared:
         with runtime.read() as db:
-            changes = site_changes(db, baseline_id, extent, total.baseline_states)
+            changes = site_changes(db, baseline_id, extent, total.baseline_states, total.renamed)
     record = _ended(scan, judged(record, verdict, changes))
     report = replace(
         report_of_verdict(record, verdict, scan.legal),
@@ -102,6 +102,8 @@ def _limitations(
     yield from (limitation_of(warning, tuple(omitted.get(warning, ()))) for warning in progress.warnings)
     if count := progress.counters.failed:
         yield Limitation("pages_failed", f"Pages that could not be scanned: {count}. Each gives its cause.", True)
+    if count := progress.counters.unchanged:
+        yield Limitation("reused", f"Pages and documents that had not changed, and whose check was reused: {count}.")
     if scan.stopping:
         yield Limitation("cancelled", f"The scan was cancelled. Pages left out: {progress.counters.cancelled}.", True)
     if scan.target and scan.target.has_journeys and not any(way.startswith("journey") for way in ways):

@@ -30,6 +30,7 @@ from preflight.sites.baselines import baseline_at
 from preflight.sites.crawl import WORK_LANE, Crawl
 from preflight.sites.omissions import DISALLOWED
 from preflight.sites.recording import record_failure, record_scan
+from preflight.sites.renames import past_of
 from preflight.sites.robots import OtherOrigins, fetch_robots, is_stale
 from preflight.sites.tables import Site, SitePage
 from preflight.sites.territory import Candidates, Territory
@@ -126,10 +127,19 @@ class _Lane:
         scope, baseline_id = scope_of(url, external=page.external), self._scan.record.options.compare_to_baseline
         baseline = None
         if baseline_id and self._baseline_extent:
+            if not examined.fetched and self._scan.target and self._scan.target.monitor_id:
+                past = past_of(self._bench.runtime, self._examiner.fetcher, baseline_id, scope, examined.sha256)
+                page.renamed_from, page.known_as = past.renamed_from, past.known_as
             with self._bench.runtime.read() as db:
-                baseline = baseline_at(db, baseline_id, self._baseline_extent, scope)
+                baseline = baseline_at(db, baseline_id, self._baseline_extent, page.renamed_from or scope)
         judgement = judge(
-            examined, self._scan.plan, suppressor=self._suppressor, baseline=baseline, url=url, scope=scope
+            examined,
+            self._scan.plan,
+            suppressor=self._suppressor,
+            baseline=baseline,
+            url=url,
+            scope=scope,
+            known_as=page.known_as,
         )
         for finding in judgement.findings:
             finding.page = PageRef(page.id, page.url)
@@ -156,6 +166,7 @@ class _Lane:
             if isinstance(outcome, ScanFailure):
                 record_failure(crawl, page, outcome, self._territory)
             elif judgement and record_scan(crawl, page, outcome, judgement, self._territory):
+                page.renamed_from, page.known_as = claimed.renamed_from, claimed.known_as
                 crawl.admit(links, page)
                 self._admitted.update(url for url, each in links.urls.items() if each.is_page and not calendar_of(url))
                 crawl.staff()

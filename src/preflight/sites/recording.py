@@ -68,14 +68,16 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
     if reason:
         crawl.move(page, "skipped", Failure(*reason, "fetching"))
         return False
-    if not crawl.charge(page, sum(price(crawl.db.settings, examined.asset_type, examined.pages).values())):
+    credits = sum(price(crawl.db.settings, examined.asset_type, examined.pages).values())
+    if not crawl.charge(page, 0 if examined.reused_from else credits):
         crawl.move(page, "skipped", Failure("quota_exceeded", "The month's credits did not cover it.", "scanning"))
         return False
     crawl.move(page, "completed")
     crawl.retype(page, examined.asset_type)
     verdict, shallow = judgement.verdict, crawl.scan.plan.depth == "standard"
     page.sha256, page.scope_key, page.layouts = examined.sha256, key_of(checked.scope), examined.layouts or None
-    page.content_digest = examined.content_digest
+    page.content_digest, page.reused_from = examined.content_digest, examined.reused_from
+    crawl.count("unchanged", examined.reused_from is not None)
     page.checked, page.result, page.risk_score, page.summary = (
         checked,
         verdict.result,

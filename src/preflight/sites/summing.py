@@ -35,6 +35,8 @@ class SiteSum:
         self.contents: dict[str, str] = {}
         # The documents that were not scanned, by the warning that says why.
         self.omitted: defaultdict[str, list[str]] = defaultdict(list)
+        # The baseline's scopes of the documents that have another now.
+        self.renamed: set[str] = set()
         self._bench = bench
         self._scan = scan
         self._suppressor = suppressor
@@ -62,7 +64,9 @@ class SiteSum:
             self.baseline_states[finding.baseline_state] += 1
             self.baseline_states["grown"] += finding.grown_from is not None
         self.baseline_states["resolved"] += page.resolved
-        if self._baseline and self._baseline.lacked(checked.scope):
+        if page.renamed_from and page.renamed_from not in self.renamed:
+            self.renamed.add(page.renamed_from)
+        elif self._baseline and self._baseline.lacked(checked.scope):
             self.baseline_states["on_new_pages"] += sum(
                 each.baseline_state == "recurring" for each in findings.values()
             )

@@ -47,6 +47,7 @@ class SitePage(Table):
         UniqueConstraint("scan_id", "url_key"),
         UniqueConstraint("scan_id", "scope_key"),
         Index(None, "scan_id", "status", "number"),
+        Index(None, "scan_id", "sha256"),
     )
 
     id: Mapped[PrimaryId]
@@ -78,6 +79,10 @@ class SitePage(Table):
     summary: Mapped[Summary | None] = mapped_column(Record(Summary))
     unchecked_rules: Mapped[list[str]] = mapped_column(Record(list[str]), default=list)
     gaps: Mapped[list[str]] = mapped_column(Record(list[str]), default=list, server_default="[]")
+    reused_from: Mapped[datetime | None]
+    # These two are as in `renames.Past`.
+    renamed_from: Mapped[str | None]
+    known_as: Mapped[str | None]
     # The baseline's findings on this page that are gone.
     resolved: Mapped[int] = mapped_column(default=0)
     checked: Mapped[Checked | None] = mapped_column(Record(Checked), deferred=True)

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from preflight.assessment.plan import Plan
 from preflight.assessment.suppressions import Suppressor
 from preflight.cli.scanning.acting import Acting, site_of
+from preflight.cli.scanning.cache import open_cache
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.records import new_record, refused
 from preflight.cli.scanning.targets import Target, require_fit_by_name
@@ -66,6 +67,7 @@ class LocalScanner:
         self._plan = local_plan(options, settings)
         self._egress = local_egress(settings, (target.url for target in targets if target.url))
         self._stop = stop
+        self._reuse = open_cache(options.flags.cache)
         self._pictures = options.format == "html" and len(targets) <= MOST_TARGETS_WITH_PICTURES
         kinds = filter(None, (kind_named(target.path) for target in targets))
         self._engines = Engines(
@@ -133,7 +135,9 @@ class LocalScanner:
             elif self._idle:
                 self._idle.popitem()[0].close()
         if examiner is None:
-            examiner = Examiner(self._engines, self._access(origin), cancel=self._stop, page_pictures=self._pictures)
+            examiner = Examiner(
+                self._engines, self._access(origin), cancel=self._stop, page_pictures=self._pictures, reuse=self._reuse
+            )
             self._open.enter_context(closing(examiner))
         try:
             yield examiner

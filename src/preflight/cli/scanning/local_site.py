@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from preflight.cli.scanning.acting import Acting
+from preflight.cli.scanning.cache import open_cache
 from preflight.cli.scanning.local import local_egress, local_plan
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.records import new_record, refused
@@ -42,6 +43,7 @@ class LocalSiteScanner:
         self._options = options
         self._plan = local_plan(options, settings)
         self._stop = stop
+        reuse = open_cache(options.flags.cache)
         self._open = ExitStack()
         configure_logs("error")
         typed = [*(target.url for target in targets if target.url), *(options.flags.document_origin or ())]
@@ -59,6 +61,7 @@ class LocalSiteScanner:
         self._open.callback(self._runtime.close)
         self._pack_id = self._store_policy()
         worker = Worker(self._runtime)
+        worker.bench.reuse = reuse
         worker.start()
         self._open.callback(worker.stop)
 

@@ -43,6 +43,7 @@ class Flags:
     server: str | None
     environment: str | None
     rule_pack: str | None
+    cache: Path | None
     jobs: int | None
     format: OutputFormat | None
     output: Path | None
@@ -115,6 +116,10 @@ def _check(flags: Flags, policy: Policy, chosen: OutputFormat) -> None:
         raise UsageError("--document-origin needs --site and --include-documents.")
     if not flags.server and (flags.environment or flags.rule_pack):
         raise UsageError("--environment and --rule-pack need --server.")
+    if flags.cache and flags.server:
+        raise UsageError("--cache is for local scans. On a server, a monitor reuses what has not changed.")
+    if flags.cache and flags.no_excerpts:
+        raise UsageError("The cache would hold excerpts. Leave out either --cache or --no-excerpts.")
     if flags.server and flags.allow_network:
         raise UsageError("A server gives uploaded pages no network. Leave out --server, or scan the page by its URL.")
     if flags.server and (policy.rules or policy.suppressions):

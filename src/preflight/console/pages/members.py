@@ -5,6 +5,7 @@ from fastapi import Response
 from preflight.console.routing import action, page
 from preflight.console.visit import Visit
 from preflight.console.wording import ROLES
+from preflight.platform import mail
 from preflight.platform.errors import not_found
 from preflight.tenants.keys import revoke_key
 from preflight.tenants.people import invitations
@@ -26,6 +27,14 @@ def invite_member(visit: Visit) -> Response:
     with visit.runtime.write() as db:
         path = invitations.invite(db, visit.member, email, role)
     message = f"Send this link to {email}. It works once, for 7 days, and is not shown again."
+    if visit.runtime.settings.smtp_url:
+        text = f"{visit.member.name} invites you to Preflight, which finds and fixes accessibility faults.\n\n"
+        text += f"This link works once, for 7 days:\n{visit.base_url}{path}\n"
+        try:
+            mail.send(visit.runtime.settings, email, "Your invitation to Preflight", text)
+            message = f"The invitation is sent to {email}. Its link works once, for 7 days, and is not shown again."
+        except mail.NotSent as error:
+            message = f"The invitation could not be mailed, because {error}. {message}"
     return visit.go(visit.url("members"), message, visit.base_url + path)
 
 

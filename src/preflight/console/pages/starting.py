@@ -6,18 +6,22 @@ from fastapi import Response
 
 from preflight.api.call import json_response
 from preflight.assessment.plan import GatePolicy
+from preflight.console import monitor_form
 from preflight.console.file_scans import TOO_LARGE, FileScan, scan_files
 from preflight.console.routing import PROJECT, action, page
 from preflight.console.scan_form import earlier_scan, request_from, start, web_asset
 from preflight.console.visit import Visit
 from preflight.engines.intake.contract import MAX_BYTES
+from preflight.monitors.inputs import CreateMonitor
+from preflight.monitors.managing import create_monitor
+from preflight.monitors.running import start_run
 from preflight.platform.errors import invalid
 from preflight.platform.paging import PageRequest
 from preflight.platform.runtime import Db
 from preflight.policy.registry import catalog_of
 from preflight.policy.rule_packs import get_rule_pack, list_rule_packs
 from preflight.reports.text import counted
-from preflight.scans.inputs import MAX_SITE_PAGES
+from preflight.scans.inputs import MAX_SITE_PAGES, CreateScan
 from preflight.scans.sources import retained_source
 from preflight.scans.tables import Scan
 from preflight.standards.indications import EAA_SERVICES
@@ -46,7 +50,20 @@ def start_scan(visit: Visit) -> Response:
         any(map(asset.get, ("cookies", "headers", "login"))) or visit.form.ticked("no_login")
     ):
         raise invalid("The last scan was signed in. Give its login again, or choose to do without.", field="cookies")
-    return visit.go(visit.url("scan_summary", scan_id=start(visit, request_from(visit, asset)).id))
+    request = request_from(visit, asset)
+    if visit.query.get("monitor") and kind != "html":
+        return _start_monitor(visit, request)
+    return visit.go(visit.url("scan_summary", scan_id=start(visit, request).id))
+
+
+def _start_monitor(visit: Visit, scan: CreateScan) -> Response:
+    request = CreateMonitor.model_validate(dict(scan) | monitor_form.monitor_members(visit.form))
+    with visit.runtime.write() as db:
+        monitor = create_monitor(db, visit.actor, request)
+        start_run(db, visit.actor, monitor.id)
+    return visit.go(
+        visit.url("monitor_progress", monitor_id=monitor.id), "The monitor is made, and its first run has started."
+    )
 
 
 def _needs_login(visit: Visit) -> bool:
@@ -81,6 +98,7 @@ def _show_form(visit: Visit, files: list[FileScan]) -> Response:
     used = [each.partition("@")[0] for each in earlier.record.resolved_profiles] if earlier else ["wcag-2.2-aa"]
     return visit.show(
         "new_scan.html",
+        forms_of=monitor_form,
         kinds=SOURCES,
         kind=kind,
         earlier=earlier,

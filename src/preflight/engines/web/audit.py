@@ -144,6 +144,7 @@ class Audit:
             picture,
             shown_url=shown_url if shown_url != load.url else None,
             refresh_url=load.refresh_target or load.refused_target,
+            resources=load.recorder.resources(load.sha256) if load.recorder else None,
             only_redirects=bool(load.refresh_target or load.refused_target) and arrival.sparse,
             canonical_url=references["canonical"],
             content_digest=references["content_digest"],

@@ -41,6 +41,13 @@ class WebEngine:
         finally:
             session.close()
 
+    @property
+    def browser_version(self) -> str:
+        if browser := self._current:
+            return browser.version
+        with self.borrow_browser() as browser:
+            return browser.version
+
     def close(self) -> None:
         with self._lock:
             self._current = None

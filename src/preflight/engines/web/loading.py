@@ -14,6 +14,7 @@ from preflight.engines.web import responses, scripts
 from preflight.engines.web.arrival import look_at
 from preflight.engines.web.devtools import Json, Overdue, ProtocolError
 from preflight.engines.web.options import Limits, Login, Wait
+from preflight.engines.web.resources import Recorder
 from preflight.engines.web.tab import Tab
 from preflight.engines.web.traffic import Request, Traffic
 from preflight.platform.failures import BrokenTransfer, FetchFailure, ScanFailure, rejected
@@ -55,6 +56,7 @@ class PageLoad:
         self.refused_navigations = 0
         # Sees each request first, and says whether it has dealt with it.
         self.intercept: Callable[[Json], bool] = lambda _: False
+        self.recorder: Recorder | None = None
         self._login = login if login and login.headers else None
         self._limits = limits
         self._failure: ScanFailure | None = None

@@ -17,6 +17,7 @@ from preflight.engines.web.journeys import App, BrowserState, Journey
 from preflight.engines.web.loading import PageLoad, timed_out
 from preflight.engines.web.local_site import LocalSite
 from preflight.engines.web.options import Limits, Login, Wait
+from preflight.engines.web.resources import Recorder
 from preflight.engines.web.responses import origin_of
 from preflight.engines.web.states.driving import Driver, Trip
 from preflight.engines.web.states.explorer import Exploration
@@ -72,6 +73,10 @@ class Session:
             raise FetchFailure("fetch_failed", "The file is missing, or is a link that leads out of its folder.")
         return url
 
+    @property
+    def site(self) -> LocalSite | None:
+        return self._site
+
     def is_route(self, url: str) -> bool:
         """Whether it is a view of the application that is served, and no file of its own."""
         return self._site is not None and self._site.is_route(url)
@@ -89,10 +94,14 @@ class Session:
         wait: Wait | None = None,
         screenshot: bool = False,
         secrets: Collection[str] = (),
+        note_resources: bool = False,
         cancel: threading.Event | None = None,
     ) -> EngineResult:
         """A page that shows one of the `secrets` gets no screenshot."""
         with self._page(url, cancel) as load:
+            if note_resources:
+                load.tab.allow(self._limits.load_seconds)
+                load.recorder = Recorder(load.tab)
             load.load(url, wait)
             load.tab.allow(self._limits.rules_seconds)
             self._keep_state(load.tab)

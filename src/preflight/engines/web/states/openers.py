@@ -51,6 +51,8 @@ def try_all(
 
 def _try(explorer: Explorer, control: Json, ref: int, steps: str, depth: int) -> None:
     top = explorer.top
+    # Another control may have opened or closed it since it was listed.
+    control = control | {"expanded": top.run("controls.expanded", ref)}
     key, change = _by_keyboard(explorer, control, ref)
     if key is None:
         change = _by_mouse(explorer, ref)
@@ -64,7 +66,9 @@ def _try(explorer: Explorer, control: Json, ref: int, steps: str, depth: int) ->
             return _NOTHING
         return _press(explorer, target, key) if key else _by_mouse(explorer, target)
 
-    if not change["shown"]:
+    # Folding something away may show a word too, such as "Show".
+    has_folded = control["expanded"] and change["hidden"] and top.run("controls.expanded", ref) is False
+    if has_folded or not change["shown"]:
         # It has folded something away, unless it has closed the menu that it is in.
         if change["hidden"] and top.run("changes.anyShown", [ref]):
             activate()

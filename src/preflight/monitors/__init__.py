@@ -1,0 +1,1 @@
+"""Sites and pages that are scanned on a schedule, and followed over time."""

@@ -18,7 +18,19 @@ SUITES = {
         "accuracy.web_act",
         "accuracy.web_real",
     ],
-    "bench": ["pdf", "pdf_tagging", "fix", "docx", "office", "web", "exploring", "reports", "service", "site_scale", "site_real"],
+    "bench": [
+        "pdf",
+        "pdf_tagging",
+        "fix",
+        "docx",
+        "office",
+        "web",
+        "exploring",
+        "reports",
+        "service",
+        "site_scale",
+        "site_real",
+    ],
     "faults": ["faults.fleet", "faults.disk", "faults.limits", "faults.guards", "faults.scaling", "faults.fuzz"],
 }
 

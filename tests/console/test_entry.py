@@ -1,4 +1,3 @@
-from tests.harness.mail import mail_server
 import httpx
 import pytest
 from sqlalchemy import select
@@ -6,6 +5,7 @@ from sqlalchemy import select
 from preflight.tenants.people.throttle import PAIR_LIMIT
 from preflight.tenants.tables import User
 from tests.console.people import COOKIE, PASSWORD, Person, secret_in, text_of
+from tests.harness.mail import mail_server
 
 
 def is_signed_in(person):

@@ -18,6 +18,11 @@ DOCUMENTATION = {
     "postgresql-doc-15": ("usr/share/doc/postgresql-doc-15/html", "*.html"),
     "apache2-doc": ("usr/share/doc/apache2-doc/manual", "en/**/*.html"),
 }
+# No rule was written or corrected on these.
+HELD_OUT = {
+    "sqlite3-doc": ("usr/share/doc/sqlite3", "*.html"),
+    "debian-reference-en": ("usr/share/debian-reference", "*.en.html"),
+}
 _GOVUK_PAGE = """<!DOCTYPE html>
 <html lang="en" class="govuk-template"><head><meta charset="utf-8"><title>{name} - components</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -38,7 +43,7 @@ def install_peers() -> None:
 
 def documentation(package: str, count: int) -> tuple[Path, list[str]]:
     """The site's folder, and pages taken at even steps through its sorted list."""
-    folder, pattern = DOCUMENTATION[package]
+    folder, pattern = (DOCUMENTATION | HELD_OUT)[package]
     root = next((base / folder for base in (Path("/"), CACHE / "sites") if (base / folder).is_dir()), None)
     if root is None:
         CACHE.mkdir(parents=True, exist_ok=True)

@@ -15,11 +15,12 @@ GOAL = 50
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="run on each case only the rules that cite it")
+    parser.add_argument("--headed", action="store_true", help="add a heading to each page")
     parser.add_argument("rules", nargs="*")
     arguments = parser.parse_args()
     chosen = [case for case in read_cases(CORPORA) if case.rule in arguments.rules or not arguments.rules]
     engine = WebEngine(os.environ.get("PREFLIGHT_BROWSER"))
-    cases = list(scan_cases(engine, CORPORA, chosen, every_rule=not arguments.quick))
+    cases = list(scan_cases(engine, CORPORA, chosen, every_rule=not arguments.quick, headed=arguments.headed))
     engine.close()
 
     failing = [case for case in cases if case.expected == "failed"]

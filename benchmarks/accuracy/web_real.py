@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from benchmarks.accuracy.web_pictures import picture_failures
-from benchmarks.web_sites import CACHE, DOCUMENTATION, documentation, govuk_components
+from benchmarks.web_sites import CACHE, DOCUMENTATION, HELD_OUT, documentation, govuk_components
 from preflight.assessment.plan import Plan
 from preflight.engines.contract import Observation
 from preflight.engines.web.catalog import BY_ID
@@ -48,8 +48,8 @@ def explain(failure: dict) -> str | None:
 
 @contextlib.contextmanager
 def pages_of(name: str) -> Iterator[list[str]]:
-    if name in DOCUMENTATION:
-        root, paths = documentation(name, 40 if name == "python3.11-doc" else 15)
+    if name in DOCUMENTATION | HELD_OUT:
+        root, paths = documentation(name, {"python3.11-doc": 40, "debian-reference-en": 5}.get(name, 15))
         made = {}
     else:
         root, made = govuk_components(2)

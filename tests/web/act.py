@@ -40,8 +40,11 @@ def read_cases(corpora):
         return [Case(**row) for row in csv.DictReader(table, delimiter="\t")]
 
 
-def scan_cases(engine, corpora, cases, *, every_rule=True):
-    """Without `every_rule`, only the rules that cite a case's ACT rule run on it, which is quicker."""
+def scan_cases(engine, corpora, cases, *, every_rule=True, headed=False):
+    """Without `every_rule`, only the rules that cite a case's ACT rule run on it, which is quicker.
+
+    With `headed`, each page gets a heading, as nearly every real page has.
+    """
     normalizer, whole = Normalizer(PLAN, "url"), PLAN.request("url")
     with (
         serving(corpora / "act/www") as site,
@@ -49,6 +52,9 @@ def scan_cases(engine, corpora, cases, *, every_rule=True):
     ):
         for case in cases:
             citing = frozenset(rule for rule in whole.rule_ids if case.rule in BY_ID[rule].rule.references.act)
+            if headed and case.file.endswith(".html"):
+                markup = (corpora / "act/www" / case.file).read_text()
+                site.routes[f"/{case.file}"] = markup.replace("<body>", "<body><h1>From our archive</h1>", 1)
             try:
                 result = session.scan_url(
                     f"{site.url}/{case.file}", whole if every_rule else replace(whole, rule_ids=citing)

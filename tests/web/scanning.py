@@ -39,11 +39,12 @@ def limitations(result):
     return {each.code: each.incomplete for each in result.limitations}
 
 
-def sound(seconds, loudness=0.5):
+def sound(seconds, loudness=0.5, *, pauses=False):
     with io.BytesIO() as file:
         with wave.open(file, "wb") as recording:
             recording.setparams((1, 2, 8000, 0, "NONE", ""))
-            samples = (int(32767 * loudness * math.sin(step / 3)) for step in range(8000 * seconds))
+            levels = (0 if pauses and step % 2400 > 1400 else loudness for step in range(8000 * seconds))
+            samples = (int(32767 * level * math.sin(step / 3)) for step, level in enumerate(levels))
             recording.writeframes(struct.pack(f"<{8000 * seconds}h", *samples))
         return file.getvalue()
 

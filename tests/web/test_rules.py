@@ -1,8 +1,10 @@
 import pytest
 
 from preflight.engines.web.catalog import BY_ID
+from preflight.engines.web.catalog.site import RULE_IDS as SITE_RULES
 from preflight.engines.web.catalog.states import RULE_IDS as STATE_RULES
 from preflight.platform.egress.policy import EgressPolicy
+from tests.web.barrier_cases import BARRIERS
 from tests.web.cases import CASES, SOWING
 from tests.web.plain_axe import compare_with_axe, opened
 from tests.web.scanning import NO_ALT, PICTURE, PROSE, Scanner, found, page, request, sound
@@ -23,9 +25,11 @@ def test_rule(scanner, rule, situation):
 
 def test_every_rule_of_our_own_has_a_case_with_a_finding_and_one_without():
     covered = {
-        f"web.{rule}" for rule, cases in CASES.items() if len({not outcome for _, outcome in cases.values()}) == 2
+        f"web.{rule}"
+        for rule, cases in (*CASES.items(), *BARRIERS.items())
+        if len({not outcome for _, outcome in cases.values()}) == 2
     }
-    covered |= {f"web.{rule}" for rule in STATE_CASES}
+    covered |= {f"web.{rule}" for rule in STATE_CASES} | set(SITE_RULES)
     assert {rule for rule, entry in BY_ID.items() if not entry.axe} <= covered
 
 
@@ -35,7 +39,10 @@ def test_the_mended_example_has_no_finding(engine, examples, viewport):
         result = session.scan_file(examples, "mended.html", request())
     assert (result.observations, result.limitations) == ([], [])
     assert result.checks.keys() == BY_ID.keys()
-    assert {check.status for rule, check in result.checks.items() if rule not in STATE_RULES} == {"ran", "inapplicable"}
+    assert {check.status for rule, check in result.checks.items() if rule not in STATE_RULES + SITE_RULES} == {
+        "ran",
+        "inapplicable",
+    }
 
 
 def test_the_faulty_example_fails_with_places(scanner, examples):
@@ -51,7 +58,7 @@ def test_the_faulty_example_fails_with_places(scanner, examples):
 def test_depth_standard_says_that_the_probes_did_not_run(scanner, examples):
     result = scanner.session.scan_file(examples, "faulty.html", request(depth="standard"))
     probes = {rule for rule, entry in BY_ID.items() if entry.rule.depth == "full"}
-    assert {rule for rule, check in result.checks.items() if check.status == "skipped"} == probes
+    assert {rule for rule, check in result.checks.items() if check.status == "skipped"} == probes | set(SITE_RULES)
     assert probes.isdisjoint(seen.rule_id for seen in result.observations)
 
 

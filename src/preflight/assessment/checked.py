@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from preflight.engines.contract import Check, Limitation
+from preflight.engines.contract import Check, Limitation, PageOutline
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +13,8 @@ class Checked:
     # Its path in a site or bundle.
     scope: str = ""
     ways: list[str] = field(default_factory=list)
+    # Kept for the pages of a site, which are compared when the last is in.
+    outline: PageOutline | None = None
 
     @property
     def partly_seen(self) -> bool:

@@ -160,6 +160,29 @@ class Resource:
 
 
 @dataclass(frozen=True, slots=True)
+class MenuItem:
+    # Digests of where it leads and of each word of its name.
+    place: str
+    words: list[str]
+    selector: str
+    # None where the page does not mark the start of its content.
+    before_content: bool | None
+    is_help: bool
+
+
+@dataclass(frozen=True, slots=True)
+class PageOutline:
+    """What the pages of a site are compared by. It holds digests in place of the page's words."""
+
+    title: str | None
+    heading: str | None
+    menus: list[list[MenuItem]]
+    # It has a search, or links to a site map, an index or a table of contents.
+    has_overview: bool
+    linked_pages: int
+
+
+@dataclass(frozen=True, slots=True)
 class FetchedPage:
     """What loading a web page showed, besides its faults."""
 
@@ -183,6 +206,7 @@ class FetchedPage:
     unconfirmed_size: int | None = None
     # The page and all that it loaded, if that was asked for and can be checked again.
     resources: list[Resource] | None = None
+    outline: PageOutline | None = None
 
 
 @dataclass(slots=True)

@@ -1,6 +1,7 @@
 """Writes down how a page's examination went. The caller holds the crawl's lock and the page's claim."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -79,7 +80,7 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
     page.content_digest, page.reused_from = examined.content_digest, examined.reused_from
     crawl.count("unchanged", examined.reused_from is not None)
     page.checked, page.result, page.risk_score, page.summary = (
-        checked,
+        replace(checked, outline=fetched.outline if fetched else None),
         verdict.result,
         verdict.risk_score,
         verdict.summary,

@@ -13,6 +13,7 @@ from preflight.assessment.tally import Tally
 from preflight.pipeline.judging import verdict_of
 from preflight.scans.findings import among
 from preflight.scans.tables import FindingRow, Scan
+from preflight.sites.across import AcrossPages
 from preflight.sites.groups import Grouper
 from preflight.sites.omissions import WARNING_OF
 from preflight.sites.tables import SitePage
@@ -40,6 +41,7 @@ class SiteSum:
         self._bench = bench
         self._scan = scan
         self._suppressor = suppressor
+        self._across = AcrossPages(bench, scan, suppressor, baseline)
 
     def add_all_pages(self) -> None:
         query = select(SitePage.number, SitePage).where(SitePage.scan_id == self._scan.id)
@@ -57,13 +59,14 @@ class SiteSum:
         query = select(FindingRow.position, FindingRow.finding).where(among(self._scan.id, page.positions))
         with self._bench.runtime.read() as db:
             findings = dict(db.execute(query.order_by(FindingRow.position)).all())
+        checked, resolved = self._across.judge(page, findings, checked)
         self._suppress_anew(page, findings, checked)
         self.tally.add(findings.values(), checked)
         for position, finding in findings.items():
             self.groups.add(page.number, position, finding)
             self.baseline_states[finding.baseline_state] += 1
             self.baseline_states["grown"] += finding.grown_from is not None
-        self.baseline_states["resolved"] += page.resolved
+        self.baseline_states["resolved"] += page.resolved + resolved
         if page.renamed_from and page.renamed_from not in self.renamed:
             self.renamed.add(page.renamed_from)
         elif self._baseline and self._baseline.lacked(checked.scope):

@@ -11,8 +11,10 @@ from preflight.engines.contract import Check, EngineRequest, EngineResult, Fetch
 from preflight.engines.web import gaps, scripts
 from preflight.engines.web.arrival import Arrival, look_at
 from preflight.engines.web.catalog import BY_ID
+from preflight.engines.web.catalog.site import RULE_IDS as SITE_RULES
 from preflight.engines.web.catalog.states import RULE_IDS as STATE_RULES
 from preflight.engines.web.checks import axe, content, contrast
+from preflight.engines.web.checks.outline import outline_of
 from preflight.engines.web.devtools import Json, Overdue, ProtocolError
 from preflight.engines.web.findings import Findings
 from preflight.engines.web.frames import Frame
@@ -31,19 +33,25 @@ _LATE_SECONDS = 3
 PROBES = (
     focus.compare_order,
     pointer.find_click_targets,
+    pointer.compare_mouse_and_keys,
     resizing.resize,
     pointer.hover,
     focus.look_at_focus,
+    focus.measure_outlines,
+    pointer.find_hover_targets,
     focus.look_under_bars,
     keyboard.follow_skip_links,
     behaviour.tilt,
+    behaviour.paste,
     behaviour.press_characters,
     keyboard.find_traps,
     behaviour.let_time_pass,
 )
 _SCRIPTED = (axe.run_axe, *content.STEPS, contrast.check_contrast, *PROBES)
 # The rules that need nothing but their script in the page.
-_IN_PAGE = tuple(sorted(BY_ID.keys() - {rule for step in _SCRIPTED for rule in step.rules} - set(STATE_RULES)))
+_IN_PAGE = tuple(
+    sorted(BY_ID.keys() - {rule for step in _SCRIPTED for rule in step.rules} - {*STATE_RULES, *SITE_RULES})
+)
 
 
 def run_page_rules(subject: Subject) -> None:
@@ -109,6 +117,8 @@ class Audit:
             findings.record(
                 rule, Check("skipped", "This rule is about what opens, and runs only when a scan explores.")
             )
+        for rule in SITE_RULES:
+            findings.record(rule, Check("skipped", "This rule compares pages, and runs only in a site scan."))
         lines = SourceLines(self._source.read_bytes(), top.facts["charset"]) if self._source else None
         return EngineResult(
             observations=findings.observations(lines, unstyled=missed.lacks_styles),
@@ -151,6 +161,7 @@ class Audit:
             is_sign_in_form=arrival.sign_in_form,
             sign_out_links=references["sign_out_links"],
             unconfirmed_size=load.unconfirmed_size,
+            outline=outline_of(subject) if self._findings.wants(*SITE_RULES) else None,
         )
 
     def _note_parse_error(self, subject: Subject) -> None:

@@ -21,6 +21,13 @@ _SUPERSEDED_BY = {
     "web.label-title-only": "web.field-label",
     "web.viewport-zoom-large": "web.viewport-zoom",
     "web.aria-allowed-role": "web.aria-role",
+    "web.enlarged-text-clipping": "web.zoom-clipping",
+    "web.placeholder-label": "web.field-label",
+    "web.id-repeated": "web.duplicate-id",
+    "web.link-fragment-missing": "web.skip-link-target",
+    "web.image-spacer": "web.image-alt-placeholder",
+    "web.name-vague": "web.image-alt-placeholder",
+    "web.quotation-language": "web.passage-language",
 }
 
 

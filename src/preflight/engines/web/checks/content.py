@@ -17,6 +17,7 @@ _CERTAIN_PAGE_LETTERS = 200
 _CERTAIN_PASSAGE_LETTERS = 80
 _FEWEST_LETTERS = 15
 _UNMARKED_LETTERS = 80
+_QUOTED_LETTERS = 25
 _PLACEHOLDER_LABEL = re.compile(
     r"(lorem ipsum.*|untitled|(heading|label|field|input|text ?(box|field)?) ?\d+|(your )?\w+ (goes )?here|todo|tbd)",
     re.I,
@@ -59,6 +60,17 @@ def _check_unmarked(subject: Subject, frame: Frame, owner: Json) -> None:
         if ref is not None and (found := differing_language(owner["language"], text, min_letters=_UNMARKED_LETTERS)):
             message = f"The passage reads as `{found}`, but takes the language of the text around it."
             subject.findings.report("web.passage-language", frame, ref, "needs_review", message, group=found, act=[])
+
+
+@step("web.quotation-language")
+def check_quotations(subject: Subject) -> None:
+    for frame in subject.frames:
+        phrases = frame.run("phrases")
+        subject.record("web.quotation-language", applied=phrases)
+        for ref, declared, text in phrases:
+            if found := differing_language(declared, text, min_letters=_QUOTED_LETTERS):
+                message = f"The phrase reads as `{found}`, but takes the language of the text around it."
+                subject.findings.report("web.quotation-language", frame, ref, "needs_review", message)
 
 
 @step("web.link-vague", "web.link-vague-alone")
@@ -130,6 +142,7 @@ def check_heading_order(subject: Subject) -> None:
 STEPS = (
     check_heading_order,
     check_languages,
+    check_quotations,
     check_links,
     check_frame_titles,
     _placeholders(

@@ -166,4 +166,4 @@ const all = (pairs, withSource) =>
     };
   });
 
-preflight.describe = { all };
+preflight.describe = { all, selectorOf };

@@ -64,6 +64,12 @@ def tilt(subject: Subject) -> None:
         _report(subject, "web.motion-actuation", "The page changes when the device is tilted or shaken", question)
 
 
+@step("web.paste-blocked")
+def paste(subject: Subject) -> None:
+    for frame in subject.frames:
+        subject.run_rule(frame, "web.paste-blocked")
+
+
 def _run_clock(subject: Subject, milliseconds: int) -> None:
     done = threading.Event()
     subject.tab.handlers["Emulation.virtualTimeBudgetExpired"] = lambda _: done.set()

@@ -57,6 +57,12 @@ def _change(subject: Subject, frame: Frame, number: int, margin: int) -> Json | 
     return strongest_change(before=pictures[1], after=pictures[0])
 
 
+@step("web.focus-thin")
+def measure_outlines(subject: Subject) -> None:
+    for frame in subject.frames:
+        subject.run_rule(frame, "web.focus-thin")
+
+
 @step("web.focus-obscured")
 def look_under_bars(subject: Subject) -> None:
     subject.run_rule(subject.top, "web.focus-obscured")

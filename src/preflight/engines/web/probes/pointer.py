@@ -1,6 +1,6 @@
 """Finds what only a mouse reaches, and tries what the mouse reveals. Nothing is clicked."""
 
-from preflight.engines.web.listeners import KEYS, MAX_ELEMENTS
+from preflight.engines.web.listeners import FOCUS, KEYS, MAX_ELEMENTS
 from preflight.engines.web.probes.keys import press
 from preflight.engines.web.subject import Subject, step
 
@@ -9,6 +9,10 @@ _CLICKS = ("click", "mousedown", "mouseup", "pointerdown", "pointerup")
 _HOVERS = ("mouseenter", "mouseover", "pointerenter", "pointerover")
 # Tooltips often wait this long before they show or go.
 _HOVER_DELAY_MS = 1000
+# jQuery listens once on the document, and keeps the selectors that it hands clicks to.
+_DELEGATED = """[document, document.body].flatMap((node) => {
+  try { return (jQuery._data(node, "events").click ?? []).map((handler) => handler.selector) } catch { return [] }
+})"""
 
 
 @step("web.click-only")
@@ -21,6 +25,25 @@ def find_click_targets(subject: Subject) -> None:
         subject.run_rule(
             frame, "web.click-only", listeners.elements(*_CLICKS), listeners.elements(*KEYS), keys_may_arrive
         )
+
+
+@step("web.click-scripted", "web.control-role", "web.focus-idle")
+def compare_mouse_and_keys(subject: Subject) -> None:
+    for frame in subject.frames:
+        listeners = subject.listeners(frame)
+        clicked, delegated = listeners.elements(*_CLICKS), frame.in_page_world(_DELEGATED)
+        selectors = [each for each in delegated if isinstance(each, str)] if isinstance(delegated, list) else []
+        subject.run_rule(frame, "web.click-scripted", clicked, selectors[:MAX_ELEMENTS], listeners.on_page("click"))
+        subject.run_rule(frame, "web.control-role", clicked)
+        subject.run_rule(frame, "web.focus-idle", listeners.elements(*_CLICKS, *KEYS, *FOCUS))
+
+
+@step("web.hover-only")
+def find_hover_targets(subject: Subject) -> None:
+    for frame in subject.frames:
+        listeners = subject.listeners(frame)
+        otherwise = listeners.elements("click", *KEYS, *FOCUS)
+        subject.run_rule(frame, "web.hover-only", listeners.elements(*_HOVERS), otherwise)
 
 
 @step("web.hover-content")

@@ -17,12 +17,15 @@ def _set_window(subject: Subject, size: tuple[int, int] | None) -> None:
         subject.let_scripts_react()
 
 
-@step("web.text-spacing-clipping", "web.zoom-clipping", "web.reflow", "web.orientation")
+@step("web.text-spacing-clipping", "web.enlarged-text-clipping", "web.zoom-clipping", "web.reflow", "web.orientation")
 def resize(subject: Subject) -> None:
     top, wants = subject.top, subject.findings.wants
     if wants("web.text-spacing-clipping"):
         for frame in subject.frames:
             frame.run("resizing.noteCutsWithSpacing")
+    if wants("web.enlarged-text-clipping"):
+        for frame in subject.frames:
+            frame.run("resizing.noteCutsEnlarged")
     if wants("web.zoom-clipping"):
         _set_window(subject, _ZOOMED)
         for frame in subject.frames:
@@ -40,3 +43,4 @@ def resize(subject: Subject) -> None:
     for frame in subject.frames:
         subject.run_rule(frame, "web.text-spacing-clipping")
         subject.run_rule(frame, "web.zoom-clipping")
+        subject.run_rule(frame, "web.enlarged-text-clipping")

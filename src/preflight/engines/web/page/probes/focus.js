@@ -41,7 +41,26 @@ function dropFocus(element) {
   if (element.getAnimations().length) dom.finishAnimations();
 }
 
-/** Stops with the same tags and classes, on themselves and around them, take the same styles. */
+/** For each element, the style rules that could give it a focus indicator or take one away. */
+const focusRules = dom.memo(() => {
+  const { sheets } = preflight;
+  const numbers = new Map();
+  const matters = ({ selectorText, style }) =>
+    selectorText.includes(":focus") || style.outlineStyle || style.outlineWidth || style.outlineColor;
+  const selectors = sheets.rules().filter(matters).flatMap(sheets.selectorsOf);
+  // The part that names the focused element, as it is without focus.
+  const subjectOf = (selector) =>
+    selector
+      .replace(/:not\(:focus[\w-]*\)/g, "")
+      .replace(/:focus(-visible)?(?![\w-])([^\s>+~]*)[\s>+~].*/, "$2")
+      .replace(/:focus[\w-]*/g, "");
+  [...new Set(selectors.map(subjectOf))].forEach((selector, number) => {
+    for (const element of sheets.matching(selector)) numbers.set(element, `${numbers.get(element) ?? ""} ${number}`);
+  });
+  return numbers;
+});
+
+/** Stops with the same tags and classes, on themselves and around them, and the same focus rules, look alike. */
 function kindOf(stop) {
   const parent = dom.parentOf(stop);
   const around = [
@@ -53,6 +72,8 @@ function kindOf(stop) {
   ];
   const own = [
     stop.getAttribute("style"),
+    focusRules(document).get(stop),
+    preflight.sheets.isUnreadable() && stop.id,
     stop.type,
     semantics.regionOf(stop),
     layout.isVisible(stop),
@@ -142,6 +163,24 @@ function judge(number, best) {
   const outcome = change.ring && !change.other ? "failed" : "needs_review";
   return report("focus-contrast", outcome, message, colour.hex(best.colour));
 }
+
+preflight.rule("focus-thin", ({ review }) => {
+  dom.read();
+  const stops = semantics.tabStops().filter((stop) => dom.parentOf(stop) && layout.isVisible(stop));
+  for (const members of [...Map.groupBy(stops, kindOf).values()].slice(0, MAX_MEMBERS)) {
+    const [stop] = members;
+    const before = lookOf(stop);
+    if (!giveFocus(stop)) continue;
+    const { outlineStyle, outlineWidth, boxShadow } = getComputedStyle(stop);
+    const isThin = !["none", "auto"].includes(outlineStyle) && parseFloat(outlineWidth) < 2;
+    if (isThin && boxShadow === "none" && lookOf(stop) === before)
+      review(stop, "The focus outline is thinner than 2 pixels. Check whether anything else shows focus.", {
+        count: members.length,
+      });
+    dropFocus(stop);
+  }
+  return stops.length;
+});
 
 preflight.focus = { sort, mayFail, show, boxIfStill, judge };
 

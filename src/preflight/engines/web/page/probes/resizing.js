@@ -31,16 +31,18 @@ function cutBy(box, text) {
 }
 
 /** The author has chosen to shorten the text, and does so cleanly. */
-function isTruncated(box, direction) {
+function isTruncated(box, direction, name) {
   const { textOverflow, whiteSpace, webkitLineClamp, lineHeight, fontSize } = style(box);
   if (direction === "across") return whiteSpace === "nowrap" && textOverflow !== "clip";
-  return webkitLineClamp !== "none" || (parseFloat(lineHeight) || parseFloat(fontSize) * 1.2) >= box.clientHeight - 0.5;
+  // Text that fitted its clamped lines is lost once it is spaced out.
+  if (webkitLineClamp !== "none") return name !== "spacing";
+  return (parseFloat(lineHeight) || parseFloat(fontSize) * 1.2) >= box.clientHeight - 0.5;
 }
 
 const showsText = dom.memo((box) => layout.visibleText(box) !== "");
 
 /** Each text that is cut off, with the box that cuts it. */
-function findCuts() {
+function findCuts(name) {
   const overflowing = new Set(
     dom.elements.filter(
       (element) =>
@@ -63,7 +65,7 @@ function findCuts() {
         !hiddenFromAll(element) &&
         layout.isPainted(element) &&
         cutBy(box, text);
-      if (direction && !isTruncated(box, direction) && showsText(box)) found.push({ box, text, direction });
+      if (direction && !isTruncated(box, direction, name) && showsText(box)) found.push({ box, text, direction });
       if (direction || Object.values(overflowOf(box)).some(layout.scrolls)) break;
     }
   }
@@ -81,6 +83,7 @@ function mayBeRevealed(box, text) {
   const toggles = "button, [aria-expanded], [role=button]";
   return (
     isMoved ||
+    (style(box).webkitLineClamp !== "none" && (box.closest("a[href], [title]") || box.querySelector("a[href]"))) ||
     box.querySelector("[aria-expanded]") ||
     beside.some((other) => other.matches(`a, ${toggles}`) || other.querySelector(toggles))
   );
@@ -96,7 +99,7 @@ function noteCuts(name) {
     revealable: Boolean(mayBeRevealed(cut.box, cut.text)),
     shown: isVisible(cut.text),
   });
-  noted.set(name, findCuts().map(describe));
+  noted.set(name, findCuts(name).map(describe));
 }
 
 function noteCutsWithSpacing() {
@@ -108,10 +111,27 @@ function noteCutsWithSpacing() {
   removeStyles();
 }
 
+/** Doubles the text in boxes that hide their overflow, as a browser's setting for text size does. */
+function noteCutsEnlarged() {
+  reread();
+  const isBoxed = (element) => Object.values(overflowOf(layout.scrollerOf(element) ?? element) ?? {}).some(cuts);
+  // A box that is measured in `em` grows with its own text size, so the box is doubled with all that it holds.
+  const boxed = dom.elements.filter((element) => element.style && isBoxed(element) && layout.isRendered(element));
+  const sizes = boxed.map((element) => [element, element.getAttribute("style"), parseFloat(style(element).fontSize)]);
+  for (const [element, , size] of sizes) element.style.setProperty("font-size", `${size * 2}px`, "important");
+  noteCuts("enlarged");
+  for (const [element, before] of sizes) {
+    element.style.cssText = before ?? "";
+    // Reading the attribute first makes the browser write the change to it, which would otherwise bring it back.
+    if (element.getAttribute("style") !== null && before === null) element.removeAttribute("style");
+    else if (element.getAttribute("style") !== before) element.setAttribute("style", before);
+  }
+}
+
 function reportCuts(name, { fail, review }, when) {
   if (!noted.get(name).length) return dom.texts.length;
   reread();
-  const alwaysCut = new Set(findCuts().map(({ text }) => text));
+  const alwaysCut = new Set(findCuts(name).map(({ text }) => text));
   for (const [box, found] of Map.groupBy(noted.get(name), ({ box }) => box)) {
     const fresh = found.find(({ text }) => !alwaysCut.has(text) && text.isConnected && isVisible(text));
     const cut = fresh ?? (name === "zoom" && found.find(({ shown, revealable }) => shown && !revealable));
@@ -125,6 +145,10 @@ function reportCuts(name, { fail, review }, when) {
 }
 
 preflight.rule("zoom-clipping", (tools) => reportCuts("zoom", tools, "At 200% zoom"));
+// Zooming alone may meet the criterion, so this is never certain.
+preflight.rule("enlarged-text-clipping", ({ review }) =>
+  reportCuts("enlarged", { fail: review, review }, "With only the text enlarged to 200%"),
+);
 preflight.rule("text-spacing-clipping", (tools) =>
   reportCuts("spacing", tools, "With the text spacing that WCAG lets users set"),
 );
@@ -202,4 +226,4 @@ preflight.rule("orientation", ({ fail, review }) => {
   return true;
 });
 
-preflight.resizing = { noteCuts, noteCutsWithSpacing, dependsOnOrientation, rememberAngles };
+preflight.resizing = { noteCuts, noteCutsWithSpacing, noteCutsEnlarged, dependsOnOrientation, rememberAngles };

@@ -91,14 +91,40 @@ preflight.rule("link-in-text", ({ fail }) => {
   return links.length;
 });
 
+/** The colours of the knob or tick that a small SVG draws on a checkbox, or null where they cannot be read. */
+function marksOn(element) {
+  const { image } = colour.layerOf(element);
+  if (!image) return [];
+  if (!element.matches("[type=checkbox], [type=radio]") || !/^url\("data:image\/svg\+xml[^,]*(?<!base64),/.test(image))
+    return null;
+  const drawing = image.replace(/%([\da-f]{2})/gi, (_, code) => String.fromCharCode(parseInt(code, 16)));
+  const paints = [...drawing.matchAll(/(?:fill|stroke)=\\?['"]([^'"\\]+)/g)]
+    .map(([, paint]) => paint)
+    .filter((paint) => paint !== "none");
+  const shapes = drawing.match(/<(circle|path|rect|ellipse|poly)/g) ?? [];
+  if (shapes.length !== 1 || !paints.length || !paints.every((paint) => CSS.supports("color", paint))) return null;
+  return paints.map(colour.parse);
+}
+
+/** Outlined fields often leave their edge to an element that is laid over them. */
+const overlaysOf = (box, field) =>
+  [...dom.parentOf(box).children].filter(
+    (other) =>
+      other !== box &&
+      layout.position(other) === "absolute" &&
+      layout.isVisible(other) &&
+      layout.contains(layout.boxOf(other), layout.boxOf(field), 16) &&
+      layout.heightOf(layout.boxOf(other)) <= layout.heightOf(layout.boxOf(field)) + 32,
+  );
+
 /** The best contrast with which an element's edge shows, or null where styles cannot tell. */
 function edgeContrast(element) {
   const parent = dom.parentOf(element);
   const { boxShadow, outlineStyle } = style(element);
-  if (boxShadow !== "none" || outlineStyle !== "none" || colour.layerOf(element).image || hasPseudoContent(element))
-    return null;
+  const marks = marksOn(element);
+  if (boxShadow !== "none" || outlineStyle !== "none" || !marks || hasPseudoContent(element)) return null;
   const [outside, inside] = [colour.behind(parent), colour.behind(element)];
-  const borders = bordersOf(element).map((border) => colour.asSeen(border, element));
+  const borders = [...bordersOf(element), ...marks].map((border) => colour.asSeen(border, element));
   return Math.max(
     ratio(inside, outside),
     ...borders.flatMap((border) => [ratio(border, outside), ratio(border, inside)]),
@@ -125,7 +151,8 @@ preflight.rule("control-contrast", ({ fail, review }) => {
       box !== document.body && dom.parentOf(box) && layout.heightOf(layout.boxOf(box)) <= tallest;
       box = dom.parentOf(box)
     ) {
-      edges.push(edgeContrast(box));
+      const overlays = overlaysOf(box, field).flatMap((overlay) => [overlay, ...overlay.children]);
+      edges.push(...[box, ...overlays].map(edgeContrast));
     }
     const measured = Math.max(...edges);
     if (edges.includes(null) || measured >= 3) continue;

@@ -13,8 +13,40 @@ const CONTROLS = {
   menuitem: { rule: "web.button-name", act: ["m6b1q3"] },
 };
 
+const isHidden = (element) => element.ariaHidden === "true" || layout.display(element) === "none";
+
+/** Words that a style sheet adds, which browsers count towards a name. An icon font's one letter is no word. */
+function hasGeneratedWords(element) {
+  const says = (name) => {
+    const { content, display, visibility } = getComputedStyle(element, name);
+    const strings =
+      content
+        .replace(/url\("[^"]*"\)/g, "")
+        .split(/(?:^|["\s])\/ (?=")/)
+        .at(-1)
+        .match(/"[^"]*"/g) ?? [];
+    return (
+      display !== "none" && visibility === "visible" && /[\p{L}\p{N}]{2}/u.test(strings.join("").replaceAll('"', ""))
+    );
+  };
+  const parts = dom.childrenOf(element).filter((child) => child.nodeType === Node.ELEMENT_NODE && !isHidden(child));
+  return says("::before") || says("::after") || parts.some(hasGeneratedWords);
+}
+
+/** axe-core reads neither generated content nor the label of a custom element that takes part in forms. */
+function isNamedByBrowser(element) {
+  const labels = semantics.labelsOf(element).filter((label) => !isHidden(label));
+  if (element.localName.includes("-") && labels.some((label) => /\S/.test(label.innerText))) return true;
+  const takesContent = /^(link|button|menuitem|tab|checkbox|switch|radio)$/.test(semantics.roleOf(element));
+  const own = takesContent && !element.matches("input") ? [element] : [];
+  return [...own, ...labels, ...dom.referredBy(element, "aria-labelledby")].some(hasGeneratedWords);
+}
+
+const unlessNamed = (element) => (isNamedByBrowser(element) ? DROP : null);
+
 /** axe-core goes by the tag as well as the role, and so reports a link with the role of a button twice. */
 function byRole(element) {
+  if (isNamedByBrowser(element)) return DROP;
   const control = CONTROLS[semantics.roleOf(element)];
   if (control)
     return control.rule in preflight.wanted
@@ -53,6 +85,11 @@ const CORRECTIONS = {
   "button-name": byRole,
   "input-button-name": byRole,
   "link-name": byRole,
+  "aria-input-field-name": unlessNamed,
+  "aria-tab-name": unlessNamed,
+  "aria-toggle-field-name": unlessNamed,
+  "select-name": unlessNamed,
+  label: unlessNamed,
 
   // The ACT rule asks only that a value has the right form, not that an id exists.
   "aria-valid-attr-value": (_, { attributes }) => (attributes.every(takesIds) ? { act: [] } : null),

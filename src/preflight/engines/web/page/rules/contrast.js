@@ -21,6 +21,12 @@ const labelsOfDisabled = memo(
         .flatMap((control) => [...semantics.labelsOf(control), ...dom.referredBy(control, "aria-labelledby")]),
     ),
 );
+const hintsOfDisabled = memo(
+  () =>
+    new Set(
+      dom.query(":disabled, [aria-disabled=true]").flatMap((control) => dom.referredBy(control, "aria-describedby")),
+    ),
+);
 const isInactive = (element) =>
   semantics.disabledBy(element) ||
   (labelsOfDisabled(document).size && dom.nearest(element, (other) => labelsOfDisabled(document).has(other)));
@@ -128,11 +134,38 @@ function isLanguage(element, text) {
   return !(control && control.textContent.trim().length === 1);
 }
 
+const styledFirstLines = memo(() => new Set(preflight.sheets.withPseudo("::first-line", ({ color }) => color)));
+
+/** The nearest box whose first line has a colour of its own, with that colour and where the line ends. */
+const firstLineOver = memo((element) => {
+  const ink = styledFirstLines(document).has(element) && getComputedStyle(element, "::first-line").color;
+  if (ink && ink !== style(element).color && !layout.isInline(element)) {
+    const first = dom.texts.find((text) => holds(element, text) && layout.isVisible(text));
+    if (first) return { ink, inherited: style(element).color, bottom: linesOf(first)[0].bottom };
+  }
+  return parentOf(element) && firstLineOver(parentOf(element));
+});
+
+/** An element's text, in two runs where a first line is drawn in another colour than the rest. */
+function byLine(element, nodes) {
+  const run = { element, nodes, ink: style(element).webkitTextFillColor };
+  const first = styledFirstLines(document).size && firstLineOver(element);
+  if (!first || first.inherited !== run.ink) return [run];
+  const lines = nodes.flatMap(linesOf);
+  const parts = Map.groupBy(lines.keys(), (index) => layout.centreOf(lines[index])[1] < first.bottom);
+  return [...parts].map(([isFirst, own]) => ({ ...run, picked: new Set(own), ink: isFirst ? first.ink : run.ink }));
+}
+
 function* runsOfText() {
   for (const [element, nodes] of Map.groupBy(dom.texts, parentOf)) {
     if (!isLanguage(element, nodes.map((node) => node.data).join(""))) continue;
     const shown = nodes.filter(layout.isVisible);
-    if (shown.length) yield { element, nodes: shown, ink: style(element).webkitTextFillColor };
+    if (shown.length) yield* byLine(element, shown);
+  }
+  // The browser has colours of its own for the chosen option, and draws a closed menu itself.
+  for (const element of dom.query("select:is([size], [multiple]) option:not(:checked)").filter(layout.isVisible)) {
+    const isOwn = style(element).color !== style(element.closest("select")).color || layerOf(element).paints;
+    if (isOwn && isLanguage(element, element.label)) yield { element, nodes: [], ink: style(element).color };
   }
   for (const element of dom.query(FIELDS).filter(layout.isVisible)) {
     if (element.value) yield { element, nodes: [], ink: style(element).color };
@@ -159,6 +192,8 @@ function judge(element, measured, ink, background, doubt = "") {
   if (!missed) return [];
   const logo = logoAround(element);
   if (logo && logo.textContent.trim().length < 40) doubt ||= " A logo is exempt.";
+  if (dom.nearest(element, (other) => hintsOfDisabled(document).has(other)))
+    doubt ||= " It describes a disabled control, and may be exempt with it.";
   const pair = `${colour.hex(ink)} on ${colour.hex(background)}`;
   const message = `The text's contrast is ${colour.formatRatio(measured)} (${pair}), and ${missed.needed}:1 is needed.${doubt}`;
   return [preflight.hit(missed.name, element, doubt ? "needs_review" : "failed", message, { variant: pair })];
@@ -185,7 +220,7 @@ function byStyle() {
       result.hits.push(unmeasured(element, "it is part of an SVG drawing"));
       continue;
     }
-    const lines = (nodes.length ? nodes.flatMap(linesOf) : [boxOf(element)]).map(coreOf);
+    const lines = (nodes.length ? preflight.pixels.ownLines(run) : [boxOf(element)]).map(coreOf);
     const backgrounds = possibleBackgrounds(element, lines, paintersNear);
     const ink = colour.parse(run.ink).map((value, channel) => (channel === 3 ? value * (run.opacity ?? 1) : value));
     const seen = colour.asSeen(ink, element);

@@ -7,12 +7,31 @@ const MAX_DECODED_FILES = 4;
 const AUDIBLE = 0.003;
 const SOUND_CONTROL = /\b(pause|stop|mute|sound|volume|audio|play|ton|son|anhalten)/i;
 
+// A heading can tell all that there is to a shorter clip.
+const LONGER_THAN_A_HEADING = 10;
+const TRANSCRIPT = /transcri|transkri|text (version|alternative)|textfassung|descri(bed|ption)|lyrics/i;
+const inFurniture = (element) => /^(banner|navigation|contentinfo|search)$/.test(semantics.regionOf(element));
+const inHeading = dom.within(semantics.HEADING);
+
 const sounds = new Map();
+const spoken = new Set();
+
+/** Speech keeps falling silent between words, where music and noise go on. */
+function isSpeechLike(samples) {
+  const frame = 160;
+  const levels = Array.from({ length: samples.length / frame }, (_, index) =>
+    Math.hypot(...samples.subarray(index * frame, (index + 1) * frame)),
+  );
+  const half = levels.reduce((sum, level) => sum + level, 0) / levels.length / 2;
+  const onsets = levels.filter((level, index) => level >= half && levels[index - 1] < half).length;
+  return levels.filter((level) => level < half).length > levels.length * 0.2 && onsets > levels.length / 50;
+}
 
 async function decode(url) {
   const response = await fetch(url, { signal: AbortSignal.timeout(5000) });
   if (!(Number(response.headers.get("content-length") ?? Infinity) <= MAX_DECODED_BYTES)) return response.body.cancel();
   const sound = await new OfflineAudioContext(1, 1, 8000).decodeAudioData(await response.arrayBuffer());
+  if (isSpeechLike(sound.getChannelData(0))) spoken.add(url);
   return Array.from({ length: sound.numberOfChannels }, (_, index) => sound.getChannelData(index)).some((samples) =>
     samples.some((sample) => Math.abs(sample) > AUDIBLE),
   );
@@ -57,12 +76,50 @@ function pageOffersNothingElse(media) {
   );
 }
 
+const namesTranscript = dom.memo(
+  () =>
+    dom.texts.some((text) => /transcri|transkri|textfassung|text version/i.test(text.data)) ||
+    dom
+      .query("a[href], button, summary")
+      .some((each) => TRANSCRIPT.test(`${each.textContent} ${each.ariaLabel} ${each.getAttribute("href")}`)),
+);
+
+/** The page's content is the player under a short heading, and nothing in its menus speaks of a transcript. */
+function hasOnlyHeading(media) {
+  const isContent = (node) => !dom.holds(media, node) && !inFurniture(node.localName ? node : dom.parentOf(node));
+  // Hidden text counts, since a script may show it.
+  const texts = dom.texts.filter(
+    (text) => /\p{L}/u.test(text.data) && isContent(text) && !dom.parentOf(text).closest("a[href^='#']"),
+  );
+  const others = dom.query("a[href]:not([href^='#']), button, summary, iframe, object, audio, video, img[alt]");
+  return (
+    window === top &&
+    dom.isWholePage() &&
+    media.duration >= LONGER_THAN_A_HEADING &&
+    !media.loop &&
+    texts.every((text) => inHeading(dom.parentOf(text))) &&
+    texts
+      .map((text) => text.data)
+      .join(" ")
+      .trim()
+      .split(/\s+/).length <= 8 &&
+    !others.some(isContent) &&
+    !media.matches("[aria-label], [aria-labelledby], [aria-describedby], :has(track)") &&
+    !namesTranscript(document)
+  );
+}
+
+const ONLY_HEADING = "the page's content has only a heading, and no link speaks of one";
+const lead = () => (namesTranscript(document) ? "" : "The page does not mention a transcript. ");
+
 preflight.rule("audio-transcript", async ({ fail, review }) => {
   const recordings = offered("audio").filter((audio) => audio.duration !== Infinity);
   for (const audio of recordings) {
     if (pageOffersNothingElse(audio) && (await hasSound(audio)))
       fail(audio, "The recording has no transcript: the page has no text and no link.");
-    else review(audio, "Check that a transcript, on the page or linked from it, gives all that is said.");
+    else if (hasOnlyHeading(audio) && (await hasSound(audio)) && spoken.has(audio.currentSrc.split("#")[0]))
+      fail(audio, `The recording has no transcript: ${ONLY_HEADING}.`);
+    else review(audio, `${lead()}Check that a transcript, on the page or linked from it, gives all that is said.`);
   }
   return recordings.length;
 });
@@ -75,14 +132,20 @@ const videoRule = (name, withSound, judge) =>
       const sound = await hasSound(video);
       if (withSound !== null && sound === !withSound) continue;
       applied = true;
-      judge(video, tools, sound !== undefined && pageOffersNothingElse(video));
+      judge(
+        video,
+        tools,
+        sound !== undefined && pageOffersNothingElse(video),
+        sound !== undefined && hasOnlyHeading(video),
+      );
     }
     return applied;
   });
 
-videoRule("video-silent-alternative", false, (video, { fail, review }, alone) => {
+videoRule("video-silent-alternative", false, (video, { fail, review }, alone, headed) => {
   if (alone)
     fail(video, "The video has no sound, and the page has no text, link or recording that tells what it shows.");
+  else if (headed) fail(video, `The video has no sound and no text alternative: ${ONLY_HEADING}.`);
   else review(video, "If the video has no sound, check that text or a recording tells what it shows.");
 });
 
@@ -99,9 +162,10 @@ videoRule("video-description", true, (video, { review }) => {
   review(video, "Check that the sound, or an audio description, tells all that the picture shows.");
 });
 
-videoRule("video-transcript", null, (video, { fail, review }, alone) => {
+videoRule("video-transcript", null, (video, { fail, review }, alone, headed) => {
   if (alone) fail(video, "The video has no transcript: the page has no text and no link.");
-  else review(video, "Check that a transcript gives all that is said and shown.");
+  else if (headed) fail(video, `The video has no transcript: ${ONLY_HEADING}.`);
+  else review(video, `${lead()}Check that a transcript gives all that is said and shown.`);
 });
 
 /** A fragment such as `#t=8,10` plays a part of the file. */
@@ -161,4 +225,4 @@ const loading = () =>
     .query("audio, video")
     .some((media) => media.networkState === media.NETWORK_LOADING && media.readyState < (media.autoplay ? 4 : 1));
 
-preflight.media = { loading };
+preflight.media = { loading, namesTranscript: () => namesTranscript(document) };

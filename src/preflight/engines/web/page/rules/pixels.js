@@ -7,7 +7,9 @@ let waiting = [];
 let shown = [];
 let restore = () => {};
 
-const linesOf = (run) => run.nodes.flatMap(layout.linesOf).filter((line) => layout.exceeds(line, 1));
+/** Those of a run that is only part of its text are picked by their number, since scrolling moves them. */
+const ownLines = (run) => run.nodes.flatMap(layout.linesOf).filter((_, index) => run.picked?.has(index) ?? true);
+const linesOf = (run) => ownLines(run).filter((line) => layout.exceeds(line, 1));
 const edges = (box) => [box.left, box.top, box.right, box.bottom];
 
 /** Scrolls to the next text, and gives it with all other waiting text on that screen. */
@@ -104,4 +106,4 @@ function giveUp() {
   return hits;
 }
 
-preflight.pixels = { queue: (runs) => (waiting = runs), nextScreen, paint, judge, giveUp };
+preflight.pixels = { queue: (runs) => (waiting = runs), ownLines, nextScreen, paint, judge, giveUp };

@@ -160,3 +160,20 @@ preflight.rule("layout-table", ({ review }) => {
   }
   return all.length;
 });
+
+preflight.rule("aria-list-content", ({ fail }) => {
+  const lists = dom.query("[role=list]:not(ul, ol, [aria-busy=true])").filter(semantics.isExposed);
+  // What has a role of its own is left to the rule about a role's children.
+  const holdsStray = (parent) =>
+    dom.childrenOf(parent).some((child) => {
+      if (child.nodeType === Node.TEXT_NODE) return /[\p{L}\p{N}]/u.test(child.data);
+      return (
+        child.matches?.(":is(div, span, p):not([role], [aria-live])") && semantics.isExposed(child) && holdsStray(child)
+      );
+    });
+  for (const list of lists.filter((each) => each.querySelector("[role=listitem]") && holdsStray(each)))
+    fail(list, "The list holds text that is in none of its items.");
+  return lists.length;
+});
+
+preflight.tables = { gridOf };

@@ -148,6 +148,7 @@ preflight.rule("sensory-instruction", ({ review }) => {
   return dom.texts.length;
 });
 
+preflight.wording.SENSORY = SENSORY;
 preflight.wording.frames = () =>
   query("iframe, frame")
     .filter(isExposed)

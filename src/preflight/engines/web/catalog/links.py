@@ -1,0 +1,83 @@
+"""Rules about links that hide what they are or do."""
+
+from preflight.engines.web.catalog.entry import rule
+
+ENTRIES = (
+    rule(
+        "link-punctuation",
+        "Link text is only punctuation",
+        "major",
+        wcag="2.4.4 2.4.9",
+        assisted=True,
+        why="A screen reader announces a link with no words, or the name of a sign.",
+        fix=("Add words that say where it leads, if need be in `aria-label`.",),
+    ),
+    rule(
+        "link-as-button",
+        "Link acts as a button",
+        "minor",
+        wcag="4.1.2",
+        assisted=True,
+        why="People expect another page, and the keys of a button do not work.",
+        fix=("Use a `<button>` for an action, and give a link a real address.",),
+    ),
+    rule(
+        "link-new-window",
+        "Link opens a new window without warning",
+        "minor",
+        wcag="3.2.5",
+        assisted=True,
+        why="People who do not see the new window wonder why Back no longer works.",
+        fix=('Remove `target`, or add "opens in a new tab" to the link\'s text.',),
+    ),
+    rule(
+        "link-file-type",
+        "Link does not say that it leads to a file",
+        "minor",
+        assisted=True,
+        why="A download or a player starts when a page was expected.",
+        fix=('Add the format and size to the link\'s text, such as "(PDF, 2 MB)".',),
+    ),
+    rule(
+        "linked-recording",
+        "Linked recording may lack an alternative",
+        "major",
+        wcag="1.2.1 1.2.2",
+        assisted=True,
+        why="People who are deaf get nothing from a sound file, or a video without captions.",
+        fix=("Link to a transcript beside the recording, and caption a video.",),
+    ),
+    rule(
+        "link-title-repeats",
+        "Link's title repeats its text",
+        "minor",
+        assisted=True,
+        why="Some screen readers say the same words twice.",
+        fix=("Remove the `title` attribute.",),
+    ),
+    rule(
+        "link-fragment-missing",
+        "Link points at a missing place",
+        "minor",
+        assisted=True,
+        why="Following it moves neither the view nor keyboard focus.",
+        fix=("Correct the fragment, or give its target that id.",),
+    ),
+    rule(
+        "link-adjacent",
+        "Neighbouring links lead to one place",
+        "minor",
+        assisted=True,
+        why="Keyboard and screen reader users meet each link twice.",
+        fix=("Put the picture and the text into one link.",),
+    ),
+    rule(
+        "link-unmarked",
+        "Link looks like plain text",
+        "minor",
+        assisted=True,
+        visual=True,
+        why="People cannot find a link that nothing marks.",
+        fix=("Underline links in running text.",),
+    ),
+)

@@ -1,0 +1,76 @@
+"""Rules about the shape of tables."""
+
+from preflight.engines.web.catalog.entry import rule
+
+ENTRIES = (
+    rule(
+        "table-scope",
+        "Complex table does not scope its headers",
+        "major",
+        wcag="1.3.1",
+        assisted=True,
+        why="A screen reader has to guess which headers belong to a cell.",
+        fix=('Add `scope="col"` or `scope="row"` to each header, or name a cell\'s headers in `headers`.',),
+    ),
+    rule(
+        "table-ragged",
+        "Table's rows differ in length",
+        "minor",
+        wcag="1.3.1",
+        assisted=True,
+        why="Cells end up under the wrong header, or under none.",
+        fix=("Give each row as many cells as there are columns, using empty cells or `colspan`.",),
+    ),
+    rule(
+        "table-nested",
+        "Table is nested in a data table",
+        "minor",
+        wcag="1.3.1",
+        assisted=True,
+        why="It is hard to tell which table a cell and its headers belong to.",
+        fix=("Move the inner table out, or merge its cells into the outer one.",),
+    ),
+    rule(
+        "table-only-headers",
+        "Table has only header cells",
+        "minor",
+        wcag="1.3.1",
+        assisted=True,
+        why="A screen reader announces every cell as a header of the others.",
+        fix=("Use `<td>` for data, and make it bold with CSS if need be.",),
+    ),
+    rule(
+        "table-header-blank",
+        "Column of data has an empty header",
+        "minor",
+        wcag="1.3.1",
+        assisted=True,
+        why="A screen reader reads the column's values with nothing to say what they are.",
+        fix=("Write a header, and hide it from the eye if the design has no room.",),
+    ),
+    rule(
+        "table-caption",
+        "Table has no caption",
+        "minor",
+        assisted=True,
+        why="People who jump from table to table cannot tell what each holds.",
+        fix=("Add a `<caption>` as the table's first child.",),
+    ),
+    rule(
+        "text-table",
+        "Columns are made with spaces",
+        "major",
+        wcag="1.3.1 1.3.2",
+        assisted=True,
+        why="A screen reader reads across the columns, and cannot name their headers.",
+        fix=("Use a `<table>` for data, and CSS for columns of text.",),
+    ),
+    rule(
+        "aria-list-content",
+        "List role holds text outside its items",
+        "major",
+        wcag="1.3.1",
+        why="A screen reader may skip the text, or miscount the list.",
+        fix=('Put the text in an element with `role="listitem"`, or move it out of the list.',),
+    ),
+)

@@ -1,0 +1,215 @@
+// @ts-check
+// What a form shows to the eye and keeps from a screen reader, or the reverse.
+
+const { dom, layout, semantics, colour, rule } = /** @type {Shared} */ (preflight);
+const { isVisible, boxOf, style } = layout;
+const { nameOf, isExposed, labelsOf } = semantics;
+
+const FIELD = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
+const GROUP = "fieldset, [role=group], [role=radiogroup]";
+const NOTE = /(^|[\s_-])(hint|help|helper|error|invalid|feedback|instructions?|description|form-text)($|[\s_-])/i;
+const SAYS_WHY = /\*|required|mandatory|optional|error|invalid|must|pflicht|fehler|obligat|erreur/i;
+const PERSONAL =
+  /^(your )?((first|last|given|family|full|user) ?name|surname|e-?mail( address)?|(tele|mobile )?phone( number)?|post(al)? ?code|zip( code)?|street address|date of birth)\W*$/i;
+const FAR = 250;
+const groupAround = dom.within(`${GROUP}, tr, [role=row], [role=menu], [role=tree], [role=listbox]`);
+
+const shownFields = dom.memo(
+  () => /** @type {HTMLInputElement[]} */ (dom.query(FIELD).filter((field) => isExposed(field))),
+);
+const fields = () => shownFields(document);
+/** @param {Element} field */
+const isChoice = (field) => field.matches("[type=checkbox], [type=radio]");
+/** @param {Element} field */
+const shownLabelsOf = (field) =>
+  [...labelsOf(field), ...dom.referredBy(field, "aria-labelledby")].filter((label) => layout.visibleText(label));
+
+/** How many fields each element holds. */
+const fieldCounts = dom.memo(() => {
+  /** @type {Map<Element, number>} */
+  const counts = new Map();
+  for (const field of fields())
+    for (let box = dom.parentOf(field); box; box = dom.parentOf(box)) counts.set(box, (counts.get(box) ?? 0) + 1);
+  return counts;
+});
+
+/** The largest box, a few levels up at most, that holds this field and no other. @param {HTMLElement} field */
+function rowOf(field) {
+  let row = field;
+  for (let level = 0; level < 3; level++) {
+    const parent = dom.parentOf(row);
+    if (fieldCounts(document).get(parent) !== 1 || parent.matches("body, main, section, article, form")) break;
+    row = parent;
+  }
+  return row;
+}
+
+rule("checkbox-group", ({ review }) => {
+  const boxes = fields().filter((field) => field.type === "checkbox" && field.role !== "switch");
+  const loose = boxes.filter((box) => !groupAround(box) && !box.matches("[aria-labelledby], [aria-describedby]"));
+  for (const set of Map.groupBy(loose, (box) => dom.parentOf(rowOf(box))).values()) {
+    const sharesName = set[0].name && set[1]?.name === set[0].name;
+    if (sharesName || set.length >= 3)
+      review(set[0], "The checkboxes are in no group. Check that each label makes sense without the question.");
+  }
+  return boxes.length;
+});
+
+rule("group-name", ({ review }) => {
+  const groups = dom.query("fieldset:not([role]), fieldset[role=group]").filter(isExposed);
+  for (const group of groups.filter((each) => !nameOf(each))) {
+    const inside = fields().filter((field) => field.closest("fieldset") === group);
+    // Radio buttons have a rule of their own.
+    if (inside.length > 1 && inside.every((field) => field.type === "radio")) continue;
+    if (group.querySelector(":scope > legend")) review(group, "The group's legend is empty, so it has no name.");
+    else if (inside.length > 1 || !group.querySelector(FIELD))
+      review(group, "The group has no legend. Check that its fields make sense without one.");
+  }
+  return groups.length;
+});
+
+/** The elements beside a field, up to the next field or label. @param {HTMLElement} field */
+function neighboursOf(field) {
+  const row = rowOf(field);
+  if (row !== field) return [...row.querySelectorAll("*")];
+  return [field.previousElementSibling, field.nextElementSibling].filter((each) => each !== null);
+}
+
+rule("field-note-untied", ({ review }) => {
+  const tied = new Set(
+    dom
+      .query(`:is(${FIELD}, ${GROUP}):is([aria-describedby], [aria-errormessage], [aria-labelledby])`)
+      .flatMap((each) =>
+        ["describedby", "errormessage", "labelledby"].flatMap((name) => dom.referredBy(each, `aria-${name}`)),
+      ),
+  );
+  const isTied = (/** @type {Element} */ note) =>
+    dom.nearest(note, (each) => tied.has(each) || each.matches("label, legend, a, button, [aria-hidden=true]")) ||
+    [...note.querySelectorAll("[id]")].some((part) => tied.has(/** @type {HTMLElement} */ (part)));
+  for (const field of fields().filter(isVisible)) {
+    const label = labelsOf(field)[0];
+    const liesBetween = (/** @type {Element} */ each) =>
+      label && each.previousElementSibling === label && each.nextElementSibling === field;
+    const note = neighboursOf(field).find(
+      (each) =>
+        (NOTE.test(each.getAttribute("class") ?? "") || each.matches("small") || liesBetween(each)) &&
+        !each.querySelector(`${FIELD}, label`) &&
+        !isTied(each) &&
+        /\p{L}{3}/u.test(layout.visibleText(each)),
+    );
+    if (note && !field.hasAttribute("aria-description"))
+      review(field, "A hint or error stands beside the field, but a screen reader does not read it with the field.", {
+        shown: preflight.ref(note),
+      });
+  }
+  return fields().length;
+});
+
+rule("placeholder-label", ({ review }) => {
+  const hinted = fields().filter((field) => field.placeholder?.trim() && isVisible(field));
+  for (const field of hinted.filter((each) => !shownLabelsOf(each).length && !each.closest("td"))) {
+    // The button of a form with one field, as for a search, labels it.
+    const around = field.form ?? dom.parentOf(field);
+    const hasButton = around.querySelector("button, [type=submit], [type=image], svg");
+    if (fieldCounts(document).get(around) === 1 && hasButton && /search|such|recherch|busca/i.test(around.outerHTML))
+      continue;
+    review(field, "The placeholder is the only label that can be seen, and it goes as soon as someone types.");
+  }
+  return hinted.length;
+});
+
+/** @param {string} value */
+function isWarningColour(value) {
+  const [red, green, blue, alpha] = colour.parse(value);
+  return alpha > 0.5 && red > 140 && red - Math.max(green, blue) > 70;
+}
+
+rule("field-colour-only", ({ review }) => {
+  const typed = fields().filter((field) => !isChoice(field) && isVisible(field));
+  for (const set of Map.groupBy(typed, (field) => field.form).values()) {
+    const inkOf = (/** @type {Element} */ field) => {
+      const label = labelsOf(field)[0];
+      const text = label && document.createTreeWalker(label, NodeFilter.SHOW_TEXT).nextNode();
+      return text ? style(dom.parentOf(text)).color : null;
+    };
+    const inks = new Set(set.map(inkOf).filter(Boolean));
+    for (const field of set) {
+      const ink = inkOf(field);
+      const isRequiredByInk = field.required && set.some((other) => !other.required && inkOf(other) !== ink);
+      const byLabel = ink && inks.size > 1 && (isWarningColour(ink) || isRequiredByInk);
+      const byEdge = parseFloat(style(field).borderBottomWidth) > 0 && isWarningColour(style(field).borderBottomColor);
+      if ((!byLabel && !byEdge) || semantics.disabledBy(field)) continue;
+      const labels = labelsOf(field);
+      const described = ["aria-describedby", "aria-errormessage"].flatMap((name) => dom.referredBy(field, name));
+      const notes = [
+        ...described,
+        ...neighboursOf(field).filter((each) => NOTE.test(each.getAttribute("class") ?? "")),
+      ];
+      const hasSign = (/** @type {Element} */ label) =>
+        SAYS_WHY.test(label.textContent ?? "") ||
+        ["::before", "::after"].some((name) => getComputedStyle(label, name).content !== "none");
+      if (labels.some(hasSign) || notes.some((note) => !note.querySelector(FIELD) && layout.visibleText(note)))
+        continue;
+      review(
+        field,
+        `Only the colour of its ${byLabel ? "label" : "edge"} marks the field, as if required or in error.`,
+      );
+    }
+  }
+  return typed.length;
+});
+
+rule("label-distance", ({ review }) => {
+  const labelled = fields().filter((field) => labelsOf(field).length === 1 && isVisible(field));
+  for (const field of labelled) {
+    const [label] = labelsOf(field);
+    if (dom.holds(label, field) || !layout.visibleText(label)) continue;
+    const range = new Range();
+    range.selectNodeContents(label);
+    const [words, box] = [range.getBoundingClientRect(), boxOf(field)];
+    const gap = Math.max(
+      box.left - words.right,
+      words.left - box.right,
+      box.top - words.bottom,
+      words.top - box.bottom,
+    );
+    if (gap > FAR)
+      review(field, `The label is ${Math.round(gap)} pixels from its field, so a magnified screen shows only one.`);
+  }
+  return labelled.length;
+});
+
+rule("label-unattached", ({ fail }) => {
+  const labels = /** @type {HTMLLabelElement[]} */ (dom.query("label[for]").filter(isExposed));
+  for (const label of labels) {
+    const isNamed = label.id && dom.query(`[aria-labelledby~="${CSS.escape(label.id)}"]`).length;
+    if (!label.control && !isNamed) fail(label, "The label's `for` names no form field.");
+  }
+  return labels.length;
+});
+
+rule("input-purpose", ({ review }) => {
+  const typed = fields().filter((field) => field.matches(semantics.TEXT_FIELD) && !field.disabled && !field.readOnly);
+  for (const field of typed) {
+    if (/^(on|off)?$/.test(field.getAttribute("autocomplete") ?? "") && PERSONAL.test(nameOf(field)))
+      review(field, "The field seems to ask about the person who fills it in, but has no `autocomplete` purpose.");
+  }
+  return typed.length;
+});
+
+rule("paste-blocked", ({ review }) => {
+  dom.read();
+  const secrets = dom.query("input:is([type=password], [autocomplete~=one-time-code])").filter(isVisible);
+  for (const field of secrets) {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "123456");
+    const before = field.value;
+    const isAllowed = field.dispatchEvent(
+      new ClipboardEvent("paste", { bubbles: true, cancelable: true, clipboardData }),
+    );
+    if (!isAllowed && field.value === before)
+      review(field, "A script refuses pasting into the field. Check for a way to sign in without typing from memory.");
+    field.value = before;
+  }
+  return secrets.length;
+});

@@ -15,7 +15,7 @@ GOAL = 50
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="run on each case only the rules that cite it")
-    parser.add_argument("--headed", action="store_true", help="add a heading to each page")
+    parser.add_argument("--headed", action="store_true", help="put a heading before each page's first player")
     parser.add_argument("rules", nargs="*")
     arguments = parser.parse_args()
     chosen = [case for case in read_cases(CORPORA) if case.rule in arguments.rules or not arguments.rules]

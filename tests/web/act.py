@@ -1,6 +1,7 @@
 """Scans the W3C's ACT test cases and scores the result, as the corpus's README defines it."""
 
 import csv
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -43,7 +44,7 @@ def read_cases(corpora):
 def scan_cases(engine, corpora, cases, *, every_rule=True, headed=False):
     """Without `every_rule`, only the rules that cite a case's ACT rule run on it, which is quicker.
 
-    With `headed`, each page gets a heading, as nearly every real page has.
+    With `headed`, a page's first player gets a heading, as on nearly every real page.
     """
     normalizer, whole = Normalizer(PLAN, "url"), PLAN.request("url")
     with (
@@ -54,7 +55,7 @@ def scan_cases(engine, corpora, cases, *, every_rule=True, headed=False):
             citing = frozenset(rule for rule in whole.rule_ids if case.rule in BY_ID[rule].rule.references.act)
             if headed and case.file.endswith(".html"):
                 markup = (corpora / "act/www" / case.file).read_text()
-                site.routes[f"/{case.file}"] = markup.replace("<body>", "<body><h1>From our archive</h1>", 1)
+                site.routes[f"/{case.file}"] = re.sub(r"(?=<(audio|video)\b)", "<h1>Our archive</h1>", markup, count=1)
             try:
                 result = session.scan_url(
                     f"{site.url}/{case.file}", whole if every_rule else replace(whole, rule_ids=citing)

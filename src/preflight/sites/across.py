@@ -7,12 +7,12 @@ from sqlalchemy import delete, select, update
 from preflight.assessment.baseline import Mark
 from preflight.assessment.checked import Checked
 from preflight.assessment.extent import Extent
-from preflight.assessment.normalizing import Normalizer
 from preflight.assessment.records import Finding, PageRef
 from preflight.assessment.suppressions import Suppressor
 from preflight.engines.contract import Check, EngineResult
 from preflight.engines.web.catalog.site import RULE_IDS
-from preflight.pipeline.judging import verdict_of
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.judging import judge, verdict_of
 from preflight.scans.findings import among, store_findings
 from preflight.scans.tables import FindingRow, Scan
 from preflight.sites.baselines import baseline_at
@@ -31,7 +31,6 @@ class AcrossPages:
         self._suppressor = suppressor
         self._baseline = baseline
         self._rules = scan.plan.request("url").rule_ids.intersection(RULE_IDS)
-        self._normalizer = Normalizer(scan.plan, "url")
         self._habits = Habits()
         query = select(SitePage.number, SitePage.checked).where(SitePage.scan_id == scan.id)
         for _, checked in bench.runtime.rows_in_batches(query, SitePage.number, _BATCH) if self._rules else ():
@@ -45,10 +44,13 @@ class AcrossPages:
             return checked, 0
         compared = self._habits.pages > 1
         seen = list(self._habits.departures(checked.scope, checked.outline)) if compared else []
-        found = self._normalizer.findings(EngineResult(seen), checked.scope)
+        examined, url = Examined("url", {"": EngineResult(seen)}), page.present().address
+        plan = self._scan.plan
+        found = (
+            judge(examined, plan, suppressor=self._suppressor, url=url, scope=checked.scope).findings if seen else []
+        )
         for finding in found:
             finding.page = PageRef(page.id, page.url)
-        self._suppressor.apply(found, page.present().address)
         resolved = self._compare_with_baseline(found, checked) if compared else 0
         after = replace(
             checked, checks=checked.checks | dict.fromkeys(self._rules, Check("ran") if compared else _ALONE)

@@ -37,10 +37,13 @@ rule(
         : [];
     const targets = new Set([...listening, ...selectors.flatMap(sheets.matching), ...delegated]);
     const names = dom.memo(() => new Set(semantics.tabStops().map((stop) => semantics.linkNameOf(stop).toLowerCase())));
+    const known = [...listening].filter((each) => style(each).cursor === "pointer" || each.hasAttribute("onclick"));
+    const knownLabels = dom.memo(
+      () => new Set(known.map((each) => layout.visibleText(each).toLowerCase()).filter(Boolean)),
+    );
     for (const target of targets) {
-      const isKnown = listening.has(target) && (style(target).cursor === "pointer" || target.hasAttribute("onclick"));
       if (
-        isKnown ||
+        known.includes(target) ||
         target.matches("input, textarea, video, audio, form, dialog, [role=button], [role=link], [role=dialog]")
       )
         continue;

@@ -40,7 +40,7 @@ def test_pages_that_depart_from_the_site_are_found_and_followed_until_mended(ten
         routes(
             beans=reordered,
             peas=furnished("About peas", MENU | {"/events": "Diary"}),
-            swap=furnished("About talk", top=HELP, bottom=""),
+            swap=furnished("About talk", top=HELP, bottom="", body="<h2>The swap</h2>"),
         )
     )
     before = tenant.scan(site(server), **AA)

@@ -36,8 +36,8 @@ def _items_of(outline: PageOutline) -> dict[str, list[MenuItem]]:
 
 
 def _content_of(path: str, outline: PageOutline) -> str:
-    """Views of one address under one heading, such as a list sorted two ways, may share a title."""
-    return f"{path.partition('?')[0]} {outline.heading}"
+    """Pages with the same headings, such as those of one long list, may share a title."""
+    return outline.heading or path.partition("?")[0]
 
 
 def _doubt(rule: str, message: str, identity: str, item: MenuItem | None = None) -> Observation:

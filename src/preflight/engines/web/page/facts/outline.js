@@ -52,7 +52,7 @@ preflight.outline = () => {
     title: dom.collapse(document.title),
     heading: dom.collapse(
       dom
-        .query("h1")
+        .query("h1, h2")
         .map((heading) => heading.textContent)
         .join(" "),
     ),

@@ -30,6 +30,7 @@ SUITES = {
         "service",
         "site_scale",
         "site_real",
+        "monitors",
     ],
     "faults": ["faults.fleet", "faults.disk", "faults.limits", "faults.guards", "faults.scaling", "faults.fuzz"],
 }

@@ -63,7 +63,7 @@ def word(data: bytes) -> None:
 
 
 def read_sitemap(data: bytes) -> None:
-    parse_sitemap(gunzipped(data, 1 << 20))
+    parse_sitemap(gunzipped(data, 1 << 20)[0])
 
 
 def url(data: bytes) -> None:

@@ -10,7 +10,7 @@ from tests.harness.web import WebServer, page
 READ, WRITE, REPORTS = {"scans:read"}, {"scans:write"}, {"reports:read"}
 PACKS, PACKS_WRITE = {"rule-packs:read"}, {"rule-packs:write"}
 HOOKS, HOOKS_WRITE = {"webhooks:read"}, {"webhooks:write"}
-SCAN = "/v1/scans/{scan_id}"
+SCAN, MONITOR = "/v1/scans/{scan_id}", "/v1/monitors/{monitor_id}"
 
 # Each route: the scopes of which it needs one, and what another tenant gets. None where any key may call it.
 ROUTES = {
@@ -45,6 +45,14 @@ ROUTES = {
     f"POST {SCAN}/reviews": (WRITE, 404),
     f"GET {SCAN}/reviews": (READ, 404),
     f"GET {SCAN}/reviews/{{format}}": (REPORTS, 404),
+    "POST /v1/monitors": (WRITE, 403),
+    "GET /v1/monitors": (READ, 404),
+    **{f"GET {MONITOR}{rest}": (READ, 404) for rest in ("", "/items", "/issues", "/history", "/progress")},
+    **{f"PATCH {MONITOR}{rest}": (WRITE, 404) for rest in ("", "/items", "/items/{item_id}")},
+    f"GET {MONITOR}/items/{{item_id}}": (READ, 404),
+    f"GET {MONITOR}/exports/{{name}}": (REPORTS, 404),
+    f"POST {MONITOR}/runs": (WRITE, 404),
+    f"DELETE {MONITOR}": (WRITE, 404),
     "GET /v1/assets": (READ, 404),
     "DELETE /v1/assets/{asset_id}": (WRITE, 404),
     "GET /v1/deletion-requests/{deletion_id}": (READ | WRITE, 404),
@@ -57,6 +65,7 @@ ROUTES = {
     "POST /v1/suppressions/{suppression_id}/revoke": (PACKS_WRITE, 404),
     "POST /v1/webhook-endpoints": (HOOKS_WRITE, 403),
     "GET /v1/webhook-endpoints": (HOOKS, 403),
+    "POST /v1/webhook-endpoints/{endpoint_id}": (HOOKS_WRITE, 404),
     "DELETE /v1/webhook-endpoints/{endpoint_id}": (HOOKS_WRITE, 404),
     "POST /v1/webhook-endpoints/{endpoint_id}/enable": (HOOKS_WRITE, 404),
     "POST /v1/webhook-endpoints/{endpoint_id}/rotate-secret": (HOOKS_WRITE, 404),
@@ -76,7 +85,13 @@ class World:
         scan = owner.scan({"type": "site", "url": server.url}, profiles=["us-section-508-ict@latest"])
         endpoint = owner.create("/v1/webhook-endpoints", url=server.url)
         suppression = {"reason": "Known", "match": {"rule_id": "web.image-alt"}}
+        watching = owner.scan_body({"type": "site", "url": server.url}, name="Site", schedule="0 0 29 2 *")
+        monitor = owner.create("/v1/monitors", **watching)
+        owner.wait(ok(owner.post(monitor["links"]["runs"]), 202))
         self.ids = {
+            "monitor_id": monitor["id"],
+            "item_id": owner.all(monitor["links"]["items"])[0]["id"],
+            "name": "items.csv",
             "profile_id": "pdfua-1@1.0.0",
             "scan_id": scan["id"],
             "asset_id": scan["asset_id"],
@@ -93,6 +108,9 @@ class World:
             "uploads": owner.declaration(b"<p>a", HTML),
             "scans": owner.scan_body({"type": "upload", "upload_id": self.ids["upload_id"]}),
             "reviews": {"requirements": [{"requirement_id": "1.1.1", "verdict": "supports"}]},
+            "monitors": watching,
+            "items": {"ids": [self.ids["item_id"]], "change": {}},
+            endpoint["id"]: {"url": server.url},
             "rule-packs": mine | {"name": "Pack"},
             "suppressions": mine | suppression,
             "webhook-endpoints": mine | {"url": server.url},
@@ -104,7 +122,7 @@ class World:
         path = pattern.format(**self.ids, format="acr" if "reviews" in pattern else "json")
         if method == "PUT":
             return caller.send(method, path, headers=content_headers(b"<p>a", HTML), content=b"<p>a")
-        body = self.bodies.get(path.rpartition("/")[2], {}) if method == "POST" else None
+        body = self.bodies.get(path.rpartition("/")[2], {}) if method in ("POST", "PATCH") else None
         return caller.send(method, path, params=self.query, json=body)
 
 

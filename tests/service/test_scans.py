@@ -222,7 +222,7 @@ def test_a_screenshot_needs_the_setting_and_lasts_a_day(service, tenant, web_ser
 
 
 def test_scans_are_listed_newest_first_with_cursors_bound_to_key_and_filters(service, tenant, examples):
-    asset, mine = tenant.asset_of(examples / "mended.docx"), {"project_id": tenant.project_id}
+    asset, mine = tenant.asset_of(examples / "mended.docx", environment="test"), {"project_id": tenant.project_id}
     for environment in ("test", "production", "test"):
         tenant.scan(asset, environment=environment)
     assert [each["sequence_number"] for each in tenant.all("/v1/scans", limit=1, **mine)] == [3, 2, 1]

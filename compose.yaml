@@ -8,7 +8,7 @@ x-preflight: &preflight
   stop_grace_period: 90s
   depends_on:
     postgres: {condition: service_healthy}
-    s3: {condition: service_started}
+    bucket: {condition: service_completed_successfully}
     clamd: {condition: service_started}
 
 x-settings: &settings
@@ -53,7 +53,7 @@ services:
     security_opt: ["no-new-privileges:true"]
 
   postgres:
-    image: postgres:17
+    image: postgres:17.6
     restart: unless-stopped
     environment:
       POSTGRES_USER: preflight
@@ -65,7 +65,7 @@ services:
       retries: 30
 
   s3:
-    image: chrislusf/seaweedfs
+    image: &seaweedfs chrislusf/seaweedfs:4.18
     restart: unless-stopped
     # Only the S3 port checks credentials, so the other parts listen on the container's loopback.
     command: >-
@@ -74,8 +74,19 @@ services:
     configs: [{source: s3, target: /etc/s3.json}]
     volumes: [s3:/data]
 
+  bucket:
+    image: *seaweedfs
+    network_mode: service:s3
+    depends_on: [s3]
+    restart: on-failure
+    entrypoint: [sh, -c]
+    command:
+      - >-
+        printf 's3.bucket.create -name preflight\n' | weed shell -master=127.0.0.1:9333;
+        printf 's3.bucket.list\n' | weed shell -master=127.0.0.1:9333 | grep -qw preflight
+
   clamd:
-    image: clamav/clamav:stable
+    image: clamav/clamav-debian:1.4
     restart: unless-stopped
     configs: [{source: clamd, target: /etc/clamav/clamd.conf}]
     volumes: [clamav:/var/lib/clamav]

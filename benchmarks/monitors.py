@@ -1,4 +1,4 @@
-"""A monitor's lists at 25,000 items against 2,500, and an unchanged rescan against the first. Pass names to run some."""
+"""A monitor's lists at 25,000 items against 2,500, and an unchanged rescan against the first. Names choose parts."""
 
 import os
 import statistics

@@ -1,3 +1,3 @@
-"""Finds accessibility faults in PDF, Word, HTML, URLs and whole sites."""
+"""Finds accessibility faults in documents, pages and whole sites, and fixes documents."""
 
 __version__ = "1.1.0b1"

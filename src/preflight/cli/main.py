@@ -46,6 +46,9 @@ def _options(
 
 
 def main() -> None:
+    if os.name == "nt":
+        complain("Preflight does not run on Windows itself. Install it in WSL, or use its container image.")
+        sys.exit(2)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

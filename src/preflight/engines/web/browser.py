@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 # The oldest release that keeps a cookie to one port and serializes closed shadow roots on request.
 OLDEST_VERSION = 140
 INSTALL_ADVICE = (
-    "Install Chromium (on Debian: apt-get install chromium-headless-shell), or run "
+    "Install Chromium (on Debian: apt-get install chromium-headless-shell), or run `pip install playwright` and "
     "`python -m playwright install --with-deps chromium-headless-shell`, or set PREFLIGHT_BROWSER to Chrome's path."
 )
 _INSTALLED = (

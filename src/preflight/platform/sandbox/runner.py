@@ -113,9 +113,13 @@ class Sandbox:
         for _ in range(2):
             ours, theirs = socket.socketpair()
             ours.settimeout(START_SECONDS)
-            with suppress(OSError):
-                with theirs, self._lock:
+            # On macOS, a socket that is closed while it is being passed may arrive dead. So `theirs` stays open
+            # there until the child has answered. Elsewhere, closing it is how we learn that the server has died.
+            with suppress(OSError), theirs:
+                with self._lock:
                     socket.send_fds(self._control(), [b"."], [theirs.fileno()])
+                if sys.platform != "darwin":
+                    theirs.close()
                 if child := ours.recv(4):
                     return ours, int.from_bytes(child)
             ours.close()

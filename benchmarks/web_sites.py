@@ -44,7 +44,7 @@ def install_peers() -> None:
 def documentation(package: str, count: int) -> tuple[Path, list[str]]:
     """The site's folder, and pages taken at even steps through its sorted list."""
     folder, pattern = (DOCUMENTATION | HELD_OUT)[package]
-    root = next((base / folder for base in (Path("/"), CACHE / "sites") if (base / folder).is_dir()), None)
+    root = next((base / folder for base in (Path("/"), CACHE / "sites") if any((base / folder).glob(pattern))), None)
     if root is None:
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:

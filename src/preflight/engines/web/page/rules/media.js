@@ -87,9 +87,12 @@ const namesTranscript = dom.memo(
 /** The page's content is the player under a short heading, and nothing in its menus speaks of a transcript. */
 function hasOnlyHeading(media) {
   const isContent = (node) => !dom.holds(media, node) && !inFurniture(node.localName ? node : dom.parentOf(node));
-  // Hidden text counts, since a script may show it.
+  // Hidden text counts, since a script may show it. Text that is shown but kept from screen readers is no alternative.
+  const isWithheld = (text) =>
+    media.localName === "video" && layout.isVisible(text) && !semantics.isExposed(dom.parentOf(text));
   const texts = dom.texts.filter(
-    (text) => /\p{L}/u.test(text.data) && isContent(text) && !dom.parentOf(text).closest("a[href^='#']"),
+    (text) =>
+      /\p{L}/u.test(text.data) && isContent(text) && !isWithheld(text) && !dom.parentOf(text).closest("a[href^='#']"),
   );
   const others = dom.query("a[href]:not([href^='#']), button, summary, iframe, object, audio, video, img[alt]");
   return (
@@ -104,7 +107,7 @@ function hasOnlyHeading(media) {
       .trim()
       .split(/\s+/).length <= 8 &&
     !others.some(isContent) &&
-    !media.matches("[aria-label], [aria-labelledby], [aria-describedby], :has(track)") &&
+    !media.matches("[aria-label], [aria-labelledby], [aria-describedby], :has(track[kind=descriptions])") &&
     !namesTranscript(document)
   );
 }

@@ -8,7 +8,7 @@ from typing import IO, Literal
 from sqlalchemy import select
 
 from preflight.monitors.history import require_section, standing_in
-from preflight.monitors.issues import IssueFilter, present_issue
+from preflight.monitors.issues import URL_OF_ISSUE, IssueFilter, present_issue
 from preflight.monitors.items import ItemFilter, present_items
 from preflight.monitors.managing import find_monitor
 from preflight.monitors.tables import Issue, Item, Monitor, Run
@@ -40,9 +40,8 @@ _SHEETS = {"history": "History", "items": "Pages and documents", "issues": "Issu
 def export(
     runtime: Runtime, actor: Actor, monitor_id: str, name: ExportName, section: str | None, out: IO[bytes]
 ) -> None:
-    actor.require("reports:read")
     with runtime.read() as db:
-        require_section(monitor := find_monitor(db, actor, monitor_id), section)
+        require_section(monitor := find_monitor(db, actor, monitor_id, "reports:read"), section)
     tables = {
         table: ([_cell(each) for each in row] for row in rows(runtime, monitor, section))
         for table, rows in (("history", _history), ("items", _items), ("issues", _issues))
@@ -100,7 +99,7 @@ def _items(runtime: Runtime, monitor: Monitor, section: str | None) -> Iterator[
 
 def _issues(runtime: Runtime, monitor: Monitor, section: str | None) -> Iterator[list[object]]:
     query = IssueFilter(section=section).query(monitor.id)
-    keyed = query.with_only_columns(Issue.id, Issue, query.selected_columns[-1])
+    keyed = query.with_only_columns(Issue.id, Issue, URL_OF_ISSUE)
     for _, issue, url in runtime.rows_in_batches(keyed, Issue.id, 4 * _BATCH):
         each = present_issue(issue, url)
         yield [

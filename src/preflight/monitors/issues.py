@@ -13,6 +13,8 @@ from preflight.reports.monitor_model import IssueRecord, IssueState
 from preflight.standards.rules import SEVERITIES, Severity
 from preflight.tenants.access import Actor
 
+URL_OF_ISSUE = select(Item.url).where(Item.id == Issue.item_id).scalar_subquery()
+
 
 @dataclass(frozen=True, slots=True)
 class IssueFilter:
@@ -25,10 +27,9 @@ class IssueFilter:
 
     def query(self, monitor_id: str) -> Select[Issue, str]:
         equal = [getattr(Issue, name) == value for name, value in asdict(self).items() if value]
-        url = select(Item.url).where(Item.id == Issue.item_id).scalar_subquery()
         # Said so, the database goes by the item's own index.
         ours = Issue.monitor_id.concat("") if self.item_id else Issue.monitor_id
-        query = select(Issue, url).where(ours == monitor_id, *equal)
+        query = select(Issue, URL_OF_ISSUE).where(ours == monitor_id, *equal)
         if self.severity:
             place = SEVERITIES.index(self.severity)
             query = query.where(Issue.rank.in_((place, place + len(SEVERITIES))))

@@ -64,7 +64,7 @@ def get_item(db: Db, actor: Actor, monitor_id: str, item_id: str) -> ItemRecord:
 
 def change_items(db: Db, actor: Actor, monitor_id: str, ids: Sequence[str], change: ChangeItem) -> list[ItemRecord]:
     """All of them, or none."""
-    monitor = find_monitor(db, actor, monitor_id, to_change=True)
+    monitor = find_monitor(db, actor, monitor_id, "scans:write")
     items = _find(db, monitor, ids)
     for item in items:
         for name, value in change.given().items():

@@ -20,7 +20,7 @@ from preflight.reports.monitor_model import MonitorRecord
 from preflight.scans.admission import vet
 from preflight.scans.inputs import CreateScan
 from preflight.scans.lifecycle import cancel_scan, lock_open_scan
-from preflight.tenants.access import Actor
+from preflight.tenants.access import Actor, Scope
 from preflight.tenants.audit import audit
 from preflight.workbench import Workbench
 
@@ -49,9 +49,10 @@ def create_monitor(db: Db, actor: Actor, request: CreateMonitor) -> MonitorRecor
     return present(db.create(monitor))
 
 
-def find_monitor(db: Db, actor: Actor, monitor_id: str, *, to_change: bool = False) -> Monitor:
-    actor.require("scans:write" if to_change else "scans:read")
-    monitor = actor.find(db, Monitor, monitor_id, "monitor", lock=to_change)
+def find_monitor(db: Db, actor: Actor, monitor_id: str, scope: Scope = "scans:read") -> Monitor:
+    """For a change, it is locked."""
+    actor.require(scope)
+    monitor = actor.find(db, Monitor, monitor_id, "monitor", lock=scope == "scans:write")
     if monitor.deleting:
         raise not_found("monitor")
     return monitor
@@ -68,7 +69,7 @@ def list_monitors(db: Db, actor: Actor, project_id: str, page: PageRequest) -> P
 
 
 def change_monitor(db: Db, actor: Actor, monitor_id: str, change: ChangeMonitor) -> MonitorRecord:
-    monitor, given = find_monitor(db, actor, monitor_id, to_change=True), change.given()
+    monitor, given = find_monitor(db, actor, monitor_id, "scans:write"), change.given()
     if cleared := [name for name, value in given.items() if value is None and name not in _CLEARABLE]:
         raise invalid(f"{cleared[0]} cannot be null. Leave it out to keep it.", field=cleared[0])
     if of_request := {name: value for name, value in given.items() if name in CreateScan.model_fields}:
@@ -94,7 +95,7 @@ def change_monitor(db: Db, actor: Actor, monitor_id: str, change: ChangeMonitor)
 
 def delete_monitor(db: Db, actor: Actor, monitor_id: str) -> None:
     """Its login goes at once, and its items, issues and history soon after. Its scans stay."""
-    monitor = find_monitor(db, actor, monitor_id, to_change=True)
+    monitor = find_monitor(db, actor, monitor_id, "scans:write")
     if monitor.running_scan_id and lock_open_scan(db, monitor.running_scan_id):
         cancel_scan(db, actor, monitor.running_scan_id, "Its monitor was deleted.")
     monitor.deleting, monitor.secrets, monitor.next_run_at = True, None, None

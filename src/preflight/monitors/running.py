@@ -25,7 +25,7 @@ SCHEDULE = {START_DUE: timedelta(minutes=1)}
 
 
 def start_run(db: Db, actor: Actor, monitor_id: str) -> ScanRecord:
-    monitor = find_monitor(db, actor, monitor_id, to_change=True)
+    monitor = find_monitor(db, actor, monitor_id, "scans:write")
     if monitor.running_scan_id:
         raise conflict("scan_state_conflict", "A run of this monitor is under way. Wait for it to end, or cancel it.")
     request = request_of(db, monitor)

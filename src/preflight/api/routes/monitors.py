@@ -140,5 +140,5 @@ def get_monitor_progress(call: Caller, monitor_id: str, section: Text = "") -> R
 
 @router.get("/{monitor_id}/exports/{name}", response_class=Response, responses={200: {"description": "The file."}})
 def export_monitor(call: Caller, monitor_id: str, name: ExportName, section: Text = "") -> Response:
-    """Every row as it is now. An export is not signed. Scopes `scans:read` and `reports:read`."""
+    """Every row as it is now. An export is not signed. Scope `reports:read`."""
     return send_export(call.runtime, call.actor, _current(call, monitor_id), name, section or None)

@@ -1,5 +1,9 @@
+import re
+
 import pytest
 
+from preflight.engines.web.catalog import BY_ID
+from tests.conftest import ROOT
 from tests.web.barrier_cases import BARRIERS, ordinary
 from tests.web.scanning import found, sound
 from tests.web.servers import Reply
@@ -30,3 +34,10 @@ def test_a_heading_and_menus_are_no_alternative_to_a_recording(scanner, rule, pl
     options = {"/speech.wav": {"pauses": True}, "/tone.wav": {}, "/silence.wav": {"loudness": 0}}
     scanner.site.routes |= {path: Reply(sound(11, **each)) for path, each in options.items() if path in player}
     assert found(scanner.scan(FURNISHED.format(player, link), rule)) == [(rule, outcome)]
+
+
+def test_the_list_of_common_failures_names_only_rules_that_exist():
+    rows = re.findall(r"^\| F\d+ \|.*\| (.*) \|$", (ROOT / "docs/wcag-failures.md").read_text(), re.MULTILINE)
+    named = {f"web.{name}" for row in rows for name in re.findall(r"`([^`]+)`", row)}
+    assert len(named) > 60
+    assert named <= BY_ID.keys()

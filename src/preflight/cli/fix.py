@@ -27,6 +27,7 @@ def fix(
     exclude: Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out these paths.")] = None,
     config: Annotated[Path | None, Option(help="Default: preflight.toml, if it is here.")] = None,
     jobs: Annotated[int | None, Option(min=1, max=64, help="Files at once. Default: one for each core.")] = None,
+    server: Annotated[str | None, Option(metavar="URL", help="Fix on this service, with PREFLIGHT_API_KEY.")] = None,
     format: Annotated[Literal["text", "json"], Option(help="JSON is one line a file.")] = "text",
     verbose: Annotated[bool, Option("--verbose", "-v", help="In text, list every change and question.")] = False,
 ) -> None:

@@ -18,6 +18,8 @@ from preflight.client.errors import (
     WaitTimeout,
 )
 from preflight.client.verification import verify_evidence, verify_webhook
+from preflight.fixes.records import FixRecord as Fix
+from preflight.fixes.records import QuestionRecord as Question
 from preflight.reports.model import IssueGroup
 from preflight.reports.model import PageRecord as Page
 from preflight.reports.model import ScanRecord as Scan
@@ -33,6 +35,7 @@ __all__ = [
     "Coverage",
     "Diff",
     "Finding",
+    "Fix",
     "Forbidden",
     "Identity",
     "InvalidRequest",
@@ -46,6 +49,7 @@ __all__ = [
     "Point",
     "PreflightError",
     "Progress",
+    "Question",
     "Scan",
     "Unauthenticated",
     "Unavailable",

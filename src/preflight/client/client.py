@@ -16,6 +16,7 @@ import msgspec
 
 from preflight.assessment.records import Coverage, Diff, Finding
 from preflight.client.errors import PreflightError, UploadRejected, VerificationError, WaitTimeout
+from preflight.client.fixes import Fixes
 from preflight.client.monitors import Monitors
 from preflight.client.transport import Transport
 from preflight.engines.intake.contract import DOCX, HTML, MAX_BYTES, PDF, ZIP
@@ -74,6 +75,7 @@ class Client:
             raise PreflightError("The service's address must start with http:// or https://.")
         self.environment = environment or ("production" if key.startswith("ap_live_") else "test")
         self._transport = Transport(base_url, key, timeout, patience)
+        self.fixes = Fixes(self, self._transport)
         self.monitors = Monitors(self, self._transport)
 
     def __enter__(self) -> Self:

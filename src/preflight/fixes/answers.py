@@ -92,11 +92,16 @@ def _text(cell: Any, place: str) -> str:
         )
     if isinstance(cell, bool):
         return "yes" if cell else "no"
-    text = " ".join(_UNSEEN.sub("", "" if cell is None else str(cell)).split())
+    text = tidied("" if cell is None else str(cell))
     if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):
         text = text[1:]
     if len(text) > MAX_ANSWER:
         raise UnusableAnswers(f"The answer in {place} is longer than {MAX_ANSWER:,} characters. Shorten it.")
+    return tidied(text)
+
+
+def tidied(answer: str) -> str:
+    text = " ".join(_UNSEEN.sub("", answer).split())
     return DECORATIVE if text.casefold().strip(".\"“”'") == DECORATIVE else text
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 
@@ -15,7 +15,7 @@ from preflight.pipeline.examining import Examiner
 from preflight.pipeline.judging import Judgement, judge
 from preflight.pipeline.sources import File
 from preflight.platform.failures import ScanFailure
-from preflight.repair.contract import FIX_FAILED, Comparison, FixOptions, FixRequest, FixResult, Harm, Note
+from preflight.repair.contract import FIX_FAILED, Comparison, FixOptions, FixRequest, FixResult, Harm, Note, TagEdit
 from preflight.repair.fixers import FIXERS
 from preflight.standards.kinds import KINDS
 
@@ -32,6 +32,7 @@ class Order:
     plan: Plan
     options: FixOptions
     answers: dict[str, str]
+    edits: list[TagEdit] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,7 @@ class _Run:
     def _request(self) -> FixRequest:
         order, fixer = self._order, self._fixer
         request = FixRequest(order.plan.request(self._intake.asset_type).rule_ids, order.options, order.answers)
+        request = replace(request, edits=order.edits)
         found = any(finding.rule_id == fixer.prepare_for for finding in self.before.findings)
         if fixer.prepare and (found or fixer.prepare_for not in request.rule_ids):
             module, _, name = fixer.prepare.partition(":")

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from preflight.assessment.records import ScanResult, Summary
-from preflight.pipeline.judging import Judgement
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import Change, Note, Question
+
+if TYPE_CHECKING:
+    from preflight.pipeline.judging import Judgement
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,7 @@ class Standing:
     rules: list[Remaining]
 
     @classmethod
-    def of(cls, judgement: Judgement) -> "Standing":
+    def of(cls, judgement: "Judgement") -> "Standing":
         findings = [finding for finding in judgement.findings if not finding.suppression]
         counts = Counter((finding.rule_id, finding.outcome) for finding in findings)
         titles = {finding.rule_id: finding.title for finding in findings}

@@ -37,6 +37,11 @@ class Settings(BaseSettings):
     monitor_runs_kept: int = Field(12, ge=1)
     smtp_url: SecretStr | None = None
     mail_from: str | None = Field(None, pattern=r"^[^\r\n]+@[^\r\n]+$", validate_default=True)
+    vision_url: str | None = Field(None, pattern=r"^https?://[^\s?#@]+$")
+    vision_model: str = ""
+    vision_key: SecretStr | None = None
+    vision_allow: CommaList = ()
+    vision_seconds: int = Field(60, ge=1)
     credits_per_page: int = Field(1, ge=0)
     credits_per_ten_document_pages: int = Field(1, ge=0)
     credits_per_screenshot: int = Field(1, ge=0)
@@ -50,12 +55,12 @@ class Settings(BaseSettings):
     min_free_disk_mb: int = Field(200, ge=0)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
-    @field_validator("egress_allow", "webhook_allow", "retired_profiles", mode="before")
+    @field_validator("egress_allow", "webhook_allow", "vision_allow", "retired_profiles", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return tuple(filter(None, map(str.strip, value.split(",")))) if isinstance(value, str) else value
 
-    @field_validator("egress_allow", "webhook_allow")
+    @field_validator("egress_allow", "webhook_allow", "vision_allow")
     @classmethod
     def _are_hosts(cls, entries: tuple[str, ...]) -> tuple[str, ...]:
         EgressPolicy(entries)
@@ -82,6 +87,9 @@ class Settings(BaseSettings):
 
     def scan_egress(self) -> EgressPolicy:
         return EgressPolicy(self.egress_allow, self.egress_public)
+
+    def vision_egress(self) -> EgressPolicy:
+        return EgressPolicy(self.vision_allow, self.egress_public)
 
     def webhook_egress(self) -> EgressPolicy:
         return EgressPolicy(self.webhook_allow, self.egress_public)

@@ -29,6 +29,21 @@ class FixOptions:
 
 
 @dataclass(frozen=True, slots=True)
+class TagEdit:
+    """A person's correction of one block of a PDF's page, which `key` names."""
+
+    page_number: int
+    key: str
+    action: Literal["role", "before", "after", "join", "split", "decoration", "headers"]
+    # The new role, the key of the other block, or the key of the line at which the second part starts.
+    value: str = ""
+    # How many rows and columns of a table are headers.
+    rows: int = 0
+    columns: int = 0
+    by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class FixRequest:
     # The rules of the profiles. They decide what is asked; every fix that needs no person is made regardless.
     rule_ids: frozenset[str]
@@ -39,6 +54,7 @@ class FixRequest:
     left_out: frozenset[str] = frozenset()
     # What the kind's `prepare` found out with programs that the sandbox cannot run, in its own notation.
     prepared: str | None = None
+    edits: list[TagEdit] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,8 @@ class Fixer:
     prepare_for: str | None = None
     # In the sandbox: (data: bytes, name: str) -> bytes, one HTML page.
     reading_view: str | None = None
+    # In the sandbox: (data: bytes) -> list[OutlinePage], for a review of the tags.
+    outline: str | None = None
     # The rules that may count more failures after a fix that caused none.
     revealed: tuple[str, ...] = ()
     # Modules that are imported only when needed, but that most files need.

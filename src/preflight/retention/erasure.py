@@ -6,9 +6,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute
 
+from preflight.fixes.tables import Fix, PageRow, QuestionRow
 from preflight.platform import clock
 from preflight.platform.jobs import Handler
-from preflight.retention.requests import ERASE, RESOURCE_TYPES, hide_scan, is_being_scanned
+from preflight.retention.requests import ERASE, RESOURCE_TYPES, hide_fix, hide_scan, is_being_scanned
 from preflight.retention.tables import DeletionRequest
 from preflight.scans.tables import Asset, FindingRow, Scan
 from preflight.sites.tables import GroupRow, SitePage
@@ -48,10 +49,43 @@ def purge_source(bench: Workbench, upload_id: str) -> None:
         upload.status = status_of(upload)
     if upload.status in ("deleting", "expired", "rejected"):
         bench.runtime.store.delete_folder(upload.folder)
+        _purge_fixes_of(bench, upload_id)
         with bench.runtime.write() as db:
             db.change(
                 update(Upload).where(Upload.id == upload_id, Upload.status == "deleting").values(status="deleted")
             )
+
+
+def _purge_fixes_of(bench: Workbench, upload_id: str) -> None:
+    """What was made from a source goes with it. The fix's record and its answers stay."""
+    for fix_id, result_id in _listed(bench, select(Fix.id, Fix.result_upload_id).where(Fix.upload_id == upload_id)):
+        with bench.runtime.write() as db:
+            db.change(delete(PageRow).where(PageRow.fix_id == fix_id))
+            emptied = {"question": None, "picture": None, "has_picture": False, "draft": None}
+            db.change(update(QuestionRow).where(QuestionRow.fix_id == fix_id).values(emptied))
+        _purge_now(bench, result_id)
+
+
+def _purge_now(bench: Workbench, upload_id: str | None) -> None:
+    if upload_id:
+        with bench.runtime.write() as db:
+            db.change(update(Upload).where(Upload.id == upload_id).values(expires_at=clock.now()))
+        purge_source(bench, upload_id)
+
+
+def _erase_fix(bench: Workbench, fix_id: str) -> None:
+    with bench.runtime.write() as db:
+        if (fix := db.lock(Fix, fix_id)) is None:
+            return
+        hide_fix(db, fix)
+    for scan_id in fix.scan_ids:
+        _erase_scan(bench, scan_id)
+    _purge_now(bench, fix.result_upload_id)
+    # A site's document was fetched for this fix alone.
+    _purge_now(bench, fix.upload_id if fix.page_id else None)
+    with bench.runtime.write() as db:
+        db.change(delete(Event).where(Event.subject_id == fix_id))
+        db.change(delete(Fix).where(Fix.id == fix_id))
 
 
 def _erase_scan(bench: Workbench, scan_id: str) -> None:
@@ -60,6 +94,8 @@ def _erase_scan(bench: Workbench, scan_id: str) -> None:
         if (scan := db.lock(Scan, scan_id)) is None:
             return
         hide_scan(db, scan)
+    for (fix_id,) in _listed(bench, select(Fix.id).where(Fix.source_scan_id == scan_id)):
+        _erase_fix(bench, fix_id)
     _delete_in_batches(bench, FindingRow.position, FindingRow.scan_id == scan_id)
     if scan.record.kind == "site":
         _delete_in_batches(bench, GroupRow.rank, GroupRow.scan_id == scan_id)
@@ -76,16 +112,15 @@ def _erase_scan(bench: Workbench, scan_id: str) -> None:
 
 def _erase_asset(bench: Workbench, asset_id: str) -> None:
     for scan_id, upload_id in _listed(bench, select(Scan.id, Scan.upload_id).where(Scan.asset_id == asset_id)):
-        if upload_id:
-            with bench.runtime.write() as db:
-                db.change(update(Upload).where(Upload.id == upload_id).values(expires_at=clock.now()))
-            purge_source(bench, upload_id)
+        _purge_now(bench, upload_id)
         _erase_scan(bench, scan_id)
     with bench.runtime.write() as db:
         db.change(delete(Asset).where(Asset.id == asset_id))
 
 
 def _erase_project(bench: Workbench, project_id: str) -> None:
+    for (fix_id,) in _listed(bench, select(Fix.id).where(Fix.project_id == project_id)):
+        _erase_fix(bench, fix_id)
     # Open ones first, so that they stop using workers and credits.
     scans = select(Scan.id).where(Scan.project_id == project_id).order_by(Scan.ended_at.is_not(None))
     for (scan_id,) in _listed(bench, scans):
@@ -123,6 +158,7 @@ def _delete_in_batches(bench: Workbench, key: InstrumentedAttribute[int], ours: 
 _ERASERS: dict[str, Callable[[Workbench, str], None]] = {
     "upload": purge_source,
     "scan": _erase_scan,
+    "fix": _erase_fix,
     "asset": _erase_asset,
     "project": _erase_project,
     "organization": _erase_organization,

@@ -6,6 +6,8 @@ from typing import Literal
 
 from sqlalchemy import select, update
 
+from preflight.fixes.execution import release
+from preflight.fixes.tables import Fix
 from preflight.platform import clock
 from preflight.platform.errors import conflict, forbidden, not_found
 from preflight.platform.ids import new_id
@@ -21,11 +23,12 @@ from preflight.tenants.tables import ApiKey, Project
 from preflight.uploads.tables import Upload
 
 ERASE = Job("retention.erase", "chores")
-ResourceType = Literal["upload", "asset", "scan", "project", "organization"]
+ResourceType = Literal["upload", "asset", "scan", "fix", "project", "organization"]
 RESOURCE_TYPES: dict[str, ResourceType] = {
     "upl": "upload",
     "ast": "asset",
     "scn": "scan",
+    "fix": "fix",
     "prj": "project",
     "org": "organization",
 }
@@ -56,6 +59,12 @@ def delete_scan(db: Db, actor: Actor, scan_id: str, reason: str | None = None) -
     scan = actor.find(db, Scan, scan_id, "scan", lock=True)
     hide_scan(db, scan)
     return _request(db, actor, scan.id, reason)
+
+
+def delete_fix(db: Db, actor: Actor, fix_id: str) -> Deletion:
+    actor.require("scans:write")
+    hide_fix(db, actor.find(db, Fix, fix_id, "fix", lock=True))
+    return _request(db, actor, fix_id)
 
 
 def delete_asset(db: Db, actor: Actor, asset_id: str) -> Deletion:
@@ -104,6 +113,11 @@ def hide_scan(db: Db, scan: Scan) -> None:
     if scan.ended_at is None:
         abandon(db, scan, "The scan was deleted.")
     scan.deleting = True
+
+
+def hide_fix(db: Db, fix: Fix) -> None:
+    release(db, fix)
+    fix.deleting = True
 
 
 def present_deletion(request: DeletionRequest) -> Deletion:

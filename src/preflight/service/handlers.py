@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 import structlog
 
+from preflight.fixes import drafts
+from preflight.fixes import execution as fixing
 from preflight.monitors import digests, managing, recording, running
 from preflight.platform.errors import Outage
 from preflight.platform.jobs import Handler
@@ -31,6 +33,8 @@ HANDLERS: dict[str, Handler] = {
         running,
         recording,
         digests,
+        fixing,
+        drafts,
     )
     for handler in feature.HANDLERS
 }

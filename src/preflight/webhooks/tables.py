@@ -7,7 +7,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed
 from preflight.tenants.tables import ProjectRow
 
-EventType = Literal["scan.completed", "upload.ready", "upload.rejected", "usage.threshold_reached", "webhook.test"]
+EventType = Literal[
+    "scan.completed", "fix.completed", "upload.ready", "upload.rejected", "usage.threshold_reached", "webhook.test"
+]
 DeliveryStatus = Literal["pending", "succeeded", "failed", "cancelled"]
 
 

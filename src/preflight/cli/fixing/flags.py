@@ -26,6 +26,7 @@ class Flags:
     exclude: list[str] | None
     config: Path | None
     jobs: int | None
+    server: str | None
     format: Literal["text", "json"]
     verbose: bool
 

@@ -6,8 +6,9 @@ import threading
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from preflight.assessment.suppressions import Suppressor
 from preflight.cli.fixing.flags import Flags
@@ -19,6 +20,7 @@ from preflight.cli.interrupts import interruptible
 from preflight.cli.scanning.local import local_plan
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.progress import Progress
+from preflight.cli.scanning.targets import Target
 from preflight.cli.terminal import as_written, note
 from preflight.engines.runner import Engines
 from preflight.fixes.fixing import Order, fix_file
@@ -29,14 +31,39 @@ from preflight.platform.settings import Settings, load_settings
 from preflight.repair.fixers import FIXERS
 from preflight.standards.kinds import kind_named
 
+if TYPE_CHECKING:
+    from preflight.cli.fixing.remote import RemoteFixer
+
+
+@dataclass(frozen=True, slots=True)
+class LocalFixer:
+    engines: Engines
+    order: Order
+    options: Options
+
+    def close(self) -> None:
+        self.engines.close()
+
+    def fix(self, target: Target, stop: threading.Event) -> Outcome:
+        suppressor, name = Suppressor(self.options.policy.suppressions, target.key), as_written(target.path)
+        return fix_file(self.engines, target.read(), self.order, name=name, suppressor=suppressor, cancel=stop)
+
 
 def run(flags: Flags) -> int:
     options, settings = flags.scan_options(), load_settings()
-    plan, tasks, sheets = local_plan(options, settings), tasks_of(flags, options), Sheets(flags)
-    order = Order(plan, flags.fix_options(), {key: answer.text for key, answer in sheets.answers.items()})
+    plan = None if flags.server else local_plan(options, settings)
+    tasks, sheets = tasks_of(flags, options), Sheets(flags)
+    answers = {key: answer.text for key, answer in sheets.answers.items()}
     require_writable(flags.output_dir)
+    fixer: LocalFixer | RemoteFixer
+    if plan:
+        fixer = LocalFixer(_engines(tasks, settings), Order(plan, flags.fix_options(), answers), options)
+    else:
+        from preflight.cli.fixing import remote
+
+        fixer = remote.RemoteFixer(flags, options, answers)
     report, questionnaire, used, status = TextReport(flags), Questionnaire(), set(), 0
-    with interruptible(), closing(_fix_all(tasks, order, options, settings)) as outcomes:
+    with interruptible(), closing(fixer), closing(_fix_all(tasks, fixer, options)) as outcomes:
         for task, outcome in outcomes:
             target, output = task.target.typed, str(task.output) if outcome.status == "fixed" else None
             if flags.format == "text":
@@ -57,12 +84,11 @@ def run(flags: Flags) -> int:
 
 
 def _fix_all(
-    tasks: list[Task], order: Order, options: Options, settings: Settings
+    tasks: list[Task], fixer: "LocalFixer | RemoteFixer", options: Options
 ) -> Generator[tuple[Task, Outcome], None, None]:
     """In the order of the tasks."""
     stop = threading.Event()
     with (
-        closing(_engines(tasks, settings)) as engines,
         closing(Progress(len(tasks), "Worked through")) as progress,
         ThreadPoolExecutor(options.flags.jobs or min(os.cpu_count() or 1, 8)) as pool,
     ):
@@ -72,10 +98,7 @@ def _fix_all(
             try:
                 if target.problem:
                     raise target.problem
-                suppressor = Suppressor(options.policy.suppressions, target.key)
-                name = as_written(target.path)
-                outcome = fix_file(engines, target.read(), order, name=name, suppressor=suppressor, cancel=stop)
-                outcome = _written(task, outcome)
+                outcome = _written(task, fixer.fix(target, stop))
             except ScanFailure as failure:
                 outcome = Outcome("refused", failure=failure)
             progress.target_done()

@@ -1,0 +1,91 @@
+"""Fixes through a server."""
+
+import threading
+from itertools import islice
+from pathlib import Path
+
+from preflight.cli.fixing.flags import Flags
+from preflight.cli.scanning.options import Options
+from preflight.cli.scanning.remote import PATIENCE_SECONDS
+from preflight.cli.scanning.targets import Target
+from preflight.cli.terminal import UsageError
+from preflight.client import ApiError, Client, PreflightError, UploadRejected
+from preflight.fixes.outcome import Outcome
+from preflight.fixes.records import FixRecord
+from preflight.platform.failures import ScanFailure, cancelled, rejected
+from preflight.repair.contract import Question
+
+_OPTIONS = ("retag", "embed_fonts", "fix_contrast", "break_signatures", "declare_pdfua")
+_ANSWERS_AT_ONCE = 100
+
+
+class RemoteFixer:
+    def __init__(self, flags: Flags, options: Options, answers: dict[str, str]) -> None:
+        if flags.reading_view:
+            raise UsageError("--reading-view works without --server only. The server's console shows the tags.")
+        self._flags, self._profiles, self._answers = flags, options.policy.profiles, answers
+        try:
+            self._client = Client(flags.server or "", environment=options.flags.environment, patience=PATIENCE_SECONDS)
+            lacking = sorted({"scans:write", "scans:read", "reports:read"} - set(self._client.me.scopes))
+        except PreflightError as error:
+            raise UsageError(str(error)) from None
+        if lacking:
+            raise UsageError(f"The API key lacks the scope {' and '.join(lacking)}. Use a key that has it.")
+
+    def close(self) -> None:
+        self._client.close()
+
+    def fix(self, target: Target, stop: threading.Event) -> Outcome:
+        try:
+            return self._outcome(self._answered(target, stop))
+        except (UploadRejected, ApiError) as error:
+            raise rejected(error.code, str(error)) from error
+        except PreflightError as error:
+            raise ScanFailure("engine_failed", "service_unavailable", str(error)) from error
+
+    def _answered(self, target: Target, stop: threading.Event) -> FixRecord:
+        """An answer may bring up new questions, which the sheet may answer too."""
+        fixes, unsent = self._client.fixes, dict(self._answers)
+
+        def follow(record: FixRecord) -> None:
+            if stop.is_set():
+                fixes.delete(record)
+                raise cancelled()
+
+        upload = self._client.upload(target.read(), Path(target.path).name)
+        options = {name: getattr(self._flags, name) for name in _OPTIONS}
+        record = fixes.create({"upload_id": upload.id}, self._profiles, **options)
+        while not (record := fixes.wait(record, on_progress=follow)).failure:
+            asked = dict.fromkeys([*(each.id for each in fixes.questions(record)), *record.answered])
+            if not (due := [key for key in asked if key in unsent]):
+                return record
+            keys = iter(due)
+            while batch := {key: unsent.pop(key) for key in islice(keys, _ANSWERS_AT_ONCE)}:
+                fixes.answer(record, batch)
+        raise rejected(record.failure.code, record.failure.message)
+
+    def _outcome(self, record: FixRecord) -> Outcome:
+        fixes, is_fixed = self._client.fixes, record.status == "fixed"
+        questions = [
+            Question(
+                each.id,
+                each.kind,
+                each.prompt,
+                each.location,
+                each.suggestion,
+                each.rule_id,
+                each.nearby_text,
+                fixes.picture(each) if self._flags.pictures else None,
+            )
+            for each in fixes.questions(record)
+        ]
+        return Outcome(
+            "fixed" if is_fixed else "unchanged",
+            fixes.file(record) if is_fixed else None,
+            changes=record.changes,
+            questions=questions,
+            notes=record.notes,
+            answered=record.answered,
+            before=record.before,
+            after=record.after,
+        )

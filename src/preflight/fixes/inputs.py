@@ -1,0 +1,55 @@
+"""The bodies of requests about fixes."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, StrictBool, StringConstraints, model_validator
+
+from preflight.fixes.answers import MAX_ANSWER
+from preflight.platform.inputs import (
+    Distinct,
+    Environment,
+    Input,
+    ProfileSelector,
+    ProjectId,
+    ScanId,
+    Storable,
+    UploadId,
+)
+
+
+class FixOptionsInput(Input):
+    retag: StrictBool = False
+    embed_fonts: StrictBool = False
+    fix_contrast: StrictBool = False
+    break_signatures: StrictBool = False
+    declare_pdfua: StrictBool = False
+
+
+class FixAll(Input):
+    profiles: Annotated[Distinct[ProfileSelector], Field(min_length=1, max_length=19)] | None = Field(
+        None, description="By default those of the scan, or `wcag-2.2-aa@latest`."
+    )
+    options: FixOptionsInput = FixOptionsInput()
+
+
+class CreateFix(FixAll):
+    project_id: ProjectId
+    environment: Environment
+    upload_id: UploadId | None = None
+    scan_id: ScanId | None = None
+    page_id: Annotated[str, Field(max_length=100), Storable] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.upload_id is None) == (self.scan_id is None) or (self.scan_id is None) != (self.page_id is None):
+            raise ValueError("give either upload_id, or scan_id and page_id")
+        return self
+
+
+class AnswerInput(Input):
+    id: Annotated[str, Field(max_length=100), Storable]
+    answer: Annotated[str, StringConstraints(min_length=1, max_length=MAX_ANSWER, strip_whitespace=True), Storable]
+
+
+class Answers(Input):
+    answers: Annotated[list[AnswerInput], Field(min_length=1, max_length=1000)]

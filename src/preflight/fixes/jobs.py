@@ -1,0 +1,16 @@
+"""The work that a fix sets off. Each job takes the fix's id."""
+
+from preflight.fixes.tables import Fix
+from preflight.platform.jobs import Job
+from preflight.platform.runtime import Db
+
+RUN_FIX = Job("fixes.run", "documents")
+FINISH_FIX = Job("fixes.finish", "chores")
+# It waits on another server, as deliveries do.
+DRAFT = Job("fixes.draft", "webhooks")
+
+
+def start_round(db: Db, fix: Fix, delay: float = 0) -> None:
+    """An organization's fixes take turns with its scans. With a delay, quick changes share one run."""
+    fix.round, fix.status, fix.failure = fix.round + 1, "queued", None
+    db.enqueue(RUN_FIX, fix.id, fix.round, turn=f"{fix.organization_id}/fixes", delay=delay)

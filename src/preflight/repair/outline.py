@@ -1,0 +1,65 @@
+"""A PDF's tags page by page, as plain data for a review."""
+
+from dataclasses import dataclass, field, replace
+
+from preflight.engines.contract import Box
+from preflight.repair.contract import TagEdit
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """What a screen reader stops at."""
+
+    key: str  # where its content starts on the page, which no edit and no saving changes
+    role: str
+    box: Box
+    text: str = ""
+    doubtful: bool = False
+    # The key and text of each line. A block can be split before any but the first.
+    lines: list[tuple[str, str]] = field(default_factory=list)
+    # Of a table: each cell's text, and whether it is a header.
+    rows: list[list[tuple[str, bool]]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class OutlinePage:
+    number: int
+    width: float
+    height: float
+    blocks: list[Block]
+    unread: list[str]
+
+
+def previewed(page: OutlinePage, edits: list[TagEdit]) -> OutlinePage:
+    """The page as it will be once these edits have been written to the file."""
+    blocks, unread = list(page.blocks), list(page.unread)
+    for edit in edits:
+        at = next((index for index, block in enumerate(blocks) if block.key == edit.key), None)
+        if edit.page_number != page.number or at is None:
+            continue
+        block = blocks[at] = replace(blocks[at], doubtful=False)
+        if edit.action == "role":
+            blocks[at] = replace(block, role=edit.value)
+        elif edit.action == "decoration":
+            unread += filter(None, [blocks.pop(at).text])
+        elif edit.action == "headers":
+            rows = [
+                [(text, y < edit.rows or x < edit.columns) for x, (text, _) in enumerate(row)]
+                for y, row in enumerate(block.rows)
+            ]
+            blocks[at] = replace(block, rows=rows)
+        elif edit.action == "split":
+            cut = next((index for index, (key, _) in enumerate(block.lines) if key == edit.value), 0)
+            parts = filter(None, (block.lines[:cut], block.lines[cut:]))
+            blocks[at : at + 1] = [
+                replace(block, key=lines[0][0], text=" ".join(text for _, text in lines), lines=lines)
+                for lines in parts
+            ]
+        elif (to := next((index for index, each in enumerate(blocks) if each.key == edit.value), None)) is not None:
+            if edit.action == "join":
+                first = blocks[to]
+                blocks[to] = replace(first, text=f"{first.text} {block.text}", lines=first.lines + block.lines)
+                del blocks[at]
+            else:
+                blocks.insert(to, blocks.pop(at))
+    return replace(page, blocks=blocks, unread=unread)

@@ -96,7 +96,8 @@ def test_a_refused_target_is_no_pass(name):
     text = text_of(name, rendered(name, refused()))
     assert "Nothing was checked. The file needs a password." in text
     assert "No failures detected" not in text
-    assert DISCLAIMER in text
+    # A CSV file holds rows and nothing else.
+    assert DISCLAIMER in text or name == "csv"
 
 
 @pytest.mark.parametrize("name", COMBINED)

@@ -8,7 +8,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "missing": "red"}
 
 
 def doctor() -> None:
-    """Say what is missing on this machine, and how to mend it. Exit status 1 if anything is."""
+    """Say what is missing on this machine, and how to fix it. Exit status 1 if anything is."""
     from preflight.cli.diagnosis import diagnose
 
     states = set()

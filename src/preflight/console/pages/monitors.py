@@ -1,5 +1,6 @@
 """Monitors: their progress, pages and documents, issues and settings."""
 
+from preflight.reports.text import counted
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -47,7 +48,7 @@ def monitor_progress(visit: Visit) -> Response:
         "All": [each.open_failures if each else None for each in known],
         "Blocker or critical": list(map(_worst, known)),
     }
-    charts = {"Share with no failure, in percent": chart_of(shares, top=100), "Open failures": chart_of(failures)}
+    charts = {"No failure, in %": chart_of(shares, top=100), "Open failures": chart_of(failures)}
     progress = history.progress_of(points, section, monitor.target_date)
     return _show(visit, "monitor_progress.html", monitor, section, runs=runs, progress=progress, charts=charts)
 
@@ -78,7 +79,7 @@ def decide_items(visit: Visit) -> Response:
     if not change:
         raise invalid("Give a decision, a due date or an owner.", field="decision")
     visit.change(items.change_items, visit.path["monitor_id"], ids, ChangeItem.model_validate(change))
-    return visit.go(visit.back_or(visit.url("monitor_items")), f"The change is saved for {len(ids)} of them.")
+    return visit.go(visit.back_or(visit.url("monitor_items")), f"The change is saved for {counted(len(ids), 'item')}.")
 
 
 @page(ITEM, "scans:read")

@@ -18,7 +18,7 @@ DOCUMENTATION = {
     "postgresql-doc-15": ("usr/share/doc/postgresql-doc-15/html", "*.html"),
     "apache2-doc": ("usr/share/doc/apache2-doc/manual", "en/**/*.html"),
 }
-# No rule was written or corrected on these.
+# No rule was written with these at hand.
 HELD_OUT = {
     "sqlite3-doc": ("usr/share/doc/sqlite3", "*.html"),
     "debian-reference-en": ("usr/share/debian-reference", "*.en.html"),

@@ -220,7 +220,7 @@ BARRIERS = {
         "<p>Ask the RHS about it.</p>", "<p>Ask the Royal Horticultural Society (RHS) for the PDF.</p>"
     ),
     "presentational-markup": pair("<center><font color=green>Open</font></center>", "<p><b>Open</b></p>", FAILED),
-    "id-repeated": pair("<p id=a>Beans</p><p id=a>Peas</p>", "<p id=a>Beans</p><p id=b>Peas</p>", FAILED),
+    "id-repeated": pair("<p id=a>Beans</p><p id=a>Peas</p>", "<p><a id='a'/>Beans</p><p id=b>Peas</p>", FAILED),
     # Kinds of case on which earlier rules were wrong.
     "button-name": pair(
         "<style>button::before{content:'\\f101'}</style><button></button>",

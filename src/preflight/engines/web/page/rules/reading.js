@@ -142,7 +142,8 @@ rule("presentational-markup", ({ fail }) => {
 });
 
 rule("id-repeated", ({ fail }) => {
-  const named = dom.query("[id]:not([id=''], svg *)");
+  // The parser copies an anchor that was written `<a id="x"/>` into each block that follows, though the source has one.
+  const named = dom.query("[id]:not([id=''], svg *, a:not([href]))");
   for (const inTree of Map.groupBy(named, (element) => element.getRootNode()).values()) {
     for (const [, ...repeats] of Map.groupBy(inTree, (element) => element.getAttribute("id")).values())
       for (const element of repeats)

@@ -53,7 +53,7 @@ def scan(depth: Depth, urls: list[str]) -> None:
         for url in urls:
             result = session.scan_url(url, plan.request("url"))
             normalizer.findings(result)
-            if normalizer.checked(result).incomplete:
+            if any(each.incomplete for each in normalizer.checked(result).limitations):
                 sys.exit(f"The scan of {url} was incomplete.")
     engine.close()
 

@@ -114,7 +114,7 @@ def test_the_newest_rule_map_is_in_step_with_the_catalog(engine):
 @pytest.mark.parametrize("standard", ["pdfua1", "pdfua2"])
 def test_every_rule_that_cites_pdfua_runs_under_it(standard):
     citing = {rule.id for rule in rules_of("pdf").values() if getattr(rule.references, standard)}
-    assert citing - profile(f"pdfua-{standard[-1]}").rule_ids("pdf") == set()
+    assert citing - profile_by_id(f"pdfua-{standard[-1]}@1.1.0").rule_ids("pdf") == set()
 
 
 def test_advice_never_fails_a_wcag_scan():

@@ -62,11 +62,11 @@ def gate(name, app, folder, verdict, *, with_login):
 
 
 def repeats(folder, verdict):
-    (folder / "preflight.toml").write_text(login_config(react.LOGIN_PAGE))
-    build(react, folder / "dist", faulty=True)
+    (folder / "preflight.toml").write_text(login_config(vue.LOGIN_PAGE))
+    build(vue, folder / "dist", faulty=True)
     runs = (preflight(folder, "scan", "dist", "--explore", "--format", "json")[1] for _ in range(RUNS))
     results = Counter(tuple(sorted((each["fingerprint"], each["outcome"]) for each in findings(run))) for run in runs)
-    verdict(len(results) == 1, f"{max(results.values())} of {RUNS} runs of the React build give the same findings")
+    verdict(len(results) == 1, f"{max(results.values())} of {RUNS} runs of the Vue build give the same findings")
 
 
 def govuk(folder, verdict):

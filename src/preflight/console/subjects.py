@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from preflight.console.visit import Visit
 from preflight.console.wording import name_of
 from preflight.engines.registry import find_rule
+from preflight.fixes.tables import Fix
 from preflight.platform.runtime import Db
 from preflight.policy.tables import RulePack, RulePackVersion, SuppressionRow
 from preflight.scans.tables import Asset, Scan
@@ -35,6 +36,8 @@ def _subject(visit: Visit, db: Db, key: str) -> Subject | None:
             return Subject(f"{name_of(scan.record)}, {scan.record.name}", link)
         case "ast" if (asset := db.get(Asset, key)) and not asset.deleting:
             return Subject(asset.key, visit.url("scans", project_id=asset.project_id, asset=key))
+        case "fix" if (fix := db.get(Fix, key)) and not fix.deleting:
+            return Subject(fix.name, visit.url("one_fix", project_id=fix.project_id, fix_id=key))
         case "upl" if upload := db.get(Upload, key):
             return Subject(upload.file_name) if upload.file_name else None
         case "sup" if row := db.get(SuppressionRow, key):

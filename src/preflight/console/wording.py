@@ -39,6 +39,46 @@ EVENTS: dict[EventType, str] = {
     "usage.threshold_reached": "Credits run low",
     "webhook.test": "A test is sent",
 }
+FIX_STATUSES = {
+    "queued": "Waiting",
+    "running": "Being fixed",
+    "fixed": "Fixed",
+    "unchanged": "Nothing was changed",
+    "refused": "Could not be fixed",
+}
+FIX_OPTIONS = {
+    "embed_fonts": "Embed missing fonts",
+    "fix_contrast": "Darken text that is too pale",
+    "declare_pdfua": "Declare PDF/UA-1",
+    "retag": "Replace the tags",
+    "break_signatures": "Fix signed files too",
+}
+FIX_OPTION_HINTS = {
+    "embed_fonts": "Letters in a PDF may look a little different.",
+    "fix_contrast": "Its colour changes.",
+    "declare_pdfua": "Only once no question is open and no check of that standard fails.",
+    "retag": "For a PDF whose tags are past mending. Its alt text is kept.",
+    "break_signatures": "Their signatures will no longer be valid.",
+}
+QUESTION_KINDS = {
+    "alt_text": "Alt text",
+    "title": "Title",
+    "language": "Language",
+    "label": "Label",
+    "link_text": "Link text",
+    "name": "Name",
+    "confirm": "Confirmation",
+}
+TAG_ROLES = {
+    **{f"H{level}": f"Heading level {level}" for level in range(1, 7)},
+    "H": "Heading",
+    "P": "Paragraph",
+    "LI": "List item",
+    "TOCI": "Contents entry",
+    "BlockQuote": "Quotation",
+    "Note": "Footnote",
+    "Form": "Form field",
+}
 RETENTIONS: dict[Retention, str] = {"0h": "Only until scanned", "24h": "24 hours", "7d": "7 days", "30d": "30 days"}
 COMPONENTS: dict[Component, str] = {
     "web_pages": "Web pages",

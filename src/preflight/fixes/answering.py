@@ -1,5 +1,6 @@
 """The questions that a service's fixes ask, and people's answers."""
 
+import hashlib
 from dataclasses import dataclass
 
 from sqlalchemy import func, select
@@ -21,6 +22,7 @@ from preflight.tenants.tables import Project
 
 # Only a picture's question has one id in every file.
 SHARED_KIND = "alt_text"
+_SHUFFLED = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,16 +60,28 @@ def count_open(db: Db, actor: Actor, fix_id: str | None = None) -> int:
 def next_question(
     db: Db, actor: Actor, fix_id: str | None = None, skip: int = 0, question_id: str | None = None
 ) -> Turn | None:
-    """Document by document. One that is named may have an answer already."""
+    """Document by document, in an order of each person's own, so that two people seldom meet at one question.
+
+    One that is named may have an answer already.
+    """
     actor.require("scans:read")
-    ours = select(QuestionRow, Fix.name).join(Fix).where(visible_to(actor), QuestionRow.question.is_not(None))
+    ours = select(QuestionRow).join(Fix).where(visible_to(actor), QuestionRow.question.is_not(None))
     query = ours.where(QuestionRow.id == question_id if question_id else IS_OPEN)
     query = query.where(Fix.id == fix_id) if fix_id else query
-    if not (found := db.execute(query.order_by(Fix.id, QuestionRow.position).offset(skip).limit(1)).first()):
+    nearest = query.order_by(Fix.id, QuestionRow.position).limit(skip + _SHUFFLED)
+    keys = db.execute(nearest.with_only_columns(QuestionRow.fix_id, QuestionRow.id)).all()
+    ordered = sorted(keys, key=lambda key: hashlib.sha256(f"{actor.id} {key[0]}".encode()).digest())
+    if skip >= len(ordered):
         return None
-    row, name = found
+    row, name = db.get_one(QuestionRow, tuple(ordered[skip])), db.get_one(Fix, ordered[skip][0]).name
     files = db.scalars(select(func.count()).select_from(ours.where(QuestionRow.id == row.id).subquery())).one()
     return Turn(_present(row), name, files if row.kind == SHARED_KIND else 1)
+
+
+def open_confirmation(db: Db, actor: Actor, fix_id: str) -> str | None:
+    """The id of the question that confirms the fix's guesses."""
+    ours = QuestionRow.fix_id == find_fix(db, actor, fix_id).id
+    return db.scalar(select(QuestionRow.id).where(ours, QuestionRow.kind == "confirm", IS_OPEN))
 
 
 def answer_questions(

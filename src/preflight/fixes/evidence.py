@@ -14,6 +14,7 @@ from preflight.uploads.tables import Upload
 def evidence_of(db: Db, fix: Fix, result: Upload) -> bytes:
     rows = db.scalars(select(QuestionRow).where(QuestionRow.fix_id == fix.id).order_by(QuestionRow.id)).all()
     manifest = {
+        "type": "fix",
         "fix_id": fix.id,
         "project_id": fix.project_id,
         "version": __version__,

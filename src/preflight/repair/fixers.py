@@ -45,6 +45,7 @@ FIXERS: dict[str, Fixer] = {
         prepare="preflight.repair.pdf.ocr.recognition:prepare",
         prepare_for="pdf.scanned-page",
         reading_view="preflight.repair.pdf.reading_view.page:reading_view",
+        outline="preflight.repair.pdf.review.outlining:outline",
         # Tags divide pale text into findings in another way, and only a file with XMP can lack an identifier.
         revealed=("pdf.contrast", "pdf.contrast-enhanced", "pdf.ua1-identifier", "pdf.ua2-identifier"),
         late_imports=(

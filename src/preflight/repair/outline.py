@@ -1,6 +1,7 @@
 """A PDF's tags page by page, as plain data for a review."""
 
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from preflight.engines.contract import Box
 from preflight.repair.contract import TagEdit
@@ -19,6 +20,15 @@ class Block:
     lines: list[tuple[str, str]] = field(default_factory=list)
     # Of a table: each cell's text, and whether it is a header.
     rows: list[list[tuple[str, bool]]] = field(default_factory=list)
+
+    @property
+    def header_rows(self) -> int:
+        return len(list(takewhile(lambda row: all(is_header for _, is_header in row), self.rows)))
+
+    @property
+    def header_columns(self) -> int:
+        body = self.rows[self.header_rows :]
+        return min((len(list(takewhile(lambda cell: cell[1], row))) for row in body), default=0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,6 +27,7 @@ from preflight.repair.pdf.fonts import dictionaries, embedding, unicode, widths
 from preflight.repair.pdf.job import Job
 from preflight.repair.pdf.record import Record
 from preflight.repair.pdf.refusals import note_broken_signatures, refuse_if_protected
+from preflight.repair.pdf.review.editing import apply_edits
 
 
 def _tag_content(job: Job) -> None:
@@ -45,6 +46,7 @@ FIXES: tuple[tuple[str, Callable[[Job], None]], ...] = (
     ("pdf.untagged-text", _tag_content),
     ("pdf.unicode-map", unicode.unicode_maps),
     # Tags. Nesting comes after all that moves them.
+    ("your corrections", apply_edits),
     ("pdf.figure-alt", alternatives.alternatives),
     ("pdf.link-tag", annotations.link_tags),
     ("pdf.field-tag", annotations.field_tags),

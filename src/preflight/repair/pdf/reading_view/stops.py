@@ -1,4 +1,4 @@
-"""What a screen reader stops at, in its order, as plain data."""
+"""What a screen reader stops at, in its order."""
 
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
@@ -43,6 +43,7 @@ class Stop:
     phrases: list[Phrase] = field(default_factory=list)
     rows: list[list[StopCell]] = field(default_factory=list)
     continued: bool = False  # from an earlier page
+    pieces: list[Piece] = field(default_factory=list)
 
 
 @dataclass(slots=True, frozen=True)
@@ -60,7 +61,7 @@ def _confidence(element: Element) -> float | None:
     return element.node.number(CONFIDENCE) if CONFIDENCE in element.node else None
 
 
-class _Listener:
+class Listener:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.annotations = {each.node.reference: each for each in document.annotations()}
@@ -149,7 +150,7 @@ def _text(runs: list[Run]) -> str:
 
 
 def stops_of(document: Document) -> list[Stop]:
-    listener, stops = _Listener(document), list[Stop]()
+    listener, stops = Listener(document), list[Stop]()
     seen: set[Element] = set()
     drawn = [(piece, shown) for piece in document.structure.pieces if (shown := listener.shown(piece))]
     for (element, page), group in groupby(drawn, lambda each: (listener.block_of(each[0]), each[1][0][0])):
@@ -157,7 +158,7 @@ def stops_of(document: Document) -> list[Stop]:
         pieces, box = [piece for piece, _ in own], union(box for _, shown in own for _, box in shown)
         depth, role = listener.places[element].depth, element.role or "P"
         stop = Stop(len(stops) + 1, page.number, box, role, element.node.reference, depth, _confidence(element))
-        stop.continued = element in seen
+        stop.continued, stop.pieces = element in seen, pieces
         if element in listener.grids and not element.replaced and listener.grids[element].rows:
             stop.rows, confidences = listener.rows(element, pieces)
             stop.confidence = min([stop.confidence, *confidences]) if stop.confidence is not None else None

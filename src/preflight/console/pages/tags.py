@@ -1,0 +1,63 @@
+"""The review of a PDF's tags."""
+
+import threading
+from typing import Any
+
+from fastapi import Response
+
+from preflight.console.pages.fixes import FIX
+from preflight.console.routing import action, page
+from preflight.console.visit import Visit
+from preflight.fixes import answering, reading, reviewing
+from preflight.repair.contract import TagEdit
+
+_DONE = {
+    "role": "The role is saved.",
+    "before": "It is read earlier now.",
+    "after": "It is read later now.",
+    "join": "The two blocks are joined.",
+    "split": "The block is split.",
+    "decoration": "It is decoration now, and a screen reader skips it.",
+    "headers": "The headers are saved.",
+}
+_MOST_HEADERS = 1000
+_drawing = threading.Semaphore(2)
+
+
+@page(FIX + "/tags", "reports:read")
+def review_tags(visit: Visit) -> Response:
+    fix = visit.fetch(reading.get_fix, visit.path["fix_id"])
+    review = visit.fetch(reviewing.open_review, fix.id, _number(visit.form.text("on") or visit.query.get("page", "")))
+    confirmation = visit.fetch(answering.open_confirmation, fix.id)
+    return visit.show("tags.html", fix=fix, review=review, confirmation=confirmation, roles=reviewing.ROLES)
+
+
+@action(FIX + "/tags", "scans:write", review_tags)
+def edit_tags(visit: Visit) -> Response:
+    form = visit.form
+    kind: Any = form.choice("edit", _DONE)
+    rows, columns = (min(form.number(name) or 0, _MOST_HEADERS) for name in ("rows", "columns"))
+    edit = TagEdit(_number(form.text("on")) or 1, form.text("key"), kind, form.text(kind), rows, columns)
+    visit.change(reviewing.edit_tags, visit.path["fix_id"], edit)
+    # The keyboard goes on from the block that was changed.
+    focus = {"join": edit.value, "decoration": form.text("after") or form.text("before")}.get(kind, edit.key)
+    return visit.go(visit.url("review_tags", page=edit.page_number) + (f"#block-{focus}" if focus else ""), _DONE[kind])
+
+
+@action(FIX + "/tags/undo", "scans:write", review_tags)
+def undo_tag_edit(visit: Visit) -> Response:
+    undone = visit.change(reviewing.undo_edit, visit.path["fix_id"])
+    return visit.go(visit.url("review_tags", page=undone.page_number), "The last correction is undone.")
+
+
+@page(FIX + "/pictures/{number}", "reports:read")
+def fix_page_picture(visit: Visit) -> Response:
+    number = _number(visit.path["number"]) or 0
+    with _drawing:
+        picture = reviewing.draw_page(visit.runtime, visit.engines, visit.actor, visit.path["fix_id"], number)
+    # Each edit loads the page again, and should not draw it again.
+    return Response(picture, media_type="image/png", headers={"Cache-Control": "private, max-age=600"})
+
+
+def _number(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 9 else None

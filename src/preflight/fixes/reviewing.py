@@ -1,0 +1,106 @@
+"""The review of a PDF's tags. An edit is saved at once, and written to the file by the fix's next round."""
+
+from dataclasses import dataclass, replace
+
+from sqlalchemy import func, select
+
+from preflight.engines.runner import Engines
+from preflight.fixes.jobs import start_round
+from preflight.fixes.reading import find_fix, kept, require_source
+from preflight.fixes.tables import Fix, PageRow
+from preflight.platform.errors import Refusal, conflict, invalid, not_found
+from preflight.platform.failures import ScanFailure
+from preflight.platform.runtime import Db, Runtime
+from preflight.repair.contract import TagEdit
+from preflight.repair.outline import OutlinePage, previewed
+from preflight.scans.sources import PICTURE_WIDTH_PX
+from preflight.tenants.access import Actor
+from preflight.tenants.audit import audit
+
+ROLES = ("P", "H1", "H2", "H3", "H4", "H5", "H6", "LI", "Figure", "Formula", "Caption", "BlockQuote", "Note")
+MAX_EDITS = 2000
+# A person who is correcting a page makes the next edit within this time.
+WRITING_DELAY_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    page: OutlinePage
+    page_count: int
+    doubtful_pages: list[int]
+    edit_count: int
+    # An edit that the page shows has been undone, and the file has not been written again yet.
+    is_stale: bool
+
+
+def open_review(db: Db, actor: Actor, fix_id: str, number: int | None) -> Review:
+    """With no number, the page with the most doubtful blocks."""
+    actor.require("reports:read")
+    return _review(db, find_fix(db, actor, fix_id), number)
+
+
+def has_tags(db: Db, actor: Actor, fix_id: str) -> bool:
+    return db.get(PageRow, (find_fix(db, actor, fix_id).id, 1)) is not None
+
+
+def _review(db: Db, fix: Fix, number: int | None) -> Review:
+    ours = PageRow.fix_id == fix.id
+    worst = select(PageRow.number).where(ours, PageRow.doubts > 0).order_by(PageRow.doubts.desc(), PageRow.number)
+    doubtful = list(db.scalars(worst.limit(20)))
+    count = db.scalar(select(func.max(PageRow.number)).where(ours)) or 0
+    number = min(number or (doubtful[0] if doubtful else 1), count)
+    if (row := db.get(PageRow, (fix.id, number))) is None:
+        raise not_found("page")
+    written = fix.result.edits
+    is_stale = fix.edits[: len(written)] != written
+    return Review(previewed(row.outline, fix.edits[len(written) :]), count, doubtful, len(fix.edits), is_stale)
+
+
+def edit_tags(db: Db, actor: Actor, fix_id: str, edit: TagEdit) -> None:
+    actor.require("scans:write")
+    fix = find_fix(db, actor, fix_id, lock=True)
+    require_source(db, fix)
+    if len(fix.edits) >= MAX_EDITS:
+        raise invalid(f"A file takes at most {MAX_EDITS:,} corrections. Download it, and fix that copy.")
+    page = _review(db, fix, edit.page_number).page
+    blocks = {block.key: block for block in page.blocks if block.key and page.number == edit.page_number}
+    block, has_other = blocks.get(edit.key), edit.action in ("before", "after", "join")
+    if block is None or (has_other and (edit.value not in blocks or edit.value == edit.key)):
+        raise conflict("block_changed", "That block has changed meanwhile. Look at the page again.")
+    fits = {
+        "role": edit.value in (("P", "Table") if block.role == "Table" else (*ROLES, block.role)),
+        "join": has_other and bool(block.lines and blocks[edit.value].lines),
+        "split": edit.value in dict(block.lines[1:]),
+        "headers": bool(block.rows),
+    }
+    if not fits.get(edit.action, True):
+        raise invalid("That change does not fit this block. Look at the page again.")
+    fix.edits = [*fix.edits, replace(edit, by=actor.id)]
+    start_round(db, fix, WRITING_DELAY_SECONDS)
+    audit(db, actor, "fix.tags_edited", fix.id, page_number=edit.page_number, edit=edit.action)
+
+
+def undo_edit(db: Db, actor: Actor, fix_id: str) -> TagEdit:
+    actor.require("scans:write")
+    fix = find_fix(db, actor, fix_id, lock=True)
+    require_source(db, fix)
+    if not fix.edits:
+        raise conflict("nothing_to_undo", "There is no correction to undo.")
+    *fix.edits, last = fix.edits
+    start_round(db, fix)
+    audit(db, actor, "fix.edit_undone", fix.id, page_number=last.page_number, edit=last.action)
+    return last
+
+
+def draw_page(runtime: Runtime, engines: Engines, actor: Actor, fix_id: str, number: int) -> bytes:
+    """A PNG of the source, which no edit of the tags changes."""
+    actor.require("reports:read")
+    with runtime.read() as db:
+        fix = find_fix(db, actor, fix_id)
+        source = kept(db, fix.upload_id) if db.get(PageRow, (fix.id, number)) else None
+    if source is None:
+        raise not_found("page")
+    try:
+        return engines.render_page(runtime.store.read(source.blob), number, PICTURE_WIDTH_PX)
+    except ScanFailure as failure:
+        raise Refusal(422, failure.code, failure.message) from failure

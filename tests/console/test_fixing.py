@@ -1,0 +1,54 @@
+"""From an untagged PDF to a fixed one, in a real browser, by keyboard alone."""
+
+from playwright.sync_api import expect
+
+from preflight.repair.pdf.review.outlining import outline
+from tests.console.test_browser import Keyboard, browser, open_as, page  # noqa: F401
+from tests.fixes.notice import notice
+
+
+def test_a_pdf_is_fixed_answered_corrected_and_confirmed(tenant, owner, page, tmp_path):  # noqa: F811
+    (source := tmp_path / "notice.pdf").write_bytes(notice())
+    user = Keyboard(page)
+    open_as(owner, page, "new_scan")
+    with page.expect_file_chooser() as chooser:
+        user.open_chooser()
+    chooser.value.set_files(source)
+    user.press("button", "Start the scan")
+    user.press("link", "Fix it")
+    user.reach(page.get_by_label("Declare PDF/UA-1"))
+    page.keyboard.press("Space")
+    user.press("button", "Fix the document")
+    user.press("link", "Answer")
+
+    answers = iter(["A ring of light", None])
+    while (kind := page.get_by_role("heading", level=2).inner_text()) != "Confirmation":
+        expect(page.get_by_role("textbox")).to_be_focused()
+        text = next(answers) if kind == "Alt text" else {"Title": "Harbour notice", "Language": "en"}[kind]
+        with page.expect_navigation():
+            page.keyboard.type(f"{text}\n") if text else page.keyboard.press("Alt+Shift+X")
+
+    user.press("link", "Review the tags")
+    user.reach(page.get_by_text("Change block 3"))
+    page.keyboard.press("Enter")
+    user.write("Role of block 3", "Heading level 2")
+    user.press("button", "Save the role")
+    expect(page.get_by_role("heading", name="3. Heading level 2")).to_be_focused()
+    user.reach(page.get_by_text("Change block 4"))
+    page.keyboard.press("Enter")
+    user.press("button", "Mark as decoration")
+    expect(page.get_by_role("heading", name="4. Table")).to_be_focused()
+    page.goto(page.url.partition("#")[0])
+    user.press("button", "Undo the last correction")
+    expect(page.get_by_role("heading", name="5. Table")).to_be_visible()
+    user.press("button", "Confirm the whole document")
+    with page.expect_download() as download:
+        user.press("link", "Download the fixed file")
+    download.value.save_as(result := tmp_path / "fixed.pdf")
+
+    blocks = outline(result.read_bytes())[0].blocks
+    assert [each.role for each in blocks] == ["H1", "P", "H2", "P", "Table", "Figure", "P", "P"]
+    assert blocks[5].text == "A ring of light"
+    [fix] = tenant.all("/v1/fixes")
+    assert (fix["open_questions"], fix["after"]["summary"]["failures"]) == (0, 0)
+    assert "pdf.ua1-identifier" in {change["rule_id"] for change in fix["changes"]}

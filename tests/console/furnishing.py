@@ -19,8 +19,9 @@ SITE = {
     "/guide.pdf": Answer((ROOT / "examples/faulty.pdf").read_bytes(), media_type=PDF),
     "/hook": Answer(status=204),
 }
-NOT_PAGES = {"home", "static_file", "page_picture"} | {
-    f"download_{each}" for each in ("report", "reviewed_acr", "screenshot", "page_report", "export")
+NOT_PAGES = {"home", "static_file", "page_picture", "question_picture", "fix_page_picture"} | {
+    f"download_{each}"
+    for each in ("report", "reviewed_acr", "screenshot", "page_report", "export", "fixed", "all_fixed", "fix_evidence")
 }
 
 
@@ -50,6 +51,7 @@ def furnish(service, tenant, site):
     monitor = tenant.create("/v1/monitors", **body)
     for _ in range(2):
         tenant.wait(ok(tenant.post(monitor["links"]["runs"]), 202))
+    fix, question = tenant.fix(ROOT / "examples/faulty.pdf")
     doubts = tenant.findings(document, outcome="needs_review")
     with service.runtime.write() as db:
         key, _ = create_key(db, operator(tenant.organization_id, tenant.project_id), "Pipeline", ["scans:read"])
@@ -69,6 +71,8 @@ def furnish(service, tenant, site):
         "monitor_id": monitor["id"],
         "item_id": tenant.all(monitor["links"]["items"], kind="documents")[0]["id"],
         "export": "all.xlsx",
+        "fix_id": fix["id"],
+        "question_id": question["id"],
         "key_id": key.id,
         "user_id": Person.joined(service, tenant, "viewer").id,
         "invitation_id": invitation.id,

@@ -50,5 +50,5 @@ def test_a_pdf_is_fixed_answered_corrected_and_confirmed(tenant, owner, page, tm
     assert [each.role for each in blocks] == ["H1", "P", "H2", "P", "Table", "Figure", "P", "P"]
     assert blocks[5].text == "A ring of light"
     [fix] = tenant.all("/v1/fixes")
-    assert (fix["open_questions"], fix["after"]["summary"]["failures"]) == (0, 0)
+    assert fix["open_questions"] == 0 and not any(rule["failed"] for rule in fix["after"]["rules"])
     assert "pdf.ua1-identifier" in {change["rule_id"] for change in fix["changes"]}

@@ -44,7 +44,7 @@ def test_every_button_does_its_work(service, owner, tenant, web_server):
 
     def turn(action, label):
         ending = next((index for index, each in enumerate(LAST) if action.endswith(each)), -1)
-        return ending, label.startswith(("Turn off", "Revoke"))
+        return ending, label.startswith(("Turn off", "Revoke", "Join to", "Mark as")), label.startswith("Mark as")
 
     pressed = set()
     for number, key in enumerate(sorted(buttons, key=lambda key: turn(*key))):
@@ -52,6 +52,8 @@ def test_every_button_does_its_work(service, owner, tenant, web_server):
         form.action = form.action or form.base_url
         if form.method == "POST":
             form.fields["csrf"] = owner.csrf()
+        if "replaces" in form.fields:
+            form.fields["replaces"] = "yes"
         answer = owner.submit(buttons[key], **typed_into(form, site, number))
         assert answer.status_code == 200, (key, text_of(answer)[:300])
         pressed.add(key[1].strip())

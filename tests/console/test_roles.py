@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import func, select
 
 from preflight.console.app import ROUTES
+from preflight.fixes.tables import PageRow
 from preflight.tenants.tables import AuditEntry
 from tests.console.furnishing import SITE, furnish
 from tests.console.people import PASSWORD, Person
@@ -19,6 +20,9 @@ PAGES = {
     **dict.fromkeys(("site_pages", "site_groups", "suppressions", "rule_packs", "rule_pack"), READERS),
     **dict.fromkeys(("scan_downloads", "download_report", "download_reviewed_acr", "download_screenshot"), READERS),
     "download_page_report": READERS,
+    **dict.fromkeys(("fixes", "one_fix", "review_tags", "question_picture", "fix_page_picture"), READERS),
+    **dict.fromkeys(("download_fixed", "download_all_fixed", "download_fix_evidence"), READERS),
+    **dict.fromkeys(("new_fix", "questions"), WRITERS),
     **dict.fromkeys(("new_scan", "new_suppression", "suppress_finding_form", "new_rule_pack"), WRITERS),
     **dict.fromkeys(("edit_rule_pack", "webhooks", "edit_webhook"), WRITERS),
     **dict.fromkeys(("project_settings", "api_keys", "members", "one_member", "audit_trail"), MANAGERS),
@@ -43,6 +47,11 @@ ACTIONS = {
     "replay_delivery": (WRITERS, {}),
     "rotate_webhook_secret": (WRITERS, {}),
     "switch_webhook": (WRITERS, {}),
+    "start_fix": (WRITERS, {}),
+    "save_answer": (WRITERS, {"answer": "Beans"}),
+    "edit_tags": (WRITERS, {"on": "1", "edit": "role", "role": "H2"}),
+    "undo_tag_edit": (WRITERS, {}),
+    "delete_fix": (WRITERS, {}),
     "delete_source": (WRITERS, {}),
     "delete_scan": (WRITERS, {}),
     "delete_asset": (WRITERS, {}),
@@ -71,6 +80,10 @@ def project(service, tenant, web_server):
     site.routes["/slow"] = site.hang
     others["cancel_scan"] = {"scan_id": tenant.start({"type": "url", "url": f"{site.url}/slow"})["id"]}
 
+    with service.runtime.read() as db:
+        block = db.get(PageRow, (ids["fix_id"], 1)).outline.blocks[0]
+    fields = {"url": f"{site.url}/other", "question": ids["question_id"], "key": block.key}
+
     def attempt(person, route):
         """Gives the answer, and whether the person changed anything."""
         count = select(func.count()).where(AuditEntry.actor == getattr(person, "id", "nobody"))
@@ -80,7 +93,7 @@ def project(service, tenant, web_server):
         if route in PAGES:
             response = person.open(route, **own)
         else:
-            response = person.send(route, {"url": f"{site.url}/other"} | ACTIONS[route][1], **own)
+            response = person.send(route, fields | ACTIONS[route][1], **own)
         with service.runtime.read() as db:
             return response, db.scalar(count) != before
 

@@ -10,7 +10,7 @@ def notice():
     draft.title("Harbour notice")
     draft.write(*STORY, gap=24)
     draft.write("When the office is open.", gap=24)
-    draft.write(*reversed(STORY))
+    draft.write(*STORY, gap=24)
     for cells in (("Day", "Opens", "Closes"), ("Monday", "9:00", "17:00"), ("Friday", "10:00", "16:00")):
         draft.row(cells, (72, 200, 330, 460), style="Bold" if cells[0] == "Day" else "Regular")
     for picture in (Image.radial_gradient("L"), Image.linear_gradient("L")):

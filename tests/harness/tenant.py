@@ -123,6 +123,13 @@ class Tenant:
     def scan(self, asset, **fields):
         return self.wait(self.start(asset, **fields))
 
+    def fix(self, file):
+        """Gives the fix once it has ended, and its first question about a picture."""
+        source = {"project_id": self.project_id, "upload_id": self.asset_of(file)["upload_id"]}
+        path = ok(self.post("/v1/fixes", source | {"environment": self.environment}), 202)["links"]["self"]
+        fix = self.poll(path, lambda record: record["status"] not in ("queued", "running"))
+        return fix, next(each for each in self.all(fix["links"]["questions"]) if each["picture_url"])
+
     def findings(self, scan, **filters):
         return self.all(scan["links"]["findings"], **filters)
 

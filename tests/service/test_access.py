@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from preflight.tenants.access import SCOPES
+from tests.conftest import ROOT
 from tests.harness.tenant import HTML, code_of, content_headers, ok
 from tests.harness.web import WebServer, page
 
@@ -11,6 +12,7 @@ READ, WRITE, REPORTS = {"scans:read"}, {"scans:write"}, {"reports:read"}
 PACKS, PACKS_WRITE = {"rule-packs:read"}, {"rule-packs:write"}
 HOOKS, HOOKS_WRITE = {"webhooks:read"}, {"webhooks:write"}
 SCAN, MONITOR = "/v1/scans/{scan_id}", "/v1/monitors/{monitor_id}"
+FIX = "/v1/fixes/{fix_id}"
 
 # Each route: the scopes of which it needs one, and what another tenant gets. None where any key may call it.
 ROUTES = {
@@ -53,6 +55,14 @@ ROUTES = {
     f"GET {MONITOR}/exports/{{name}}": (REPORTS, 404),
     f"POST {MONITOR}/runs": (WRITE, 404),
     f"DELETE {MONITOR}": (WRITE, 404),
+    "POST /v1/fixes": (WRITE, 403),
+    "GET /v1/fixes": (READ, 404),
+    **{f"GET {FIX}{rest}": (READ, 404) for rest in ("", "/questions")},
+    **{f"GET {FIX}{rest}": (REPORTS, 404) for rest in ("/file", "/evidence", "/questions/{question_id}/picture")},
+    f"POST {FIX}/answers": (WRITE, 404),
+    f"DELETE {FIX}": (WRITE, 404),
+    f"POST {SCAN}/fixes": (WRITE, 404),
+    f"GET {SCAN}/fixes.zip": (REPORTS, 404),
     "GET /v1/assets": (READ, 404),
     "DELETE /v1/assets/{asset_id}": (WRITE, 404),
     "GET /v1/deletion-requests/{deletion_id}": (READ | WRITE, 404),
@@ -88,7 +98,10 @@ class World:
         watching = owner.scan_body({"type": "site", "url": server.url}, name="Site", schedule="0 0 29 2 *")
         monitor = owner.create("/v1/monitors", **watching)
         owner.wait(ok(owner.post(monitor["links"]["runs"]), 202))
+        fix, question = owner.fix(ROOT / "examples/faulty.pdf")
         self.ids = {
+            "fix_id": fix["id"],
+            "question_id": question["id"],
             "monitor_id": monitor["id"],
             "item_id": owner.all(monitor["links"]["items"])[0]["id"],
             "name": "items.csv",
@@ -109,6 +122,8 @@ class World:
             "scans": owner.scan_body({"type": "upload", "upload_id": self.ids["upload_id"]}),
             "reviews": {"requirements": [{"requirement_id": "1.1.1", "verdict": "supports"}]},
             "monitors": watching,
+            "/v1/fixes": mine | {"environment": "production", "upload_id": self.ids["upload_id"]},
+            "answers": {"answers": [{"id": question["id"], "answer": "Beans"}]},
             "items": {"ids": [self.ids["item_id"]], "change": {}},
             endpoint["id"]: {"url": server.url},
             "rule-packs": mine | {"name": "Pack"},
@@ -122,7 +137,9 @@ class World:
         path = pattern.format(**self.ids, format="acr" if "reviews" in pattern else "json")
         if method == "PUT":
             return caller.send(method, path, headers=content_headers(b"<p>a", HTML), content=b"<p>a")
-        body = self.bodies.get(path.rpartition("/")[2], {}) if method in ("POST", "PATCH") else None
+        body = (
+            self.bodies.get(path, self.bodies.get(path.rpartition("/")[2], {})) if method in ("POST", "PATCH") else None
+        )
         return caller.send(method, path, params=self.query, json=body)
 
 

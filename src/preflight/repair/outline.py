@@ -51,7 +51,8 @@ def previewed(page: OutlinePage, edits: list[TagEdit]) -> OutlinePage:
         if edit.action == "role":
             blocks[at] = replace(block, role=edit.value)
         elif edit.action == "decoration":
-            unread += filter(None, [blocks.pop(at).text])
+            del blocks[at]
+            unread += [" ".join(text for text, _ in row) for row in block.rows] or [text for _, text in block.lines]
         elif edit.action == "headers":
             rows = [
                 [(text, y < edit.rows or x < edit.columns) for x, (text, _) in enumerate(row)]

@@ -60,8 +60,9 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
     page.attempts += 1
     page.final_url = examined.final_url
     original = _canonical_page(crawl, page, fetched, territory) if fetched else None
-    if original and original.status in _PENDING and page.attempts == 1:
-        _try_later(crawl, page, 1)
+    # It waits once for an original that is queued, and once more for one that is being scanned.
+    if original and original.status in _PENDING[page.attempts - 1 :]:
+        _try_later(crawl, page, pause_after(None, page.attempts))
         return False
     reason = _reason_to_skip(crawl, page, examined, checked.scope, territory)
     if original and original.content_digest == examined.content_digest:

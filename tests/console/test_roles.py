@@ -20,6 +20,9 @@ PAGES = {
     **dict.fromkeys(("site_pages", "site_groups", "suppressions", "rule_packs", "rule_pack"), READERS),
     **dict.fromkeys(("scan_downloads", "download_report", "download_reviewed_acr", "download_screenshot"), READERS),
     "download_page_report": READERS,
+    **dict.fromkeys(("monitors", "monitor_progress", "monitor_items", "monitor_item", "monitor_issues"), READERS),
+    "download_export": READERS,
+    "monitor_settings": WRITERS,
     **dict.fromkeys(("fixes", "one_fix", "review_tags", "question_picture", "fix_page_picture"), READERS),
     **dict.fromkeys(("download_fixed", "download_all_fixed", "download_fix_evidence"), READERS),
     **dict.fromkeys(("new_fix", "questions"), WRITERS),
@@ -52,6 +55,12 @@ ACTIONS = {
     "edit_tags": (WRITERS, {"on": "1", "edit": "role", "role": "H2"}),
     "undo_tag_edit": (WRITERS, {}),
     "delete_fix": (WRITERS, {}),
+    "decide_items": (WRITERS, {"decision": "fix"}),
+    "save_item": (WRITERS, {"note": "Ask the vendor"}),
+    "save_monitor": (WRITERS, {"name": "Site", "repeat": "1 * *", "time": "03:00", "paused": "yes"}),
+    "save_monitor_login": (WRITERS, {"cookies": "a=b"}),
+    "run_monitor": (WRITERS, {}),
+    "delete_monitor": (WRITERS, {}),
     "delete_source": (WRITERS, {}),
     "delete_scan": (WRITERS, {}),
     "delete_asset": (WRITERS, {}),
@@ -82,7 +91,7 @@ def project(service, tenant, web_server):
 
     with service.runtime.read() as db:
         block = db.get(PageRow, (ids["fix_id"], 1)).outline.blocks[0]
-    fields = {"url": f"{site.url}/other", "question": ids["question_id"], "key": block.key}
+    fields = {"url": f"{site.url}/other", "question": ids["question_id"], "key": block.key, "ids": ids["item_id"]}
 
     def attempt(person, route):
         """Gives the answer, and whether the person changed anything."""

@@ -51,8 +51,8 @@ def run_fix(bench: Workbench, fix_id: str, number: int) -> None:
         outcome = fix_file(bench.engines, data, Order(Plan(tuple(fix.profiles)), fix.options, texts, fix.edits))
         if outcome.failure:
             raise outcome.failure
-        data, outline = outcome.data or data, FIXERS[fix.asset_type].outline
-        pages = bench.engines.sandbox.call(outline, data, returns=list[OutlinePage]) if outline else []
+        data = outcome.data or data
+        pages = _outline(bench, fix, data, outcome.notes)
         intake = bench.engines.inspect(data, None)
     except ScanFailure as failure:
         _refuse(runtime, fix_id, number, failure)
@@ -102,6 +102,16 @@ def release(db: Db, fix: Fix) -> None:
     if fix.owed is not None:
         settle(db, fix.id, {})
         fix.owed = None
+
+
+def _outline(bench: Workbench, fix: Fix, data: bytes, notes: list[Note]) -> list[OutlinePage]:
+    """A file whose tags cannot be shown is still fixed."""
+    function = FIXERS[fix.asset_type].outline
+    try:
+        return bench.engines.sandbox.call(function, data, returns=list[OutlinePage]) if function else []
+    except ScanFailure as failure:
+        notes.append(Note("review_unavailable", f"The tags cannot be reviewed here. {failure.message}"))
+        return []
 
 
 def _lock_round(db: Db, fix_id: str, number: int) -> Fix | None:

@@ -13,4 +13,6 @@ DRAFT = Job("fixes.draft", "webhooks")
 def start_round(db: Db, fix: Fix, delay: float = 0) -> None:
     """An organization's fixes take turns with its scans. With a delay, quick changes share one run."""
     fix.round, fix.status, fix.failure = fix.round + 1, "queued", None
-    db.enqueue(RUN_FIX, fix.id, fix.round, turn=f"{fix.organization_id}/fixes", delay=delay)
+    # A person is waiting for a later round, so it does not stand behind a whole site.
+    turn = f"{fix.organization_id}/{'fixes' if fix.round == 1 else 'answers'}"
+    db.enqueue(RUN_FIX, fix.id, fix.round, turn=turn, delay=delay)

@@ -64,11 +64,16 @@ def _prune(tag: Tag | None) -> None:
         tag.remove(empty)
 
 
-def _loosen(job: Job, element: Element) -> None:
-    """Makes the parts of a list item plain text."""
+def _loosen(job: Job, element: Element) -> list[Tag]:
+    """Makes the parts of a list item, note or caption plain text. Gives the lists and tables in it."""
+    inner = []
     for child in element.children:
-        if child.role in ("Lbl", "LBody"):
+        if child.role in _CLOSED:
+            inner.append(job.tree.tag_of(child))
+        elif child.role in ("Lbl", "LBody", "P", "Div"):
             job.tree.tag_of(child).rename("Span")
+            inner += _loosen(job, child)
+    return inner
 
 
 def _role(job: Job, edit: TagEdit) -> None:
@@ -82,7 +87,6 @@ def _role(job: Job, edit: TagEdit) -> None:
     if element.role in ("Figure", "Formula"):
         tag.set("/Alt", None)
     if element.role in ("LI", "TOCI") and (group := tag.parent) and group.parent:
-        _loosen(job, element)
         at = group.kids.index(tag)
         rest = group.kids[at + 1 :]
         group.replace_kids(group.kids[: at + 1])
@@ -91,6 +95,8 @@ def _role(job: Job, edit: TagEdit) -> None:
             _place(second := job.tree.new(group.name), tag)
             second.replace_kids(rest)
         _prune(group)
+    for inner in reversed(_loosen(job, element)):
+        _place(inner, tag)
     if edit.value != "LI":
         tag.rename(edit.value)
         return
@@ -118,8 +124,8 @@ def _move(job: Job, edit: TagEdit) -> None:
     if ends[0].parent is not ends[1].parent:
         ends = [each.parent if each.parent and each.parent.role in _CLOSED else each for each in ends]
     tag, anchor = map(job.tree.tag_of, ends)
-    if anchor is tag or anchor in tag.descendants():
-        raise _Unfit("a block cannot move past a part of itself")
+    if anchor is tag or anchor in tag.descendants() or tag in anchor.descendants():
+        raise _Unfit("one block is inside the other's list or table")
     left = tag.parent
     _place(tag, anchor, after=edit.action == "after")
     _prune(left)
@@ -129,9 +135,16 @@ def _join(job: Job, edit: TagEdit) -> None:
     (element, tag), (first, target) = _block(job, edit), _block(job, edit, edit.value)
     if target is tag or target in tag.descendants() or not tag.parent:
         raise _Unfit("the two blocks are parts of one")
-    _loosen(job, element)
-    target = next((job.tree.tag_of(each) for each in first.children if each.role == "LBody"), target)
-    target.replace_kids(target.kids + tag.kids)
+    if tag in target.descendants():
+        raise _Unfit("one block is inside the other")
+    lists = _loosen(job, element)
+    body = next((job.tree.tag_of(each) for each in first.children if each.role == "LBody"), None)
+    (body or target).replace_kids((body or target).kids + tag.kids)
+    for inner in lists if body else reversed(lists):
+        if body:
+            body.add(inner)
+        else:
+            _place(inner, target)
     tag.replace_kids([])
     _prune(tag)
 

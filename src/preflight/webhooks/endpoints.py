@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field
@@ -20,7 +20,7 @@ from preflight.platform.settings import Settings
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 from preflight.webhooks.events import queue_delivery, record_event
-from preflight.webhooks.tables import Delivery, DeliveryStatus, Endpoint, EventType
+from preflight.webhooks.tables import DEFAULT_EVENTS, Delivery, DeliveryStatus, Endpoint, EventType
 
 ROTATION_OVERLAP = timedelta(hours=24)
 MAX_ENDPOINTS = 100
@@ -202,7 +202,7 @@ def _present(endpoint: Endpoint) -> WebhookEndpoint:
         id=endpoint.id,
         project_id=endpoint.project_id,
         url=endpoint.url,
-        events=endpoint.events or list(get_args(EventType)),
+        events=endpoint.events or list(DEFAULT_EVENTS),
         description=endpoint.description,
         enabled=endpoint.enabled,
         status="enabled" if endpoint.enabled else "disabled",

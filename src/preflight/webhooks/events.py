@@ -8,7 +8,7 @@ from preflight.platform import clock, serial
 from preflight.platform.ids import new_id
 from preflight.platform.jobs import Job
 from preflight.platform.runtime import Db
-from preflight.webhooks.tables import Delivery, Endpoint, Event, EventType
+from preflight.webhooks.tables import DEFAULT_EVENTS, Delivery, Endpoint, Event, EventType
 
 DELIVER = Job("webhooks.deliver", "webhooks")
 
@@ -17,7 +17,7 @@ def emit(db: Db, project_id: str, environment: str, kind: EventType, subject_id:
     listeners = [
         endpoint
         for endpoint in db.scalars(select(Endpoint).where(Endpoint.project_id == project_id, Endpoint.enabled))
-        if (not endpoint.events or kind in endpoint.events)
+        if kind in (endpoint.events or DEFAULT_EVENTS)
         and (environment != "production" or endpoint.environment == "production")
     ]
     if listeners:

@@ -10,6 +10,14 @@ from preflight.tenants.tables import ProjectRow
 EventType = Literal[
     "scan.completed", "fix.completed", "upload.ready", "upload.rejected", "usage.threshold_reached", "webhook.test"
 ]
+# For an endpoint that names none. A receiver that was written for these is not sent a newer kind unasked.
+DEFAULT_EVENTS: tuple[EventType, ...] = (
+    "scan.completed",
+    "upload.ready",
+    "upload.rejected",
+    "usage.threshold_reached",
+    "webhook.test",
+)
 DeliveryStatus = Literal["pending", "succeeded", "failed", "cancelled"]
 
 

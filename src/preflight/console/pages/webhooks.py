@@ -6,10 +6,10 @@ from fastapi import Response
 
 from preflight.console.routing import PROJECT, action, page
 from preflight.console.visit import Visit
-from preflight.console.wording import EVENTS
 from preflight.platform import clock
 from preflight.platform.errors import invalid, not_found
 from preflight.webhooks import endpoints
+from preflight.webhooks.tables import DEFAULT_EVENTS
 
 ENDPOINT = PROJECT + "/webhooks/{endpoint_id}"
 
@@ -78,7 +78,7 @@ def _settings(visit: Visit) -> endpoints.WebhookEndpointSettings:
         {
             "url": form.text("url"),
             # All of them includes those of later versions.
-            "events": None if set(events) == set(EVENTS) else events,
+            "events": None if set(events) == set(DEFAULT_EVENTS) else events,
             "description": form.text("description") or None,
         }
     )

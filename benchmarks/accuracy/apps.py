@@ -58,7 +58,11 @@ def gate(name, app, folder, verdict, *, with_login):
     caught = {each for each in REGRESSIONS if any(each in str(found["location"]) for found in new)}
     missed = REGRESSIONS - caught - (set() if with_login else {"behind-login"})
     how = "with a login" if with_login else "with no configuration"
-    verdict(status == 1 and not missed, f"{name}, {how}: {len(caught)} of 5 regressions block. Missed: {missed or 0}")
+    # With no login, a page behind it cannot be scanned, which gives 2.
+    verdict(
+        status in (1, 2 - with_login) and not missed,
+        f"{name}, {how}: {len(caught)} of 5 regressions block. Missed: {missed or 0}",
+    )
 
 
 def repeats(folder, verdict):

@@ -31,9 +31,8 @@ def verify(
     try:
         manifest = verify_signature(parse(evidence.read_bytes()), parse(_key_set(keys)))
         outcome = manifest.get("result") or manifest.get("type")
-        typer.echo(
-            printable(f"Verified {evidence}: {manifest.get('scan_id')}, {outcome}, of {manifest.get('created_at')}.")
-        )
+        about = manifest.get("scan_id") or manifest.get("fix_id")
+        typer.echo(printable(f"Verified {evidence}: {about}, {outcome}, of {manifest.get('created_at')}."))
         for subject in artifacts or ():
             with subject.open("rb") as file:
                 typer.echo(printable(f"Verified {subject}: its {format_of_artifact(manifest, file)} report."))

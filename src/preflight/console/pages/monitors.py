@@ -1,6 +1,5 @@
 """Monitors: their progress, pages and documents, issues and settings."""
 
-from preflight.reports.text import counted
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -20,6 +19,7 @@ from preflight.monitors.recording import catch_up
 from preflight.monitors.requests import SECRET_MEMBERS
 from preflight.platform.errors import invalid, not_found
 from preflight.reports.monitor_model import Decision, IssueState, MonitorRecord, Standing
+from preflight.reports.text import counted
 from preflight.standards.rules import SEVERITIES
 
 MONITOR = PROJECT + "/monitors/{monitor_id}"

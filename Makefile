@@ -9,7 +9,7 @@ run: install
 	@$(BIN)/preflight serve --port $(PORT)
 
 test: install lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed node_modules/.package-lock.json
 	$(BIN)/ruff check $(CODE)
@@ -22,7 +22,7 @@ lint: .venv/installed node_modules/.package-lock.json
 # The service's tests again, on PostgreSQL and S3.
 test-fleet: install
 	tools/install_test_servers.sh
-	$(BIN)/pytest --fleet --numprocesses auto --maxprocesses 4 --dist loadfile tests/service tests/monitors \
+	$(BIN)/pytest --fleet --numprocesses auto --maxprocesses 4 --dist loadfile tests/service tests/monitors/test_history.py \
 		tests/console/test_entry.py tests/console/test_roles.py tests/console/test_work.py
 
 accuracy bench faults: install

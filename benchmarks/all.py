@@ -32,7 +32,15 @@ SUITES = {
         "site_real",
         "monitors",
     ],
-    "faults": ["faults.fleet", "faults.disk", "faults.limits", "faults.guards", "faults.scaling", "faults.fuzz"],
+    "faults": [
+        "faults.fleet",
+        "faults.disk",
+        "faults.limits",
+        "faults.guards",
+        "faults.scaling",
+        "faults.fuzz",
+        "faults.slow_tests",
+    ],
 }
 
 

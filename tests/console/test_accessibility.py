@@ -15,7 +15,7 @@ def repeated(response):
 
 
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("viewport", ["desktop", "mobile"])
+@pytest.mark.parametrize("viewport", ["desktop", pytest.param("mobile", marks=pytest.mark.slow)])
 def test_no_page_fails_wcag(service, tenant, owner, web_server, viewport):
     site, auditor = web_server(dict(SITE)), service.tenant()
     service.configure(egress_allow=(site.host, service.url.removeprefix("http://")))

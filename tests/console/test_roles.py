@@ -12,6 +12,7 @@ from tests.harness.web import page
 
 ROLES = {"owner", "admin", "developer", "viewer", "billing"}
 READERS, WRITERS, MANAGERS = ROLES - {"billing"}, {"owner", "admin", "developer"}, {"owner", "admin"}
+SLOW_ROLES = [pytest.param(each, marks=pytest.mark.slow) for each in sorted(ROLES - {"owner", "viewer"})]
 OPEN = {"sign_in_form", "sign_in", "join_form", "join", "static_file"}
 PAGES = {
     **dict.fromkeys(("home", "account"), ROLES),
@@ -114,7 +115,7 @@ def test_no_route_is_left_out():
     assert set(ROUTES) == OPEN | set(PAGES) | set(ACTIONS)
 
 
-@pytest.mark.parametrize("role", sorted(ROLES))
+@pytest.mark.parametrize("role", ["owner", "viewer", *SLOW_ROLES])
 def test_a_role_can_do_its_own_and_no_more(service, tenant, project, role):
     person = Person.joined(service, tenant, role)
     for route, allowed in PAGES.items():

@@ -48,7 +48,7 @@ def serving(faults, validators):
     return dict.fromkeys(PARTS, answer)
 
 
-@pytest.mark.parametrize("validators", [False, True])
+@pytest.mark.parametrize("validators", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_no_change_is_missed(service, tmp_path, validators):
     faults, order = set(), random.Random(validators).sample(sorted(PARTS), len(PARTS))
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 
 import pikepdf
 import pytest
@@ -68,7 +69,9 @@ VARIANTS = {
 def test_a_file_as_it_may_arrive_gives_the_same_findings(faulty, variant):
     data = VARIANTS[variant](faulty)
     assert count_pages(data) == 1
-    assert observe(data) == observe(faulty)
+    # An address is an object's number, which saving may change.
+    now, before = ([replace(each, address=None) for each in observe(file)] for file in (data, faulty))
+    assert now == before
 
 
 def test_the_last_update_counts(faulty):

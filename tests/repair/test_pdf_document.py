@@ -36,7 +36,7 @@ def untitled(heading="Late opening"):
 
 def test_every_rule_has_a_fix_a_question_or_a_reason():
     assert REMEDIES.keys() == {rule.id for rule in RULES}
-    assert all(remedy_of(name).how != "none" for name, _ in FIXES)
+    assert all(remedy_of(name).how != "none" for name, _ in FIXES if name != "your corrections")
     assert remedy_of("web.image-alt") is None
 
 

@@ -1,7 +1,6 @@
 """What exploring adds to the scan of a page with ten states: Bootstrap's stock widgets."""
 
 import json
-import os
 import statistics
 import sys
 import tempfile
@@ -9,22 +8,24 @@ from pathlib import Path
 
 from benchmarks.app_builds import bootstrap
 from benchmarks.app_builds.building import build
-from benchmarks.harness import Verdicts, measure
+from benchmarks.harness import Verdicts
+from benchmarks.web import measure
 
 ROUNDS = 3
 
 
 def main():
-    verdict, settings = Verdicts(), os.environ | {"PREFLIGHT_EGRESS_PUBLIC": "false"}
+    verdict = Verdicts()
     with tempfile.TemporaryDirectory() as folder:
         build(bootstrap, site := Path(folder, "dist"), faulty=False)
-        command = [Path(sys.executable).with_name("preflight"), "scan", site / "widgets.html", "--format", "json"]
-        runs = [[measure([*command, *more], env=settings) for more in ([], ["--explore"])] for _ in range(ROUNDS)]
-    rules = json.loads(runs[0][1].stdout)["coverage"]["rules"]
-    print(next(each for each in rules if each["rule_id"] == "web.dialog-focus"))
-    for name in ("cpu_seconds", "wall_seconds"):
-        plain, explored = (statistics.median(getattr(each[side], name) for each in runs) for side in (0, 1))
-        verdict(explored <= 3 * plain, f"{name}: {explored:.1f} against {plain:.1f}, {explored / plain:.1f} times (3)")
+        command = [str(Path(sys.executable).with_name("preflight")), "scan", str(site / "widgets.html")]
+        command += ["--block-on", "none", "--output", str(report := Path(folder, "report.json"))]
+        runs = [[measure([*command, *more]) for more in ([], ["--explore"])] for _ in range(ROUNDS)]
+        rules = json.loads(report.read_text())["coverage"]["rules"]
+    print(next(each["note"] for each in rules if each["rule_id"] == "web.dialog-focus"))
+    cpu, clock = ([statistics.median(run[side][part] for run in runs) for side in (0, 1)] for part in (0, 1))
+    verdict(cpu[1] <= 3 * cpu[0], f"{cpu[1]:.1f} s of CPU against {cpu[0]:.1f}: {cpu[1] / cpu[0]:.1f} times (3)")
+    print(f"On the clock, with the waits for animations: {clock[1]:.1f} s against {clock[0]:.1f}.")
     return verdict.status
 
 

@@ -42,8 +42,8 @@ def _pane(name, active=""):
 tabindex="0">Sow in {name}.</div>"""
 
 
-# It has ten states.
-WIDGETS = f"""<div class="accordion">{_fold("Soil")}{_fold("Water")}</div>
+# It has ten states, and a tooltip.
+WIDGETS = f"""<div class="accordion">{_fold("Soil")}{_fold("Water")}{_fold("Light")}</div>
 <div class="nav nav-tabs" role="tablist">{_tab("Spring", "active")}{_tab("Summer")}</div>
 <div class="tab-content">{_pane("Spring", "show active")}{_pane("Summer")}</div>
 {_modal("Hours", _CLOSE.format("modal"))}{_dropdown("Sort", '<a class="dropdown-item" href="search.html">Search</a>')}

@@ -6,6 +6,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from sqlalchemy import Select, func, or_, select
+from sqlalchemy.orm import aliased
 
 from preflight.monitors.inputs import ChangeItem
 from preflight.monitors.legal import indicator_for
@@ -45,8 +46,11 @@ class ItemFilter:
         query = query.filter_by(decision=None) if self.decision == "none" else query
         if not self.search:
             return query
-        forms = {self.search, quote(self.search)}
-        return query.where(or_(*(Item.url.icontains(each, autoescape=True) for each in forms)))
+        # This reads one index alone, and no row.
+        other, forms = aliased(Item), {self.search, quote(self.search)}
+        matches = or_(*(other.sort_url.icontains(each, autoescape=True) for each in forms))
+        found = select(other.id).filter_by(monitor_id=monitor_id, present=True).where(matches)
+        return query.where(Item.id.in_(found))
 
 
 def list_items(

@@ -1,11 +1,9 @@
-"""What the benchmarks of the service share."""
+"""What the benchmarks share."""
 
-import itertools
-import os
 import subprocess
+import sys
 import tempfile
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,6 +14,7 @@ import psutil
 from tests.harness.processes import Deployment
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+PREFLIGHT = Path(sys.executable).with_name("preflight")
 
 
 @contextmanager
@@ -91,32 +90,22 @@ class Measured:
 
 
 def measure(command: Sequence[object], **options) -> Measured:
-    """Runs a command, and counts all its processes.
-
-    The sandbox's children are never waited for, so `getrusage` misses them. They are sampled instead, which loses at
-    most one interval of each child's CPU.
-    """
-    unwaited: dict[psutil.Process, float] = {}
-    peak, samples = 0.0, itertools.count()
+    """Runs a command, and counts all its processes."""
+    peak = 0.0
 
     def sample() -> None:
         nonlocal peak
         with suppress(psutil.Error):
-            if next(samples) % 10 == 0:
-                peak = max(peak, tree_megabytes(child.pid))
-            for process in _tree(child.pid):
-                with suppress(psutil.Error):
-                    if process in unwaited or (
-                        "preflight.platform.sandbox.server" in process.cmdline() and process.ppid() != child.pid
-                    ):
-                        unwaited[process] = sum(process.cpu_times()[:2])
+            peak = max(peak, sum(tree_megabytes(each.pid) for each in psutil.Process(counter.pid).children()))
 
-    with tempfile.TemporaryFile() as stdout:
-        started = time.monotonic()
-        child = subprocess.Popen(list(map(str, command)), stdout=stdout, **options)
-        with repeating(sample, 0.02):
-            _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as report:
+        counting = [sys.executable, "-IS", Path(__file__).with_name("counting.py"), report.fileno()]
+        arguments = list(map(str, [*counting, *command]))
+        counter = subprocess.Popen(arguments, stdout=stdout, pass_fds=[report.fileno()], **options)
+        with repeating(sample, 0.2):
+            if counter.wait():
+                sys.exit(f"{command[0]} could not be run.")
+        report.seek(0)
         stdout.seek(0)
-        cpu = usage.ru_utime + usage.ru_stime + sum(unwaited.values())
-        return Measured(cpu, time.monotonic() - started, peak, child.returncode, stdout.read())
+        cpu, wall, status = report.read().split()
+        return Measured(float(cpu), float(wall), peak, int(status), stdout.read())

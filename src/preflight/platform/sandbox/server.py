@@ -10,6 +10,7 @@ import socket
 import sys
 import traceback
 import typing
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def serve(control: socket.socket, modules: list[str]) -> None:
     gc.set_threshold(200_000, 20, 100)
     gc.enable()
     readable = readable_paths()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, _collect_children)
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as channel:
             if os.fork() == 0:
@@ -37,6 +38,13 @@ def serve(control: socket.socket, modules: list[str]) -> None:
                     _answer(channel, readable)
                 finally:
                     os._exit(0)
+
+
+def _collect_children(*_: object) -> None:
+    """Ignoring the signal would remove them too, but their time would then count for nobody."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def _answer(channel: socket.socket, readable: list[str]) -> None:

@@ -22,8 +22,8 @@ lint: .venv/installed node_modules/.package-lock.json
 # The service's tests again, on PostgreSQL and S3.
 test-fleet: install
 	tools/install_test_servers.sh
-	$(BIN)/pytest --fleet --numprocesses auto --maxprocesses 4 --dist loadfile tests/service tests/monitors/test_history.py \
-		tests/console/test_entry.py tests/console/test_roles.py tests/console/test_work.py
+	$(BIN)/pytest --fleet --numprocesses auto --maxprocesses 4 --dist loadfile tests/service tests/fixes/test_service.py \
+		tests/monitors/test_history.py tests/console/test_entry.py tests/console/test_roles.py tests/console/test_work.py
 
 accuracy bench faults: install
 	tools/install_test_servers.sh

@@ -13,10 +13,15 @@ import pikepdf
 import pytest
 
 from preflight.client import Client, Conflict, InvalidRequest, NotFound
+from preflight.fixes.answering import answer_questions
 from preflight.fixes.execution import run_fix
+from preflight.fixes.inputs import Answers
+from preflight.platform.errors import Refusal
 from preflight.reports.evidence import format_of_artifact, parse, verify
+from preflight.tenants.access import operator
 from tests.conftest import ROOT
-from tests.harness.tenant import DOCX, PDF, ok
+from tests.console.people import Person, text_of
+from tests.harness.tenant import DOCX, PDF, code_of, ok
 from tests.harness.web import Answer, page
 
 FAULTY, WORD = ((ROOT / f"examples/faulty.{kind}").read_bytes() for kind in ("pdf", "docx"))
@@ -81,6 +86,7 @@ def test_a_site_is_fixed_with_one_request_and_a_picture_is_asked_once(service, t
     site.routes["/notes.docx"] = Answer(WORD + b" ", media_type=DOCX)
     made = {each.name.rpartition("/")[2]: client.fixes.wait(each) for each in client.fixes.create_all(scan["id"])}
     assert made["notes.docx"].failure.code == "source_changed"
+    assert code_of(tenant.get(made["notes.docx"].links["file"])) == (409, "fix_not_completed")
 
     asked = picture_of(client, made["guide.pdf"])
     client.fixes.wait(client.fixes.answer(made["guide.pdf"], {asked.id: "Beans"}))
@@ -95,6 +101,26 @@ def test_a_site_is_fixed_with_one_request_and_a_picture_is_asked_once(service, t
     with pytest.raises(NotFound):
         client.fixes.get(made["guide.pdf"])
     assert list(service.runtime.store.listing(tenant.project_id)) == []
+
+
+def test_the_second_person_to_answer_sees_the_first_answer_before_replacing_it(service, tenant, client):
+    _, fix = fixed(client, WORD, "notes.docx")
+    asked, (ann, bob) = picture_of(client, fix), (Person.joined(service, tenant, "owner") for _ in range(2))
+    hers, his = (each.open("questions", {"only": fix.id, "question": asked.id}) for each in (ann, bob))
+    ann.press(hers, "Save and go on", answer="Beans")
+    assert code_of(tenant.get(fix.links["file"])) == (409, "fix_not_completed")
+
+    late, actor = (
+        Answers(answers=[{"id": asked.id, "answer": "Peas"}]),
+        operator(tenant.organization_id, fix.project_id),
+    )
+    with pytest.raises(Refusal) as refusal, service.runtime.write() as db:
+        answer_questions(db, actor, fix.id, late, replaces=False)
+    assert refusal.value.code == "question_answered"
+    warned = bob.press(his, "Save and go on", answer="Peas")
+    assert warned.status_code == 409 and "“Beans”" in text_of(warned)
+    bob.press(warned, "Save and go on")
+    assert [each["answer"] for each in tenant.all(fix.links["questions"], answered=True)] == ["Peas"]
 
 
 def test_a_draft_is_only_a_suggestion_and_needs_an_allowed_host(service, tenant, client, web_server):

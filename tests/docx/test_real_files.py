@@ -47,7 +47,7 @@ def test_every_public_document_agrees_with_the_table_or_shows_why_not(corpora):
 
 
 def test_the_sandbox_admits_and_scans_the_public_documents_and_refuses_the_rest(corpora):
-    engines = Engines(["docx"])
+    engines = Engines(one_user=True)
     try:
         for case in cases(corpora):
             data = case["path"].read_bytes()

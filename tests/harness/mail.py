@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from email import message_from_bytes, policy
 
 from aiosmtpd.controller import Controller
-from pydantic import SecretStr
 
 
 @contextmanager
@@ -22,7 +21,7 @@ def mail_server(service):
         port = probe.getsockname()[1]
     server = Controller(Handler(), "127.0.0.1", port, server_hostname="localhost", ready_timeout=30)
     server.start()
-    service.configure(smtp_url=SecretStr(f"smtp://127.0.0.1:{port}"), mail_from="Preflight <preflight@example.org>")
+    service.configure(smtp_url=f"smtp://127.0.0.1:{port}", mail_from="Preflight <preflight@example.org>")
     try:
         yield received
     finally:

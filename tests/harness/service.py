@@ -3,7 +3,7 @@
 import socket
 import threading
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import uvicorn
 
@@ -44,7 +44,7 @@ class Service:
         self.runtime, self.bench, self.url = runtime, bench, url
 
     def configure(self, **settings):
-        self.runtime.settings = self.runtime.settings.model_copy(update=settings)
+        self.runtime.settings = replace(self.runtime.settings, **settings)
 
     def tenant(self, **organization):
         with self.runtime.write() as db:

@@ -29,7 +29,7 @@ WELL_MADE = {
 
 @pytest.fixture(scope="module")
 def scanned(corpora):
-    engines = Engines(["pptx", "xlsx"])
+    engines = Engines(one_user=True)
     try:
         results = []
         for kind in ("pptx", "xlsx"):

@@ -33,7 +33,7 @@ def test_the_faulty_example_shows_its_faults_and_no_others(examples):
 
 def test_the_sandbox_gives_the_same_result(examples):
     data, request = (examples / "faulty.pdf").read_bytes(), replace(EVERY_RULE, page_pictures=True)
-    engines = Engines(["pdf"])
+    engines = Engines(one_user=True)
     try:
         assert engines.scan_document("pdf", data, request) == scan(data, request)
     finally:

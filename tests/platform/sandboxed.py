@@ -47,3 +47,8 @@ def die(data: bytes) -> None:
 
 def throw(data: bytes) -> None:
     raise ValueError(data)
+
+
+def process_id(_: bytes, megabytes: int) -> int:
+    b"." * (megabytes << 20)
+    return os.getpid()

@@ -2,18 +2,20 @@ import socket
 import threading
 from contextlib import closing
 
+import psutil
 import pytest
 
 from preflight.platform.failures import ScanFailure
+from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.sandbox.runner import Sandbox
 from tests.platform import sandboxed
 
 
 @pytest.fixture(scope="module")
 def sandbox():
-    with pytest.MonkeyPatch.context() as patch, closing(Sandbox(seconds=3, memory_mb=512)) as started:
+    with pytest.MonkeyPatch.context() as patch, closing(Sandbox(ForkServer(), seconds=3, memory_mb=512)) as started:
         patch.setenv("PREFLIGHT_SECRET_KEY", "a secret of the service")
-        started.start()
+        started.server.start()
         yield started
 
 
@@ -75,5 +77,40 @@ def test_cancelling_ends_the_call(sandbox):
 
 
 def test_a_dead_fork_server_is_replaced(sandbox):
-    sandbox._server[0].kill()
+    sandbox.server._running[0].kill()
     assert inside(sandbox, sandboxed.variables, returns=list[str])
+
+
+@pytest.fixture
+def reusing():
+    with closing(Sandbox(ForkServer(), reuse_children=True, seconds=3, memory_mb=1024)) as sandbox:
+        yield sandbox
+
+
+def process_of(sandbox, megabytes=0):
+    return inside(sandbox, sandboxed.process_id, megabytes, returns=int)
+
+
+def test_a_child_serves_again_only_where_that_is_asked(sandbox, reusing):
+    assert len({process_of(sandbox) for _ in range(3)}) == 3
+    assert len({process_of(reusing) for _ in range(3)}) == 1
+
+
+def test_a_reused_child_stays_confined(reusing, tmp_path):
+    require(reusing, "landlock")
+    assert not inside(reusing, sandboxed.write, str(tmp_path / "new"))
+
+
+def test_a_child_that_broke_or_grew_large_is_not_reused(reusing):
+    first = process_of(reusing)
+    with pytest.raises(ScanFailure):
+        inside(reusing, sandboxed.throw)
+    second = process_of(reusing, megabytes=250)
+    assert len({first, second, process_of(reusing)}) == 3
+
+
+def test_a_child_that_was_killed_while_idle_costs_no_result(reusing):
+    child = psutil.Process(process_of(reusing))
+    child.kill()
+    child.wait()
+    assert process_of(reusing) != child.pid

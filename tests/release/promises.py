@@ -7,8 +7,6 @@ from contextlib import closing
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 
-import typer
-
 from preflight import client
 from preflight.api.app import create_app
 from preflight.api.reference import build_openapi
@@ -31,8 +29,8 @@ def openapi():
 
 
 def names():
-    found = [*_commands("preflight", typer.main.get_command(app)), *_python_names()]
-    found += [f"setting {name}" for name in Settings.model_fields]
+    found = [*_commands("preflight", app), *_python_names()]
+    found += [f"setting {each.name}" for each in fields(Settings)]
     found += [f"job {name} on {handler.job.queue}" for name, handler in HANDLERS.items()]
     for rule in all_rules().values():
         found += [f"rule {rule.id}", *(f"rule {rule.id} {each.name}" for each in rule.parameters)]

@@ -1,4 +1,5 @@
 import re
+from dataclasses import fields
 
 from preflight.cli.scanning.config import read_config
 from preflight.platform.settings import Settings
@@ -24,7 +25,7 @@ def test_every_link_between_pages_leads_somewhere():
 
 def test_every_setting_is_documented():
     text = (ROOT / "docs/operations.md").read_text()
-    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in text] == []
+    assert [each.name for each in fields(Settings) if f"`{each.name.upper()}`" not in text] == []
 
 
 def test_the_documented_config_file_is_valid(tmp_path):

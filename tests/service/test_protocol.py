@@ -122,11 +122,9 @@ def test_a_full_disk_refuses_new_work_and_readiness(service, tenant, monkeypatch
 
 
 def test_metrics_need_the_operators_token(service, tenant, examples):
-    from pydantic import SecretStr
-
     tenant.scan(tenant.asset_of(examples / "mended.docx"))
     assert code_of(tenant.get("/metrics")) == (401, "unauthenticated")
-    service.configure(metrics_token=SecretStr("token"))
+    service.configure(metrics_token="token")
     assert code_of(tenant.get("/metrics")) == (401, "unauthenticated")
     text = httpx.get(f"{service.url}/metrics", headers={"Authorization": "Bearer token"}).text
     assert re.search(r'preflight_scans_ended_recently\{status="completed"} [1-9]', text)

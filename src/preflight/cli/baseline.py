@@ -1,23 +1,23 @@
 """`preflight baseline`. It has the options of `scan`, so that the two can share a command line."""
 
-import inspect
+import sys
 from typing import Any
 
-import typer
+import click
 
+from preflight.cli.early_start import parsers_loading
 from preflight.cli.scan import scan
+from preflight.cli.terminal import with_lists
 
 
+@click.command(params=scan.params)
 def baseline(**given: Any) -> None:
     """Scan, and write what was found as a short baseline for `scan --baseline FILE --new-only`.
 
     Exit status: 0 it was written, 2 wrong usage or a target could not be scanned.
     """
-    from preflight.cli.scanning.options import Flags
-    from preflight.cli.scanning.run import write_baseline
+    with parsers_loading(() if given["server"] else given["targets"]) as server:
+        from preflight.cli.scanning.options import Flags
+        from preflight.cli.scanning.run import write_baseline
 
-    raise typer.Exit(write_baseline(Flags(**given)))
-
-
-baseline.__signature__ = inspect.signature(scan)  # type: ignore[attr-defined]
-baseline.__annotations__ = scan.__annotations__
+        sys.exit(write_baseline(Flags(**with_lists(given)), server))

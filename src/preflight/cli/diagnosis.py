@@ -11,7 +11,7 @@ from preflight.platform.errors import Outage, SetupError
 from preflight.platform.failures import ScanFailure
 from preflight.platform.logs import configure_logs
 from preflight.platform.runtime import Runtime
-from preflight.platform.settings import Settings, load_settings
+from preflight.platform.settings import Settings
 from preflight.scans.signing_keys import current_key
 from preflight.service.health import count_workers, scanner_state
 from preflight.service.schema import schema_version
@@ -22,7 +22,7 @@ _LAYERS = {"landlock": "can read the service's files", "seccomp": "can open sock
 
 
 def diagnose() -> Iterator[Diagnosis]:
-    settings = load_settings()
+    settings = Settings()
     configure_logs("error")
     with closing(Engines(browser=settings.browser)) as engines:
         yield "browser", *_browser(engines)

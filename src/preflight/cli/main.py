@@ -1,48 +1,39 @@
+import gc
 import os
 import sys
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from preflight import __version__
 from preflight.cli import admin, baseline, catalog, doctor, fix, scan, serve, verify
 from preflight.cli.terminal import UsageError, complain
 from preflight.platform.errors import Refusal, SetupError
 
-app = typer.Typer(
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """The most used first, not by the alphabet."""
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            # Click's own status, 1, would read as a failed gate.
+            sys.exit(130)
+
+
+app = _Commands(
+    "preflight",
+    [
+        *(scan.scan, baseline.baseline, fix.fix, serve.serve, serve.worker, verify.verify, doctor.doctor),
+        *(catalog.profiles, catalog.rules, admin.admin),
+    ],
     help="Finds accessibility faults in documents, pages and whole sites, and fixes documents.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110, "show_default": True},
 )
-for command in (
-    scan.scan,
-    baseline.baseline,
-    fix.fix,
-    serve.serve,
-    serve.worker,
-    verify.verify,
-    doctor.doctor,
-    catalog.profiles,
-    catalog.rules,
-):
-    app.command()(command)
-app.add_typer(admin.app, name="admin")
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        typer.echo(f"preflight {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    pass
+click.version_option(__version__, message="%(prog)s %(version)s", help="Show the version.")(app)
 
 
 def main() -> None:
@@ -51,6 +42,8 @@ def main() -> None:
         sys.exit(2)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Loading code makes many objects and no garbage.
+    gc.set_threshold(50_000, 10, 10)
     try:
         app(prog_name="preflight")
     except (UsageError, SetupError, Refusal) as error:
@@ -61,3 +54,6 @@ def main() -> None:
         sys.excepthook(*sys.exc_info())
         sys.stderr.flush()
         os._exit(2)
+    finally:
+        # Or Python would search all objects for garbage once more as it exits.
+        gc.freeze()

@@ -1,21 +1,20 @@
 """`preflight serve` and `preflight worker`: their options. `serving` does the work."""
 
-from typing import Annotated
-
-from typer import Option
+import click
 
 
-def serve(
-    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
-    no_worker: Annotated[bool, Option("--no-worker", help="Leave the scans to `preflight worker`.")] = False,
-) -> None:
+@click.command()
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
+@click.option("--no-worker", is_flag=True, help="Leave the scans to `preflight worker`.")
+def serve(host: str, port: int, no_worker: bool) -> None:
     """Run the API, the console and a worker."""
     from preflight.cli.serving import run_server
 
     run_server(host, port, with_worker=not no_worker)
 
 
+@click.command()
 def worker() -> None:
     """Run a worker alone."""
     from preflight.cli.serving import run_worker

@@ -19,7 +19,7 @@ from preflight.console.app import mount_console
 from preflight.engines.web.browser import INSTALL_ADVICE, find_browser
 from preflight.platform.logs import configure_logs
 from preflight.platform.runtime import Runtime
-from preflight.platform.settings import load_settings
+from preflight.platform.settings import Settings
 from preflight.scans.tables import SigningKey
 from preflight.service.schema import open_runtime
 from preflight.service.worker import Worker
@@ -87,7 +87,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _open() -> Runtime:
     os.umask(0o077)
-    settings = load_settings()
+    settings = Settings()
     configure_logs(settings.log_level)
     return open_runtime(settings)
 

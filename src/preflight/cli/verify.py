@@ -1,26 +1,25 @@
 """`preflight verify`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from preflight.cli.terminal import UsageError, printable
+from preflight.cli.terminal import PATH, UsageError, printable
 
 KEYS_FILE = "service-evidence-keys.json"
 
 
-def verify(
-    evidence: Annotated[Path, typer.Argument(help="A scan's evidence, or a review's addendum.")],
-    artifacts: Annotated[list[Path] | None, typer.Argument(help="Reports to check against it.")] = None,
-    keys: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FILE-OR-URL", help="The service's JWK set or address. Default: the keys of the service here."
-        ),
-    ] = None,
-) -> None:
+@click.command()
+@click.argument("evidence", type=PATH)
+@click.argument("artifacts", nargs=-1, type=PATH)
+@click.option(
+    "--keys", metavar="FILE-OR-URL", help="The service's JWK set or address. Default: the keys of the service here."
+)
+def verify(evidence: Path, artifacts: tuple[Path, ...], keys: str | None) -> None:
     """Check signed evidence, and the digests of its reports.
+
+    EVIDENCE is that of a scan or a fix, or a review's addendum. ARTIFACTS are the reports to check against it.
 
     Exit status: 0 all verifies, 1 something does not, 2 wrong usage.
     """
@@ -32,13 +31,13 @@ def verify(
         manifest = verify_signature(parse(evidence.read_bytes()), parse(_key_set(keys)))
         outcome = manifest.get("result") or manifest.get("type")
         about = manifest.get("scan_id") or manifest.get("fix_id")
-        typer.echo(printable(f"Verified {evidence}: {about}, {outcome}, of {manifest.get('created_at')}."))
-        for subject in artifacts or ():
+        click.echo(printable(f"Verified {evidence}: {about}, {outcome}, of {manifest.get('created_at')}."))
+        for subject in artifacts:
             with subject.open("rb") as file:
-                typer.echo(printable(f"Verified {subject}: its {format_of_artifact(manifest, file)} report."))
+                click.echo(printable(f"Verified {subject}: its {format_of_artifact(manifest, file)} report."))
     except EvidenceError as error:
-        typer.echo(printable(f"NOT verified {subject}: {error}"), err=True)
-        raise typer.Exit(1) from None
+        click.echo(printable(f"NOT verified {subject}: {error}"), err=True)
+        sys.exit(1)
     except OSError as error:
         raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from None
 
@@ -62,9 +61,9 @@ def _keys_at_hand() -> bytes:
     """Those of the service whose data is on this machine."""
     from preflight.platform import serial
     from preflight.platform.database import DATABASE_FILE
-    from preflight.platform.settings import load_settings
+    from preflight.platform.settings import Settings
 
-    settings = load_settings()
+    settings = Settings()
     if not (settings.database_url or (settings.data_dir / DATABASE_FILE).exists()):
         raise UsageError(f"Give --keys the service's address, or a copy of its /.well-known/{KEYS_FILE}.")
     from preflight.cli.admin.shared import reading

@@ -1,11 +1,12 @@
 """The sandbox and the browser in which the engines run."""
 
 import threading
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from preflight.engines.contract import EngineRequest, EngineResult
 from preflight.engines.intake.contract import Intake
+from preflight.engines.modules import OCCASIONAL, modules_for
+from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.sandbox.runner import Sandbox
 from preflight.standards.kinds import DOCUMENT_TYPES
 from preflight.standards.rules import AssetType
@@ -15,19 +16,19 @@ if TYPE_CHECKING:
 
 
 class Engines:
-    """Nothing starts until it is needed. `expected` names the kinds of document whose parsers load ahead."""
+    """Nothing starts until it is needed. Where all documents have `one_user`, a child of the sandbox reads many."""
 
     def __init__(
         self,
-        expected: Iterable[str] = DOCUMENT_TYPES,
+        server: ForkServer | None = None,
         *,
+        one_user: bool = False,
         browser: str | None = None,
         seconds: int = 300,
         memory_mb: int = 3072,
-        preload: Iterable[str] = (),
     ) -> None:
-        modules = ["preflight.engines.intake.inspection", *(f"preflight.engines.{kind}.engine" for kind in expected)]
-        self.sandbox = Sandbox([*modules, *preload], seconds=seconds, memory_mb=memory_mb)
+        server = server or ForkServer([*modules_for(DOCUMENT_TYPES), *OCCASIONAL])
+        self.sandbox = Sandbox(server, reuse_children=one_user, seconds=seconds, memory_mb=memory_mb)
         self._browser = browser
         self._web: WebEngine | None = None
         self._lock = threading.Lock()

@@ -66,7 +66,7 @@ class Worker:
         if not self._runtime.on_sqlite:
             self._repeat(self._listen, 1)
         if "documents" in self._queues:
-            self.bench.engines.sandbox.start()
+            self.bench.engines.sandbox.server.start()
         log.info("worker_started", worker=self.id, queues=self._queues)
 
     def stop(self) -> bool:

@@ -1,16 +1,16 @@
 """The schema, backups, and the service's own keys."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
 from preflight.cli.admin.shared import columns_of, group, opened, reading, show, writing
-from preflight.cli.terminal import UsageError, note
+from preflight.cli.terminal import PATH, UsageError, note
 
 signing_keys = group("signing-keys", "List and rotate the keys that sign evidence.")
 
 
+@click.command()
 def migrate() -> None:
     """Bring the database to this version's schema. Servers and workers also do so when they start."""
     from preflight.service.schema import schema_version
@@ -19,10 +19,10 @@ def migrate() -> None:
         show({"schema": schema_version(runtime)})
 
 
-def backup(
-    archive: Path,
-    with_secret_key: Annotated[bool, Option("--with-secret-key", help="Whoever has the backup can then sign.")] = False,
-) -> None:
+@click.command()
+@click.argument("archive", type=PATH)
+@click.option("--with-secret-key", is_flag=True, help="Whoever has the backup can then sign.")
+def backup(archive: Path, with_secret_key: bool) -> None:
     """Write SQLite and the stored files to one .tar.gz."""
     from preflight.service.backup import back_up
 
@@ -40,12 +40,14 @@ def backup(
         )
 
 
+@click.command()
+@click.argument("archive", type=PATH)
 def restore(archive: Path) -> None:
     """Unpack a backup into PREFLIGHT_DATA_DIR, which must hold no database."""
-    from preflight.platform.settings import load_settings
+    from preflight.platform.settings import Settings
     from preflight.service.backup import restore as unpack
 
-    folder = load_settings().data_dir
+    folder = Settings().data_dir
     try:
         has_key = unpack(archive, folder)
     except OSError as error:
@@ -55,6 +57,7 @@ def restore(archive: Path) -> None:
         note(f"Before you start the service, put its secret.key in {folder}, or set PREFLIGHT_SECRET_KEY as it was.")
 
 
+@click.command()
 def rotate_secret_key() -> None:
     """Encrypt all secrets under a new secret key. docs/operations.md gives the steps."""
     from preflight.service.health import count_workers

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from preflight.cli.terminal import UsageError
 
@@ -15,18 +15,18 @@ if TYPE_CHECKING:
     from preflight.tenants.access import Actor
 
 
-def group(name: str, text: str) -> typer.Typer:
-    return typer.Typer(name=name, help=text, no_args_is_help=True)
+def group(name: str, text: str) -> click.Group:
+    return click.Group(name, help=text)
 
 
 @contextmanager
 def opened(*, create: bool = False) -> Iterator["Runtime"]:
     from preflight.platform.database import DATABASE_FILE
     from preflight.platform.logs import configure_logs
-    from preflight.platform.settings import load_settings
+    from preflight.platform.settings import Settings
     from preflight.service.schema import open_runtime
 
-    settings = load_settings()
+    settings = Settings()
     if not (create or settings.database_url or (settings.data_dir / DATABASE_FILE).exists()):
         raise UsageError(f"There is no data in {settings.data_dir}. Set PREFLIGHT_DATA_DIR as it is for the server.")
     os.umask(0o077)
@@ -72,7 +72,7 @@ def in_project(db: "Db", project_id: str | None) -> "Actor":
 def show(record: object, *, indent: int | None = 2) -> None:
     from preflight.platform import serial
 
-    typer.echo(json.dumps(serial.plain(record), indent=indent))
+    click.echo(json.dumps(serial.plain(record), indent=indent))
 
 
 def columns_of(row: object, *names: str) -> dict[str, object]:

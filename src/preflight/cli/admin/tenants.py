@@ -1,9 +1,8 @@
 """Organizations, projects, keys, credits and the audit log."""
 
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-from typer import Option
+import click
 
 from preflight.cli.admin.shared import columns_of, group, in_organization, in_project, reading, show, writing
 from preflight.cli.terminal import UsageError
@@ -13,15 +12,17 @@ projects = group("projects", "List, create and delete projects.")
 keys = group("keys", "List, create and revoke API keys.")
 credits = group("credits", "Show usage and grant credits.")
 
-Name = Annotated[str, Option()]
-OrganizationId = Annotated[str | None, Option("--organization", metavar="ID", help="Needed if there are several.")]
-ProjectId = Annotated[str | None, Option("--project", metavar="ID", help="Needed if there are several.")]
-Confirmed = Annotated[bool, Option("--yes", help="Do not ask.")]
+organization_option = click.option("--organization", metavar="ID", help="Needed if there are several.")
+project_option = click.option("--project", metavar="ID", help="Needed if there are several.")
+yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 _ORGANIZATION = ("id", "name", "monthly_allowance", "allowed_retentions", "screenshots_allowed", "subscription_active")
 _PROJECT = ("id", "organization_id", "name", "created_at")
 
 
-def bootstrap(name: Name = "Default", as_json: Annotated[bool, Option("--json")] = False) -> None:
+@click.command()
+@click.option("--name", default="Default")
+@click.option("--json", "as_json", is_flag=True)
+def bootstrap(name: str, as_json: bool) -> None:
     """Create an organization, a project and a live key with all scopes."""
     from preflight.tenants.organizations import bootstrap as create_all
 
@@ -30,15 +31,15 @@ def bootstrap(name: Name = "Default", as_json: Annotated[bool, Option("--json")]
     if as_json:
         show(made, indent=None)
     else:
-        typer.echo(f"Organization: {made.organization_id}\nProject:      {made.project_id}")
-        typer.echo(f"API key:      {made.api_key}   (shown only now)")
+        click.echo(f"Organization: {made.organization_id}\nProject:      {made.project_id}")
+        click.echo(f"API key:      {made.api_key}   (shown only now)")
 
 
-def audit(
-    organization: OrganizationId = None,
-    installation: Annotated[bool, Option("--installation", help="Changes to the service's own keys.")] = False,
-    limit: Annotated[int, Option(min=1)] = 100,
-) -> None:
+@click.command()
+@organization_option
+@click.option("--installation", is_flag=True, help="Changes to the service's own keys.")
+@click.option("--limit", type=click.IntRange(1), default=100)
+def audit(organization: str | None, installation: bool, limit: int) -> None:
     """Print the audit log, newest first, an entry a line."""
     from preflight.platform.paging import PageRequest
     from preflight.tenants.audit import list_audit
@@ -60,7 +61,8 @@ def list_organizations() -> None:
 
 
 @organizations.command("create")
-def create_organization(name: Name) -> None:
+@click.option("--name", required=True)
+def create_organization(name: str) -> None:
     """With no project yet."""
     from preflight.tenants.organizations import create_organization as create
 
@@ -70,13 +72,19 @@ def create_organization(name: Name) -> None:
 
 
 @organizations.command("set")
+@organization_option
+@click.option("--name")
+@click.option("--allowance", metavar="CREDITS", help="For each month, or `none` for no limit.")
+@click.option("--retentions", help="Those allowed, of 0h,24h,7d,30d.")
+@click.option("--screenshots/--no-screenshots", default=None, help="Whether scans may keep a screenshot.")
+@click.option("--active/--suspended", default=None, help="Suspended, it can only read.")
 def change_organization(
-    organization: OrganizationId = None,
-    name: Annotated[str | None, Option()] = None,
-    allowance: Annotated[str | None, Option(metavar="CREDITS", help="For each month, or `none` for no limit.")] = None,
-    retentions: Annotated[str | None, Option(help="Those allowed, of 0h,24h,7d,30d.")] = None,
-    screenshots: Annotated[bool | None, Option(help="Whether scans may keep a screenshot.")] = None,
-    active: Annotated[bool | None, Option("--active/--suspended", help="Suspended, it can only read.")] = None,
+    organization: str | None,
+    name: str | None,
+    allowance: str | None,
+    retentions: str | None,
+    screenshots: bool | None,
+    active: bool | None,
 ) -> None:
     """Change the settings that are given."""
     from pydantic import ValidationError
@@ -99,18 +107,21 @@ def change_organization(
 
 
 @organizations.command("delete")
-def delete_organization(organization: Annotated[str, typer.Argument(metavar="ID")], yes: Confirmed = False) -> None:
+@click.argument("organization", metavar="ID")
+@yes_option
+def delete_organization(organization: str, yes: bool) -> None:
     """Erase it with all its projects and users. A worker does the erasing."""
     from preflight.retention.requests import delete_organization as delete
 
-    if yes or typer.confirm(f"Erase {organization} and all that it holds?", abort=True, err=True):
+    if yes or click.confirm(f"Erase {organization} and all that it holds?", abort=True, err=True):
         with writing() as db:
             deletion = delete(db, in_organization(db, organization))
         show(deletion)
 
 
 @projects.command("list")
-def list_projects(organization: Annotated[str | None, Option(metavar="ID")] = None) -> None:
+@click.option("--organization", metavar="ID")
+def list_projects(organization: str | None) -> None:
     """Of one organization, or of all."""
     from preflight.tenants.organizations import list_projects as listed
 
@@ -119,7 +130,9 @@ def list_projects(organization: Annotated[str | None, Option(metavar="ID")] = No
 
 
 @projects.command("create")
-def create_project(name: Name, organization: OrganizationId = None) -> None:
+@click.option("--name", required=True)
+@organization_option
+def create_project(name: str, organization: str | None) -> None:
     """With no key yet."""
     from preflight.tenants.organizations import create_project as create
 
@@ -129,18 +142,21 @@ def create_project(name: Name, organization: OrganizationId = None) -> None:
 
 
 @projects.command("delete")
-def delete_project(project: Annotated[str, typer.Argument(metavar="ID")], yes: Confirmed = False) -> None:
+@click.argument("project", metavar="ID")
+@yes_option
+def delete_project(project: str, yes: bool) -> None:
     """Erase it with all its scans, files and keys. A worker does the erasing."""
     from preflight.retention.requests import delete_project as delete
 
-    if yes or typer.confirm(f"Erase {project} and all that it holds?", abort=True, err=True):
+    if yes or click.confirm(f"Erase {project} and all that it holds?", abort=True, err=True):
         with writing() as db:
             deletion = delete(db, in_project(db, project))
         show(deletion)
 
 
 @keys.command("list")
-def list_keys(project: ProjectId = None) -> None:
+@project_option
+def list_keys(project: str | None) -> None:
     """Without the keys themselves, which are not stored."""
     from preflight.tenants.keys import list_keys as listed
 
@@ -149,12 +165,11 @@ def list_keys(project: ProjectId = None) -> None:
 
 
 @keys.command("create")
-def create_key(
-    name: Name = "Key",
-    project: ProjectId = None,
-    scope: Annotated[list[str] | None, Option(help="Repeats. Default: all.")] = None,
-    test: Annotated[bool, Option("--test", help="An ap_test_ key, for test and staging only.")] = False,
-) -> None:
+@click.option("--name", default="Key")
+@project_option
+@click.option("--scope", multiple=True, help="Repeats. Default: all.")
+@click.option("--test", is_flag=True, help="An ap_test_ key, for test and staging only.")
+def create_key(name: str, project: str | None, scope: tuple[str, ...], test: bool) -> None:
     """The key is shown only now."""
     from preflight.tenants.access import SCOPES
     from preflight.tenants.keys import create_key as create
@@ -166,7 +181,9 @@ def create_key(
 
 
 @keys.command("revoke")
-def revoke_key(key_id: Annotated[str, typer.Argument(metavar="ID")], project: ProjectId = None) -> None:
+@click.argument("key_id", metavar="ID")
+@project_option
+def revoke_key(key_id: str, project: str | None) -> None:
     """It stops working at once."""
     from preflight.tenants.keys import revoke_key as revoke
     from preflight.tenants.tables import ApiKey
@@ -178,9 +195,9 @@ def revoke_key(key_id: Annotated[str, typer.Argument(metavar="ID")], project: Pr
 
 
 @credits.command("show")
-def show_usage(
-    organization: OrganizationId = None, period: Annotated[str | None, Option(metavar="YYYY-MM")] = None
-) -> None:
+@organization_option
+@click.option("--period", metavar="YYYY-MM")
+def show_usage(organization: str | None, period: str | None) -> None:
     """By default this month's."""
     from preflight.usage.statement import get_usage
 
@@ -190,7 +207,10 @@ def show_usage(
 
 
 @credits.command("grant")
-def grant_credits(amount: int, organization: OrganizationId = None, reason: str | None = None) -> None:
+@click.argument("amount", type=int)
+@organization_option
+@click.option("--reason")
+def grant_credits(amount: int, organization: str | None, reason: str | None) -> None:
     """Add to this month's allowance."""
     from preflight.usage.ledger import grant
 

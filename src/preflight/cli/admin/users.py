@@ -1,12 +1,11 @@
 """The people who use the console."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
-import typer
-from typer import Argument, Option
+import click
 
 from preflight.cli.admin.shared import group, in_organization, reading, show, writing
-from preflight.cli.admin.tenants import Confirmed, OrganizationId
+from preflight.cli.admin.tenants import organization_option, yes_option
 from preflight.cli.terminal import UsageError
 
 if TYPE_CHECKING:
@@ -14,13 +13,13 @@ if TYPE_CHECKING:
     from preflight.tenants.people.roles import Member
 
 users = group("users", "List, invite and remove the console's users, and reset their passwords.")
-Email = Annotated[str, Argument(metavar="EMAIL")]
 RoleName = Literal["owner", "admin", "developer", "viewer", "billing"]
 _DEFAULT_ADDRESS = "http://127.0.0.1:8000"
 
 
 @users.command("list")
-def list_users(organization: OrganizationId = None) -> None:
+@organization_option
+def list_users(organization: str | None) -> None:
     """With their roles."""
     from preflight.tenants.people.members import list_members
 
@@ -29,7 +28,10 @@ def list_users(organization: OrganizationId = None) -> None:
 
 
 @users.command("invite")
-def invite_user(email: Email, role: Annotated[RoleName, Option()], organization: OrganizationId = None) -> None:
+@click.argument("email")
+@click.option("--role", required=True, type=click.Choice(get_args(RoleName)))
+@organization_option
+def invite_user(email: str, role: RoleName, organization: str | None) -> None:
     """Print a link by which they join. It works once, for 7 days."""
     from preflight.tenants.people.invitations import invite
 
@@ -39,7 +41,8 @@ def invite_user(email: Email, role: Annotated[RoleName, Option()], organization:
 
 
 @users.command("reset-password")
-def reset_password(email: Email) -> None:
+@click.argument("email")
+def reset_password(email: str) -> None:
     """Print a link by which they set a new password. It works once, for 24 hours."""
     from preflight.tenants.people.invitations import offer_password_reset
 
@@ -49,11 +52,13 @@ def reset_password(email: Email) -> None:
 
 
 @users.command("remove")
-def remove_user(email: Email, yes: Confirmed = False) -> None:
+@click.argument("email")
+@yes_option
+def remove_user(email: str, yes: bool) -> None:
     """Their sessions end at once."""
     from preflight.tenants.people.members import remove_member
 
-    if yes or typer.confirm(f"Remove {email}?", abort=True, err=True):
+    if yes or click.confirm(f"Remove {email}?", abort=True, err=True):
         with writing() as db:
             removed = remove_member(db, *_operator_over(db, email))
         show(removed)
@@ -75,5 +80,5 @@ def _operator_over(db: "Db", email: str) -> tuple["Member", str]:
 
 def _show_link(db: "Db", path: str) -> None:
     if not db.settings.base_url:
-        typer.echo(f"PREFLIGHT_BASE_URL is not set, so this link assumes {_DEFAULT_ADDRESS}.", err=True)
+        click.echo(f"PREFLIGHT_BASE_URL is not set, so this link assumes {_DEFAULT_ADDRESS}.", err=True)
     show({"link": (db.settings.base_url or _DEFAULT_ADDRESS).rstrip("/") + path})

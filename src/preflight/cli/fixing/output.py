@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import typer
+import click
 
 from preflight.cli.fixing.flags import Flags
 from preflight.cli.terminal import as_written, printable
@@ -61,12 +61,12 @@ class TextReport:
 
     def file(self, target: str, output: str | None, outcome: Outcome) -> None:
         self.statuses[outcome.status] += 1
-        status = typer.style(outcome.status, fg=_COLOURS[outcome.status], bold=True)
+        status = click.style(outcome.status, fg=_COLOURS[outcome.status], bold=True)
         written = f" as {printable(as_written(output))}" if output else ""
-        typer.echo(f"{printable(as_written(target))}: {status}{written}")
+        click.echo(f"{printable(as_written(target))}: {status}{written}")
         for line in self._details(outcome):
-            typer.echo(f"{'    ' if line[0] == ' ' else '  '}{printable(line)}")
-        typer.echo()
+            click.echo(f"{'    ' if line[0] == ' ' else '  '}{printable(line)}")
+        click.echo()
 
     def _details(self, outcome: Outcome) -> Iterator[str]:
         before, after = outcome.before, outcome.after
@@ -115,14 +115,14 @@ class TextReport:
 
     def total(self, questions: int) -> None:
         counts = ", ".join(f"{self.statuses[status]:,} {status}" for status in _COLOURS if self.statuses[status])
-        typer.echo(typer.style(f"{_counted(self.statuses.total(), 'file')}: {counts}.", bold=True))
-        typer.echo(f"Failures: {self.before:,} before, {self.after:,} after. {_counted(self.changes, 'change')} made.")
+        click.echo(click.style(f"{_counted(self.statuses.total(), 'file')}: {counts}.", bold=True))
+        click.echo(f"Failures: {self.before:,} before, {self.after:,} after. {_counted(self.changes, 'change')} made.")
         if self.left and self.statuses.total() > 1:
-            typer.echo("Left:")
+            click.echo("Left:")
             for (rule_id, title), count in self.left.most_common():
-                typer.echo(f"  {title} ({count:,}), {rule_id}")
+                click.echo(f"  {title} ({count:,}), {rule_id}")
         if questions and (sheet := self.flags.questions):
             advice = f"Answer them in {sheet}, and run this again with --answers {sheet}."
-            typer.echo(printable(f"{_counted(questions, 'question')} open. {advice}"))
+            click.echo(printable(f"{_counted(questions, 'question')} open. {advice}"))
         elif questions:
-            typer.echo(f"{_counted(questions, 'question')} open. Add --questions questions.xlsx to answer them.")
+            click.echo(f"{_counted(questions, 'question')} open. Add --questions questions.xlsx to answer them.")

@@ -22,12 +22,14 @@ from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.progress import Progress
 from preflight.cli.scanning.targets import Target
 from preflight.cli.terminal import as_written, note
+from preflight.engines.modules import modules_for
 from preflight.engines.runner import Engines
 from preflight.fixes.fixing import Order, fix_file
 from preflight.fixes.outcome import Outcome
 from preflight.fixes.questions import Questionnaire
 from preflight.platform.failures import ScanFailure
-from preflight.platform.settings import Settings, load_settings
+from preflight.platform.sandbox.launching import ForkServer
+from preflight.platform.settings import Settings
 from preflight.repair.fixers import FIXERS
 from preflight.standards.kinds import kind_named
 
@@ -50,7 +52,7 @@ class LocalFixer:
 
 
 def run(flags: Flags) -> int:
-    options, settings = flags.scan_options(), load_settings()
+    options, settings = flags.scan_options(), Settings()
     plan = None if flags.server else local_plan(options, settings)
     tasks, sheets = tasks_of(flags, options), Sheets(flags)
     answers = {key: answer.text for key, answer in sheets.answers.items()}
@@ -114,14 +116,9 @@ def _fix_all(
 def _engines(tasks: list[Task], settings: Settings) -> Engines:
     named = (kind_named(task.target.path) for task in tasks)
     kinds = sorted({kind.type for kind in named if kind and kind.type in FIXERS})
-    engines = Engines(
-        kinds,
-        seconds=settings.document_seconds,
-        memory_mb=settings.document_memory_mb,
-        preload=[module for kind in kinds for module in FIXERS[kind].modules],
-    )
-    engines.sandbox.start()
-    return engines
+    server = ForkServer([*modules_for(kinds), *(module for kind in kinds for module in FIXERS[kind].modules)])
+    server.start()
+    return Engines(server, one_user=True, seconds=settings.document_seconds, memory_mb=settings.document_memory_mb)
 
 
 def _written(task: Task, outcome: Outcome) -> Outcome:

@@ -16,6 +16,7 @@ from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.records import new_record, refused
 from preflight.cli.scanning.targets import Target, require_fit_by_name
 from preflight.cli.terminal import UsageError
+from preflight.engines.modules import modules_for
 from preflight.engines.runner import Engines
 from preflight.engines.web.options import Login, Wait
 from preflight.pipeline.examining import Access, Examiner
@@ -24,6 +25,7 @@ from preflight.pipeline.sources import File, Url
 from preflight.platform import clock
 from preflight.platform.egress.policy import EgressPolicy
 from preflight.platform.failures import ScanFailure
+from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.settings import Settings
 from preflight.reports.assembly import completed_report, file_summary, moved, url_summary
 from preflight.reports.model import AssetSummary, Report, ScanRecord
@@ -60,7 +62,13 @@ class LocalScanner:
     """`scan` is safe to call from several threads."""
 
     def __init__(
-        self, options: Options, settings: Settings, targets: list[Target], acting: Acting, stop: threading.Event
+        self,
+        options: Options,
+        settings: Settings,
+        targets: list[Target],
+        acting: Acting,
+        stop: threading.Event,
+        server: ForkServer | None,
     ) -> None:
         self._acting = acting
         self._options = options
@@ -71,13 +79,14 @@ class LocalScanner:
         self._pictures = options.format == "html" and len(targets) <= MOST_TARGETS_WITH_PICTURES
         kinds = filter(None, (kind_named(target.path) for target in targets))
         self._engines = Engines(
-            {kind.type for kind in kinds if kind.is_document},
+            server or ForkServer(modules_for({kind.type for kind in kinds if kind.is_document})),
+            one_user=True,
             browser=settings.browser,
             seconds=settings.document_seconds,
             memory_mb=settings.document_memory_mb,
         )
         if any(target.path for target in targets):
-            self._engines.sandbox.start()
+            self._engines.sandbox.server.start()
         self._open = ExitStack()
         self._open.callback(self._engines.close)
         self._idle: dict[Examiner, str | None] = {}

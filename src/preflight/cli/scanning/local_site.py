@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -47,7 +48,7 @@ class LocalSiteScanner:
         self._open = ExitStack()
         configure_logs("error")
         typed = [*(target.url for target in targets if target.url), *(options.flags.document_origin or ())]
-        scratch = {
+        scratch: dict[str, Any] = {
             "data_dir": Path(self._open.enter_context(tempfile.TemporaryDirectory(prefix="preflight-"))),
             "database_url": None,
             "storage_url": None,
@@ -57,7 +58,7 @@ class LocalSiteScanner:
         }
         if jobs := options.flags.jobs:
             scratch |= {"site_concurrency": jobs, "worker_slots": jobs}
-        self._runtime = open_runtime(settings.model_copy(update=scratch))
+        self._runtime = open_runtime(replace(settings, **scratch))
         self._open.callback(self._runtime.close)
         self._pack_id = self._store_policy()
         worker = Worker(self._runtime)

@@ -12,7 +12,7 @@ from pathlib import Path
 from shutil import copyfileobj, copymode
 from typing import IO
 
-import typer
+import click
 
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.text_output import text_lines
@@ -63,7 +63,7 @@ def write_output(options: Options, reports: Iterable[Report]) -> None:
         with opened(flags.output, seekable=False) as out:
             # `echo` leaves the colours out of anything but a terminal.
             text = io.TextIOWrapper(out, "utf-8", "replace") if flags.output else None
-            typer.echo("\n".join(lines), text)
+            click.echo("\n".join(lines), text)
             if text:
                 text.detach()
     elif chosen == "json":

@@ -22,7 +22,8 @@ from preflight.cli.scanning.records import listed_only
 from preflight.cli.scanning.targets import Target, expand_targets
 from preflight.cli.terminal import UsageError, as_written, note
 from preflight.platform.ids import id_pattern
-from preflight.platform.settings import load_settings
+from preflight.platform.sandbox.launching import ForkServer
+from preflight.platform.settings import Settings
 from preflight.reports.model import Report, ScanRecord
 from preflight.standards.kinds import kind_named
 
@@ -36,7 +37,7 @@ class Scanner(Protocol):
     def close(self) -> None: ...
 
 
-def run(flags: Flags) -> int:
+def run(flags: Flags, server: ForkServer | None = None) -> int:
     options = resolve(flags)
     check_output(options)
     targets = expand_targets(options)
@@ -56,14 +57,14 @@ def run(flags: Flags) -> int:
             yield replace(report, target=as_written(target.typed))
         yield from baseline.removed() if baseline else ()
 
-    with interruptible(), closing(_scan_all(options, targets, baseline_id)) as reports:
+    with interruptible(), closing(_scan_all(options, targets, baseline_id, server)) as reports:
         write_output(options, finished(reports))
     if max(statuses) == 1 and (options.format != "text" or flags.output):
         note(f"The gate failed for {statuses.count(1)} of {len(targets)} targets.")
     return max(statuses)
 
 
-def write_baseline(flags: Flags) -> int:
+def write_baseline(flags: Flags, server: ForkServer | None = None) -> int:
     if not flags.output or flags.format not in (None, "json"):
         raise UsageError("A baseline is a JSON file. Name it, as in --output preflight-baseline.json.")
     options = resolve(replace(flags, format="json"))
@@ -82,7 +83,7 @@ def write_baseline(flags: Flags) -> int:
                 note(f"Not all of {target.typed} was seen. {causes}")
             yield replace(report, target=as_written(target.typed))
 
-    with interruptible(), closing(_scan_all(options, expand_targets(options), None)) as reports:
+    with interruptible(), closing(_scan_all(options, expand_targets(options), None, server)) as reports:
         content = short_baseline.encode(finished(reports))
     with opened(flags.output, seekable=False) as out:
         out.write(content)
@@ -105,7 +106,7 @@ def _is_only_listed(target: Target, scan: ScanRecord) -> bool:
 
 
 def _scan_all(
-    options: Options, targets: list[Target], baseline_id: str | None
+    options: Options, targets: list[Target], baseline_id: str | None, server: ForkServer | None
 ) -> Generator[tuple[Target, Report], None, None]:
     """In the order of the targets."""
     flags, acting, stop = options.flags, Acting(options, targets), threading.Event()
@@ -113,7 +114,7 @@ def _scan_all(
     usual = 1 if acting.signs_in else REMOTE_JOBS if flags.server else min(os.cpu_count() or 1, 8)
     jobs = 1 if flags.site else flags.jobs or usual
     with (
-        closing(_scanner(options, targets, baseline_id, acting, stop)) as scanner,
+        closing(_scanner(options, targets, baseline_id, acting, stop, server)) as scanner,
         closing(Progress(len(targets))) as progress,
         ThreadPoolExecutor(jobs) as pool,
     ):
@@ -131,7 +132,12 @@ def _scan_all(
 
 
 def _scanner(
-    options: Options, targets: list[Target], baseline_id: str | None, acting: Acting, stop: threading.Event
+    options: Options,
+    targets: list[Target],
+    baseline_id: str | None,
+    acting: Acting,
+    stop: threading.Event,
+    server: ForkServer | None,
 ) -> Scanner:
     if options.flags.server:
         from preflight.cli.scanning.remote import RemoteScanner
@@ -140,7 +146,7 @@ def _scanner(
     if options.flags.site:
         from preflight.cli.scanning.local_site import LocalSiteScanner
 
-        return LocalSiteScanner(options, load_settings(), targets, acting, stop)
+        return LocalSiteScanner(options, Settings(), targets, acting, stop)
     from preflight.cli.scanning.local import LocalScanner
 
-    return LocalScanner(options, load_settings(), targets, acting, stop)
+    return LocalScanner(options, Settings(), targets, acting, stop, server)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import cast
 
-from typer import style
+from click import style
 
 from preflight.assessment.likeness import has_clues
 from preflight.assessment.records import Finding, Place, Summary

@@ -1,11 +1,14 @@
 """Pictures of pages, as a viewer shows them."""
 
 import io
+from typing import TYPE_CHECKING
 
 import pypdfium2
-from PIL.Image import Image
 
 from preflight.engines.pdf.opening import malformed, open_pdf
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAX_SIDE_PX = 4000
 
@@ -29,7 +32,7 @@ def open_mended(data: bytes) -> pypdfium2.PdfDocument:
         raise malformed("its pages cannot be drawn") from error
 
 
-def page_picture(document: pypdfium2.PdfDocument, page_number: int, width_px: int) -> Image:
+def page_picture(document: pypdfium2.PdfDocument, page_number: int, width_px: int) -> "Image":
     if not 1 <= page_number <= len(document):
         raise ValueError(f"The PDF has {len(document)} pages, so there is no page {page_number}.")
     page = document[page_number - 1]

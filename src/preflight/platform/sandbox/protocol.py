@@ -14,6 +14,8 @@ class Order:
     size: int
     seconds: int
     memory_bytes: int
+    # Whether the child may wait for another order.
+    may_stay: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,3 +28,5 @@ class Outcome:
     crash: str | None = None
     traceback: str | None = None
     layers: list[str] = field(default_factory=list)
+    size: int = 0  # of the result
+    stays: bool = False

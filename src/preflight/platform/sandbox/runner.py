@@ -4,42 +4,43 @@ import logging
 import os
 import signal
 import socket
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TypeVar, cast
 
 from preflight.platform import serial
 from preflight.platform.failures import ScanFailure, cancelled
+from preflight.platform.sandbox.launching import START_SECONDS, ForkServer
 from preflight.platform.sandbox.protocol import Order, Outcome
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 MAX_REPLY_BYTES = 512 << 20
-START_SECONDS = 120
+MAX_OUTCOME_BYTES = 1 << 20
 
 
 class Sandbox:
-    """Safe to share between threads. `preload` names the modules that children find already imported."""
+    """Safe to share between threads.
 
-    def __init__(self, preload: Sequence[str] = (), *, seconds: int = 300, memory_mb: int = 3072) -> None:
-        self._preload = preload
+    With `reuse_children`, a child goes on to further calls. That saves a fork and keeps its caches warm, but one
+    document could then reach the next, so it is only for the documents of one user.
+    """
+
+    def __init__(
+        self, server: ForkServer, *, reuse_children: bool = False, seconds: int = 300, memory_mb: int = 3072
+    ) -> None:
+        self.server = server
+        self._reuse_children = reuse_children
         self._seconds = seconds
         self._memory_mb = memory_mb
-        self._lock = threading.Lock()
-        self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
-
-    def start(self) -> None:
-        """Optional: lets the parsers load while the caller does something else."""
-        with self._lock:
-            self._control()
+        self._idle: list[tuple[socket.socket, int]] = []
 
     def close(self) -> None:
-        with self._lock:
-            self._stop_server()
+        while self._idle:
+            self._idle.pop()[0].close()
+        self.server.close()
 
     def call(
         self, function: str, data: bytes, *arguments: object, returns: type[T], cancel: threading.Event | None = None
@@ -59,22 +60,26 @@ class Sandbox:
         self, function: str, data: bytes, arguments: Sequence[object], cancel: threading.Event | None
     ) -> tuple[Outcome, bytes]:
         encoded = [serial.encode(argument).decode() for argument in arguments]
-        order = Order(function, encoded, len(data), self._seconds, self._memory_mb << 20)
-        channel, child = self._fork()
-        with channel:
+        order = Order(function, encoded, len(data), self._seconds, self._memory_mb << 20, self._reuse_children)
+        channel, child = self._child()
+        with ExitStack() as ending:
+            ending.enter_context(channel)
             try:
+                channel.settimeout(START_SECONDS)
                 channel.sendall(serial.encode(order) + b"\n")
                 if data:  # With none, the child may have answered and gone by now.
                     channel.sendall(data)
-                head, _, body = self._receive(channel, cancel).partition(b"\n")
-                outcome = serial.decode(head, Outcome)
-            except (OSError, serial.DecodeError) as error:
+                outcome, body = self._receive(channel, cancel)
+            except (OSError, EOFError, serial.DecodeError) as error:
                 raise _crashed("its process died") from error
             except BaseException:
                 # The channel is still open, so the id is still the child's.
                 with suppress(ProcessLookupError):
                     os.kill(child, signal.SIGKILL)
                 raise
+            if outcome.stays and self._reuse_children:
+                ending.pop_all()
+                self._idle.append((channel, child))
         if outcome.failure:
             raise ScanFailure(*outcome.failure)
         if outcome.out_of_memory:
@@ -89,8 +94,8 @@ class Sandbox:
             raise _crashed(outcome.crash)
         return outcome, body
 
-    def _receive(self, channel: socket.socket, cancel: threading.Event | None) -> bytes:
-        deadline, reply = time.monotonic() + self._seconds, bytearray()
+    def _receive(self, channel: socket.socket, cancel: threading.Event | None) -> tuple[Outcome, bytes]:
+        deadline, reply, outcome = time.monotonic() + self._seconds, bytearray(), None
         channel.settimeout(0.1)
         while not (cancel and cancel.is_set()):
             if time.monotonic() > deadline:
@@ -100,68 +105,41 @@ class Sandbox:
                     f"Reading the document took more than {self._seconds} seconds. Split it into parts, or raise "
                     "PREFLIGHT_DOCUMENT_SECONDS.",
                 )
-            if len(reply) > MAX_REPLY_BYTES:
-                raise _crashed("its answer was too large")
             with suppress(TimeoutError):
-                if not (chunk := channel.recv(1 << 20)):
-                    return bytes(reply)
+                if not (chunk := channel.recv(1 << 18)):
+                    raise EOFError
                 reply += chunk
+            if outcome is None and (end := reply.find(b"\n")) >= 0:
+                outcome = serial.decode(bytes(reply[:end]), Outcome)
+                del reply[: end + 1]
+            if outcome.size > MAX_REPLY_BYTES if outcome else len(reply) > MAX_OUTCOME_BYTES:
+                raise _crashed("its answer was too large")
+            if outcome and len(reply) >= outcome.size:
+                return outcome, bytes(reply)
         raise cancelled()
 
-    def _fork(self) -> tuple[socket.socket, int]:
-        # A server that has just died takes the first socket with it.
-        for _ in range(2):
-            ours, theirs = socket.socketpair()
-            ours.settimeout(START_SECONDS)
-            # On macOS, a socket that is closed while it is being passed may arrive dead. So `theirs` stays open
-            # there until the child has answered. Elsewhere, closing it is how we learn that the server has died.
-            with suppress(OSError), theirs:
-                with self._lock:
-                    socket.send_fds(self._control(), [b"."], [theirs.fileno()])
-                if sys.platform != "darwin":
-                    theirs.close()
-                if child := ours.recv(4):
-                    return ours, int.from_bytes(child)
-            ours.close()
-            time.sleep(0.1)
+    def _child(self) -> tuple[socket.socket, int]:
+        with suppress(IndexError):
+            while True:
+                channel, child = self._idle.pop()
+                if _is_waiting(channel):
+                    return channel, child
+                channel.close()
+        if forked := self.server.fork():
+            return forked
         raise ScanFailure(
             "engine_failed", "engine_unavailable", "The document sandbox did not start. Run `preflight doctor`."
         )
 
-    def _control(self) -> socket.socket:
-        if self._server is None or self._server[0].poll() is not None:
-            self._stop_server()
-            ours, theirs = socket.socketpair()
-            with theirs:
-                command = [sys.executable, "-P", "-m", "preflight.platform.sandbox.server", str(theirs.fileno())]
-                process = subprocess.Popen(
-                    [*command, *self._preload],
-                    env=_environment(),
-                    cwd="/",
-                    pass_fds=[theirs.fileno()],
-                    stdin=subprocess.DEVNULL,
-                    # Parsers' warnings quote documents.
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    start_new_session=True,
-                )
-            self._server = process, ours
-        return self._server[1]
 
-    def _stop_server(self) -> None:
-        if self._server:
-            process, control = self._server
-            control.close()
-            process.kill()
-            process.wait()
-            self._server = None
-
-
-def _environment() -> dict[str, str]:
-    """No secret of the service's reaches the children."""
-    kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONHOME") if name in os.environ}
-    paths = os.pathsep.join(os.path.realpath(entry) for entry in sys.path)
-    return kept | {"PYTHONPATH": paths, "PYTHONUTF8": "1", "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+def _is_waiting(channel: socket.socket) -> bool:
+    """An idle child says nothing. One that was killed meanwhile must not cost the next document its result."""
+    channel.setblocking(False)
+    try:
+        channel.recv(1)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def _crashed(cause: str) -> ScanFailure:

@@ -5,12 +5,14 @@
 
 import gc
 import os
+import resource
 import signal
 import socket
 import sys
 import traceback
 import typing
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -18,6 +20,10 @@ from preflight.platform import serial
 from preflight.platform.failures import ScanFailure, frames_of
 from preflight.platform.sandbox.confinement import confine, readable_paths
 from preflight.platform.sandbox.protocol import Order, Outcome
+
+# The limits of time and memory hold for a child's whole life. Past these, it leaves the next order to a new one.
+WORN_SECONDS = 60
+WORN_MB = 200
 
 
 def serve(control: socket.socket, modules: list[str]) -> None:
@@ -49,31 +55,43 @@ def _collect_children(*_: object) -> None:
 
 def _answer(channel: socket.socket, readable: list[str]) -> None:
     channel.sendall(os.getpid().to_bytes(4))
+    layers: list[str] = []
     with channel.makefile("rb") as incoming:
-        order = serial.decode(incoming.readline(), Order)
-        data = incoming.read(order.size)
-    body = b""
+        while line := incoming.readline():
+            order = serial.decode(line, Order)
+            outcome, body = _carry_out(order, incoming.read(order.size), layers, readable)
+            stays = order.may_stay and not (outcome.crash or outcome.out_of_memory or _is_worn())
+            channel.sendall(serial.encode(replace(outcome, size=len(body), stays=stays)) + b"\n")
+            channel.sendall(body)
+            if not stays:
+                return
+
+
+def _is_worn() -> bool:
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    peak_mb = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    return usage.ru_utime + usage.ru_stime > WORN_SECONDS or peak_mb > WORN_MB
+
+
+def _carry_out(order: Order, data: bytes, layers: list[str], readable: list[str]) -> tuple[Outcome, bytes]:
+    """Confines this process before its first order, and notes how in `layers`."""
     try:
         module, name = order.function.split(":")
         function = getattr(import_module(module), name)
         shapes = list(typing.get_type_hints(function).values())[1:]
         arguments = [serial.decode(text, shape) for text, shape in zip(order.arguments, shapes, strict=False)]
-        layers = confine(order.seconds, order.memory_bytes, readable)
+        if not layers:
+            layers += confine(order.seconds + WORN_SECONDS * order.may_stay, order.memory_bytes, readable)
         result = function(data, *arguments)
-        body = result if isinstance(result, bytes) else serial.encode(result)
-        outcome = Outcome(layers=layers)
+        return Outcome(layers=layers), result if isinstance(result, bytes) else serial.encode(result)
     except ScanFailure as failure:
-        outcome = Outcome(failure=(failure.status, failure.code, failure.message))
+        return Outcome(failure=(failure.status, failure.code, failure.message)), b""
     except MemoryError:
-        outcome = Outcome(out_of_memory=True)
+        return Outcome(out_of_memory=True), b""
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         crash = f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"
-        outcome = Outcome(crash=crash, traceback=frames_of(error))
-    channel.sendall(serial.encode(outcome) + b"\n")
-    channel.sendall(body)
-    # Unmapping a large heap takes a while, and the parent need not wait for it.
-    channel.close()
+        return Outcome(crash=crash, traceback=frames_of(error)), b""
 
 
 if __name__ == "__main__":

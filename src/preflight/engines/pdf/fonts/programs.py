@@ -12,7 +12,6 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from fontTools.cffLib import CFFFontSet
 from fontTools.misc import eexec
 from fontTools.misc.psCharStrings import T2WidthExtractor
 
@@ -91,6 +90,9 @@ class Compact:
     """A CFF program. The glyphs of one that is keyed by CID have names such as "cid00042"."""
 
     def __init__(self, data: bytes) -> None:
+        # It takes longer to load than a small document to scan.
+        from fontTools.cffLib import CFFFontSet
+
         fonts = CFFFontSet()
         fonts.decompile(io.BytesIO(data), None)
         self._top = fonts[0]
@@ -182,5 +184,7 @@ def parse_program(data: bytes) -> Program | None:
             program = TrueType(data)
             return Compact(program.tables[b"CFF "]) if b"CFF " in program.tables else program
         return Compact(data) if data.startswith(b"\1") else Type1(data)
+    except (ImportError, MemoryError):
+        raise
     except Exception:  # As above.
         return None

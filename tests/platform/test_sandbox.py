@@ -97,6 +97,7 @@ def test_a_child_serves_again_only_where_that_is_asked(sandbox, reusing):
 
 
 def test_a_reused_child_stays_confined(reusing, tmp_path):
+    process_of(reusing)
     require(reusing, "landlock")
     assert not inside(reusing, sandboxed.write, str(tmp_path / "new"))
 

@@ -1,8 +1,6 @@
 FROM python:3.11-slim-bookworm AS build
 WORKDIR /source
 COPY . .
-# pycld2 has no wheel for ARM.
-RUN apt-get update && apt-get install -y --no-install-recommends g++
 RUN python -m venv /opt/preflight \
  && /opt/preflight/bin/pip install --no-cache-dir --constraint requirements.lock .
 

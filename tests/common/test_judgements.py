@@ -54,6 +54,18 @@ def test_only_a_clear_difference_in_language_counts(declared, text, detected):
     assert differing_language(declared, text) == detected
 
 
+def test_a_text_in_two_languages_is_given_neither():
+    assert detect_language(f"{ENGLISH} " * 4 + f"{DANISH} " * 4) is None
+
+
+def test_a_language_that_the_model_lacks_is_never_called_wrong():
+    assert differing_language("zu", ENGLISH) is None
+
+
+def test_chinese_is_not_taken_for_japanese():
+    assert differing_language("zh-CN", "第七条 本承诺书自签署之日起生效。") is None
+
+
 def test_old_language_codes_are_modernized():
     assert primary_subtag("iw-IL") == "he"
 

@@ -2,11 +2,11 @@
 
 import re
 
-import pycld2
+from preflight.engines.common.language_names import NAMES
 
 _TAG = re.compile(r"([A-Za-z]{2,3})((?:-[A-Za-z0-9]{2,8})*)")
-_BY_NAME: dict[str, str] = {name.casefold(): code for name, code in pycld2.LANGUAGES if not code.startswith("xx")}
-_BY_NAME |= {"hebrew": "he", "deutsch": "de", "español": "es", "français": "fr", "italiano": "it", "português": "pt"}
+_BY_NAME = {name.casefold(): code for code, name in NAMES.items()}
+_BY_NAME |= {"filipino": "fil", "deutsch": "de", "español": "es", "français": "fr", "italiano": "it", "português": "pt"}
 
 
 def language_tag(text: str) -> str | None:

@@ -1,4 +1,4 @@
-"""The declared language, and whether the text is written in it. The detector loads when it is first needed."""
+"""The declared language, and whether the text is written in it."""
 
 import re
 from collections import Counter
@@ -6,20 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, Generic, TypeAlias
 
+from preflight.engines.common.language import differing_language
 from preflight.engines.ooxml.model import OfficeFile, P
 from preflight.engines.ooxml.rules.base import Fault, Settings, Template, template
 
 _SHORTEST_PASSAGE = 50
 _SAMPLE = 6000
-# A passage with one of these is in its declared language, and needs no detector.
-_COMMON_WORDS = {
-    "en": (" the ", " and "),
-    "de": (" und ", " der "),
-    "fr": (" les ", " des ", " est "),
-    "es": (" los ", " las "),
-    "it": (" della ", " che "),
-    "nl": (" het ", " een "),
-}
 
 # A place's text in one declared language.
 Passage: TypeAlias = tuple[P, str | None, str]
@@ -49,8 +41,6 @@ class Languages(Generic[P]):
     @cached_property
     def mismatch(self) -> tuple[str, str] | None:
         """The language declared for most of the text and the one that it is written in, where they differ."""
-        from preflight.engines.common.language import differing_language
-
         declared = self.lengths.most_common(1)[0][0] if self.lengths else None
         if declared is None:
             return None
@@ -74,14 +64,11 @@ class Languages(Generic[P]):
             yield Fault(message, "document", subject=self.mismatch)
 
     def unmarked_passages(self) -> Iterator[Fault[P]]:
-        from preflight.engines.common.language import differing_language, primary_subtag
-
-        common = {tag: _COMMON_WORDS.get(primary_subtag(tag), ()) for tag in self.lengths if tag}
         for place, declared, text in self.passages:
             # East Asian scripts say as much in a third of the characters.
             if declared is None or len(text) < (_SHORTEST_PASSAGE if text.isascii() else _SHORTEST_PASSAGE // 3):
                 continue
-            if any(map(text.__contains__, common[declared])) or self._role(place) in ("code", "contents"):
+            if self._role(place) in ("code", "contents"):
                 continue
             detected = differing_language(declared, text[:1000])
             if detected and (self.mismatch is None or detected != self.mismatch[1]):

@@ -24,7 +24,7 @@ _UNTAGGED = Check("skipped", "The document has no tags. Tag it, then scan it aga
 
 
 def scan(data: bytes, request: EngineRequest) -> EngineResult:
-    with collector_paused(), open_pdf(data) as pdf:
+    with collector_paused(), open_pdf(data, inherit=False) as pdf:
         return _scan(pdf, data, request)
 
 
@@ -48,6 +48,7 @@ def _scan(pdf: pikepdf.Pdf, data: bytes, request: EngineRequest) -> EngineResult
     result.observations.sort(key=lambda seen: (seen.location.page_number or 0, (seen.location.bbox or (0, 0))[1]))
     result.layouts = page_layouts(document, result.observations, pictures=request.page_pictures)
     result.limitations = document.limitations
+    document.release()
     return result
 
 

@@ -25,10 +25,17 @@ def inverse(matrix: Matrix) -> Matrix:
 def transform(rectangle: Sequence[float], matrix: Matrix) -> Box:
     x0, y0, x1, y1 = rectangle
     a, b, c, d, e, f = matrix
-    xs = (x0 * a + y0 * c, x1 * a + y0 * c, x0 * a + y1 * c, x1 * a + y1 * c)
-    ys = (x0 * b + y0 * d, x1 * b + y0 * d, x0 * b + y1 * d, x1 * b + y1 * d)
-    box = (min(xs) + e, min(ys) + f, max(xs) + e, max(ys) + f)
-    return box if -FAR < sum(box) < FAR else NOWHERE
+    if b or c:
+        xs = (x0 * a + y0 * c, x1 * a + y0 * c, x0 * a + y1 * c, x1 * a + y1 * c)
+        ys = (x0 * b + y0 * d, x1 * b + y0 * d, x0 * b + y1 * d, x1 * b + y1 * d)
+        x0, y0, x1, y1 = min(xs), min(ys), max(xs), max(ys)
+    else:
+        x0, y0, x1, y1 = x0 * a, y0 * d, x1 * a, y1 * d
+        if x1 < x0:
+            x0, x1 = x1, x0
+        if y1 < y0:
+            y0, y1 = y1, y0
+    return (x0 + e, y0 + f, x1 + e, y1 + f) if -FAR < x0 + y0 + x1 + y1 + 2 * (e + f) < FAR else NOWHERE
 
 
 def union(boxes: Iterable[Box]) -> Box:
@@ -37,8 +44,12 @@ def union(boxes: Iterable[Box]) -> Box:
 
 
 def intersection(first: Box, second: Box) -> Box:
-    left, top = max(first[0], second[0]), max(first[1], second[1])
-    right, bottom = min(first[2], second[2]), min(first[3], second[3])
+    left, top, right, bottom = first
+    # Calls of min and max would take three times as long, and this runs for every shape.
+    left = second[0] if second[0] > left else left
+    top = second[1] if second[1] > top else top
+    right = second[2] if second[2] < right else right
+    bottom = second[3] if second[3] < bottom else bottom
     return (left, top, right, bottom) if left <= right and top <= bottom else NOWHERE
 
 

@@ -322,6 +322,20 @@ class Document:
     def language(self) -> str | None:
         return as_text(self.catalog.get("/Lang"))
 
+    def release(self) -> None:
+        """Breaks the model's circles of references. It is then freed at once, without a search for garbage."""
+        for page in self.pages:
+            page.runs, page.graphics, page.annotations = [], [], []
+        for element in self.structure.elements:
+            element.parent = None
+        for piece in self.structure.pieces:
+            piece.runs.clear()
+            piece.graphics.clear()
+        for font in self.fonts.values():
+            vars(font).clear()
+        self.catalog.store.forget()
+        self.views.clear()
+
     def with_role(self, *roles: str) -> list[Element]:
         return [element for role in roles for element in self.structure.by_role.get(role, ())]
 

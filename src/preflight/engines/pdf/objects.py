@@ -80,6 +80,9 @@ class Store:
         self.empty = Node({}, self)
         self._values: dict[str, Any] = {}
 
+    def forget(self) -> None:
+        self._values.clear()
+
     def native(self, reference: str) -> Any:
         number, generation, _ = reference.split(" ")
         return self.pdf.get_object(int(number), int(generation))

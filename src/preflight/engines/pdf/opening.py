@@ -25,8 +25,11 @@ def malformed(cause: str) -> ScanFailure:
     )
 
 
-def open_pdf(data: bytes) -> pikepdf.Pdf:
-    """The caller closes it. Its page tree is known to hold a page."""
+def open_pdf(data: bytes, *, inherit: bool = True) -> pikepdf.Pdf:
+    """The caller closes it. Its page tree is known to hold a page.
+
+    With `inherit`, each page gets its own copy of what it inherits. The model does without, which halves the time.
+    """
     start = data.find(b"%PDF-")
     if start < 0:
         raise malformed("it has no PDF header")
@@ -34,7 +37,7 @@ def open_pdf(data: bytes) -> pikepdf.Pdf:
         raise malformed("its end is missing, as after a download or copy that broke off")
     try:
         # Offsets count from the header, and qpdf looks for that in the first kilobyte only.
-        return _open(data[start:].rstrip(b"\0"))
+        return _open(data[start:].rstrip(b"\0"), inherit)
     except pikepdf.PasswordError as error:
         raise password_required() from error
     except (pikepdf.PdfError, RuntimeError, ValueError) as error:
@@ -50,8 +53,8 @@ def _is_cut_off(data: bytes) -> bool:
     return bool(objects) and not _INDEX_STREAM.search(data, objects[-1].start())
 
 
-def _open(data: bytes) -> pikepdf.Pdf:
-    pdf = pikepdf.open(io.BytesIO(data))
+def _open(data: bytes, inherit: bool = True) -> pikepdf.Pdf:
+    pdf = pikepdf.open(io.BytesIO(data), inherit_page_attributes=inherit)
     if not len(pdf.pages):
         pdf.close()
         raise ValueError("no pages")
@@ -72,5 +75,5 @@ def _open_as_viewer_does(data: bytes, first_error: Exception) -> pikepdf.Pdf:
 
 
 def count_pages(data: bytes) -> int:
-    with open_pdf(data) as pdf:
+    with open_pdf(data, inherit=False) as pdf:
         return len(pdf.pages)

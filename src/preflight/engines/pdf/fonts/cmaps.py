@@ -1,7 +1,8 @@
 """Reads CMaps: from character codes to CIDs, and from codes to Unicode."""
 
 import re
-import struct
+import sys
+from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -124,7 +125,10 @@ def parse_cmap(data: bytes) -> CMap:
 
 
 def two_byte_codes(string: bytes) -> Sequence[int]:
-    return struct.unpack_from(f">{len(string) // 2}H", string)
+    codes = array("H", string[: len(string) & ~1])
+    if sys.byteorder == "little":
+        codes.byteswap()
+    return codes
 
 
 def code_pattern(cmap: CMap | None, predefined: str | None) -> re.Pattern[bytes] | None:

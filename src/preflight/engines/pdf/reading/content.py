@@ -27,6 +27,7 @@ MAX_FORM_DEPTH = 64
 MAX_REPEATED_OPERATIONS = 5_000_000
 MAX_SHAPES_PER_PAGE = 5_000
 _MIN_PATH = 8  # bytes
+_CLIP = ord("W")
 _PATH_ENDINGS = (b"l", b"c", b"e", b"h", b"v", b"y")
 _DEVICE_SPACES = {"/DeviceGray": "DeviceGray", "/DeviceRGB": "DeviceRGB", "/DeviceCMYK": "DeviceCMYK"}
 
@@ -100,6 +101,8 @@ class Interpreter(TextMachine):
             try:
                 if handler := handler_of(operator):
                     handler(self, operands)
+                elif len(operator) < 3:
+                    continue
                 elif operator.startswith(GLYPH_STEPS):
                     self.show_steps(operands, operator)
                 elif operator.startswith(INLINE_IMAGE):
@@ -184,7 +187,7 @@ class Interpreter(TextMachine):
             self.reader.read_aside(pattern, self.page, self.depth)
 
     def end_path(self, path: bytes) -> None:
-        if b"W" in path:
+        if _CLIP in path:
             self.clip = Shape(path, self.matrix, self.clip)
 
     def without_path(self, operands: bytes) -> bytes:

@@ -8,7 +8,8 @@ from preflight.engines.pdf.reading.tokens import numbers
 
 UNIT_SQUARE = b"0 0 1 1 re"
 EVERYWHERE = b"-1000000 -1000000 2000000 2000000 re"
-_RECTANGLE = re.compile(rb"\s*(\S+)\s+(\S+)\s+(\S+)\s+(\S+)\s+re[\sWh*]*")
+_RECTANGLE = re.compile(rb"\s*+(\S++)\s++(\S++)\s++(\S++)\s++(\S++)\s++re[\sWh*]*")
+_RECTANGLE_LETTER, _CURVE_LETTER = b"rc"
 _SEGMENT = re.compile(rb"([^A-Za-z]*+)([A-Za-z]+|\Z)")
 
 
@@ -27,7 +28,9 @@ class Shape:
 
     @property
     def box(self) -> Box:
-        if self._box is None:
+        if self._box is None and (self.clip is None or self.clip._box):
+            self._measure()
+        elif self._box is None:
             unmeasured: list[Shape] = [self]
             while (clip := unmeasured[-1].clip) and clip._box is None:
                 unmeasured.append(clip)
@@ -43,8 +46,8 @@ class Shape:
     @property
     def is_round_or_square(self) -> bool:
         """A guess from its operators, which costs far less than its box."""
-        if b"re" not in self.path:
-            return b"c" in self.path and len(self.path) < 1000
+        if _RECTANGLE_LETTER not in self.path:
+            return _CURVE_LETTER in self.path and len(self.path) < 1000
         words = self.path.split()
         return len(words) == 5 and words[2].lstrip(b"-").partition(b".")[0] == words[3].lstrip(b"-").partition(b".")[0]
 
@@ -62,14 +65,15 @@ class Shape:
 
 
 def _points(path: bytes) -> tuple[list[float], list[float], bool]:
-    if lone := _RECTANGLE.fullmatch(path):
+    has_rectangle = _RECTANGLE_LETTER in path
+    if has_rectangle and (lone := _RECTANGLE.fullmatch(path)):
         try:
             x, y, width, height = map(float, lone.groups())
             return [x, x + width], [y, y + height], True
         except ValueError:
             pass
     values: list[float] = []
-    if b"re" in path:
+    if has_rectangle:
         for operands, operator in _SEGMENT.findall(path):
             found = numbers(operands)
             if operator == b"re" and len(found) == 4:
@@ -82,4 +86,4 @@ def _points(path: bytes) -> tuple[list[float], list[float], bool]:
         values = numbers(path)
     xs, ys = values[: len(values) // 2 * 2 : 2], values[1::2]
     four_corners = len(xs) in (4, 5) and len(set(zip(xs, ys, strict=True))) == 4
-    return xs, ys, four_corners and len(set(xs)) == len(set(ys)) == 2 and b"c" not in path
+    return xs, ys, four_corners and len(set(xs)) == len(set(ys)) == 2 and _CURVE_LETTER not in path

@@ -13,6 +13,14 @@ ASCENT, DESCENT = 0.78, 0.22  # of the font size; fonts' own figures are too oft
 WORD_GAP, COLUMN_GAP = 0.17, 1.0  # in font sizes
 
 
+def _shifts(gaps: list[bytes]) -> list[float]:
+    """Where some gaps hold no number, or several."""
+    try:
+        return [float(gap) if gap and not gap.isspace() else 0.0 for gap in gaps]
+    except ValueError:
+        return [sum(numbers(gap)) for gap in gaps]
+
+
 class TextMachine:
     """Holds the part of the graphics state that text depends on."""
 
@@ -89,19 +97,21 @@ class TextMachine:
     def show_adjusted(self, operands: bytes) -> None:
         glyphs = self.font.unpainted if self.ink.mode == 3 else self.font.painted
         strings, gaps = strings_and_gaps(operands)
-        gaps[0] = gaps[0].rpartition(b"[")[2]
-        gaps[-1] = gaps[-1].partition(b"]")[0]
+        gaps[0] = gaps[0].rpartition(b"[")[2] or b"0"
+        gaps[-1] = gaps[-1].partition(b"]")[0] or b"0"
         try:
-            shifts = [float(gap) if gap and not gap.isspace() else 0.0 for gap in gaps]
+            shifts = [*map(float, gaps)]
         except ValueError:
-            shifts = [sum(numbers(gap)) for gap in gaps]
+            shifts = _shifts(gaps)
         # Some writers set a wide character spacing and take it back between most letters.
         tracking = self.character_spacing / self.font_size * 1000 if self.font_size else 0.0
         wide = tracking - WORD_GAP * 1000
-        self._shift(shifts[0])
-        if len(strings) < 2 or min(shifts[1:-1]) > wide:
-            self._place(glyphs, glyphs.measure(b"".join(strings)), sum(shifts[1:-1]))
-            self._shift(shifts[-1])
+        if shifts[0]:
+            self._shift(shifts[0])
+        if not (inner := shifts[1:-1]) or min(inner) > wide:
+            self._place(glyphs, glyphs.measure(b"".join(strings)), sum(inner))
+            if shifts[-1]:
+                self._shift(shifts[-1])
             return
         start = 0
         for end in range(1, len(strings) + 1):
@@ -139,8 +149,7 @@ class TextMachine:
             self._place(glyphs, glyphs.measure(string[start : start + step]), 0.0)
 
     def _shift(self, thousandths: float) -> None:
-        if thousandths:
-            self.advance -= thousandths * self.font_size * self.stretch / 1000
+        self.advance -= thousandths * self.font_size * self.stretch / 1000
 
     def _place(self, glyphs: Glyphs, measured: tuple[str, float, int, int], kerning: float) -> None:
         text, width, count, spaces = measured

@@ -5,6 +5,7 @@ paints it. That makes this several times faster than a parser that builds an obj
 """
 
 import re
+from binascii import unhexlify
 from operator import itemgetter
 
 Operation = tuple[bytes, bytes]  # operands, operator
@@ -35,6 +36,8 @@ _BRACKET = re.compile(rb"\\.|[()]", re.S)
 _NAME = re.compile(rb"/[^\s()<>\[\]{}/%\0]*")
 _NAME_ESCAPE = re.compile(rb"#([0-9A-Fa-f]{2})")
 _MAX_NUMBER = 1e12
+# `in` finds a byte's number ten times as fast as the byte.
+_OPENING, _BACKSLASH, _LESS_THAN = b"(\\<"
 
 
 class BadOperands(Exception):
@@ -94,7 +97,7 @@ def unescape(literal: bytes) -> bytes:
 
 def from_hex(digits: bytes) -> bytes:
     try:
-        return bytes.fromhex(digits.decode("latin-1"))
+        return unhexlify(digits)
     except ValueError:
         clean = re.sub(rb"[^0-9A-Fa-f]", b"", digits)
         return bytes.fromhex((clean + b"0" * (len(clean) % 2)).decode())
@@ -102,17 +105,24 @@ def from_hex(digits: bytes) -> bytes:
 
 def strings_and_gaps(operands: bytes) -> tuple[list[bytes], list[bytes]]:
     """The strings of a text operator, and what stands before, between and after them."""
-    if b"(" not in operands:
+    if _OPENING not in operands:
         parts = operands.replace(b">", b"<").split(b"<")
-        return [from_hex(digits) for digits in parts[1::2]], parts[::2]
-    if b"\\" not in operands and b"<" not in operands:
+        try:
+            return list(map(unhexlify, parts[1::2])), parts[::2]
+        except ValueError:
+            return list(map(from_hex, parts[1::2])), parts[::2]
+    if _BACKSLASH not in operands and _LESS_THAN not in operands:
         parts = operands.replace(b")", b"(").split(b"(")
         # Brackets that alternate are not nested.
         if operands.translate(None, _NOT_BRACKETS) == b"()" * (len(parts) // 2):
             return parts[1::2], parts[::2]
     parts = _TEXT.split(operands)
     strings = [
-        from_hex(token[1:-1]) if token[0] == 60 else unescape(token[1:-1]) if b"\\" in token else token[1:-1]
+        from_hex(token[1:-1])
+        if token[0] == _LESS_THAN
+        else unescape(token[1:-1])
+        if _BACKSLASH in token
+        else token[1:-1]
         for token in parts[1::2]
     ]
     return strings, parts[::2]
@@ -135,7 +145,7 @@ def one_number(operands: bytes) -> float:
 
 def last_numbers(operands: bytes, count: int) -> list[float]:
     try:
-        found = list(map(float, operands.split()))
+        found = [*map(float, operands.split())]
     except ValueError:
         found = numbers(operands)
     if len(found) == count:

@@ -7,7 +7,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from statistics import correlation
 from typing import TYPE_CHECKING
 
 from preflight.engines.common.language import detect_language
@@ -205,6 +204,8 @@ def _garbling(text: str, *, is_code: bool) -> str | None:
 
 def _widths_contradict(font: Font) -> bool:
     """In any Latin typeface, i is narrow and W is wide. Sound fonts correlate with the usual widths at 0.8 or more."""
+    from statistics import correlation
+
     from preflight.engines.pdf.fonts.encodings import USUAL_WIDTHS
 
     glyphs = font.painted

@@ -10,6 +10,7 @@ import openpyxl
 from preflight.client import Client
 from preflight.monitors.running import start_due
 from preflight.monitors.schedules import next_time
+from preflight.monitors.tables import Monitor
 from preflight.platform import clock
 from tests.harness.backends import wait_until
 from tests.harness.mail import mail_server
@@ -90,6 +91,21 @@ def test_twelve_weeks(service, tenant, web_server, monkeypatch):
 def test_the_hour_that_comes_twice_runs_once():
     first = next_time("30 2 * * *", "Europe/Berlin", datetime(2027, 10, 30, 12, tzinfo=UTC))
     assert next_time("30 2 * * *", "Europe/Berlin", first) - first == timedelta(hours=25)
+
+
+def test_a_broken_monitor_says_so_and_does_not_stop_the_others(service, tenant, web_server):
+    site = web_server({"/": home()})
+    unreadable, no_schedule, sound = (watch(tenant, site, "url") for _ in range(3))
+    with service.runtime.write() as db:
+        for each in (unreadable, no_schedule, sound):
+            db.get_one(Monitor, each["id"]).next_run_at = clock.now()
+        db.get_one(Monitor, unreadable["id"]).request = {"asset": {}, "profiles": []}
+        db.get_one(Monitor, no_schedule["id"]).timezone = "Nowhere/Gone"
+    start_due(service.bench)
+    ok(tenant.send("DELETE", no_schedule["links"]["self"]), 204)
+    [point] = tenant.all(unreadable["links"]["history"])
+    assert (point["status"], point["failure"]["code"]) == ("failed", "service_unavailable")
+    assert tenant.poll(sound["links"]["self"], lambda now: now["last_run"])["last_run"]["status"] == "completed"
 
 
 def test_the_inventory_through_the_client(service, tenant, web_server):

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import structlog
 from sqlalchemy import select
 
 from preflight.monitors.managing import find_monitor
@@ -20,8 +21,14 @@ from preflight.scans.tables import Scan
 from preflight.tenants.access import Actor, operator
 from preflight.workbench import Workbench
 
+log = structlog.get_logger()
 START_DUE = Job("monitors.start-due", "chores")
 SCHEDULE = {START_DUE: timedelta(minutes=1)}
+_BROKE = Failure(
+    "service_unavailable",
+    "The run could not be started, because of a fault in the service. Ask the operator to look at its log.",
+    "intake",
+)
 
 
 def start_run(db: Db, actor: Actor, monitor_id: str) -> ScanRecord:
@@ -42,13 +49,26 @@ def start_due(bench: Workbench) -> None:
     due = select(Monitor.id).where(Monitor.next_run_at <= clock.now())
     for (monitor_id,) in bench.runtime.rows_in_batches(due, Monitor.id, 100):
         try:
-            _start_if_due(bench.runtime, monitor_id, None)
+            _start_or_record_why_not(bench.runtime, monitor_id)
         except Outage:
             raise
-        except Refusal as refusal:
-            # A full queue empties, and the next minute tries again.
-            if refusal.status != 429 or refusal.code != "rate_limited":
-                _start_if_due(bench.runtime, monitor_id, Failure(refusal.code, refusal.message, "intake"))
+        except Exception:
+            # One broken monitor must not keep the others from running.
+            log.exception("monitor_not_started", monitor_id=monitor_id)
+
+
+def _start_or_record_why_not(runtime: Runtime, monitor_id: str) -> None:
+    try:
+        _start_if_due(runtime, monitor_id, None)
+    except Outage:
+        raise
+    except Refusal as refusal:
+        # A full queue empties, and the next minute tries again.
+        if refusal.status != 429 or refusal.code != "rate_limited":
+            _start_if_due(runtime, monitor_id, Failure(refusal.code, refusal.message, "intake"))
+    except Exception:
+        _start_if_due(runtime, monitor_id, _BROKE)
+        raise
 
 
 def _start_if_due(runtime: Runtime, monitor_id: str, refused: Failure | None) -> None:

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Depends, Path, Query, Response
 
 from preflight.api.call import Caller, Cursor, Limit, json_response
 from preflight.api.downloads import send_bytes, send_stored
+from preflight.api.first_client import readable_pages
 from preflight.api.routes.shapes import file_responses
 from preflight.assessment.records import BaselineState, Coverage, Diff, Finding
 from preflight.engines.contract import Outcome
@@ -76,7 +77,7 @@ def list_pages(
     call: Caller, scan_id: str, status: PageStatus | None = None, cursor: Cursor = None, limit: Limit = 25
 ) -> Response:
     """A site's pages and documents, in the order of their discovery. Scope `scans:read`."""
-    return call.read(pages.list_pages, scan_id, call.page(cursor, limit), status)
+    return json_response(readable_pages(call, call.fetch(pages.list_pages, scan_id, call.page(cursor, limit), status)))
 
 
 @router.get("/pages/{page_id}", response_model=PageRecord)

@@ -3,6 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from preflight.api.call import Caller, Cursor, Limit, json_response
+from preflight.api.first_client import readable_scans
 from preflight.api.routes.shapes import ProjectQuery
 from preflight.platform.inputs import Environment, Storable
 from preflight.platform.paging import Page
@@ -40,7 +41,8 @@ def list_scans(
 ) -> Response:
     """Newest first. Scope `scans:read`."""
     page = call.page(cursor, limit)
-    return call.read(reading.list_scans, project_id, page, environment=environment, status=status, asset_id=asset_id)
+    scans = call.fetch(reading.list_scans, project_id, page, environment=environment, status=status, asset_id=asset_id)
+    return json_response(readable_scans(call, scans))
 
 
 @router.post("/scans/{scan_id}/cancel", status_code=202, response_model=ScanRecord)

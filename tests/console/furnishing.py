@@ -101,6 +101,7 @@ def pages_of(ids, others):
             "site_findings": ("scan_findings", site, {"page": ids["page_id"]}),
             "site_comparison": ("scan_comparison", site, {}),
             "failed_scan": ("scan_summary", {"scan_id": ids["failed_id"]}, {}),
+            "picture_question": ("questions", {}, {"only": ids["fix_id"], "question": ids["question_id"]}),
             "scan_again": ("new_scan", {}, {"again": ids["scan_id"]}),
         }
     paths = {}

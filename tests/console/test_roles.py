@@ -1,5 +1,7 @@
 """Every route, tried by every role, by a stranger and by another organization's owner."""
 
+from contextlib import contextmanager
+
 import pytest
 from sqlalchemy import func, select
 
@@ -26,7 +28,7 @@ PAGES = {
     "monitor_settings": WRITERS,
     **dict.fromkeys(("fixes", "one_fix", "review_tags", "question_picture", "fix_page_picture"), READERS),
     **dict.fromkeys(("download_fixed", "download_all_fixed", "download_fix_evidence"), READERS),
-    **dict.fromkeys(("new_fix", "questions"), WRITERS),
+    **dict.fromkeys(("new_fix", "new_inventory_fix", "questions"), WRITERS),
     **dict.fromkeys(("new_scan", "new_suppression", "suppress_finding_form", "new_rule_pack"), WRITERS),
     **dict.fromkeys(("edit_rule_pack", "webhooks", "edit_webhook"), WRITERS),
     **dict.fromkeys(("project_settings", "api_keys", "members", "one_member", "audit_trail"), MANAGERS),
@@ -52,6 +54,7 @@ ACTIONS = {
     "rotate_webhook_secret": (WRITERS, {}),
     "switch_webhook": (WRITERS, {}),
     "start_fix": (WRITERS, {}),
+    "start_inventory_fix": (WRITERS, {}),
     "save_answer": (WRITERS, {"answer": "Beans"}),
     "edit_tags": (WRITERS, {"on": "1", "edit": "role", "role": "H2"}),
     "undo_tag_edit": (WRITERS, {}),
@@ -83,10 +86,8 @@ ACTIONS = {
 }
 
 
-@pytest.fixture
-def project(service, tenant, web_server):
-    site = web_server(dict(SITE))
-    ids, others = furnish(service, tenant, site)
+@contextmanager
+def trying(service, site, tenant, ids, others):
     site.routes["/slow"] = site.hang
     others["cancel_scan"] = {"scan_id": tenant.start({"type": "url", "url": f"{site.url}/slow"})["id"]}
 
@@ -116,8 +117,14 @@ def test_no_route_is_left_out():
 
 
 @pytest.mark.parametrize("role", ["owner", "viewer", *SLOW_ROLES])
-def test_a_role_can_do_its_own_and_no_more(service, tenant, project, role):
-    person = Person.joined(service, tenant, role)
+def test_a_role_can_do_its_own_and_no_more(request, service, tenant, web_server, role):
+    site = web_server(dict(SITE))
+    own = (tenant, *furnish(service, tenant, site)) if role in WRITERS else request.getfixturevalue("furnished")
+    with trying(service, site, *own) as project:
+        check_role(project, Person.joined(service, own[0], role), role)
+
+
+def check_role(project, person, role):
     for route, allowed in PAGES.items():
         assert (route, project(person, route)[0].status_code) == (route, 200 if role in allowed else 403)
     for route, (allowed, _) in ACTIONS.items():
@@ -129,8 +136,14 @@ def test_a_role_can_do_its_own_and_no_more(service, tenant, project, role):
             person.sign_in(person.email, PASSWORD * 2)
 
 
-def test_strangers_and_other_organizations_get_nothing(service, tenant, project):
-    other = service.tenant()
+@pytest.fixture
+def project(service, web_server, furnished):
+    with trying(service, web_server(), *furnished) as attempt:
+        yield attempt
+
+
+def test_strangers_and_other_organizations_get_nothing(service, furnished, project):
+    tenant, other = furnished[0], service.tenant()
     stranger, outsider = Person(service.url), Person.joined(service, other, "owner")
     for route in (*PAGES, *ACTIONS):
         assert (route, project(stranger, route)[0].url.path) == (route, "/")

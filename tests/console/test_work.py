@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from preflight.console.charts import chart_of
-from tests.console.furnishing import SITE, furnish, pages_of
-from tests.console.people import secret_in, text_of
+from tests.console.furnishing import SITE, pages_of
+from tests.console.people import Person, secret_in, text_of
 from tests.harness.tenant import WCAG, Tenant, ok
 from tests.harness.web import page
 
@@ -153,9 +153,10 @@ def test_long_lists_go_on_to_their_end(owner, tenant):
     assert len({reason for each in (first, second) for reason in each.xpath("//p[@class='quote']/text()")}) == 55
 
 
-def test_users_text_stays_text_on_every_page(service, owner, tenant, web_server, examples):
+def test_users_text_stays_text_on_every_page(service, furnished, examples):
     markup = "\"'><blink x=`{{7*7}}`>"
-    ids, others = furnish(service, tenant, web_server(dict(SITE)))
+    tenant, ids, others = furnished
+    owner = Person.joined(service, tenant, "owner")
     owner.ids = ids
     ids["scan_id"] = scan_file(owner, tenant, examples / "faulty.pdf", asset_key=markup)["id"]
     ids["finding_id"] = tenant.all(f"/v1/scans/{ids['scan_id']}/findings", outcome="needs_review")[0]["id"]

@@ -8,21 +8,25 @@ import os
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 
 import pikepdf
 import pytest
+from sqlalchemy import select
 
 from preflight.client import Client, Conflict, InvalidRequest, NotFound
 from preflight.fixes.answering import answer_questions
 from preflight.fixes.execution import run_fix
 from preflight.fixes.inputs import Answers
+from preflight.fixes.tables import Fix
 from preflight.platform.errors import Refusal
 from preflight.reports.evidence import format_of_artifact, parse, verify
 from preflight.tenants.access import operator
 from tests.conftest import ROOT
 from tests.console.people import Person, text_of
 from tests.harness.tenant import DOCX, PDF, code_of, ok
-from tests.harness.web import Answer, page
+from tests.harness.web import Answer, page, redirect
+from tests.monitors.estate import items_of, run, watch
 
 FAULTY, WORD = ((ROOT / f"examples/faulty.{kind}").read_bytes() for kind in ("pdf", "docx"))
 
@@ -147,3 +151,59 @@ def test_the_command_fixes_through_a_server(tenant, client, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 1 and json.loads(done.stdout)["status"] == "fixed", done.stderr
     assert b"Beans in a jar" in zipfile.ZipFile(tmp_path / "out/faulty.docx").read("word/document.xml")
+
+
+def members_only(request):
+    is_member = "pass=radish-9" in request.headers.get("Cookie", "")
+    return Answer(WORD, media_type=DOCX) if is_member else redirect("/login")
+
+
+def test_a_document_behind_a_sign_in_is_fetched_with_the_one_that_is_given(service, tenant, client, web_server):
+    form = '<form action="/enter"><label>Password <input name="word"></label><button>Go</button></form>'
+    site = web_server({"/": page(links=["/notes.docx"]), "/notes.docx": members_only, "/login": page(form)})
+    site.routes["/enter?word=radish-9"] = Answer(page(), headers={"Set-Cookie": "pass=radish-9"})
+    scan = tenant.scan({"type": "site", "url": site.url, "include_documents": True, "cookies": {"pass": "radish-9"}})
+
+    def fixed_with(sign_in):
+        [fix] = client.fixes.create_all(scan["id"], sign_in=sign_in)
+        return client.fixes.wait(fix)
+
+    for sign_in, words in ((None, "only to those who sign in"), ({"cookies": {"pass": "old"}}, "did not accept")):
+        failure = fixed_with(sign_in).failure
+        assert failure.code == "login_required" and words in failure.message
+    steps = [{"fill": "Password", "value": "radish-9"}, {"click": "Go"}]
+    assert fixed_with({"login": {"start": "/login", "steps": steps}}).status == "fixed"
+    with service.runtime.read() as db:
+        assert set(db.scalars(select(Fix.sign_in).filter_by(project_id=tenant.project_id))) == {None}
+
+
+def test_the_inventory_is_fixed_at_once_and_a_monitor_closes_the_issues_of_a_published_fix(
+    service, tenant, client, web_server, examples
+):
+    site = web_server({"/": page(links=["/notes.docx"]), "/notes.docx": members_only})
+    monitor = watch(tenant, site, asset={"cookies": {"pass": "radish-9"}})
+    run(tenant, monitor)
+    tenant.poll(monitor["links"]["self"], lambda now: now["last_run"])
+    tenant.scan(tenant.asset_of(examples / "faulty.docx"))
+    tenant.scan(tenant.asset_of(examples / "mended.docx", retention="0h"))
+    clerk = Person.joined(service, tenant, "developer")
+    listed = text_of(clerk.open("inventory"))
+    assert "Fix it: faulty.docx" in listed and "Fix its documents" in listed
+    assert "2 documents are being fixed." in text_of(clerk.press(clerk.open("new_inventory_fix"), "Fix all"))
+    made = [client.fixes.wait(each) for each in client.fixes.all()]
+    assert [each.status for each in made] == ["fixed"] * 2
+    assert "No document is left to fix." in text_of(clerk.send("start_inventory_fix"))
+
+    [fix], item = [each for each in made if each.page_id], items_of(tenant, monitor)["/notes.docx"]
+    fix = client.fixes.wait(client.fixes.answer(fix, {picture_of(client, fix).id: "Beans in a jar"}))
+
+    def failing(state):
+        found = tenant.all(monitor["links"]["issues"], item_id=item["id"], outcome="failed", state=state)
+        return Counter(each["rule_id"] for each in found)
+
+    before, after = (Counter({each.rule_id: each.failed for each in at.rules}) for at in (fix.before, fix.after))
+    assert failing("open") == before != after
+    site.routes["/notes.docx"] = Answer(client.fixes.file(fix), media_type=DOCX)
+    second = run(tenant, monitor)
+    tenant.poll(monitor["links"]["self"], lambda now: now["last_run"]["scan_id"] == second["id"])
+    assert (failing("open"), failing("fixed")) == (after, before - after)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from preflight.client.client import Client
 
 Fix = FixRecord | str
+# The `headers`, `cookies`, `login` or `storage_state` of a site's scan.
+SignIn = Mapping[str, Any] | None
 _LONGEST_PAUSE_SECONDS = 5
 
 
@@ -26,14 +28,22 @@ class Fixes:
         self._client = client
         self._transport = transport
 
-    def create(self, source: Mapping[str, str], profiles: Sequence[str] = (), **options: bool) -> FixRecord:
+    def create(
+        self, source: Mapping[str, str], profiles: Sequence[str] = (), *, sign_in: SignIn = None, **options: bool
+    ) -> FixRecord:
         """Returns at once. `source` has `upload_id`, or `scan_id` and `page_id`."""
         body = {"project_id": self._client.me.project_id, "environment": self._client.environment, **source}
-        return msgspec.convert(self._client.request("POST", "/v1/fixes", body | _how(profiles, options)), FixRecord)
+        return msgspec.convert(
+            self._client.request("POST", "/v1/fixes", body | _how(profiles, options, sign_in)), FixRecord
+        )
 
-    def create_all(self, scan_id: str, profiles: Sequence[str] = (), **options: bool) -> list[FixRecord]:
+    def create_all(
+        self, scan_id: str, profiles: Sequence[str] = (), *, sign_in: SignIn = None, **options: bool
+    ) -> list[FixRecord]:
         """For each document of a site's scan."""
-        made = self._client.request("POST", f"/v1/scans/{quote(scan_id, safe='')}/fixes", _how(profiles, options))
+        made = self._client.request(
+            "POST", f"/v1/scans/{quote(scan_id, safe='')}/fixes", _how(profiles, options, sign_in)
+        )
         return msgspec.convert(made["data"], list[FixRecord])
 
     def all(self, scan_id: str | None = None) -> Iterator[FixRecord]:
@@ -85,8 +95,9 @@ class Fixes:
         return response.content
 
 
-def _how(profiles: Sequence[str], options: Mapping[str, bool]) -> dict[str, Any]:
-    return {"profiles": [each if "@" in each else f"{each}@latest" for each in profiles] or None, "options": options}
+def _how(profiles: Sequence[str], options: Mapping[str, bool], sign_in: SignIn) -> dict[str, Any]:
+    selectors = [each if "@" in each else f"{each}@latest" for each in profiles]
+    return {"profiles": selectors or None, "options": options, "sign_in": sign_in}
 
 
 def _path(fix: Fix) -> str:

@@ -97,16 +97,22 @@ def web_asset(form: Form, kind: str) -> dict[str, Any]:
         "url": re.sub(r"^\w+(?=://)", lambda scheme: scheme[0].lower(), url) if "://" in url else f"https://{url}",
         "viewport": form.text("viewport") or "desktop",
         "wait": {"strategy": "selector", "selector": selector, "timeout_ms": WAIT_MS} if selector else None,
-        "headers": _pairs(form.lines("headers"), ":", "headers"),
-        "cookies": _pairs([each for line in form.lines("cookies") for each in line.split(";") if each], "=", "cookies"),
+        **sign_in_from(form),
     }
-    asset |= _steps(form.raw("journeys"))
     if kind == "site":
         asset |= {name: form.lines(name) for name in ("include", "exclude", "document_origins")}
         asset |= {name: form.ticked(name) for name in ("include_documents", "follow_links")}
         if (most := form.number("max_pages")) is not None:
             asset["max_pages"] = most
     return asset
+
+
+def sign_in_from(form: Form) -> dict[str, Any]:
+    return {
+        "headers": _pairs(form.lines("headers"), ":", "headers"),
+        "cookies": _pairs([each for line in form.lines("cookies") for each in line.split(";") if each], "=", "cookies"),
+        **_steps(form.raw("journeys")),
+    }
 
 
 def _steps(text: str) -> dict[str, Any]:

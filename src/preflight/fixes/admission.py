@@ -1,22 +1,26 @@
 """Admits fixes: checks them, reserves their credits and queues them, all in the caller's transaction."""
 
-from sqlalchemy import select
+from collections.abc import Callable
+
+from sqlalchemy import ColumnElement, Select, select
 
 from preflight.fixes.fixing import PDFUA, fixable_titles
 from preflight.fixes.inputs import CreateFix, FixAll
 from preflight.fixes.jobs import start_round
-from preflight.fixes.reading import present
+from preflight.fixes.reading import kept, present, visible_to
 from preflight.fixes.records import FixRecord
 from preflight.fixes.tables import Fix
+from preflight.platform import serial
 from preflight.platform.errors import Refusal, conflict, invalid, not_found
 from preflight.platform.ids import new_id
 from preflight.platform.runtime import Db
 from preflight.policy.registry import resolve_profiles
 from preflight.repair.contract import FixOptions
 from preflight.repair.fixers import FIXERS
-from preflight.scans.inputs import UploadAsset
+from preflight.scans.inputs import SignIn, UploadAsset
+from preflight.scans.inventory import latest_results
 from preflight.scans.reading import find_scan
-from preflight.scans.subjects import subject_of
+from preflight.scans.subjects import private_input_of, subject_of
 from preflight.scans.tables import Scan
 from preflight.sites.tables import SitePage
 from preflight.tenants.access import Actor
@@ -29,43 +33,66 @@ from preflight.usage.ledger import reserve
 from preflight.usage.prices import price
 
 DEFAULT_PROFILE = "wcag-2.2-aa@latest"
+# Gives the sign-in that is kept for a scan's site. Monitors keep one, and this package cannot import them.
+StoredSignIn = Callable[[Db, Scan], SignIn | None]
 
 
-def create_fix(db: Db, actor: Actor, request: CreateFix) -> FixRecord:
+def create_fix(db: Db, actor: Actor, request: CreateFix, stored: StoredSignIn) -> FixRecord:
     actor.require("scans:write", request.project_id, request.environment)
     _require_open(db, actor)
     if request.upload_id:
-        subject = subject_of(db, actor, UploadAsset(type="upload", upload_id=request.upload_id))
-        upload = db.get_one(Upload, request.upload_id)
-        fix = Fix(name=upload.file_name, asset_type=subject.summary["type"], source_sha256=upload.sha256)
-        fix.upload_id, fix.environment = upload.id, upload.environment
-        fix.owed, usual = sum(price(db.settings, fix.asset_type, subject.pages).values()), []
+        fix, usual = _of_upload(db, actor, request.upload_id), []
     else:
         scan = find_scan(db, actor, request.scan_id or "")
         page = db.get(SitePage, request.page_id)
         if page is None or page.scan_id != scan.id:
             raise not_found("page")
-        fix, usual = _of_page(db, scan, page), scan.record.resolved_profiles
+        fix, usual = _of_page(db, scan, page, _sign_in_for(db, scan, request, stored)), scan.record.resolved_profiles
     if fix.environment == "production" and request.environment != "production":
         raise invalid("This file belongs to production. Fix it there.", field="environment")
     fix.environment = request.environment
     return present(db, _admit(db, actor, fix, request, usual))
 
 
-def fix_all(db: Db, actor: Actor, scan_id: str, request: FixAll) -> list[FixRecord]:
+def fix_all(db: Db, actor: Actor, scan_id: str, request: FixAll, stored: StoredSignIn) -> list[FixRecord]:
     """Each scanned document of a site that has no fix yet, or only a refused one: all of them, or none."""
     actor.require("scans:write")
     _require_open(db, actor)
     scan = find_scan(db, actor, scan_id)
     taken = select(Fix.page_id).where(Fix.source_scan_id == scan.id, Fix.status != "refused", ~Fix.deleting)
-    documents = select(SitePage).where(
-        SitePage.scan_id == scan.id,
-        SitePage.status == "completed",
-        SitePage.asset_type.in_(FIXERS),
-        SitePage.id.not_in(taken),
-    )
-    fixes = [_of_page(db, scan, page) for page in db.scalars(documents.order_by(SitePage.number))]
+    fixes = _of_site(db, scan, request, stored, SitePage.id.not_in(taken))
     return [present(db, _admit(db, actor, fix, request, scan.record.resolved_profiles)) for fix in fixes]
+
+
+def fix_inventory(db: Db, actor: Actor, request: FixAll, stored: StoredSignIn) -> int:
+    """Each document of the inventory, or of one of its sites, that has no fix yet and can still be had."""
+    actor.require("scans:write")
+    _require_open(db, actor)
+    identity = select(Fix.name, Fix.source_sha256).where(visible_to(actor), Fix.status != "refused")
+    taken, count = {tuple(row) for row in db.execute(identity)}, 0
+    for scan in latest_results(db, actor):
+        if scan.record.site:
+            fixes = _of_site(db, scan, request, stored)
+        else:
+            fixes = [_of_upload(db, actor, scan.upload_id)] if scan.upload_id and _can_be_fixed(db, scan) else []
+        for fix in fixes:
+            if (fix.name, fix.source_sha256) not in taken:
+                taken.add((fix.name, fix.source_sha256))
+                fix.environment, count = scan.environment, count + 1
+                _admit(db, actor, fix, request, scan.record.resolved_profiles)
+    return count
+
+
+def fixable_among(db: Db, actor: Actor, scan_ids: list[str]) -> set[str]:
+    """The scans that have a document to fix."""
+    ours = select(Scan).where(Scan.project_id == actor.project_id, Scan.id.in_(scan_ids))
+    return {scan.id for scan in db.scalars(ours).all() if _can_be_fixed(db, scan)}
+
+
+def _can_be_fixed(db: Db, scan: Scan) -> bool:
+    if scan.record.site:
+        return db.scalar(_documents_of(scan).limit(1)) is not None
+    return scan.record.asset_type in FIXERS and "fix_id" not in scan.record.metadata and bool(kept(db, scan.upload_id))
 
 
 def _require_open(db: Db, actor: Actor) -> None:
@@ -75,7 +102,32 @@ def _require_open(db: Db, actor: Actor) -> None:
     db.runtime.store.require_room()
 
 
-def _of_page(db: Db, scan: Scan, page: SitePage) -> Fix:
+def _of_upload(db: Db, actor: Actor, upload_id: str) -> Fix:
+    subject = subject_of(db, actor, UploadAsset(type="upload", upload_id=upload_id))
+    upload = db.get_one(Upload, upload_id)
+    fix = Fix(name=upload.file_name, asset_type=subject.summary["type"], source_sha256=upload.sha256)
+    fix.upload_id, fix.environment = upload.id, upload.environment
+    fix.owed = sum(price(db.settings, fix.asset_type, subject.pages).values())
+    return fix
+
+
+def _documents_of(scan: Scan) -> Select[SitePage]:
+    scanned = SitePage.scan_id == scan.id, SitePage.status == "completed", SitePage.asset_type.in_(FIXERS)
+    return select(SitePage).where(*scanned).order_by(SitePage.number)
+
+
+def _of_site(db: Db, scan: Scan, request: FixAll, stored: StoredSignIn, *wanted: ColumnElement[bool]) -> list[Fix]:
+    sign_in = _sign_in_for(db, scan, request, stored)
+    return [_of_page(db, scan, page, sign_in) for page in db.scalars(_documents_of(scan).where(*wanted))]
+
+
+def _sign_in_for(db: Db, scan: Scan, request: FixAll, stored: StoredSignIn) -> bytes | None:
+    given = request.sign_in or stored(db, scan)
+    private = private_input_of(given) if given else None
+    return db.vault.seal(serial.encode(private)) if private else None
+
+
+def _of_page(db: Db, scan: Scan, page: SitePage, sign_in: bytes | None) -> Fix:
     if page.asset_type in FIXERS and (page.status != "completed" or not page.sha256):
         raise conflict("scan_not_completed", f"This document is {page.status}. Only a scanned one can be fixed.")
     return Fix(
@@ -86,6 +138,7 @@ def _of_page(db: Db, scan: Scan, page: SitePage) -> Fix:
         source_scan_id=scan.id,
         page_id=page.id,
         linked_from=page.linked_from,
+        sign_in=sign_in,
         # A document that a monitor reused cost its scan nothing. Its size is known once it is fetched.
         owed=page.credits or sum(price(db.settings, page.asset_type).values()),
     )

@@ -190,6 +190,7 @@ def _scan(db: Db, fix: Fix) -> Scan:
 
 def _end(db: Db, fix: Fix) -> None:
     fix.status = "refused" if fix.failure else "fixed" if fix.result.changed else "unchanged"
+    fix.sign_in = None
     if fix.owed is not None:
         settle(db, fix.id, {} if fix.failure else {"document_pages": fix.owed})
         fix.owed = None

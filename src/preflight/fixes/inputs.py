@@ -15,6 +15,7 @@ from preflight.platform.inputs import (
     Storable,
     UploadId,
 )
+from preflight.scans.inputs import SignIn
 
 
 class FixOptionsInput(Input):
@@ -30,6 +31,11 @@ class FixAll(Input):
         None, description="By default those of the scan, or `wcag-2.2-aa@latest`."
     )
     options: FixOptionsInput = FixOptionsInput()
+    sign_in: SignIn | None = Field(
+        None,
+        repr=False,
+        description="For a site's documents, as a scan takes it. A monitor's run uses the monitor's by default.",
+    )
 
 
 class CreateFix(FixAll):
@@ -43,6 +49,8 @@ class CreateFix(FixAll):
     def _has_one_source(self) -> Self:
         if (self.upload_id is None) == (self.scan_id is None) or (self.scan_id is None) != (self.page_id is None):
             raise ValueError("give either upload_id, or scan_id and page_id")
+        if self.upload_id and self.sign_in:
+            raise ValueError("sign_in is for a site's document, and an upload needs none")
         return self
 
 

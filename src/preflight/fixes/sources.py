@@ -2,20 +2,23 @@
 
 import hashlib
 import io
-import threading
 from contextlib import closing
 from datetime import datetime
 from urllib.parse import unquote, urlsplit
 
 from preflight.engines.intake.contract import MAX_BYTES, Intake
+from preflight.engines.intake.signatures import container_of
 from preflight.fixes.reading import kept
 from preflight.fixes.tables import Fix
-from preflight.pipeline.fetching import Fetcher
-from preflight.platform import clock
-from preflight.platform.failures import ScanFailure
+from preflight.pipeline.examining import Examiner
+from preflight.pipeline.sign_in import names_sign_in
+from preflight.platform import clock, serial
+from preflight.platform.failures import FetchFailure, ScanFailure
 from preflight.platform.ids import new_id
 from preflight.platform.runtime import Runtime
 from preflight.platform.storage import DamagedBlob
+from preflight.scans.examiners import access_to
+from preflight.scans.tables import PrivateInput, Scan, Target
 from preflight.tenants.organizations import find_organization
 from preflight.uploads.malware import require_clean
 from preflight.uploads.tables import Upload
@@ -23,6 +26,11 @@ from preflight.uploads.validation import RETAINED_FOR
 from preflight.usage.ledger import resize
 from preflight.usage.prices import price
 from preflight.workbench import Workbench
+
+_NEEDS_SIGN_IN = (
+    "The site gives this document only to those who sign in. Fix it again with a sign-in, or upload the file."
+)
+_SIGN_IN_FAILED = "The site did not accept the sign-in. Fix the document again with a new one, or upload the file."
 
 
 def source_of(bench: Workbench, fix: Fix) -> tuple[Upload, bytes]:
@@ -60,13 +68,33 @@ def stored(runtime: Runtime, fix: Fix, data: bytes, name: str, intake: Intake, u
     return upload
 
 
+def _download(bench: Workbench, fix: Fix, site: Target) -> bytes:
+    runtime = bench.runtime
+    private = serial.decode(runtime.vault.unseal(fix.sign_in), PrivateInput) if fix.sign_in else PrivateInput()
+    with closing(Examiner(bench.engines, access_to(runtime.settings, site, private))) as examiner:
+        locked = ScanFailure("fetch_failed", "login_required", _SIGN_IN_FAILED if fix.sign_in else _NEEDS_SIGN_IN)
+        if not examiner.sign_in(site.url):
+            raise locked
+        try:
+            fetched = examiner.fetcher.get_patiently(fix.name, MAX_BYTES)
+        except FetchFailure as failure:
+            if failure.http_status == 401 or (failure.http_status == 403 and site.had_login):
+                raise locked from failure
+            raise
+    if hashlib.sha256(fetched.body).hexdigest() == fix.source_sha256:
+        return fetched.body
+    if container_of(fetched.body) == "html" and (site.had_login or names_sign_in(fetched.url)):
+        raise locked
+    message = "The document has changed since it was scanned. Scan the site again, or upload the file."
+    raise ScanFailure("fetch_failed", "source_changed", message)
+
+
 def _fetch(bench: Workbench, fix: Fix) -> str | None:
     runtime = bench.runtime
-    with closing(Fetcher(runtime.settings.scan_egress(), None, threading.Event())) as fetcher:
-        data = fetcher.get_patiently(fix.name, MAX_BYTES).body
-    if hashlib.sha256(data).hexdigest() != fix.source_sha256:
-        message = "The document has changed since it was scanned, or needs a login. Scan again, or upload the file."
-        raise ScanFailure("fetch_failed", "source_changed", message)
+    with runtime.read() as db:
+        if (scan := db.get(Scan, fix.source_scan_id)) is None or scan.target is None:
+            return None
+    data = _download(bench, fix, scan.target)
     require_clean(runtime.settings, io.BytesIO(data))
     intake = bench.engines.inspect(data, None)
     with runtime.read() as db:
@@ -82,5 +110,5 @@ def _fetch(bench: Workbench, fix: Fix) -> str | None:
         if current.upload_id is None:
             if not resize(db, fix.id, cost):
                 raise ScanFailure("rejected", "quota_exceeded", "Too few credits are left. Ask the operator for more.")
-            current.upload_id, current.owed = db.create(upload).id, cost
+            current.upload_id, current.owed, current.sign_in = db.create(upload).id, cost, None
         return current.upload_id

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from preflight.fixes.outcome import Standing
 from preflight.fixes.records import FixStatus
 from preflight.platform.inputs import Environment
-from preflight.platform.tables import CreatedAt, PrimaryId, Record, Table
+from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
 from preflight.repair.contract import Change, FixOptions, Note, Question, TagEdit
 from preflight.repair.outline import OutlinePage
 from preflight.reports.model import Failure
@@ -46,6 +46,8 @@ class Fix(ProjectRow):
     source_scan_id: Mapped[str | None] = mapped_column(index=True)
     page_id: Mapped[str | None]
     linked_from: Mapped[list[str]] = mapped_column(Record(list[str]), default=list)
+    # How to sign in to the site. It is erased once the document has been fetched, or the fix has ended.
+    sign_in: Mapped[bytes | None] = mapped_column(Sealed)
     profiles: Mapped[list[str]] = mapped_column(Record(list[str]))
     options: Mapped[FixOptions] = mapped_column(Record(FixOptions))
     edits: Mapped[list[TagEdit]] = mapped_column(Record(list[TagEdit]), default=list)

@@ -5,7 +5,9 @@ from typing import Any
 from preflight.monitors.tables import Monitor
 from preflight.platform import serial
 from preflight.platform.runtime import Db
-from preflight.scans.inputs import CreateScan
+from preflight.platform.urls import origin_of
+from preflight.scans.inputs import CreateScan, SignIn
+from preflight.scans.tables import Scan
 
 SECRET_MEMBERS = ("headers", "cookies", "login", "journeys", "storage_state")
 
@@ -20,3 +22,13 @@ def keep_request(db: Db, monitor: Monitor, request: CreateScan) -> None:
 def request_of(db: Db, monitor: Monitor) -> CreateScan:
     secrets = serial.decode(db.vault.unseal(monitor.secrets), dict[str, Any]) if monitor.secrets else {}
     return CreateScan.model_validate(monitor.request | {"asset": monitor.request["asset"] | secrets})
+
+
+def stored_sign_in(db: Db, scan: Scan) -> SignIn | None:
+    """That of the monitor whose run this is, unless the monitor has been turned to another site since."""
+    target = scan.target
+    monitor = db.get(Monitor, target.monitor_id) if target and target.monitor_id else None
+    if target and monitor and monitor.secrets and origin_of(monitor.request["asset"]["url"]) == origin_of(target.url):
+        asset = request_of(db, monitor).asset
+        return asset if isinstance(asset, SignIn) else None
+    return None

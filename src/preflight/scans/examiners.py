@@ -17,7 +17,7 @@ from preflight.platform.failures import FetchFailure
 from preflight.platform.settings import Settings
 from preflight.platform.urls import origin_of
 from preflight.scans.shelves import reuse_for
-from preflight.scans.tables import PrivateInput, Scan
+from preflight.scans.tables import PrivateInput, Scan, Target
 from preflight.uploads.malware import require_clean
 from preflight.workbench import Workbench
 
@@ -29,15 +29,19 @@ def examiner_for(bench: Workbench, scan: Scan, private: PrivateInput) -> Iterato
     access = Access(viewport=scan.record.asset.get("viewport", "desktop") if scan.record.asset else "desktop")
     access = replace(access, script=private.script or Script())
     if target:
-        has_login = private.headers or private.cookies
-        login = Login(origin_of(target.url), private.headers, private.cookies) if has_login else None
-        access = Access(settings.scan_egress(), target.viewport, login, access.script, origin_of(target.url))
+        access = access_to(settings, target, private)
     screen, reuse = partial(_screen, settings), reuse_for(bench, scan)
     with (
         bench.watch(scan.id) as stop,
         closing(Examiner(bench.engines, access, cancel=stop, screen=screen, reuse=reuse)) as examiner,
     ):
         yield examiner
+
+
+def access_to(settings: Settings, target: Target, private: PrivateInput) -> Access:
+    home = origin_of(target.url)
+    login = Login(home, private.headers, private.cookies) if private.headers or private.cookies else None
+    return Access(settings.scan_egress(), target.viewport, login, private.script or Script(), home)
 
 
 def share_login(bench: Workbench, scan_id: str, private: PrivateInput, examiner: Examiner) -> None:

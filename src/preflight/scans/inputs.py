@@ -94,12 +94,17 @@ class HtmlAsset(Input):
         return self
 
 
-class _WebAsset(Scripted):
+class SignIn(Scripted):
+    """The ways to sign in to a site."""
+
+    headers: dict[Annotated[_Token, AfterValidator(_settable)], _HeaderValue] = Field({}, max_length=30, repr=False)
+    cookies: dict[_Token, _CookieValue] = Field({}, max_length=100, repr=False)
+
+
+class _WebAsset(SignIn):
     url: _Url
     viewport: Viewport = "desktop"
     wait: WaitInput | None = None
-    headers: dict[Annotated[_Token, AfterValidator(_settable)], _HeaderValue] = Field({}, max_length=30, repr=False)
-    cookies: dict[_Token, _CookieValue] = Field({}, max_length=100, repr=False)
 
 
 class UrlAsset(_WebAsset):

@@ -66,6 +66,15 @@ def list_assets(
     )
 
 
+def latest_results(db: Db, actor: Actor) -> list[Scan]:
+    """Each asset's last completed scan."""
+    last = _last_scan(actor, lambda scan: scan.status == "completed")
+    query = select(Scan).select_from(Asset).join(Scan, Scan.id == last).order_by(Scan.id)
+    return list(
+        db.scalars(query.where(Asset.project_id == actor.project_id, ~Asset.deleting, Scan.status == "completed"))
+    )
+
+
 def _last_scan(actor: Actor, preferred: Callable[[type[Scan]], Any], otherwise: Any = None) -> Any:
     other = aliased(Scan)
     ours = (other.asset_id == Asset.id, other.environment.in_(actor.environments), ~other.deleting)

@@ -11,7 +11,7 @@ from preflight.platform.runtime import Db
 from preflight.platform.urls import normalize_url
 from preflight.reports.assembly import file_summary, url_summary
 from preflight.reports.model import AssetSummary
-from preflight.scans.inputs import HtmlAsset, SiteAsset, UploadAsset, UrlAsset
+from preflight.scans.inputs import HtmlAsset, SignIn, SiteAsset, UploadAsset, UrlAsset
 from preflight.scans.jobs import DISCOVER_SITE, SCAN_DOCUMENT, SCAN_PAGE
 from preflight.scans.tables import PrivateInput, Target
 from preflight.tenants.access import Actor
@@ -103,5 +103,12 @@ def _on_the_web(db: Db, asset: UrlAsset | SiteAsset) -> Subject:
             has_journeys=bool(asset.journeys),
             **site_options,
         ),
-        private=PrivateInput(None, asset.headers, asset.cookies, script) if has_login or script else None,
+        private=private_input_of(asset),
+    )
+
+
+def private_input_of(given: SignIn) -> PrivateInput | None:
+    script = given.script()
+    return (
+        PrivateInput(None, given.headers, given.cookies, script) if given.headers or given.cookies or script else None
     )

@@ -11,6 +11,7 @@ from preflight.fixes import admission, answering, reading
 from preflight.fixes.archive import archive_of
 from preflight.fixes.inputs import Answers, CreateFix, FixAll
 from preflight.fixes.records import FixRecord, QuestionRecord
+from preflight.monitors.requests import stored_sign_in
 from preflight.platform.inputs import Storable
 from preflight.platform.paging import Page
 from preflight.platform.runtime import Runtime
@@ -28,7 +29,7 @@ _DOCUMENTS = file_responses(*(kind.media_type for kind in KINDS.values() if kind
 @router.post("/fixes", status_code=202, response_model=FixRecord)
 def create_fix(call: Caller, body: CreateFix) -> Response:
     """Fixes an upload, or a document that a site's scan found. Scope `scans:write`."""
-    return call.once(admission.create_fix, body)
+    return call.once(admission.create_fix, body, stored_sign_in)
 
 
 @router.get("/fixes", response_model=Page[FixRecord])
@@ -88,7 +89,7 @@ def get_fix_evidence(call: Caller, fix_id: str) -> Response:
 @router.post("/scans/{scan_id}/fixes", status_code=202, response_model=Listing[FixRecord])
 def fix_site_documents(call: Caller, scan_id: str, body: FixAll) -> Response:
     """Fixes each scanned document of a site that has no fix yet. Scope `scans:write`."""
-    return call.once(lambda db, actor: Listing(admission.fix_all(db, actor, scan_id, body)))
+    return call.once(lambda db, actor: Listing(admission.fix_all(db, actor, scan_id, body, stored_sign_in)))
 
 
 @router.get(

@@ -7,9 +7,11 @@ from fastapi import Response
 from preflight.api.downloads import send_bytes, send_stored
 from preflight.api.routes.fixes import send_archive
 from preflight.console.routing import PROJECT, SCAN, action, page
+from preflight.console.scan_form import sign_in_from
 from preflight.console.visit import Visit
 from preflight.fixes import admission, answering, reading, reviewing
 from preflight.fixes.inputs import Answers, CreateFix, FixAll, FixOptionsInput
+from preflight.monitors.requests import stored_sign_in
 from preflight.platform.errors import invalid
 from preflight.repair.fixers import remedy_of
 from preflight.retention import requests
@@ -32,24 +34,46 @@ def new_fix(visit: Visit) -> Response:
     scan, page_id = visit.fetch(get_scan, visit.path["scan_id"]), visit.query.get("page") or visit.form.text("page")
     document = visit.fetch(get_page, scan.id, page_id) if page_id else None
     is_kept = scan.record.site or visit.fetch(lambda db, _: reading.kept(db, scan.upload_id))
-    return visit.show("new_fix.html", scan=scan.record, document=document, is_kept=is_kept)
+    asks_sign_in = scan.target and scan.target.had_login and not visit.fetch(lambda db, _: stored_sign_in(db, scan))
+    return visit.show("new_fix.html", scan=scan.record, document=document, is_kept=is_kept, asks_sign_in=asks_sign_in)
 
 
 @action(SCAN + "/fix", "scans:write", new_fix)
 def start_fix(visit: Visit) -> Response:
     scan, page_id = visit.fetch(get_scan, visit.path["scan_id"]), visit.form.text("page")
-    options = {name: name in visit.form.texts("options") for name in FixOptionsInput.model_fields}
+    given = sign_in_from(visit.form)
+    how = {"options": _options(visit), "sign_in": given if any(given.values()) else None}
     if scan.record.site and not page_id:
-        started = visit.change(admission.fix_all, scan.id, FixAll.model_validate({"options": options}))
-        message = f"Documents being fixed: {len(started):,}." if started else "No document is left to fix."
-        return visit.go(visit.url("fixes", scan=scan.id), message)
+        started = visit.change(admission.fix_all, scan.id, FixAll.model_validate(how), stored_sign_in)
+        return visit.go(visit.url("fixes", scan=scan.id), _started(len(started)))
     if not (page_id or scan.upload_id):
         raise invalid("Only documents can be fixed. The scan's findings say what to change in a web page.")
     source = {"scan_id": scan.id, "page_id": page_id} if page_id else {"upload_id": scan.upload_id}
-    request = {"project_id": scan.project_id, "environment": scan.environment, "options": options} | source
+    request = {"project_id": scan.project_id, "environment": scan.environment} | how | source
     profiles = {} if page_id else {"profiles": scan.record.resolved_profiles}
-    fix = visit.change(admission.create_fix, CreateFix.model_validate(request | profiles))
+    fix = visit.change(admission.create_fix, CreateFix.model_validate(request | profiles), stored_sign_in)
     return visit.go(visit.url("one_fix", fix_id=fix.id))
+
+
+@page(PROJECT + "/inventory/fix", "scans:write")
+def new_inventory_fix(visit: Visit) -> Response:
+    return visit.show("new_fix.html", scan=None, document=None, is_kept=True, asks_sign_in=False)
+
+
+@action(PROJECT + "/inventory/fix", "scans:write", new_inventory_fix)
+def start_inventory_fix(visit: Visit) -> Response:
+    count = visit.change(admission.fix_inventory, FixAll.model_validate({"options": _options(visit)}), stored_sign_in)
+    return visit.go(visit.url("fixes"), _started(count))
+
+
+def _options(visit: Visit) -> dict[str, bool]:
+    return {name: name in visit.form.texts("options") for name in FixOptionsInput.model_fields}
+
+
+def _started(count: int) -> str:
+    if count == 0:
+        return "No document is left to fix."
+    return "1 document is being fixed." if count == 1 else f"{count:,} documents are being fixed."
 
 
 @page(FIX, "scans:read")

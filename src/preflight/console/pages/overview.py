@@ -7,6 +7,7 @@ from fastapi import Response
 from preflight.console.charts import chart_of
 from preflight.console.routing import PROJECT, action, page
 from preflight.console.visit import Visit
+from preflight.fixes.admission import fixable_among
 from preflight.platform.inputs import Environment
 from preflight.platform.paging import PageRequest
 from preflight.retention import requests
@@ -43,7 +44,9 @@ def overview(visit: Visit) -> Response:
 def inventory(visit: Visit) -> Response:
     order, search = visit.chosen("sort", ["recent"]), visit.query.get("search", "").strip()
     assets = visit.fetch(list_assets, visit.actor.project_id, visit.paging(), "recent" if order else "risk", search)
-    return visit.show("inventory.html", assets=assets)
+    results = [each.result_scan_id for each in assets.data if each.result_scan_id]
+    fixable = visit.fetch(fixable_among, results) if visit.can("scans:write") else set()
+    return visit.show("inventory.html", assets=assets, fixable=fixable)
 
 
 @page(PROJECT + "/scans", "scans:read")

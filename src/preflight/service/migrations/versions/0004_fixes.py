@@ -24,6 +24,7 @@ def upgrade() -> None:
         sa.Column("source_scan_id", TEXT, nullable=True),
         sa.Column("page_id", TEXT, nullable=True),
         sa.Column("linked_from", sa.Text(), nullable=False),
+        sa.Column("sign_in", sa.LargeBinary(), nullable=True),
         sa.Column("profiles", sa.Text(), nullable=False),
         sa.Column("options", sa.Text(), nullable=False),
         sa.Column("edits", sa.Text(), nullable=False),

@@ -1,61 +1,83 @@
-"""CPU and memory of PDF scans, against veraPDF on the same files: `python -m benchmarks.pdf`."""
+"""The installed command on PDFs, against veraPDF and against the first release: `python -m benchmarks.pdf`."""
 
-import os
-import subprocess
+import json
 import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
-from benchmarks import verapdf
+from benchmarks import first_release, verapdf
 from benchmarks.accuracy.pdf import CORPORA, require_corpora
 from benchmarks.accuracy.pdf_samples import LOOKS, Writer, print_with_chromium
+from benchmarks.harness import EXAMPLES, PREFLIGHT, Measured, Verdicts, measure
 from preflight.engines.pdf.opening import count_pages
 
-# A whole run in a new interpreter, as veraPDF's includes the start of Java.
-SCAN = """
-import sys
-from pathlib import Path
-from benchmarks.accuracy.pdf import findings
-for name in sys.argv[2:]:
-    findings(Path(name).read_bytes(), *sys.argv[1].split())
-"""
-EVERY_PROFILE = "pdfua-1 pdfua-2 wcag-2.2-aaa best-practices"
-SECTIONS_PER_PAGE = 1.46
+EVERY_PROFILE = "pdfua-1,pdfua-2,wcag-2.2-aaa,best-practices"
+# They make about 480 pages, and intake takes 500.
+LONG_SECTIONS = 670
+ROUNDS, SMALL_ROUNDS = 3, 15
 
 
-def measure(command: list[str], succeeded: tuple[int, ...]) -> tuple[float, int]:
-    """CPU seconds and peak megabytes, of the process and all that it waited for."""
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in succeeded:
-        sys.exit(f"{command[0]} ended with status {process.returncode}.")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024
+def scan(files: list[Path], *options: str, program: Path = PREFLIGHT) -> Measured:
+    """A refused file would cost nothing, so each must have its result."""
+    measured = measure([program, "scan", *files, "--format", "json", *options])
+    statuses = [json.loads(line)["scan"]["status"] for line in measured.stdout.splitlines()]
+    if statuses != ["completed"] * len(files):
+        sys.exit(f"Only {statuses.count('completed')} of {len(files)} files were scanned.")
+    return measured
 
 
-def compare(title: str, profiles: str, files: list[Path]) -> None:
-    ours, our_peak = measure([sys.executable, "-c", SCAN, profiles, *map(str, files)], (0,))
-    theirs, their_peak = measure(verapdf.command(files), (0, 1))  # 1: a file does not conform
-    print(f"{title:36} {ours:7.1f} {our_peak:7} {theirs:9.1f} {their_peak:10} {theirs / ours:10.1f}")
+def validate(files: list[Path]) -> Measured:
+    measured = measure(verapdf.command(files))
+    if len(verapdf.failed_checks(measured.stdout)) != len({each.name for each in files}):
+        sys.exit("veraPDF did not report on every file.")
+    return measured
 
 
-def report_of(pages: int, folder: str) -> Path:
-    path = Path(folder, f"{pages}.pdf")
-    look = replace(LOOKS[0], sections=round(pages * SECTIONS_PER_PAGE))
-    path.write_bytes(print_with_chromium([Writer(look, 1, office=False).html()])[0])
-    return path
+def compare(check: Verdicts, title: str, ours: Measured, theirs: Measured, must: float) -> None:
+    ratio = theirs.cpu_seconds / ours.cpu_seconds
+    costs = ", ".join(f"{each.cpu_seconds:.1f} s and {each.peak_megabytes:.0f} MB" for each in (ours, theirs))
+    check(ratio >= must, f"{title}: {ratio:.1f} times less CPU than veraPDF (at least {must}; {costs})")
 
 
-def main() -> None:
-    require_corpora()
-    print(f"{'':36} {'CPU s':>7} {'peak MB':>7} {'veraPDF s':>9} {'veraPDF MB':>10} {'times less':>10}")
-    real = sorted(CORPORA.glob("pdf-real/*/*.pdf"))
-    compare(f"pdfua-1, {len(real)} real files", "pdfua-1", real)
+def middle(runs: list[Measured]) -> Measured:
+    return sorted(runs, key=lambda each: each.cpu_seconds)[len(runs) // 2]
+
+
+def real_files(check: Verdicts) -> None:
+    files = sorted(CORPORA.glob("pdf-real/*/*.pdf"))
+    rounds = [(validate(files), scan(files, "--profile", "pdfua-1"), scan(files)) for _ in range(ROUNDS)]
+    theirs, conformance, default = map(middle, zip(*rounds, strict=True))
+    compare(check, f"pdfua-1 on {len(files)} real files", conformance, theirs, 7)
+    compare(check, "The default profile on the same files", default, theirs, 3)
+
+
+def small_file(check: Verdicts) -> None:
+    files, old = [EXAMPLES / "faulty.pdf"], first_release.program()
+    rounds = [(scan(files), scan(files, program=old)) for _ in range(SMALL_ROUNDS)]
+    now, before = (median(each.wall_seconds for each in runs) for runs in zip(*rounds, strict=True))
+    line = f"One small PDF, from start to exit: {now / before:.2f} of release 1.0.0b1's time"
+    check(now / before <= 0.5, f"{line} (at most 0.5; {now:.2f} s, {before:.2f} s)")
+
+
+def long_file(check: Verdicts) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        long = report_of(500, folder)
-        compare(f"every rule, {count_pages(long.read_bytes())} tagged pages", EVERY_PROFILE, [long])
+        path = Path(folder, "long.pdf")
+        look = replace(LOOKS[0], sections=LONG_SECTIONS)
+        path.write_bytes(print_with_chromium([Writer(look, 1, office=False).html()])[0])
+        title = f"Every rule on {count_pages(path.read_bytes())} tagged pages"
+        compare(check, title, scan([path], "--profile", EVERY_PROFILE), validate([path]), 3)
+
+
+def main(*names: str) -> int:
+    require_corpora()
+    check = Verdicts()
+    for part in (real_files, small_file, long_file):
+        if not names or part.__name__ in names:
+            part(check)
+    return check.status
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main(*sys.argv[1:]))

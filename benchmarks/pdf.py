@@ -1,6 +1,7 @@
 """The installed command on PDFs, against veraPDF and against the first release: `python -m benchmarks.pdf`."""
 
 import json
+import subprocess
 import sys
 import tempfile
 from dataclasses import replace
@@ -21,7 +22,7 @@ ROUNDS, SMALL_ROUNDS = 3, 15
 
 def scan(files: list[Path], *options: str, program: Path = PREFLIGHT) -> Measured:
     """A refused file would cost nothing, so each must have its result."""
-    measured = measure([program, "scan", *files, "--format", "json", *options])
+    measured = measure([program, "scan", *files, "--format", "json", *options], stderr=subprocess.DEVNULL)
     statuses = [json.loads(line)["scan"]["status"] for line in measured.stdout.splitlines()]
     if statuses != ["completed"] * len(files):
         sys.exit(f"Only {statuses.count('completed')} of {len(files)} files were scanned.")

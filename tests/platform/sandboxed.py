@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import time
 from pathlib import Path
 
@@ -52,3 +53,7 @@ def throw(data: bytes) -> None:
 def process_id(_: bytes, megabytes: int) -> int:
     b"." * (megabytes << 20)
     return os.getpid()
+
+
+def has_loaded(_: bytes, module: str) -> bool:
+    return module in sys.modules

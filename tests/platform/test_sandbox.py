@@ -115,3 +115,9 @@ def test_a_child_that_was_killed_while_idle_costs_no_result(reusing):
     child.kill()
     child.wait()
     assert process_of(reusing) != child.pid
+
+
+def test_modules_can_be_added_to_a_running_server(sandbox):
+    assert not inside(sandbox, sandboxed.has_loaded, "wave")
+    sandbox.server.preload(["colorsys", "wave"])
+    assert inside(sandbox, sandboxed.has_loaded, "wave")

@@ -10,7 +10,7 @@ from pathlib import Path
 from preflight import client
 from preflight.api.app import create_app
 from preflight.api.reference import build_openapi
-from preflight.cli.main import app
+from preflight.cli.commands import app
 from preflight.engines.registry import all_rules
 from preflight.platform.runtime import Runtime
 from preflight.platform.settings import Settings

@@ -5,19 +5,22 @@ from typing import Any
 
 import click
 
-from preflight.cli.early_start import parsers_loading
 from preflight.cli.scan import scan
 from preflight.cli.terminal import with_lists
+from preflight.engines.modules import modules_for_files
+from preflight.platform.sandbox.launching import ForkServer
 
 
-@click.command(params=scan.params)
-def baseline(**given: Any) -> None:
+@click.command(params=scan.params, short_help="Accept today's issues, so that only new ones block.")
+@click.pass_obj
+def baseline(fork_server: ForkServer, /, **given: Any) -> None:
     """Scan, and write what was found as a short baseline for `scan --baseline FILE --new-only`.
 
     Exit status: 0 it was written, 2 wrong usage or a target could not be scanned.
     """
-    with parsers_loading(() if given["server"] else given["targets"]) as server:
-        from preflight.cli.scanning.options import Flags
-        from preflight.cli.scanning.run import write_baseline
+    if not given["server"]:
+        fork_server.preload(modules_for_files(given["targets"]))
+    from preflight.cli.scanning.options import Flags
+    from preflight.cli.scanning.run import write_baseline
 
-        sys.exit(write_baseline(Flags(**with_lists(given)), server))
+    sys.exit(write_baseline(Flags(**with_lists(given)), fork_server))

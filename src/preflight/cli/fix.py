@@ -6,9 +6,11 @@ from typing import Any
 import click
 
 from preflight.cli.terminal import PATH, with_lists
+from preflight.engines.modules import modules_for_files
+from preflight.platform.sandbox.launching import ForkServer
 
 
-@click.command()
+@click.command(short_help="Write fixed copies of documents.")
 @click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
 @click.option(
     "--output-dir", required=True, type=PATH, metavar="DIR", help="Where the fixed copies go. No source is changed."
@@ -31,12 +33,15 @@ from preflight.cli.terminal import PATH, with_lists
 @click.option("--server", metavar="URL", help="Fix on this service, with PREFLIGHT_API_KEY.")
 @click.option("--format", type=click.Choice(["text", "json"]), default="text", help="JSON is one line a file.")
 @click.option("--verbose", "-v", is_flag=True, help="In text, list every change and question.")
-def fix(**given: Any) -> None:
+@click.pass_obj
+def fix(fork_server: ForkServer, /, **given: Any) -> None:
     """Write fixed copies of documents, and ask for what only a person knows. A target is a file or a folder.
 
     Exit status: 0 no failure or question is left, 1 some are, 2 wrong usage or a refused file.
     """
+    if not given["server"]:
+        fork_server.preload(modules_for_files(given["targets"]))
     from preflight.cli.fixing.flags import Flags
     from preflight.cli.fixing.run import run
 
-    sys.exit(run(Flags(**with_lists(given))))
+    sys.exit(run(Flags(**with_lists(given)), fork_server))

@@ -5,9 +5,10 @@ from typing import Any, get_args
 
 import click
 
-from preflight.cli.early_start import parsers_loading
 from preflight.cli.scanning.formats import OutputFormat
 from preflight.cli.terminal import PATH, with_lists
+from preflight.engines.modules import modules_for_files
+from preflight.platform.sandbox.launching import ForkServer
 
 
 @click.command()
@@ -49,13 +50,15 @@ from preflight.cli.terminal import PATH, with_lists
 @click.option("--format", type=click.Choice(get_args(OutputFormat)), help="Default: by the output's suffix, else text.")
 @click.option("--output", "-o", type=PATH, help="Default: standard output.")
 @click.option("--verbose", "-v", is_flag=True, help="In text, list every place and step of its fix.")
-def scan(**given: Any) -> None:
+@click.pass_obj
+def scan(fork_server: ForkServer, /, **given: Any) -> None:
     """Scan files, folders, URLs or sites.
 
     Exit status: 0 every gate passed, 1 a gate failed, 2 wrong usage or a target could not be scanned.
     """
-    with parsers_loading(() if given["server"] else given["targets"]) as server:
-        from preflight.cli.scanning.options import Flags
-        from preflight.cli.scanning.run import run
+    if not given["server"]:
+        fork_server.preload(modules_for_files(given["targets"]))
+    from preflight.cli.scanning.options import Flags
+    from preflight.cli.scanning.run import run
 
-        sys.exit(run(Flags(**with_lists(given)), server))
+    sys.exit(run(Flags(**with_lists(given)), fork_server))

@@ -2,9 +2,26 @@
 
 from collections.abc import Iterable
 
-# Only some documents need these. The service loads them ahead too, or each of its children would load them anew.
-OCCASIONAL = ("fontTools.cffLib", "preflight.engines.pdf.layout.backgrounds")
+from preflight.standards.kinds import DOCUMENT_TYPES, kind_named
+
+_INTAKE = "preflight.engines.intake.inspection"
+# Only some documents need these. Where each child reads one document, it would load them anew.
+_OCCASIONAL = (
+    "fontTools.cffLib",
+    "PIL.ImageChops",
+    "preflight.engines.pdf.layout.backgrounds",
+    "preflight.engines.pdf.layout.writing",
+)
 
 
-def modules_for(kinds: Iterable[str]) -> list[str]:
-    return ["preflight.engines.intake.inspection", *(f"preflight.engines.{kind}.engine" for kind in sorted(kinds))]
+def modules_for_files(names: Iterable[str]) -> list[str]:
+    kinds = sorted({kind.type for kind in map(kind_named, names) if kind and kind.is_document})
+    return [_INTAKE, *map(_engine, kinds)]
+
+
+def all_modules() -> list[str]:
+    return [_INTAKE, *map(_engine, DOCUMENT_TYPES), *_OCCASIONAL]
+
+
+def _engine(kind: str) -> str:
+    return f"preflight.engines.{kind}.engine"

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from preflight.engines.contract import EngineRequest, EngineResult
 from preflight.engines.intake.contract import Intake
-from preflight.engines.modules import OCCASIONAL, modules_for
+from preflight.engines.modules import all_modules
 from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.sandbox.runner import Sandbox
-from preflight.standards.kinds import DOCUMENT_TYPES
 from preflight.standards.rules import AssetType
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ class Engines:
         seconds: int = 300,
         memory_mb: int = 3072,
     ) -> None:
-        server = server or ForkServer([*modules_for(DOCUMENT_TYPES), *OCCASIONAL])
+        server = server or ForkServer(all_modules())
         self.sandbox = Sandbox(server, reuse_children=one_user, seconds=seconds, memory_mb=memory_mb)
         self._browser = browser
         self._web: WebEngine | None = None

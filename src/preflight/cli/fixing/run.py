@@ -22,7 +22,7 @@ from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.progress import Progress
 from preflight.cli.scanning.targets import Target
 from preflight.cli.terminal import as_written, note
-from preflight.engines.modules import modules_for
+from preflight.engines.modules import modules_for_files
 from preflight.engines.runner import Engines
 from preflight.fixes.fixing import Order, fix_file
 from preflight.fixes.outcome import Outcome
@@ -51,7 +51,7 @@ class LocalFixer:
         return fix_file(self.engines, target.read(), self.order, name=name, suppressor=suppressor, cancel=stop)
 
 
-def run(flags: Flags) -> int:
+def run(flags: Flags, fork_server: ForkServer) -> int:
     options, settings = flags.scan_options(), Settings()
     plan = None if flags.server else local_plan(options, settings)
     tasks, sheets = tasks_of(flags, options), Sheets(flags)
@@ -59,7 +59,7 @@ def run(flags: Flags) -> int:
     require_writable(flags.output_dir)
     fixer: LocalFixer | RemoteFixer
     if plan:
-        fixer = LocalFixer(_engines(tasks, settings), Order(plan, flags.fix_options(), answers), options)
+        fixer = LocalFixer(_engines(tasks, settings, fork_server), Order(plan, flags.fix_options(), answers), options)
     else:
         from preflight.cli.fixing import remote
 
@@ -113,10 +113,11 @@ def _fix_all(
             pool.shutdown(cancel_futures=True)
 
 
-def _engines(tasks: list[Task], settings: Settings) -> Engines:
+def _engines(tasks: list[Task], settings: Settings, server: ForkServer) -> Engines:
     named = (kind_named(task.target.path) for task in tasks)
     kinds = sorted({kind.type for kind in named if kind and kind.type in FIXERS})
-    server = ForkServer([*modules_for(kinds), *(module for kind in kinds for module in FIXERS[kind].modules)])
+    server.preload(modules_for_files(task.target.path for task in tasks))
+    server.preload([module for kind in kinds for module in FIXERS[kind].modules])
     server.start()
     return Engines(server, one_user=True, seconds=settings.document_seconds, memory_mb=settings.document_memory_mb)
 

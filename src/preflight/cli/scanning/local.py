@@ -16,7 +16,7 @@ from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.records import new_record, refused
 from preflight.cli.scanning.targets import Target, require_fit_by_name
 from preflight.cli.terminal import UsageError
-from preflight.engines.modules import modules_for
+from preflight.engines.modules import modules_for_files
 from preflight.engines.runner import Engines
 from preflight.engines.web.options import Login, Wait
 from preflight.pipeline.examining import Access, Examiner
@@ -29,7 +29,6 @@ from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.settings import Settings
 from preflight.reports.assembly import completed_report, file_summary, moved, url_summary
 from preflight.reports.model import AssetSummary, Report, ScanRecord
-from preflight.standards.kinds import kind_named
 from preflight.standards.legal import LegalContextError, assess_legal, check_context
 from preflight.standards.profiles import Catalog
 
@@ -68,7 +67,7 @@ class LocalScanner:
         targets: list[Target],
         acting: Acting,
         stop: threading.Event,
-        server: ForkServer | None,
+        fork_server: ForkServer,
     ) -> None:
         self._acting = acting
         self._options = options
@@ -77,16 +76,16 @@ class LocalScanner:
         self._stop = stop
         self._reuse = open_cache(options.flags.cache)
         self._pictures = options.format == "html" and len(targets) <= MOST_TARGETS_WITH_PICTURES
-        kinds = filter(None, (kind_named(target.path) for target in targets))
         self._engines = Engines(
-            server or ForkServer(modules_for({kind.type for kind in kinds if kind.is_document})),
+            fork_server,
             one_user=True,
             browser=settings.browser,
             seconds=settings.document_seconds,
             memory_mb=settings.document_memory_mb,
         )
         if any(target.path for target in targets):
-            self._engines.sandbox.server.start()
+            fork_server.preload(modules_for_files(target.path for target in targets))
+            fork_server.start()
         self._open = ExitStack()
         self._open.callback(self._engines.close)
         self._idle: dict[Examiner, str | None] = {}

@@ -37,7 +37,7 @@ class Scanner(Protocol):
     def close(self) -> None: ...
 
 
-def run(flags: Flags, server: ForkServer | None = None) -> int:
+def run(flags: Flags, fork_server: ForkServer) -> int:
     options = resolve(flags)
     check_output(options)
     targets = expand_targets(options)
@@ -57,14 +57,14 @@ def run(flags: Flags, server: ForkServer | None = None) -> int:
             yield replace(report, target=as_written(target.typed))
         yield from baseline.removed() if baseline else ()
 
-    with interruptible(), closing(_scan_all(options, targets, baseline_id, server)) as reports:
+    with interruptible(), closing(_scan_all(options, targets, baseline_id, fork_server)) as reports:
         write_output(options, finished(reports))
     if max(statuses) == 1 and (options.format != "text" or flags.output):
         note(f"The gate failed for {statuses.count(1)} of {len(targets)} targets.")
     return max(statuses)
 
 
-def write_baseline(flags: Flags, server: ForkServer | None = None) -> int:
+def write_baseline(flags: Flags, fork_server: ForkServer) -> int:
     if not flags.output or flags.format not in (None, "json"):
         raise UsageError("A baseline is a JSON file. Name it, as in --output preflight-baseline.json.")
     options = resolve(replace(flags, format="json"))
@@ -83,7 +83,7 @@ def write_baseline(flags: Flags, server: ForkServer | None = None) -> int:
                 note(f"Not all of {target.typed} was seen. {causes}")
             yield replace(report, target=as_written(target.typed))
 
-    with interruptible(), closing(_scan_all(options, expand_targets(options), None, server)) as reports:
+    with interruptible(), closing(_scan_all(options, expand_targets(options), None, fork_server)) as reports:
         content = short_baseline.encode(finished(reports))
     with opened(flags.output, seekable=False) as out:
         out.write(content)
@@ -106,7 +106,7 @@ def _is_only_listed(target: Target, scan: ScanRecord) -> bool:
 
 
 def _scan_all(
-    options: Options, targets: list[Target], baseline_id: str | None, server: ForkServer | None
+    options: Options, targets: list[Target], baseline_id: str | None, fork_server: ForkServer
 ) -> Generator[tuple[Target, Report], None, None]:
     """In the order of the targets."""
     flags, acting, stop = options.flags, Acting(options, targets), threading.Event()
@@ -114,7 +114,7 @@ def _scan_all(
     usual = 1 if acting.signs_in else REMOTE_JOBS if flags.server else min(os.cpu_count() or 1, 8)
     jobs = 1 if flags.site else flags.jobs or usual
     with (
-        closing(_scanner(options, targets, baseline_id, acting, stop, server)) as scanner,
+        closing(_scanner(options, targets, baseline_id, acting, stop, fork_server)) as scanner,
         closing(Progress(len(targets))) as progress,
         ThreadPoolExecutor(jobs) as pool,
     ):
@@ -137,7 +137,7 @@ def _scanner(
     baseline_id: str | None,
     acting: Acting,
     stop: threading.Event,
-    server: ForkServer | None,
+    fork_server: ForkServer,
 ) -> Scanner:
     if options.flags.server:
         from preflight.cli.scanning.remote import RemoteScanner
@@ -149,4 +149,4 @@ def _scanner(
         return LocalSiteScanner(options, Settings(), targets, acting, stop)
     from preflight.cli.scanning.local import LocalScanner
 
-    return LocalScanner(options, Settings(), targets, acting, stop, server)
+    return LocalScanner(options, Settings(), targets, acting, stop, fork_server)

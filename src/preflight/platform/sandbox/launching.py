@@ -16,7 +16,7 @@ class ForkServer:
     """Safe to share between threads. `preload` names the modules that children find already imported."""
 
     def __init__(self, preload: Sequence[str] = ()) -> None:
-        self._preload = preload
+        self._modules = list(preload)
         self._lock = threading.Lock()
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
@@ -24,6 +24,14 @@ class ForkServer:
         """Optional: lets the parsers load while the caller does something else."""
         with self._lock:
             self._control()
+
+    def preload(self, modules: Sequence[str]) -> None:
+        """Adds to them, for the children that are still to come."""
+        with self._lock:
+            self._modules += modules
+            if self._running:
+                with suppress(OSError):  # The server's successor gets the whole list.
+                    self._running[1].sendall(" ".join(modules).encode() + b"\n")
 
     def close(self) -> None:
         with self._lock:
@@ -39,7 +47,7 @@ class ForkServer:
             # there until the child has answered. Elsewhere, closing it is how we learn that the server has died.
             with suppress(OSError), theirs:
                 with self._lock:
-                    socket.send_fds(self._control(), [b"."], [theirs.fileno()])
+                    socket.send_fds(self._control(), [b" "], [theirs.fileno()])
                 if sys.platform != "darwin":
                     theirs.close()
                 if child := ours.recv(4):
@@ -55,7 +63,7 @@ class ForkServer:
             with theirs:
                 command = [sys.executable, "-P", "-m", "preflight.platform.sandbox.server", str(theirs.fileno())]
                 process = subprocess.Popen(
-                    [*command, *self._preload],
+                    [*command, *self._modules],
                     env=_environment(),
                     cwd="/",
                     pass_fds=[theirs.fileno()],

@@ -27,23 +27,35 @@ WORN_MB = 200
 
 
 def serve(control: socket.socket, modules: list[str]) -> None:
+    """The control socket brings lines of further modules to load, and each socket with one space."""
     gc.disable()
+    _load(modules)
+    readable, unread = readable_paths(), b""
+    signal.signal(signal.SIGCHLD, _collect_children)
+    while True:
+        text, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
+        if not text:
+            return
+        lines, _, unread = (unread + text).rpartition(b"\n")
+        unread = unread.lstrip()
+        _load(lines.decode().split())
+        for descriptor in descriptors:
+            with socket.socket(fileno=descriptor) as channel:
+                if os.fork() == 0:
+                    try:
+                        control.close()
+                        # A parse makes millions of objects and few cycles.
+                        gc.set_threshold(200_000, 20, 100)
+                        gc.enable()
+                        _answer(channel, readable)
+                    finally:
+                        os._exit(0)
+
+
+def _load(modules: list[str]) -> None:
     for module in modules:
         import_module(module)
     gc.freeze()
-    # A parse makes millions of objects and few cycles.
-    gc.set_threshold(200_000, 20, 100)
-    gc.enable()
-    readable = readable_paths()
-    signal.signal(signal.SIGCHLD, _collect_children)
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
-        with socket.socket(fileno=descriptors[0]) as channel:
-            if os.fork() == 0:
-                try:
-                    control.close()
-                    _answer(channel, readable)
-                finally:
-                    os._exit(0)
 
 
 def _collect_children(*_: object) -> None:

@@ -9,7 +9,6 @@ import numpy as np
 import pikepdf
 import pypdfium2
 from numpy.typing import NDArray
-from PIL import Image, ImageChops
 from pypdfium2 import raw
 
 from preflight.engines.common.contrast import Rgb
@@ -106,6 +105,8 @@ def _has_plain_cmyk_jpegs(page: Page) -> bool:
 
 def _convert_roughly(source: Any) -> None:
     """PDFium takes ten times as long as Pillow to turn the inks of a print photograph into colours."""
+    from PIL import Image, ImageChops
+
     for item in objects_of(source, raw.FPDF_PAGEOBJ_IMAGE):
         image = pypdfium2.PdfImage(item, page=source)
         if image.get_filters() == ["DCTDecode"]:

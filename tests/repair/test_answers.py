@@ -89,3 +89,32 @@ def test_a_picture_is_asked_once_and_shown_in_its_row_and_text_stays_text():
     assert [image.anchor._from.row for image in sheet._images] == [1]
     assert sheet.cell(3, names.index("suggestion") + 1).data_type == "s"
     assert b",'=HYPERLINK(1)," in as_csv(questionnaire.rows({}))
+
+
+def saved(answer, encoding):
+    return f"id;prompt;answer\r\nq_0123456789abcdef;What does the picture show?;{answer}\r\n".encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("answer", "encoding"),
+    [
+        ("Żółta łódź płynie po jeziorze", "cp1250"),
+        ("Příliš žluťoučký kůň na louce", "cp1250"),
+        ("Mapa města s vyznačenou radnicí", "cp1250"),
+        ("A főtér és a városháza a felső erkélyről", "cp1250"),
+        ("Çocuklar bahçede oyun oynuyor ve gülüşüyor", "cp1254"),
+        ("Miesto žemėlapis su pažymėta rotuše", "cp1257"),
+        ("Un niño juega en el jardín", "cp1252"),
+        ("Une élève près de la fenêtre", "cp1252"),
+        ("The mayor’s café – Zürich", "cp1252"),
+        ("Карта города с отмеченной ратушей", "cp1251"),
+        ("市役所の場所を示す地図です", "cp932"),
+    ],
+)
+def test_a_code_page_is_known_by_the_language_of_the_answers(answer, encoding):
+    assert [each.text for each in read_answers(saved(answer, encoding), "a.csv")] == [answer]
+
+
+def test_a_code_page_is_never_guessed():
+    with pytest.raises(UnusableAnswers, match=r"row 2 may be “A portrait of Dvoøák” or “A portrait of Dvořák”.*UTF-8"):
+        read_answers(saved("A portrait of Dvořák", "cp1250"), "a.csv")

@@ -6,11 +6,13 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from itertools import islice
 from typing import Any
 
+from preflight.fixes.code_pages import LATIN_CODE_PAGES, fitting_code_page
 from preflight.fixes.questions import FORMULA_STARTS
 from preflight.repair.contract import DECORATIVE
 
@@ -19,7 +21,7 @@ _HEADER_ROWS = 50
 _ID = re.compile(r"q_[0-9a-f]{16}")
 _UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ufffe\uffff]")
 _FORMULA_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A|NUM!|NULL!)|Err:\d{3}")
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", *LATIN_CODE_PAGES, "cp1251", "cp932", "gb18030", "cp949"]
 _OLE = b"\xd0\xcf\x11\xe0"
 
 
@@ -51,7 +53,10 @@ def read_answers(data: bytes, name: str) -> list[Answer]:
     """The rows that have an answer. The content decides between workbook and CSV, not the name."""
     if data.startswith(_OLE):
         raise UnusableAnswers(f"{name} is an old or encrypted workbook. Save it as .xlsx with no password, or as CSV.")
-    tables = _sheets(data, name) if data.startswith(b"PK\3\4") else [(name, _csv_rows(data, name))]
+    return _in_tables(_sheets(data, name), name) if data.startswith(b"PK\3\4") else _in_csv(data, name)
+
+
+def _in_tables(tables: list[tuple[str, list[list[Any]]]], name: str) -> list[Answer]:
     headed = [(place, rows, header) for place, rows in tables if (header := _header_row(rows)) is not None]
     if not headed:
         raise UnusableAnswers(f"{name} has no row of headings with the columns “id” and “answer”. Put them back.")
@@ -105,14 +110,30 @@ def tidied(answer: str) -> str:
     return DECORATIVE if text.casefold().strip(".\"“”'") == DECORATIVE else text
 
 
-def _csv_rows(data: bytes, name: str) -> list[list[Any]]:
+def _in_csv(data: bytes, name: str) -> list[Answer]:
     from charset_normalizer import from_bytes
 
-    # With a free choice, it takes a few accents in English text for Baltic or Czech ones.
     decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
     if decoded is None:
         raise UnusableAnswers(f"{name} is neither a workbook nor text. Save it as .xlsx, or as CSV in UTF-8.")
-    text = str(decoded).lstrip("\ufeff")
+    if decoded.encoding not in LATIN_CODE_PAGES:
+        return _in_tables([(name, _csv_rows(str(decoded).lstrip("\ufeff"), name))], name)
+    readings = {}
+    for page in LATIN_CODE_PAGES:
+        with suppress(UnicodeDecodeError):
+            readings[page] = _in_tables([(name, _csv_rows(data.decode(page), name))], name)
+    if fitting := fitting_code_page({page: [each.text for each in answers] for page, answers in readings.items()}):
+        return readings[fitting]
+    first, other = next(
+        (same[0], each) for same in zip(*readings.values(), strict=True) for each in same if each.text != same[0].text
+    )
+    raise UnusableAnswers(
+        f"The file does not name its encoding, so the answer in {first.place} may be “{first.text[:60]}” or "
+        f"“{other.text[:60]}”. Save it as “CSV UTF-8”, or as .xlsx."
+    )
+
+
+def _csv_rows(text: str, name: str) -> list[list[Any]]:
     csv.field_size_limit(max(len(text), 1 << 17))
     for delimiter in ",;\t|":
         if _header_row(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)) is None:

@@ -4,14 +4,24 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export MACOSX_DEPLOYMENT_TARGET=15.0
-status=0
+
+resolve() {
+  .venv/bin/uv pip compile --quiet --only-binary :all: --python-platform "$1" --python-version "$2" \
+    --constraint requirements.lock pyproject.toml "${@:3}" > /dev/null && return
+  echo "The dependencies cannot be installed from wheels for Python $2 on $1." >&2
+  return 1
+}
+
+# Side by side, since each mostly waits for the package index.
+jobs=()
 for platform in x86_64-manylinux_2_36 aarch64-manylinux_2_36 aarch64-apple-darwin; do
   for python in 3.11 3.12 3.13 3.14; do
-    if ! .venv/bin/uv pip compile --quiet --only-binary :all: --python-platform "$platform" --python-version "$python" \
-      --constraint requirements.lock pyproject.toml "$@" > /dev/null; then
-      echo "A dependency has no wheel for Python $python on $platform." >&2
-      status=1
-    fi
+    resolve "$platform" "$python" "$@" &
+    jobs+=("$!")
   done
+done
+status=0
+for job in "${jobs[@]}"; do
+  wait "$job" || status=1
 done
 exit "$status"

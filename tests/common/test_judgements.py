@@ -59,11 +59,19 @@ def test_a_text_in_two_languages_is_given_neither():
 
 
 def test_a_language_that_the_model_lacks_is_never_called_wrong():
-    assert differing_language("zu", ENGLISH) is None
+    assert differing_language("nv", ENGLISH) is None
 
 
-def test_chinese_is_not_taken_for_japanese():
-    assert differing_language("zh-CN", "第七条 本承诺书自签署之日起生效。") is None
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Numbered headings Heading level 2 Heading level 3 Heading level 4",
+        '<xsd:element name="documentSettingsPart" type="CT_DocumentSettingsPart" />',
+        "Wkh frxqflo nhhsv wkh sdunv rshq iurp gdzq wr gxvn, dqg wkh udqjhuv ohdg d iuhh zdon hdfk zhhn.",
+    ],
+)
+def test_repeats_code_and_garbled_text_are_not_another_language(text):
+    assert differing_language("en", text) is None
 
 
 def test_old_language_codes_are_modernized():

@@ -94,5 +94,5 @@ def test_an_embedded_file_is_named_as_a_limitation():
 
 
 def test_the_catalog_loads_no_parser():
-    code = "import sys, preflight.engines.docx.catalog; print({'lxml', 'fasttext', 'PIL'} & set(sys.modules))"
+    code = "import sys, preflight.engines.docx.catalog; print({'lxml', 'gcld3', 'PIL'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -190,7 +190,7 @@ def test_a_retired_version_is_not_offered_but_keeps_its_meaning():
 def test_a_scan_without_legal_context_loads_no_heavy_library():
     code = (
         "import sys, preflight.standards.legal, preflight.engines.docx.catalog, preflight.engines.intake.inspection;"
-        "print([name for name in ('pydantic', 'lxml', 'fasttext', 'pikepdf') if name in sys.modules])"
+        "print([name for name in ('pydantic', 'lxml', 'gcld3', 'pikepdf') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
 

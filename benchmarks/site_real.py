@@ -8,8 +8,7 @@ from urllib.parse import urldefrag, urljoin
 
 from lxml import html
 
-from benchmarks.harness import Verdicts, deployed, repeating, tree_cpu, tree_megabytes
-from benchmarks.web import measure
+from benchmarks.harness import Verdicts, deployed, measure, repeating, tree_cpu, tree_megabytes
 from tests.harness.processes import COMMAND
 from tests.harness.tenant import ok
 from tests.harness.web import WebServer, serve_folder, sitemap
@@ -34,7 +33,7 @@ def cpu(site: WebServer, verdict: Verdicts) -> None:
     urls = [f"{site.url}/a/{path}" for path in PAGES[::7]]
     site.routes["/some.xml"] = sitemap(urls)
     scan = ["env", f"PREFLIGHT_EGRESS_ALLOW={site.host}", *COMMAND, "scan", "--block-on", "none", "--depth", "standard"]
-    local = measure([*scan, "--format", "json", "--output", "/dev/null", *urls])[0]
+    local = measure([*scan, "--format", "json", "--output", "/dev/null", *urls]).cpu_seconds
     with deployed(egress_allow=site.host) as deployment:
         server = deployment.serve()
         tenant, before = deployment.tenant(server), tree_cpu(server.pid)

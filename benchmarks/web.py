@@ -1,23 +1,23 @@
-"""CPU of a web scan against pa11y-ci with its axe runner, on Python's documentation: `python -m benchmarks.web`."""
+"""CPU of the installed command against pa11y-ci with its axe runner, on Python's documentation.
+
+`python -m benchmarks.web` compares them. With `--division`, it shows where a page's time goes instead.
+"""
 
 import argparse
-import contextlib
-import ctypes
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import Verdicts
+from benchmarks.harness import PREFLIGHT, Measured, Verdicts, measure
 from benchmarks.web_sites import PEERS, documentation, install_peers
-from preflight.assessment.normalizing import Normalizer
 from preflight.assessment.plan import Plan
 from preflight.engines.web import audit
 from preflight.engines.web.browser import find_browser
@@ -25,13 +25,13 @@ from preflight.engines.web.engine import WebEngine
 from preflight.engines.web.loading import PageLoad
 from preflight.engines.web.subject import Step, Subject
 from preflight.platform.egress.policy import EgressPolicy
-from preflight.standards.rules import Depth
 from tests.web.servers import serving
 
 # pa11y-ci runs axe-core's rules for level AA and its best practices.
 PROFILES = ("wcag-2.2-aa@1.1.0", "best-practices@1.1.0")
 BROWSER = os.environ.get("PREFLIGHT_BROWSER")
-PR_SET_CHILD_SUBREAPER = 36
+# How many times less CPU than pa11y-ci each depth must take.
+TARGETS = {"standard": 6, "full": 1}
 TIME_RULES = """
 globalThis.spent = {};
 const timed = (run, nameOf) => function (...given) {
@@ -46,34 +46,37 @@ preflight.spent = () => spent;
 """
 
 
-def scan(depth: Depth, urls: list[str]) -> None:
-    plan = Plan(PROFILES, depth=depth)
-    normalizer, engine = Normalizer(plan, "url"), WebEngine(BROWSER)
-    with engine.session(EgressPolicy([urls[0].split("/")[2]], public=False)) as session:
-        for url in urls:
-            result = session.scan_url(url, plan.request("url"))
-            normalizer.findings(result)
-            if any(each.incomplete for each in normalizer.checked(result).limitations):
-                sys.exit(f"The scan of {url} was incomplete.")
-    engine.close()
+def host_of(urls: list[str]) -> str:
+    return urls[0].split("/")[2]
 
 
-def measure(command: list[str]) -> tuple[float, float, str]:
-    """CPU seconds of the whole process tree, orphans included; seconds on the clock; and the output."""
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
-    clock = time.monotonic() - start
-    with contextlib.suppress(ChildProcessError):
-        while True:
-            os.wait()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode not in (0, 2):  # pa11y-ci exits with 2 when it finds faults
-        sys.exit(done.stdout[-2000:])
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, clock, done.stdout
+def measure_scan(depth: str, urls: list[str]) -> Measured:
+    profiles = [f"--profile={each}" for each in PROFILES]
+    command = [PREFLIGHT, "scan", *urls, *profiles, "--depth", depth]
+    settings = {"PREFLIGHT_EGRESS_PUBLIC": "false", "PREFLIGHT_EGRESS_ALLOW": host_of(urls)}
+    run = measure([*command, "--format", "json"], env=os.environ | settings, stderr=subprocess.DEVNULL)
+    results = [json.loads(line)["scan"]["result"] for line in run.stdout.splitlines()]
+    if len(results) != len(urls) or {None, "incomplete"} & set(results):
+        sys.exit(f"Not every page was scanned whole at depth {depth}: {dict(Counter(results))}, status {run.status}.")
+    return run
 
 
-def measure_pa11y(urls: list[str]) -> tuple[float, float]:
+def compare(urls: list[str], depths: list[str]) -> int:
+    def for_each_page(run: Measured) -> str:
+        return f"{run.cpu_seconds / len(urls):.2f} s of CPU a page, {run.wall_seconds / len(urls):.2f} on the clock"
+
+    verdict, peer = Verdicts(), measure_pa11y(urls)
+    print(f"      pa11y-ci on {len(urls)} pages: {for_each_page(peer)}", flush=True)
+    for depth in depths:
+        run = measure_scan(depth, urls)
+        ratio = peer.cpu_seconds / run.cpu_seconds
+        verdict(
+            ratio >= TARGETS[depth], f"Depth {depth}: {for_each_page(run)}; {ratio:.1f} times less ({TARGETS[depth]})"
+        )
+    return verdict.status
+
+
+def measure_pa11y(urls: list[str]) -> Measured:
     install_peers()
     flags = ["--no-sandbox", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"]
     launch = {"executablePath": str(find_browser(BROWSER)), "headless": "shell", "args": flags}
@@ -82,10 +85,11 @@ def measure_pa11y(urls: list[str]) -> tuple[float, float]:
         json.dump({"defaults": defaults | {"chromeLaunchConfig": launch}, "urls": urls}, config)
         config.flush()
         node = Path(sys.executable).with_name("node")
-        cpu, clock, output = measure([str(node), str(PEERS / "pa11y-ci/bin/pa11y-ci.js"), "--config", config.name])
-    if "Failed to run" in output:
-        sys.exit("pa11y-ci could not scan every page.")
-    return cpu, clock
+        run = measure([node, PEERS / "pa11y-ci/bin/pa11y-ci.js", "--config", config.name], stderr=subprocess.STDOUT)
+    # It exits with 2 when it finds faults.
+    if run.status not in (0, 2) or b"Failed to run" in run.stdout:
+        sys.exit(f"pa11y-ci could not scan every page.\n{run.stdout[-2000:].decode(errors='replace')}")
+    return run
 
 
 def show_division(urls: list[str]) -> None:
@@ -117,7 +121,9 @@ def show_division(urls: list[str]) -> None:
     audit.Audit._run_step = timed(audit.Audit._run_step, name_of)
     PageLoad.load = timed(PageLoad.load, lambda *_: "loading")
     start = time.monotonic()
-    scan("full", urls)
+    with closing(WebEngine(BROWSER)) as engine, engine.session(EgressPolicy([host_of(urls)], public=False)) as session:
+        for url in urls:
+            session.scan_url(url, Plan(PROFILES, depth="full").request("url"))
     total = time.monotonic() - start
 
     def part(prefix: str) -> Counter[str]:
@@ -143,27 +149,16 @@ def show_division(urls: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=40)
-    parser.add_argument("--scan", nargs="+", help=argparse.SUPPRESS)
+    parser.add_argument("--depth", choices=TARGETS, help="only this one")
+    parser.add_argument("--division", action="store_true")
     arguments = parser.parse_args()
-    if arguments.scan:
-        scan(arguments.scan[0], arguments.scan[1:])
-        return
     root, pages = documentation("python3.11-doc", arguments.pages)
     with serving(root) as site:
         urls = [f"{site.url}/{page}" for page in pages]
-        verdict = Verdicts()
-        peer, clock = measure_pa11y(urls)
-        print(f"{len(urls)} pages, in seconds a page:")
-        print(f"      pa11y-ci: {peer / len(urls):.2f} of CPU, {clock / len(urls):.2f} on the clock", flush=True)
-        for depth, goal in (("standard", 0.25), ("full", 1)):
-            cpu, clock, _ = measure([sys.executable, "-m", "benchmarks.web", "--scan", depth, *urls])
-            verdict(
-                cpu <= peer * goal,
-                f"Depth {depth}: {cpu / len(urls):.2f} of CPU, {clock / len(urls):.2f} on the clock; "
-                f"{cpu / peer:.2f} of pa11y-ci's CPU (goal: at most {goal})",
-            )
-        show_division(urls)
-    sys.exit(verdict.status)
+        if arguments.division:
+            show_division(urls)
+        else:
+            sys.exit(compare(urls, [arguments.depth] if arguments.depth else list(TARGETS)))
 
 
 if __name__ == "__main__":

@@ -11,11 +11,10 @@ from pathlib import Path
 
 from benchmarks.app_builds import bootstrap, react, vue
 from benchmarks.app_builds.building import build
-from benchmarks.harness import Verdicts
+from benchmarks.harness import PREFLIGHT, Verdicts
 from benchmarks.web_sites import govuk_components
 from tests.harness.recipes import login_config, scan_arguments
 
-COMMAND = Path(sys.executable).with_name("preflight")
 REGRESSIONS = {"behind-login", "modal-close", "menu-item", "error-message", "plain-field"}
 APPS = {"react": react, "vue": vue, "bootstrap": bootstrap}
 RUNS = 20
@@ -23,7 +22,7 @@ RUNS = 20
 
 def preflight(folder, *arguments):
     settings = os.environ | {"APP_PASSWORD": "radish-9", "PREFLIGHT_EGRESS_PUBLIC": "false"}
-    done = subprocess.run([COMMAND, *arguments], cwd=folder, env=settings, stdout=subprocess.PIPE, text=True)
+    done = subprocess.run([PREFLIGHT, *arguments], cwd=folder, env=settings, stdout=subprocess.PIPE, text=True)
     return done.returncode, [json.loads(line) for line in done.stdout.splitlines()]
 
 

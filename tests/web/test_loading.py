@@ -108,6 +108,16 @@ def test_a_login_goes_to_its_origin_and_nowhere_else(engine, scanner, other_site
     assert "secret" not in str([str(sent) for _, _, sent in other_site.requests]) + str(result)
 
 
+def test_a_service_worker_does_not_answer_in_place_of_the_site(engine, scanner):
+    scanner.site.routes["/service.js"] = "onfetch = (event) => event.respondWith(new Response(''))"
+    scanner.site.routes["/add.js"] = "document.body.append(new Image(9, 9))"
+    register = """<script>navigator.serviceWorker.register('/service.js');
+        navigator.serviceWorker.ready.then(() => document.body.id = 'ready')</script>"""
+    with Scanner.open(engine, scanner.site) as own:
+        own.scan(register, "image-alt", wait=Wait("selector", 20000, "#ready"))
+        assert found(own.scan("<script src=/add.js></script>", "image-alt")) == [("image-alt", "failed")]
+
+
 def test_sessions_share_no_cookies(engine, scanner):
     for _ in range(2):
         with Scanner.open(engine, scanner.site) as own:

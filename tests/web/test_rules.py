@@ -67,19 +67,51 @@ def test_only_the_requested_rules_answer(scanner, examples):
     assert result.checks.keys() == {seen.rule_id for seen in result.observations} == {"web.image-alt", "web.reflow"}
 
 
-def test_every_failure_of_plain_axe_is_kept(scanner, engine):
-    markup = f"""<a href=/a></a><a href=/b><span hidden>Seeds</span></a>
+@pytest.mark.parametrize("host", ["", "<div><template shadowrootmode=open><slot></slot></template>Kale</div>"])
+def test_every_failure_of_plain_axe_is_kept(scanner, engine, host):
+    markup = f"""<a href=#nowhere style="position:absolute;left:-999px">Skip</a>{host}
+        <a href=/a></a><a href=/b><span hidden>Seeds</span></a>
         <a href=/c><span aria-hidden=true>Seeds</span></a>
         <div role=img></div><svg role=img></svg><button><a href=/d>Seeds</a></button><p aria-checked=true>Seeds</p>
         <p aria-lable=x aria-live=loud>Seeds</p><input aria-label=Name autocomplete=nickel>
         <span aria-label=Seeds></span>
         <p style="letter-spacing:0 !important">Seeds</p><pre style="overflow:auto">{PROSE * 4}</pre>
-        <ul><p>Seeds</p></ul><h1>Seeds</h1><h3 style="color:#999">Beans</h3>{NO_ALT}"""
+        <ul><p>Seeds</p></ul><h1>Seeds</h1><h3 style="color:#999">Beans</h3>{NO_ALT}<h2><b hidden>Kale</b></h2>
+        <ul>Kale<li>Leek</ul><ol role=note><li>Leek</ol>
+        <dl><dt>Kale</dl><dl><dt>Kale<dd>Green</dd><p>Leek</dl><dd>Red</dd>
+        <pre style="overflow:auto"><a href=/e tabindex=-1>Kale</a>{PROSE * 4}</pre><p xml:lang=zz9>Kale</p>"""
     observations = scanner.scan(markup, depth="standard").observations
     with opened(engine, EgressPolicy([scanner.site.address], public=False), scanner.site.url) as tab:
         failures = compare_with_axe(tab, observations)["failures"]
-    assert len({failure["id"] for failure in failures}) >= 15
+    assert len({failure["id"] for failure in failures}) >= 21
     assert [failure for failure in failures if failure["ours"] != "failed"] == []
+
+
+def test_a_rule_that_every_element_plainly_passes_counts_as_run(scanner):
+    markup = f"""<a href=/a hidden>Kale</a><h1>Seeds</h1><ul><li>Leek</ul><dl><dt>Kale<dd>Green</dl>
+        <pre style="overflow:auto"><a href=/b>Beans</a>{PROSE * 4}</pre>"""
+    result = scanner.scan(
+        markup, "link-name", "empty-heading", "list", "list-item", "definition-list", "scrollable-focus"
+    )
+    assert (result.observations, {check.status for check in result.checks.values()}) == ([], {"ran"})
+
+
+def test_the_index_of_elements_finds_what_the_browser_does_as_the_page_changes(scanner, engine):
+    selectors = [
+        *("IMG", "img[alt='a, b'], [title]", ":is(h1, nav b):not([role]), [TITLE=x i]", "nav > *", "nav :not([title])"),
+        *("p:has(> b, img)", "b + i, [data-x]:not(b)", "linearGradient, [viewBox]", "[title='] (']", "*"),
+    ]
+    markup = f"""<h1>Seeds</h1><nav><b title=X>Kale</b><i data-x title="] (">Leek</i></nav><p><img alt="a, b"></p>
+        <svg viewBox="0 0 9 9"><linearGradient /></svg>{"<br>" * 99}"""
+    differing = f"""{selectors}.filter((selector) => {{
+        const [ours, theirs] = [preflight.dom.query(selector), [...document.querySelectorAll(selector)]];
+        return !ours.length || ours.length !== theirs.length || ours.some((each, at) => each !== theirs[at]);
+    }})"""
+    scanner.site.routes["/"] = page(markup)
+    with opened(engine, EgressPolicy([scanner.site.address], public=False), scanner.site.url) as tab:
+        tab.evaluate("startPreflight()")
+        for change in ("", "document.body.title = 'x'", "document.body.append(new Image())"):
+            assert tab.evaluate(f"preflight.dom.read(); {change}; {differing}") == []
 
 
 def test_text_that_misses_both_levels_is_one_finding_with_its_figures(scanner):

@@ -48,6 +48,14 @@ _DISABLED_FEATURES = (
     "BackForwardCache,SpareRendererForSitePerProcess,ProactivelySwapBrowsingInstance,RenderDocument,Prerender2",
     "HttpsUpgrades,MediaRouter,OptimizationHints,Translate,PaintHolding,AutofillServerCommunication",
 )
+_V8_FLAGS = (
+    "--max-old-space-size=2048",
+    # Optimized code is lost with each page, so making it costs more than it saves, except for the hottest loops.
+    "--no-maglev",
+    "--invocation-count-for-turbofan=100000",
+    # The checker's bytecode serves every page of a tab.
+    "--no-flush-bytecode",
+)
 # Chromium wants its pipe on descriptors 3 and 4, which Popen cannot assign. The shell stays, to remove the profile
 # even if this process is killed.
 _LAUNCHER = '"$@" 3<&0 4>&1 </dev/null >&2; rm -rf "$0"'
@@ -87,7 +95,7 @@ _FLAGS = (
     "--hide-scrollbars",
     "--mute-audio",
     "--autoplay-policy=no-user-gesture-required",
-    "--js-flags=--max-old-space-size=2048",
+    f"--js-flags={' '.join(_V8_FLAGS)}",
 )
 
 

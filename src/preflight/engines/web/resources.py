@@ -34,6 +34,8 @@ class Recorder:
         # It got something that cannot be asked for again: over a socket, in a worker, or by a POST.
         self._unrepeatable = False
         tab.call("Network.enable", maxTotalBufferSize=2 * _BUFFER_BYTES, maxResourceBufferSize=_BUFFER_BYTES)
+        # The memory cache does not keep the bytes of all that it has decoded.
+        tab.ask_the_network()
         tab.handlers["Network.webSocketCreated"] = lambda _: setattr(self, "_unrepeatable", True)
         for name, listener in (
             ("requestWillBeSent", self._started),

@@ -11,6 +11,7 @@ _HERE = Path(__file__).parent
 # In the order in which they need each other. Rules and probes follow.
 _FOUNDATION = (
     "core",
+    "element_index",
     "dom",
     "layout",
     "semantics",
@@ -19,6 +20,8 @@ _FOUNDATION = (
     "describe",
     "prepare",
     "modal",
+    "axe_tree",
+    "axe_candidates",
     "axe_bridge",
 )
 

@@ -34,6 +34,7 @@ class Tab(Channel):
         self.long_polls: set[str] = set()
         self._context_id: str | None = None
         self.handlers["Page.javascriptDialogOpening"] = self._dismiss_dialog
+        self.handlers["ServiceWorker.workerVersionUpdated"] = self._worker_appeared
 
     def open(self, cookies: Sequence[Json]) -> None:
         self._context_id = context_id = self.call(
@@ -47,13 +48,17 @@ class Tab(Channel):
         agent = _PHONE.format(self.browser.version) if self.viewport == "mobile" else self.browser.user_agent
         self.notify("Page.enable")
         self.notify("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=0)
-        self.notify("Network.setBypassServiceWorker", bypass=True)
+        self.notify("ServiceWorker.enable")
         self.notify("Emulation.setUserAgentOverride", userAgent=f"{agent} {USER_AGENT}")
         self.notify("Emulation.setFocusEmulationEnabled", enabled=True)
         self.notify("Emulation.setTouchEmulationEnabled", enabled=self.viewport == "mobile")
         self.resize()
         self.call("Page.addScriptToEvaluateOnNewDocument", source=scripts.page_hooks())
         self.call("Page.addScriptToEvaluateOnNewDocument", source=scripts.checker(), worldName=scripts.WORLD)
+
+    def ask_the_network(self) -> None:
+        """From now on, neither a service worker nor the memory cache answers a request."""
+        self.notify("Network.setBypassServiceWorker", bypass=True)
 
     def resize(self, size: tuple[int, int] | None = None) -> None:
         """To `size`, as a zoomed desktop window would be, or back to the viewport's own."""
@@ -97,6 +102,11 @@ class Tab(Channel):
         finally:
             self._connection.forget(self)
             self.proxy.close()
+
+    def _worker_appeared(self, event: Json) -> None:
+        # This is told before the worker is installed. Until then, pages share their parsed scripts and styles.
+        if event["versions"]:
+            self.ask_the_network()
 
     def _dismiss_dialog(self, event: Json) -> None:
         self.notify("Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload")

@@ -22,12 +22,17 @@ def set_up(frame: Frame) -> None:
 def run_axe(subject: Subject) -> None:
     frames, findings = subject.frames, subject.findings
     ids = [axe_id for axe_id, rule in RULE_OF.items() if findings.wants(rule)]
-    results = subject.top.run("axeBridge.finish", list(_partials(subject.top, frames, ids, _TOP)))
+    partials = list(_partials(subject.top, frames, ids, _TOP))
+    results = subject.top.run("axeBridge.finish", partials)
+    applied = {axe_id for partial in partials for axe_id in partial["applied"]}
+    for axe_id in ids:
+        subject.record(RULE_OF[axe_id], applied=axe_id in applied)
     for result in results:
-        findings.record(RULE_OF[result["id"]], Check(result["status"]))
+        if result["broke"]:
+            findings.record(RULE_OF[result["id"]], Check("error"))
     for number, frame in enumerate(frames):
         nodes = [node for result in results for node in result["nodes"] if node["frame"] == number]
-        for node, correction in zip(nodes, frame.run("axeCorrections.review", nodes), strict=True):
+        for node, correction in zip(nodes, frame.run("axeCorrections.review", nodes) if nodes else (), strict=True):
             if not (correction := correction or {}).get("drop"):
                 findings.add(frame, [_hit(node, correction)])
 

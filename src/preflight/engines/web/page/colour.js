@@ -35,10 +35,11 @@ function over(top, bottom) {
 }
 
 const linear = (channel) => (channel <= 10.31475 ? channel / 3294.6 : ((channel / 255 + 0.055) / 1.055) ** 2.4);
-const luminance = ([red, green, blue]) => 0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue);
+const luminance = (colour) => 0.2126 * linear(colour[0]) + 0.7152 * linear(colour[1]) + 0.0722 * linear(colour[2]);
 
 function ratio(first, second) {
-  const [a, b] = [luminance(first) + 0.05, luminance(second) + 0.05];
+  const a = luminance(first) + 0.05;
+  const b = luminance(second) + 0.05;
   return Math.max(a / b, b / a);
 }
 
@@ -47,7 +48,8 @@ const layerOf = memo((element) => {
   const own = style(element);
   const above = parentOf(element) && layerOf(parentOf(element));
   const opacity = Number(own.opacity);
-  const [colour, image] = [parse(own.backgroundColor), own.backgroundImage];
+  const colour = parse(own.backgroundColor);
+  const image = own.backgroundImage;
   const paints = (colour[3] > 0 || image !== "none") && display(element) !== "contents" && own.visibility === "visible";
   return {
     colour: paints ? colour : [0, 0, 0, 0],

@@ -1,6 +1,6 @@
 // Says where an element is, for the author, and what it is, for its fingerprint.
 
-const { memo, attributesOf, childrenOf, collapse, parentOf, positionOf } = preflight.dom;
+const { memo, memoByValue, attributesOf, childrenOf, collapse, parentOf, positionOf } = preflight.dom;
 const { explicitRole, regionOf } = preflight.semantics;
 
 const NAMING = ["type", "name", "alt", "title", "placeholder", "aria-label", "http-equiv"];
@@ -115,7 +115,7 @@ const isInTemplate = (element) =>
   (inSharedPart(element) && !element.closest("main, article, [role=main]"));
 
 const signatureOf = (element) => JSON.stringify(attributesOf(element).toSorted());
-const peersByTag = memo((tag) => {
+const peersByTag = memoByValue((tag) => {
   const twins = new Map();
   const places = new Map();
   [...document.getElementsByTagName(tag)].forEach((element, peer) => {

@@ -1,23 +1,39 @@
 // The page as it is composed for display: shadow trees in place, and slots filled.
 
 const TEXTLESS = new Set(["script", "style", "noscript", "template", "title", "textarea", "option", "iframe", "desc"]);
-const memories = [];
-let parents = new Map();
+const { ELEMENT_NODE, TEXT_NODE } = Node;
 let positions = new Map();
+
+// What is known of a node is kept on it, which is far quicker than in maps. The page's scripts cannot see it there.
+const [KNOWN, PARENT] = [Symbol("known"), Symbol("parent")];
+// The first place in a node's list says which reading of the page it belongs to.
+let [reading, placesTaken] = [0, 1];
 
 /** Remembers a function of one node until the page is read again. */
 function memo(compute) {
-  const cache = new Map();
-  memories.push(cache);
+  let place = 0;
   return (node) => {
-    let value = cache.get(node);
-    if (value === undefined) cache.set(node, (value = compute(node)));
-    return value;
+    let known = node[KNOWN];
+    if (known === undefined || known[0] !== reading) (known = node[KNOWN] = new Array(32))[0] = reading;
+    // Places go to the functions that are in use, so that the lists stay short.
+    place ||= placesTaken++;
+    const value = known[place];
+    return value === undefined ? (known[place] = compute(node)) : value;
   };
 }
 
 /** Call this after scrolling, resizing or restyling. */
-const forget = () => memories.forEach((cache) => cache.clear());
+const forget = () => void reading++;
+
+/** As `memo`, for a function of a text or of what may be null. */
+function memoByValue(compute) {
+  const caches = memo(() => new Map());
+  return (key) => {
+    const cache = caches(document);
+    if (!cache.has(key)) cache.set(key, compute(key));
+    return cache.get(key);
+  };
+}
 
 function childrenOf(node) {
   const assigned = node.localName === "slot" ? node.assignedNodes?.() : null;
@@ -27,30 +43,59 @@ function childrenOf(node) {
   return children;
 }
 
-/** Lists the elements and texts of `scope`, in order. */
-function read(scope = document.documentElement) {
-  forget();
-  parents = new Map();
-  positions = new Map();
-  Object.assign(dom, { scope, elements: [], texts: [], roots: [document] });
+let lists = { elements: [], texts: [], roots: [] };
+let hasChanged = true;
+// It is dropped at any change, until the page is read again.
+let index = null;
+
+function noteChanges(records) {
+  if (records.length) index = null;
+  hasChanged ||= records.some(({ type }) => type !== "attributes");
+  if (hasChanged) changes.disconnect();
+}
+const changes = new MutationObserver(noteChanges);
+
+/** Whether `lists` holds just the document's own nodes, as they are now. */
+function isCurrent() {
+  noteChanges(changes.takeRecords());
+  return !hasChanged && lists.roots.length === 1;
+}
+
+function walk() {
+  for (const node of [...lists.elements, ...lists.texts]) node[PARENT] = undefined;
+  [positions, hasChanged, index] = [new Map(), false, null];
+  const { elements, texts, roots } = (lists = { elements: [], texts: [], roots: [document] });
+  changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
   const pending = [document.documentElement];
   while (pending.length) {
     const element = pending.pop();
-    if (element.nodeType === Node.TEXT_NODE) {
-      dom.texts.push(element);
+    const { localName } = element;
+    if (localName === undefined) {
+      texts.push(element);
       continue;
     }
-    positions.set(element, dom.elements.push(element) - 1);
-    if (element.shadowRoot) dom.roots.push(element.shadowRoot);
-    const holdsText = !TEXTLESS.has(element.localName);
-    for (const child of childrenOf(element).reverse()) {
+    positions.set(element, elements.push(element) - 1);
+    if (element.shadowRoot) roots.push(element.shadowRoot);
+    const holdsText = !TEXTLESS.has(localName);
+    const children = childrenOf(element);
+    for (let at = children.length - 1; at >= 0; at--) {
+      const child = children[at];
       const type = child.nodeType;
-      if (type === Node.ELEMENT_NODE || (type === Node.TEXT_NODE && holdsText && /\S/.test(child.data))) {
-        parents.set(child, element);
+      if (type === ELEMENT_NODE || (type === TEXT_NODE && holdsText && child.data.trim())) {
+        child[PARENT] = element;
         pending.push(child);
       }
     }
   }
+}
+
+/** Lists the elements and texts of `scope`, in order. */
+function read(scope = document.documentElement) {
+  forget();
+  // No observer is told of a new shadow root.
+  if (!isCurrent() || lists.elements.some((element) => element.shadowRoot)) walk();
+  index ??= lists.roots.length === 1 ? new preflight.ElementIndex(lists.elements) : null;
+  Object.assign(dom, { scope, ...lists });
   if (!isWholePage()) {
     dom.elements = dom.elements.filter((element) => holds(scope, element));
     dom.texts = dom.texts.filter((text) => holds(scope, text));
@@ -58,7 +103,7 @@ function read(scope = document.documentElement) {
 }
 
 const isWholePage = () => dom.scope === document.documentElement;
-const parentOf = (node) => parents.get(node) ?? node.parentElement ?? node.parentNode?.host ?? null;
+const parentOf = (node) => node[PARENT] ?? node.parentElement ?? node.parentNode?.host ?? null;
 const positionOf = (element) => positions.get(element) ?? positions.size;
 
 /** The node itself or its nearest ancestor that passes the test. */
@@ -67,7 +112,10 @@ function nearest(node, test) {
   return node;
 }
 
-const holds = (outer, inner) => nearest(inner, (node) => node === outer) !== null;
+function holds(outer, inner) {
+  while (inner && inner !== outer) inner = parentOf(inner);
+  return inner !== null;
+}
 
 /** Makes a remembering function that finds the nearest element, from a given one up, that matches. */
 function within(selector) {
@@ -75,11 +123,22 @@ function within(selector) {
   return find;
 }
 
-function query(selector) {
-  let found = dom.roots.flatMap((root) => [...root.querySelectorAll(selector)]);
-  if (dom.roots.length > 1) {
-    found = found.filter((element) => positions.has(element)).sort((a, b) => positionOf(a) - positionOf(b));
+function select(selector) {
+  const found = [];
+  for (const root of dom.roots) {
+    // A list's iterator takes several times as long as its index.
+    const list = root.querySelectorAll(selector);
+    for (let at = 0, { length } = list; at < length; at++) found.push(list[at]);
   }
+  if (dom.roots.length === 1) return found;
+  return found.filter((element) => positions.has(element)).sort((a, b) => positionOf(a) - positionOf(b));
+}
+
+/** Null once the page has changed, and where it has shadow trees. */
+const currentIndex = () => (isCurrent() ? index : null);
+
+function query(selector) {
+  const found = currentIndex()?.select(selector) ?? select(selector);
   return isWholePage() ? found : found.filter((element) => holds(dom.scope, element));
 }
 
@@ -151,16 +210,19 @@ function finishAnimations() {
 
 const dom = {
   memo,
+  memoByValue,
   forget,
   read,
   isWholePage,
   childrenOf,
   parentOf,
   positionOf,
+  positions: () => positions,
   nearest,
   holds,
   within,
   query,
+  currentIndex,
   referredBy,
   attributesOf,
   altering,
@@ -170,6 +232,6 @@ const dom = {
   styleRules,
   animations,
   finishAnimations,
-  collapse: (text) => (text ?? "").replace(/\s+/g, " ").trim(),
+  collapse: (text) => (text ?? "").replace(/\s{2,}|[^\S ]/g, " ").trim(),
 };
 preflight.dom = dom;

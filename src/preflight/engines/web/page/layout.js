@@ -2,6 +2,7 @@
 
 const { memo, parentOf, nearest, childrenOf, collapse } = preflight.dom;
 
+const { TEXT_NODE } = Node;
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
 
@@ -23,7 +24,9 @@ const intersect = (a, b) => ({
   bottom: Math.min(a.bottom, b.bottom),
 });
 const exceeds = (box, size) => widthOf(box) > size && heightOf(box) > size;
-const overlaps = (a, b, size = 0) => exceeds(intersect(a, b), size);
+const { min, max, floor } = Math;
+const overlaps = (a, b, size = 0) =>
+  min(a.bottom, b.bottom) - max(a.top, b.top) > size && min(a.right, b.right) - max(a.left, b.left) > size;
 const contains = (outer, inner, slack = 1) =>
   inner.left >= outer.left - slack &&
   inner.right <= outer.right + slack &&
@@ -40,9 +43,12 @@ const range = new Range();
 
 /** The boxes of a text node or an element, one for each line. */
 const linesOf = memo((node) => {
-  const isText = node.nodeType === Node.TEXT_NODE;
+  const isText = node.nodeType === TEXT_NODE;
   if (isText) range.selectNodeContents(node);
-  return Array.from((isText ? range : node).getClientRects(), plain);
+  const rects = (isText ? range : node).getClientRects();
+  const lines = [];
+  for (let index = 0, { length } = rects; index < length; index++) lines.push(plain(rects[index]));
+  return lines;
 });
 
 /** The overflow of `html`, or else of `body`, belongs to the viewport. */
@@ -68,7 +74,8 @@ function containerOf(element) {
 }
 
 function isClippedAway(element) {
-  if (/^(inset\((50|100)%|circle\(0)/.test(style(element).clipPath)) return true;
+  const { clipPath } = style(element);
+  if (clipPath !== "none" && /^(inset\((50|100)%|circle\(0)/.test(clipPath)) return true;
   if (position(element) !== "absolute" && position(element) !== "fixed") return false;
   const [top, right, bottom, left] = style(element)
     .clip.match(/-?[\d.]+|auto/g)
@@ -110,13 +117,14 @@ const isPainted = memo((element) => {
 
 /** For an element or a text node. */
 const isVisible = memo((node) => {
-  const element = node.nodeType === Node.TEXT_NODE ? parentOf(node) : node;
+  const element = node.nodeType === TEXT_NODE ? parentOf(node) : node;
   if (!isPainted(element) || (node !== element && element.localName === "details" && !element.open)) return false;
   const area = windowOf(element);
   return linesOf(node).some((line) => overlaps(line, area, 1));
 });
 
-const isInline = (element) => ["inline", "contents", "ruby"].includes(display(element));
+const INLINE = new Set(["inline", "contents", "ruby"]);
+const isInline = (element) => INLINE.has(display(element));
 const blockOf = memo((element) => (isInline(element) && parentOf(element) ? blockOf(parentOf(element)) : element));
 
 /** The nearest ancestor that stays put while the page scrolls. */
@@ -134,7 +142,7 @@ const scrollerOf = memo((element) => {
 /** What a sighted person reads in an element, with a line break around each block. */
 function visibleText(element, skip = () => false) {
   const textOf = (node) => {
-    if (node.nodeType === Node.TEXT_NODE)
+    if (node.nodeType === TEXT_NODE)
       return /\S/.test(node.data) ? (isVisible(node) ? node.data.replace(/\s+/g, " ") : "") : " ";
     if (node.nodeType !== Node.ELEMENT_NODE || display(node) === "none" || skip(node)) return "";
     const inner = childrenOf(node).map(textOf).join("");
@@ -152,15 +160,22 @@ function elementAt(x, y) {
 
 /** Finds the boxes near a given one without comparing all pairs. Each entry has a `box`. */
 function indexByRow(entries) {
-  const rowsOf = (box) => {
-    const [first, last] = [box.top, box.bottom].map((y) => Math.floor(y / 128));
-    return Array.from({ length: Math.min(last - first + 1, 20000) }, (_, index) => first + index);
-  };
+  // A box that is cut away has no finite edges, and lies in no row.
+  const firstRow = (box) => (Number.isFinite(box.top) ? floor(box.top / 128) : NaN);
+  const lastRow = (box) => min(floor(box.bottom / 128), firstRow(box) + 20000);
   const rows = new Map();
   for (const entry of entries) {
-    for (const row of rowsOf(entry.box)) (rows.get(row) ?? rows.set(row, []).get(row)).push(entry);
+    for (let row = firstRow(entry.box), last = lastRow(entry.box); row <= last; row++)
+      (rows.get(row) ?? rows.set(row, []).get(row)).push(entry);
   }
-  return (box) => rowsOf(box).flatMap((row) => rows.get(row)?.filter((entry) => overlaps(entry.box, box)) ?? []);
+  return (box) => {
+    const found = [];
+    for (let row = firstRow(box), last = lastRow(box); row <= last; row++) {
+      const near = rows.get(row);
+      for (let index = 0; index < near?.length; index++) if (overlaps(near[index].box, box)) found.push(near[index]);
+    }
+    return found;
+  };
 }
 
 function scrollToCentre(element) {

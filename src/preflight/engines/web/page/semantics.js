@@ -1,6 +1,6 @@
 // What assistive technology and the keyboard make of an element.
 
-const { memo, within, query, collapse, parentOf } = preflight.dom;
+const { memo, memoByValue, within, query, collapse, parentOf } = preflight.dom;
 const { isRendered, style } = preflight.layout;
 
 const FOCUSABLE = `a[href], area[href], button, input, select, textarea, iframe, details > summary:first-of-type,
@@ -9,6 +9,7 @@ const LINK = "a[href]:not([role]), a[href][role^=doc-], [role=link]";
 const HEADING = ":is(h1, h2, h3, h4, h5, h6):not([role]), [role=heading]";
 const TEXT_FIELD = `textarea, input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox],
   [type=radio], [type=range], [type=color], [type=file], [type=hidden])`;
+const ARIA_ATTRIBUTES = axe.utils.getStandards().ariaAttrs;
 const LANDMARKS = { main: "main", nav: "navigation", aside: "complementary", header: "banner", footer: "contentinfo" };
 
 const hiddenBy = within("[aria-hidden=true i], [inert]");
@@ -76,8 +77,14 @@ const regionOf = memo((element) => landmarkRole(element) ?? (parentOf(element) ?
 /** Fonts of this kind draw a word as a picture. */
 const usesIconFont = (element) => /^[^,]*(icon|symbols|awesome)/i.test(style(element).fontFamily);
 
+const targets = memoByValue(() => new Map());
 /** Where a link leads, or null. An SVG link has no `href` string. */
-const targetOf = (link) => (link.hasAttribute("href") ? URL.parse(link.getAttribute("href"), link.baseURI) : null);
+function targetOf(link) {
+  const href = link.getAttribute("href");
+  if (href === null) return null;
+  const known = targets(link.baseURI);
+  return known.get(href) ?? known.set(href, URL.parse(href, link.baseURI)).get(href);
+}
 
 /** The fragment, if the link leads to a place on this page. */
 function fragmentOf(link) {
@@ -97,6 +104,7 @@ const controls = () =>
   query("button, input, select, summary, [onclick], [role=button], [role=switch], [role=checkbox], [role=menuitem]");
 
 preflight.semantics = {
+  ARIA_ATTRIBUTES,
   FOCUSABLE,
   LINK,
   HEADING,

@@ -55,7 +55,7 @@ function byRole(element) {
   return semantics.roleOf(element)?.startsWith("doc-") ? null : { act: [] };
 }
 
-const takesIds = (name) => preflight.axeBridge.ariaAttributes[name].type.startsWith("idref");
+const takesIds = (name) => semantics.ARIA_ATTRIBUTES[name].type.startsWith("idref");
 
 /** Each takes the element and what axe-core said of it, and gives the changes to make. */
 const CORRECTIONS = {

@@ -121,10 +121,11 @@ function hasUnusualBacking(element) {
 }
 
 /** Without the space above and below the letters, in which lines overlap their neighbours. */
-const coreOf = (line) => ({
-  ...line,
-  top: line.top + layout.heightOf(line) / 4,
-  bottom: line.bottom - layout.heightOf(line) / 4,
+const coreOf = ({ left, top, right, bottom }) => ({
+  left,
+  top: top + (bottom - top) / 4,
+  right,
+  bottom: bottom - (bottom - top) / 4,
 });
 
 function isLanguage(element, text) {
@@ -208,7 +209,17 @@ const unmeasured = (element, why) =>
     { group: "unmeasured" },
   );
 
+/** The most that a rule asks of text of any size. */
+const highestDemand = () =>
+  Math.max(
+    ...["web.contrast", "web.contrast-enhanced"].flatMap((name) => {
+      const parameters = preflight.wanted[name];
+      return parameters ? [parameters.minimum_ratio, parameters.minimum_ratio_large] : [];
+    }),
+  );
+
 function byStyle() {
+  const ample = highestDemand();
   const paintersNear = findPainters();
   const result = { hits: [], applied: false };
   const forPixels = [];
@@ -222,8 +233,10 @@ function byStyle() {
     }
     const lines = (nodes.length ? preflight.pixels.ownLines(run) : [boxOf(element)]).map(coreOf);
     const backgrounds = possibleBackgrounds(element, lines, paintersNear);
-    const ink = colour.parse(run.ink).map((value, channel) => (channel === 3 ? value * (run.opacity ?? 1) : value));
+    const paint = colour.parse(run.ink);
+    const ink = run.opacity === undefined ? paint : paint.with(3, paint[3] * run.opacity);
     const seen = colour.asSeen(ink, element);
+    if (backgrounds?.length === 1 && ratio(seen, backgrounds[0]) >= ample) continue;
     const needed = Math.max(...demandsOn(element).map((demand) => demand.needed));
     const lighter = (background) => colour.luminance(background) > colour.luminance(seen);
     const passes = (background) => ratio(seen, background) >= needed && lighter(background) === lighter(backgrounds[0]);

@@ -195,11 +195,11 @@ async function soundsByItself() {
 
 preflight.rule("autoplay", async ({ fail, review }) => {
   const message = "Sound starts by itself and lasts more than 3 seconds";
-  const buttons = [...semantics.controls(), ...dom.query("a[href^='#']")].filter(
-    (control) => layout.isVisible(control) && semantics.isExposed(control),
-  );
   for (const { media, certain, hasControls } of await soundsByItself()) {
     if (hasControls) continue;
+    const buttons = [...semantics.controls(), ...dom.query("a[href^='#']")].filter(
+      (control) => layout.isVisible(control) && semantics.isExposed(control),
+    );
     const mayStopIt =
       window !== top ||
       buttons.some((button) => SOUND_CONTROL.test(semantics.nameOf(button)) || dom.holds(dom.parentOf(media), button));

@@ -8,7 +8,10 @@ let shown = [];
 let restore = () => {};
 
 /** Those of a run that is only part of its text are picked by their number, since scrolling moves them. */
-const ownLines = (run) => run.nodes.flatMap(layout.linesOf).filter((_, index) => run.picked?.has(index) ?? true);
+function ownLines({ nodes, picked }) {
+  const lines = nodes.length === 1 ? layout.linesOf(nodes[0]) : nodes.flatMap(layout.linesOf);
+  return picked ? lines.filter((_, index) => picked.has(index)) : lines;
+}
 const linesOf = (run) => ownLines(run).filter((line) => layout.exceeds(line, 1));
 const edges = (box) => [box.left, box.top, box.right, box.bottom];
 

@@ -77,11 +77,11 @@ passageRule(
 
 rule("text-tiny", ({ review }) => {
   for (const text of dom.texts) {
+    if (text.data.trim().length < 12) continue;
     const element = dom.parentOf(text);
     const size = parseFloat(style(element).fontSize);
     if (
       size < 11 &&
-      text.data.trim().length >= 12 &&
       element instanceof HTMLElement &&
       !element.closest("sub, sup") &&
       layout.isVisible(text)

@@ -79,7 +79,7 @@ preflight.rule("target-size", ({ fail, minimum_size: size }) => {
   const misses = (target) => target.small && isCrowded(target) && !isExempt(target.element);
   // WCAG is content with another link to the same place that is large enough, has room or stands in a sentence.
   const linksTo = Map.groupBy(targets, ({ href }) => href);
-  const hasEquivalent = dom.memo((href) => Boolean(href) && !href.endsWith("#") && !linksTo.get(href).every(misses));
+  const hasEquivalent = dom.memoByValue((href) => Boolean(href) && !href.endsWith("#") && !linksTo.get(href).every(misses));
   const crowded = targets.filter((target) => misses(target) && !hasEquivalent(target.href));
   // Cramped lines are one fault of their list, and one change to its style mends them.
   const listOf = ({ element, href }) => (href && layout.isInline(element) && outermostList(element)) || element;

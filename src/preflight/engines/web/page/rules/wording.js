@@ -45,7 +45,7 @@ const contextOf = (link) => sentenceAround(link) ?? layout.blockOf(parentOf(link
 
 const textIn = dom.memo((element) => collapse(element.textContent));
 
-const firstHeaderOf = dom.memo((table) => table?.querySelector("th") ?? null);
+const firstHeaderOf = dom.memoByValue((table) => table?.querySelector("th") ?? null);
 
 /** Words that a screen reader can fetch without leaving the link. */
 function hasContext(link) {

@@ -85,7 +85,7 @@ def test_another_host_and_saving_again_change_no_fingerprint(scanner, original, 
     # As an editor on Windows saves it: other quotes, other line ends and another encoding.
     markup = build(FAULTS, random.Random(0), "https://seeds.example").replace('"', "'").replace("><", ">\r\n<")
     (tmp_path / "index.html").write_bytes(markup.encode("utf-16"))
-    result = scanner.session.scan_file(tmp_path, "index.html", request())
+    result = scanner.session.scan_url(scanner.session.serve(tmp_path, "index.html"), request())
     assert {finding.fingerprint for finding in NORMALIZER.findings(result)} == original
 
 

@@ -138,7 +138,7 @@ def test_a_local_page_gets_the_files_beside_it_and_no_network(offline, tmp_path,
     (tmp_path / "sub dir/app.js").write_text("document.body.append(new Image(9, 9))")
     body = f'<p>Seeds</p><script type=module src="app.js"></script><script src="{other_site.url}/a.js"></script>'
     (tmp_path / "sub dir/päge #1.html").write_text(page(body, '<link rel=stylesheet href="/site.css">'))
-    result = offline.scan_file(tmp_path, "sub dir/päge #1.html", request("contrast", "image-alt"))
+    result = offline.scan_url(offline.serve(tmp_path, "sub dir/päge #1.html"), request("contrast", "image-alt"))
     assert found(result) == [("contrast", "failed"), ("image-alt", "failed")]
     assert [seen.location.line for seen in result.observations] == [1, None]
     assert (limitations(result), other_site.connections) == ({"resources_blocked": False}, 0)
@@ -152,7 +152,7 @@ def test_a_local_page_reads_nothing_outside_its_folder(offline, tmp_path):
     paths = ["inside.txt", "..%2foutside.txt", "link.txt", ".env", (tmp_path / "outside.txt").as_uri()]
     script = f"for (const alt of {paths}) fetch(alt).then((reply) => reply.ok && document.body.append(new Image(9, 9)))"
     (root / "index.html").write_text(page(f"<script>{script}</script>"))
-    assert len(offline.scan_file(root, "index.html", request("image-alt")).observations) == 1
+    assert len(offline.scan_url(offline.serve(root, "index.html"), request("image-alt")).observations) == 1
 
 
 @pytest.mark.parametrize(
@@ -161,5 +161,5 @@ def test_a_local_page_reads_nothing_outside_its_folder(offline, tmp_path):
 def test_a_file_gives_the_same_result_however_it_was_saved(offline, tmp_path, encoding, newline):
     markup = page('\n<!-- <p> -->\n<p>Saatgut</p>\n<p style="color:#aaa">Größe für Bohnen</p>').replace("\n", newline)
     (tmp_path / "a.htm").write_bytes(markup.encode(encoding))
-    (seen,) = offline.scan_file(tmp_path, "a.htm", request("contrast")).observations
+    (seen,) = offline.scan_url(offline.serve(tmp_path, "a.htm"), request("contrast")).observations
     assert (seen.location.line, seen.location.excerpt) == (4, "Größe für Bohnen")

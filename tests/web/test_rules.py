@@ -36,7 +36,7 @@ def test_every_rule_of_our_own_has_a_case_with_a_finding_and_one_without():
 @pytest.mark.parametrize("viewport", ["desktop", "mobile"])
 def test_the_mended_example_has_no_finding(engine, examples, viewport):
     with engine.session(EgressPolicy(public=False), viewport=viewport) as session:
-        result = session.scan_file(examples, "mended.html", request())
+        result = session.scan_url(session.serve(examples, "mended.html"), request())
     assert (result.observations, result.limitations) == ([], [])
     assert result.checks.keys() == BY_ID.keys()
     assert {check.status for rule, check in result.checks.items() if rule not in STATE_RULES + SITE_RULES} == {
@@ -46,7 +46,7 @@ def test_the_mended_example_has_no_finding(engine, examples, viewport):
 
 
 def test_the_faulty_example_fails_with_places(scanner, examples):
-    result = scanner.session.scan_file(examples, "faulty.html", request())
+    result = scanner.session.scan_url(scanner.session.serve(examples, "faulty.html"), request())
     failed = {rule for rule, outcome in found(result) if outcome == "failed"}
     assert {"image-alt", "contrast", "field-label", "focus-visible", "reflow", "click-only"} <= failed
     place = next(seen.location for seen in result.observations if seen.rule_id == "web.image-alt")
@@ -56,14 +56,14 @@ def test_the_faulty_example_fails_with_places(scanner, examples):
 
 
 def test_depth_standard_says_that_the_probes_did_not_run(scanner, examples):
-    result = scanner.session.scan_file(examples, "faulty.html", request(depth="standard"))
+    result = scanner.session.scan_url(scanner.session.serve(examples, "faulty.html"), request(depth="standard"))
     probes = {rule for rule, entry in BY_ID.items() if entry.rule.depth == "full"}
     assert {rule for rule, check in result.checks.items() if check.status == "skipped"} == probes | set(SITE_RULES)
     assert probes.isdisjoint(seen.rule_id for seen in result.observations)
 
 
 def test_only_the_requested_rules_answer(scanner, examples):
-    result = scanner.session.scan_file(examples, "faulty.html", request("image-alt", "reflow"))
+    result = scanner.session.scan_url(scanner.session.serve(examples, "faulty.html"), request("image-alt", "reflow"))
     assert result.checks.keys() == {seen.rule_id for seen in result.observations} == {"web.image-alt", "web.reflow"}
 
 

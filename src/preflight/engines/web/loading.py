@@ -107,7 +107,7 @@ class PageLoad:
 
     def headers_for(self, request: Json) -> dict[str, str]:
         """With those of the login, if it goes to the login's origin."""
-        ours = self._login and responses.origin_of(request["url"]) == responses.origin_of(self._login.origin)
+        ours = self._login and responses.split_origin(request["url"]) == responses.split_origin(self._login.origin)
         merged = request["headers"] | (self._login.headers if self._login and ours else {})
         return {name.lower(): value for name, value in merged.items()}
 
@@ -257,7 +257,7 @@ class PageLoad:
             self.url = request["url"] + request.get("urlFragment", "")
             self._stage = "requested"
             options["interceptResponse"] = True
-        if self._login and responses.origin_of(request["url"]) == responses.origin_of(self._login.origin):
+        if self._login and responses.split_origin(request["url"]) == responses.split_origin(self._login.origin):
             # The browser drops these again at a redirect, and then asks anew.
             options["headers"] = [{"name": name, "value": value} for name, value in self.headers_for(request).items()]
         self.tab.notify("Fetch.continueRequest", requestId=request_id, **options)

@@ -23,7 +23,8 @@ _LASTING_ERRORS = {
 }
 
 
-def origin_of(url: str) -> tuple[str, str, int] | None:
+def split_origin(url: str) -> tuple[str, str, int] | None:
+    """The scheme, host and port of any URL that a browser gives."""
     try:
         parts = urlsplit(url)
         return parts.scheme, (parts.hostname or "").encode("idna").decode(), parts.port or DEFAULT_PORTS[parts.scheme]
@@ -32,7 +33,7 @@ def origin_of(url: str) -> tuple[str, str, int] | None:
 
 
 def connection_failure(proxy: GuardProxy, url: str) -> EgressBlocked | OSError | None:
-    origin = origin_of(url)
+    origin = split_origin(url)
     return proxy.failure(*origin[1:]) if origin else None
 
 

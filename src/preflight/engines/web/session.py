@@ -18,7 +18,7 @@ from preflight.engines.web.loading import PageLoad, timed_out
 from preflight.engines.web.local_site import LocalSite
 from preflight.engines.web.options import Limits, Login, Wait
 from preflight.engines.web.resources import Recorder
-from preflight.engines.web.responses import origin_of
+from preflight.engines.web.responses import split_origin
 from preflight.engines.web.states.driving import Driver, Trip
 from preflight.engines.web.states.explorer import Exploration
 from preflight.engines.web.states.exploring import explore
@@ -31,7 +31,7 @@ _LEAVE_SECONDS = 5
 
 def _cookies_of(login: Login) -> list[Json]:
     # Without its port, the browser binds a cookie to the scheme's default one.
-    origin = origin_of(login.origin)
+    origin = split_origin(login.origin)
     place = {"url": login.origin, "path": "/", "sameSite": "Lax", "sourcePort": origin[2] if origin else -1}
     return [{"name": name, "value": value, **place} for name, value in login.cookies.items()]
 

@@ -40,7 +40,7 @@ class Request:
 
     def belongs_to(self, page_url: str) -> bool:
         """It is on the page's origin, or on a subdomain of the page's site."""
-        ours, theirs = responses.origin_of(page_url), responses.origin_of(self.url)
+        ours, theirs = responses.split_origin(page_url), responses.split_origin(self.url)
         if not (ours and theirs):
             return False
         site = ours[1].removeprefix("www.")

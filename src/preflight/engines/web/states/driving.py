@@ -15,7 +15,7 @@ from preflight.engines.web.journeys import Journey, Step
 from preflight.engines.web.loading import PageLoad
 from preflight.engines.web.options import Limits
 from preflight.engines.web.probes.keys import press_chord
-from preflight.engines.web.responses import origin_of
+from preflight.engines.web.responses import split_origin
 from preflight.engines.web.states import acting
 from preflight.engines.web.states.checking import State, check_state
 from preflight.platform.failures import ScanFailure
@@ -48,7 +48,7 @@ class Driver:
         self._tab = load.tab
         self._request = request
         self._limits = limits
-        self._home = {origin_of(each) for each in home}
+        self._home = {split_origin(each) for each in home}
         long_enough = [each for each in secrets if len(each) >= SHORTEST_SECRET]
         self._secrets = {form for each in long_enough for form in spellings_of(each)}
 
@@ -103,7 +103,7 @@ class Driver:
 
     def _use(self, step: Step, frame: Frame, found: Json) -> None:
         if step.action == "fill":
-            if step.secret and origin_of(frame.run("references.address")) not in self._home:
+            if step.secret and split_origin(frame.run("references.address")) not in self._home:
                 raise _StepFailed("The page is on another site, and a secret is typed only on the scan's own.")
             frame.run("steps.selectText", found["ref"], step.value)
             if found["typed"]:
@@ -140,7 +140,7 @@ class Driver:
     def _keep_secrets(self, event: Json) -> bool:
         """Refuses a request that would take a secret to another origin."""
         request = event["request"]
-        if not self._secrets or origin_of(request["url"]) in self._home:
+        if not self._secrets or split_origin(request["url"]) in self._home:
             return False
         sent = json.dumps([request["url"], request.get("postData"), request["headers"]], ensure_ascii=False)
         if leaks := any(each in sent or each in request.get("postData", "") for each in self._secrets):

@@ -60,16 +60,16 @@ _CUT_SHORT: dict[SiteWarning, str] = {
     "deadline_reached": "Seven days passed, and the unfinished pages were cancelled.",
 }
 _NOTED: dict[SiteWarning, str] = {
-    "query_variants_capped": f"Of URLs that differ only in their query, {MAX_LINKED_VARIANTS} for each path were "
-    f"taken from links, and {MAX_LISTED_VARIANTS} from sitemaps.",
-    "sitemap_unreadable": "A sitemap could not be fetched or was not whole, so links were followed as well.",
+    "query_variants_capped": "Many URLs differ only in their query string. For each path, the scan took at most "
+    f"{MAX_LINKED_VARIANTS} from links and {MAX_LISTED_VARIANTS:,} from sitemaps.",
+    "sitemap_unreadable": "A sitemap could not be fetched or was incomplete, so links were followed as well.",
     "sitemap_entries_ignored": "Some sitemap entries were not valid URLs of this site, and were left out.",
     "robots_disallowed": "Pages that robots.txt disallows were left out.",
-    "crawl_delay_capped": f"robots.txt asks for a longer Crawl-delay than the {MAX_CRAWL_DELAY_SECONDS} seconds kept.",
+    "crawl_delay_capped": f"robots.txt asks for a longer Crawl-delay than the {MAX_CRAWL_DELAY_SECONDS} seconds used.",
     "origin_redirected": "The URL redirects to another origin, which was scanned in its place.",
     # Only a crawl that 1.0.0b1 began has this one.
     "hash_routes_not_followed": "Links to routes such as #/cart were not followed. Scan each as a URL.",
-    "documents_not_scanned": "Linked documents were not scanned. Have the scan include documents to check them.",
+    "documents_not_scanned": "Linked documents were not scanned. To check them, scan with documents included.",
     # Only a crawl that 1.0.0b1 began has this one.
     "external_documents_not_listed": "Documents on other sites are neither listed nor scanned.",
     "external_documents_not_scanned": "Documents on other sites were not scanned. Name those sites as document "
@@ -77,8 +77,8 @@ _NOTED: dict[SiteWarning, str] = {
     "unsupported_documents": "Documents in formats that this scan cannot read were not scanned. Check them by hand, "
     "or save them in a current format.",
     "document_list_capped": f"Of the documents that were not scanned, only {MAX_LISTED_ONLY:,} are listed.",
-    "calendar_capped": "Of pages that differ only in a date and link each other, as in a calendar, a few were taken.",
-    "endless_paths_capped": "Links that repeat a part of their path without end were not followed. A relative link "
+    "calendar_capped": "Only some pages of a calendar were scanned, since they differ only in their date.",
+    "endless_paths_capped": "Links whose path keeps repeating itself were not followed. A relative link "
     "on the site is probably wrong.",
 }
 

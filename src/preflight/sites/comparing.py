@@ -114,7 +114,7 @@ class Habits:
                     continue
                 pairs = zip(*([place for place in each if place in shared] for each in (own, usual)), strict=True)
                 if moved := next((here for here, there in pairs if here != there), None):
-                    message = f"The menu's links stand in another order than on {self._order_examples[usual]}."
+                    message = f"The menu's links are in a different order than on {self._order_examples[usual]}."
                     item = next(item for item in menu if item.place == moved)
                     yield _doubt("navigation-order", message, " ".join(sorted(shared)), item)
                 break
@@ -123,7 +123,7 @@ class Habits:
         usual, pages = self._names[place].most_common(1)[0]
         is_habit = pages >= 2 and pages * 2 >= self.pages
         if is_habit and usual and all(item.words and usual.isdisjoint(item.words) for item in items):
-            message = f"The link or button has a wholly different name on {pages} other pages."
+            message = f"The link or button has a completely different name on {pages} other pages."
             yield _doubt("name-inconsistent", message, place, items[0])
 
     def _moved_help(self, place: str, items: list[MenuItem]) -> Iterator[Observation]:

@@ -10,6 +10,7 @@ from sqlalchemy import func, select, update
 from preflight.assessment.risk import site_risk_score
 from preflight.assessment.suppressions import Suppressor
 from preflight.engines.contract import Limitation
+from preflight.engines.web.plurals import counted
 from preflight.platform import clock
 from preflight.platform.failures import ScanFailure
 from preflight.platform.jobs import Handler
@@ -34,7 +35,7 @@ from preflight.sites.tables import GroupRow, SitePage
 from preflight.workbench import Workbench
 
 T = TypeVar("T")
-_NEVER_STARTED = ScanFailure("timed_out", "scan_timeout", "Discovery did not end within seven days. Scan again.")
+_NEVER_STARTED = ScanFailure("timed_out", "scan_timeout", "Finding the pages took over seven days. Scan again.")
 
 
 def finish_site(bench: Workbench, scan_id: str) -> None:
@@ -101,11 +102,13 @@ def _limitations(
 ) -> Iterator[Limitation]:
     yield from (limitation_of(warning, tuple(omitted.get(warning, ()))) for warning in progress.warnings)
     if count := progress.counters.failed:
-        yield Limitation("pages_failed", f"Pages that could not be scanned: {count}. Each gives its cause.", True)
+        yield Limitation("pages_failed", f"{counted(count, 'page')} could not be scanned. Each says why.", True)
     if count := progress.counters.unchanged:
-        yield Limitation("reused", f"Pages and documents that had not changed, and whose check was reused: {count}.")
+        yield Limitation("reused", f"{count:,} of the pages and documents had not changed, and kept their results.")
     if scan.stopping:
-        yield Limitation("cancelled", f"The scan was cancelled. Pages left out: {progress.counters.cancelled}.", True)
+        yield Limitation(
+            "cancelled", f"The scan was cancelled with {counted(progress.counters.cancelled, 'page')} left.", True
+        )
     if scan.target and scan.target.has_journeys and not any(way.startswith("journey") for way in ways):
         yield Limitation(
             "journeys_not_run", "The journeys start from the site's first page, which was not scanned.", True

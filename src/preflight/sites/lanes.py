@@ -40,7 +40,7 @@ from preflight.workbench import Workbench
 PAGES_PER_TURN = 50
 SECONDS_PER_TURN = 20
 LONGEST_WAIT_IN_PLACE = 2
-_BROKE = Failure("engine_unavailable", "Scanning this page kept breaking or losing its worker.", "scanning")
+_BROKE = Failure("engine_unavailable", "The scan of this page stopped unexpectedly several times.", "scanning")
 
 
 def work_lane(bench: Workbench, scan_id: str, token: str) -> None:

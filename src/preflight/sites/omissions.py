@@ -4,12 +4,12 @@ from preflight.reports.model import Failure
 from preflight.sites.bounds import SiteWarning
 
 DOCUMENT_NOT_SCANNED = Failure(
-    "document_not_scanned", "This is a linked document. Have the scan include documents to check it.", "discovery"
+    "document_not_scanned", "This is a linked document. To check it, scan with documents included.", "discovery"
 )
 EXTERNAL_DOCUMENT = Failure(
     "external_document", "This document is on another site. Name that site as a document origin.", "discovery"
 )
-SIGN_OUT_LINK = Failure("sign_out_link", "Opening this would end the scan's login.", "discovery")
+SIGN_OUT_LINK = Failure("sign_out_link", "Opening this would sign the scan out.", "discovery")
 DISALLOWED = Failure("robots_disallowed", "The site's robots.txt disallows this address.", "discovery")
 # The warning under which reports name the documents of each code.
 WARNING_OF: dict[str, SiteWarning] = {

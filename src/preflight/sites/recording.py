@@ -66,13 +66,13 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
         return False
     reason = _reason_to_skip(crawl, page, examined, checked.scope, territory)
     if original and original.content_digest == examined.content_digest:
-        reason = "duplicate", "It shows the same as another page of this scan."
+        reason = "duplicate", "This page has the same content as another in the scan."
     if reason:
         crawl.move(page, "skipped", Failure(*reason, "fetching"))
         return False
     credits = sum(price(crawl.db.settings, examined.asset_type, examined.pages).values())
     if not crawl.charge(page, 0 if examined.reused_from else credits):
-        crawl.move(page, "skipped", Failure("quota_exceeded", "The month's credits did not cover it.", "scanning"))
+        crawl.move(page, "skipped", Failure("quota_exceeded", "The month's credits are used up.", "scanning"))
         return False
     crawl.move(page, "completed")
     crawl.retype(page, examined.asset_type)
@@ -121,10 +121,10 @@ def _reason_to_skip(
     twins = [select(SitePage.id).where(ours, SitePage.scope_key == key)]
     url = examined.final_url if examined.asset_type == "url" and examined.final_url else page.url
     if examined.fetched and not territory.holds(url):
-        return "redirected_off_site", "It leads to a page of another site."
+        return "redirected_off_site", "This URL redirects to another site."
     if url != page.url:
         if not (territory.chosen(url) and territory.allowed_by_robots(url)):
-            return "redirected_out_of_scope", "It redirects to a page that robots.txt or this scan leaves out."
+            return "redirected_out_of_scope", "This URL redirects to a page that robots.txt or this scan leaves out."
         twins.append(select(SitePage.id).where(ours, SitePage.url_key == key, SitePage.status.in_(_PENDING)))
     if any(crawl.db.scalar(query) for query in twins):
         return "duplicate", "Another URL of this scan leads to the same page."

@@ -101,7 +101,7 @@ class Audit:
         picture = base64.b64encode(tab.screenshot()).decode() if screenshot and not withheld else None
         subject = Subject(load, self._request, self._limits, findings)
         if withheld:
-            subject.limit("screenshot_withheld", "The page shows a secret of the login, so it has no screenshot.")
+            subject.limit("screenshot_withheld", "The page shows a sign-in secret, so it has no screenshot.")
         top = subject.top
         self._note_parse_error(subject)
         self._bring_in_late_content(subject)
@@ -115,7 +115,8 @@ class Audit:
         self._probe(subject)
         for rule in STATE_RULES:
             findings.record(
-                rule, Check("skipped", "This rule is about what opens, and runs only when a scan explores.")
+                rule,
+                Check("skipped", "This rule uses the page's controls, so it runs only when a scan explores."),
             )
         for rule in SITE_RULES:
             findings.record(rule, Check("skipped", "This rule compares pages, and runs only in a site scan."))
@@ -246,7 +247,7 @@ class Audit:
     def _probe(self, subject: Subject) -> None:
         left_out = None
         if self._request.depth == "standard":
-            left_out = Check("skipped", 'This rule drives or re-renders the page, and runs only at depth "full".')
+            left_out = Check("skipped", 'This rule presses keys or resizes the page, so it runs only at depth "full".')
         for probe in (probe for probe in PROBES if self._findings.wants(*probe.rules)):
             if not left_out:
                 self._cut_off()
@@ -255,6 +256,6 @@ class Audit:
                     self._run_step(subject, probe)
                     continue
                 except Overdue:
-                    left_out = Check("error", "The page stopped answering while it was being probed.")
+                    left_out = Check("error", "The page stopped responding during the keyboard, mouse and zoom checks.")
             for rule in probe.rules:
                 self._findings.record(rule, left_out)

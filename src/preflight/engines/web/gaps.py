@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from preflight.engines.common.wording import excerpt
 from preflight.engines.web.arrival import Arrival
+from preflight.engines.web.plurals import counted
 from preflight.engines.web.subject import Subject
 from preflight.engines.web.traffic import DATA_TYPES, Request
 
@@ -48,10 +49,13 @@ class Gaps:
         self._note_content(arrival)
         subject = self._subject
         if unread := sum(child is None for frame in subject.frames for child in frame.children.values()):
-            message = f"Frames that were not checked: {unread}. They kept changing, or are beyond the limit of"
-            subject.limit("frames_not_checked", f"{message} {subject.limits.frames} on a page.", incomplete=True)
+            cause = f"A scan skips those that keep changing, and all but the first {subject.limits.frames}."
+            message = f"{counted(unread, 'frame')} could not be checked. {cause}"
+            subject.limit("frames_not_checked", message, incomplete=True)
         if subject.load.refresh_target:
-            message = f"The page redirects to {listing([subject.load.refresh_target])}. It was judged as loaded."
+            message = (
+                f"The page redirects to {listing([subject.load.refresh_target])}. It was checked before the redirect."
+            )
             subject.limit("refresh_not_followed", message)
         if subject.load.ends_inside_tag:
             message = "The page ends in the middle of a tag, so it was cut off. Save or publish it again."
@@ -77,7 +81,7 @@ class Gaps:
         ]
         if lost := [each for each in own if each.type in _OWN_PARTS] + data_failed:
             advice = "Put them beside the page." if self._local else "Check that the site serves them."
-            message = f"These parts of the page did not load, so it was not seen whole: {_named(lost)}. {advice}"
+            message = f"These parts of the page did not load, so the scan is incomplete: {_named(lost)}. {advice}"
             limit("own_resources_missing", message, incomplete=True)
         rest = [each for each in self._absent if each not in lost and not self._absent_for_all(each)]
         if blocked := [each for each in rest if each.blocked]:
@@ -86,13 +90,13 @@ class Gaps:
         if missing := [each for each in rest if not each.blocked]:
             limit("resources_missing", f"These resources did not load: {_named(missing)}.")
         if self.lacks_styles:
-            limit("styles_missing", "A style sheet did not load, so findings about looks are for review only.")
+            limit("styles_missing", "A style sheet did not load, so issues about appearance need review.")
 
     def _note_content(self, arrival: Arrival) -> None:
         subject = self._subject
         broke = subject.top.note("threw") or any(each.type in ("Script", *DATA_TYPES) for each in self._needed)
         if arrival.bot_check:
-            message = "The site showed a check for robots in place of the page. Have its owner let Preflight through."
+            message = "The site showed a bot check in place of the page. Ask its owner to allow Preflight."
             subject.limit("bot_check", message, incomplete=True)
         elif self.awaited_data and arrival.expects_more:
             message = f"The page was still waiting for its data: {_named(self.awaited_data)}. Scan it again later."
@@ -104,7 +108,7 @@ class Gaps:
             message = "The page stayed empty: its scripts never drew its content. Check that it opens at this address."
             subject.limit("page_blank", message, incomplete=True)
         elif self.awaited_data:
-            message = f"The page looked whole, so these requests were not waited for: {_named(self.awaited_data)}."
+            message = f"The page looked complete, so these requests were not waited for: {_named(self.awaited_data)}."
             subject.limit("requests_left_open", message)
 
 
@@ -127,8 +131,8 @@ def listing(urls: list[str]) -> str:
 
 def note_wall(subject: Subject, *, passed: bool) -> None:
     if passed:
-        message = "A dialog hid the page. It was checked, then taken away without a click, and the page was checked."
-        subject.limit("modal_lifted", f"{message} The probes ran on the page alone.")
+        message = "A dialog hid the page. It was checked, then hidden without a click, and the page was checked."
+        subject.limit("modal_lifted", f"{message} Keyboard, mouse and zoom checks leave the dialog out.")
     else:
         message = "A dialog hides the page, and nothing could be checked beneath it."
         subject.limit("hidden_by_modal", f"{message} Give the scan the cookie that dismisses it.", incomplete=True)

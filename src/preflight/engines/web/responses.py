@@ -16,10 +16,10 @@ _TRANSIENT_STATUSES = (408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 52
 _LASTING_ERRORS = {
     "ERR_CERT": "The site's certificate is not trusted. Renew it, or add its authority to the browser's store.",
     "ERR_SSL": "No secure connection could be made. Check that this port serves HTTPS.",
-    "ERR_TOO_MANY_REDIRECTS": "The URL redirects without end. If it needs a login, give the scan its cookies.",
+    "ERR_TOO_MANY_REDIRECTS": "The URL redirects without end. If it needs a sign-in, give the scan its cookies.",
     "ERR_UNSAFE_PORT": "Browsers refuse this port. Serve the site on another.",
     "ERR_UNSAFE_REDIRECT": "The URL redirects to something that is not a web page.",
-    "ERR_INVALID_AUTH": "The site asks for a login. Give the scan its cookies or headers.",
+    "ERR_INVALID_AUTH": "The site asks visitors to sign in. Give the scan its cookies or headers.",
 }
 
 
@@ -84,7 +84,7 @@ def content_type_for(headers: dict[str, str], body: bytes) -> str:
 
 
 def status_failure(url: str, status: int, headers: dict[str, str]) -> FetchFailure:
-    advice = "If it needs a login, give the scan its cookies or headers." if status in (401, 403) else "Check the URL."
+    advice = "To sign in, give the scan cookies or headers." if status in (401, 403) else "Check the URL."
     named = f"{status} {status_phrases.get(status, '')}".strip()
     return FetchFailure(
         "fetch_failed",

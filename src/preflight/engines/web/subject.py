@@ -65,7 +65,7 @@ class Subject:
         # The error's text is the stack of our own script, or the browser's refusal.
         trace = f"{frames_of(error)}: {str(error)[:2000]}"
         for rule in rules:
-            self.findings.record(rule, Check("error", "The rule could not be run to its end on this page.", trace))
+            self.findings.record(rule, Check("error", "The rule could not finish on this page.", trace))
 
     def let_scripts_react(self, frame: Frame | None = None, longest_ms: int = _REACTION_MS) -> None:
         """Waits for the short timers that the last action set off."""

@@ -140,7 +140,7 @@ ENTRIES = (
         act="307n5z",
         message="The element's role hides its children from screen readers, yet one of them can take focus.",
         why="The inner control is reached but not announced.",
-        fix=("Move the inner control out, so that the two stand side by side.",),
+        fix=("Move the inner control out, so that the two are side by side.",),
     ),
     rule(
         "aria-braille-equivalent",
@@ -186,7 +186,7 @@ ENTRIES = (
         act="46ca7f",
         axe="presentation-role-conflict",
         message="The element is marked as decorative, but can take focus or has a global ARIA attribute.",
-        why="Browsers then ignore the mark.",
-        fix=("Remove the `tabindex` and ARIA attributes, or the decorative mark.",),
+        why="Browsers then ignore that it is marked as decorative, and screen readers announce it.",
+        fix=("Remove the `tabindex` and ARIA attributes, or stop marking the element as decorative.",),
     ),
 )

@@ -23,12 +23,12 @@ ENTRIES = (
     ),
     rule(
         "field-note-untied",
-        "Hint or error is not tied to its field",
+        "Hint or error is not associated with its field",
         "major",
         wcag="1.3.1",
         assisted=True,
         why="Someone who moves from field to field with a screen reader never hears it.",
-        fix=("Give the hint an id, and name that in the field's `aria-describedby`.",),
+        fix=("Give the hint an id, and put that id in the field's `aria-describedby`.",),
     ),
     rule(
         "placeholder-label",

@@ -5,12 +5,12 @@ from preflight.engines.web.catalog.entry import rule
 ENTRIES = (
     rule(
         "background-image",
-        "Background picture may carry meaning",
+        "Background image may carry meaning",
         "major",
         wcag="1.1.1",
         assisted=True,
         visual=True,
-        why="Screen readers pass over it, and high contrast modes may remove it.",
+        why="Screen readers skip it, and high contrast modes may remove it.",
         fix=('Use an `<img>` with alt text, or add `role="img"` and an `aria-label`.',),
     ),
     rule(
@@ -20,12 +20,12 @@ ENTRIES = (
         wcag="1.3.1",
         assisted=True,
         visual=True,
-        why="They cannot be found, copied or translated, and go when styles are replaced.",
+        why="They cannot be found, copied or translated, and are lost when someone uses their own styles.",
         fix=("Put the words in the HTML.",),
     ),
     rule(
         "image-title-conflict",
-        "Picture's alt text and title disagree",
+        "Image's alt text and title disagree",
         "minor",
         wcag="1.1.1",
         assisted=True,
@@ -34,7 +34,7 @@ ENTRIES = (
     ),
     rule(
         "image-spacer",
-        "Spacer or ornament has alt text",
+        "Spacer or decorative image has alt text",
         "minor",
         wcag="1.1.1",
         assisted=True,
@@ -43,10 +43,10 @@ ENTRIES = (
     ),
     rule(
         "image-link-silent",
-        "Large picture in a link or figure has empty alt text",
+        "Large image in a link or figure has empty alt text",
         "minor",
         assisted=True,
-        why="What the picture adds to the words beside it is lost.",
+        why="What the image adds to the words beside it is lost.",
         fix=("Describe what the link's text or the caption leaves out.",),
     ),
     rule(
@@ -91,7 +91,7 @@ ENTRIES = (
         wcag="1.3.2",
         assisted=True,
         visual=True,
-        why="Screen readers follow the source, which may tell the story in another order.",
+        why="Screen readers follow the source, which is in a different order.",
         fix=("Put the source in the order in which it should be read.",),
     ),
 )

@@ -9,7 +9,7 @@ ENTRIES = (
         "major",
         wcag="2.4.4 2.4.9",
         assisted=True,
-        why="A screen reader announces a link with no words, or the name of a sign.",
+        why="A screen reader announces a link with no words, or only the name of a symbol.",
         fix=("Add words that say where it leads, if need be in `aria-label`.",),
     ),
     rule(
@@ -57,7 +57,7 @@ ENTRIES = (
     ),
     rule(
         "link-fragment-missing",
-        "Link points at a missing place",
+        "Link's target on the page is missing",
         "minor",
         assisted=True,
         why="Following it moves neither the view nor keyboard focus.",
@@ -65,11 +65,11 @@ ENTRIES = (
     ),
     rule(
         "link-adjacent",
-        "Neighbouring links lead to one place",
+        "Adjacent links have the same destination",
         "minor",
         assisted=True,
         why="Keyboard and screen reader users meet each link twice.",
-        fix=("Put the picture and the text into one link.",),
+        fix=("Put the image and the text into one link.",),
     ),
     rule(
         "link-unmarked",

@@ -7,12 +7,12 @@ _ICON_STEP = "If it shows only an icon, add `aria-label`, or give the icon's ima
 ENTRIES = (
     rule(
         "image-alt",
-        "Image has no text alternative",
+        "Image has no alt text",
         "critical",
         wcag="1.1.1",
         act="23a2a8",
         axe="image-alt role-img-alt",
-        message="The image has no text alternative and is not marked as decorative.",
+        message="The image has no alt text and is not marked as decorative.",
         why="A screen reader can only read out the file's name, or say nothing.",
         fix=(
             "Give the image an `alt` attribute that says what it conveys.",
@@ -22,13 +22,13 @@ ENTRIES = (
     ),
     rule(
         "svg-alt",
-        "SVG graphic has no text alternative",
+        "SVG graphic has no alt text",
         "critical",
         wcag="1.1.1",
         act="7d6734",
         axe="svg-img-alt",
         message="The SVG has the role of an image but no accessible name.",
-        why="It is announced as an image with no word of what it shows.",
+        why="A screen reader announces an image, but not what it shows.",
         fix=(
             "Add a `<title>` as the SVG's first child, or an `aria-label`.",
             'If it is only decoration, remove the role and add `aria-hidden="true"`.',
@@ -36,7 +36,7 @@ ENTRIES = (
     ),
     rule(
         "object-alt",
-        "Embedded object has no text alternative",
+        "Embedded object has no alt text",
         "critical",
         wcag="1.1.1",
         act="8fc3b6",
@@ -51,7 +51,7 @@ ENTRIES = (
         wcag="1.1.1 4.1.2",
         act="59796f",
         axe="input-image-alt",
-        message="The image button has no text alternative.",
+        message="The image button has no alt text.",
         why="A screen reader cannot say what the button does.",
         fix=("Give the input an `alt` that names its action, such as `Search`.",),
     ),
@@ -98,7 +98,7 @@ ENTRIES = (
         wcag="4.1.2",
         act="2t702h",
         message="The summary element has no text that a screen reader can announce.",
-        why="Nobody who listens can tell what it opens.",
+        why="Screen reader users cannot tell what it opens.",
         fix=("Put text in the `<summary>` that says what it reveals.",),
     ),
     rule(
@@ -128,7 +128,7 @@ ENTRIES = (
         wcag="1.1.1",
         axe="aria-meter-name aria-progressbar-name",
         message="The meter or progress bar has no accessible name.",
-        why="Its value is announced with no word of what it measures.",
+        why="A screen reader announces its value, but not what it measures.",
         fix=("Point `aria-labelledby` at its visible label, or add `aria-label`.",),
     ),
     rule(
@@ -179,9 +179,9 @@ ENTRIES = (
     ),
     rule(
         "image-redundant-alt",
-        "Image's alternative repeats the text beside it",
+        "Alt text repeats the text beside it",
         "minor",
-        message="The image's alternative is the same as the text beside it.",
+        message="The image's alt text is the same as the text beside it.",
         why="A screen reader says the words twice.",
         fix=('Write `alt=""`, since the text already says it.',),
     ),

@@ -55,7 +55,7 @@ ENTRIES = (
         act="akn7bn",
         axe="frame-focusable-content",
         message="The frame has a negative tabindex, yet holds links or controls.",
-        why="The Tab key passes over all that is in it.",
+        why="The Tab key skips everything in it.",
         fix=("Remove `tabindex` from the frame.",),
     ),
     rule(
@@ -76,10 +76,10 @@ ENTRIES = (
         act="oj04fd",
         depth="full",
         visual=True,
-        why="A keyboard user cannot tell which element will answer to Enter.",
+        why="A keyboard user cannot tell which element Enter will activate.",
         fix=(
             "Remove `outline: none`, or add a style such as `:focus-visible { outline: 3px solid }`.",
-            "Hide closed menus with `display: none` or `inert`, so that Tab passes over them.",
+            "Hide closed menus with `display: none` or `inert`, so that Tab skips them.",
         ),
     ),
     rule(
@@ -110,7 +110,7 @@ ENTRIES = (
         depth="full",
         visual=True,
         assisted=True,
-        why="Focus that jumps about is hard to follow.",
+        why="Focus that jumps around is hard to follow.",
         fix=(
             "Put the elements in the source in the order in which they are shown.",
             "Remove positive `tabindex` values, and CSS that reverses the order.",
@@ -121,7 +121,7 @@ ENTRIES = (
         "Tab order is set by hand",
         "minor",
         message="The element has a positive tabindex.",
-        why="It is reached before everything else, wherever it stands.",
+        why="It is reached before everything else, wherever it is on the page.",
         fix=('Use `tabindex="0"`, and order the source.',),
     ),
     rule(
@@ -134,7 +134,7 @@ ENTRIES = (
     ),
     rule(
         "bypass",
-        "Nothing leads past repeated content",
+        "Repeated content cannot be skipped",
         "major",
         wcag="2.4.1",
         act="cf77f2 3e12e1",
@@ -194,7 +194,7 @@ ENTRIES = (
     ),
     rule(
         "motion-actuation",
-        "Page answers to tilting or shaking",
+        "Page responds to tilting or shaking",
         "major",
         wcag="2.5.4",
         act="7677a9 c249d5",
@@ -214,7 +214,7 @@ ENTRIES = (
     ),
     rule(
         "refresh",
-        "Page reloads or leaves on a timer",
+        "Page reloads or redirects on a timer",
         "critical",
         wcag="2.2.1 2.2.4 3.2.5",
         act="bc659a bisz58",
@@ -223,7 +223,7 @@ ENTRIES = (
     ),
     rule(
         "refresh-late",
-        "Page reloads or leaves after a long time",
+        "Page reloads or redirects after a long time",
         "minor",
         wcag="2.2.4 3.2.5",
         act="bisz58",

@@ -36,12 +36,12 @@ ENTRIES = (
     ),
     rule(
         "focus-idle",
-        "Focus stops on something that does nothing",
+        "Tab stop does nothing",
         "minor",
         wcag="2.4.3",
         assisted=True,
         depth="full",
-        why="Each needless stop costs a key press, and suggests a control.",
+        why="Each needless Tab stop costs a key press, and looks like a control.",
         fix=("Remove `tabindex`. Screen readers reach text without it.",),
     ),
     rule(
@@ -52,7 +52,7 @@ ENTRIES = (
         assisted=True,
         visual=True,
         depth="full",
-        why="People with low vision lose track of a hairline.",
+        why="People with low vision lose track of a thin outline.",
         fix=("Draw the outline at least 2 pixels thick.",),
     ),
     rule(
@@ -61,7 +61,7 @@ ENTRIES = (
         "critical",
         wcag="2.1.1 2.4.7 3.2.1",
         assisted=True,
-        why="The keyboard cannot rest on the control, and loses its place in the page.",
+        why="Keyboard users cannot use the control, and lose their place on the page.",
         fix=("Remove the call to `blur()`, and style `:focus-visible` instead.",),
     ),
     rule(
@@ -79,7 +79,7 @@ ENTRIES = (
         "minor",
         wcag="2.5.2",
         assisted=True,
-        why="A slip of the hand cannot be taken back.",
+        why="Someone who presses it by accident cannot cancel.",
         fix=("Act on `click`, which waits for the release.",),
     ),
     rule(

@@ -10,7 +10,7 @@ ENTRIES = (
         wcag="1.4.1",
         assisted=True,
         why="People who do not see the colour cannot follow it.",
-        fix=("Mark the same things with a word or a sign, and refer to that.",),
+        fix=("Mark the same things with a word or a symbol, and refer to that.",),
     ),
     rule(
         "position-instruction",
@@ -23,7 +23,7 @@ ENTRIES = (
     ),
     rule(
         "spaced-letters",
-        "Word is spaced out with blanks",
+        "Word has spaces between its letters",
         "minor",
         wcag="1.3.2",
         assisted=True,
@@ -32,11 +32,11 @@ ENTRIES = (
     ),
     rule(
         "look-alike-letters",
-        "Word is made of look-alike signs",
+        "Word is made of look-alike characters",
         "minor",
         wcag="1.1.1",
         assisted=True,
-        why="A screen reader names each sign, or skips them.",
+        why="A screen reader names each character, or skips it.",
         fix=("Use ordinary letters, and style them with CSS.",),
     ),
     rule(
@@ -101,7 +101,7 @@ ENTRIES = (
         "minor",
         wcag="1.3.1",
         assisted=True,
-        why="People who move by headings get a false outline of the page.",
+        why="People who navigate by headings get a false outline of the page.",
         fix=("Mark only headings as headings, and leave their role alone.",),
     ),
     rule(
@@ -152,7 +152,7 @@ ENTRIES = (
         wcag="1.4.8",
         assisted=True,
         visual=True,
-        why="Uneven gaps distract some readers, and look vast when magnified.",
+        why="Uneven gaps distract some readers, and grow when the page is magnified.",
         fix=("Align running text to the side at which it starts.",),
     ),
     rule(
@@ -203,7 +203,7 @@ ENTRIES = (
     ),
     rule(
         "presentational-markup",
-        "Markup sets looks",
+        "Markup is only presentational",
         "minor",
         why="It carries no meaning, and gets in the way of a reader's own styles.",
         fix=("Replace `<font>`, `<center>`, `<big>` and `bgcolor` with CSS.",),

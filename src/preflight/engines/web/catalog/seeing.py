@@ -5,7 +5,7 @@ from preflight.standards.rules import Parameter
 
 _CONTRAST_FIX = (
     "Darken the text or lighten its background, or the other way round, until the ratio is reached.",
-    "Behind text on a picture, put a solid or nearly solid backing.",
+    "Where text is on an image, put a solid or nearly solid background behind it.",
 )
 _CLIPPING_FIX = (
     "Let the box grow with its text.",
@@ -16,7 +16,14 @@ _CLIPPING_FIX = (
 def _ratios(normal: float, large: float) -> tuple[Parameter, ...]:
     return (
         Parameter("minimum_ratio", "number", normal, "The contrast that text needs.", 1, 21),
-        Parameter("minimum_ratio_large", "number", large, "The same from 24 pixels, or 18.7 if bold.", 1, 21),
+        Parameter(
+            "minimum_ratio_large",
+            "number",
+            large,
+            "For text from 24 pixels, or 18.7 if bold.",
+            1,
+            21,
+        ),
     )
 
 
@@ -45,21 +52,21 @@ ENTRIES = (
     ),
     rule(
         "control-contrast",
-        "Form field's edge is too faint",
+        "Form field's border is too faint",
         "major",
         wcag="1.4.11",
         visual=True,
-        why="People with low vision cannot find a field whose edge they cannot see.",
+        why="People with low vision cannot find a field whose border they cannot see.",
         fix=("Give the field a border with a contrast of 3:1, such as `#767676` on white.",),
     ),
     rule(
         "link-in-text",
-        "Link is told from its text by colour alone",
+        "Link differs from the surrounding text only by colour",
         "major",
         wcag="1.4.1",
         visual=True,
         why="People who do not see the difference in colour miss the link.",
-        fix=("Underline links that stand in running text.",),
+        fix=("Underline links in running text.",),
     ),
     rule(
         "target-size",
@@ -84,7 +91,7 @@ ENTRIES = (
         act="24afc2 9e45ec 78fd32",
         axe="avoid-inline-spacing",
         visual=True,
-        message="The style attribute fixes a narrow line height, letter spacing or word spacing with !important.",
+        message="The style attribute forces a narrow line height, letter spacing or word spacing with !important.",
         why="People with dyslexia or low vision cannot widen it.",
         fix=("Remove `!important` from the style attribute.",),
     ),
@@ -125,7 +132,7 @@ ENTRIES = (
     ),
     rule(
         "orientation",
-        "Page keeps to one orientation",
+        "Page is locked to one orientation",
         "major",
         wcag="1.3.4",
         act="b33eff",
@@ -136,7 +143,7 @@ ENTRIES = (
     ),
     rule(
         "hover-content",
-        "Content shown on hover gets in the way or slips away",
+        "Content shown on hover covers text or disappears",
         "minor",
         wcag="1.4.13",
         visual=True,

@@ -41,7 +41,7 @@ ENTRIES = (
     ),
     rule(
         "multiple-ways",
-        "Site has only one way to its pages",
+        "Site has only one way to find its pages",
         "minor",
         wcag="2.4.5",
         assisted=True,

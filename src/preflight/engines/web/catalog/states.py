@@ -85,12 +85,12 @@ ENTRIES = (
     ),
     rule(
         "error-tied",
-        "Error message is not tied to its field",
+        "Error message is not associated with its field",
         "major",
         wcag="1.3.1 3.3.1",
         depth="full",
         why="A screen reader does not read the message when its user reaches the field.",
-        fix=("Give the message an `id`, and name that in the field's `aria-describedby`.",),
+        fix=("Give the message an `id`, and put that id in the field's `aria-describedby`.",),
     ),
     rule(
         "error-announced",

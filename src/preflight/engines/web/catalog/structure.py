@@ -30,7 +30,7 @@ ENTRIES = (
         wcag="1.3.1",
         message="The description list does not consist of terms, each followed by its description.",
         why="Screen readers cannot pair terms with descriptions.",
-        fix=("Hold only `<dt>` and `<dd>` in the `<dl>`, in that order; a `<div>` may wrap each group.",),
+        fix=("Put only `<dt>` and `<dd>` in the `<dl>`, in that order; a `<div>` may wrap each group.",),
     ),
     rule(
         "table-headers-attribute",
@@ -67,7 +67,7 @@ ENTRIES = (
         "heading-order",
         "Heading level is skipped",
         "minor",
-        why="Listeners wonder whether they missed a section.",
+        why="Screen reader users wonder whether they missed a section.",
         fix=("Use the next level down, and set its size with CSS.",),
     ),
     rule(
@@ -92,7 +92,7 @@ ENTRIES = (
         "minor",
         axe="scope-attr-valid",
         message="The scope attribute is not on a header cell, or has an unknown value.",
-        why="It then ties no cell to its header.",
+        why="It then associates no cell with its header.",
         fix=("Use `scope` on `<th>` only, with `col`, `row`, `colgroup` or `rowgroup`.",),
     ),
     rule(
@@ -128,7 +128,7 @@ ENTRIES = (
         "minor",
         axe="landmark-banner-is-top-level landmark-contentinfo-is-top-level landmark-main-is-top-level",
         message="A banner, main or footer landmark is inside another landmark.",
-        why="The page's outline misleads.",
+        why="Screen readers give a wrong outline of the page.",
         fix=("Move the landmark out, or remove its role.",),
     ),
     rule(
@@ -136,7 +136,7 @@ ENTRIES = (
         "Landmarks cannot be told apart",
         "minor",
         message="Another landmark has the same role and name.",
-        why="They look alike in a screen reader's list of landmarks.",
+        why="They cannot be told apart in a screen reader's list of landmarks.",
         fix=("Give each an `aria-label` of its own.",),
     ),
     rule(
@@ -144,7 +144,7 @@ ENTRIES = (
         "Content is outside all landmarks",
         "minor",
         message="The content is not inside any landmark.",
-        why="People who move by landmarks pass over it.",
+        why="People who navigate by landmarks miss it.",
         fix=("Put it in `<header>`, `<nav>`, `<main>`, `<aside>` or `<footer>`.",),
     ),
 )

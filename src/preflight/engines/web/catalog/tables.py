@@ -46,7 +46,7 @@ ENTRIES = (
         wcag="1.3.1",
         assisted=True,
         why="A screen reader reads the column's values with nothing to say what they are.",
-        fix=("Write a header, and hide it from the eye if the design has no room.",),
+        fix=("Write a header, and hide it visually if the design has no room.",),
     ),
     rule(
         "table-caption",

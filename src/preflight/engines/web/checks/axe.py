@@ -51,7 +51,7 @@ def _hit(node: Json, correction: Json) -> Json:
     if node["attributes"]:
         message += f" See {', '.join(node['attributes'][:5])}."
     if outcome == "needs_review" and entry.rule.automation == "automated":
-        message = f"Check whether this holds: {message[0].lower()}{message[1:]}"
+        message = f"The scan could not decide. Check whether this is true: {message[0].lower()}{message[1:]}"
     group = node["axe"] if outcome == "needs_review" else None
     hit = {"rule": entry.rule.id, "ref": node["ref"], "outcome": outcome, "message": message, "group": group}
     return hit | correction

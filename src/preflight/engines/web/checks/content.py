@@ -50,7 +50,7 @@ def _check_declared(subject: Subject, frame: Frame, rule: str, owner: Json) -> b
     sentences = " ".join(text for text in texts if len(text) >= 60)
     certain = detect_language(sentences, min_letters=enough) == detected
     outcome: Outcome = "failed" if certain else "needs_review"
-    message = f"The language is declared as `{primary_subtag(declared)}`, but the text reads as `{detected}`."
+    message = f"The language is declared as `{primary_subtag(declared)}`, but the text seems to be in `{detected}`."
     subject.findings.report(rule, frame, owner["ref"], outcome, message, group=None)
     return True
 
@@ -58,7 +58,7 @@ def _check_declared(subject: Subject, frame: Frame, rule: str, owner: Json) -> b
 def _check_unmarked(subject: Subject, frame: Frame, owner: Json) -> None:
     for ref, text in owner["blocks"]:
         if ref is not None and (found := differing_language(owner["language"], text, min_letters=_UNMARKED_LETTERS)):
-            message = f"The passage reads as `{found}`, but takes the language of the text around it."
+            message = f"The passage seems to be in the language `{found}`, but no `lang` attribute says so."
             subject.findings.report("web.passage-language", frame, ref, "needs_review", message, group=found, act=[])
 
 
@@ -69,7 +69,7 @@ def check_quotations(subject: Subject) -> None:
         subject.record("web.quotation-language", applied=phrases)
         for ref, declared, text in phrases:
             if found := differing_language(declared, text, min_letters=_QUOTED_LETTERS):
-                message = f"The phrase reads as `{found}`, but takes the language of the text around it."
+                message = f"The phrase seems to be in the language `{found}`, but no `lang` attribute says so."
                 subject.findings.report("web.quotation-language", frame, ref, "needs_review", message)
 
 
@@ -149,18 +149,18 @@ STEPS = (
         "web.title-placeholder",
         "title",
         wording.is_placeholder_title,
-        "The title is a file name, or the words that a template starts with.",
+        "The title is a file name, or a template's default title.",
     ),
     _placeholders(
         "web.image-alt-placeholder",
         "alternatives",
         lambda name: wording.is_file_name(name) or wording.is_placeholder_alternative(name),
-        "The alternative is a file name, or a word that would fit any picture.",
+        "The alt text is a file name, or a word that would fit any image.",
     ),
     _placeholders(
         "web.label-placeholder",
         "headings",
         _PLACEHOLDER_LABEL.fullmatch,
-        "The words look like those of a template that was not filled in.",
+        "The text looks like a template's placeholder.",
     ),
 )

@@ -51,7 +51,7 @@ def press_characters(subject: Subject) -> None:
         return
     keys = [key for key in PRINTABLE if subject.has_time() and _reacts(subject, partial(press, subject.tab, key))]
     named = f" ({' '.join(keys[:8])})" if keys else ""
-    fact = f"The page answers to a single character{named} while nothing has focus"
+    fact = f"The page responds to a single character key{named} while nothing has focus"
     _report(subject, "web.character-shortcut", fact, "Check that the shortcut can be turned off or remapped.")
 
 
@@ -91,7 +91,7 @@ def let_time_pass(subject: Subject) -> None:
     if timed:
         _run_clock(subject, WATCHED_MS)
         subject.record(
-            "web.moving-content", note=f"The page's clock was run on for up to {WATCHED_MS // 1000} seconds."
+            "web.moving-content", note=f"The page's timers were fast-forwarded by up to {WATCHED_MS // 1000} seconds."
         )
     for frame in frames:
         subject.run_rule(frame, "web.moving-content")

@@ -2,6 +2,7 @@
 
 from preflight.engines.web.devtools import Json
 from preflight.engines.web.frames import Frame
+from preflight.engines.web.plurals import counted
 from preflight.engines.web.probes.keys import press
 from preflight.engines.web.subject import Subject, step
 
@@ -20,10 +21,10 @@ def look_at_focus(subject: Subject) -> None:
     press(subject.tab, "Shift")
     if subject.listeners(subject.top).on_page("keydown", "keyup"):
         press(subject.tab, "Tab")
-    stops = kinds = pictured = left_out = 0
+    stops = pictured = left_out = 0
     for frame in subject.frames:
         counts = frame.run("focus.sort")
-        stops, kinds = stops + counts["stops"], kinds + counts["kinds"]
+        stops += counts["stops"]
         for number in range(counts["unsettled"]):
             if pictured >= MAX_PICTURED_KINDS or not subject.has_time():
                 left_out += 1
@@ -36,7 +37,9 @@ def look_at_focus(subject: Subject) -> None:
             except _FocusMoved:
                 continue
             subject.findings.add(frame, frame.run("focus.judge", number, change))
-    note = f"One of each kind of stop was focused: {kinds - left_out} of {kinds} kinds, for {stops} stops."
+    note = f"The page has {counted(stops, 'Tab stop')}. Of those that are styled the same, one was checked."
+    if left_out:
+        note += f" The scan reached its limit with {counted(left_out, 'style')} unchecked."
     subject.record(*look_at_focus.rules, applied=stops, note=note)
 
 

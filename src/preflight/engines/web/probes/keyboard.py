@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from preflight.engines.contract import Outcome
 from preflight.engines.web.frames import Frame
 from preflight.engines.web.listeners import FOCUS, KEYS
+from preflight.engines.web.plurals import counted
 from preflight.engines.web.probes.keys import press
 from preflight.engines.web.subject import Subject, step
 
@@ -90,7 +91,9 @@ def find_traps(subject: Subject) -> None:
             if _judge_loop(walk, loop, everything=len(loop) >= total):
                 break  # the trap would pull focus back from any other start
     walked = min(len(walk.visited) + 1, total)
-    note = f"Tab was pressed through {walked} of {total} stops: the first, the last, and those with scripts."
+    note = f"The scan went through {walked} of {counted(total, 'Tab stop')}."
+    if walked < total:
+        note += " It chose the first, the last, and those with key or focus handlers."
     subject.record("web.keyboard-trap", note=note)
 
 
@@ -110,11 +113,11 @@ def _judge_loop(walk: Walk, loop: list[Stop], *, everything: bool) -> bool:
     elif any(walk.escapes(loop, arrow) for arrow in _ARROWS):
         return False
     elif left_page or walk.left_page or (everything and len(loop) > 1):
-        message = f"{kept}, and a script fetches it back when it leaves the page. Browsers differ in allowing that."
+        message = f"{kept}, and a script pulls it back when it leaves the page. Only some browsers allow that."
     elif way_out:
-        message = f"{kept}, and Escape does not free it. Check that one of them closes or leaves the trap."
+        message = f"{kept}, and Escape does not release it. Check that a control there closes it or leads out."
     else:
-        outcome, message = "failed", f"{kept}. Shift+Tab, Escape and the arrow keys do not free it."
+        outcome, message = "failed", f"{kept}. Shift+Tab, Escape and the arrow keys do not release it."
     walk.subject.findings.report("web.keyboard-trap", frame, ref, outcome, message, group=None)
     return True
 

@@ -1,6 +1,7 @@
 """Finds what only a mouse reaches, and tries what the mouse reveals. Nothing is clicked."""
 
 from preflight.engines.web.listeners import FOCUS, KEYS, MAX_ELEMENTS
+from preflight.engines.web.plurals import counted
 from preflight.engines.web.probes.keys import press
 from preflight.engines.web.subject import Subject, step
 
@@ -20,7 +21,7 @@ def find_click_targets(subject: Subject) -> None:
     for frame in subject.frames:
         listeners = subject.listeners(frame)
         if (count := listeners.count(*_CLICKS)) > MAX_ELEMENTS:
-            subject.record("web.click-only", note=f"The first {MAX_ELEMENTS} of {count} click targets were examined.")
+            subject.record("web.click-only", note=f"The first {MAX_ELEMENTS} of {count} click targets were checked.")
         keys_may_arrive = listeners.on_page(*KEYS) or listeners.count(*KEYS) > MAX_ELEMENTS
         subject.run_rule(
             frame, "web.click-only", listeners.elements(*_CLICKS), listeners.elements(*KEYS), keys_may_arrive
@@ -56,7 +57,7 @@ def hover(subject: Subject) -> None:
             tried += 1
             _try_trigger(subject, trigger)
             _move(subject, [0, 0])
-    note = f"The mouse was put on {tried} of {len(triggers)} kinds of element that may show something."
+    note = f"The scan hovered over {tried} of {counted(len(triggers), 'element')} that may show more content."
     subject.record("web.hover-content", applied=triggers, note=note)
 
 

@@ -19,7 +19,7 @@ def check_dialog(explorer: Explorer, steps: str, opener: int, change: Json, *, b
         explorer.press("Tab")
         entered = top.run("controls.focusIsIn", dialog)
     if not entered and by_keyboard and (stops or change["modal"]):
-        message = "The dialog opens, and focus stays behind it. The Tab key does not lead into it next either."
+        message = "Keyboard focus stays behind the dialog when it opens, and the next Tab does not move into it."
         explorer.report("dialog-focus", steps, dialog, "failed" if change["modal"] else "needs_review", message)
     if entered and change["modal"] and stops < _MAX_TABS and _escapes(explorer, dialog, stops):
         message = "The Tab key leads out of the dialog, to controls that it covers."
@@ -65,5 +65,5 @@ def _check_return(explorer: Explorer, steps: str, opener: int) -> None:
         # The browser may still go on from the right place.
         explorer.press("Tab")
         if not top.run("controls.focusIsBeside", opener):
-            message = "Once the dialog has closed nothing has focus, and the Tab key goes on from somewhere else."
+            message = "After the dialog closes, keyboard focus does not return to the control that opened it."
             explorer.report("dialog-focus-return", steps, opener, "failed", message)

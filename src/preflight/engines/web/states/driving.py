@@ -72,7 +72,7 @@ class Driver:
         except (_StepFailed, Overdue, ProtocolError, ScanFailure) as error:
             if isinstance(error, ScanFailure) and error.status in ("cancelled", "engine_failed"):
                 raise
-            cause = str(error) if isinstance(error, _StepFailed | ScanFailure) else "The page stopped answering."
+            cause = str(error) if isinstance(error, _StepFailed | ScanFailure) else "The page stopped responding."
             trip.failure = f"{doing}. {cause}"
         return trip
 
@@ -104,13 +104,13 @@ class Driver:
     def _use(self, step: Step, frame: Frame, found: Json) -> None:
         if step.action == "fill":
             if step.secret and split_origin(frame.run("references.address")) not in self._home:
-                raise _StepFailed("The page is on another site, and a secret is typed only on the scan's own.")
+                raise _StepFailed("The page is on another site, and secrets are typed only on the site being scanned.")
             frame.run("steps.selectText", found["ref"], step.value)
             if found["typed"]:
                 self._tab.call("Input.insertText", text=step.value)
         elif step.action == "select" and found["native"]:
             if (options := frame.run("steps.choose", found["ref"], step.value)) is not None:
-                raise _StepFailed(f"It has no such option. {_nearest(step.value, options)}")
+                raise _StepFailed(f"The list has no such option. {_nearest(step.value, options)}")
         elif not (step.action == "check" and found["checked"]):
             acting.move_mouse(frame, found["point"])
             if step.action != "hover":

@@ -75,8 +75,8 @@ def _try(explorer: Explorer, control: Json, ref: int, steps: str, depth: int) ->
         return
     explorer.found.opened += 1
     if key is None and not _has_other_way(explorer, control, ref):
-        message = "A click opens it, and Enter and Space do not."
-        message = message if control["focusable"] else "A click opens it, and the Tab key does not reach it."
+        message = "The control opens with a click, but not with Enter or Space."
+        message = message if control["focusable"] else "The control opens with a click, but Tab does not reach it."
         explorer.report("opener-keyboard", steps, ref, "needs_review" if control["doubtful"] else "failed", message)
     if top.run("changes.anyShown", change["shown"]):
         _check_open(explorer, control, ref, steps, change)
@@ -155,10 +155,10 @@ def _check_open(explorer: Explorer, control: Json, ref: int, steps: str, change:
     if expanded is False:
         # A dialog hides its opener, so nobody hears the wrong state.
         if not change["modal"] and not change["message"]:
-            message = "Its content is open, and `aria-expanded` still says false."
+            message = "The control's content is open, but `aria-expanded` is still false."
             explorer.report("expanded-state", steps, ref, "failed", message)
     elif expanded and control["expanded"]:
-        message = "Its content was closed while `aria-expanded` said true."
+        message = "The control's content was closed while `aria-expanded` was true."
         explorer.report("expanded-state", steps, ref, "failed", message)
     explorer.check(steps, change["shown"])
     if change["message"]:
@@ -171,7 +171,7 @@ def _check_message(explorer: Explorer, steps: str, change: Json) -> None:
     if delay := top.page_note(f"hasten({needed})"):
         explorer.settle()
         if isinstance(delay, int | float) and not top.run("changes.anyShown", change["shown"]):
-            message = f"It disappears by itself after {delay / 1000:g} seconds. Check that it is said elsewhere too."
+            message = f"The message disappears after {delay / 1000:g} s. Check that the page also says it elsewhere."
             explorer.report("message-timeout", steps, change["trigger"], "needs_review", message)
 
 
@@ -190,7 +190,7 @@ def _close(
         way()
         if not top.run("changes.anyShown", scopes):
             if top.run("controls.expanded", ref) and not control["expanded"]:
-                message = "Its content is closed again, and `aria-expanded` still says true."
+                message = "The control's content is closed again, but `aria-expanded` is still true."
                 explorer.report("expanded-state", f"{steps}, then close it", ref, "failed", message)
             return
     if floats:
@@ -207,4 +207,4 @@ def _try_other_key(explorer: Explorer, ref: int, steps: str, key: str, activate:
                 closing = {"role": "button", "expanded": True, "native": True}
                 _close(explorer, closing, ref, steps, change["shown"], activate)
             return
-    explorer.report("button-keys", steps, ref, "needs_review", f"It is a button, and {dead} does not press it.")
+    explorer.report("button-keys", steps, ref, "needs_review", f"{dead} does not press this button.")

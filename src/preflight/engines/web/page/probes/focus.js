@@ -108,7 +108,7 @@ function sort() {
     dropFocus(first);
     return !(visible && (outlineStyle === "auto" || stands) && ring !== ringOf(first));
   });
-  return { stops: stops.length, kinds: all.length, unsettled: kinds.length };
+  return { stops: stops.length, unsettled: kinds.length };
 }
 
 /** Focuses or blurs the first stop of a kind. */
@@ -246,13 +246,13 @@ preflight.rule("focus-obscured", async ({ fail }) => {
       if (!(await hidesOnFocus(bar, stop, [stops[index - 1], stops[index + 1]]))) continue;
       fail(
         bar,
-        `The element stays on the screen, ${Math.round(layout.heightOf(boxOf(bar)))} pixels high, and wholly hides a link or control that has keyboard focus.`,
+        `The element stays on the screen, ${Math.round(layout.heightOf(boxOf(bar)))} pixels high, and completely hides a link or control that has keyboard focus.`,
       );
       break;
     }
   }
   return (
-    bars.length > 0 && stops.length > 0 && "Up to 9 stops were tried under each of up to 8 fixed or sticky elements."
+    bars.length > 0 && stops.length > 0 && "Up to 9 Tab stops were checked under each of up to 8 fixed or sticky elements."
   );
 });
 

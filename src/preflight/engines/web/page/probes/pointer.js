@@ -36,7 +36,7 @@ preflight.rule("click-only", ({ fail, review }, clicked, keyed, pageHearsKeys) =
     const listens = clicked.includes(ref(element));
     if (isTabbable(element)) {
       if (hasRole && listens && !pageHearsKeys && !dom.nearest(element, (other) => hearsKeys.has(other))) {
-        fail(element, "The control takes focus and answers to a click, but no script listens for Enter or Space.");
+        fail(element, "The control takes focus and responds to a click, but no script listens for Enter or Space.");
       }
       continue;
     }
@@ -54,7 +54,7 @@ preflight.rule("click-only", ({ fail, review }, clicked, keyed, pageHearsKeys) =
       (other) => other && isTabbable(other),
     );
     const isLabelled = /\p{L}{2}/u.test(label) && label.length <= 40 && !label.includes("\n");
-    const message = "The element answers to a click, but the Tab key does not reach it.";
+    const message = "The element responds to a click, but the Tab key does not reach it.";
     if (listens && isLabelled && !besideStop && !element.hasAttribute("tabindex") && !element.closest("tr"))
       fail(element, message);
     else

@@ -65,7 +65,7 @@ rule(
         continue;
       review(
         target,
-        "A script seems to answer clicks here, but the Tab key does not reach it. Check that the keyboard can do the same.",
+        "A script seems to handle clicks here, but the Tab key does not reach it. Check that the keyboard can do the same.",
       );
     }
     return targets.size;
@@ -170,7 +170,7 @@ rule("control-role", ({ review }, /** @type {number[]} */ clicked) => {
   for (const control of plain.filter((each) => isVisible(each) && stopsIn(each).length === 1))
     review(
       control,
-      "The element takes focus and answers to a click, but has no role, so a screen reader does not call it a control.",
+      "The element takes focus and responds to a click, but has no role, so a screen reader does not call it a control.",
     );
   return clicked.length;
 });

@@ -179,7 +179,7 @@ preflight.rule("reflow", ({ fail, review }) => {
   const prose = outside.find(
     (text) => isProse(text) && linesOf(text).some(isTooWide) && isTooWide(boxOf(layout.blockOf(dom.parentOf(text)))),
   );
-  const message = `In a window ${width} pixels wide, as at 400% zoom, the page is ${pageWidth} wide`;
+  const message = `In a window ${width} pixels wide, as at 400% zoom, the page is ${pageWidth} pixels wide`;
   const details = { group: "page", whole_page: true };
   if (prose)
     fail(
@@ -220,7 +220,7 @@ preflight.rule("orientation", ({ fail, review }) => {
     const isMostOfPage = element.textContent.length * 2 > document.body.innerText.length;
     (isMostOfPage ? fail : review)(
       element,
-      "The content is turned by a quarter when the device is, so it keeps to one orientation.",
+      "When the device is turned, the content is turned back by 90 degrees, which locks it to one orientation.",
     );
   }
   return true;

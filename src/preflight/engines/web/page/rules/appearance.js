@@ -156,7 +156,7 @@ preflight.rule("control-contrast", ({ fail, review }) => {
     }
     const measured = Math.max(...edges);
     if (edges.includes(null) || measured >= 3) continue;
-    const message = `The field's edge has a contrast of ${formatRatio(measured)} with what lies beside it, and 3:1 is needed.`;
+    const message = `The field's border has a contrast of ${formatRatio(measured)} with what lies beside it, and 3:1 is needed.`;
     const showsText = field.matches(semantics.TEXT_FIELD) && (field.value || field.placeholder.trim());
     if (showsText || measured < 1.05)
       review(field, `${message} Check whether something else shows that it is a field.`);

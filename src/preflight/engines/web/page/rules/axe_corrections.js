@@ -65,7 +65,7 @@ const CORRECTIONS = {
     // A dialog's script may use such stops to send focus back inside.
     const hasDialog = dom.query("dialog, [role=dialog], [role=alertdialog]").some(layout.isRendered);
     if (stops.every((stop) => !layout.isVisible(stop) && (hasDialog || stop.matches("div:empty, span:empty")))) {
-      return doubt("An invisible stop of the Tab key is hidden from screen readers. Check that it passes focus on.");
+      return doubt("An invisible Tab stop is hidden from screen readers. Check that it passes focus on.");
     }
     return null;
   },

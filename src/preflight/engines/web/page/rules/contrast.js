@@ -192,7 +192,7 @@ function judge(element, measured, ink, background, doubt = "") {
   const missed = demandsOn(element).find(({ needed }) => measured < needed);
   if (!missed) return [];
   const logo = logoAround(element);
-  if (logo && logo.textContent.trim().length < 40) doubt ||= " A logo is exempt.";
+  if (logo && logo.textContent.trim().length < 40) doubt ||= " It may be part of a logo, which is exempt.";
   if (dom.nearest(element, (other) => hintsOfDisabled(document).has(other)))
     doubt ||= " It describes a disabled control, and may be exempt with it.";
   const pair = `${colour.hex(ink)} on ${colour.hex(background)}`;
@@ -247,7 +247,7 @@ function byStyle() {
       if (ink[3] > 0) result.hits.push(...judge(element, ratio(seen, backgrounds[0]), seen, backgrounds[0]));
     } else if (ink[3] === 0) {
       if (dom.nearest(element, (other) => style(other).backgroundClip === "text"))
-        result.hits.push(unmeasured(element, "its letters are filled with a picture or gradient"));
+        result.hits.push(unmeasured(element, "its letters are filled with an image or gradient"));
     } else if (nodes.length) {
       forPixels.push({ ...run, needed });
     } else if (layerOf(element).colour[3] < 1 || ratio(seen, colour.behind(element)) < needed) {

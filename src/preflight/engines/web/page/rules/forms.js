@@ -98,7 +98,7 @@ rule("field-note-untied", ({ review }) => {
         /\p{L}{3}/u.test(layout.visibleText(each)),
     );
     if (note && !field.hasAttribute("aria-description"))
-      review(field, "A hint or error stands beside the field, but a screen reader does not read it with the field.", {
+      review(field, "A hint or error is beside the field, but a screen reader does not read it with the field.", {
         shown: preflight.ref(note),
       });
   }
@@ -152,7 +152,7 @@ rule("field-colour-only", ({ review }) => {
         continue;
       review(
         field,
-        `Only the colour of its ${byLabel ? "label" : "edge"} marks the field, as if required or in error.`,
+        `Only the colour of its ${byLabel ? "label" : "border"} marks the field, perhaps as required or invalid.`,
       );
     }
   }

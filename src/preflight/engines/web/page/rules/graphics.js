@@ -38,7 +38,7 @@ rule("background-image", ({ review }) => {
     const isAlone = cell && !/\S/.test(cell.textContent ?? "") && cell.closest("table, dl")?.querySelector("th, dt");
     const isLaidUnder = ["absolute", "fixed"].includes(layout.position(element));
     if (isAlone || (shortSideOf(element) >= 40 && !isLaidUnder))
-      review(element, "A style sheet draws this picture, and it has no text. Check that it is only decoration.");
+      review(element, "This is a CSS background image, so it has no alt text. Check that it is only decoration.");
   }
   return pictured.length;
 });
@@ -65,12 +65,12 @@ rule("image-title-conflict", ({ review }) => {
   for (const image of titled) {
     const said = wordsOf(image.alt);
     if (!image.alt.trim())
-      review(image, "The picture's empty alt text calls it decoration, but its title gives it a meaning.");
+      review(image, "The image's empty alt text marks it as decorative, but its title gives it a meaning.");
     else if (
       !/©|credit|photo:|copyright/i.test(image.title) &&
       !wordsOf(image.title).some((word) => said.includes(word))
     )
-      review(image, "The picture's alt text and its title have no word in common. Check which one is right.");
+      review(image, "The image's alt text and its title have no word in common. Check which one is right.");
   }
   return titled.length;
 });
@@ -90,7 +90,7 @@ rule("image-spacer", ({ review }) => {
       isNamedSo ||
       /^(spacer|divider|separator|bullet|decorati\w+|blank)( image| gif| line| point)?$/i.test(image.alt.trim())
     )
-      review(image, "The picture seems to be a spacer or an ornament, yet screen readers announce it.");
+      review(image, "The image seems to be a spacer or decoration, yet screen readers announce it.");
   }
   return worded.length;
 });
@@ -102,7 +102,7 @@ rule("image-link-silent", ({ review }) => {
     if (shortSideOf(image) >= 100 && image.naturalWidth && /\S/.test(holder.textContent ?? ""))
       review(
         image,
-        "The large picture has empty alt text. Check that the link's text or the caption says all that it shows.",
+        "The large image has empty alt text. Check that the link's text or the caption says all that it shows.",
       );
   }
   return linked.length;

@@ -44,7 +44,7 @@ rule("down-event", ({ review }) => {
       each.matches("a, button, input, [role=button]") &&
       !each.matches("[href], [onclick], [onmouseup], [onpointerup], [ontouchend]"),
   ))
-    review(element, "The control acts as soon as it is pressed, so sliding off it cannot cancel a slip.");
+    review(element, "The control acts as soon as it is pressed, so someone who presses it by accident cannot slide off to cancel.");
   return handled.length;
 });
 

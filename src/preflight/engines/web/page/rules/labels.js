@@ -44,7 +44,7 @@ preflight.rule("label-in-name", ({ fail, review }) => {
     if (runsThrough(name, shown, (whole, part) => whole.startsWith(part)))
       review(control, `${message} The text may be an abbreviation.`);
     else if (lines.length > 1 && lines.some((line) => runsThrough(name, line)))
-      review(control, `${message} It has one line of it, which may be the label.`);
+      review(control, `${message} It contains one line of that text, which may be the label.`);
     else if (shown.every((word) => /^\d+$/.test(word)) && control.querySelector("svg, img, i"))
       review(control, `${message} The number may be a count, not a label.`);
     else fail(control, message);
@@ -94,7 +94,7 @@ preflight.rule("error-description", ({ review }) => {
       .filter(Boolean)
       .flatMap((element) => ["aria-describedby", "aria-errormessage"].flatMap((name) => dom.referredBy(element, name)));
     if (!described.some((note) => layout.visibleText(note)))
-      review(field, "The field is marked as invalid, but no visible message is tied to it.");
+      review(field, "The field is marked as invalid, but no visible error message is associated with it.");
   }
   return invalid.length;
 });

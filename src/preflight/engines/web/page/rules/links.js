@@ -110,7 +110,7 @@ rule("link-adjacent", ({ review }) => {
     between.setStartAfter(before);
     between.setEndBefore(link);
     if (!/[\p{L}\p{N}]/u.test(String(between)) && semantics.regionOf(before) === semantics.regionOf(link))
-      review(link, "The link just before this one leads to the same place, so the keyboard stops twice.");
+      review(link, "The link just before this one leads to the same place, so keyboard users meet it twice.");
   });
   return all.length;
 });

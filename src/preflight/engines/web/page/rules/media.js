@@ -112,7 +112,7 @@ function hasOnlyHeading(media) {
   );
 }
 
-const ONLY_HEADING = "the page's content has only a heading, and no link speaks of one";
+const ONLY_HEADING = "the page's content has only a heading, and no link mentions one";
 const lead = () => (namesTranscript(document) ? "" : "The page does not mention a transcript. ");
 
 preflight.rule("audio-transcript", async ({ fail, review }) => {
@@ -148,7 +148,7 @@ const videoRule = (name, withSound, judge) =>
 videoRule("video-silent-alternative", false, (video, { fail, review }, alone, headed) => {
   if (alone)
     fail(video, "The video has no sound, and the page has no text, link or recording that tells what it shows.");
-  else if (headed) fail(video, `The video has no sound and no text alternative: ${ONLY_HEADING}.`);
+  else if (headed) fail(video, `The video has no sound and no transcript: ${ONLY_HEADING}.`);
   else review(video, "If the video has no sound, check that text or a recording tells what it shows.");
 });
 

@@ -77,7 +77,7 @@ preflight.rule("bypass", ({ review }) => {
 preflight.rule("skip-link", ({ fail, review }) => {
   const page = outline(document);
   if (page && !page.hasSkipLink) {
-    const message = `No link leads past the navigation to the content. Links to other pages before it: ${page.links.length}.`;
+    const message = `The page has no skip link, so keyboard users must pass ${page.links.length} navigation link${page.links.length === 1 ? "" : "s"} to reach the content.`;
     (page.mayHaveSkipControl ? review : fail)(document.documentElement, message);
   }
   return page;
@@ -107,7 +107,7 @@ function refresh() {
     : null;
 }
 
-const refreshMessage = (delay) => `The page reloads or leaves after ${delay} seconds, and people cannot stop it.`;
+const refreshMessage = (delay) => `The page reloads or redirects after ${delay} second${delay === 1 ? "" : "s"}, and people cannot stop it.`;
 
 preflight.rule("refresh", ({ fail }) => {
   const found = refresh();

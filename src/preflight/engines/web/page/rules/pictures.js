@@ -23,7 +23,7 @@ preflight.rule("image-hidden", ({ review, minimum_size: size }) => {
     if (layout.position(picture) === "absolute" || layout.position(picture) === "fixed") continue;
     review(
       picture,
-      `Screen readers pass over this picture of ${width} by ${height} pixels. Check that it is only decoration.`,
+      `Screen readers skip this image of ${width} by ${height} pixels. Check that it is only decoration.`,
     );
   }
   return pictures.length;
@@ -46,7 +46,7 @@ preflight.rule("image-of-text", ({ review }) => {
     ) {
       review(
         image,
-        "The image has the shape of a line of text, as long as its alternative. Check whether it shows only words.",
+        "The image has the shape of a line of text, about as long as its alt text. Check whether it shows only words.",
       );
     }
   }

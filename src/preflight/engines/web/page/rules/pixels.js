@@ -95,15 +95,15 @@ function judge(measurements, missingPictures) {
     let doubt = "";
     if (liesOn(videos, element)) doubt = " It lies over a video, which changes.";
     else if (layout.style(element).webkitTextStrokeWidth !== "0px") doubt = " Its outline may make up for that.";
-    else if (liesOn(gaps, element)) doubt = " A picture that may belong behind it did not load.";
+    else if (liesOn(gaps, element)) doubt = " An image that may belong behind it did not load.";
     const certain = hit(found.best, doubt);
-    return certain.length ? certain : hit(found.typical, " Parts of each letter have enough.");
+    return certain.length ? certain : hit(found.typical, " Parts of each letter have enough contrast, so check whether it can be read.");
   });
 }
 
 function giveUp() {
   const hits = waiting.map((run) =>
-    contrast.unmeasured(run.element, "the page has more text on pictures than one scan looks at"),
+    contrast.unmeasured(run.element, "the page has more text on images than one scan measures"),
   );
   waiting = [];
   return hits;

@@ -57,7 +57,7 @@ const textRule = (name, test, message) =>
 textRule(
   "colour-instruction",
   ({ data }) => data.length > 15 && BY_COLOUR.test(data),
-  "The text says that a colour carries meaning. Check that words or a sign carry it too.",
+  "The text says that a colour carries meaning. Check that words or a symbol carry it too.",
 );
 
 textRule(
@@ -80,13 +80,13 @@ textRule(
     // Letters in the order of the alphabet are an index.
     return run && /[aeiouy]/.test(run) && [...run].sort().join("") !== run;
   },
-  "Spaces stand between the letters of a word, so a screen reader spells it out.",
+  "There are spaces between the letters of a word, so a screen reader spells it out.",
 );
 
 textRule(
   "look-alike-letters",
   ({ data }) => /[\u0400-\u04ff\ud835]/.test(data) && /[a-z][аеорсух][a-z]|[\u{1d400}-\u{1d6a3}]{4}/iu.test(data),
-  "The word is made of signs that only look like its letters, so a screen reader cannot say it.",
+  "The word is made of characters that only look like its letters, so a screen reader cannot say it.",
 );
 
 /** @param {string} language */
@@ -119,7 +119,7 @@ textRule(
     if (unicodeBidi === "plaintext" || letters < 15) return false;
     return direction === "ltr" ? fromRight > letters * 0.7 : !fromRight && isWrittenInLatin(languageOf(text));
   },
-  "The text runs against the direction of its script, so its punctuation and numbers may stand in the wrong place.",
+  "The text runs against the direction of its script, so its punctuation and numbers may be in the wrong place.",
 );
 
 textRule(
@@ -157,7 +157,7 @@ rule("text-art", ({ review }) => {
     )
       review(
         block,
-        "Signs are arranged to draw a picture, which a screen reader reads one by one. Check that words describe it.",
+        "Characters are arranged to draw a picture, which a screen reader reads one by one. Check that words describe it.",
       );
   }
   return dom.texts.length;
@@ -199,7 +199,7 @@ rule("heading-misused", ({ review }) => {
     else if (words.length > 160 && /[.!]$/.test(words))
       review(
         heading,
-        `The heading is a passage of ${words.length} characters. Check that it is not marked so only for its looks.`,
+        `The heading is a passage of ${words.length} characters. Check that it is not marked as a heading only for its appearance.`,
       );
   }
   return headings.length;

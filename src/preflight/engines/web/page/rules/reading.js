@@ -133,7 +133,7 @@ rule("presentational-markup", ({ fail }) => {
   for (const element of dom.query("font, center, big, strike, basefont, [bgcolor], body[text], body[background]")) {
     // Translation tools wrap text in `font` elements that set nothing.
     if (element.matches("font:not([color], [size], [face])") || !layout.isRendered(element)) continue;
-    fail(element, "The markup sets looks that belong in a style sheet, and is obsolete in HTML.", {
+    fail(element, "The markup only sets appearance, which belongs in a style sheet. It is obsolete in HTML.", {
       group: "page",
       whole_page: true,
     });

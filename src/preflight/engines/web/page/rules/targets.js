@@ -85,8 +85,8 @@ preflight.rule("target-size", ({ fail, minimum_size: size }) => {
   const listOf = ({ element, href }) => (href && layout.isInline(element) && outermostList(element)) || element;
   for (const [place, [{ element, box }, ...others]] of Map.groupBy(crowded, listOf)) {
     const measured = `The target measures ${Math.round(widthOf(box))} by ${Math.round(heightOf(box))} pixels`;
-    const more = others.length ? ` More such links in its list or table: ${others.length}.` : "";
-    const message = `${measured}, and another is too close. ${size} by ${size}, or that much room, is needed.${more}`;
+    const more = others.length ? ` ${others.length} more ${others.length === 1 ? "link" : "links"} in its list or table ${others.length === 1 ? "has" : "have"} the same issue.` : "";
+    const message = `${measured}, and another target is too close. It needs to be ${size} by ${size}, or to have that much space.${more}`;
     fail(place, message, { shown: preflight.ref(element), count: others.length + 1 });
   }
   return targets.length;

@@ -74,7 +74,7 @@ preflight.steps = {
       const checked = element.matches(":checked, [aria-checked=true]");
       return { ref: ref(element), point, checked, native: element.matches("select"), typed: !element.matches(PICKED) };
     }
-    if (found.matches.length) return { problem: "It is there, but stayed disabled or covered.", names: [] };
+    if (found.matches.length) return { problem: "The element is there, but stayed disabled or covered.", names: [] };
     return { problem: "Nothing on the page has that name.", names: found.names };
   },
   /** @param {number} number @param {string} value */

@@ -26,7 +26,7 @@ from preflight.engines.web.source_lines import SourceLines
 from preflight.engines.web.subject import Step, Subject
 from preflight.engines.web.tab import Tab
 
-_MAX_WALLS = 3
+MAX_WALLS = 3
 _LATE_SECONDS = 3
 
 # Those that leave the page as they found it come first.
@@ -188,10 +188,10 @@ class Audit:
     def _check_and_lift_walls(self, subject: Subject) -> None:
         """Checks each dialog that hides the page, and then takes it away."""
         top = subject.top
-        for lifted in range(_MAX_WALLS + 1):
+        for lifted in range(MAX_WALLS + 1):
             if (dialog := top.run("modal.find")) is None:
                 break
-            if lifted == _MAX_WALLS:
+            if lifted == MAX_WALLS:
                 gaps.note_wall(subject, passed=False)
                 return
             self._check(subject, scope=dialog)

@@ -44,9 +44,9 @@ class Hit:
     whole_page: bool = False
     # The element to show the author, where the fault belongs to a container and is first seen in there.
     shown: int | None = None
-    # How many like places the element stands for.
+    # In how many similar places the issue occurs.
     count: int = 1
-    # Sets apart components that look alike but need different repairs.
+    # Sets apart components that look alike but need different fixes.
     variant: str = ""
     severity: Severity | None = None
     # The subset of the rule's references that holds for this hit.

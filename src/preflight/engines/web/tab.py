@@ -76,6 +76,9 @@ class Tab(Channel):
             raise ProtocolError(problem.get("exception", {}).get("description", problem["text"]))
         return reply["result"].get("value")
 
+    def move_mouse(self, point: Sequence[float]) -> None:
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=point[0], y=point[1])
+
     def screenshot(self, box: Box | None = None) -> bytes:
         """A PNG of the viewport, or of a part of it given in page coordinates."""
         options: dict[str, Any] = {}

@@ -9,6 +9,8 @@ const LINK = "a[href]:not([role]), a[href][role^=doc-], [role=link]";
 const HEADING = ":is(h1, h2, h3, h4, h5, h6):not([role]), [role=heading]";
 const TEXT_FIELD = `textarea, input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox],
   [type=radio], [type=range], [type=color], [type=file], [type=hidden])`;
+const FIELD = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
+const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const ARIA_ATTRIBUTES = axe.utils.getStandards().ariaAttrs;
 const LANDMARKS = { main: "main", nav: "navigation", aside: "complementary", header: "banner", footer: "contentinfo" };
 
@@ -16,7 +18,11 @@ const hiddenBy = within("[aria-hidden=true i], [inert]");
 const inertBy = within("[inert]");
 const disabledBy = within(":disabled, [aria-disabled=true i]");
 const inCode = within("pre, code, kbd, samp, var, tt");
+const languageOwner = within("[lang]:not([lang=''])");
 const inSection = within("article, aside, main, nav, section, [role=main], [role=article]");
+
+/** The page's texts, without those that are code. */
+const prose = memo(() => preflight.dom.texts.filter((text) => !inCode(parentOf(text))));
 
 const explicitRole = (element) => collapse(element.getAttribute("role")).toLowerCase().split(" ")[0];
 const isExposed = (element) => isRendered(element) && !hiddenBy(element);
@@ -109,6 +115,8 @@ preflight.semantics = {
   LINK,
   HEADING,
   TEXT_FIELD,
+  FIELD,
+  DIALOG,
   explicitRole,
   roleOf,
   nameOf,
@@ -117,11 +125,12 @@ preflight.semantics = {
   isExposed,
   disabledBy,
   inCode,
+  languageOwner,
+  prose,
   isFocusable,
   isTabbable,
   tabStops,
   focused,
-  landmarkRole,
   regionOf,
   usesIconFont,
   targetOf,

@@ -62,7 +62,7 @@ def hover(subject: Subject) -> None:
 
 
 def _move(subject: Subject, point: list[float]) -> None:
-    subject.tab.call("Input.dispatchMouseEvent", type="mouseMoved", x=point[0], y=point[1])
+    subject.tab.move_mouse(point)
     subject.let_scripts_react(longest_ms=_HOVER_DELAY_MS)
 
 

@@ -11,10 +11,6 @@ _REACTION_MS = 700
 _SETTLE_SECONDS = 3
 
 
-def move_mouse(frame: Frame, point: list[float]) -> None:
-    frame.tab.call("Input.dispatchMouseEvent", type="mouseMoved", x=point[0], y=point[1])
-
-
 def click(frame: Frame, point: list[float]) -> None:
     button = {"x": point[0], "y": point[1], "button": "left", "clickCount": 1}
     frame.tab.call("Input.dispatchMouseEvent", type="mousePressed", **button)

@@ -112,7 +112,7 @@ class Driver:
             if (options := frame.run("steps.choose", found["ref"], step.value)) is not None:
                 raise _StepFailed(f"The list has no such option. {_nearest(step.value, options)}")
         elif not (step.action == "check" and found["checked"]):
-            acting.move_mouse(frame, found["point"])
+            frame.tab.move_mouse(found["point"])
             if step.action != "hover":
                 acting.click(frame, found["point"])
             if step.action == "select":

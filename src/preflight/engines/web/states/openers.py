@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from preflight.engines.web.audit import MAX_WALLS
 from preflight.engines.web.devtools import Json
 from preflight.engines.web.states import acting, dialogs, forms
 from preflight.engines.web.states.explorer import Explorer
 
-_MAX_WALLS = 3
 _NOTHING: Json = {"acted": False, "shown": [], "hidden": False}
 # A toast needs this long to be noticed, and then time for each word.
 _NOTICE_MS, _WORD_MS = 5000, 400
@@ -14,7 +14,7 @@ _NOTICE_MS, _WORD_MS = 5000, 400
 
 def lift_walls(explorer: Explorer) -> None:
     """The page's own scan has checked them."""
-    for _ in range(_MAX_WALLS):
+    for _ in range(MAX_WALLS):
         if explorer.top.run("modal.find") is None:
             return
         explorer.top.run("modal.lift")
@@ -124,7 +124,7 @@ def _by_mouse(explorer: Explorer, ref: int) -> Json:
     if not (point := top.run("controls.pointOn", ref)):
         return _NOTHING
     # What a mere hover shows is not the click's doing.
-    acting.move_mouse(top, point)
+    top.tab.move_mouse(point)
     explorer.settle()
     top.note("startTiming()")
     top.run("changes.watch", ref)
@@ -132,7 +132,7 @@ def _by_mouse(explorer: Explorer, ref: int) -> Json:
     explorer.settle()
     change: Json = top.run("changes.since")
     if not change["shown"]:
-        acting.move_mouse(top, [0, 0])
+        top.tab.move_mouse([0, 0])
     return change
 
 

@@ -8,7 +8,7 @@ const WAY_OUT =
 const ADVISED_KEYS =
   /\b((?:(?:ctrl|control|alt|shift)\s*[+-]\s*)+)([a-z0-9]|f\d{1,2}|tab|esc(?:ape)?)\b|\bpress (?:the )?(f\d{1,2}|[a-z])(?: key)? to (?:exit|leave)/gi;
 const SKIP_WORDS = /\b(skip|jump|springe|zum inhalt|aller au|saltar|ir al|naar)\b/i;
-const dialogAround = dom.within("dialog, [role=dialog], [role=alertdialog], [aria-modal=true]");
+const dialogAround = dom.within(semantics.DIALOG);
 
 let leftPage = false;
 addEventListener("blur", (event) => (leftPage ||= event.relatedTarget === null && event.target !== window), true);

@@ -5,7 +5,7 @@ const { dom, layout, semantics, colour, rule } = /** @type {Shared} */ (prefligh
 const { isVisible, boxOf, style } = layout;
 const { nameOf, isExposed, labelsOf } = semantics;
 
-const FIELD = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
+const { FIELD } = semantics;
 const GROUP = "fieldset, [role=group], [role=radiogroup]";
 const NOTE = /(^|[\s_-])(hint|help|helper|error|invalid|feedback|instructions?|description|form-text)($|[\s_-])/i;
 const SAYS_WHY = /\*|required|mandatory|optional|error|invalid|must|pflicht|fehler|obligat|erreur/i;

@@ -3,6 +3,7 @@
 
 const { dom, layout, semantics, sheets, rule } = /** @type {Shared} */ (preflight);
 const { style, isVisible } = layout;
+const { languageOwner, prose } = semantics;
 
 const COLOUR = "(?:red|green|blue|yellow|orange|purple|pink|gr[ae]y|amber)";
 const BY_COLOUR = new RegExp(
@@ -38,10 +39,8 @@ const OWN_NAMES = new Map(
     العربية: "ar",
   }),
 );
-const languageOwner = dom.within("[lang]:not([lang=''])");
 const hiddenAround = dom.within("[aria-hidden=true i]");
 
-const prose = dom.memo(() => dom.texts.filter((text) => !semantics.inCode(dom.parentOf(text))));
 /** @param {Text} text @returns {string} */
 const languageOf = (text) => languageOwner(dom.parentOf(text))?.getAttribute("lang").toLowerCase().split("-")[0] ?? "";
 /** @param {string} text @param {RegExp} pattern */

@@ -12,7 +12,7 @@ const FAMILIAR = new Set(
 
 /** Blocks of running text, each with the element that holds most of it. */
 const passages = dom.memo(() => {
-  const prose = dom.texts.filter((text) => !semantics.inCode(dom.parentOf(text)));
+  const prose = semantics.prose(document);
   return [...Map.groupBy(prose, (text) => layout.blockOf(dom.parentOf(text)))].flatMap(([block, texts]) => {
     const words = dom.collapse(texts.map((text) => text.data).join(" "));
     const longest = texts.reduce((a, b) => (b.length > a.length ? b : a));
@@ -94,7 +94,7 @@ rule("text-tiny", ({ review }) => {
 rule("abbreviation", ({ review }) => {
   const marked = dom.query("abbr, acronym");
   const explained = new Set(marked.filter((each) => each.title.trim()).map((each) => dom.collapse(each.textContent)));
-  const prose = dom.texts.filter((text) => !semantics.inCode(dom.parentOf(text)) && /\p{Ll}{3}/u.test(text.data));
+  const prose = semantics.prose(document).filter((text) => /\p{Ll}{3}/u.test(text.data));
   const all = prose.map((text) => text.data).join(" ");
   const vocabulary = new Set(all.match(/\p{Ll}{2,}/gu));
   const initials = (all.match(/\b(?!(?:of|and|the|for)\b)\p{L}/gu) ?? []).join("").toUpperCase();

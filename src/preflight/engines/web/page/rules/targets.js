@@ -81,7 +81,7 @@ preflight.rule("target-size", ({ fail, minimum_size: size }) => {
   const linksTo = Map.groupBy(targets, ({ href }) => href);
   const hasEquivalent = dom.memoByValue((href) => Boolean(href) && !href.endsWith("#") && !linksTo.get(href).every(misses));
   const crowded = targets.filter((target) => misses(target) && !hasEquivalent(target.href));
-  // Cramped lines are one fault of their list, and one change to its style mends them.
+  // Cramped lines are one fault of their list, and one change to its style fixes them.
   const listOf = ({ element, href }) => (href && layout.isInline(element) && outermostList(element)) || element;
   for (const [place, [{ element, box }, ...others]] of Map.groupBy(crowded, listOf)) {
     const measured = `The target measures ${Math.round(widthOf(box))} by ${Math.round(heightOf(box))} pixels`;

@@ -2,16 +2,16 @@
 
 const { dom, layout, semantics, ref } = preflight;
 const { collapse, parentOf, query } = dom;
-const { nameOf, isExposed, linkNameOf, targetOf } = semantics;
+const { nameOf, isExposed, languageOwner, linkNameOf, targetOf } = semantics;
 
 const MAX_CHARACTERS = 20000;
-const languageOwner = dom.within("[lang]:not([lang=''])");
 const sentenceAround = dom.within("p, li, td, th, dd, dt, figcaption, [role=listitem], [role=cell], [role=gridcell]");
 
 /** For each element that declares a language, the text that takes its language from there, block by block. */
 function languages() {
-  const pieces = dom.texts
-    .filter((text) => layout.isRendered(parentOf(text)) && !semantics.inCode(parentOf(text)))
+  const pieces = semantics
+    .prose(document)
+    .filter((text) => layout.isRendered(parentOf(text)))
     .map((text) => ({ element: parentOf(text), text: text.data }));
   const named = query("img[alt], img[aria-labelledby], [aria-label]").filter(isExposed);
   pieces.push(

@@ -4,7 +4,7 @@
 const { dom, layout, ref } = preflight;
 
 const OBJECTS = "a[href], button, input, select, textarea, img, svg, iframe, video, [tabindex], [role]";
-const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+const { DIALOG } = preflight.semantics;
 const MESSAGE = "[role=alert], [role=status], [aria-live], output, [class*=toast i], [class*=snackbar i]";
 const STATES = ["aria-expanded", "aria-pressed", "aria-checked", "aria-selected"];
 const MAX_SCOPES = 3;

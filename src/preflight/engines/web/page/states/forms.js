@@ -3,7 +3,7 @@
 
 const { dom, layout, semantics, ref } = preflight;
 
-const FIELD = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
+const { FIELD } = semantics;
 const SUBMIT = "button:not([type=button], [type=reset]), input[type=submit]";
 const LIVE = "[role=alert], [role=status], [role=alertdialog], [aria-live]:not([aria-live=off]), output";
 const IN_ERROR = /invalid|error|danger/i;

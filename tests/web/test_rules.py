@@ -101,7 +101,8 @@ def test_the_index_of_elements_finds_what_the_browser_does_as_the_page_changes(s
         *("IMG", "img[alt='a, b'], [title]", ":is(h1, nav b):not([role]), [TITLE=x i]", "nav > *", "nav :not([title])"),
         *("p:has(> b, img)", "b + i, [data-x]:not(b)", "linearGradient, [viewBox]", "[title='] (']", "*"),
     ]
-    markup = f"""<h1>Seeds</h1><nav><b title=X>Kale</b><i data-x title="] (">Leek</i></nav><p><img alt="a, b"></p>
+    markup = f"""<h1>Seeds</h1><nav><b title=X>Kale</b><i data-x title="] (">Leek</i><u></u></nav>
+        <p><img alt="a, b"></p>
         <svg viewBox="0 0 9 9"><linearGradient /></svg>{"<br>" * 99}"""
     differing = f"""{selectors}.filter((selector) => {{
         const [ours, theirs] = [preflight.dom.query(selector), [...document.querySelectorAll(selector)]];

@@ -33,6 +33,7 @@ interface Shared extends Untyped {
     nameOf(element: Element): string;
     linkNameOf(element: Element): string;
     labelsOf(field: Element): HTMLElement[];
+    FIELD: `input${string}`;
     prose(document: Document): Text[];
     tabStops(): HTMLElement[];
     targetOf(link: Element): URL | null;

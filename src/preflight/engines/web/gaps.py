@@ -96,7 +96,7 @@ class Gaps:
         subject = self._subject
         broke = subject.top.note("threw") or any(each.type in ("Script", *DATA_TYPES) for each in self._needed)
         if arrival.bot_check:
-            message = "The site showed a bot check in place of the page. Ask its owner to allow Preflight."
+            message = "The site showed a test for robots in place of the page. Ask its owner to allow Preflight."
             subject.limit("bot_check", message, incomplete=True)
         elif self.awaited_data and arrival.expects_more:
             message = f"The page was still waiting for its data: {_named(self.awaited_data)}. Scan it again later."

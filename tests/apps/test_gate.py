@@ -29,16 +29,26 @@ HARMLESS = (
 )
 
 
-def test_ten_harmless_changes_pass_and_a_real_fault_blocks(tmp_path, examples):
+@pytest.fixture
+def site(tmp_path, examples):
+    """With its baseline."""
     (site := tmp_path / "dist").mkdir()
     (site / "index.html").write_text(PAGE.format(title="Seeds", own=OWN))
     (site / "beans.html").write_text(PAGE.format(title="Beans", own=""))
     shutil.copy(examples / "faulty.pdf", site / "guide.pdf")
     (tmp_path / "preflight.toml").write_text('depth = "standard"')
     assert preflight("baseline", "dist", "--output", BASELINE, cwd=tmp_path).returncode == 0
+    return site
+
+
+@pytest.mark.slow
+def test_a_baseline_is_the_same_when_written_again(tmp_path, site):
+    assert preflight("baseline", "dist", "--output", "again.json", cwd=tmp_path).returncode == 0
+    assert (tmp_path / "again.json").read_text() == (tmp_path / BASELINE).read_text()
+
+
+def test_ten_harmless_changes_pass_and_a_real_fault_blocks(tmp_path, site):
     written = (tmp_path / BASELINE).read_text()
-    assert preflight("baseline", "dist", "--output", BASELINE, cwd=tmp_path).returncode == 0
-    assert (tmp_path / BASELINE).read_text() == written
     assert written.count('"fingerprint"') == len(json.loads(written)["findings"]) < len(written.splitlines())
 
     (site / "guide.pdf").rename(site / "guide-2027.pdf")
@@ -80,9 +90,11 @@ def test_the_recipe_for_an_app_catches_its_five_regressions(app):
     assert {each["code"] for each in report["limitations"]} == {"base_path", "single_page_app"}
 
 
-def test_a_server_sees_the_same_app(app, service, tenant):
+def test_a_server_signs_in_explores_and_leaves_out_routes(app, service, tenant):
+    with (app / "preflight.toml").open("a") as config:
+        config.write('\n[app]\nexclude = ["/shop/contact", "/shop/search"]')
     [report] = scan_json("dist", "--explore", "--server", service.url, api_key=tenant.api_key, cwd=app, status=1)
-    assert shop.regressions_in(report["findings"]) == shop.REGRESSIONS
+    assert shop.regressions_in(report["findings"]) == {"behind-login", "modal-close", "menu-item"}
 
 
 def test_a_saved_login_opens_the_app(app):

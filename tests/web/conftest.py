@@ -2,6 +2,7 @@ import contextlib
 
 import pytest
 
+from preflight.engines.web.audit import Audit
 from preflight.engines.web.browser import find_browser
 from preflight.engines.web.engine import WebEngine
 from tests.conftest import unavailable
@@ -29,6 +30,15 @@ def scanner(_module_scanner):
     _module_scanner.site.routes.clear()
     _module_scanner.site.requests.clear()
     return _module_scanner
+
+
+@pytest.fixture
+def one_tab(request, monkeypatch):
+    """For tests of what a rule finds. A probed page is not cut off, so the next one needs no new browser process."""
+    callspec = getattr(request.node, "callspec", None)
+    # These leave the tab's clock, mouse or focus changed.
+    if not callspec or callspec.params.get("rule") not in ("moving-content", "hover-content", "keyboard-trap"):
+        monkeypatch.setattr(Audit, "_cut_off", lambda _: None)
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from tests.web.servers import Reply
 FURNISHED = "<header><a href=/>Home</a></header><main><h1>Our talk</h1>{}</main><footer><a href=/a>{}</a></footer>"
 
 
+@pytest.mark.usefixtures("one_tab")
 @pytest.mark.parametrize(("rule", "situation"), [(rule, name) for rule, cases in BARRIERS.items() for name in cases])
 def test_barrier(scanner, rule, situation):
     markup, outcome = BARRIERS[rule][situation]

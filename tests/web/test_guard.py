@@ -38,7 +38,7 @@ def test_a_page_reaches_a_second_server_only_if_it_is_listed(engine, scanner, ot
     site = scanner.site
     site.routes |= {path: script.replace("TARGET", other_site.address) for path, script in SCRIPTS.items()}
     site.routes["/away"] = Reply(status=302, headers={"Location": other_site.url})
-    with Scanner.open(engine, site, *[other_site] * listed) as own:
+    with Scanner.open(engine, site, other_site) if listed else contextlib.nullcontext(scanner) as own:
         markup = DONE + ATTEMPTS[way].replace("TARGET", other_site.address)
         own.scan(markup, "title", wait=Wait("selector", 20000, "#done"))
     assert bool(other_site.connections) == listed

@@ -11,6 +11,11 @@ from preflight.assessment.plan import Plan
 from tests.web.cases import SOWING
 from tests.web.scanning import PROSE, Scanner, page, request
 
+pytestmark = pytest.mark.usefixtures("one_tab")
+
+# Those that the faults below break. One is a probe.
+RULES = ("image-alt", "contrast", "field-label", "link-name", "button-name", "list", "link-vague", "focus-visible")
+RULES += ("table-headers-missing", "input-purpose", "target-size", "link-in-text")
 NORMALIZER = Normalizer(Plan(("wcag-2.2-aa@1.1.0", "best-practices@1.1.0")), "url")
 # In each, {id} and {class} are made up anew at every build, and {origin} is the site's.
 FAULTS = (
@@ -48,7 +53,7 @@ def build(parts, chance, origin):
 
 
 def fingerprints(scanner, parts, seed):
-    result = scanner.scan(build(parts, random.Random(seed), scanner.site.url))
+    result = scanner.scan(build(parts, random.Random(seed), scanner.site.url), *RULES)
     prints = [finding.fingerprint for finding in NORMALIZER.findings(result)]
     assert len(set(prints)) == len(prints)
     return set(prints)
@@ -85,7 +90,7 @@ def test_another_host_and_saving_again_change_no_fingerprint(scanner, original, 
     # As an editor on Windows saves it: other quotes, other line ends and another encoding.
     markup = build(FAULTS, random.Random(0), "https://seeds.example").replace('"', "'").replace("><", ">\r\n<")
     (tmp_path / "index.html").write_bytes(markup.encode("utf-16"))
-    result = scanner.session.scan_url(scanner.session.serve(tmp_path, "index.html"), request())
+    result = scanner.session.scan_url(scanner.session.serve(tmp_path, "index.html"), request(*RULES))
     assert {finding.fingerprint for finding in NORMALIZER.findings(result)} == original
 
 
@@ -94,6 +99,6 @@ def test_a_third_twin_is_exactly_one_new_finding(scanner):
     assert (len(two), len(three), two < three) == (2, 3, True)
 
 
-def test_mending_one_fault_and_making_another_is_seen_as_both(scanner, original):
+def test_fixing_one_fault_and_making_another_is_seen_as_both(scanner, original):
     after = fingerprints(scanner, (*FAULTS[1:], ADDED[0]), seed=1)
     assert (len(original - after), len(after - original)) == (1, 1)

@@ -14,6 +14,7 @@ from tests.web.state_cases import STATE_CASES
 SOUNDS = {"/tone.wav": Reply(sound(5)), "/silence.wav": Reply(sound(5, loudness=0))}
 
 
+@pytest.mark.usefixtures("one_tab")
 @pytest.mark.parametrize(("rule", "situation"), [(rule, name) for rule, cases in CASES.items() for name in cases])
 def test_rule(scanner, rule, situation):
     markup, outcome = CASES[rule][situation]
@@ -34,7 +35,7 @@ def test_every_rule_of_our_own_has_a_case_with_a_finding_and_one_without():
 
 
 @pytest.mark.parametrize("viewport", ["desktop", "mobile"])
-def test_the_mended_example_has_no_finding(engine, examples, viewport):
+def test_the_fixed_example_has_no_finding(engine, examples, viewport):
     with engine.session(EgressPolicy(public=False), viewport=viewport) as session:
         result = session.scan_url(session.serve(examples, "mended.html"), request())
     assert (result.observations, result.limitations) == ([], [])

@@ -48,7 +48,7 @@ def test_a_workbook_that_is_cut_keeps_some_of_each_fault_and_says_so(monkeypatch
     monkeypatch.setattr(xlsx_report, "MAX_FINDINGS", 16)
     data = rendered("xlsx", with_findings(100))
     assert len({row["Rule"] for row in records(sheets(data)["Findings"])}) == 8
-    assert "lists 16 of 100 findings" in text_of("xlsx", data)
+    assert "lists 16 of 100 issues" in text_of("xlsx", data)
 
 
 def test_targets_are_ranked_and_the_unchecked_come_before_the_clean():

@@ -111,7 +111,7 @@ def test_an_incomplete_scan_without_findings_is_no_pass(name):
 @pytest.mark.parametrize("name", COMBINED)
 def test_a_refused_target_among_clean_ones_is_no_pass(name):
     text = text_of(name, rendered(name, with_findings(0), refused(), with_findings(0, "other.html")))
-    assert "Not scanned: 1" in text or "Nothing was checked" in text
+    assert "1 target was not scanned" in text or "Nothing was checked" in text
 
 
 @pytest.mark.parametrize("name", COMBINED)

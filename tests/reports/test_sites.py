@@ -31,7 +31,7 @@ def test_a_report_stops_at_its_bound_and_says_what_it_left_out(name, monkeypatch
     text = text_of(name, rendered(name, report))
     left_out = sum(group.finding_count for group in report.issue_groups.items[12:])
     assert report.issue_groups.read == 12 or name == "html"
-    assert f"Only the first 12 issue groups are listed. The others hold {left_out} findings" in text
+    assert f"Only the first 12 issue groups are listed. The others hold {left_out} issues" in text
 
 
 @pytest.mark.parametrize("name", ["html", "xlsx"])

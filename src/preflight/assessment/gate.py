@@ -35,7 +35,7 @@ def evaluate_gate(policy: GatePolicy, counts: GateCounts, *, incomplete: bool, m
             message = f"{count} {adjective}{severity} {'failure' if count == 1 else 'failures'}."
             reasons.append(GateReason(f"{severity}_findings", message, count))
     if policy.max_major_new is not None and (count := new_failures.get("major", 0)) > policy.max_major_new:
-        message = f"New major failures: {count}, where at most {policy.max_major_new} are allowed."
+        message = f"{count} new major {'failure' if count == 1 else 'failures'}, and the limit is {policy.max_major_new}."
         reasons.append(GateReason("max_major_new_exceeded", message, count))
     if incomplete and policy.fail_on_incomplete:
         reasons.append(GateReason("incomplete", "Some of it could not be checked.", 1))
@@ -48,7 +48,7 @@ def evaluate_gate(policy: GatePolicy, counts: GateCounts, *, incomplete: bool, m
 
 def lowered_reason(count: int) -> GateReason:
     which = "1 possible failure was" if count == 1 else f"{count} possible failures were"
-    return GateReason(LOWERED, f"{which} lowered to review, because a style sheet was not loaded.", count)
+    return GateReason(LOWERED, f"{which} marked as needs review, because a style sheet was not loaded.", count)
 
 
 def gate_without_result(policy: GatePolicy | None) -> Gate | None:

@@ -22,7 +22,7 @@ class Match:
         if (self.fingerprint is None) == (self.rule_id is None):
             return "A suppression matches either a fingerprint or a rule_id."
         if self.fingerprint and not self.asset_key:
-            return "A fingerprint needs its asset_key, or it would hide the same fault in every document."
+            return "A fingerprint needs its asset_key, or it would hide the same issue in every document."
         if self.likeness and not self.fingerprint:
             return "A likeness goes with a fingerprint."
         return None

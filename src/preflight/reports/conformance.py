@@ -132,11 +132,11 @@ def _causes_left(report: Report) -> list[Cause]:
 def _evidence(item: CoverageItem, notes: _Notes) -> Iterable[str]:
     if item.finding_count:
         kind = ", still to be reviewed" if item.status == "needs_review" else ""
-        yield f"{counted(item.finding_count, 'finding')}{kind}."
+        yield f"{counted(item.finding_count, 'issue')}{kind}."
         if notes.faults:
             yield f"Checks: {'; '.join(dict.fromkeys(notes.faults))}."
     elif notes.decided:
-        yield "No finding is left after review. Rules test only a part of a criterion."
+        yield "No issue is left after review. Rules test only a part of a criterion."
     elif not item.rule_ids:
         yield "No rule tests this."
     elif item.status == "no_detected_failures":

@@ -53,7 +53,7 @@ def verify(evidence: Any, key_set: Any) -> Json:
         algorithm, kid, value = signature["alg"], signature["kid"], _decode(signature["value"])
         signed = rfc8785.dumps(manifest)
     except (KeyError, TypeError, ValueError) as error:
-        raise EvidenceError("This is not whole evidence: it needs a manifest and a signature.") from error
+        raise EvidenceError("The evidence is incomplete: it needs a manifest and a signature.") from error
     if algorithm != "EdDSA":
         raise EvidenceError("The signature's algorithm is not EdDSA.")
     try:

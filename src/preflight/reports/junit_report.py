@@ -109,7 +109,7 @@ def _of_rule(run: RuleRun) -> _Case:
     if run.status == "ran":
         return _Case(run.rule_id)
     if run.status == "inapplicable":
-        return _Case(run.rule_id, "skipped", "There is nothing that it applies to.")
+        return _Case(run.rule_id, "skipped", "The rule applies to nothing here.")
     lead = "It ran on some files only." if run.status == "partial" else "It did not run."
     return _Case(run.rule_id, "error" if run.status == "error" else "skipped", f"{lead} {run.note or ''}".strip())
 

@@ -30,7 +30,7 @@ SCHEMA_VERSION = "1.0"
 LISTING = "listing"
 DISCLAIMER = (
     "Automated checks find some accessibility failures, never all. This report certifies nothing and is not legal "
-    "advice. A person must assess what it leaves open."
+    "advice. A person must check the rest."
 )
 
 OpenStatus = Literal["created", "awaiting_upload", "queued", "fetching", "scanning", "normalizing", "reporting"]

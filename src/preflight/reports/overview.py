@@ -16,6 +16,15 @@ from preflight.reports.wording import COVERAGE, STANDINGS, Standing, standing_of
 _STATUS_RANK = {status: rank for rank, status in enumerate(COVERAGE)}
 _STANDING_RANK = {standing: rank for rank, standing in enumerate(STANDINGS)}
 
+# For one target, and for several.
+_PREDICATES: dict[Standing, tuple[str, str]] = {
+    "not_scanned": ("was not scanned", "were not scanned"),
+    "incomplete": ("could not be checked in full", "could not be checked in full"),
+    "detected_failures": ("has failures", "have failures"),
+    "review_required": ("needs review", "need review"),
+    "no_detected_failures": ("has no detected failures", "have no detected failures"),
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Overview:
@@ -70,7 +79,7 @@ def overview_of(reports: Sequence[Report]) -> Overview:
     return Overview(
         counted(len(reports), "target"),
         standing,
-        " ".join(f"{label}: {standings[each]:,}." for each, label in STANDINGS.items() if standings[each]),
+        " ".join(_said_of(standings[each], each) for each in STANDINGS if standings[each]),
         _gate_of_all([scan.quality_gate for scan in scans if scan.quality_gate]),
         _sum_of_summaries([scan.summary for scan in scans if scan.summary]),
         risk or None if standing in ("incomplete", "not_scanned") else risk,
@@ -79,6 +88,10 @@ def overview_of(reports: Sequence[Report]) -> Overview:
         _known(wording.shared_facts_of(reports)),
         wording.leniency_of(*scans),
     )
+
+
+def _said_of(count: int, standing: Standing) -> str:
+    return f"{counted(count, 'target')} {_PREDICATES[standing][count > 1]}."
 
 
 def coverage_of(reports: Iterable[Report]) -> list[CoverageItem]:
@@ -143,7 +156,7 @@ def _gate_of_all(gates: list[Gate]) -> Gate | None:
     for status in ("failed", "pending_acknowledgement"):
         if count := statuses[status]:
             return Gate(
-                status, [GateReason(status, f"For {count:,} of {counted(len(gates), 'target')}.", count), *lowered]
+                status, [GateReason(status, f"This applies to {count:,} of {counted(len(gates), 'target')}.", count), *lowered]
             )
     return Gate("passed", lowered) if gates else None
 

@@ -101,7 +101,8 @@ class _Run:
             # GitHub ignores SARIF's own suppressions, and would raise an alert for each.
             yield from (self._of_finding(finding, uri) for finding in report.findings if not finding.suppression)
         if report.scan.summary and (suppressed := report.scan.summary.suppressed):
-            notices.append(("note", f"Suppressed findings are left out: {suppressed:,}. The JSON report has them."))
+            left_out = counted(suppressed, "suppressed issue")
+            notices.append(("note", f"This report leaves out {left_out}. The JSON report has everything."))
         self._notices += [{"level": level, "message": _message(text), "locations": whole} for level, text in notices]
 
     def description(self, reports: Sequence[Report]) -> Json:

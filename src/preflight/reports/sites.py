@@ -53,7 +53,7 @@ class LeadingGroups:
             return ""
         return (
             f"Only the first {counted(len(self.groups), 'issue group')} are listed. The others hold "
-            f"{counted(self.findings_left_out, 'finding')}; the CSV and JSON reports have them all."
+            f"{counted(self.findings_left_out, 'issue')}; the CSV and JSON reports have them all."
         )
 
 

@@ -39,7 +39,7 @@ COVERAGE: dict[CoverageStatus, str] = {
     "failed": "Failed",
     "needs_review": "Needs review",
     "not_run": "Not fully run",
-    "manual_required": "Left to a person",
+    "manual_required": "Needs a manual check",
     "no_detected_failures": "No failures detected",
     "not_applicable": "Not applicable",
 }
@@ -92,13 +92,13 @@ def explanation_of(report: Report) -> str:
         return f"Some of it could not be checked, so there may be more to find. So far: {tally_of(summary)}."
     if standing == "no_detected_failures":
         suppressed = f", apart from {summary.suppressed:,} suppressed" if summary.suppressed else ""
-        return f"The automated checks found nothing to fix{suppressed}. A person must still check what they cannot."
+        return f"The automated checks found nothing to fix{suppressed}. A person must still check what automation cannot."
     return f"{tally_of(summary)}.".capitalize()
 
 
 def tally_of(summary: Summary) -> str:
-    failures = counted(summary.failures, "failure") if summary.failures else "no certain failure"
-    review = f", and {counted(summary.needs_review, 'place')} for a person to review" if summary.needs_review else ""
+    failures = counted(summary.failures, "failure") if summary.failures else "no failures"
+    review = f", and {counted(summary.needs_review, 'issue')} to review" if summary.needs_review else ""
     return failures + review
 
 
@@ -123,7 +123,7 @@ def _leniency(scan: ScanRecord) -> Iterator[str]:
     if not (policy and summary and summary.failures):
         return
     if not policy.block_on:
-        yield "It is set to block on no severity."
+        yield "It is set not to block on failures of any severity."
     elif not any(getattr(summary, each) for each in policy.block_on):
         *first, last = policy.block_on
         yield f"It blocks only on {', '.join(first)}{' or ' * bool(first)}{last} failures."

@@ -141,13 +141,13 @@ def _site_facts(report: Report, leading: LeadingGroups) -> Facts:
         names = ("discovered", "completed", "failed", "skipped", "cancelled")
         yield "Pages and documents", ", ".join(f"{getattr(site.counters, name):,} {name}" for name in names)
     yield "Left out", leading.omission
-    yield "Left out", "The sheet Findings has examples of each issue group. The JSON report has every finding."
+    yield "Left out", "The sheet Findings has examples of each issue group. The JSON report has every issue."
 
 
 def _omission(causes: list[Cause]) -> Facts:
     """Cuts the findings to what a workbook should hold, and says so."""
     total, kept = sum(cause.total for cause in causes), keep_findings(causes, MAX_FINDINGS)
-    notice = f"The sheet Findings lists {kept:,} of {total:,} findings. The JSON report has them all."
+    notice = f"The sheet Findings lists {kept:,} of {total:,} issues. The JSON report has them all."
     return [("Left out", notice)] if kept < total else []
 
 

@@ -62,7 +62,7 @@ def _answer(
 def _objection(answer: str) -> str | None:
     if is_file_name(answer) or is_placeholder_alternative(answer) or not any(map(str.isalnum, answer)):
         return "Alt text must say what is shown."
-    return "Take out the notice that a machine wrote it." if is_generated(answer) else None
+    return "Remove the notice that says a machine wrote it." if is_generated(answer) else None
 
 
 def _thumbnail(data: bytes) -> bytes | None:
@@ -81,7 +81,7 @@ def _apply(job: Job[Any], name: str, fault: Fault[Any], graphics: list[Graphic[A
         for said in (graphic.element, *_fallbacks(graphic.element)):
             changed |= _write(said, None if index or answer == DECORATIVE else answer)
     if changed:
-        summary = "Marked it as decorative." if answer == DECORATIVE else "Gave it the alt text from the answers."
+        summary = "Marked a picture or shape as decorative." if answer == DECORATIVE else "Added the alt text from your answers."
         job.changed(name, "answered", summary, fault)
     if answer == DECORATIVE and graphics[0].element is not None and _old_attribute(graphics[0].element):
         job.journal.note(

@@ -18,7 +18,7 @@ from preflight.repair.office.job import Job
 
 def _language_answer(job: Job[Any], name: str, fault: Fault[Any], prompt: str, suggestion: str | None) -> str | None:
     def objection(answer: str) -> str | None:
-        return None if language_tag(answer) else "It is no language. Write a code such as en-US."
+        return None if language_tag(answer) else "That is not a language. Write a code such as en-US."
 
     answer = job.answer(
         name, "language", fault, f"{prompt} Give a code such as en-US.", suggestion, objection=objection
@@ -35,7 +35,7 @@ def set_missing_language(job: Job[Any], languages: Languages[Any], set_default: 
             tags = (language_tag(tag) for tag, _ in languages.lengths.most_common() if tag)
             tag: str | None = next((tag for tag in tags if tag and primary_subtag(tag) == detected), detected)
         else:
-            basis, tag = "answered", _language_answer(job, "language", fault, "What language is it in?", detected)
+            basis, tag = "answered", _language_answer(job, "language", fault, "Which language is it in?", detected)
         if tag:
             set_default(tag)
             job.changed("language", basis, f"Set the language to {tag}{', from the text' * (basis == 'inferred')}.")
@@ -48,7 +48,7 @@ def correct_languages(
     for fault in job.faults(name):
         declared, detected = fault.subject
         what = "Most of the text" if fault.place is None else "This passage"
-        tag = _language_answer(job, name, fault, f"{what} is set to {excerpt(declared, 20)}. What is it in?", detected)
+        tag = _language_answer(job, name, fault, f"{what} is set to {excerpt(declared, 20)}. Which language is it in?", detected)
         if not tag or primary_subtag(tag) == primary_subtag(declared):
             continue
         places = [fault.place] if fault.place else [place for place, each, _ in languages.passages if each == declared]
@@ -80,7 +80,7 @@ def reword_links(job: Job[Any], can_reword: Callable[[Any], object], reword: Cal
             answer = job.answer(name, "link_text", fault, prompt, link.tooltip, objection=objection)
             if answer and collapse(answer) != collapse(link.text):
                 reword(link, collapse(answer))
-                job.changed(name, "answered", "Gave the link the text from the answers.", fault)
+                job.changed(name, "answered", "Changed the link's text to your answer.", fault)
 
 
 def raise_contrast(job: Job[Any], recolour: Callable[[Weak[Any], str], bool]) -> None:
@@ -98,8 +98,8 @@ def raise_contrast(job: Job[Any], recolour: Callable[[Weak[Any], str], bool]) ->
             needs = (max(weak.needs(enhanced=level) for weak in group) for level in (enhanced, False))
             rgb = next(filter(None, (nearest(ink, paper, ratio) for ratio in needs)), None)
             if ink and rgb and rgb != ink and sum(recolour(weak, format_colour(rgb)[1:].upper()) for weak in group):
-                summary = f"Changed text from {format_colour(ink)} to {format_colour(rgb)}."
+                summary = f"Changed the text colour from {format_colour(ink)} to {format_colour(rgb)}."
                 job.changed(name, "certain", summary, fault)
             elif name == "contrast":
-                message = "Some text keeps its colour, since a number format or a run within a cell sets it."
+                message = "Some text keeps its colour, since a number format or formatting inside the cell sets it."
                 job.journal.note("colour_kept", message)

@@ -8,13 +8,13 @@ _FIXED = {
     "suspects": "Clears the flag, for a person to confirm.",
     "metadata": "Writes the XMP metadata, with the title.",
     "display-title": "Makes viewers show the title.",
-    "language": "Sets the language that the passages declare or the text is in, and asks where neither tells.",
+    "language": "Sets the language that the passages declare or the text is in, and asks where that is unclear.",
     "string-language": "Sets the document's language, which covers these.",
     "language-valid": "Corrects the code, or removes one that names no language.",
-    "untagged-text": "Tags the text, and makes artifacts of running heads.",
-    "untagged-graphics": "Tags pictures, and makes artifacts of decoration.",
+    "untagged-text": "Tags the text, and marks page headers and footers as artifacts.",
+    "untagged-graphics": "Tags pictures, and marks decoration as an artifact.",
     "parent-tree": "Rebuilds the parent tree.",
-    "artifact-nesting": "Makes the content one or the other.",
+    "artifact-nesting": "Makes the content either tagged or an artifact.",
     "xobjects": "Gives each use its own copy. A reference to another file stays.",
     "role-map": "Maps custom tags, and removes wrong entries.",
     "role-map-unused": "Removes wrong entries.",
@@ -28,7 +28,7 @@ _FIXED = {
     "list-numbering": "States the numbering that the labels show.",
     "table-regular": "Adds spans and empty cells where the page shows them.",
     "table-scope": "Gives each header cell a scope.",
-    "table-headers": "Makes header cells of a first row or column that stands out.",
+    "table-headers": "Marks a first row or column that stands out as header cells.",
     "scanned-page": "Adds recognized text, where Tesseract is installed.",
     "bookmarks": "Makes bookmarks from the headings.",
     "link-tag": "Puts the link into a Link tag.",
@@ -52,7 +52,7 @@ _WITH_OPTION = {
     "--declare-pdfua": {"ua1-identifier": "Writes the identifier, once no check fails and no question is open."},
     "--embed-fonts": {"font-embedded": "Embeds the installed font, or an open one with the same widths."},
     "--fix-contrast": dict.fromkeys(
-        ("contrast", "contrast-enhanced"), "Moves the text to the nearest colour that passes."
+        ("contrast", "contrast-enhanced"), "Gives the text the nearest colour with enough contrast."
     ),
     "--retag": dict.fromkeys(
         """artifact-text running-text decoration-tagged reading-order content-order heading-untagged headings-missing

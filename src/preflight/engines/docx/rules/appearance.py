@@ -57,7 +57,7 @@ def colour_only(document: Document, settings: Settings) -> Iterator[Fault]:
         marked = [(text, f.bare_mark) for text, f in runs if f.bare_mark and (varied or f.bare_mark != "colour")]
         words = "".join(text for text, _ in marked)
         if any(character.isalnum() for character in words):
-            message = f"Only {marked[0][1]} sets these words off. Check whether that carries a meaning."
+            message = f"Only {marked[0][1]} makes these words stand out. Check whether that means something."
             yield Fault(message, collapse(words), paragraph, excerpt=words)
 
 
@@ -127,7 +127,7 @@ def all_capitals(document: Document, settings: Settings) -> Iterator[Fault]:
         # Scripts with no case have no capitals.
         and sum(map(str.isupper, p.text.upper())) > len(p.text) / 2
     ]
-    return _by_style(found, "Running text is all in capitals")
+    return _by_style(found, "Body text is all in capitals")
 
 
 @rule(

@@ -29,7 +29,7 @@ def _graphics(document: Document) -> list[Graphic]:
     return document.graphics
 
 
-@rule("image-alt", "Picture has no alternative text", "critical", "automated", "1.1.1", _DESCRIBE, applies=_pictures)
+@rule("image-alt", "Picture has no alt text", "critical", "automated", "1.1.1", _DESCRIBE, applies=_pictures)
 def image_alt(document: Document, settings: Settings) -> Iterator[Fault]:
     """A picture needs a description or the decorative mark. One with a title, caption or blank description is left
     to a person."""
@@ -39,7 +39,7 @@ def image_alt(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "object-alt",
-    "Chart, diagram, shape or object has no alternative text",
+    "Chart, diagram, shape or object has no alt text",
     "critical",
     "automated",
     "1.1.1",
@@ -196,7 +196,7 @@ def legacy_equation(document: Document, settings: Settings) -> Iterator[Fault]:
     "assisted",
     "1.2.1 1.2.2 1.2.3 1.2.5",
     repair(
-        "Give the recording its alternatives.",
+        "Give the recording captions, audio description and a transcript.",
         "Add captions and audio description where the recording is hosted, and put a transcript beside it.",
     ),
     applies=_graphics,

@@ -182,7 +182,7 @@ def heading_empty(document: Document, settings: Settings) -> Iterator[Fault]:
     "minor",
     "assisted",
     "1.3.1 2.4.6",
-    _restyle("Shorten the heading, or give running text the Normal style."),
+    _restyle("Shorten the heading, or give body text the Normal style."),
     applies=outline,
     parameters=(Parameter("max_characters", "integer", 200, "The longest heading that passes.", 1),),
 )

@@ -160,7 +160,7 @@ def typed_footnote(document: Document, settings: Settings) -> Iterator[Fault]:
     "assisted",
     "1.3.1",
     repair(
-        "Insert the caption as a caption.",
+        "Replace the typed caption with a real one.",
         "Select the picture or table and choose References > Insert Caption.",
         "Right-click the picture or table and choose Insert Caption.",
         "There are no captions: keep the text next to its picture or table, and check the exported file.",
@@ -191,11 +191,11 @@ def typed_caption(document: Document, settings: Settings) -> Iterator[Fault]:
     ),
 )
 def typed_blank(document: Document, settings: Settings) -> Iterator[Fault]:
-    """A row of underscores or dots is read out sign by sign, and cannot be filled in."""
+    """A row of underscores or dots is read out character by character, and cannot be filled in."""
     for paragraph in _prose(document):
         text = paragraph.text
         if ("_" in text or "……" in text or "........" in text) and (blanks := len(BLANK.findall(text))):
-            message = "A row of underscores or dots stands for a form field, a rule or a leader."
+            message = "A row of underscores or dots is used as a form field, a dividing line or a leader."
             yield Fault(message, collapse(BLANK.sub(" ", wording(paragraph))), paragraph, occurrences=blanks)
 
 
@@ -219,7 +219,7 @@ def blank_spacing(document: Document, settings: Settings) -> Iterator[Fault]:
     for _, group in itertools.groupby(enumerate(empty), lambda pair: (pair[1].number - pair[0], pair[1].cell)):
         run = [paragraph for _, paragraph in group]
         if len(run) > 1:
-            message = f"{len(run)} empty paragraphs in a row make space."
+            message = f"{len(run)} empty paragraphs in a row are used as spacing."
             yield Fault(message, "empty paragraphs", run[0], certain=True, occurrences=len(run), nameless=True)
     for paragraph in _prose(document):
         text = paragraph.text

@@ -137,7 +137,7 @@ def run_rules(
                 found += [(rule, fault) for fault in each.find(file, request.parameters_of(rule))]
                 checks[rule.id] = Check("ran")
             elif partly_read:
-                checks[rule.id] = Check("skipped", "Nothing that could be read holds what it applies to.")
+                checks[rule.id] = Check("skipped", "The rule applies to nothing in the content that could be read.")
             else:
                 checks[rule.id] = Check("inapplicable")
         except MemoryError:

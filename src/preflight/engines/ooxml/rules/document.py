@@ -11,7 +11,7 @@ from preflight.engines.ooxml.rules.base import Fault, Settings, counted, templat
 # What headers and footers say around the page number.
 PAGE_WORDS = {"page", "pages", "seite", "von", "página", "pagina", "sur", "van", "sida", "side", "strona", "стр"}
 CONFIRM = (
-    "Check the changes. Then answer yes to the question that asks for it, or delete the record of them.",
+    "Check the changes. Then answer yes to the question that asks you to confirm them.",
     f'Choose File > Info > Properties > Advanced Properties > Custom, and delete "{INFERRED}".',
     f'Choose File > Properties > Custom Properties, and remove "{INFERRED}".',
 )
@@ -45,7 +45,7 @@ _GUESSES = {
 def title(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
     """The title in the file's properties names the document, and any PDF made from it."""
     if not file.title:
-        yield Fault("The document's properties give no title.", "document", certain=True)
+        yield Fault("The document has no title in its properties.", "document", certain=True)
 
 
 @template(
@@ -81,4 +81,4 @@ def guesses(inferred: dict[str, int]) -> str:
 )
 def inferred_changes(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
     """A fix records in the file what it guessed at, so that a machine's guess never passes as checked."""
-    yield Fault(f"Preflight guessed at these when it fixed the file: {guesses(file.inferred)}. Check them.", "document")
+    yield Fault(f"Preflight made these guesses when it fixed the file: {guesses(file.inferred)}. Check them.", "document")

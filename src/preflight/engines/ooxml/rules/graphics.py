@@ -1,4 +1,4 @@
-"""The alternative text of pictures, charts, shapes and embedded objects."""
+"""The alt text of pictures, charts, shapes and embedded objects."""
 
 import re
 from collections.abc import Iterator
@@ -50,15 +50,15 @@ def missing_alternative(graphic: Graphic[Any], *, plain: bool = False) -> Iterat
         yield graphic_fault(graphic, f"The {kind}'s description is blank. If it is decoration, mark it as decorative.")
     elif graphic.caption:
         yield graphic_fault(
-            graphic, f"The {kind} has no alternative text. Check whether its caption says all that it shows."
+            graphic, f"The {kind} has no alt text. Check whether its caption says all that it shows."
         )
     elif plain:
-        fault = graphic_fault(graphic, f"The {kind} has no alternative text. Describe it, or mark it as decorative.")
+        fault = graphic_fault(graphic, f"The {kind} has no alt text. Describe it, or mark it as decorative.")
         fault.severity = "minor"
         yield fault
     else:
         yield graphic_fault(
-            graphic, f"The {kind} has no alternative text and is not marked as decorative.", certain=True
+            graphic, f"The {kind} has no alt text and is not marked as decorative.", certain=True
         )
 
 
@@ -84,14 +84,14 @@ def embedded_files(file: OfficeFile, code: str) -> Iterator[Limitation]:
     if embedded := sum(graphic.is_embedded_file for graphic in file.graphics):
         yield Limitation(
             code,
-            f"The content of {counted(embedded, 'embedded file')} was not opened; only the alternative text was "
+            f"The content of {counted(embedded, 'embedded file')} was not opened; only the alt text was "
             "checked. Scan embedded documents on their own.",
         )
 
 
 @template(
     "alt-placeholder",
-    "Alternative text is a file name or placeholder",
+    "Alt text is a file name or placeholder",
     "critical",
     "automated",
     "1.1.1",
@@ -105,22 +105,22 @@ def alt_placeholder(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]
             # A sentence may end with the name of a file and still describe the picture.
             certain = len(text.split()) <= 5 or bool(_PATH.match(text))
             yield graphic_fault(
-                graphic, "The alternative text is a file name or address.", certain=certain, excerpt=text
+                graphic, "The alt text is a file name or address.", certain=certain, excerpt=text
             )
         elif is_placeholder_alternative(text):
-            yield graphic_fault(graphic, "The alternative text is a placeholder.", certain=True, excerpt=text)
+            yield graphic_fault(graphic, "The alt text is a placeholder.", certain=True, excerpt=text)
         elif text == graphic.name.strip() and _DEFAULT_NAME.fullmatch(text) and len(text.split()) <= 3:
             # "Route 66" has this form too, and some tools copy the description into the name.
             certain = text.lower().startswith(("chart ", "diagram ", "group ", "rectangle ", "oval ", "text box "))
             yield graphic_fault(
-                graphic, "The alternative text repeats the object's name.", certain=certain, excerpt=text
+                graphic, "The alt text repeats the object's name.", certain=certain, excerpt=text
             )
 
 
-@template("alt-generated", "Alternative text was written by a machine", "minor", "assisted", "1.1.1", applies=described)
+@template("alt-generated", "Alt text was written by a machine", "minor", "assisted", "1.1.1", applies=described)
 def alt_generated(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
     """Office's own descriptions end with a notice, which is read aloud until an author removes it."""
     for graphic in described(file):
         if is_generated(graphic.description):
-            message = f"The alternative text ends with the notice that {file.program} adds to its own guesses."
+            message = f"The alt text ends with the notice that {file.program} adds to its own guesses."
             yield graphic_fault(graphic, message, excerpt=graphic.description)

@@ -34,7 +34,7 @@ def link_name(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
         if link.tooltip.strip():
             yield _fault(link, "The link has only a ScreenTip, which not every screen reader speaks.")
         elif link.graphics:
-            yield _fault(link, "The link is a graphic with no alternative text, so it has no name.", certain=True)
+            yield _fault(link, "The link is a graphic with no alt text, so it has no name.", certain=True)
         else:
             # Beside a named link to the same place, it is a leftover that takes nothing from the reader.
             yield _fault(link, "The link has no text.", certain=(link.place, link.target) not in named)
@@ -54,6 +54,6 @@ def link_text(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
             yield _fault(link, "The link's text does not say where it leads. Check whether its sentence does.")
         # A bare domain is short enough to be a name.
         elif is_raw_url(text) and "/" in (text.partition("://")[2] or text).rstrip("/"):
-            yield _fault(link, "The link's text is a web address, which is read out sign by sign.")
+            yield _fault(link, "The link's text is a web address, which is read out character by character.")
         elif text and not link.target.startswith("#") and (count := len(targets[text.casefold()])) > 1:
             yield _fault(link, f"Links with this text lead to {count} different addresses.")

@@ -20,7 +20,7 @@ _charts = _where(lambda graphic: graphic.chart)
 _embedded = _where(lambda graphic: graphic.is_embedded_file)
 
 
-@template("image-alt", "Picture has no alternative text", "critical", "automated", "1.1.1", applies=pictures)
+@template("image-alt", "Picture has no alt text", "critical", "automated", "1.1.1", applies=pictures)
 def image_alt(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
     """A picture needs a description or the decorative mark, or a group that has one. One with only a title or a blank
     description is left to a person."""
@@ -31,7 +31,7 @@ def image_alt(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
 
 @template(
     "object-alt",
-    "Chart, diagram, shape or object has no alternative text",
+    "Chart, diagram, shape or object has no alt text",
     "critical",
     "automated",
     "1.1.1",
@@ -58,7 +58,7 @@ def object_alt(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
         for fault in missing_alternative(first, plain=True):
             if rest:
                 fault.message = (
-                    f"{len(rest) + 1} shapes and lines here have no alternative text. Describe those that mean "
+                    f"{len(rest) + 1} shapes and lines here have no alt text. Describe those that mean "
                     "something, and mark the others as decorative."
                 )
                 fault.occurrences, fault.subject = len(rest) + 1, [first, *rest]

@@ -100,7 +100,7 @@ def _weakest(ink: Paint, papers: Fill) -> tuple[Paint, str, float | None, str | 
     measured = [(paper, *measure(over(ink, paper) if paper.rgb else ink, paper)) for paper in dict.fromkeys(papers)]
     paper, colours, ratio, doubt = min(measured, key=lambda each: each[2] or 0)
     if len(measured) > 1 and ratio is not None:
-        doubt = "It lies on a gradient or across shapes, and this is its worst background."
+        doubt = "The text is on a gradient or on several shapes. This is the background with the least contrast."
     return paper, colours, ratio, doubt
 
 

@@ -51,7 +51,7 @@ def image_of_text(deck: Deck, settings: Settings) -> Iterator[Fault]:
     "assisted",
     "1.2.1 1.2.2 1.2.3 1.2.5",
     repair(
-        "Give the recording its alternatives.",
+        "Give the recording captions, audio description and a transcript.",
         "Select it and choose Playback > Insert Captions. Put a transcript in the notes, and describe what is seen.",
         "Use a recording with its captions in the picture, and put a transcript in the notes.",
         "Add captions where the recording is hosted, and put a transcript in the speaker notes.",

@@ -59,9 +59,9 @@ def reading_order(deck: Deck, settings: Settings) -> Iterator[Fault]:
     for slide in deck.slides:
         shapes = with_text(slide)
         if slide.title in shapes[1:]:
-            late_titles.append(slide_fault(slide, "This text is read before the slide's title.", shapes[0]))
+            late_titles.append(slide_fault(slide, "Screen readers read this text before the slide's title.", shapes[0]))
         elif early := read_too_early(shapes):
-            yield slide_fault(slide, "This text is read before text that stands above it.", early)
+            yield slide_fault(slide, "Screen readers read this text before text that is above it.", early)
     slides = [fault.place.slide for fault in late_titles if fault.place]
     if len(slides) < _HABIT:
         yield from late_titles

@@ -30,7 +30,7 @@ def _target(slide: Slide, step: "Element | None") -> Shape | None:
     "assisted",
     "2.2.1 2.2.2",
     repair(
-        "Let the reader decide when to go on.",
+        "Let the reader decide when to move to the next slide.",
         "Clear Transitions > Advance Slide > After, and choose Apply To All.",
         "Choose Slide > Slide Transition, and set Advance Slide to On mouse click.",
         "Turn off Auto-play in the slide show's options.",
@@ -42,7 +42,7 @@ def auto_advance(deck: Deck, settings: Settings) -> Iterator[Fault]:
     timed = [slide for slide, time in times.items() if time and deck.uses_timings]
     if timed:
         message = (
-            f"The show leaves {numbered('slide', [slide.number for slide in timed])} by itself, after as little as "
+            f"The slide show moves on from {numbered('slide', [slide.number for slide in timed])} by itself, after as little as "
             f"{min(integer(times[slide]) for slide in timed) / 1000:g} seconds."
         )
         yield Fault(message, "document", timed[0].whole, occurrences=len(timed))

@@ -29,7 +29,7 @@ def fake_heading(job: Job[Document]) -> None:
             if not restyler.can_restyle(paragraph, style):
                 continue
             restyler.restyle(paragraph, style)
-            job.changed("fake-heading", "inferred", f"Made a line a level {level} heading.", faults[paragraph])
+            job.changed("fake-heading", "inferred", f"Turned a line of text into a level {level} heading.", faults[paragraph])
         above = [*(each for each in above if each[0] < level), (level, prominence)]
 
 
@@ -71,4 +71,4 @@ def heading_empty(job: Job[Document]) -> None:
     for fault in faults:
         if restyler and fault.place and not fault.place.format.numbered and restyler.can_restyle(fault.place, None):
             restyler.restyle(fault.place, None)
-            job.changed("heading-empty", "certain", "Made an empty heading an ordinary paragraph.", fault)
+            job.changed("heading-empty", "certain", "Turned an empty heading into an ordinary paragraph.", fault)

@@ -81,7 +81,7 @@ def typed_list(job: Job[Document]) -> None:
         _define(level, items[0], *counting)
         for item in items:
             _convert(item, list_id)
-        job.changed("typed-list", "inferred", "Made a typed list a real one.", fault)
+        job.changed("typed-list", "inferred", "Turned a typed list into a real list.", fault)
 
 
 def _item(paragraph: Paragraph) -> _Item | None:

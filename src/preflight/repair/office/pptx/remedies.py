@@ -10,7 +10,7 @@ REMEDIES = of_engine(
     {
         **LANGUAGE,
         "slide-title": Remedy(
-            "fix", "Makes the text box that plays the part the title, or asks for one and puts it off the slide."
+            "fix", "Uses the text box that looks like the title, or asks for a title and hides it off the slide."
         ),
         "reading-order": Remedy("fix", "Reorders the shapes, where no shape then covers another differently."),
         "table-header": Remedy("fix", "Marks the first row as the header row, where it labels the columns."),

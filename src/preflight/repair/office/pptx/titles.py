@@ -39,16 +39,16 @@ def slide_title(job: Job[Deck]) -> None:
         if fault.certain and job.may_guess and _can_promote(shape):
             _remove_empty_titles(slide)
             _promote(shape)
-            job.changed("slide-title", "inferred", "Made the text box at the top the slide's title.", fault)
+            job.changed("slide-title", "inferred", "Turned the text box at the top into the slide's title.", fault)
             continue
         suggestion = collapse((shape.text or opening_words(slide)).partition("\n")[0])[:120]
-        prompt = f"What is the title of slide {slide.number}? Screen readers will say it, and it will not show."
+        prompt = f"What is the title of slide {slide.number}? Screen readers will read it, but it will not show on the slide."
         if (tree := shape_tree(slide.root)) is not None and (
             answer := job.answer("slide-title", "title", fault, prompt, suggestion)
         ):
             _remove_empty_titles(slide)
             _add_hidden_title(job.file, slide, tree, collapse(answer))
-            job.changed("slide-title", "answered", "Gave the slide a title that stands off the slide.", fault)
+            job.changed("slide-title", "answered", "Gave the slide a hidden title for screen readers.", fault)
 
 
 def _can_promote(shape: Shape) -> bool:

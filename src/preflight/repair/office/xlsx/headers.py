@@ -66,4 +66,4 @@ def table_header(job: Job[Workbook]) -> None:
             detach(stale)
         for column, label in zip(columns, labels, strict=True):
             column.set("name", label)
-        job.changed("table-header", "inferred", "Made the row of labels a table's header row.", fault)
+        job.changed("table-header", "inferred", "Turned the row of labels into the table's header row.", fault)

@@ -12,9 +12,9 @@ from preflight.repair.pdf.tree import Content, Tag
 
 _SMALL = 32  # points: a smaller figure is shown with what is around it
 _PROMPTS = {
-    "pdf.figure-alt": "What does this picture tell the reader? Describe it, or answer decorative.",
+    "pdf.figure-alt": "What does this picture tell the reader? Describe it, or answer “decorative”.",
     "pdf.formula-alt": "Write this formula out as it is spoken.",
-    "pdf.alt-quality": "This picture's alt text is “{}”. Write a better one, or answer decorative.",
+    "pdf.alt-quality": "This picture's alt text is “{}”. Write better alt text, or answer “decorative”.",
 }
 
 
@@ -61,19 +61,19 @@ def alternatives(job: Job) -> None:
         if not element.alt and not document.partial and _is_empty(document, element):
             job.tree.tag_of(element).rename("Span")
             job.journal.changed(
-                rule_id, "certain", "Stopped announcing figures that hold nothing.", job.locate(element)
+                rule_id, "certain", "Removed the tags of empty figures.", job.locate(element)
             )
             continue
         question_id = _question_id(job, element)
         answer = job.journal.answer(question_id)
         if answer == DECORATIVE:
             decoration.append(element.node.reference or "")
-            job.journal.changed(rule_id, "answered", "Marked pictures as decoration.", job.locate(element))
+            job.journal.changed(rule_id, "answered", "Marked pictures as decorative.", job.locate(element))
         elif answer is None:
             _ask(job, rule_id, element, question_id, ornaments)
         elif answer != element.alt:
             job.tree.tag_of(element).set("/Alt", answer)
-            job.journal.changed(rule_id, "answered", "Gave pictures their alt text.", job.locate(element))
+            job.journal.changed(rule_id, "answered", "Added alt text to pictures.", job.locate(element))
     if decoration:
         _make_artifacts(job, decoration)
 

@@ -194,7 +194,7 @@ def field_tags(job: Job) -> None:
                     if field.reference and not field.text("/TU"):
                         job.set(field, "/TU", form.alt)
                 tag.set("/Alt", None)
-            summary = "Made plain groups of Form tags that held more than a field."
+            summary = "Turned Form tags that held more than a field into plain groups."
             job.journal.changed("pdf.field-tag", "certain", summary, job.locate(form))
     job.refresh()
     _tag_all(job, fields.field_tag, "Form", "Put form fields into Form tags, beside their labels.")

@@ -25,7 +25,7 @@ def contrast(job: Job) -> None:
         red, green, blue = (channel / 255 for channel in better)
         runs = [found.run for found in group if rewriter.recolour(found.run, (red, green, blue))]
         if runs:
-            summary = f"Changed text from {format_colour(colour)} to {format_colour(better)}."
+            summary = f"Changed the text colour from {format_colour(colour)} to {format_colour(better)}."
             job.journal.changed("pdf.contrast", "certain", summary, job.locate(runs[:1]), len(runs))
     rewriter.write()
     job.pages_changed()

@@ -60,7 +60,7 @@ def links(job: Job) -> None:
                 ask_about_place(job, question_id, "link_text", rule_id, prompt, job.locate(link), margin=24)
         if words and not link.contents:
             job.set(link.node, "/Contents", words)
-            job.journal.changed("pdf.link-description", "certain", "Described links by their text.", job.locate(link))
+            job.journal.changed("pdf.link-description", "certain", "Gave links a description, taken from their text.", job.locate(link))
 
 
 def _apply_answer(job: Job, link: Annotation, answer: str, rule_id: str) -> None:
@@ -70,7 +70,7 @@ def _apply_answer(job: Job, link: Annotation, answer: str, rule_id: str) -> None
     job.set(link.node, "/Contents", answer)
     if tag:
         job.tree.tag_of(tag).set("/Alt", answer)
-    job.journal.changed(rule_id, "answered", "Said where links lead.", job.locate(link))
+    job.journal.changed(rule_id, "answered", "Gave links a description of where they lead.", job.locate(link))
 
 
 def _own_words(annotation: Annotation) -> str:
@@ -101,7 +101,7 @@ def other_annotations(job: Job) -> None:
             job.journal.changed(rule_id, "answered", "Described annotations.", place)
         elif words := _own_words(annotation):
             tag.set("/Alt", words)
-            job.journal.changed(rule_id, "certain", "Described annotations by their text.", place)
+            job.journal.changed(rule_id, "certain", "Gave annotations a description, taken from their text.", place)
         else:
             prompt = f"What does this {annotation.subtype} annotation tell the reader?"
             ask_about_place(job, question_id, "alt_text", rule_id, prompt, place, margin=12)

@@ -86,13 +86,13 @@ def packet(job: Job) -> None:
         job.journal.changed("pdf.metadata", "certain", "Copied the title to the XMP metadata.")
     elif held.present and not held.well_typed:
         xmp.write_packet(job.pdf, None)
-        job.journal.changed("pdf.metadata", "certain", "Marked the XMP metadata as such.")
+        job.journal.changed("pdf.metadata", "certain", "Corrected the type of the XMP metadata.")
 
 
 def display_title(job: Job) -> None:
     if job.faults(rules.display_title):
         _entry(job.pdf.Root, "/ViewerPreferences")["/DisplayDocTitle"] = True
-        job.journal.changed("pdf.display-title", "certain", "Made viewers show the title, not the file's name.")
+        job.journal.changed("pdf.display-title", "certain", "Set PDF viewers to show the title instead of the file name.")
 
 
 def marked(job: Job) -> None:

@@ -134,7 +134,7 @@ def parent_tree(job: Job) -> None:
         job.tree.touch(job.tree.root)
         job.pages_changed()
         place = job.locate(faults[0].subject if faults else next(iter(unregistered), None))
-        job.journal.changed("pdf.parent-tree", "certain", "Made tags and their content point to each other.", place)
+        job.journal.changed("pdf.parent-tree", "certain", "Reconnected tags with their content.", place)
 
 
 def _likely_role(name: str, elements: list[Element]) -> tuple[str, Basis]:

@@ -202,7 +202,7 @@ def header_cells(job: Job) -> None:
                 tag.rename("TH")
                 tag.set_attribute("Table", "/Scope", scope)
             if plain:
-                summary = f"Made header cells of a first {'column' if scope == Name.Row else 'row'} that stands out."
+                summary = f"Marked a table's first {'column' if scope == Name.Row else 'row'} as header cells."
                 job.journal.changed("pdf.table-headers", "inferred", summary, job.locate(grid.table))
         job.refresh()
 
@@ -227,7 +227,7 @@ def scope(job: Job) -> None:
                     of_row = number >= head and leading < len(row) and (number > 0 or index < leading == 1)
                     tag.set_attribute("Table", "/Scope", Name.Row if of_row else Name.Column)
                     plain = number < head or (of_row and index < leading)
-                    summary = "Stated whether header cells head their row or their column."
+                    summary = "Set whether each header cell applies to its row or its column."
                     basis: Basis = "certain" if plain else "inferred"
                     job.journal.changed("pdf.table-scope", basis, summary, job.locate(cell.element))
 

@@ -117,5 +117,5 @@ def unicode_maps(job: Job) -> None:
             job.native(font.node).ToUnicode = job.pdf.make_stream(cmap)
             if found:
                 job.pages_changed()
-            summary = "Stated which characters the glyphs of a font stand for."
+            summary = "Mapped a font's glyphs to characters, so that screen readers can read its text."
             job.journal.changed("pdf.unicode-map", "certain", summary, job.locate(font))

@@ -88,7 +88,7 @@ def _report(job: Job, analysis: Analysis, material: dict[Page, Material]) -> Non
         else:
             changed("pdf.untagged-graphics", "inferred", "Tagged a picture that had no tag.", region.area.page)
     for segment in analysis.furniture:
-        summary = "Marked a running head, foot or page number as an artifact."
+        summary = "Marked a page header, footer or page number as an artifact."
         changed("pdf.untagged-text", "inferred", summary, segment.main.page)
     for page, each in material.items():
         rest = [graphic for graphic in each.graphics if graphic not in placed]
@@ -96,7 +96,7 @@ def _report(job: Job, analysis: Analysis, material: dict[Page, Material]) -> Non
             summary = "Marked a background or a repeated picture as decoration."
             changed("pdf.untagged-graphics", "inferred", summary, page, images)
         if len(rest) > images or not placed.issuperset(each.runs):
-            summary = "Marked the lines, shading, blanks and unseen text of a page as artifacts."
+            summary = "Marked a page's lines, shading, blank space and invisible text as artifacts."
             changed("pdf.untagged-graphics", "certain", summary, page)
     note_doubts(job, analysis.regions)
 

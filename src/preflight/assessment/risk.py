@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 from preflight.standards.rules import Severity
 
-RISK_METHOD = "aps-risk-1"
 SITE_RISK_METHOD = "aps-site-risk-1"
 WEIGHTS: dict[Severity, int] = {"blocker": 120, "critical": 25, "major": 10, "minor": 3, "info": 1}
 HALF_SCORE_LOAD = 50

@@ -80,12 +80,6 @@ class Job:
         """A fix calls this when it has changed a content stream or a font."""
         self._pages_changed = True
 
-    def tags_rewritten(self) -> None:
-        """A fix calls this when it has written tags without `tree`."""
-        vars(self).pop("tree", None)
-        self.tree.touch(self.tree.root)
-        self._pages_changed = True
-
     def refresh(self) -> None:
         """Brings `document` up to date. It runs after every fix."""
         if "tree" in vars(self) and self.tree.edited:

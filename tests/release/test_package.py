@@ -6,17 +6,19 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from tests.conftest import ROOT
 from tests.harness.processes import environment
 from tests.harness.web import WebServer, page
+from tests.office import sheets, slides
 
 UV = Path(sys.executable).with_name("uv")
 
 
 @pytest.mark.timeout(900)
-def test_a_built_wheel_scans_all_four_kinds_of_asset(examples, tmp_path):
+def test_a_built_wheel_scans_and_fixes_every_kind(examples, tmp_path):
     def run(*command, check=True, **settings):
         done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=environment(**settings))
         assert not (check and done.returncode), done.stderr
@@ -37,12 +39,28 @@ def test_a_built_wheel_scans_all_four_kinds_of_asset(examples, tmp_path):
         *tmp_path.glob("*.whl"),
     )
     files = [shutil.copy(each, tmp_path) for each in sorted(examples.glob("faulty.*"))]
+    (tmp_path / "deck.pptx").write_bytes(slides.deck(slides.slide(slides.title(), slides.picture())))
+    (tmp_path / "book.xlsx").write_bytes(sheets.workbook(sheets.table(header_row=False), title=""))
+    files += ["deck.pptx", "book.xlsx"]
     with WebServer({"/": page('<img src="a.png" width="90" height="90">')}) as server:
         scan = ["env/bin/preflight", "scan", *files, server.url, "--depth", "standard"]
         done = run(*scan, "--format", "json", check=False, egress_allow=server.host)
     scans = [json.loads(line)["scan"] for line in done.stdout.splitlines()]
     assert [(each["asset"]["type"], each["result"]) for each in scans] == [
-        (kind, "detected_failures") for kind in ("docx", "html", "pdf", "url")
+        (kind, "detected_failures") for kind in ("docx", "html", "pdf", "pptx", "xlsx", "url")
     ]
+    documents = [each for each in files if not each.endswith(".html")]
+    fix = ["env/bin/preflight", "fix", *documents, "--output-dir", "fixed", "--format", "json"]
+    run(*fix, "--questions", "questions.xlsx", check=False)
+    book = openpyxl.load_workbook(tmp_path / "questions.xlsx")
+    for sheet in book:
+        headings, *rows = sheet.rows
+        names = [cell.value for cell in headings]
+        for row in rows if "answer" in names else ():
+            if row[names.index("kind")].value in ("alt_text", "title"):
+                row[names.index("answer")].value = "Walks by the river"
+    book.save(tmp_path / "questions.xlsx")
+    done = run(*fix, "--answers", "questions.xlsx", check=False)
+    assert [json.loads(line)["status"] for line in done.stdout.splitlines()] == ["fixed"] * 4, done.stderr
     assert "<html" in run("env/bin/preflight", "scan", files[0], "--format", "html", "--block-on", "none").stdout
     assert json.loads(run("env/bin/preflight", "admin", "migrate").stdout)["schema"]

@@ -2,36 +2,52 @@
 
 import gzip
 import io
+import json
+import os
 import zipfile
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
 
 import pikepdf
 
+from benchmarks.faults.fuzz_edits import edited_parts, edited_pdf
 from benchmarks.harness import EXAMPLES
+from preflight.cli.scanning.acting import _storage_state
+from preflight.cli.scanning.config import read_config
+from preflight.cli.terminal import UsageError
 from preflight.engines.contract import EngineRequest, EngineResult
 from preflight.engines.docx import engine as docx
 from preflight.engines.intake.inspection import inspect
 from preflight.engines.pdf import engine as pdf
 from preflight.engines.pdf.fonts.cmaps import code_pattern, parse_cmap
 from preflight.engines.registry import rules_of
+from preflight.fixes.answers import UnusableAnswers, merge_answers, read_answers
+from preflight.fixes.questions import as_workbook
+from preflight.monitors.schedules import checked_schedule, next_time
 from preflight.pipeline.fetching import gunzipped
+from preflight.platform import clock
 from preflight.platform.errors import Refusal
 from preflight.platform.failures import ScanFailure
 from preflight.platform.paging import read_cursor, write_cursor
 from preflight.platform.urls import normalize_url
 from preflight.platform.vault import Vault
+from preflight.repair.contract import FIX_FAILED, Comparison, FixOptions, FixRequest
+from preflight.repair.fixers import FIXERS
 from preflight.sites.sitemaps import parse_sitemap
 from preflight.uploads.content import parse_digest
 from tests.harness.web import page, sitemap
+from tests.office import sheets, slides
+from tests.office.fixing import any_answers, parts_of
 
 PDF, WORD = pikepdf.open(EXAMPLES / "faulty.pdf"), zipfile.ZipFile(EXAMPLES / "faulty.docx")
 VAULT = Vault("a key for fuzzing")
 
 
 def no_rule_threw(result: EngineResult) -> None:
-    assert not (broken := {rule: check.note for rule, check in result.checks.items() if check.status == "error"}), (
-        broken
-    )
+    for rule, check in result.checks.items():
+        assert check.status != "error", f"{rule}: {check.traceback or check.note}"
 
 
 def content(data: bytes) -> None:
@@ -62,6 +78,85 @@ def word(data: bytes) -> None:
         no_rule_threw(docx.scan(package, EngineRequest(frozenset(rules_of("docx")))))
 
 
+def _function(name: str):
+    module, _, function = name.partition(":")
+    return getattr(import_module(module), function)
+
+
+# Loaded here, so that the fuzzer sees inside them.
+WORKERS = {
+    kind: (_function(f"preflight.engines.{kind}.engine:scan"), _function(fixer.fix), _function(fixer.compare))
+    for kind, fixer in FIXERS.items()
+}
+
+
+def scan_and_fix(kind: str, file: bytes) -> None:
+    """Fixes it without answers and with them. A fix may be found harmful, but none may throw or spoil the file."""
+    (scan, fix, compare), rules = WORKERS[kind], frozenset(rules_of(kind))
+    options = FixOptions(fix_contrast=True, pictures=False)
+    try:
+        inspect(file, None)
+        no_rule_threw(scan(file, EngineRequest(rules)))
+    except ScanFailure:
+        return
+    try:
+        questions = fix(file, FixRequest(rules, options)).questions
+        result = fix(file, FixRequest(rules, options, any_answers(questions)))
+    except ScanFailure as failure:
+        if failure.code == FIX_FAILED:
+            raise
+        return
+    if result.data is not None and not compare(file, Comparison(result.data, options, result.changes)):
+        no_rule_threw(scan(result.data, EngineRequest(rules)))
+
+
+def office(kind: str, parts: dict[str, bytes], data: bytes) -> None:
+    scan_and_fix(kind, stored(edited_parts(parts, data)))
+
+
+def pdf_objects(data: bytes) -> None:
+    try:
+        file = edited_pdf((EXAMPLES / "faulty.pdf").read_bytes(), data)
+    except (pikepdf.PdfError, RuntimeError):  # qpdf will not write it.
+        return
+    scan_and_fix("pdf", file)
+
+
+def tagging(data: bytes) -> None:
+    with pikepdf.new() as bare:
+        bare.add_blank_page().Resources = bare.copy_foreign(PDF.make_indirect(PDF.pages[0].Resources))
+        bare.pages[0].Contents = bare.make_stream(data)
+        bare.save(out := io.BytesIO())
+    scan_and_fix("pdf", out.getvalue())
+
+
+def answers(data: bytes) -> None:
+    with suppress(UnusableAnswers):
+        merge_answers(read_answers(data, "answers"))
+
+
+def answers_workbook(data: bytes) -> None:
+    answers(stored(edited_parts(_ANSWERS, data)))
+
+
+def users_file(read, data: bytes) -> None:
+    descriptor = os.memfd_create("input")
+    try:
+        os.write(descriptor, data)
+        with suppress(UsageError):
+            read(Path(f"/dev/fd/{descriptor}"))
+    finally:
+        os.close(descriptor)
+
+
+def schedule(data: bytes) -> None:
+    try:
+        checked = checked_schedule(data.decode(errors="replace"))
+    except ValueError:
+        return
+    assert next_time(checked, "Europe/Prague", now := clock.now()) > now
+
+
 def read_sitemap(data: bytes) -> None:
     parse_sitemap(gunzipped(data, 1 << 20)[0])
 
@@ -89,7 +184,61 @@ _RANGES = (
     b"2 beginbfrange <02> <05> <0042> <06> <07> [<0041> <D83CDF31>] endbfrange 1 begincidrange <00> <7F> 1 endcidrange"
 )
 _XML = sitemap(["https://example.org/?a&amp;b"]).replace("?>", ' encoding="utf-8"?>').encode()
+_ROW = {"id": "q_0123456789abcdef", "prompt": "What does it show?", "answer": "A map"}
+_ANSWERS = parts_of(as_workbook([(_ROW, None)]))
+_CSV = 'id;answer\r\nq_0123456789abcdef;"Mapa města; radnice"\r\n'
+_DECK = slides.deck_parts(
+    slides.slide(
+        slides.content(slides.run("Walks") + slides.link("here")),
+        slides.group(slides.picture(), slides.shape(slides.run("Pale", slides.solid("EEEEEE")))),
+        slides.table(["Walk", "Day"], ["Birds", "Monday"], header=False),
+        slides.chart(),
+        slides.title(),
+    )
+)
+# Of its eleven layouts, the slide uses one.
+_DECK = {name: part for name, part in _DECK.items() if "slideLayouts/" not in name or "slideLayout2." in name}
+_BOOK = parts_of(
+    sheets.workbook(
+        sheets.table(header_row=False),
+        sheets.merge("A8:B8", "Notes"),
+        sheets.write("A9", "Pale", font_color="#EEEEEE"),
+        sheets.write("A10", "https://example.org/parks"),
+        sheets.picture(),
+        sheets.chart(2),
+        name="Sheet1",
+        title="",
+    )
+)
+_CONFIG = b"""profiles = ["wcag-2.2-aa"]
+explore = true
+app = { spa = true, base_path = "/shop", routes = ["/a"] }
+suppressions = [{ rule_id = "web.title", reason = "Known", expires_at = 2099-01-01 }]
+[login]
+start = "/in"
+steps = [{ fill = "Password", value = "${SECRET}" }, { click = "Sign in" }, { wait_for = "css=main" }]
+[[journeys]]
+name = "order"
+steps = [{ goto = "https://example.org:8/a" }, { press = "Shift+Tab" }, { scan = "form" }]
+"""
+_STATE = {
+    "cookies": [{"name": "a", "value": "b", "domain": "example.org", "path": "/", "expires": -1}],
+    "origins": [{"origin": "https://example.org", "localStorage": [{"name": "a", "value": "b"}]}],
+}
+# These take their bytes as edits of a sound file. Each input is a whole scan and fix.
+EDITING = {
+    "pdf-objects": pdf_objects,
+    "word-fixing": partial(office, "docx", {name: WORD.read(name) for name in WORD.namelist()}),
+    "slides": partial(office, "pptx", _DECK),
+    "sheets": partial(office, "xlsx", _BOOK),
+    "answers-workbook": answers_workbook,
+}
 TARGETS = {
+    "tagging": (tagging, [PDF.pages[0].Contents.read_bytes()]),
+    "answers": (answers, [_CSV.encode(each) for each in ("utf-8-sig", "utf-16", "cp1250")]),
+    "journeys": (partial(users_file, read_config), [_CONFIG]),
+    "storage-state": (partial(users_file, _storage_state), [json.dumps(_STATE).encode()]),
+    "schedule": (schedule, [b"0 3 * * 1", b"*/15 1-5 L 2 MON#2", b"weekly"]),
     "content": (
         content,
         [PDF.pages[0].Contents.read_bytes(), b"BI /W 1 /H 1 /BPC 8 /CS /G ID x EI q (a(b)\\051) Tj Q"],

@@ -217,3 +217,8 @@ def test_any_value_in_any_attribute_is_read_or_refused(data, draw):
         values[index] = draw.draw(odd).encode()
     with suppress(ScanFailure):
         scan(zipped(parts | {name: first + b"".join(value + piece for value, piece in zip(values, rest, strict=True))}))
+
+
+def test_a_number_with_a_broken_address_stops_no_rule():
+    broken = sheets.workbook(sheets.write("A1", 4), edits=[(sheets.SHEET, 'r="A1"', 'r="1e4"')])
+    assert scan(broken).checks["xlsx.unmarked-data"].status != "error"

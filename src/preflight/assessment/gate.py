@@ -35,7 +35,9 @@ def evaluate_gate(policy: GatePolicy, counts: GateCounts, *, incomplete: bool, m
             message = f"{count} {adjective}{severity} {'failure' if count == 1 else 'failures'}."
             reasons.append(GateReason(f"{severity}_findings", message, count))
     if policy.max_major_new is not None and (count := new_failures.get("major", 0)) > policy.max_major_new:
-        message = f"{count} new major {'failure' if count == 1 else 'failures'}, and the limit is {policy.max_major_new}."
+        message = (
+            f"{count} new major {'failure' if count == 1 else 'failures'}, and the limit is {policy.max_major_new}."
+        )
         reasons.append(GateReason("max_major_new_exceeded", message, count))
     if incomplete and policy.fail_on_incomplete:
         reasons.append(GateReason("incomplete", "Some of it could not be checked.", 1))

@@ -95,7 +95,9 @@ class Tally:
     def limit(self, limitation: Limitation) -> None:
         wordings = self._limitations[limitation.code]
         if limitation not in wordings and len(wordings) >= MAX_WORDINGS_OF_A_LIMITATION:
-            limitation = replace(limitation, message="There are more issues of this kind. Each page's own report lists them.", names=())
+            limitation = replace(
+                limitation, message="There are more issues of this kind. Each page's own report lists them.", names=()
+            )
         wordings[limitation] += 1
 
     def verdict(self) -> Verdict:

@@ -163,7 +163,7 @@ def _sheets(data: bytes, name: str) -> list[tuple[str, list[list[Any]]]]:
                 rows = sheet.iter_rows(values_only=True)
                 cells = [[unescape(each) if isinstance(each, str) else each for each in row] for row in rows]
                 tables.append((f"{name}, sheet {sheet.title}", cells))
-    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError, EOFError, TypeError) as error:
+    except (zipfile.BadZipFile, LookupError, ValueError, OSError, SyntaxError, EOFError, TypeError) as error:
         kind = "an OpenDocument file" if b"vnd.oasis.opendocument" in data[:200] else "not a workbook that can be read"
         raise UnusableAnswers(f"{name} is {kind}. Save it as .xlsx, or as CSV.") from error
     return tables

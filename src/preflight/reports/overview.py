@@ -156,7 +156,8 @@ def _gate_of_all(gates: list[Gate]) -> Gate | None:
     for status in ("failed", "pending_acknowledgement"):
         if count := statuses[status]:
             return Gate(
-                status, [GateReason(status, f"This applies to {count:,} of {counted(len(gates), 'target')}.", count), *lowered]
+                status,
+                [GateReason(status, f"This applies to {count:,} of {counted(len(gates), 'target')}.", count), *lowered],
             )
     return Gate("passed", lowered) if gates else None
 

@@ -92,7 +92,9 @@ def explanation_of(report: Report) -> str:
         return f"Some of it could not be checked, so there may be more to find. So far: {tally_of(summary)}."
     if standing == "no_detected_failures":
         suppressed = f", apart from {summary.suppressed:,} suppressed" if summary.suppressed else ""
-        return f"The automated checks found nothing to fix{suppressed}. A person must still check what automation cannot."
+        return (
+            f"The automated checks found nothing to fix{suppressed}. A person must still check what automation cannot."
+        )
     return f"{tally_of(summary)}.".capitalize()
 
 

@@ -90,7 +90,7 @@ def _patches(sheet: Sheet) -> Iterator[tuple[Area, list[Area]]]:
             used.update(range(merge.left, min(merge.right, max(used)) + 1))
         spans: list[tuple[int, int, list[int]]] = []
         for column in sorted(used):
-            left, right, blank = spans[-1] if spans else (0, -2, [])
+            left, right, blank = spans[-1] if spans else (0, -3, [])  # A cell with a broken address is in column 0.
             if column == right + 1 or (column == right + 2 and column in figures):
                 spans[-1] = (left, column, blank + [column - 1] * (column - right - 1))
             else:

@@ -81,7 +81,11 @@ def _apply(job: Job[Any], name: str, fault: Fault[Any], graphics: list[Graphic[A
         for said in (graphic.element, *_fallbacks(graphic.element)):
             changed |= _write(said, None if index or answer == DECORATIVE else answer)
     if changed:
-        summary = "Marked a picture or shape as decorative." if answer == DECORATIVE else "Added the alt text from your answers."
+        summary = (
+            "Marked a picture or shape as decorative."
+            if answer == DECORATIVE
+            else "Added the alt text from your answers."
+        )
         job.changed(name, "answered", summary, fault)
     if answer == DECORATIVE and graphics[0].element is not None and _old_attribute(graphics[0].element):
         job.journal.note(

@@ -67,7 +67,9 @@ class Job(Generic[File]):
             return []
         found = list(rule.find(self.file, {each.name: each.default for each in rule.rule.parameters}))
         if any(map(self._engine.is_locked, found)):
-            self.journal.note("part_protected", "Protected content was not changed. Remove the protection, and fix the file again.")
+            self.journal.note(
+                "part_protected", "Protected content was not changed. Remove the protection, and fix the file again."
+            )
         return [fault for fault in found if not self._engine.is_locked(fault)]
 
     def changed(self, name: str, basis: Basis, summary: str, fault: Fault[Any] | None = None) -> None:

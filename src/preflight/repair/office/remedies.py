@@ -4,7 +4,11 @@ from preflight.repair.contract import Remedy
 
 _TITLE = Remedy("fix", "Takes the title from the content where that marks one, and asks otherwise.")
 _ALT = Remedy("question", "Asks for alt text, or for the word “decorative”.")
-_CONTRAST = Remedy("fix", "Gives the text the nearest colour with enough contrast, where it and its background are plain colours.", "--fix-contrast")
+_CONTRAST = Remedy(
+    "fix",
+    "Gives the text the nearest colour with enough contrast, where it and its background are plain colours.",
+    "--fix-contrast",
+)
 NEEDS_AUTHOR = Remedy("none", "Only the author can say what the content means, and reword it.")
 CHANGES_LOOK = Remedy("none", "Fixing it would change the layout, which is the author's choice.")
 NEEDS_CONTENT = Remedy("none", "It needs content that the file does not hold.")

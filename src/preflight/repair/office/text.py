@@ -48,7 +48,9 @@ def correct_languages(
     for fault in job.faults(name):
         declared, detected = fault.subject
         what = "Most of the text" if fault.place is None else "This passage"
-        tag = _language_answer(job, name, fault, f"{what} is set to {excerpt(declared, 20)}. Which language is it in?", detected)
+        tag = _language_answer(
+            job, name, fault, f"{what} is set to {excerpt(declared, 20)}. Which language is it in?", detected
+        )
         if not tag or primary_subtag(tag) == primary_subtag(declared):
             continue
         places = [fault.place] if fault.place else [place for place, each, _ in languages.passages if each == declared]

@@ -81,4 +81,6 @@ def guesses(inferred: dict[str, int]) -> str:
 )
 def inferred_changes(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
     """A fix records in the file what it guessed at, so that a machine's guess never passes as checked."""
-    yield Fault(f"Preflight made these guesses when it fixed the file: {guesses(file.inferred)}. Check them.", "document")
+    yield Fault(
+        f"Preflight made these guesses when it fixed the file: {guesses(file.inferred)}. Check them.", "document"
+    )

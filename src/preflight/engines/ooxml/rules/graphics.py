@@ -49,17 +49,13 @@ def missing_alternative(graphic: Graphic[Any], *, plain: bool = False) -> Iterat
     elif graphic.description:
         yield graphic_fault(graphic, f"The {kind}'s description is blank. If it is decoration, mark it as decorative.")
     elif graphic.caption:
-        yield graphic_fault(
-            graphic, f"The {kind} has no alt text. Check whether its caption says all that it shows."
-        )
+        yield graphic_fault(graphic, f"The {kind} has no alt text. Check whether its caption says all that it shows.")
     elif plain:
         fault = graphic_fault(graphic, f"The {kind} has no alt text. Describe it, or mark it as decorative.")
         fault.severity = "minor"
         yield fault
     else:
-        yield graphic_fault(
-            graphic, f"The {kind} has no alt text and is not marked as decorative.", certain=True
-        )
+        yield graphic_fault(graphic, f"The {kind} has no alt text and is not marked as decorative.", certain=True)
 
 
 def is_generated(description: str) -> bool:
@@ -104,17 +100,13 @@ def alt_placeholder(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]
         if is_file_name(text) or re.fullmatch(r"https?://\S+", text):
             # A sentence may end with the name of a file and still describe the picture.
             certain = len(text.split()) <= 5 or bool(_PATH.match(text))
-            yield graphic_fault(
-                graphic, "The alt text is a file name or address.", certain=certain, excerpt=text
-            )
+            yield graphic_fault(graphic, "The alt text is a file name or address.", certain=certain, excerpt=text)
         elif is_placeholder_alternative(text):
             yield graphic_fault(graphic, "The alt text is a placeholder.", certain=True, excerpt=text)
         elif text == graphic.name.strip() and _DEFAULT_NAME.fullmatch(text) and len(text.split()) <= 3:
             # "Route 66" has this form too, and some tools copy the description into the name.
             certain = text.lower().startswith(("chart ", "diagram ", "group ", "rectangle ", "oval ", "text box "))
-            yield graphic_fault(
-                graphic, "The alt text repeats the object's name.", certain=certain, excerpt=text
-            )
+            yield graphic_fault(graphic, "The alt text repeats the object's name.", certain=certain, excerpt=text)
 
 
 @template("alt-generated", "Alt text was written by a machine", "minor", "assisted", "1.1.1", applies=described)

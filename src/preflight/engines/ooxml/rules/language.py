@@ -85,7 +85,9 @@ def language_rules(
         count."""
         return languages(file).missing()
 
-    @template("language-mismatch", "Stated language does not match the text", "major", "assisted", "3.1.1", applies=applies)
+    @template(
+        "language-mismatch", "Stated language does not match the text", "major", "assisted", "3.1.1", applies=applies
+    )
     def language_mismatch(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
         """Compares the language set for most of the text with the one that a detector finds in it."""
         return languages(file).wrong()

@@ -163,7 +163,9 @@ def master_only_text(deck: Deck, settings: Settings) -> Iterator[Fault]:
     }
     for text, shape in texts.items():
         if set(_WORD.findall(text.lower())) - said:
-            yield Fault("The layout or master shows words that no slide has, so screen readers do not read them.", text, shape)
+            yield Fault(
+                "The layout or master shows words that no slide has, so screen readers do not read them.", text, shape
+            )
 
 
 RULES = (

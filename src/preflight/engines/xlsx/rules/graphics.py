@@ -40,9 +40,7 @@ def image_of_text(book: Workbook, settings: Settings) -> Iterator[Fault]:
         sheet = picture.place.sheet
         bare = sum(map(len, sheet.cells[:_FEW_CELLS])) < _FEW_CELLS
         if bare and picture.width * picture.height >= _LARGE and not picture.decorative:
-            yield graphic_fault(
-                picture, "A large picture is on an almost empty sheet. Check whether it shows words."
-            )
+            yield graphic_fault(picture, "A large picture is on an almost empty sheet. Check whether it shows words.")
 
 
 @rule(

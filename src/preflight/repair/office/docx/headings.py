@@ -29,7 +29,9 @@ def fake_heading(job: Job[Document]) -> None:
             if not restyler.can_restyle(paragraph, style):
                 continue
             restyler.restyle(paragraph, style)
-            job.changed("fake-heading", "inferred", f"Turned a line of text into a level {level} heading.", faults[paragraph])
+            job.changed(
+                "fake-heading", "inferred", f"Turned a line of text into a level {level} heading.", faults[paragraph]
+            )
         above = [*(each for each in above if each[0] < level), (level, prominence)]
 
 

@@ -60,9 +60,7 @@ def alternatives(job: Job) -> None:
         assert isinstance(element, Element)
         if not element.alt and not document.partial and _is_empty(document, element):
             job.tree.tag_of(element).rename("Span")
-            job.journal.changed(
-                rule_id, "certain", "Removed the tags of empty figures.", job.locate(element)
-            )
+            job.journal.changed(rule_id, "certain", "Removed the tags of empty figures.", job.locate(element))
             continue
         question_id = _question_id(job, element)
         answer = job.journal.answer(question_id)

@@ -60,7 +60,9 @@ def links(job: Job) -> None:
                 ask_about_place(job, question_id, "link_text", rule_id, prompt, job.locate(link), margin=24)
         if words and not link.contents:
             job.set(link.node, "/Contents", words)
-            job.journal.changed("pdf.link-description", "certain", "Gave links a description, taken from their text.", job.locate(link))
+            job.journal.changed(
+                "pdf.link-description", "certain", "Gave links a description, taken from their text.", job.locate(link)
+            )
 
 
 def _apply_answer(job: Job, link: Annotation, answer: str, rule_id: str) -> None:

@@ -42,7 +42,9 @@ def _answer(job: Job, question_id: str) -> str | None:
     answer = job.journal.answer(question_id)
     code = language_tag(answer) if answer else None
     if answer and not code:
-        job.journal.note("answer_unusable", f"“{answer}” ({question_id}) is not a language. Write a code such as en-US.")
+        job.journal.note(
+            "answer_unusable", f"“{answer}” ({question_id}) is not a language. Write a code such as en-US."
+        )
     return code
 
 

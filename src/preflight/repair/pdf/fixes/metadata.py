@@ -92,7 +92,9 @@ def packet(job: Job) -> None:
 def display_title(job: Job) -> None:
     if job.faults(rules.display_title):
         _entry(job.pdf.Root, "/ViewerPreferences")["/DisplayDocTitle"] = True
-        job.journal.changed("pdf.display-title", "certain", "Set PDF viewers to show the title instead of the file name.")
+        job.journal.changed(
+            "pdf.display-title", "certain", "Set PDF viewers to show the title instead of the file name."
+        )
 
 
 def marked(job: Job) -> None:

@@ -187,4 +187,6 @@ def list_numbering(job: Job) -> None:
             # A lone "c." is a letter, and a lone "i." a numeral.
             kind = min(shown, key=lambda kind: markers[0].positions[kind] if markers[0] else 0)
             job.tree.tag_of(listing).set_attribute("List", "/ListNumbering", Name(f"/{kind}"))
-            job.journal.changed("pdf.list-numbering", "certain", "Recorded the numbering style of lists.", job.locate(listing))
+            job.journal.changed(
+                "pdf.list-numbering", "certain", "Recorded the numbering style of lists.", job.locate(listing)
+            )

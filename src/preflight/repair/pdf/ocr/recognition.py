@@ -32,7 +32,9 @@ def prepare(sandbox: Sandbox, data: bytes, request: FixRequest, cancel: threadin
         recognition.notes.append(Note("ocr_unavailable", message))
         return serial.encode(recognition).decode()
     if len(survey.pages) > MAX_PAGES:
-        message = f"Only the first {MAX_PAGES:,} scanned pages got text. For the rest, run the fix again on the fixed file."
+        message = (
+            f"Only the first {MAX_PAGES:,} scanned pages got text. For the rest, run the fix again on the fixed file."
+        )
         recognition.notes.append(Note("ocr_incomplete", message))
     reader = _Reader(recognition, survey.language)
     for start in range(0, min(len(survey.pages), MAX_PAGES), _AT_ONCE):

@@ -1,5 +1,6 @@
 """Reports to render, made by the real assessment from the examples or from made-up observations."""
 
+import hashlib
 import io
 from collections import defaultdict
 from dataclasses import replace
@@ -19,6 +20,7 @@ from preflight.pipeline.examined import Examined
 from preflight.pipeline.judging import judge
 from preflight.platform.failures import rejected
 from preflight.reports import assembly, formats
+from preflight.reports.json_report import read_json
 from preflight.reports.model import Counters, Failure, IssueGroup, Options, PageRecord, ScanRecord, SiteProgress
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -155,3 +157,13 @@ def _group(findings):
 
 def _benefit(group):
     return group.outcome == "failed", WEIGHTS[group.severity] * group.page_count
+
+
+def digests(lines):
+    """Of every format, for each of the first two JSON reports and for all of them together."""
+    reports = [read_json(line) for line in lines]
+    return [
+        f"{name}:{hashlib.sha256(rendered(name, *each)).hexdigest()}"
+        for name in (*formats.COMBINED, "data")
+        for each in (reports[:1], reports[1:2], reports)[: 2 if name == "data" else 3]
+    ]

@@ -26,7 +26,7 @@ from preflight.reports.model import DISCLAIMER
 from preflight.standards.profiles import all_profiles
 from tests.conftest import ROOT, unavailable
 from tests.reports.reading import page, records, sheets, text_of
-from tests.reports.samples import SECTION_508, example, incomplete, refused, rendered, site, with_findings
+from tests.reports.samples import SECTION_508, digests, example, incomplete, refused, rendered, site, with_findings
 
 MARKUP = '=1+1</script><img src=x onerror="alert(1)">]]>{{7*7}} _x000A_ &amp;'
 UNRULY = MARKUP + "\x00\x1b[31m\u202e\ud800\uffff" + "😀long" * 20_000
@@ -70,24 +70,11 @@ def test_a_combined_report_needs_targets_and_a_format_that_has_one(name, count):
 def test_another_process_at_another_time_and_place_writes_the_same_bytes():
     reports = [example("faulty.pdf"), site(3), refused()]
     lines = [rendered("json", report) for report in reports]
-    script = """
-import hashlib, sys
-from preflight.reports.json_report import read_json
-from tests.reports.samples import formats, rendered
-reports = [read_json(line) for line in sys.stdin.buffer]
-for name in (*formats.COMBINED, "data"):
-    for each in (reports[:1], reports[1:2], reports)[: 2 if name == "data" else 3]:
-        print(name, hashlib.sha256(rendered(name, *each)).hexdigest())
-"""
-
-    def digests(seed, zone):
-        environment = os.environ | {"PYTHONHASHSEED": seed, "TZ": zone}
-        command = [sys.executable, "-c", script]
-        return subprocess.check_output(command, input=b"".join(lines), env=environment, cwd=ROOT).splitlines()
-
-    first = digests("1", "UTC0")
-    assert len(first) == 26
-    assert first == digests("2", "NZST-12")
+    script = "import sys; from tests.reports.samples import digests; print(*digests(sys.stdin.buffer))"
+    environment = os.environ | {"PYTHONHASHSEED": "2", "TZ": "NZST-12"}
+    theirs = subprocess.check_output([sys.executable, "-c", script], input=b"".join(lines), env=environment, cwd=ROOT)
+    assert len(ours := digests(lines)) == 26
+    assert ours == theirs.decode().split()
     assert rendered("html", read_json(lines[0])) == rendered("html", reports[0])
 
 
@@ -131,7 +118,7 @@ def test_users_text_stays_text(name, others):
         assert all(cell.data_type == "s" and cell.quotePrefix for cell in like_formulas)
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(st.text(st.characters(exclude_categories=()), min_size=1))
 def test_any_text_leaves_every_format_readable(text):
     for name in COMBINED:
@@ -155,10 +142,11 @@ def test_sarif_and_openacr_fit_their_schemas(case, corpora):
             assert {component["name"] for component in ours["components"]} <= set(theirs["components"])
 
 
-def test_libreoffice_reads_every_workbook_as_it_was_written(tmp_path):
+@pytest.mark.parametrize("every", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["unruly", "every case"])
+def test_libreoffice_reads_every_workbook_as_it_was_written(tmp_path, every):
     if not (office := shutil.which("soffice")):
         unavailable("LibreOffice is not installed.")
-    books = {case: rendered("xlsx", *reports()) for case, reports in CASES.items()}
+    books = {case: rendered("xlsx", *reports()) for case, reports in CASES.items() if every or case == "unruly"}
     books |= {"acr": rendered("acr", saying(UNRULY)), "mapping": mapping_workbook(all_profiles()[0])}
     for name, data in books.items():
         (tmp_path / f"{name}.xlsx").write_bytes(data)

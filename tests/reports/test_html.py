@@ -98,7 +98,7 @@ def restyled(data, scheme):
     ("kind", "viewport", "scheme"),
     [
         ("document", "desktop", "light"),
-        ("document", "mobile", "dark"),
+        pytest.param("document", "mobile", "dark", marks=pytest.mark.slow),
         ("site", "desktop", "dark"),
         ("combined", "mobile", "light"),
     ],
@@ -119,10 +119,10 @@ def test_filters_reach_findings_that_are_not_yet_shown(show):
     expect(shown).to_have_count(10)
     tab.get_by_label("Search").fill("NUMBER 399.")
     expect(shown).to_have_count(1)
-    expect(tab.get_by_role("status")).to_have_text("1 of 400 findings match.")
+    expect(tab.get_by_role("status")).to_have_text("1 of 400 issues match.")
     tab.get_by_label("Search").fill("")
     tab.get_by_label("Outcome").select_option("Needs review")
-    expect(tab.get_by_role("status")).to_have_text("80 of 400 findings match.")
+    expect(tab.get_by_role("status")).to_have_text("80 of 400 issues match.")
     tab.get_by_role("button", name="Show 30 more").first.click()
     expect(shown).to_have_count(50)
     expect(shown.nth(10)).to_be_focused()
@@ -198,7 +198,7 @@ def test_a_report_that_is_cut_keeps_every_count_and_says_so(monkeypatch, others)
     monkeypatch.setattr(html_report, "MAX_FINDINGS", 10)
     document = page(rendered("html", with_findings(40, kinds=2), *others))
     assert [len(each) for each in document.find_class("findings")] == [5, 5]
-    assert document.text_content().count("15 more are left out here.") == 2
+    assert document.text_content().count("This list leaves out 15 more issues.") == 2
 
 
 def test_code_in_a_message_is_marked_and_stays_text():

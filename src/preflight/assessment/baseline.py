@@ -13,8 +13,8 @@ from preflight.standards.rules import AssetType
 TOLERATED_GROWTH = 1.25
 SIGN_IN_INSTEAD = Limitation(
     "sign_in_instead_of_page",
-    "A sign-in form now stands where the baseline saw the page itself. Add the steps to sign in. If the form is the page "
-    "that you mean, make a new baseline.",
+    "A sign-in form now stands where the baseline saw the page itself. Add the steps to sign in. If the form is the "
+    "page that you mean, make a new baseline.",
     incomplete=True,
 )
 

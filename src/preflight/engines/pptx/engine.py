@@ -58,6 +58,6 @@ def _limitations(deck: Deck) -> Iterator[Limitation]:
     if hidden := [slide.number for slide in deck.slides if slide.hidden]:
         yield Limitation(
             "pptx_hidden_slide",
-            f"The presentation hides {numbered('slide', hidden)}. Issues on hidden slides need review, and do not count as failures.",
+            f"The presentation hides {numbered('slide', hidden)}. Issues there need review, and are not failures.",
         )
     yield from embedded_files(deck, "pptx_embedded_object")

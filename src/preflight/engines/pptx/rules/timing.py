@@ -42,8 +42,8 @@ def auto_advance(deck: Deck, settings: Settings) -> Iterator[Fault]:
     timed = [slide for slide, time in times.items() if time and deck.uses_timings]
     if timed:
         message = (
-            f"The slide show moves on from {numbered('slide', [slide.number for slide in timed])} by itself, after as little as "
-            f"{min(integer(times[slide]) for slide in timed) / 1000:g} seconds."
+            f"The slide show moves on from {numbered('slide', [slide.number for slide in timed])} by itself, "
+            f"after as little as {min(integer(times[slide]) for slide in timed) / 1000:g} seconds."
         )
         yield Fault(message, "document", timed[0].whole, occurrences=len(timed))
 

@@ -42,7 +42,7 @@ def slide_title(job: Job[Deck]) -> None:
             job.changed("slide-title", "inferred", "Turned the text box at the top into the slide's title.", fault)
             continue
         suggestion = collapse((shape.text or opening_words(slide)).partition("\n")[0])[:120]
-        prompt = f"What is the title of slide {slide.number}? Screen readers will read it, but it will not show on the slide."
+        prompt = f"What is the title of slide {slide.number}? Screen readers will read it, but it will not show."
         if (tree := shape_tree(slide.root)) is not None and (
             answer := job.answer("slide-title", "title", fault, prompt, suggestion)
         ):

@@ -42,28 +42,30 @@ def test_the_first_run_prints_a_key_once_and_keeps_its_files_private(deployment,
     assert "ap_live_" not in deployment.serve("--no-worker").log.read_text()
 
 
-def test_a_site_and_a_page_survive_five_kills(deployment, site):
-    paths = [f"/{number}" for number in range(12)]
+@pytest.mark.parametrize("kills", [2, pytest.param(5, marks=pytest.mark.slow)])
+def test_a_site_and_a_page_survive_kills(deployment, site, kills):
+    count = 2 * kills + 2
+    paths = [f"/{number}" for number in range(count)]
     site.routes |= {"/sitemap.xml": sitemap(site.url + path for path in paths), "/": page(), "/robots.txt": ""}
-    site.routes |= {"*": page(IMAGE)} | {path: [site.hang, page(IMAGE)] for path in [*paths[1::2][:5], "/single"]}
+    site.routes |= {"*": page(IMAGE)} | {path: [site.hang, page(IMAGE)] for path in [*paths[1::2][:kills], "/single"]}
     server = deployment.serve(site_concurrency=1)
     tenant = deployment.tenant(server)
     single = tenant.start({"type": "url", "url": f"{site.url}/single"}, **QUICK)
     wait_until(lambda: site.requests_for("/single"))
     scan = tenant.start({"type": "site", "url": site.url}, **QUICK)
-    for path in paths[1::2][:5]:
+    for path in paths[1::2][:kills]:
         wait_until(lambda path=path: site.requests_for(path), 120)
         server.kill()
         server.wait()
         server = deployment.serve(port=server.port, site_concurrency=1)
     scan = tenant.wait(scan)
-    assert (scan["site"]["counters"]["completed"], scan["site"]["counters"]["discovered"]) == (12, 12)
+    assert (scan["site"]["counters"]["completed"], scan["site"]["counters"]["discovered"]) == (count, count)
     assert sorted(each["page"]["url"] for each in tenant.findings(scan, rule_id="web.image-alt")) == sorted(
         site.url + path for path in paths
     )
     statuses = [each["status"] for each in tenant.wait(single)["state_transitions"]]
     assert (statuses[-1], len(set(statuses))) == ("completed", len(statuses))
-    assert (tenant.usage()["used"], tenant.usage()["reserved"]) == (13, 0)
+    assert (tenant.usage()["used"], tenant.usage()["reserved"]) == (count + 1, 0)
 
 
 def test_workers_take_their_own_kind_and_a_frozen_ones_scan_ends_once(deployment, site, examples):

@@ -14,7 +14,7 @@ log = structlog.get_logger()
 # The longest inline HTML, with every character written as a pair of escapes.
 MAX_JSON_BYTES = 13 << 20
 _UNLOGGED = ("/healthz", "/readyz", "/metrics")
-_CRASH = "The service met an error of its own. Try again; if it stays, give the operator this request id."
+_CRASH = "The service had an internal error. Try again, and if it happens again, give the operator this request id."
 
 
 class Doorway:

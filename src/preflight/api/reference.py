@@ -13,7 +13,7 @@ from preflight.tenants.idempotency import KEY_PATTERN
 INTERFACE_VERSION = "1.0.0-beta.1"
 Json = dict[str, Any]
 _DESCRIPTION = (
-    "Finds accessibility faults in documents, pages and whole sites, and fixes documents. "
+    "Finds accessibility issues in documents, pages and whole sites, and fixes documents. "
     "Automated results certify nothing; a person must assess what they leave open."
 )
 _SCHEMAS = "#/components/schemas/"

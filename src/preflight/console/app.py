@@ -35,7 +35,7 @@ _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
-_CRASH = "Preflight met an error of its own. Try again; if it stays, give the operator the request id below."
+_CRASH = "Preflight had an internal error. Try again, and if it happens again, give the operator the request id below."
 
 # Each adds its routes to the table.
 for _module in iter_modules(pages.__path__):

@@ -27,7 +27,7 @@ class FileScan:
     name: str
     state: Literal["waiting", "started", "refused"] = "waiting"
     upload_id: str = ""
-    message: str = "Stored, and waiting to be examined."
+    message: str = "The file is stored, and is waiting to be checked."
     scan_url: str = ""
 
 

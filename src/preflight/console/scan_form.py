@@ -133,7 +133,7 @@ def _steps(text: str) -> dict[str, Any]:
 
 def _pairs(lines: list[str], sign: str, field: str) -> dict[str, str]:
     if not all(sign in line for line in lines):
-        raise invalid(f"Write each of the {field} as name{sign}value, one to a line.", field=field)
+        raise invalid(f"Write each of the {field} as name{sign}value, one on each line.", field=field)
     return {name.strip(): value for name, _, value in (line.partition(sign) for line in lines)}
 
 

@@ -55,9 +55,9 @@ FIX_OPTIONS = {
 }
 FIX_OPTION_HINTS = {
     "embed_fonts": "Letters in a PDF may look a little different.",
-    "fix_contrast": "Its colour changes.",
-    "declare_pdfua": "Only once no question is open and no check of that standard fails.",
-    "retag": "For a PDF whose tags are past mending. Its alt text is kept.",
+    "fix_contrast": "The text’s colour changes.",
+    "declare_pdfua": "This is done only once no question is open and no rule of that standard fails.",
+    "retag": "Use this for a PDF whose tags are too poor to fix. Its alt text is kept.",
     "break_signatures": "Their signatures will no longer be valid.",
 }
 QUESTION_KINDS = {
@@ -128,7 +128,12 @@ QUESTIONS = {
     "third_party_control": "Does a third party control it?",
     "administrative_service": "Is it needed for a public service?",
 }
-_TITLES = {403: "You cannot do this", 404: "There is nothing here", 409: "Not possible now", 410: "This link has ended"}
+_TITLES = {
+    403: "You cannot do this",
+    404: "There is nothing here",
+    409: "This cannot be done now",
+    410: "This link no longer works",
+}
 
 
 def title_of(problem: Refusal) -> str:

@@ -34,7 +34,7 @@ from preflight.webhooks.events import emit
 from preflight.workbench import Workbench
 
 _LONGEST_PAUSE_SECONDS = 10
-_GAVE_UP = "The fix kept breaking or losing its worker, so it was given up. Try again, or report the fault."
+_GAVE_UP = "The fix was stopped after several internal errors. Try again, and report it if it happens again."
 
 
 def run_fix(bench: Workbench, fix_id: str, number: int) -> None:

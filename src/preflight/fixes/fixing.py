@@ -181,7 +181,7 @@ def _harmful(harm: Harm) -> ScanFailure:
 
 
 def _pdfua_faults(attempt: _Attempt) -> str | None:
-    """Why the file must not claim PDF/UA-1. A suppression hides a fault from a report, but does not mend it."""
+    """Why the file must not claim PDF/UA-1. A suppression hides a fault from a report, but does not fix it."""
     after = attempt.after
     if after is None or not any(profile.startswith(f"{PDFUA}@") for profile in after.verdict.coverage.profiles):
         return None
@@ -194,4 +194,4 @@ def _pdfua_faults(attempt: _Attempt) -> str | None:
         for finding in after.findings
         if finding.outcome == "failed" and any(each.profile.startswith(f"{PDFUA}@") for each in finding.requirements)
     }
-    return f"these checks still fail: {', '.join(sorted(failing))}" if failing else None
+    return f"these rules still fail: {', '.join(sorted(failing))}" if failing else None

@@ -21,7 +21,7 @@ def new_faults(before: Judgement, after: Judgement, excused: Collection[str | No
     looked = ("ran",) if "skipped" in statuses.values() else ("ran", "inapplicable")
     titles = {finding.rule_id: finding.title for finding in after.findings}
     harms = [
-        Harm(f"a scan then finds a new fault ({titles[rule_id]})", (rule_id,))
+        Harm(f"a scan then finds a new issue ({titles[rule_id]})", (rule_id,))
         for rule_id in _failures(after) - _failures(before)
         if statuses.get(rule_id) in looked and rule_id not in excused
     ]

@@ -60,7 +60,7 @@ def _text(monitor: Monitor, total: str, titles: dict[str, Counter[str]], base_ur
     name = " ".join(printable(monitor.name).split())
     lines = [f"The latest scan of {name} found {total} in the pages and documents that you look after.", ""]
     for url, found in list(titles.items())[:_ITEMS_NAMED]:
-        lines += [readable_url(url), *(f"  {count} x {title}" for title, count in found.most_common(3)), ""]
+        lines += [readable_url(url), *(f"  {title} ({count:,})" for title, count in found.most_common(3)), ""]
     if len(titles) > _ITEMS_NAMED:
         lines += [f"More pages and documents with new failures: {len(titles) - _ITEMS_NAMED:,}.", ""]
     if base_url:

@@ -27,8 +27,8 @@ _BATCH = 500
 _ROWS_PER_SHEET = 1_000_000
 _COLUMNS = {
     "history": "Date, Run, Pages, Pages with no failure, Documents, Documents with no failure, Not fully seen, "
-    "Open failures, Blocker, Critical, Major, Minor, Info, To review, New, Back again, Fixed, Removed",
-    "items": "Address, Kind, Result, Failures, To review, Problem, Section, Owner, Decision, Due, Note, First seen, "
+    "Open failures, Blocker, Critical, Major, Minor, Info, Needs review, New, Back again, Fixed, Removed",
+    "items": "Address, Kind, Result, Failures, Needs review, Problem, Section, Owner, Decision, Due, Note, First seen, "
     "Last changed, Last checked, Copies, Linked from, Possible exceptions, SHA-256",
     "issues": "Address, Section, State, Issue, Severity, Outcome, Message, Where, Suppressed, Review, First seen, "
     "Closed, Times back again, Rule, Fingerprint",

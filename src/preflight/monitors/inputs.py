@@ -62,7 +62,7 @@ class ChangeMonitor(_Change):
     sections: _Sections | None = None
     target_date: _Day | None = None
     paused: StrictBool | None = None
-    asset: _Asset | None = Field(None, description="Replaces the asset, with its login.")
+    asset: _Asset | None = Field(None, description="Replaces the asset, with its sign-in.")
     profiles: Annotated[Distinct[ProfileSelector], Field(min_length=1, max_length=20)] | None = None
     rule_pack_id: RulePackId | None = None
     options: ScanOptions | None = None
@@ -76,7 +76,9 @@ class ChangeItem(_Change):
     due: _Day | None = None
     note: Note | None = None
     published: _Day | None = Field(None, description="For the legal indications.")
-    in_use: StrictBool | None = Field(None, description="People need it now for a service. For the legal indications.")
+    in_use: StrictBool | None = Field(
+        None, description="Whether people need it now to use a service. The legal indications depend on it."
+    )
 
 
 class ChangeItems(Input):

@@ -32,7 +32,11 @@ _BATCH = 50
 _MOST_PAGES_IN_A_REQUEST = 500
 _NOT_MET = Failure("not_reached", "The latest run did not reach it.", "fetching")
 _CANCELLED = Failure("cancelled", "The run was cancelled or deleted.", "scanning")
-_BROKE = Failure("engine_unavailable", "Recording the run kept breaking. Report the fault.", "reporting")
+_BROKE = Failure(
+    "engine_unavailable",
+    "The run could not be recorded, because of an internal error. Please report this.",
+    "reporting",
+)
 
 
 def record_run(runtime: Runtime, scan_id: str, monitor_id: str, give_way: Callable[[], None] = lambda: None) -> None:

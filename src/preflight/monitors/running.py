@@ -26,7 +26,7 @@ START_DUE = Job("monitors.start-due", "chores")
 SCHEDULE = {START_DUE: timedelta(minutes=1)}
 _BROKE = Failure(
     "service_unavailable",
-    "The run could not be started, because of a fault in the service. Ask the operator to look at its log.",
+    "The run could not be started, because of an internal error. Ask the operator to look at its log.",
     "intake",
 )
 

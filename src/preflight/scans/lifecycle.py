@@ -27,7 +27,7 @@ from preflight.workbench import Workbench
 
 log = structlog.get_logger()
 CANCELLED_BY_USER = "customer_cancelled"
-_GAVE_UP = "The scan kept breaking or losing its worker, so it was given up. Try again, or report the fault."
+_GAVE_UP = "The scan was stopped after several internal errors. Try again, and report it if it happens again."
 
 
 def lock_open_scan(db: Db, scan_id: str) -> Scan | None:

@@ -115,7 +115,9 @@ def _verdicts(given: VerdictInput, items: list[CoverageItem]) -> list[Requiremen
 def _decision(db: Db, scan_id: str, given: DecisionInput) -> FindingDecision:
     finding = find_finding(db, scan_id, given.finding_id)
     if finding.outcome != "needs_review":
-        raise invalid(f"{finding.id} is a certain failure, not one for review. Fix it, or suppress it with a reason.")
+        raise invalid(
+            f"{finding.id} is a definite failure, so it needs no review. Fix it, or suppress it with a reason."
+        )
     return FindingDecision(finding.id, finding.fingerprint, given.decision, given.note)
 
 

@@ -28,7 +28,7 @@ def invite_member(visit: Visit) -> Response:
         path = invitations.invite(db, visit.member, email, role)
     message = f"Send this link to {email}. It works once, for 7 days, and is not shown again."
     if visit.runtime.settings.smtp_url:
-        text = f"{visit.member.name} invites you to Preflight, which finds and fixes accessibility faults.\n\n"
+        text = f"{visit.member.name} invites you to Preflight, which finds and fixes accessibility issues.\n\n"
         text += f"This link works once, for 7 days:\n{visit.base_url}{path}\n"
         try:
             mail.send(visit.runtime.settings, email, "Your invitation to Preflight", text)

@@ -136,7 +136,9 @@ def save_monitor_login(visit: Visit) -> Response:
     monitor, typed = _opened(visit)[0], web_asset(visit.form, "url")
     login = {name: typed[name] for name in SECRET_MEMBERS if typed.get(name)}
     visit.change(managing.change_monitor, monitor.id, ChangeMonitor.model_validate({"asset": monitor.asset | login}))
-    return visit.go(visit.url("monitor_settings"), "The login is saved." if login else "The monitor has no login now.")
+    return visit.go(
+        visit.url("monitor_settings"), "The login is saved." if login else "The monitor has no sign-in now."
+    )
 
 
 @action(MONITOR + "/delete", "scans:write", monitor_settings)

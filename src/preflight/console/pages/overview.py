@@ -27,7 +27,7 @@ def overview(visit: Visit) -> Response:
     risk = {"Highest": [day.highest_risk for day in history], "Average": [day.mean_risk for day in history]}
     findings = {
         "Failures": [day.failures if day.assets else None for day in history],
-        "To review": [day.needs_review if day.assets else None for day in history],
+        "Needs review": [day.needs_review if day.assets else None for day in history],
     }
     return visit.show(
         "overview.html",

@@ -49,7 +49,10 @@ def start_scan(visit: Visit) -> Response:
     if _needs_login(visit) and not (
         any(map(asset.get, ("cookies", "headers", "login"))) or visit.form.ticked("no_login")
     ):
-        raise invalid("The last scan was signed in. Give its login again, or choose to do without.", field="cookies")
+        raise invalid(
+            "The last scan was signed in. Give the sign-in again, or choose to scan without signing in.",
+            field="cookies",
+        )
     request = request_from(visit, asset)
     if visit.query.get("monitor") and kind != "html":
         return _start_monitor(visit, request)

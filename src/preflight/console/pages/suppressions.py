@@ -22,7 +22,7 @@ from preflight.scans.suppressing import finding_matched_by
 from preflight.tenants.tables import Project
 
 _STATES: tuple[Literal["active", "expired", "revoked"], ...] = ("active", "expired", "revoked")
-_DONE = "Suppressed from the next scan on. Finished scans are signed, and stay as they are."
+_DONE = "It is suppressed from the next scan on. Finished scans are signed, and stay as they are."
 
 
 @page(PROJECT + "/suppressions", "rule-packs:read")
@@ -74,7 +74,9 @@ def suppress_finding(visit: Visit) -> Response:
 def revoke_suppression(visit: Visit) -> Response:
     request = policy.RevokeSuppression(reason=visit.form.text("reason") or None)
     visit.change(policy.revoke_suppression, visit.path["suppression_id"], request.reason)
-    return visit.go(visit.url("suppressions"), "Revoked. Its findings count again from the next scan on.")
+    return visit.go(
+        visit.url("suppressions"), "The suppression is revoked. Its findings count again from the next scan on."
+    )
 
 
 def _scan_and_finding(visit: Visit) -> tuple[ScanRecord, Finding]:

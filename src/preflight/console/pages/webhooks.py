@@ -55,7 +55,11 @@ def switch_webhook(visit: Visit) -> Response:
 @action(ENDPOINT + "/rotate", "webhooks:write", webhooks)
 def rotate_webhook_secret(visit: Visit) -> Response:
     secret = visit.change(endpoints.rotate_secret, visit.path["endpoint_id"]).secret
-    return visit.go(visit.url("webhooks"), "Copy the new secret now. The old one also signs for 24 hours.", secret)
+    return visit.go(
+        visit.url("webhooks"),
+        "Copy the new secret now. For 24 hours, messages are signed with the old one too.",
+        secret,
+    )
 
 
 @action(ENDPOINT + "/test", "webhooks:write", webhooks)

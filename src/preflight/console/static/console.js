@@ -83,7 +83,7 @@ function offerSearch(field) {
       fold.hidden = !fold.querySelector("[data-searched]:not([hidden])");
       fold.open = Boolean(wanted);
     }
-    announce(`Checks found: ${rows.filter((row) => !row.hidden).length}.`);
+    announce(`Rules found: ${rows.filter((row) => !row.hidden).length}.`);
   });
 }
 

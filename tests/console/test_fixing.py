@@ -41,6 +41,12 @@ def test_a_pdf_is_fixed_answered_corrected_and_confirmed(tenant, owner, page, tm
     page.goto(page.url.partition("#")[0])
     user.press("button", "Undo the last correction")
     expect(page.get_by_role("heading", name="5. Table")).to_be_visible()
+    for block, position, heading in ((5, "2", "2. Table"), (2, "5", "5. Table")):
+        user.reach(page.get_by_text(f"Change block {block}"))
+        page.keyboard.press("Enter")
+        user.reach(page.locator(f"#move-{block}"))
+        page.keyboard.type(f"{position}\n")
+        expect(page.get_by_role("heading", name=heading)).to_be_focused()
     user.press("button", "Confirm the whole document")
     with page.expect_download() as download:
         user.press("link", "Download the fixed file")

@@ -44,7 +44,12 @@ def test_every_button_does_its_work(service, owner, tenant, web_server):
 
     def turn(action, label):
         ending = next((index for index, each in enumerate(LAST) if action.endswith(each)), -1)
-        return ending, label.startswith(("Turn off", "Revoke", "Join to", "Mark as")), label.startswith("Mark as")
+        return (
+            ending,
+            label != "Move",
+            label.startswith(("Turn off", "Revoke", "Join to", "Mark as")),
+            label.startswith("Mark as"),
+        )
 
     pressed = set()
     for number, key in enumerate(sorted(buttons, key=lambda key: turn(*key))):

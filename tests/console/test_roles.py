@@ -58,6 +58,7 @@ ACTIONS = {
     "save_answer": (WRITERS, {"answer": "Beans"}),
     "edit_tags": (WRITERS, {"on": "1", "edit": "role", "role": "H2"}),
     "undo_tag_edit": (WRITERS, {}),
+    "add_fix_option": (WRITERS, {"option": "fix_contrast"}),
     "delete_fix": (WRITERS, {}),
     "decide_items": (WRITERS, {"decision": "fix"}),
     "save_item": (WRITERS, {"note": "Ask the vendor"}),

@@ -9,15 +9,16 @@ from preflight.repair.pdf.comparing import compare
 from preflight.repair.pdf.fixer import fix
 from preflight.repair.pdf.review.outlining import outline
 from tests.fixes.notice import notice
+from tests.pdf.builder import Draft
 
 SOURCE = notice()
 RULES = Plan(("wcag-2.2-aa@1.1.0",)).request("pdf").rule_ids
 
 
-def edited(*edits):
+def edited(*edits, source=SOURCE):
     request = FixRequest(RULES, edits=list(edits))
-    result = fix(SOURCE, request)
-    assert compare(SOURCE, Comparison(result.data, request.options, result.changes)) == []
+    result = fix(source, request)
+    assert compare(source, Comparison(result.data, request.options, result.changes)) == []
     return outline(result.data)[0], [note.code for note in result.notes]
 
 
@@ -60,3 +61,28 @@ def test_the_file_comes_out_as_the_preview_showed_it(page, case):
 def test_an_edit_of_a_block_that_is_gone_is_reported(page):
     written, notes = edited(TagEdit(1, "1_1", "role", "H2"))
     assert "edit_left_out" in notes and heard(written) == heard(page)
+
+
+HOURS = [["Day", "Opens", "Desk"], ["Monday", "9:00", "Front hall"], ["Friday", "", "Quay"]]
+
+
+@pytest.mark.parametrize("tagged_by", ["row", "column", "cell"])
+def test_paragraphs_become_a_table(tagged_by):
+    draft, paragraphs = Draft(), {}
+    draft.heading("Opening hours")
+    for y, row in enumerate(HOURS):
+        for x, text in enumerate(row):
+            for line, words in enumerate(text.split()):
+                key = {"row": y, "column": x, "cell": (x, y)}[tagged_by]
+                paragraphs[key] = paragraphs[key] if key in paragraphs else draft.tag("P")
+                draft.y = 600 - 36 * y - 13 * line
+                draft.text(paragraphs[key], words, 72 + 120 * x)
+    draft.y = 450
+    draft.block("P", "The office is closed on public holidays.")
+    source = draft.save()
+    [page] = outline(source)
+    edit = TagEdit(1, page.blocks[1].key, "table", page.blocks[-2].key)
+    written, notes = edited(edit, source=source)
+    assert "edit_left_out" not in notes and heard(written) == heard(previewed(page, [edit]))
+    assert [each.role for each in written.blocks] == ["H1", "Table", "P"]
+    assert written.blocks[1].rows == [[(text, row is HOURS[0]) for text in row] for row in HOURS]

@@ -55,7 +55,7 @@ FIX_OPTIONS = {
 }
 FIX_OPTION_HINTS = {
     "embed_fonts": "Letters in a PDF may look a little different.",
-    "fix_contrast": "The text’s colour changes.",
+    "fix_contrast": "This changes the colour of that text.",
     "declare_pdfua": "This is done only once no question is open and no rule of that standard fails.",
     "retag": "Use this for a PDF whose tags are too poor to fix. Its alt text is kept.",
     "break_signatures": "Their signatures will no longer be valid.",

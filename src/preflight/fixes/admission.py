@@ -1,13 +1,14 @@
 """Admits fixes: checks them, reserves their credits and queues them, all in the caller's transaction."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from sqlalchemy import ColumnElement, Select, select
 
 from preflight.fixes.fixing import PDFUA, fixable_titles
 from preflight.fixes.inputs import CreateFix, FixAll
 from preflight.fixes.jobs import start_round
-from preflight.fixes.reading import kept, present, visible_to
+from preflight.fixes.reading import find_fix, kept, present, require_source, visible_to
 from preflight.fixes.records import FixRecord
 from preflight.fixes.tables import Fix
 from preflight.platform import serial
@@ -81,6 +82,18 @@ def fix_inventory(db: Db, actor: Actor, request: FixAll, stored: StoredSignIn) -
                 fix.environment, count = scan.environment, count + 1
                 _admit(db, actor, fix, request, scan.record.resolved_profiles)
     return count
+
+
+def add_option(db: Db, actor: Actor, fix_id: str, name: str) -> None:
+    """Fixes the file again with it, at no charge. The answers and corrections stay."""
+    actor.require("scans:write")
+    fix = find_fix(db, actor, fix_id, lock=True)
+    require_source(db, fix)
+    if fix.result.after is None:
+        raise conflict("fix_not_completed", "This fix has no result to build on. Start a new fix with that option.")
+    fix.options = replace(fix.options, **{name: True})
+    start_round(db, fix)
+    audit(db, actor, "fix.option_added", fix.id, option=name)
 
 
 def fixable_among(db: Db, actor: Actor, scan_ids: list[str]) -> set[str]:

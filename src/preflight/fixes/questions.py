@@ -17,7 +17,7 @@ COLUMNS = {
 # A spreadsheet takes a CSV cell that starts with one of these for a formula.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MOST_FILES_NAMED = 5
-_PICTURE_PX = (230, 150)
+_PICTURE_PX, _STORED_PX = (230, 150), (320, 240)
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f]")
 _MAX_CELL = 32_000
 _HELP = (
@@ -115,11 +115,15 @@ def as_workbook(rows: list[tuple[dict[str, str], bytes | None]]) -> bytes:
                 else:
                     sheet.write_blank(number, column, None, styles[name])
             if picture:
-                width, height = Image.open(io.BytesIO(picture)).size
+                # Thousands of large pictures would make a workbook too big to send back.
+                image, small = Image.open(io.BytesIO(picture)), io.BytesIO()
+                image.thumbnail(_STORED_PX)
+                image.convert("RGB").save(small, "JPEG", quality=80)
+                width, height = image.size
                 scale = min(_PICTURE_PX[0] / width, _PICTURE_PX[1] / height, 1)
                 lines = max(len(cells.get(name, "")) // COLUMNS[name] + 2 for name in ("prompt", "nearby_text"))
                 sheet.set_row_pixels(number, min(max(round(height * scale) + 10, 20 * lines), 400))
-                options = {"image_data": io.BytesIO(picture), "x_scale": scale, "y_scale": scale, "object_position": 1}
+                options = {"image_data": small, "x_scale": scale, "y_scale": scale, "object_position": 1}
                 options |= {"x_offset": 4, "y_offset": 4, "description": f"What question {cells['id']} is about"}
                 sheet.insert_image(number, list(COLUMNS).index("picture"), "picture.jpg", options)
         guide = book.add_worksheet("How to answer")

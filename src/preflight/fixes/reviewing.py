@@ -1,6 +1,8 @@
 """The review of a PDF's tags. An edit is saved at once, and written to the file by the fix's next round."""
 
+import zlib
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from sqlalchemy import func, select
 
@@ -12,7 +14,7 @@ from preflight.platform.errors import Refusal, conflict, invalid, not_found
 from preflight.platform.failures import ScanFailure
 from preflight.platform.runtime import Db, Runtime
 from preflight.repair.contract import TagEdit
-from preflight.repair.outline import OutlinePage, previewed
+from preflight.repair.outline import Block, OutlinePage, previewed, table_of
 from preflight.scans.sources import PICTURE_WIDTH_PX
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
@@ -31,6 +33,18 @@ class Review:
     edit_count: int
     # An edit that the page shows has been undone, and the file has not been written again yet.
     is_stale: bool
+
+    @property
+    def order(self) -> str:
+        """It changes whenever a block gets another number."""
+        return str(zlib.crc32(" ".join(block.key for block in self.page.blocks).encode()))
+
+    def table_ends(self, start: int) -> list[Block]:
+        """The blocks at which a table can end, if one can start with this block: it has text beside it."""
+        blocks = list(takewhile(lambda block: block.fragments, self.page.blocks[start:]))
+        fragments = [each for block in blocks for each in block.fragments]
+        beside = (each for each in fragments[1:] if abs(each.baseline - fragments[0].baseline) < 2 * each.size)
+        return blocks if any(each.left > fragments[0].right + each.size for each in beside) else []
 
 
 def open_review(db: Db, actor: Actor, fix_id: str, number: int | None) -> Review:
@@ -67,6 +81,10 @@ def edit_tags(db: Db, actor: Actor, fix_id: str, edit: TagEdit) -> None:
     block, has_other = blocks.get(edit.key), edit.action in ("before", "after", "join")
     if block is None or (has_other and (edit.value not in blocks or edit.value == edit.key)):
         raise conflict("block_changed", "That block has changed meanwhile. Look at the page again.")
+    if edit.action == "table":
+        keys = [each.key for each in page.blocks]
+        if edit.value not in blocks or not table_of(page.blocks[keys.index(edit.key) : keys.index(edit.value) + 1]):
+            raise invalid("These blocks cannot become a table. Choose blocks of text that stands in columns.")
     fits = {
         "role": edit.value in (("P", "Table") if block.role == "Table" else (*ROLES, block.role)),
         "join": has_other and bool(block.lines and blocks[edit.value].lines),
@@ -78,6 +96,18 @@ def edit_tags(db: Db, actor: Actor, fix_id: str, edit: TagEdit) -> None:
     fix.edits = [*fix.edits, replace(edit, by=actor.id)]
     start_round(db, fix, WRITING_DELAY_SECONDS)
     audit(db, actor, "fix.tags_edited", fix.id, page_number=edit.page_number, edit=edit.action)
+
+
+def move_to(review: Review, order: str, key: str, position: int) -> TagEdit | None:
+    """The edit that makes a block this number of its page, which was seen in `order`. None if it is that already."""
+    keys = [block.key for block in review.page.blocks]
+    if order != review.order:
+        raise conflict("block_changed", "The blocks have new numbers, so nothing was moved. Look at the page again.")
+    if not 1 <= position <= len(keys):
+        raise invalid(f"Give a block number from 1 to {len(keys)}.")
+    if keys[position - 1] == key:
+        return None
+    return TagEdit(review.page.number, key, "after" if key in keys[:position] else "before", keys[position - 1])
 
 
 def undo_edit(db: Db, actor: Actor, fix_id: str) -> TagEdit:

@@ -34,8 +34,8 @@ class TagEdit:
 
     page_number: int
     key: str
-    action: Literal["role", "before", "after", "join", "split", "decoration", "headers"]
-    # The new role, the key of the other block, or the key of the line at which the second part starts.
+    action: Literal["role", "before", "after", "join", "split", "decoration", "headers", "table"]
+    # The new role, the key of the other block or of a table's last, or that of the line at which a split starts.
     value: str = ""
     # How many rows and columns of a table are headers.
     rows: int = 0

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from preflight.engines.contract import Box
+from preflight.engines.pdf.geometry import union
+from preflight.repair.cells import Fragment, arranged
 from preflight.repair.contract import TagEdit
 
 
@@ -20,6 +22,8 @@ class Block:
     lines: list[tuple[str, str]] = field(default_factory=list)
     # Of a table: each cell's text, and whether it is a header.
     rows: list[list[tuple[str, bool]]] = field(default_factory=list)
+    # Its lines, cut at wide gaps, so that it can become part of a table.
+    fragments: list[Fragment] = field(default_factory=list)
 
     @property
     def header_rows(self) -> int:
@@ -38,6 +42,16 @@ class OutlinePage:
     height: float
     blocks: list[Block]
     unread: list[str]
+
+
+def table_of(blocks: list[Block]) -> Block | None:
+    """With its first row as the header. None unless they are all text, and stand in columns."""
+    rows = arranged([each for block in blocks for each in block.fragments])
+    if not (rows and all(block.fragments for block in blocks)):
+        return None
+    first = next(each for cell in rows[0] for each in cell)
+    cells = [[(" ".join(each.text for each in cell), row is rows[0]) for cell in row] for row in rows]
+    return Block(first.key, "Table", union(block.box for block in blocks), rows=cells)
 
 
 def previewed(page: OutlinePage, edits: list[TagEdit]) -> OutlinePage:
@@ -63,14 +77,18 @@ def previewed(page: OutlinePage, edits: list[TagEdit]) -> OutlinePage:
             cut = next((index for index, (key, _) in enumerate(block.lines) if key == edit.value), 0)
             parts = filter(None, (block.lines[:cut], block.lines[cut:]))
             blocks[at : at + 1] = [
-                replace(block, key=lines[0][0], text=" ".join(text for _, text in lines), lines=lines)
+                replace(block, key=lines[0][0], text=" ".join(text for _, text in lines), lines=lines, fragments=[])
                 for lines in parts
             ]
         elif (to := next((index for index, each in enumerate(blocks) if each.key == edit.value), None)) is not None:
             if edit.action == "join":
                 first = blocks[to]
-                blocks[to] = replace(first, text=f"{first.text} {block.text}", lines=first.lines + block.lines)
+                whole = replace(first, text=f"{first.text} {block.text}", lines=first.lines + block.lines)
+                blocks[to] = replace(whole, fragments=first.fragments + block.fragments)
                 del blocks[at]
+            elif edit.action == "table":
+                if table := table_of(blocks[at : to + 1]):
+                    blocks[at : to + 1] = [table]
             else:
                 blocks.insert(to, blocks.pop(at))
     return replace(page, blocks=blocks, unread=unread)

@@ -1,10 +1,10 @@
-"""Small copies of pictures, for the people who describe them."""
+"""Copies of pictures, for the people who describe them."""
 
 import io
 
 from PIL import Image
 
-MAX_SIZE = (320, 240)
+MAX_SIZE = (960, 720)
 
 
 def thumbnail(image: Image.Image) -> bytes:

@@ -45,7 +45,7 @@ def reserve(db: Db, organization_id: str, scan_id: str, credits: int) -> None:
         raise Refusal(
             429,
             "quota_exceeded",
-            f"This needs more credits than are left this month (needed: {credits}, left: {remaining}). Ask the operator for more.",
+            f"Too few credits are left this month (needed: {credits}, left: {remaining}). Ask the operator for more.",
             retry_after=3600,
             required=credits,
             remaining=remaining,

@@ -19,6 +19,8 @@ from preflight.scans.reading import get_scan
 from preflight.sites.pages import get_page
 
 FIX = PROJECT + "/fixes/{fix_id}"
+# These change no tag and no profile, so a fix that is under way can take them on.
+LATER_OPTIONS = ("embed_fonts", "fix_contrast")
 
 
 @page(PROJECT + "/fixes", "scans:read")
@@ -81,7 +83,14 @@ def one_fix(visit: Visit) -> Response:
     fix = visit.fetch(reading.get_fix, visit.path["fix_id"])
     answered = visit.fetch(answering.list_questions, fix.id, visit.paging(), answered=True)
     has_tags = visit.fetch(reviewing.has_tags, fix.id)
-    return visit.show("fix.html", fix=fix, answered=answered, has_tags=has_tags, remedy_of=remedy_of)
+    context = {"waiting": visit.fetch(answering.count_open), "remedy_of": remedy_of, "later_options": LATER_OPTIONS}
+    return visit.show("fix.html", fix=fix, answered=answered, has_tags=has_tags, **context)
+
+
+@action(FIX + "/options", "scans:write", one_fix)
+def add_fix_option(visit: Visit) -> Response:
+    visit.change(admission.add_option, visit.path["fix_id"], visit.form.choice("option", LATER_OPTIONS))
+    return visit.go(visit.url("one_fix"))
 
 
 @action(FIX + "/delete", "scans:write", one_fix)

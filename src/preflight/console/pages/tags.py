@@ -2,6 +2,7 @@
 
 import threading
 from typing import Any
+from urllib.parse import quote
 
 from fastapi import Response
 
@@ -15,9 +16,11 @@ _DONE = {
     "role": "The role is saved.",
     "before": "It is read earlier now.",
     "after": "It is read later now.",
+    "move": "The block is moved.",
     "join": "The two blocks are joined.",
     "split": "The block is split.",
     "decoration": "It is decoration now, and a screen reader skips it.",
+    "table": "The table is made, with its first row as the header row. Check its cells.",
     "headers": "The headers are saved.",
 }
 _MOST_HEADERS = 1000
@@ -36,8 +39,15 @@ def review_tags(visit: Visit) -> Response:
 def edit_tags(visit: Visit) -> Response:
     form = visit.form
     kind: Any = form.choice("edit", _DONE)
+    number, key = _number(form.text("on")) or 1, form.text("key")
     rows, columns = (min(form.number(name) or 0, _MOST_HEADERS) for name in ("rows", "columns"))
-    edit = TagEdit(_number(form.text("on")) or 1, form.text("key"), kind, form.text(kind), rows, columns)
+    if kind == "move":
+        review = visit.fetch(reviewing.open_review, visit.path["fix_id"], number)
+        edit = reviewing.move_to(review, form.text("order"), key, form.number("move") or 0)
+    else:
+        edit = TagEdit(number, key, kind, form.text(kind), rows, columns)
+    if edit is None:
+        return visit.go(visit.url("review_tags", page=number) + f"#block-{quote(key)}", "The block is there already.")
     visit.change(reviewing.edit_tags, visit.path["fix_id"], edit)
     # The keyboard goes on from the block that was changed.
     focus = {"join": edit.value, "decoration": form.text("after") or form.text("before")}.get(kind, edit.key)

@@ -6,11 +6,12 @@ from pikepdf import Name
 
 from preflight.engines.contract import Location
 from preflight.engines.pdf.model import Document, Element, Graphic, Piece, Run, view
+from preflight.repair.cells import arranged
 from preflight.repair.contract import TagEdit
 from preflight.repair.pdf.content.marks import Content as Marked
 from preflight.repair.pdf.job import Job
-from preflight.repair.pdf.reading_view.stops import Listener
-from preflight.repair.pdf.review.outlining import items_of, key_of
+from preflight.repair.pdf.reading_view.stops import Listener, stops_of
+from preflight.repair.pdf.review.outlining import fragments_of, items_of, key_of
 from preflight.repair.pdf.tagging.writing import CONFIDENCE
 from preflight.repair.pdf.tree import Content, Kid, Tag, reference_of
 
@@ -223,6 +224,49 @@ def _decoration(job: Job, edit: TagEdit) -> None:
     job.pages_changed()
 
 
+def _table(job: Job, edit: TagEdit) -> None:
+    rewriter = job.rewriter()
+    (element, first, item), (_, last, _) = (
+        _find(job.document, edit.page_number, key) for key in (edit.key, edit.value)
+    )
+    stops = [stop for stop in stops_of(job.document) if stop.page_number == edit.page_number]
+    start, end = (next((at for at, stop in enumerate(stops) if piece in stop.pieces), -1) for piece in (first, last))
+    stops = stops[start : end + 1]
+    pieces = [piece for stop in stops for piece in stop.pieces]
+    is_plain = all(piece.mcid >= 0 and not piece.element.replaced for piece in pieces)
+    if not (is_plain and rewriter.can_rewrite(item.page)) or any(
+        run.mark.replaced for each in pieces for run in each.runs
+    ):
+        raise _Unfit("its blocks hold a link or a form field, or their text cannot be divided")
+    runs_of = {fragment: runs for stop in stops for fragment, runs in fragments_of(stop).items()}
+    if not (rows := arranged(list(runs_of))) or not all(map(fragments_of, stops)):
+        raise _Unfit("its blocks are not all text that stands in columns")
+    claims = [_claim_of(job, piece) for piece in pieces]
+    marks = {fragment: Marked() for fragment in runs_of}
+    mark_of = {run: marks[fragment] for fragment, runs in runs_of.items() for run in runs}
+    current = next(iter(marks.values()))
+    for piece in pieces:
+        rewriter.unmark(piece)
+        for run in piece.runs:
+            # A space goes with the word before it.
+            rewriter.mark(run, current := mark_of.get(run, current))
+    rewriter.write()
+    job.pages_changed()
+    while element.parent and element.parent.role in (*_CLOSED, "LI", "LBody"):
+        element = element.parent
+    _place(table := job.tree.new("Table"), job.tree.tag_of(element), after=False)
+    for cells in rows:
+        row = job.tree.new("TR", table)
+        for fragments in cells:
+            cell = job.tree.new("TH" if cells is rows[0] else "TD", row)
+            cell.replace_kids([claim for each in fragments for claim in _claims(marks[each])])
+            if cells is rows[0]:
+                cell.set_attribute("Table", "/Scope", Name.Column)
+    for holder, claim in claims:
+        holder.remove(claim)
+        _prune(holder)
+
+
 def _headers(job: Job, edit: TagEdit) -> None:
     element, table = _block(job, edit)
     if (grid := _listener(job.document).grids.get(element)) is None:
@@ -244,5 +288,6 @@ _ACTIONS: dict[str, tuple[Callable[[Job, TagEdit], None], str]] = {
     "join": (_join, "Joined blocks."),
     "split": (_split, "Split blocks."),
     "decoration": (_decoration, "Marked blocks as decoration."),
+    "table": (_table, "Made tables of blocks."),
     "headers": (_headers, "Set the header rows and columns of tables."),
 }

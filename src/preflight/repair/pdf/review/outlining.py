@@ -1,8 +1,11 @@
 """Reads a PDF's tags as blocks on pages. Runs in the sandbox."""
 
+from itertools import pairwise
+
 from preflight.engines.pdf.model import Graphic, Piece, Run, join_runs
 from preflight.engines.pdf.opening import open_pdf
 from preflight.engines.pdf.reading.document import read_document
+from preflight.repair.cells import Fragment
 from preflight.repair.outline import Block, OutlinePage
 from preflight.repair.pdf.reading_view.stops import Phrase, Stop, stops_of, unread_text
 from preflight.repair.pdf.tagging.reporting import DOUBTFUL
@@ -27,9 +30,25 @@ def outline(data: bytes) -> list[OutlinePage]:
         return pages if document.tagged else []
 
 
-def _block(stop: Stop) -> Block:
-    """One that holds only a link or a form field has no key, and cannot be changed."""
-    items = [item for piece in stop.pieces for item in items_of(piece)]
+def fragments_of(stop: Stop) -> dict[Fragment, list[Run]]:
+    groups: list[list[Run]] = []
+    for line in _lines_of(stop):
+        groups.append(line[:1])
+        for before, run in pairwise(line):
+            if not -run.size < run.left - before.right < run.size:
+                groups.append([])
+            groups[-1].append(run)
+    return {_fragment(runs): runs for runs in groups}
+
+
+def _fragment(runs: list[Run]) -> Fragment:
+    first = runs[0]
+    measures = (round(each, 1) for each in (first.left, runs[-1].right, first.baseline, first.size))
+    return Fragment(key_of(first), join_runs(runs).strip(), *measures)
+
+
+def _lines_of(stop: Stop) -> list[list[Run]]:
+    items = (item for piece in stop.pieces for item in items_of(piece))
     lines: list[list[Run]] = []
     for run in () if stop.rows or stop.role in ("Figure", "Formula") else items:
         if isinstance(run, Run):
@@ -37,14 +56,21 @@ def _block(stop: Stop) -> Block:
                 lines[-1].append(run)
             else:
                 lines.append([run])
+    return lines
+
+
+def _block(stop: Stop) -> Block:
+    """One that holds only a link or a form field has no key, and cannot be changed."""
+    items = [item for piece in stop.pieces for item in items_of(piece)]
     return Block(
         key_of(items[0]) if items else "",
         stop.role,
         stop.box,
         _spoken(stop.phrases),
         stop.confidence is not None and stop.confidence < DOUBTFUL,
-        [(key_of(runs[0]), join_runs(runs)) for runs in lines],
+        [(key_of(runs[0]), join_runs(runs)) for runs in _lines_of(stop)],
         [[(_spoken(cell.phrases), cell.is_header) for cell in row] for row in stop.rows],
+        list(fragments_of(stop)),
     )
 
 

@@ -116,6 +116,7 @@ def test_a_removed_member_is_out_at_once(service, tenant, owner):
     assert not is_signed_in(viewer)
 
 
+@pytest.mark.any_backend
 def test_the_operator_can_invite_reset_and_remove(deployment):
     server = deployment.serve("--no-worker")
     invited = deployment.admin("users", "invite", "lead@example.org", "--role", "admin", base_url=server.url)

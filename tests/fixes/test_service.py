@@ -142,6 +142,7 @@ def test_a_draft_is_only_a_suggestion_and_needs_an_allowed_host(service, tenant,
     assert ok(tenant.get(fix.links["self"]))["answered"] == []
 
 
+@pytest.mark.any_backend
 def test_the_command_fixes_through_a_server(tenant, client, tmp_path):
     asked = picture_of(client, fixed(client, WORD, "notes.docx")[1])
     (tmp_path / "answers.csv").write_text(f"id,answer\n{asked.id},Beans in a jar\n")
@@ -158,6 +159,7 @@ def members_only(request):
     return Answer(WORD, media_type=DOCX) if is_member else redirect("/login")
 
 
+@pytest.mark.any_backend
 def test_a_document_behind_a_sign_in_is_fetched_with_the_one_that_is_given(service, tenant, client, web_server):
     form = '<form action="/enter"><label>Password <input name="word"></label><button>Go</button></form>'
     site = web_server({"/": page(links=["/notes.docx"]), "/notes.docx": members_only, "/login": page(form)})

@@ -14,6 +14,15 @@ def pytest_addoption(parser):
     parser.addoption("--fleet", action="store_true", help="Run the service on PostgreSQL and S3.")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "any_backend: says nothing about the database or the store, so --fleet skips it")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("any_backend") and item.config.getoption("--fleet"):
+        pytest.skip("It does not depend on the database or the store.")
+
+
 @contextmanager
 def started(server):
     from tests.harness.backends import Missing

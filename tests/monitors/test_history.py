@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import openpyxl
+import pytest
 
 from preflight.client import Client
 from preflight.monitors.running import start_due
@@ -170,6 +171,7 @@ def test_an_owner_is_mailed_what_is_new_and_text_stays_text(service, tenant, web
     assert (f"{site.url}/a" in message.get_content(), "label" in later.get_content()) == (True, True)
 
 
+@pytest.mark.any_backend
 def test_a_run_survives_a_kill(deployment):
     with WebServer() as site:
         deployment.settings |= {"egress_allow": site.host, "worker_timeout_seconds": 4}

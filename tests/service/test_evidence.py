@@ -118,6 +118,7 @@ def test_old_evidence_verifies_after_rotation(service, tenant, examples, scan):
     assert all(verify_evidence(each.content, response.json()) for each in signed)
 
 
+@pytest.mark.any_backend
 def test_the_command_verifies_evidence_and_says_what_does_not(service, tenant, scan, tmp_path):
     files = {name: tmp_path / name for name in ("evidence", "xlsx")}
     for name, file in files.items():

@@ -68,6 +68,7 @@ def test_a_missing_bucket_is_an_outage_and_a_missing_key_is_damage(tmp_path, mon
                 store.read(storage.Blob("a", "0" * 64, 1))
 
 
+@pytest.mark.slow
 def test_a_read_from_s3_may_take_any_time_while_bytes_keep_coming(tmp_path, monkeypatch):
     """obstore's own limit on a whole answer is 30 seconds."""
     monkeypatch.setattr(storage, "S3_SILENCE", timedelta(seconds=5))

@@ -23,6 +23,7 @@ def site(deployment):
         yield server
 
 
+@pytest.mark.any_backend
 def test_the_first_run_prints_a_key_once_and_keeps_its_files_private(deployment, examples):
     server = deployment.serve()
     [key] = set(re.findall(r"ap_live_\w+", server.log.read_text()))
@@ -99,6 +100,7 @@ def _freeze_between_transactions(process, tenant):
             process.send_signal(signal.SIGCONT)
 
 
+@pytest.mark.any_backend
 def test_sigterm_lets_a_running_scan_finish(deployment, site):
     site.routes["/"] = site.hang
     tenant, worker = deployment.tenant(deployment.serve("--no-worker")), deployment.worker()

@@ -9,12 +9,7 @@ from tests.harness.tenant import DOCX, PDF
 from tests.harness.web import serve_folder
 
 PYTHON_DOCS = Path("/usr/share/doc/python3.11/html")
-
-
-@pytest.fixture(autouse=True)
-def _once(request):
-    if request.config.getoption("--fleet"):
-        pytest.skip("The files do not depend on the database or the store.")
+pytestmark = pytest.mark.any_backend
 
 
 def outcome(tenant, file, media_type):
@@ -29,14 +24,22 @@ def outcomes(tenant, files, media_type):
         return list(pool.map(lambda file: outcome(tenant, file, media_type), files))
 
 
-@pytest.mark.timeout(900)
-def test_every_real_pdf_completes(tenant, corpora):
-    assert outcomes(tenant, sorted((corpora / "pdf-real").rglob("*.pdf")), PDF) == ["completed"] * 81
+# The engines' own tests read every file too, so the quick run sends a sample through the service.
+every_nth = pytest.mark.parametrize("step", [8, pytest.param(1, marks=pytest.mark.slow)])
 
 
+@every_nth
 @pytest.mark.timeout(900)
-def test_every_word_file_completes_or_is_refused_for_its_reason(tenant, corpora):
+def test_real_pdfs_complete(tenant, corpora, step):
+    files = sorted((corpora / "pdf-real").rglob("*.pdf"))
+    assert len(files) == 81 and set(outcomes(tenant, files[::step], PDF)) == {"completed"}
+
+
+@every_nth
+@pytest.mark.timeout(900)
+def test_word_files_complete_or_are_refused_for_their_reason(tenant, corpora, step):
     expected = {case["path"]: REFUSALS.get(case["kind"], "completed") for case in cases(corpora)}
+    expected = {path: end for at, (path, end) in enumerate(expected.items()) if at % step == 0 or end != "completed"}
     assert outcomes(tenant, expected, DOCX) == list(expected.values())
 
 

@@ -84,6 +84,7 @@ def test_a_crawl_gives_pages_groups_and_all_reports(tenant, web_server):
     assert (tenant.usage()["used"], tenant.usage()["reserved"]) == (3, 0)
 
 
+@pytest.mark.any_backend
 def test_sitemaps_are_read_as_sites_really_serve_them(tenant, web_server):
     server = web_server({"*": page(links=["/unlisted"])})
     url = server.url
@@ -194,6 +195,7 @@ def test_only_a_bound_that_leaves_pages_out_truncates(tenant, web_server, max_pa
     assert scan["site"]["warnings"] == ["max_pages_reached"] * truncated
 
 
+@pytest.mark.any_backend
 def test_endless_calendars_end(tenant, web_server, monkeypatch):
     monkeypatch.setattr(crawl, "MAX_LINK_DEPTH", 4)
     monkeypatch.setattr(crawl, "MAX_LINKED_VARIANTS", 2)

@@ -161,7 +161,7 @@ CASES = {
     },
     "language-mismatch": {
         "German declared as English": (f"<p>{GERMAN * 2}</p>", FAILED),
-        "too short to be sure": ("<html lang=en><p>Wir verleihen im Frühjahr unser Saatgut an alle.</p>", REVIEW),
+        "too short to be sure": ("<html lang=en><p>Wir verleihen im Frühjahr Saatgut und Werkzeug.</p>", REVIEW),
         "as declared": (f"<html lang=de-AT><p>{GERMAN * 2}</p>", CLEAN),
         "code": (f"<p>{PROSE}</p><pre>{GERMAN * 9}</pre>", CLEAN),
     },

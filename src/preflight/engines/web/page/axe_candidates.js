@@ -149,10 +149,10 @@ for (const [id, candidates] of Object.entries(CANDIDATES)) {
 for (const [id, passes] of Object.entries(PASSES)) {
   const rule = axe.utils.getRule(id);
   /** @param {Element} element */
-  const applies = (element) => shownTo(rule, element) && rule.matches(element, shownTo(rule, element));
+  const applies = (element) => semantics.isExposed(element) && rule.matches(element, axe.utils.getNodeFromTree(element));
   rule.gather = () => {
     const all = dom.query(rule.selector);
-    if (all.some((each) => passes(each) && applies(each))) passed.add(id);
+    if (all.some((each) => passes(each) && axe.utils.getNodeFromTree(each) && applies(each))) passed.add(id);
     return all.filter((each) => !passes(each)).flatMap((each) => shownTo(rule, each) ?? []);
   };
 }

@@ -22,6 +22,7 @@ SUITES = {
         "pdf",
         "pdf_tagging",
         "fix",
+        "review",
         "docx",
         "office",
         "web",
@@ -34,6 +35,7 @@ SUITES = {
     ],
     "faults": [
         "faults.fleet",
+        "faults.fixing",
         "faults.disk",
         "faults.limits",
         "faults.guards",

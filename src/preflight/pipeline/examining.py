@@ -4,7 +4,7 @@ import hashlib
 import logging
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -19,13 +19,13 @@ from preflight.engines.runner import Engines
 from preflight.engines.web.journeys import BrowserState, Script
 from preflight.engines.web.options import Login
 from preflight.pipeline.examined import Examined
-from preflight.pipeline.reuse import Kept, Reuse, key_of
+from preflight.pipeline.reuse import KeptDocuments, Reuse, key_of
 from preflight.pipeline.sign_in import require_no_redirect_to_sign_in
 from preflight.pipeline.sources import DocumentFound, File, Url
 from preflight.platform.egress.policy import EgressPolicy
 from preflight.platform.failures import BrokenTransfer, FetchFailure, ScanFailure, rejected
 from preflight.platform.urls import origin_of
-from preflight.standards.kinds import DOCUMENT_TYPES, KINDS, document_kind_of
+from preflight.standards.kinds import KINDS, document_kind_of
 from preflight.standards.rules import AssetType
 
 if TYPE_CHECKING:
@@ -135,19 +135,28 @@ class Examiner:
             raise ScanFailure("unsupported", "profile_not_supported", message)
         return plan.request(asset_type, page_pictures=self._page_pictures)
 
-    def _file(self, file: File, plan: Plan) -> Examined:
-        digest = hashlib.sha256(file.data).hexdigest()
-        if (kept := self._kept_document(digest, plan)) and kept.examined:
-            file.intake = kept.intake
-            return kept.examined
-        intake = file.intake = file.intake or self._engines.inspect(file.data, None)
+    def _kept(self, plan: Plan) -> KeptDocuments:
+        return KeptDocuments(self._reuse, plan, self._page_pictures)
+
+    def _admit(self, file: File, plan: Plan) -> tuple[Intake, Examined | None]:
+        """With its earlier examination, if that can be reused."""
+        kept = self._kept(plan).with_digest(file.digest)
+        file.intake = (kept and kept.intake) or file.intake or self._engines.inspect(file.data, None)
+        return file.intake, kept and kept.examined
+
+    def _scan_document(self, file: File, intake: Intake, plan: Plan) -> Examined:
         request = self._request(plan, intake.asset_type)
+        result = self._engines.scan_document(intake.asset_type, file.data, request, self.cancel)
+        examined = Examined(intake.asset_type, {"": result}, file.digest, intake.page_count or 1)
+        self._kept(plan).keep(file.digest, examined, intake)
+        return examined
+
+    def _file(self, file: File, plan: Plan) -> Examined:
+        intake, earlier = self._admit(file, plan)
         if KINDS[intake.asset_type].is_document:
-            result = self._engines.scan_document(intake.asset_type, file.data, request, self.cancel)
-            examined = Examined(intake.asset_type, {"": result}, digest, intake.page_count or 1)
-            if self._reuse:
-                self._reuse.keep(self._document_key(digest, plan), examined, intake=intake)
-            return examined
+            return earlier or self._scan_document(file, intake, plan)
+        self._request(plan, "html")  # A profile that does not fit is refused before a browser starts.
+        digest = file.digest
         if file.root and intake.media_type != ZIP:
             visit = self._local_visit(file.root, file.path, file, plan)
             return self._unless_unchanged(
@@ -174,13 +183,6 @@ class Examiner:
         url, request = self._session.serve(root, path, app), self._request(plan, "html")
         return Visit(url, request, explore=plan.explore, with_journeys=file.with_journeys, app=app)
 
-    def _document_key(self, name: str, plan: Plan) -> str:
-        return key_of(plan, DOCUMENT_TYPES, name, self._page_pictures)
-
-    def _kept_document(self, name: str, plan: Plan) -> Kept | None:
-        """By its digest, or by its URL."""
-        return self._reuse.recall(self._document_key(name, plan)) if self._reuse else None
-
     def _unless_unchanged(
         self, visit: "Visit", plan: Plan, kind: AssetType, examine: Callable[["Visit"], Examined], *more: object
     ) -> Examined:
@@ -192,16 +194,16 @@ class Examiner:
 
         how = visit.url, visit.asked, visit.wait, visit.app, access.viewport, access.login, access.script.secrets
         key = key_of(plan, [kind], *how, *more, access.signs_in, self._engines.web.browser_version)
-        if (kept := self._reuse.recall(key)) and kept.examined and self.sign_in(visit.url):
-            ask = partial(recheck, self.fetcher, self._session.site if visit.app else None)
-            if self._reuse.are_unchanged(kept.resources, ask):
-                return kept.examined
-        examined = examine(replace(visit, note_resources=True))
-        result = examined.results[""]
-        if result.fetched and (resources := result.fetched.resources) and not result.ways:
-            result.fetched = replace(result.fetched, resources=None)
-            self._reuse.keep(key, examined, resources)
-        return examined
+        reuse = self._reuse
+
+        def is_current(resources: Sequence[Resource]) -> bool:
+            if not self.sign_in(visit.url):
+                return False
+            return reuse.are_unchanged(
+                resources, partial(recheck, self.fetcher, self._session.site if visit.app else None)
+            )
+
+        return reuse.unless_unchanged(key, is_current, lambda: examine(replace(visit, note_resources=True)))
 
     def _bundle(self, root: Path, paths: list[str], file: File, plan: Plan) -> dict[str, EngineResult]:
         """A page that fails makes the bundle incomplete, and leaves the others' findings."""
@@ -221,7 +223,7 @@ class Examiner:
     def _url(self, source: Url, plan: Plan) -> Examined:
         """Names and media types only say what to try first. The bytes decide."""
         if source.named_as_document:
-            known, examined = self._last_download(source, plan)
+            known, examined = self._kept(plan).last_at(source.url, source.documents)
             fetched = self._download(source.url, MAX_BYTES, known)
             if examined and fetched.unchanged:
                 return replace(examined, final_url=fetched.url)
@@ -273,14 +275,6 @@ class Examiner:
         if len(body) > size and hashlib.sha256(body[:size]).hexdigest() == page.sha256:
             raise BrokenTransfer(page.final_url)
 
-    def _last_download(self, source: Url, plan: Plan) -> tuple[Resource | None, Examined | None]:
-        """What the URL gave before, if its examination can be reused."""
-        at_url = self._kept_document(source.url, plan)
-        kept = self._kept_document(at_url.resources[0].digest, plan) if at_url else None
-        if at_url and kept and kept.examined and kept.examined.asset_type in source.documents:
-            return at_url.resources[0], kept.examined
-        return None, None
-
     def _download(self, url: str, limit: int, known: Resource | None = None) -> "Fetched":
         try:
             return self._download_once(url, limit, known)
@@ -305,13 +299,12 @@ class Examiner:
         return fetched
 
     def _document(self, source: Url, fetched: "Fetched", plan: Plan) -> Examined:
-        container = container_of(fetched.body)
+        container, file = container_of(fetched.body), File(fetched.body)
         try:
             if not fetched.whole:
                 raise rejected("asset_too_large", "The file is larger than 50 MB. Split it, or shrink its pictures.")
             self._screen(fetched.body)
-            kept = self._kept_document(hashlib.sha256(fetched.body).hexdigest(), plan)
-            intake = (kept and kept.intake) or self._engines.inspect(fetched.body, None)
+            intake, earlier = self._admit(file, plan)
         except ScanFailure as failure:
             unread = failure.code in _UNREAD_KINDS and container in ("zip", "ole")
             if unread or (failure.status == "rejected" and not source.documents):
@@ -322,10 +315,9 @@ class Examiner:
             raise _only_an_archive()
         if kind.type not in source.documents:
             raise DocumentFound(kind.type, f"The URL gives a document ({kind.title}), not a web page.")
-        examined = self._file(File(fetched.body, intake), plan)
-        if self._reuse and any(fetched.validators):
-            resource = Resource(source.url, examined.sha256, fetched.url, *fetched.validators)
-            self._reuse.keep(self._document_key(source.url, plan), None, [resource])
+        examined = earlier or self._scan_document(file, intake, plan)
+        if any(fetched.validators):
+            self._kept(plan).note_download(Resource(source.url, file.digest, fetched.url, *fetched.validators))
         return replace(examined, final_url=fetched.url)
 
 

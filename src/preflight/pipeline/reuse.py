@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
@@ -16,6 +16,7 @@ from preflight.engines.contract import Resource
 from preflight.engines.intake.contract import Intake
 from preflight.pipeline.examined import Examined
 from preflight.platform import clock, serial
+from preflight.standards.kinds import DOCUMENT_TYPES
 from preflight.standards.rules import AssetType
 
 LIFETIME = timedelta(days=30)
@@ -80,6 +81,50 @@ class Reuse:
             if self._now[each.url] != (each.digest, each.final_url):
                 return False
         return bool(resources)
+
+    def unless_unchanged(
+        self, key: str, is_current: Callable[[Sequence[Resource]], bool], examine: Callable[[], Examined]
+    ) -> Examined:
+        """A page's earlier examination, or a new one, which is kept if it noted all that the page loaded."""
+        if (kept := self.recall(key)) and kept.examined and is_current(kept.resources):
+            return kept.examined
+        examined = examine()
+        result = examined.results[""]
+        if result.fetched and (resources := result.fetched.resources) and not result.ways:
+            result.fetched = replace(result.fetched, resources=None)
+            self.keep(key, examined, resources)
+        return examined
+
+
+@dataclass(frozen=True, slots=True)
+class KeptDocuments:
+    """The documents that were examined under one plan. With no `reuse`, there are none."""
+
+    reuse: Reuse | None
+    plan: Plan
+    page_pictures: bool
+
+    def with_digest(self, digest: str) -> Kept | None:
+        return self.reuse.recall(self._key(digest)) if self.reuse else None
+
+    def last_at(self, url: str, kinds: Collection[AssetType]) -> tuple[Resource | None, Examined | None]:
+        """What the URL gave before, if its examination can be reused."""
+        at_url = self.reuse.recall(self._key(url)) if self.reuse else None
+        kept = self.with_digest(at_url.resources[0].digest) if at_url else None
+        if at_url and kept and kept.examined and kept.examined.asset_type in kinds:
+            return at_url.resources[0], kept.examined
+        return None, None
+
+    def keep(self, digest: str, examined: Examined, intake: Intake) -> None:
+        if self.reuse:
+            self.reuse.keep(self._key(digest), examined, intake=intake)
+
+    def note_download(self, resource: Resource) -> None:
+        if self.reuse:
+            self.reuse.keep(self._key(resource.url), None, [resource])
+
+    def _key(self, name: str) -> str:
+        return key_of(self.plan, DOCUMENT_TYPES, name, self.page_pictures)
 
 
 def key_of(plan: Plan, asset_types: Sequence[AssetType], *more: object) -> str:

@@ -1,7 +1,9 @@
 """The things that can be examined."""
 
+import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from preflight.engines.intake.contract import Intake
@@ -11,7 +13,7 @@ from preflight.platform.failures import FetchFailure
 from preflight.standards.rules import AssetType
 
 
-@dataclass(slots=True)
+@dataclass
 class File:
     data: bytes = field(repr=False)
     # An upload has been through intake. For any other file, examining fills this in, even if the engine then fails.
@@ -25,6 +27,10 @@ class File:
     app: App = App()  # noqa: RUF009
     # The journeys and the named routes are taken once, with one page of all.
     with_journeys: bool = True
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """Scans in this process, through the service's pipeline. It stores nothing."""
 
-import hashlib
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -130,7 +129,7 @@ class LocalScanner:
             return url_summary(source.url, viewport)
         if source is None or source.intake is None:
             return None
-        summary = file_summary(source.intake, hashlib.sha256(source.data).hexdigest(), Path(target.key).name)
+        summary = file_summary(source.intake, source.digest, Path(target.key).name)
         return summary | {"viewport": viewport} if source.intake.asset_type == "html" else summary
 
     @contextmanager

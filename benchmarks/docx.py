@@ -1,18 +1,12 @@
 """A Word scan with every rule, against unzipping and parsing the same file: `python -m benchmarks.docx`."""
 
-import gc
-import io
 import random
 import re
-import subprocess
 import sys
-import tempfile
-import time
-import zipfile
 from collections.abc import Callable, Iterator
 
-from lxml import etree
-
+from benchmarks.documents import against_bare_parse
+from benchmarks.harness import Verdicts
 from preflight.engines.docx.engine import scan
 from tests.docx.builder import BULLET, docx, heading, link, p, picture, run, table, val
 from tests.docx.scanning import EVERY_RULE
@@ -22,15 +16,8 @@ WORDS = re.findall(
     """the council and the public library of a city will review each plan for parks roads water housing and schools
     that residents have asked about in meetings during this year with staff who report on costs to the board""",
 )
-REPEATS = 5
-PEAK_MEMORY = """
-import sys
-from pathlib import Path
-from preflight.engines.docx.engine import scan
-from tests.docx.scanning import EVERY_RULE
-scan(Path(sys.argv[1]).read_bytes(), EVERY_RULE)
-print(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
-"""
+# Intake takes 500.
+PAGES = 490
 
 
 def words(chance: random.Random, count: int) -> str:
@@ -79,48 +66,12 @@ def document(page: Callable[[random.Random], Iterator[str]], pages: int) -> byte
     return build(pages * 50 // (scan(build(50), EVERY_RULE).page_count or 1))
 
 
-def unzip_and_parse(data: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for name in archive.namelist():
-            if name.endswith((".xml", ".rels")):
-                etree.fromstring(archive.read(name))
-
-
-def least_times(data: bytes) -> tuple[float, float]:
-    """CPU seconds of the floor and of the scan, taken in turns."""
-    times: tuple[list[float], list[float]] = ([], [])
-    for _ in range(REPEATS):
-        for work, taken in zip((unzip_and_parse, lambda file: scan(file, EVERY_RULE)), times, strict=True):
-            gc.collect()
-            start = time.process_time()
-            work(data)
-            taken.append(time.process_time() - start)
-    return min(times[0]), min(times[1])
-
-
-def peak_megabytes(data: bytes) -> int:
-    with tempfile.NamedTemporaryFile() as file:
-        file.write(data)
-        file.flush()
-        return int(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, file.name])) // 1024
-
-
-def main() -> None:
-    # As in the sandbox, where every scan runs.
-    gc.set_threshold(200_000, 20, 100)
-    print("document  pages  floor ms  scan ms  ratio  peak MB  time a page, 500 against 50")
-    for page in (report, tables, plain):
-        small, large = document(page, 50), document(page, 500)
-        small_pages, pages = (scan(data, EVERY_RULE).page_count or 1 for data in (small, large))
-        floor, taken = least_times(large)
-        small_floor, small_taken = least_times(small)
-        # A larger tree fits the processor's cache less well, which slows the floor too.
-        growth, floor_growth = (ratio * small_pages / pages for ratio in (taken / small_taken, floor / small_floor))
-        print(
-            f"{page.__name__:8} {pages:6} {floor * 1000:9.0f} {taken * 1000:8.0f} {taken / floor:6.1f}"
-            f" {peak_megabytes(large):8} {growth:6.2f} (floor {floor_growth:.2f})"
-        )
+def main() -> int:
+    check = Verdicts()
+    for page, title, copies in ((report, "a report", 8), (tables, "tables", 6), (plain, "plain text", 100)):
+        against_bare_parse(check, f"{PAGES} pages of {title}", document(page, PAGES), "docx", copies=copies, most=8)
+    return check.status
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

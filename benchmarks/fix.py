@@ -8,10 +8,9 @@ from pathlib import Path
 import pikepdf
 from pikepdf import Dictionary, Name
 
-from benchmarks.harness import Verdicts, measure
+from benchmarks.harness import PREFLIGHT, Verdicts, measure
 from benchmarks.pdf import report_of
 
-PROGRAM = Path(sys.executable).parent / "preflight"
 MOST_SCANS, MOST_MEGABYTES = 4, 700
 
 
@@ -36,10 +35,10 @@ def spoil(path: Path) -> int:
 def main() -> int:
     report = Verdicts()
     with tempfile.TemporaryDirectory() as folder:
-        source = report_of(500, folder)
+        source = report_of(520, folder)
         pages = spoil(source)
-        scan = measure([PROGRAM, "scan", source, "--format", "json"])
-        fix = measure([PROGRAM, "fix", source, "--output-dir", f"{folder}/fixed", "--format", "json"])
+        scan = measure([PREFLIGHT, "scan", source, "--format", "json"])
+        fix = measure([PREFLIGHT, "fix", source, "--output-dir", f"{folder}/fixed", "--format", "json"])
     line = json.loads(fix.stdout)
     changes = sum(change["count"] for change in line["changes"])
     report(line["status"] == "fixed" and not line["notes"], f"{pages} pages {line['status']}, with {changes} changes")

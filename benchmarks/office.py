@@ -1,26 +1,12 @@
-"""Slides and sheets with every rule, against a bare parse of the same file: `python -m benchmarks.office`.
+"""Slides and sheets with every rule, against a bare parse of the same file: `python -m benchmarks.office`."""
 
-The ratios compare the engine with the parse, in one process. The installed command's own figures follow each.
-"""
-
-import gc
-import io
 import random
-import subprocess
 import sys
-import tempfile
-import time
-import zipfile
-from contextlib import suppress
-from pathlib import Path
 
-import psutil
-from lxml import etree
-
-from benchmarks.docx import unzip_and_parse, words
-from benchmarks.harness import Verdicts, tree_megabytes
+from benchmarks.documents import against_bare_parse
+from benchmarks.docx import words
+from benchmarks.harness import Verdicts
 from tests.office import sheets, slides
-from tests.office.fixing import scan
 
 SLIDES, ROWS, COLUMNS = 500, 50_000, 20
 
@@ -72,58 +58,12 @@ def ledger(gaps: float) -> bytes:
     return sheets.workbook(fill)
 
 
-def stream(data: bytes) -> None:
-    """Parses the rows and the strings, and looks at none of them."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for part, tag in ((sheets.SHEET, "{*}row"), ("xl/sharedStrings.xml", "{*}si")):
-            for _, element in etree.iterparse(archive.open(part), tag=tag):
-                element.clear()
-                while element.getprevious() is not None:
-                    del element.getparent()[0]
-
-
-def least_times(data: bytes, floor, repeats: int) -> tuple[float, float]:
-    times: tuple[list[float], list[float]] = ([], [])
-    for _ in range(repeats):
-        for work, taken in zip((floor, scan), times, strict=True):
-            gc.collect()
-            start = time.process_time()
-            work(data)
-            taken.append(time.process_time() - start)
-    return min(times[0]), min(times[1])
-
-
-def command(data: bytes, suffix: str) -> tuple[float, float]:
-    """The seconds that `preflight scan` takes, and the most that all its processes hold together, in MB."""
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, f"large.{suffix}")).write_bytes(data)
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [Path(sys.executable).with_name("preflight"), "scan", path], stdout=subprocess.DEVNULL
-        )
-        most = 0.0
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                most = max(most, tree_megabytes(process.pid))
-            time.sleep(0.05)
-    assert process.returncode in (0, 1)
-    return time.perf_counter() - start, most
-
-
 def main() -> int:
-    # As in the sandbox, where every scan runs.
-    gc.set_threshold(200_000, 20, 100)
-    say = Verdicts()
-    for name, data, suffix, floor, repeats, most in (
-        (f"{SLIDES} slides", lecture(), "pptx", unzip_and_parse, 7, 8),
-        ("A million cells", ledger(0), "xlsx", stream, 3, 3),
-        ("A million cells, a tenth of each row blank", ledger(0.1), "xlsx", stream, 3, 3),
-    ):
-        bare, taken = least_times(data, floor, repeats)
-        say(taken <= most * bare, f"{name}: {taken:.2f} s, {taken / bare:.1f} times a bare parse (at most {most})")
-        seconds, megabytes = command(data, suffix)
-        say(megabytes < 300, f"{name}: the command takes {seconds:.1f} s and {megabytes:.0f} MB (under 300)")
-    return say.status
+    check = Verdicts()
+    against_bare_parse(check, f"{SLIDES} slides", lecture(), "pptx", copies=20, most=8)
+    against_bare_parse(check, "A million cells", ledger(0), "xlsx", copies=1, most=3)
+    against_bare_parse(check, "A million cells, a tenth of each row blank", ledger(0.1), "xlsx", copies=1, most=3)
+    return check.status
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """The installed command on PDFs, against veraPDF and against the first release: `python -m benchmarks.pdf`."""
 
-import json
-import subprocess
 import sys
 import tempfile
 from dataclasses import replace
@@ -11,22 +9,13 @@ from statistics import median
 from benchmarks import first_release, verapdf
 from benchmarks.accuracy.pdf import CORPORA, require_corpora
 from benchmarks.accuracy.pdf_samples import LOOKS, Writer, print_with_chromium
-from benchmarks.harness import EXAMPLES, PREFLIGHT, Measured, Verdicts, measure
+from benchmarks.documents import EVERY_PROFILE, ROUNDS, middle, scan
+from benchmarks.harness import EXAMPLES, Measured, Verdicts, measure
 from preflight.engines.pdf.opening import count_pages
 
-EVERY_PROFILE = "pdfua-1,pdfua-2,wcag-2.2-aaa,best-practices"
-# They make about 480 pages, and intake takes 500.
-LONG_SECTIONS = 670
-ROUNDS, SMALL_ROUNDS = 3, 15
-
-
-def scan(files: list[Path], *options: str, program: Path = PREFLIGHT) -> Measured:
-    """A refused file would cost nothing, so each must have its result."""
-    measured = measure([program, "scan", *files, "--format", "json", *options], stderr=subprocess.DEVNULL)
-    statuses = [json.loads(line)["scan"]["status"] for line in measured.stdout.splitlines()]
-    if statuses != ["completed"] * len(files):
-        sys.exit(f"Only {statuses.count('completed')} of {len(files)} files were scanned.")
-    return measured
+# So many sections of a sample report fill a page.
+SECTIONS_PER_PAGE = 1.39
+SMALL_ROUNDS = 15
 
 
 def validate(files: list[Path]) -> Measured:
@@ -40,10 +29,6 @@ def compare(check: Verdicts, title: str, ours: Measured, theirs: Measured, must:
     ratio = theirs.cpu_seconds / ours.cpu_seconds
     costs = ", ".join(f"{each.cpu_seconds:.1f} s and {each.peak_megabytes:.0f} MB" for each in (ours, theirs))
     check(ratio >= must, f"{title}: {ratio:.1f} times less CPU than veraPDF (at least {must}; {costs})")
-
-
-def middle(runs: list[Measured]) -> Measured:
-    return sorted(runs, key=lambda each: each.cpu_seconds)[len(runs) // 2]
 
 
 def real_files(check: Verdicts) -> None:
@@ -62,11 +47,17 @@ def small_file(check: Verdicts) -> None:
     check(now / before <= 0.5, f"{line} (at most 0.5; {now:.2f} s, {before:.2f} s)")
 
 
+def report_of(pages: int, folder: str) -> Path:
+    """A tagged report of about that many pages."""
+    path = Path(folder, f"{pages}.pdf")
+    look = replace(LOOKS[0], sections=round(pages * SECTIONS_PER_PAGE))
+    path.write_bytes(print_with_chromium([Writer(look, 1, office=False).html()])[0])
+    return path
+
+
 def long_file(check: Verdicts) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "long.pdf")
-        look = replace(LOOKS[0], sections=LONG_SECTIONS)
-        path.write_bytes(print_with_chromium([Writer(look, 1, office=False).html()])[0])
+        path = report_of(490, folder)  # Intake takes 500.
         title = f"Every rule on {count_pages(path.read_bytes())} tagged pages"
         compare(check, title, scan([path], "--profile", EVERY_PROFILE), validate([path]), 3)
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from preflight.assessment.plan import Plan
 from preflight.engines.contract import EngineRequest, EngineResult, FetchedPage, Limitation, Resource, Viewport
-from preflight.engines.intake.contract import MAX_BYTES, ZIP
+from preflight.engines.intake.contract import MAX_BYTES, ZIP, Intake
 from preflight.engines.intake.signatures import container_of
 from preflight.engines.runner import Engines
 from preflight.engines.web.journeys import BrowserState, Script
@@ -142,7 +142,7 @@ class Examiner:
         """With its earlier examination, if that can be reused."""
         kept = self._kept(plan).with_digest(file.digest)
         file.intake = (kept and kept.intake) or file.intake or self._engines.inspect(file.data, None)
-        return file.intake, kept and kept.examined
+        return file.intake, kept.examined if kept else None
 
     def _scan_document(self, file: File, intake: Intake, plan: Plan) -> Examined:
         request = self._request(plan, intake.asset_type)

@@ -1,0 +1,42 @@
+"""Times the installed command on documents."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import PREFLIGHT, Measured, Verdicts, measure
+
+EVERY_PROFILE = "pdfua-1,pdfua-2,wcag-2.2-aaa,best-practices"
+ROUNDS = 3
+MOST_MEGABYTES = 300
+
+
+def scan(files: list[Path], *options: str, program: Path = PREFLIGHT) -> Measured:
+    """A refused file would cost nothing, so each must have its result."""
+    measured = measure([program, "scan", *files, "--format", "json", *options], stderr=subprocess.DEVNULL)
+    statuses = [json.loads(line)["scan"]["status"] for line in measured.stdout.splitlines()]
+    if statuses != ["completed"] * len(files):
+        sys.exit(f"Only {statuses.count('completed')} of {len(files)} files were scanned.")
+    return measured
+
+
+def middle(runs: list[Measured]) -> Measured:
+    return sorted(runs, key=lambda each: each.cpu_seconds)[len(runs) // 2]
+
+
+def against_bare_parse(check: Verdicts, title: str, data: bytes, suffix: str, *, copies: int, most: float) -> None:
+    """With enough copies, neither process's start decides the ratio."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"{number}.{suffix}") for number in range(copies)]
+        for file in files:
+            file.write_bytes(data)
+        parse = [sys.executable, Path(__file__).with_name("bare_parse.py"), *files]
+        rounds = [(measure(parse), scan(files, "--profile", EVERY_PROFILE, "--jobs", "1")) for _ in range(ROUNDS)]
+    floor, ours = map(middle, zip(*rounds, strict=True))
+    if floor.status:
+        sys.exit("The bare parse failed.")
+    ratio, each = ours.cpu_seconds / floor.cpu_seconds, ours.cpu_seconds / copies
+    check(ratio <= most, f"{title}: {each:.2f} s of CPU a file, {ratio:.1f} times a bare parse (at most {most})")
+    check(ours.peak_megabytes < MOST_MEGABYTES, f"{title}: {ours.peak_megabytes:.0f} MB (under {MOST_MEGABYTES})")

@@ -10,7 +10,6 @@ from benchmarks.harness import PREFLIGHT, Measured, Verdicts, measure
 
 EVERY_PROFILE = "pdfua-1,pdfua-2,wcag-2.2-aaa,best-practices"
 ROUNDS = 3
-MOST_MEGABYTES = 300
 
 
 def scan(files: list[Path], *options: str, program: Path = PREFLIGHT) -> Measured:
@@ -26,8 +25,10 @@ def middle(runs: list[Measured]) -> Measured:
     return sorted(runs, key=lambda each: each.cpu_seconds)[len(runs) // 2]
 
 
-def against_bare_parse(check: Verdicts, title: str, data: bytes, suffix: str, *, copies: int, most: float) -> None:
-    """With enough copies, neither process's start decides the ratio."""
+def against_bare_parse(
+    check: Verdicts, title: str, data: bytes, suffix: str, *, copies: int, most: float, megabytes: int = 300
+) -> float:
+    """Returns the CPU seconds a file. With enough copies, neither process's start decides the ratio."""
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, f"{number}.{suffix}") for number in range(copies)]
         for file in files:
@@ -39,4 +40,5 @@ def against_bare_parse(check: Verdicts, title: str, data: bytes, suffix: str, *,
         sys.exit("The bare parse failed.")
     ratio, each = ours.cpu_seconds / floor.cpu_seconds, ours.cpu_seconds / copies
     check(ratio <= most, f"{title}: {each:.2f} s of CPU a file, {ratio:.1f} times a bare parse (at most {most})")
-    check(ours.peak_megabytes < MOST_MEGABYTES, f"{title}: {ours.peak_megabytes:.0f} MB (under {MOST_MEGABYTES})")
+    check(ours.peak_megabytes < megabytes, f"{title}: {ours.peak_megabytes:.0f} MB (under {megabytes})")
+    return each

@@ -68,8 +68,15 @@ def document(page: Callable[[random.Random], Iterator[str]], pages: int) -> byte
 
 def main() -> int:
     check = Verdicts()
-    for page, title, copies in ((report, "a report", 8), (tables, "tables", 6), (plain, "plain text", 100)):
-        against_bare_parse(check, f"{PAGES} pages of {title}", document(page, PAGES), "docx", copies=copies, most=8)
+
+    def seconds(page: Callable[[random.Random], Iterator[str]], title: str, pages: int, copies: int) -> float:
+        title, data = f"{pages} pages of {title}", document(page, pages)
+        return against_bare_parse(check, title, data, "docx", copies=copies, most=8, megabytes=500)
+
+    growth = seconds(report, "a report", PAGES, 6) / seconds(report, "a report", PAGES // 10, 60)
+    check(growth <= 14, f"Ten times the pages take {growth:.1f} times as long (at most 14)")
+    seconds(tables, "tables", PAGES, 4)
+    seconds(plain, "plain text", PAGES, 80)
     return check.status
 
 

@@ -107,7 +107,7 @@ def test_the_report_meets_our_own_checks_with_all_of_it_unfolded(engine, tmp_pat
     data = restyled(rendered("html", *KINDS[kind]()), scheme).replace(b"<details", b"<details open")
     (tmp_path / "report.html").write_bytes(data.replace(b" open>", b">"))
     with engine.session(EgressPolicy(public=False), viewport=viewport) as session:
-        result = session.scan_file(tmp_path, "report.html", WCAG.request("html"))
+        result = session.scan_url(session.serve(tmp_path, "report.html"), WCAG.request("html"))
     assessment = judge(Examined("html", {"": result}), WCAG)
     assert [(each.rule_id, each.message, each.location) for each in assessment.findings if each.counts_as_failure] == []
     assert assessment.verdict.result != "incomplete"

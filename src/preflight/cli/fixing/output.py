@@ -15,6 +15,7 @@ from preflight.fixes.questions import place_of
 from preflight.platform import serial
 from preflight.repair.contract import Change
 from preflight.repair.fixers import remedy_of
+from preflight.reports.text import counted
 
 _MOST_CHANGES = 12
 _COLOURS = {"fixed": "green", "unchanged": None, "refused": "red"}
@@ -44,10 +45,6 @@ def json_line(target: str, output: str | None, outcome: Outcome) -> bytes:
 
 def _place(location: Location) -> dict[str, Any]:
     return {name: value for name, value in serial.plain(location).items() if value is not None}
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @dataclass(slots=True)
@@ -93,7 +90,7 @@ class TextReport:
             for question in outcome.questions if self.flags.verbose else ():
                 yield f" {question.id} {place_of(question)}: {question.prompt}"
         if after.summary.needs_review:
-            yield f"For a person to review: {_counted(after.summary.needs_review, 'finding')}."
+            yield f"For a person to review: {counted(after.summary.needs_review, 'finding')}."
         yield from (f"Note: {note.message}" for note in outcome.notes)
 
     def _changes(self, changes: list[Change]) -> Iterator[str]:
@@ -115,14 +112,14 @@ class TextReport:
 
     def total(self, questions: int) -> None:
         counts = ", ".join(f"{self.statuses[status]:,} {status}" for status in _COLOURS if self.statuses[status])
-        click.echo(click.style(f"{_counted(self.statuses.total(), 'file')}: {counts}.", bold=True))
-        click.echo(f"Failures: {self.before:,} before, {self.after:,} after. {_counted(self.changes, 'change')} made.")
+        click.echo(click.style(f"{counted(self.statuses.total(), 'file')}: {counts}.", bold=True))
+        click.echo(f"Failures: {self.before:,} before, {self.after:,} after. {counted(self.changes, 'change')} made.")
         if self.left and self.statuses.total() > 1:
             click.echo("Left:")
             for (rule_id, title), count in self.left.most_common():
                 click.echo(f"  {title} ({count:,}), {rule_id}")
         if questions and (sheet := self.flags.questions):
             advice = f"Answer them in {sheet}, and run this again with --answers {sheet}."
-            click.echo(printable(f"{_counted(questions, 'question')} open. {advice}"))
+            click.echo(printable(f"{counted(questions, 'question')} open. {advice}"))
         elif questions:
-            click.echo(f"{_counted(questions, 'question')} open. Add --questions questions.xlsx to answer them.")
+            click.echo(f"{counted(questions, 'question')} open. Add --questions questions.xlsx to answer them.")

@@ -77,3 +77,7 @@ def is_vague_link(text: str) -> bool:
 
 def is_raw_url(text: str) -> bool:
     return bool(_URL.fullmatch(text.strip()))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -103,8 +103,8 @@ def _office(data: bytes, declared: str | None) -> Intake:
 
         sheets = _within_limit(count_sheets(package), noun="visible sheets")
         return Intake(kind.media_type, kind.type, sheets, "xlsx_visible_sheets")
+    from preflight.engines.docx.handover import read_and_hold
     from preflight.engines.docx.pages import estimate_pages
-    from preflight.engines.docx.reader import read_document
 
-    pages = _within_limit(estimate_pages(read_document(package)), "an estimated ")
+    pages = _within_limit(estimate_pages(read_and_hold(data, package)), "an estimated ")
     return Intake(kind.media_type, kind.type, pages, "docx_structural_estimate_v1")

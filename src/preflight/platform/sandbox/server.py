@@ -9,6 +9,7 @@ import resource
 import signal
 import socket
 import sys
+import time
 import traceback
 import typing
 from contextlib import suppress
@@ -70,13 +71,16 @@ def _answer(channel: socket.socket, readable: list[str]) -> None:
     layers: list[str] = []
     with channel.makefile("rb") as incoming:
         while line := incoming.readline():
-            order = serial.decode(line, Order)
+            order, started = serial.decode(line, Order), time.process_time()
             outcome, body = _carry_out(order, incoming.read(order.size), layers, readable)
             stays = order.may_stay and not (outcome.crash or outcome.out_of_memory or _is_worn())
             channel.sendall(serial.encode(replace(outcome, size=len(body), stays=stays)) + b"\n")
             channel.sendall(body)
             if not stays:
                 return
+            # A long call leaves much behind, and a search for it costs little by comparison.
+            if time.process_time() - started > 1:
+                gc.collect()
 
 
 def _is_worn() -> bool:

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from preflight.engines.common.wording import counted
 from preflight.engines.pdf.layout.blocks import Block, blocks, by_column, owners
 from preflight.engines.pdf.layout.lines import in_margin
 from preflight.engines.pdf.model import Document, Element, Page, Run
-from preflight.engines.pdf.rules.base import Fault, cite, counted, fix, has_headings, has_role, has_text, rule
+from preflight.engines.pdf.rules.base import Fault, cite, fix, has_headings, has_role, has_text, rule
 from preflight.standards.rules import Parameter
 
 _RUNNING_TEXT = 100  # characters

@@ -121,7 +121,3 @@ def has_text(document: Document) -> bool:
 
 def has_headings(document: Document) -> bool:
     return any(elements and elements[0].is_heading for elements in document.structure.by_role.values())
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from preflight.engines.common.wording import counted
 from preflight.engines.pdf.geometry import union
 from preflight.engines.pdf.layout.covers import Covers, cover_over, covers_of
 from preflight.engines.pdf.layout.lines import in_margin, letters_of, passages
 from preflight.engines.pdf.model import Document, Run, join_runs
-from preflight.engines.pdf.rules.base import Fault, cite, condition, counted, fix, rule
+from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, rule
 
 _TAG_IT = fix(
     "Tag the content, or mark it as an artifact if it is decoration.",

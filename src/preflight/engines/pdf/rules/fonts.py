@@ -6,10 +6,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from preflight.engines.common.wording import counted
 from preflight.engines.pdf.fonts.cmaps import IDENTITY_CMAPS, PREDEFINED, parse_cmap
 from preflight.engines.pdf.model import Document
 from preflight.engines.pdf.objects import walk
-from preflight.engines.pdf.rules.base import Fault, cite, condition, counted, fix, rule
+from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, rule
 
 if TYPE_CHECKING:
     from preflight.engines.pdf.fonts.font import Font

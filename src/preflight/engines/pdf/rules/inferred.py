@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from preflight.engines.common.wording import counted
 from preflight.engines.pdf.model import Document
 from preflight.engines.pdf.objects import Node
-from preflight.engines.pdf.rules.base import Fault, cite, counted, fix, rule
+from preflight.engines.pdf.rules.base import Fault, cite, fix, rule
 
 
 def fix_record(catalog: Node) -> Node:

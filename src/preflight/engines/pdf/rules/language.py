@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from preflight.engines.common.language import differing_language, primary_subtag
+from preflight.engines.common.wording import counted
 from preflight.engines.pdf.layout.blocks import Block, blocks
 from preflight.engines.pdf.model import Document, join_runs
-from preflight.engines.pdf.rules.base import Fault, Subject, cite, condition, counted, fix, has_text, rule
+from preflight.engines.pdf.rules.base import Fault, Subject, cite, condition, fix, has_text, rule
 from preflight.engines.pdf.rules.common import bookmarks, form_fields
 
 _TAG = re.compile(r"[A-Za-z]{1,8}(-[A-Za-z0-9]{1,8})*")

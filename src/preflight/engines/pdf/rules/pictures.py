@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 
+from preflight.engines.common.wording import counted
 from preflight.engines.pdf.geometry import area, holds_centre, union
 from preflight.engines.pdf.model import Document, Graphic, Page
-from preflight.engines.pdf.rules.base import Fault, cite, counted, fix, rule
+from preflight.engines.pdf.rules.base import Fault, cite, fix, rule
 
 _SCALE = 1.5  # pixels to the point: enough to tell the strokes of 8 pt type apart
 _MAX_STAMP_CHARACTERS = 60  # a page number or a date stamp on a scan

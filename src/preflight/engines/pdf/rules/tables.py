@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from preflight.engines.common.wording import counted
 from preflight.engines.pdf.geometry import holds_centre, shared_width
 from preflight.engines.pdf.layout.blocks import blocks_by_page
 from preflight.engines.pdf.layout.grid import Cell, Grid, grids
@@ -10,7 +11,7 @@ from preflight.engines.pdf.layout.lines import is_bold, style_of
 from preflight.engines.pdf.layout.rows import Row, drawn_rows
 from preflight.engines.pdf.model import Document, Run
 from preflight.engines.pdf.objects import as_name, as_text
-from preflight.engines.pdf.rules.base import Fault, cite, condition, counted, fix, has_role, has_text, rule
+from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, has_role, has_text, rule
 
 _EDITOR = "with the Reading Order tool, select the table, open the Table Editor, and in Table Cell Properties "
 _MARK_HEADERS = fix(

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from preflight.engines.common.wording import counted
 from preflight.engines.pdf.layout.blocks import blocks, owners
 from preflight.engines.pdf.model import Document
-from preflight.engines.pdf.rules.base import Fault, cite, counted, has_headings, has_role, has_text, rule
+from preflight.engines.pdf.rules.base import Fault, cite, has_headings, has_role, has_text, rule
 from preflight.standards.rules import Repair
 
 _MIN_CHARACTERS = 1000

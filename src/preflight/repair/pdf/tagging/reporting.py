@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from preflight.engines.common.wording import counted
 from preflight.engines.pdf.layout.analysis.parts import Region
-from preflight.engines.pdf.rules.base import counted
 from preflight.repair.pdf.job import Job
 from preflight.repair.pdf.wording import page_list
 

@@ -90,3 +90,8 @@ class Form:
 
 def _label(name: str) -> str:
     return _LABELS.get(name) or name.replace("_", " ").capitalize()
+
+
+def count_in(text: str) -> int:
+    """A page number or an offset from an address. Anything else is 0."""
+    return int(text) if text.isdecimal() and len(text) < 9 else 0

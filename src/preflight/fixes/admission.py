@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, select
 from preflight.fixes.fixing import PDFUA, fixable_titles
 from preflight.fixes.inputs import CreateFix, FixAll
 from preflight.fixes.jobs import start_round
-from preflight.fixes.reading import find_fix, kept, present, require_source, visible_to
+from preflight.fixes.reading import find_fix, present, require_source, visible_to
 from preflight.fixes.records import FixRecord
 from preflight.fixes.tables import Fix
 from preflight.platform import serial
@@ -21,6 +21,7 @@ from preflight.repair.fixers import FIXERS
 from preflight.scans.inputs import SignIn, UploadAsset
 from preflight.scans.inventory import latest_results
 from preflight.scans.reading import find_scan
+from preflight.scans.sources import kept
 from preflight.scans.subjects import private_input_of, subject_of
 from preflight.scans.tables import Scan
 from preflight.sites.tables import SitePage

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from preflight.fixes.answers import tidied
 from preflight.fixes.inputs import Answers
 from preflight.fixes.jobs import start_round
-from preflight.fixes.reading import IS_OPEN, find_fix, kept, present, require_source, visible_to
+from preflight.fixes.reading import IS_OPEN, find_fix, present, require_source, visible_to
 from preflight.fixes.records import FixRecord, QuestionRecord
 from preflight.fixes.tables import Fix, QuestionRow
 from preflight.platform import clock
@@ -16,6 +16,7 @@ from preflight.platform.errors import conflict, invalid, not_found
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
 from preflight.repair.contract import NO, YES
+from preflight.scans.sources import kept
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 from preflight.tenants.tables import Project

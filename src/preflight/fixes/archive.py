@@ -1,7 +1,5 @@
 """A ZIP of fixed files, laid out by their paths on the site."""
 
-import csv
-import io
 import re
 import shutil
 import zipfile
@@ -11,11 +9,12 @@ from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import select
 
-from preflight.fixes.questions import FORMULA_STARTS
-from preflight.fixes.reading import kept, present, visible_to
+from preflight.fixes.reading import present, visible_to
 from preflight.fixes.tables import Fix
 from preflight.platform.runtime import Runtime
+from preflight.reports.csv_report import write_table
 from preflight.scans.reading import find_scan
+from preflight.scans.sources import kept
 from preflight.tenants.access import Actor
 
 INDEX = "index.csv"
@@ -30,9 +29,7 @@ def archive_of(runtime: Runtime, actor: Actor, scan_id: str | None) -> IO[bytes]
         wanted = visible_to(actor, find_scan(db, actor, scan_id).id if scan_id else None)
         fixes = db.scalars(select(Fix).where(wanted).order_by(Fix.id.desc()))
         found = [(fix, present(db, fix), kept(db, fix.result_upload_id)) for fix in fixes]
-    out, index, taken = runtime.store.scratch_file(), io.StringIO(), {INDEX}
-    writer = csv.writer(index)
-    writer.writerow(_COLUMNS)
+    out, rows, taken = runtime.store.scratch_file(), [], {INDEX}
     with zipfile.ZipFile(out, "w") as archive:
         for fix, record, upload in found:
             path, status = "", "expired" if fix.status == "fixed" and not upload else fix.status
@@ -41,9 +38,9 @@ def archive_of(runtime: Runtime, actor: Actor, scan_id: str | None) -> IO[bytes]
                 with runtime.store.open(upload.blob) as file, archive.open(path, "w") as member:
                     shutil.copyfileobj(file, member)
             failures = [str(each.summary.failures) if each else "" for each in (record.before, record.after)]
-            cells = [path, fix.name, status, *failures, str(record.open_questions), "\n".join(fix.linked_from)]
-            writer.writerow(f"'{text}" if text.startswith(FORMULA_STARTS) else text for text in cells)
-        archive.writestr(INDEX, index.getvalue().encode("utf-8-sig"))
+            rows.append([path, fix.name, status, *failures, str(record.open_questions), " ".join(fix.linked_from)])
+        with archive.open(INDEX, "w") as index:
+            write_table(_COLUMNS, rows, index)
     out.seek(0)
     return out
 

@@ -4,13 +4,12 @@ from sqlalchemy import ColumnElement, func, select
 
 from preflight.fixes.records import OPEN, FixRecord, FixStatus
 from preflight.fixes.tables import Fix, QuestionRow
-from preflight.platform import clock
 from preflight.platform.errors import conflict, not_found
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
 from preflight.scans.results import Download
+from preflight.scans.sources import kept
 from preflight.tenants.access import Actor
-from preflight.uploads.tables import Upload
 
 IS_OPEN = QuestionRow.answer.is_(None) & QuestionRow.question.is_not(None)
 
@@ -25,11 +24,6 @@ def find_fix(db: Db, actor: Actor, fix_id: str, *, lock: bool = False) -> Fix:
 def visible_to(actor: Actor, scan_id: str | None = None) -> ColumnElement[bool]:
     ours = (Fix.project_id == actor.project_id) & Fix.environment.in_(actor.environments) & ~Fix.deleting
     return ours & (Fix.source_scan_id == scan_id) if scan_id else ours
-
-
-def kept(db: Db, upload_id: str | None) -> Upload | None:
-    upload = db.get(Upload, upload_id) if upload_id else None
-    return upload if upload and upload.status == "ready" and upload.expires_at > clock.now() else None
 
 
 def require_source(db: Db, fix: Fix) -> None:

@@ -8,14 +8,13 @@ from sqlalchemy import func, select
 
 from preflight.engines.runner import Engines
 from preflight.fixes.jobs import start_round
-from preflight.fixes.reading import find_fix, kept, require_source
+from preflight.fixes.reading import find_fix, require_source
 from preflight.fixes.tables import Fix, PageRow
-from preflight.platform.errors import Refusal, conflict, invalid, not_found
-from preflight.platform.failures import ScanFailure
+from preflight.platform.errors import conflict, invalid, not_found
 from preflight.platform.runtime import Db, Runtime
 from preflight.repair.contract import TagEdit
 from preflight.repair.outline import Block, OutlinePage, previewed, table_of
-from preflight.scans.sources import PICTURE_WIDTH_PX
+from preflight.scans.sources import kept, picture_of
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 
@@ -126,11 +125,5 @@ def draw_page(runtime: Runtime, engines: Engines, actor: Actor, fix_id: str, num
     """A PNG of the source, which no edit of the tags changes."""
     actor.require("reports:read")
     with runtime.read() as db:
-        fix = find_fix(db, actor, fix_id)
-        source = kept(db, fix.upload_id) if db.get(PageRow, (fix.id, number)) else None
-    if source is None:
-        raise not_found("page")
-    try:
-        return engines.render_page(runtime.store.read(source.blob), number, PICTURE_WIDTH_PX)
-    except ScanFailure as failure:
-        raise Refusal(422, failure.code, failure.message) from failure
+        source = kept(db, find_fix(db, actor, fix_id).upload_id)
+    return picture_of(runtime, engines, source, number)

@@ -8,7 +8,6 @@ from urllib.parse import unquote, urlsplit
 
 from preflight.engines.intake.contract import MAX_BYTES, Intake
 from preflight.engines.intake.signatures import container_of
-from preflight.fixes.reading import kept
 from preflight.fixes.tables import Fix
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.sign_in import names_sign_in
@@ -18,6 +17,7 @@ from preflight.platform.ids import new_id
 from preflight.platform.runtime import Runtime
 from preflight.platform.storage import DamagedBlob
 from preflight.scans.examiners import access_to
+from preflight.scans.sources import kept
 from preflight.scans.tables import PrivateInput, Scan, Target
 from preflight.tenants.organizations import find_organization
 from preflight.uploads.malware import require_clean

@@ -1,15 +1,14 @@
 """A scan's findings, and a person's decisions on those that need review."""
 
-import threading
 from dataclasses import replace
 from itertools import groupby
 
 from fastapi import Response
 
+from preflight.console.forms import count_in
 from preflight.console.routing import SCAN, action, page
 from preflight.console.visit import Visit
 from preflight.console.wording import DECISIONS
-from preflight.platform.errors import not_found
 from preflight.reports.drawings import Drawings
 from preflight.reports.model import FindingDecision, Review
 from preflight.reports.reviewed import standing_decisions
@@ -31,8 +30,6 @@ OUTCOMES = {
     **DECISIONS,
     "suppressed": "Suppressed",
 }
-# Each picture takes a process of the sandbox.
-_drawing = threading.Semaphore(2)
 
 
 @page(SCAN + "/findings", "scans:read")
@@ -77,7 +74,7 @@ def one_finding(visit: Visit) -> Response:
         drawings.add(layouts_around(db, scan.id, finding), [finding])
         review, decision = standing_decisions(reviews_of(db, scan.id)).get(finding.id, (None, None))
         can_draw = scan.record.asset_type == "pdf" and scan.plan.include_excerpts
-        is_kept = can_draw and sources.retained_source(db, scan) is not None
+        is_kept = can_draw and sources.kept(db, scan.upload_id) is not None
         standing = standing_suppressions(db, scan, [finding]).get(finding.id)
     return visit.show(
         "finding.html",
@@ -102,11 +99,8 @@ def decide_finding(visit: Visit) -> Response:
 
 @page(SCAN + "/pictures/{number}", "reports:read")
 def page_picture(visit: Visit) -> Response:
-    number = visit.path["number"]
-    if not (number.isdecimal() and len(number) < 9):
-        raise not_found("page")
-    with _drawing:
-        picture = sources.draw_page(visit.runtime, visit.engines, visit.actor, visit.path["scan_id"], int(number))
+    number = count_in(visit.path["number"])
+    picture = sources.draw_page(visit.runtime, visit.engines, visit.actor, visit.path["scan_id"], number)
     return Response(picture, media_type="image/png")
 
 

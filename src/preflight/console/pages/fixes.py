@@ -6,6 +6,7 @@ from fastapi import Response
 
 from preflight.api.downloads import send_bytes, send_stored
 from preflight.api.routes.fixes import send_archive
+from preflight.console.forms import count_in
 from preflight.console.routing import PROJECT, SCAN, action, page
 from preflight.console.scan_form import sign_in_from
 from preflight.console.visit import Visit
@@ -16,6 +17,7 @@ from preflight.platform.errors import invalid
 from preflight.repair.fixers import remedy_of
 from preflight.retention import requests
 from preflight.scans.reading import get_scan
+from preflight.scans.sources import kept
 from preflight.sites.pages import get_page
 
 FIX = PROJECT + "/fixes/{fix_id}"
@@ -35,7 +37,7 @@ def fixes(visit: Visit) -> Response:
 def new_fix(visit: Visit) -> Response:
     scan, page_id = visit.fetch(get_scan, visit.path["scan_id"]), visit.query.get("page") or visit.form.text("page")
     document = visit.fetch(get_page, scan.id, page_id) if page_id else None
-    is_kept = scan.record.site or visit.fetch(lambda db, _: reading.kept(db, scan.upload_id))
+    is_kept = scan.record.site or visit.fetch(lambda db, _: kept(db, scan.upload_id))
     asks_sign_in = scan.target and scan.target.had_login and not visit.fetch(lambda db, _: stored_sign_in(db, scan))
     return visit.show("new_fix.html", scan=scan.record, document=document, is_kept=is_kept, asks_sign_in=asks_sign_in)
 
@@ -154,4 +156,4 @@ def save_answer(visit: Visit) -> Response:
 def _position(visit: Visit) -> tuple[str | None, int]:
     """The one fix whose questions are wanted, and how many have been skipped."""
     only, skip = (visit.form.text(name) or visit.query.get(name, "") for name in ("only", "skip"))
-    return only or None, int(skip) if skip.isdecimal() and len(skip) < 9 else 0
+    return only or None, count_in(skip)

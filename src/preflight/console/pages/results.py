@@ -18,7 +18,7 @@ from preflight.scans import lifecycle, results, reviews
 from preflight.scans.baselines import diff_scans
 from preflight.scans.comparing import comparable_scans, findings_with
 from preflight.scans.reading import get_scan, require_result
-from preflight.scans.sources import retained_source
+from preflight.scans.sources import kept
 from preflight.scans.subjects import UNNAMED
 
 MAX_COMPARED = 100
@@ -31,7 +31,7 @@ def scan_summary(visit: Visit) -> Response:
         if scan.ended_at is None:
             return visit.show("scan_progress.html", scan=scan.record, stopping=scan.stopping)
         report = reviews.reviewed_report(db, scan) if scan.record.result else Report(scan=scan.record)
-        source = retained_source(db, scan)
+        source = kept(db, scan.upload_id)
     # The gate was judged before any review.
     overview = replace(overview_of([report]), leniency=leniency_of(scan.record))
     shown = _as_in_the_report(report) | {"overview": overview}

@@ -21,8 +21,8 @@ from preflight.platform.runtime import Db
 from preflight.policy.registry import catalog_of
 from preflight.policy.rule_packs import get_rule_pack, list_rule_packs
 from preflight.reports.text import counted
+from preflight.scans import sources
 from preflight.scans.inputs import MAX_SITE_PAGES, CreateScan
-from preflight.scans.sources import retained_source
 from preflight.scans.tables import Scan
 from preflight.standards.indications import EAA_SERVICES
 from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS, document_titles
@@ -92,7 +92,7 @@ def _show_form(visit: Visit, files: list[FileScan]) -> Response:
     kind = _kind_of(earlier) if earlier else visit.chosen("kind", SOURCES) or "files"
     with visit.runtime.read() as db:
         organization = find_organization(db, visit.member.organization_id)
-        kept = retained_source(db, earlier) if earlier else None
+        kept = sources.kept(db, earlier.upload_id) if earlier else None
         upload = db.get(Upload, earlier.upload_id) if earlier and earlier.upload_id else None
         packs = list_rule_packs(db, visit.actor, visit.actor.project_id, PageRequest("new scan", limit=1000)).data
         gate = _own_gate(db, visit.actor, earlier) if earlier else None

@@ -1,11 +1,11 @@
 """The review of a PDF's tags."""
 
-import threading
 from typing import Any
 from urllib.parse import quote
 
 from fastapi import Response
 
+from preflight.console.forms import count_in
 from preflight.console.pages.fixes import FIX
 from preflight.console.routing import action, page
 from preflight.console.visit import Visit
@@ -24,13 +24,12 @@ _DONE = {
     "headers": "The headers are saved.",
 }
 _MOST_HEADERS = 1000
-_drawing = threading.Semaphore(2)
 
 
 @page(FIX + "/tags", "reports:read")
 def review_tags(visit: Visit) -> Response:
     fix = visit.fetch(reading.get_fix, visit.path["fix_id"])
-    review = visit.fetch(reviewing.open_review, fix.id, _number(visit.form.text("on") or visit.query.get("page", "")))
+    review = visit.fetch(reviewing.open_review, fix.id, count_in(visit.form.text("on") or visit.query.get("page", "")))
     confirmation = visit.fetch(answering.open_confirmation, fix.id)
     return visit.show("tags.html", fix=fix, review=review, confirmation=confirmation, roles=reviewing.ROLES)
 
@@ -39,7 +38,7 @@ def review_tags(visit: Visit) -> Response:
 def edit_tags(visit: Visit) -> Response:
     form = visit.form
     kind: Any = form.choice("edit", _DONE)
-    number, key = _number(form.text("on")) or 1, form.text("key")
+    number, key = count_in(form.text("on")) or 1, form.text("key")
     rows, columns = (min(form.number(name) or 0, _MOST_HEADERS) for name in ("rows", "columns"))
     if kind == "move":
         review = visit.fetch(reviewing.open_review, visit.path["fix_id"], number)
@@ -62,12 +61,7 @@ def undo_tag_edit(visit: Visit) -> Response:
 
 @page(FIX + "/pictures/{number}", "reports:read")
 def fix_page_picture(visit: Visit) -> Response:
-    number = _number(visit.path["number"]) or 0
-    with _drawing:
-        picture = reviewing.draw_page(visit.runtime, visit.engines, visit.actor, visit.path["fix_id"], number)
+    number = count_in(visit.path["number"])
+    picture = reviewing.draw_page(visit.runtime, visit.engines, visit.actor, visit.path["fix_id"], number)
     # Each edit loads the page again, and should not draw it again.
     return Response(picture, media_type="image/png", headers={"Cache-Control": "private, max-age=600"})
-
-
-def _number(text: str) -> int | None:
-    return int(text) if text.isdecimal() and len(text) < 9 else None

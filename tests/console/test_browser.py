@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from preflight.engines.registry import find_rule
 from preflight.engines.web.browser import find_browser
 from tests.console.people import COOKIE, PASSWORD
 from tests.harness.web import page as markup
@@ -83,7 +84,7 @@ def test_from_the_first_run_to_a_suppression_and_a_report(deployment, page, exam
     chooser.value.set_files(examples / "faulty.pdf")
     user.press("button", "Start the scan")
     expect(page.get_by_role("heading", name="Failures found")).to_be_visible()
-    user.press("link", "Figure has no alternative text")
+    user.press("link", find_rule("pdf.figure-alt").title)
     user.press("link", re.compile("^Suppress finding"))
     user.write("Reason", "The map is being redrawn")
     user.press("button", "Suppress")

@@ -19,11 +19,12 @@ lint: .venv/installed node_modules/.package-lock.json
 	$(BIN)/node node_modules/eslint/bin/eslint.js src
 	$(BIN)/node node_modules/typescript/bin/tsc
 
-# The service's tests again, on PostgreSQL and S3.
+# The service's tests again, on PostgreSQL and S3. Those marked `any_backend` are skipped.
+FLEET := tests/service tests/fixes/test_service.py tests/monitors/test_history.py tests/console/test_entry.py tests/console/test_roles.py
+FLEET += tests/release/test_promises.py::test_the_data_of_each_release_opens_whole_and_its_queue_is_worked_off
 test-fleet: install
 	tools/install_test_servers.sh
-	$(BIN)/pytest --fleet --numprocesses auto --maxprocesses 4 --dist loadfile tests/service tests/fixes/test_service.py \
-		tests/monitors/test_history.py tests/console/test_entry.py tests/console/test_roles.py tests/console/test_work.py
+	$(BIN)/pytest --fleet --numprocesses auto --maxprocesses 4 --dist loadfile $(FLEET)
 
 accuracy bench faults: install
 	tools/install_test_servers.sh

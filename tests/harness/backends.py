@@ -80,22 +80,23 @@ class Server:
 
 
 class Postgres(Server):
+    folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+
     def __init__(self):
         super().__init__()
         self.port = free_port()
         self.user = {"user": "nobody"} if os.geteuid() == 0 else {}
 
     def start(self):
-        folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         data = self.folder / "data"
         if not data.exists():
             if self.user:
                 shutil.chown(self.folder, "nobody")
             options = ["-U", "preflight", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
-            initdb = [program("initdb", *folders), "-D", data, *options]
+            initdb = [program("initdb", *self.folders), "-D", data, *options]
             subprocess.run(initdb, check=True, capture_output=True, cwd=self.folder, **self.user)
         options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", self.folder, "-N", "200"]
-        self.launch([program("postgres", *folders), "-D", data, *options], **self.user)
+        self.launch([program("postgres", *self.folders), "-D", data, *options], **self.user)
 
     def stop(self):
         if self.process and self.process.poll() is None:
@@ -108,6 +109,9 @@ class Postgres(Server):
     def probe(self):
         with psycopg.connect(self.url(), connect_timeout=2):
             return True
+
+    def run(self, tool, url, *options):
+        subprocess.run([program(tool, *self.folders), *options, url], check=True, stdout=subprocess.DEVNULL)
 
     def new_database(self):
         name = f"db_{uuid.uuid4().hex}"

@@ -1,15 +1,21 @@
 """Records this version's promises, for later versions to be tested against: `python -m tests.release.freeze`."""
 
+import gzip
 import hashlib
 import json
+import subprocess
+import sys
+import tarfile
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
 from preflight import __version__
 from tests.conftest import ROOT
 from tests.console.people import PASSWORD, Person
-from tests.harness.processes import Deployment
+from tests.harness.backends import Postgres
+from tests.harness.processes import Deployment, preflight
 from tests.harness.tenant import DOCX, ok
 from tests.harness.web import Answer, WebServer, page
 from tests.release import promises
@@ -18,15 +24,32 @@ from tests.release.promises import FROZEN
 # Public, and good for this sample alone.
 SECRET_KEY = "the secret key of the sample data"
 OWNER = "owner@example.org"
+FAULTY = ("faulty.pdf", "faulty.docx", "faulty.html")
 
 
 def write(name, document):
     (FROZEN / name).write_text(json.dumps(document, indent=1, sort_keys=True) + "\n")
 
 
-def extend(name, entries):
-    earlier = json.loads((FROZEN / name).read_text()) if (FROZEN / name).exists() else []
-    write(name, sorted({*earlier, *entries}))
+def profile_of(release):
+    """The one that came with that release."""
+    return "wcag-2.2-aa@{}.{}.0".format(*release.split("."))
+
+
+def client_code():
+    """The modules that the client loads, as an archive that Python imports from."""
+    listing = "import sys, preflight.client\nfor each in [*sys.modules.values()]: print(getattr(each, '__file__', ''))"
+    files = subprocess.run([sys.executable, "-c", listing], capture_output=True, text=True, check=True).stdout
+    with zipfile.ZipFile(FROZEN / f"client-{__version__}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in sorted(map(Path, files.splitlines())):
+            if file.is_relative_to(ROOT / "src"):
+                archive.write(file, file.relative_to(ROOT / "src"))
+
+
+def baseline():
+    done = preflight("scan", *FAULTY, "--format", "json", cwd=ROOT / "examples")
+    assert done.returncode == 1, done.stderr
+    (FROZEN / f"baseline-{__version__}.json.gz").write_bytes(gzip.compress(done.stdout.encode(), mtime=0))
 
 
 def finished_work(tenant, site):
@@ -49,34 +72,76 @@ def finished_work(tenant, site):
     return [*links, *lists, f"{document['links']['self']}/reviews"]
 
 
-def sample_data():
+def watched_and_fixed(tenant, site):
+    """Returns the paths that show them."""
+    asset = {"type": "site", "url": site.url, "include_documents": True, "cookies": {"pass": "sample"}}
+    monitor = tenant.create("/v1/monitors", **tenant.scan_body(asset, name="Sample", schedule="0 0 29 2 *"))
+    tenant.wait(ok(tenant.post(monitor["links"]["runs"]), 202))
+    tenant.poll(monitor["links"]["self"], lambda now: now["last_run"])
+    fix, asked = tenant.fix(ROOT / "examples/faulty.pdf")
+    ok(tenant.post(fix["links"]["answers"], {"answers": [{"id": asked["id"], "answer": "Beans"}]}), 202)
+    tenant.poll(fix["links"]["self"], lambda now: now["status"] == "fixed")
+    paths = [monitor["links"][name] for name in ("self", "items", "issues", "history")]
+    return paths + [fix["links"][name] for name in ("self", "questions", "file", "evidence")]
+
+
+def queued_fix(tenant, asset):
+    source = {"project_id": tenant.project_id, "environment": tenant.environment, "upload_id": asset["upload_id"]}
+    return ok(tenant.post("/v1/fixes", source), 202)["links"]["self"]
+
+
+def answer_to(tenant, path):
+    """Of a file, its digest."""
+    response = tenant.get(path)
+    is_file = "/reports/" in path or path.endswith(("/file", "/evidence"))
+    return hashlib.sha256(response.content).hexdigest() if is_file else ok(response)
+
+
+def dump(postgres, deployment, archive):
+    """As an operator does it: the database with pg_dump, and the files beside it."""
+    script = deployment.folder / "database.sql"
+    postgres.run("pg_dump", deployment.settings["database_url"], "--no-owner", "--file", script)
+    with tarfile.open(archive, "w:gz") as tar:
+        tar.add(script, script.name)
+        tar.add(deployment.settings["data_dir"] / "blobs", "blobs")
+
+
+def sample_data(postgres=None):
+    name = f"data-{__version__}{'-postgresql' if postgres else ''}"
     routes = {"/": page('<img src="a.png" width="90" height="90">', ["/a.pdf"]), "/hook": Answer()}
     with tempfile.TemporaryDirectory() as folder, WebServer(routes) as site:
         settings = {"secret_key": SECRET_KEY, "egress_allow": site.host, "webhook_allow": site.host}
+        settings |= {"database_url": postgres.new_database()} if postgres else {}
         with Deployment(Path(folder), **settings) as deployment:
             tenant, worker = deployment.tenant(deployment.serve("--no-worker")), deployment.worker()
-            answers = {}
-            for path in finished_work(tenant, site):
-                response = tenant.get(path)
-                answers[path] = hashlib.sha256(response.content).hexdigest() if "/reports/" in path else ok(response)
+            paths = watched_and_fixed(tenant, site) + finished_work(tenant, site)
+            answers = {path: answer_to(tenant, path) for path in paths}
             ready = tenant.asset_of(ROOT / "examples/faulty.docx")
             worker.terminate()
             worker.wait()
             unchecked = tenant.store((ROOT / "examples/mended.docx").read_bytes(), DOCX)
             ok(tenant.complete(unchecked), 202)
             queued = [tenant.start(each)["links"]["self"] for each in (ready, {"type": "html", "html": page()})]
+            fix = queued_fix(tenant, ready)
             role = ("--role", "owner", "--organization", tenant.organization_id)
             link = deployment.admin("users", "invite", OWNER, *role)["link"]
             Person(tenant.url, token=link.rpartition("/")[2]).send("join", {"name": "The owner", "password": PASSWORD})
-            identity = {name: getattr(tenant, name) for name in ("organization_id", "project_id", "api_key")}
-            (FROZEN / f"data-{__version__}.tar.gz").unlink(missing_ok=True)
-            deployment.admin("backup", FROZEN / f"data-{__version__}.tar.gz")
+            identity = {each: getattr(tenant, each) for each in ("organization_id", "project_id", "api_key")}
+            (archive := FROZEN / f"{name}.tar.gz").unlink(missing_ok=True)
+            if postgres:
+                dump(postgres, deployment, archive)
+            else:
+                deployment.admin("backup", archive)
     expected = {"tenant": identity, "answers": answers, "queued_scans": queued, "queued_upload": unchecked}
-    write(f"data-{__version__}.json", expected | {"written_at": time.time()})
+    write(f"{name}.json", expected | {"queued_fix": fix, "written_at": time.time()})
 
 
 if __name__ == "__main__":
-    write("openapi.json", promises.openapi())
-    extend("names.json", promises.names())
-    extend("fingerprints.json", promises.fingerprints())
+    write(f"openapi-{__version__}.json", promises.openapi())
+    write(f"names-{__version__}.json", promises.names())
+    write(f"fingerprints-{__version__}.json", promises.fingerprints(profile_of(__version__)))
+    client_code()
+    baseline()
     sample_data()
+    with Postgres() as server:
+        sample_data(server)

@@ -37,10 +37,8 @@ def names():
     return sorted(found)
 
 
-def fingerprints():
-    done = preflight(
-        "scan", *sorted((ROOT / "examples").glob("faulty.*")), "--profile", "wcag-2.2-aa@1.0.0", "--format", "json"
-    )
+def fingerprints(profile):
+    done = preflight("scan", *sorted((ROOT / "examples").glob("faulty.*")), "--profile", profile, "--format", "json")
     reports = map(json.loads, done.stdout.splitlines())
     return sorted(
         f"{each['scan']['asset_key']} {one['rule_id']} {one['fingerprint']}"

@@ -8,6 +8,7 @@ _INTAKE = "preflight.engines.intake.inspection"
 # Only some documents need these. Where each child reads one document, it would load them anew.
 _OCCASIONAL = (
     "fontTools.cffLib",
+    "gcld3",
     "PIL.ImageChops",
     "preflight.engines.pdf.layout.backgrounds",
     "preflight.engines.pdf.layout.writing",

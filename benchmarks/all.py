@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+import time
 
 SUITES = {
     "accuracy": [
         "accuracy.pdf",
         "accuracy.pdf_cases",
+        "accuracy.pdf_readers",
         "accuracy.pdf_semantics",
         "accuracy.pdf_tagging",
         "accuracy.pdf_scans",
@@ -50,8 +52,10 @@ def main(suite: str, only: str = "") -> int:
     failed = []
     for name in (each for each in SUITES[suite] if only in each):
         print(f"\n== {name}", flush=True)
+        started = time.monotonic()
         if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
             failed.append(name)
+        print(f"({time.monotonic() - started:.0f} s)", flush=True)
     if failed:
         print(f"\nFailed: {', '.join(failed)}")
     return bool(failed)

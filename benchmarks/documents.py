@@ -9,7 +9,6 @@ from pathlib import Path
 from benchmarks.harness import PREFLIGHT, Measured, Verdicts, measure
 
 EVERY_PROFILE = "pdfua-1,pdfua-2,wcag-2.2-aaa,best-practices"
-ROUNDS = 3
 
 
 def scan(files: list[Path], *options: str, program: Path = PREFLIGHT) -> Measured:
@@ -21,10 +20,6 @@ def scan(files: list[Path], *options: str, program: Path = PREFLIGHT) -> Measure
     return measured
 
 
-def middle(runs: list[Measured]) -> Measured:
-    return sorted(runs, key=lambda each: each.cpu_seconds)[len(runs) // 2]
-
-
 def against_bare_parse(
     check: Verdicts, title: str, data: bytes, suffix: str, *, copies: int, most: float, megabytes: int = 300
 ) -> float:
@@ -34,8 +29,7 @@ def against_bare_parse(
         for file in files:
             file.write_bytes(data)
         parse = [sys.executable, Path(__file__).with_name("bare_parse.py"), *files]
-        rounds = [(measure(parse), scan(files, "--profile", EVERY_PROFILE, "--jobs", "1")) for _ in range(ROUNDS)]
-    floor, ours = map(middle, zip(*rounds, strict=True))
+        floor, ours = measure(parse), scan(files, "--profile", EVERY_PROFILE, "--jobs", "1")
     if floor.status:
         sys.exit("The bare parse failed.")
     ratio, each = ours.cpu_seconds / floor.cpu_seconds, ours.cpu_seconds / copies

@@ -70,7 +70,7 @@ def open_as(person, page, route, **ids):
     page.goto(person.url + person.path(route, **ids))
 
 
-@pytest.mark.parametrize("means", [Pointer, Keyboard])
+@pytest.mark.parametrize("means", [pytest.param(Pointer, marks=pytest.mark.slow), Keyboard])
 def test_from_the_first_run_to_a_suppression_and_a_report(deployment, page, examples, means):
     server, user = deployment.serve(), means(page)
     link = re.search(r"Console: +(\S+)", server.log.read_text())[1]

@@ -32,7 +32,7 @@ app = _Commands(
         *(scan.scan, baseline.baseline, fix.fix, serve.serve, serve.worker, verify.verify, doctor.doctor),
         *(catalog.profiles, catalog.rules, admin.admin),
     ],
-    help="Finds accessibility faults in documents, pages and whole sites, and fixes documents.",
+    help="Finds accessibility issues in documents, pages and whole sites, and fixes documents.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110, "show_default": True},
 )
 click.version_option(__version__, message="%(prog)s %(version)s", help="Show the version.")(app)

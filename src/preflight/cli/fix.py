@@ -16,22 +16,30 @@ from preflight.platform.sandbox.launching import ForkServer
     "--output-dir", required=True, type=PATH, metavar="DIR", help="Where the fixed copies go. No source is changed."
 )
 @click.option(
-    "--profile", multiple=True, help="Decides what is asked and rescanned. Repeats. Default: wcag-2.2-aa@latest."
+    "--profile",
+    multiple=True,
+    help="The standard to ask questions for and scan against. May be repeated. Default: wcag-2.2-aa@latest.",
 )
 @click.option("--questions", type=PATH, metavar="FILE", help="Write the open questions: .xlsx or .csv.")
-@click.option("--answers", multiple=True, type=PATH, metavar="FILE", help="The questions, filled in. Repeats.")
+@click.option(
+    "--answers",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="The questions file, with your answers. May be repeated.",
+)
 @click.option("--retag", is_flag=True, help="Replace a PDF's tags, keeping its alt text.")
-@click.option("--embed-fonts", is_flag=True, help="Embed missing fonts. Letters may change.")
+@click.option("--embed-fonts", is_flag=True, help="Embed missing fonts. Letters may look different.")
 @click.option("--fix-contrast", is_flag=True, help="Recolour text that is too pale.")
-@click.option("--break-signatures", is_flag=True, help="Fix signed files too.")
-@click.option("--declare-pdfua", is_flag=True, help="Claim PDF/UA-1 where it is earned.")
+@click.option("--break-signatures", is_flag=True, help="Fix signed files too, which breaks their signatures.")
+@click.option("--declare-pdfua", is_flag=True, help="Mark a PDF as PDF/UA-1 if it passes and no question is open.")
 @click.option("--reading-view", is_flag=True, help="Show each PDF as a screen reader meets it, in NAME.reading.html.")
-@click.option("--include", multiple=True, metavar="GLOB", help="Only these paths of a folder.")
+@click.option("--include", multiple=True, metavar="GLOB", help="Fix only these paths of a folder.")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out these paths.")
-@click.option("--config", type=PATH, help="Default: preflight.toml, if it is here.")
-@click.option("--jobs", type=click.IntRange(1, 64), help="Files at once. Default: one for each core.")
+@click.option("--config", type=PATH, help="The settings file. Default: preflight.toml, if it is here.")
+@click.option("--jobs", type=click.IntRange(1, 64), help="How many files to fix at once. Default: one for each core.")
 @click.option("--server", metavar="URL", help="Fix on this service, with PREFLIGHT_API_KEY.")
-@click.option("--format", type=click.Choice(["text", "json"]), default="text", help="JSON is one line a file.")
+@click.option("--format", type=click.Choice(["text", "json"]), default="text", help="JSON has one line for each file.")
 @click.option("--verbose", "-v", is_flag=True, help="In text, list every change and question.")
 @click.pass_obj
 def fix(fork_server: ForkServer, /, **given: Any) -> None:

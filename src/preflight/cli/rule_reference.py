@@ -11,10 +11,10 @@ _ENGINES = {kind.engine: kind.short_title for kind in reversed(KINDS.values())}
 _STANDARDS = {"wcag": "WCAG", "act": "ACT", "pdfua1": "PDF/UA-1", "pdfua2": "PDF/UA-2", "matterhorn": "Matterhorn"}
 _INTRODUCTION = """# Rules
 
-`preflight rules --format markdown` writes this page from the registry, and `preflight rules ID` gives a rule's repair
-steps. An *automated* rule can say `failed`; an *assisted* one only points at a place for review. *Advice* is in the
+`preflight rules --format markdown` writes this page from the registry, and `preflight rules ID` gives the steps to fix
+an issue. An *automated* rule can say `failed`; an *assisted* one only points at a place for review. *Advice* is in the
 profile `best-practices` alone. A *probe* runs only at depth `full`. The last column says what
-[`preflight fix`](fixing.md) does about a finding in a document.
+[`preflight fix`](fixing.md) does about an issue in a document.
 """
 
 

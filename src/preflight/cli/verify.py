@@ -31,10 +31,12 @@ def verify(evidence: Path, artifacts: tuple[Path, ...], keys: str | None) -> Non
         manifest = verify_signature(parse(evidence.read_bytes()), parse(_key_set(keys)))
         outcome = manifest.get("result") or manifest.get("type")
         about = manifest.get("scan_id") or manifest.get("fix_id")
-        click.echo(printable(f"Verified {evidence}: {about}, {outcome}, of {manifest.get('created_at')}."))
+        click.echo(printable(f"Verified {evidence}: {about} ({outcome}), created at {manifest.get('created_at')}."))
         for subject in artifacts:
             with subject.open("rb") as file:
-                click.echo(printable(f"Verified {subject}: its {format_of_artifact(manifest, file)} report."))
+                click.echo(
+                    printable(f"Verified {subject}: it is the signed {format_of_artifact(manifest, file)} report.")
+                )
     except EvidenceError as error:
         click.echo(printable(f"NOT verified {subject}: {error}"), err=True)
         sys.exit(1)

@@ -109,7 +109,7 @@ class Fetcher:
             is_whole = len(body) <= limit
             return Fetched(normalize_url(url), media_type_of(headers), body[:limit], is_whole, validators_in(headers))
         raise FetchFailure(
-            "fetch_failed", "The URL redirects without end. If it needs a login, give the scan its cookies."
+            "fetch_failed", "The URL redirects without end. If it needs a sign-in, give the scan its cookies."
         )
 
     def _read(self, response: httpx.Response, limit: int) -> bytes:
@@ -177,7 +177,7 @@ def _is_sent_to(cookie: dict[str, Any], url: str) -> bool:
 
 def _not_connected(error: httpx.ConnectError) -> FetchFailure:
     if "CERTIFICATE" in str(error):
-        message = "The site's certificate is not trusted: it has expired, names another site, or is self-made."
+        message = "The site's certificate is not trusted: it has expired, names another site, or is self-signed."
         return FetchFailure("fetch_failed", f"{message} Renew it, or add its authority to this system's store.")
     if "SSL" in str(error):
         message = "No secure connection could be made. Check that this port serves HTTPS."

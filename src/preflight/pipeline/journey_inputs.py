@@ -23,7 +23,7 @@ class StepInput(Input):
     wait_for: _Text | None = None
     scan: _Text | None = None
     value: Annotated[str, Field(max_length=10_000)] | None = Field(None, repr=False)
-    secret: StrictBool | None = Field(None, description="By default, all that a login fills in is secret.")
+    secret: StrictBool | None = Field(None, description="By default, all that the sign-in steps fill in is secret.")
 
     def step(self, *, secret: bool = False) -> Step:
         [action] = (each for each in _ACTIONS if getattr(self, each))

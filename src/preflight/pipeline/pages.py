@@ -80,7 +80,7 @@ class Pages:
         if script.login and not self._login_failure and (again or (is_first and not script.state)):
             nothing = EngineRequest(frozenset())
             trip = self._session.take(script.login, url, nothing, script.secrets, signs_in=True, cancel=self._cancel)
-            self._login_failure = trip.failure and self._masker.text(f"The login did not work. {trip.failure}")
+            self._login_failure = trip.failure and self._masker.text(f"Signing in did not work. {trip.failure}")
         return self._login_failure
 
     def _examine(self, visit: Visit) -> EngineResult:
@@ -111,7 +111,7 @@ class Pages:
         """Signs in again if the login has ended."""
         for again in (False, True):
             if failure := self.enter(visit.url, again=again):
-                checks = dict.fromkeys(visit.request.rule_ids, Check("skipped", "The login did not work."))
+                checks = dict.fromkeys(visit.request.rule_ids, Check("skipped", "Signing in did not work."))
                 return EngineResult(checks=checks, limitations=[Limitation("login_failed", failure, incomplete=True)])
             try:
                 return self._scan_once(visit)
@@ -224,10 +224,10 @@ def _route_notes(app: App, routes: _Routes, scanned: list[str]) -> Iterable[Limi
 
 
 def _note_exploring(whole: EngineResult, request: EngineRequest, tally: Exploration) -> None:
-    note = f"Menus, dialogs and panels opened: {tally.opened}. Forms sent empty: {tally.forms}."
-    note += f" Controls passed over because they repeat others: {tally.alike}." * bool(tally.alike)
+    note = f"Menus, dialogs and panels opened: {tally.opened}. Empty forms submitted: {tally.forms}."
+    note += f" Controls skipped because they are similar to others: {tally.alike}." * bool(tally.alike)
     if tally.left:
-        left = f"Controls that exploring had no time for, or lost sight of: {tally.left}. A journey can open them."
+        left = f"Controls not opened, as time ran out or they disappeared: {tally.left}. A journey can open them."
         whole.limitations.append(Limitation("controls_not_tried", left))
         note += f" {left}"
     for rule_id in request.rule_ids.intersection(RULE_IDS):

@@ -7,7 +7,8 @@ from preflight.engines.contract import FetchedPage, Limitation
 from preflight.platform.failures import FetchFailure
 
 SIGN_IN_FORM = Limitation(
-    "sign_in_form", "This page is a sign-in form. What lies behind it was not scanned; that needs a login."
+    "sign_in_form",
+    "This page is a sign-in form. What lies behind it was not scanned. To scan it, add the steps to sign in.",
 )
 # A whole step of the path or label of the host, so that /etudes-de-cas and /auth-guide are ordinary pages.
 _SIGN_IN = re.compile(
@@ -43,7 +44,7 @@ def check_sign_in(asked: str, page: FetchedPage, *, has_login: bool) -> list[Lim
     if not page.is_sign_in_form or names_sign_in(asked):
         return []
     if has_login:
-        cause = "It shows a sign-in form although a login was given, so that login is wrong or has ended."
+        cause = "It still shows a sign-in form, so the sign-in details are wrong or the session has ended."
         raise _login_required(cause, page.final_url)
     return [SIGN_IN_FORM]
 
@@ -55,5 +56,5 @@ def _place(url: str) -> tuple[str, str, str]:
 
 
 def _login_required(cause: str, reached: str) -> FetchFailure:
-    advice = "Give the scan a login, or the cookies of a signed-in session."
+    advice = "Give the scan the steps to sign in, or the cookies of a signed-in session."
     return FetchFailure("login_required", f"{cause} {advice}", final_url=reached)

@@ -19,6 +19,12 @@ from preflight.reports.text import counted
 
 _MOST_CHANGES = 12
 _COLOURS = {"fixed": "green", "unchanged": None, "refused": "red"}
+_SUBJECTS = {
+    "confirm": "to confirm the guesses",
+    "title": "about titles",
+    "label": "about labels",
+    "name": "about names",
+}
 _MARKS = {"certain": "", "inferred": " (a guess, to be confirmed)", "answered": " (from your answers)"}
 
 
@@ -76,21 +82,23 @@ class TextReport:
         self.left.update({(rule.rule_id, rule.title): rule.failed for rule in after.rules if rule.failed})
         yield f"Failures: {before.summary.failures:,} before, {after.summary.failures:,} after."
         if after.summary.failures >= before.summary.failures > 0 and before.summary.blocker > after.summary.blocker:
-            yield "With no tags, each kind of fault counted once. Now each place does."
+            yield "The count did not fall, because an untagged file counts each kind of issue only once."
         if after.result == "incomplete":
-            yield "Some of it could not be checked. `preflight scan` says what."
+            yield "Part of the file could not be checked. `preflight scan` says which part."
         yield from self._changes(outcome.changes)
         asked = {question.rule_id for question in outcome.questions}
         if failing := [rule for rule in after.rules if rule.failed]:
-            yield "Left:"
+            yield "Still to fix:"
             yield from (f" {rule.title} ({rule.failed:,}). {self._next_step(rule, asked)}" for rule in failing)
         if outcome.questions:
-            kinds = Counter(question.kind.replace("_", " ") for question in outcome.questions)
+            kinds = Counter(
+                _SUBJECTS.get(each.kind) or f"about {each.kind.replace('_', ' ')}" for each in outcome.questions
+            )
             yield f"Open questions: {', '.join(f'{count:,} {kind}' for kind, count in kinds.items())}."
             for question in outcome.questions if self.flags.verbose else ():
                 yield f" {question.id} {place_of(question)}: {question.prompt}"
         if after.summary.needs_review:
-            yield f"For a person to review: {counted(after.summary.needs_review, 'finding')}."
+            yield f"Needs review: {counted(after.summary.needs_review, 'issue')}."
         yield from (f"Note: {note.message}" for note in outcome.notes)
 
     def _changes(self, changes: list[Change]) -> Iterator[str]:
@@ -105,7 +113,7 @@ class TextReport:
     def _next_step(self, rule: Remaining, asked: set[str | None]) -> str:
         remedy = remedy_of(rule.rule_id)
         if rule.rule_id in asked:
-            return "Answer its questions."
+            return "Answer the questions about this."
         if remedy and remedy.option and not getattr(self.flags, remedy.option[2:].replace("-", "_"), False):
             return f"Add {remedy.option}."
         return remedy.text if remedy and remedy.how == "none" else f"`preflight rules {rule.rule_id}` gives the steps."
@@ -115,11 +123,11 @@ class TextReport:
         click.echo(click.style(f"{counted(self.statuses.total(), 'file')}: {counts}.", bold=True))
         click.echo(f"Failures: {self.before:,} before, {self.after:,} after. {counted(self.changes, 'change')} made.")
         if self.left and self.statuses.total() > 1:
-            click.echo("Left:")
+            click.echo("Still to fix:")
             for (rule_id, title), count in self.left.most_common():
                 click.echo(f"  {title} ({count:,}), {rule_id}")
         if questions and (sheet := self.flags.questions):
             advice = f"Answer them in {sheet}, and run this again with --answers {sheet}."
-            click.echo(printable(f"{counted(questions, 'question')} open. {advice}"))
+            click.echo(printable(f"{counted(questions, 'open question')}. {advice}"))
         elif questions:
-            click.echo(f"{counted(questions, 'question')} open. Add --questions questions.xlsx to answer them.")
+            click.echo(f"{counted(questions, 'open question')}. Add --questions questions.xlsx to answer them.")

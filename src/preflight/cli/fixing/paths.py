@@ -45,9 +45,9 @@ def tasks_of(flags: Flags, options: Options) -> list[Task]:
     targets = [each for each in found if _wanted(each, output_dir, sheets)]
     for each in found:
         if each.listed_only and each.problem and not kind_named(each.path):
-            note(f"Passed over {as_written(each.typed)}: {each.problem.message}")
+            note(f"Skipped {as_written(each.typed)}: {each.problem.message}")
     if not targets:
-        raise UsageError(f"There is nothing to fix there. It takes {fixable_titles()} files.")
+        raise UsageError(f"There is nothing to fix there. Preflight fixes {fixable_titles()} files.")
     download = rejected("not_fixable", "Only files can be fixed. Download the document, and fix that.")
     targets = [replace(each, problem=download) if each.url else each for each in targets]
     names = _names([each for each in targets if not each.problem])

@@ -59,6 +59,6 @@ class Sheets:
             named = "; ".join(f"{answer.id[:40]} ({answer.place})" for answer in unknown[:_MOST_IDS_NAMED])
             more = f"; and {len(unknown) - _MOST_IDS_NAMED} more" if len(unknown) > _MOST_IDS_NAMED else ""
             note(
-                f"Answers with an unknown id were not used: {named}{more}. None of these files asks that: the id is "
-                "mistyped, or its file has changed, is already fixed or is not in this run."
+                f"Answers with an unknown id were not used: {named}{more}. No file here has that question: the id "
+                "is mistyped, or its file has changed, is already fixed or is not in this run."
             )

@@ -35,7 +35,7 @@ class Acting:
         named = [each for each in pages if "://" in start and site_of(each) == origin_of(start)]
         self._first = min(named or pages, key=lambda each: _rank(each, (named or pages)[0]), default=None)
         if self._first and self._members.keys() - {"storage_state"} and len(set(map(site_of, pages))) > 1:
-            note(f"The login and the journeys are used only for {site_of(self._first) or 'the local files'}.")
+            note(f"The sign-in steps and the journeys are used only for {site_of(self._first) or 'the local files'}.")
 
     @property
     def signs_in(self) -> bool:

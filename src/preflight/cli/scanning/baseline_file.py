@@ -73,7 +73,7 @@ class BaselineFile:
                 scopes = frozenset(mark.scope for mark in baseline.marks)
                 yield _removal(earlier, baseline, Extent(frozenset(), gone=scopes))
         if left_out:
-            note(f"The baseline has {left_out:,} more findings, in targets that this run did not scan.")
+            note(f"The baseline has {left_out:,} more issues, in targets that this run did not scan.")
 
     def _baseline(self, earlier: Earlier | None) -> Baseline:
         # A file that could not be read hid nothing from the baseline that anyone accepted.

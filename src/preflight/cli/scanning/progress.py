@@ -6,6 +6,7 @@ import threading
 import time
 
 from preflight.cli.terminal import printable
+from preflight.engines.common.wording import counted
 from preflight.reports.model import ScanRecord
 
 QUIET_SECONDS = 1
@@ -31,7 +32,9 @@ class Progress:
         if record.site:
             count = record.site.counters
             done = count.discovered - count.queued - count.active
-            self._site = f"{record.status.capitalize()}: {done} of {count.discovered} pages, {count.failed} failed"
+            self._site = (
+                f"{record.status.capitalize()}: {done} of {counted(count.discovered, 'page')}, {count.failed} failed"
+            )
 
     def close(self) -> None:
         self._closed.set()

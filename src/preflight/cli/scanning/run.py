@@ -21,6 +21,7 @@ from preflight.cli.scanning.progress import Progress
 from preflight.cli.scanning.records import listed_only
 from preflight.cli.scanning.targets import Target, expand_targets
 from preflight.cli.terminal import UsageError, as_written, note
+from preflight.engines.common.wording import counted
 from preflight.platform.ids import id_pattern
 from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.settings import Settings
@@ -60,7 +61,8 @@ def run(flags: Flags, fork_server: ForkServer) -> int:
     with interruptible(), closing(_scan_all(options, targets, baseline_id, fork_server)) as reports:
         write_output(options, finished(reports))
     if max(statuses) == 1 and (options.format != "text" or flags.output):
-        note(f"The gate failed for {statuses.count(1)} of {len(targets)} targets.")
+        which = f" for {statuses.count(1)} of {len(targets)} targets" if len(targets) > 1 else ""
+        note(f"The gate failed{which}.")
     return max(statuses)
 
 
@@ -80,14 +82,14 @@ def write_baseline(flags: Flags, fork_server: ForkServer) -> int:
                 note(f"Not scanned: {target.typed}: {report.scan.failure.message}")
             elif report.scan.result == "incomplete":
                 causes = " ".join(each.message for each in report.limitations if each.incomplete)
-                note(f"Not all of {target.typed} was seen. {causes}")
+                note(f"Part of {target.typed} could not be checked. {causes}")
             yield replace(report, target=as_written(target.typed))
 
     with interruptible(), closing(_scan_all(options, expand_targets(options), None, fork_server)) as reports:
         content = short_baseline.encode(finished(reports))
     with opened(flags.output, seekable=False) as out:
         out.write(content)
-    note(f"Wrote {flags.output}. Findings that it accepts: {findings:,}.")
+    note(f"Wrote {flags.output}, which accepts {counted(findings, 'issue')}.")
     return max(statuses)
 
 

@@ -10,6 +10,7 @@ from click import style
 from preflight.assessment.likeness import has_clues
 from preflight.assessment.records import Finding, Place, Summary
 from preflight.cli.terminal import printable
+from preflight.engines.common.wording import counted
 from preflight.reports import wording
 from preflight.reports.model import Report, ScanRecord
 from preflight.reports.overview import sum_of_changes
@@ -67,23 +68,23 @@ def _by_rule(report: Report, verbose: bool, new_only: bool) -> Iterator[str]:
             groups.setdefault((finding.rule_id, _label(finding)), []).append(finding)
     for findings in groups.values():
         findings.sort(key=lambda finding: finding.baseline_state != "new")
-        yield from _group(findings, len(findings), _count(len(findings), "place"), verbose)
+        yield from _group(findings, len(findings), counted(len(findings), "place"), verbose)
 
 
 def _site(report: Report, verbose: bool) -> Iterator[str]:
     if new := [each for each in report.findings if each.baseline_state == "new" and each.counts_as_failure]:
-        yield style(f"  {_count(len(new), 'new failure')}:", bold=True)
+        yield style(f"  {counted(len(new), 'new failure')}:", bold=True)
         yield from (
             f"    {each.title} ({each.rule_id}) at {_place(each)}" for each in new[: None if verbose else PAGES]
         )
         yield f"    and {len(new) - PAGES:,} more\n" if len(new) > PAGES and not verbose else ""
     groups = list(report.issue_groups)
     for group in groups if verbose else groups[:GROUPS]:
-        extent = f"{_count(group.finding_count, 'place')} {wording.spread_of(group.rule_id, group.page_count, 'page')}"
+        extent = f"{counted(group.finding_count, 'place')} {wording.spread_of(group.rule_id, group.page_count, 'page')}"
         extent += ", in a template" * group.in_template
         yield from _group(group.examples[: None if verbose else 1], 0, extent, verbose)
     if len(groups) > GROUPS and not verbose:
-        yield f"  And {_count(len(groups) - GROUPS, 'more issue group')}: use --verbose, or --output report.html.\n"
+        yield f"  And {counted(len(groups) - GROUPS, 'more issue group')}: use --verbose, or --output report.html.\n"
     unseen = (page for page in report.pages if page.status == "failed" or page.gaps)
     for page in islice(unseen, None if verbose else PAGES):
         label, cause = ("Not scanned:", page.failure.message) if page.failure else ("Incomplete:", " ".join(page.gaps))
@@ -105,7 +106,7 @@ def _group(findings: list[Finding], total: int, extent: str, verbose: bool) -> I
             yield f"    {printable(said := finding.message)}"
         yield f"      {style('new ', fg='red') * (finding.baseline_state == 'new')}at {_place(finding)}"
         if finding.grown_from:
-            yield f"         It has spread from {_count(finding.grown_from, 'place')} to {finding.occurrences:,}."
+            yield f"         It has spread from {counted(finding.grown_from, 'place')} to {finding.occurrences:,}."
         if verbose:
             yield style(f"         fingerprint {finding.fingerprint}", dim=True)
             if has_clues(finding.likeness):
@@ -148,9 +149,9 @@ def _verdict(scan: ScanRecord, summary: Summary) -> Iterator[str]:
     risk = "" if scan.risk_score is None else f" Risk {scan.risk_score} of 100."
     yield f"  {style(_RESULTS[scan.result or 'incomplete'], bold=True)}{': ' * bool(counts)}{', '.join(counts)}.{risk}"
     if coverage := scan.coverage:
-        unrun = f", {coverage.not_run} did not run in full" * bool(coverage.not_run)
-        left = f"{coverage.manual_required} are left wholly to a person{unrun}"
-        yield f"  Of {coverage.total} requirements in {', '.join(scan.resolved_profiles)}: {left}."
+        unrun = f" The rules for {coverage.not_run} did not run in full." * bool(coverage.not_run)
+        requirements = f"{counted(coverage.total, 'requirement')} in {', '.join(scan.resolved_profiles)}"
+        yield f"  Of {requirements}, only a person can check {coverage.manual_required}.{unrun}"
     if changes := scan.baseline:
         yield f"  Since the baseline: {wording.changes_of(changes)}."
     if gate := scan.quality_gate:
@@ -168,10 +169,6 @@ def _total(reports: Sequence[Report]) -> str:
         f"{passed} passed the gate, {len(scanned) - passed} did not, {len(reports) - len(scanned)} could not be scanned"
     )
     return style(f"{len(reports)} targets: {outcome}.", bold=True)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _cut(text: str) -> str:

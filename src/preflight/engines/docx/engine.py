@@ -7,6 +7,7 @@ from lxml import etree
 
 # Loaded here, the detector is ready in every child that the sandbox forks, and the catalog stays quick to import.
 import preflight.engines.common.language  # noqa: F401
+from preflight.engines.common.wording import counted
 from preflight.engines.contract import EngineRequest, EngineResult, Limitation, Observation
 from preflight.engines.docx.catalog import WORD_RULES
 from preflight.engines.docx.handover import take_or_read
@@ -14,7 +15,7 @@ from preflight.engines.docx.model import Document
 from preflight.engines.docx.pages import estimate_pages
 from preflight.engines.docx.places import address_of, locate, surroundings
 from preflight.engines.docx.rules.base import Fault
-from preflight.engines.ooxml.rules.base import counted, observation, run_rules
+from preflight.engines.ooxml.rules.base import observation, run_rules
 from preflight.engines.ooxml.rules.graphics import embedded_files
 from preflight.standards.rules import Rule
 

@@ -20,7 +20,7 @@ def merge_untagged(found: list[Found], checks: dict[str, Check]) -> list[Found]:
     leaders = {group[0].rule.id for group in groups.values()}
     for first, *others in groups.values():
         for rule_id in {each.rule.id for each in others} - leaders:
-            checks[rule_id] = Check("skipped", f"Its failures are part of the finding of {first.rule.id}.")
+            checks[rule_id] = Check("skipped", f"Its failures are reported under {first.rule.id}.")
     return [_merged(group) for group in groups.values()]
 
 
@@ -41,7 +41,7 @@ def _merged(group: list[Found]) -> Found:
     total = sum(each.fault.occurrences for each in group)
     message = " ".join(list(dict.fromkeys(examples.values()))[:_MAX_EXAMPLES])
     if len(group) > len(examples):
-        message += f" The document has {total:,} such places; this is the first."
+        message += f" This is the first of {total:,} similar places."
     conditions = {cited for each in group for cited in each.references.matterhorn}
     references = replace(first.references, matterhorn=tuple(sorted(conditions)))
     identity = f"{first.fault.component or ''}|{first.review}|{references.pdfua1}|{bool(references.wcag)}"

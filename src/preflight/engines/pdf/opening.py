@@ -21,7 +21,7 @@ def password_required() -> ScanFailure:
 def malformed(cause: str) -> ScanFailure:
     return rejected(
         "malformed_document",
-        f"The PDF is damaged beyond repair: {cause}. Export it again from its source, or download it again.",
+        f"The PDF is too damaged to read: {cause}. Export it again from its source, or download it again.",
     )
 
 

@@ -147,5 +147,5 @@ def _crashed(cause: str) -> ScanFailure:
         "engine_failed",
         "engine_crashed",
         f"The engine stopped on this document ({cause}), so there is no result. Save the document again from its "
-        "source application; if that does not help, report the fault.",
+        "source application; if that does not help, report the bug.",
     )

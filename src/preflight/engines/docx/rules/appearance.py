@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from preflight.engines.common.wording import collapse
+from preflight.engines.common.wording import collapse, counted
 from preflight.engines.docx.model import Document, Paragraph, RunFormat
 from preflight.engines.docx.rules.base import Fault, repair, rule, typed_runs, wording
-from preflight.engines.ooxml.rules.base import Settings, counted, once
+from preflight.engines.ooxml.rules.base import Settings, once
 from preflight.engines.ooxml.rules.graphics import animated_pictures
 from preflight.standards.rules import Parameter
 
@@ -104,7 +104,7 @@ def small_text(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "all-capitals",
-    "Running text is in capitals",
+    "Body text is in capitals",
     "minor",
     "automated",
     None,
@@ -132,7 +132,7 @@ def all_capitals(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "justified-text",
-    "Running text is justified",
+    "Body text is justified",
     "info",
     "automated",
     None,

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from preflight.engines.common.wording import counted
 from preflight.engines.docx.model import Document, Graphic
 from preflight.engines.docx.rules.base import Fault, adopt, repair, rule, wording
 from preflight.engines.ooxml.rules import graphics as shared
-from preflight.engines.ooxml.rules.base import Settings, counted
+from preflight.engines.ooxml.rules.base import Settings
 from preflight.engines.ooxml.rules.graphics import graphic_fault
 
 _DESCRIBE = repair(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from preflight.engines.common.wording import collapse
+from preflight.engines.common.wording import collapse, counted
 from preflight.engines.docx.model import Document, Table
 from preflight.engines.docx.rules.base import Fault, repair, rule
-from preflight.engines.ooxml.rules.base import Settings, counted, once
+from preflight.engines.ooxml.rules.base import Settings, once
 from preflight.engines.ooxml.rules.tables import SAMPLE_ROWS, Grid, grid_of, header_message
 
 _MARK_HEADER = repair(

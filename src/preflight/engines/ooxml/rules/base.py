@@ -185,10 +185,6 @@ def once(compute: Callable[[File], T]) -> Callable[[File], T]:
     return remembered
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
-
-
 def numbered(noun: str, numbers: list[int]) -> str:
     """As in "slides 2, 5 and 9"."""
     shown = [*map(str, numbers[:_MOST_NUMBERS])]

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from preflight.engines.common.wording import is_placeholder_title
+from preflight.engines.common.wording import counted, is_placeholder_title
 from preflight.engines.ooxml.model import OfficeFile
 from preflight.engines.ooxml.properties import INFERRED
-from preflight.engines.ooxml.rules.base import Fault, Settings, counted, template
+from preflight.engines.ooxml.rules.base import Fault, Settings, template
 
 # What headers and footers say around the page number.
 PAGE_WORDS = {"page", "pages", "seite", "von", "página", "pagina", "sur", "van", "sida", "side", "strona", "стр"}

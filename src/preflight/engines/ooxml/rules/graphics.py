@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from preflight.engines.common.wording import collapse, is_file_name, is_placeholder_alternative
+from preflight.engines.common.wording import collapse, counted, is_file_name, is_placeholder_alternative
 from preflight.engines.contract import Limitation
 from preflight.engines.ooxml.model import Graphic, OfficeFile
-from preflight.engines.ooxml.rules.base import Fault, Settings, counted, template
+from preflight.engines.ooxml.rules.base import Fault, Settings, template
 
 _GENERATED = re.compile(
     r"automatically generated|generated with (?:very )?high confidence|AI-generated content may be"

@@ -55,13 +55,13 @@ def small_text(document: Document, min_points: float) -> Iterator[Fault]:
                     sizes.setdefault(round(run.size * 2) / 2, []).append(run)
     for size, runs in sizes.items():
         pages = len({run.page for run in runs})
-        message = f"Text of {runs[0].size:.1f} pt, smaller than {min_points:g} pt, stands on {counted(pages, 'page')}."
+        message = f"Text of {runs[0].size:.1f} pt, smaller than {min_points:g} pt, is on {counted(pages, 'page')}."
         yield Fault(message, runs[:1], occurrences=pages, identity=f"{size:g}")
 
 
 @rule(
     "all-capitals",
-    "Running text is in capitals",
+    "Body text is in capitals",
     "minor",
     cite(),
     fix(
@@ -83,7 +83,7 @@ def all_capitals(document: Document) -> Iterator[Fault]:
         and block.context.isdisjoint(("heading", "figure", "code"))
         and sum(map(str.isupper, block.text)) > len(block.text) / 2
     )
-    return _by_style(found, "Running text is all in capitals")
+    return _by_style(found, "Body text is all in capitals")
 
 
 def _is_justified(block: Block) -> bool:
@@ -97,7 +97,7 @@ def _is_justified(block: Block) -> bool:
 
 @rule(
     "justified-text",
-    "Running text is justified",
+    "Body text is justified",
     "info",
     cite(),
     fix(
@@ -169,7 +169,7 @@ def _printed_numbers(page: Page) -> Iterator[tuple[int, Run]]:
 
 @rule(
     "page-labels",
-    "Viewers number the pages differently from the print",
+    "Viewers' page numbers differ from the printed ones",
     "minor",
     cite(),
     fix(
@@ -193,5 +193,5 @@ def page_labels(document: Document) -> Iterator[Fault]:
     for offset, pages in offsets.most_common(1):
         if offset and pages >= max(3, len(document.pages) / 2):
             sheet = examples[offset].page.number
-            message = f"Viewers call this page {sheet}, but it is printed as {sheet + offset}; {pages} pages differ so."
+            message = f"Viewers call this page {sheet}, but it is printed as {sheet + offset}; {pages} pages differ."
             yield Fault(message, [examples[offset]], occurrences=pages, identity="")

@@ -8,7 +8,7 @@ from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_role, rule
 
 _DESCRIBE = fix(
-    "Describe what the figure tells the reader, or mark it as decoration.",
+    "Describe what the figure tells the reader, or mark it as decorative.",
     'choose Prepare for accessibility > Add alternate text, and write the text or tick "Decorative figure".',
     'right-click the picture, choose View Alt Text, and describe it or tick "Mark as decorative"; then export again.',
 )
@@ -39,7 +39,7 @@ def _only_groups(document: Document, figure: Element) -> bool:
 
 @rule(
     "figure-alt",
-    "Figure has no alternative text",
+    "Figure has no alt text",
     "critical",
     cite("1.1.1", "7.3", "8.2.5.28.2", "13-004"),
     _DESCRIBE,
@@ -53,19 +53,19 @@ def figure_alt(document: Document) -> Iterator[Fault]:
             continue
         cites = {} if figure.alt is None else {"pdfua2": ""}
         if figure.parent and figure.parent.replaced:
-            message = "The figure has no alternative text of its own, though a tag around it has."
+            message = "The figure has no alt text of its own, though a tag around it does."
             yield Fault(message, figure, cites=cites | {"wcag": ""}, severity="minor")
         elif _only_groups(document, figure):
-            message = "The figure has no alternative text, though it holds only text or other figures."
+            message = "The figure has no alt text, though it holds only text or other figures."
             yield Fault(message, figure, cites=cites | {"wcag": ""}, severity="minor")
         else:
-            state = "has no alternative text" if figure.alt is None else "has an empty alternative text"
+            state = "has no alt text" if figure.alt is None else "has empty alt text"
             yield Fault(f"The figure {state}.", figure, cites=cites)
 
 
 @rule(
     "formula-alt",
-    "Formula has no alternative text",
+    "Formula has no alt text",
     "critical",
     cite("1.1.1", "7.7", "", "17-002"),
     fix(
@@ -81,12 +81,12 @@ def formula_alt(document: Document) -> Iterator[Fault]:
     for formula in document.with_role("Formula"):
         if not formula.alt and formula.actual_text is None:
             has_mathml = "/AF" in formula.node or any(inner.role == "MathML" for inner in formula.members)
-            yield Fault("The formula has no alternative text.", formula, cites={"wcag": ""} if has_mathml else None)
+            yield Fault("The formula has no alt text.", formula, cites={"wcag": ""} if has_mathml else None)
 
 
 @rule(
     "alt-quality",
-    "Alternative text does not describe the figure",
+    "Alt text does not describe the figure",
     "major",
     cite("1.1.1", "7.3", "", "01-006"),
     _DESCRIBE,
@@ -112,4 +112,4 @@ def alt_quality(document: Document) -> Iterator[Fault]:
             problem = "was written by software, and still carries its notice"
         else:
             continue
-        yield Fault(f"The alternative text {problem}.", element, name=text)
+        yield Fault(f"The alt text {problem}.", element, name=text)

@@ -45,7 +45,7 @@ def tag_faults(annotations: list[Annotation], role: str, noun: str, *, tagged: b
             yield Fault(f"The {noun} has no {role} tag.", annotation, cites=None if is_barrier else {"wcag": ""})
             continue
         if annotation.registered:
-            message = f"The {noun} stands in {annotation.element.role or 'a custom tag'}, not in a {role} tag."
+            message = f"The {noun} is in {annotation.element.role or 'a custom tag'}, not in a {role} tag."
         else:
             message = f"The {noun}'s StructParent does not lead to its tag."
         yield Fault(message, annotation, cites={"wcag": ""}, severity="minor")
@@ -94,7 +94,7 @@ def annotation_description(document: Document) -> Iterator[Fault]:
     """An annotation has a Contents entry, or its tag has alternative text."""
     for annotation in shown(document):
         if annotation.subtype not in ("Widget", "Link") and not annotation.contents and not _has_alt(annotation):
-            yield Fault("The annotation has no Contents, and its tag has no alternative text.", annotation)
+            yield Fault("The annotation has no Contents, and its tag has no alt text.", annotation)
 
 
 @rule(

@@ -40,7 +40,7 @@ def _fault(message: str, annotation: Annotation, clause: str) -> Fault:
 
 @rule(
     "ua2-annotation-tag",
-    "Annotation stands in the wrong tag",
+    "Annotation is in the wrong tag",
     "minor",
     cite(ua2="8.2.5.20 8.9.2.3 8.9.2.4.16 8.10.1"),
     TAG_ANNOTATION,

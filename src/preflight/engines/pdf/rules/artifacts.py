@@ -88,7 +88,7 @@ def artifact_text(document: Document) -> Iterator[Fault]:
 
 @rule(
     "running-text",
-    "Running head, foot or page number is tagged as content",
+    "Page header, footer or page number is tagged as content",
     "minor",
     cite("", "7.8", "", "18-001"),
     fix(
@@ -113,7 +113,7 @@ def running_text(document: Document) -> Iterator[Fault]:
     for (letters, _), found in repeats.items():
         if len(found) >= min(3, len(document.pages)) and letters not in reported:
             reported.add(letters)
-            message = f"This stands at the edge of {len(found)} pages, and is tagged as content."
+            message = f"This is at the edge of {len(found)} pages, and is tagged as content."
             yield Fault(message, next(iter(found.values())).runs, occurrences=len(found), identity=letters)
 
 
@@ -139,7 +139,7 @@ def decoration_tagged(document: Document) -> Iterator[Fault]:
         pieces = list(islice(document.structure.pieces_of(figure), _MAX_SHAPES + 1))
         graphics = [graphic for piece in pieces for graphic in piece.graphics]
         if _DECORATIVE.fullmatch((figure.alt or "")[:80]):
-            yield Fault("The figure's alternative text says that it is decoration.", figure)
+            yield Fault("The figure's alt text says that it is decoration.", figure)
         elif not figure.actual_text and not any(piece.runs for piece in pieces) and (what := _ornament(graphics)):
             yield Fault(f"This figure is only {what}.", figure)
     yield from _wordless_paragraphs(document)

@@ -16,7 +16,7 @@ _TAG_IT = fix(
     "keep text in the main flow rather than in floating boxes, mark decoration as decorative, and export again.",
 )
 _EXPORT_AGAIN = fix(
-    "Export the document again; its tags and its content no longer agree.",
+    "Export the document again, since its tags no longer match its content.",
     "in the Content panel, drag the container out of the one that holds it, or delete it and tag its content again.",
     "export again with tags, and make later changes in the source rather than in the PDF.",
 )
@@ -55,7 +55,7 @@ def untagged_text(document: Document) -> Iterator[Fault]:
             yield Fault("This text has no tag and is not an artifact, so screen readers skip it.", runs)
         elif letters not in reported:
             reported.add(letters)
-            message = "This running head, foot or page number is not marked as an artifact."
+            message = "This page header, footer or page number is not marked as an artifact."
             yield Fault(
                 message, runs, "running", {"wcag": ""}, severity="minor", occurrences=repeats[letters], identity=letters
             )

@@ -20,7 +20,7 @@ _SET_TITLE = fix(
     "which makes viewers show it.",
 )
 _IDENTIFY = fix(
-    "Declare PDF/UA in the metadata, once every other failure is mended.",
+    "Declare PDF/UA in the metadata, once every other failure is fixed.",
     'open Print Production > Preflight and run the fix-up "Set PDF/UA-1 entry"; for PDF/UA-2, edit the XMP.',
     "choose the PDF/UA option when you export.",
 )
@@ -35,7 +35,7 @@ def tagged(document: Document) -> Iterator[Fault]:
     """Tags give assistive technology the headings, lists, tables, alternatives and reading order."""
     if not document.tagged:
         state = "The document's tag tree is empty" if document.structure.root else "The document has no tags"
-        yield Fault(f"{state}, so a screen reader gets no headings, lists, tables, alternatives or reading order.")
+        yield Fault(f"{state}, so a screen reader gets no headings, lists, tables, alt text or reading order.")
 
 
 @rule("marked", "Document does not declare that it is tagged", "major", cite("", "6.2", "6.2"), _RETAG)
@@ -180,7 +180,7 @@ def ua1_version(document: Document) -> Iterator[Fault]:
 
 @rule(
     "permissions",
-    "Security settings bar assistive technology",
+    "Security settings block screen readers",
     "major",
     cite("", "7.16", "", "26-001 26-002"),
     fix(

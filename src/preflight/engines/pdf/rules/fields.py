@@ -51,7 +51,7 @@ def field_label(document: Document) -> Iterator[Fault]:
             reported.add(widget.form_field.key)
             # PDF 2.0 names a field in other ways too, and a button may carry its own caption.
             named = widget.contents or widget.node.text("/TU") or _has_label_tag(widget) or _is_captioned_button(widget)
-            message = "The field has no tooltip, and its tag has no alternative text."
+            message = "The field has no tooltip, and its tag has no alt text."
             yield Fault(message, widget, cites={"wcag": ""} if named else None, severity="minor" if named else None)
 
 
@@ -118,7 +118,7 @@ def ua2_fields(document: Document) -> Iterator[Fault]:
             yield Fault(f"The field {reason}, and has no Contents.", widget, "contents", {"pdfua2": "8.10.2.3"})
         drawn = widget.appearance.graphics if kind == "Sig" and widget.appearance else []
         if any(not (g.mark.replaced or g.mark.artifact) for g in drawn) and not (widget.element and widget.element.alt):
-            yield Fault("The signature's graphic has no alternative text.", widget, "sign", {"pdfua2": "8.10.3.5"})
+            yield Fault("The signature's graphic has no alt text.", widget, "sign", {"pdfua2": "8.10.3.5"})
     for node in form_fields(document):
         if "/RV" in node and node.holder_of("/FT").name("/FT") == "Tx":
             plain = text_or_stream(node, "/V")

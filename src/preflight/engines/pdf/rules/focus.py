@@ -92,7 +92,7 @@ def focus_order(document: Document) -> Iterator[Fault]:
         lines = lines if document.tagged else split_lines([run for run in page.runs if run.upright])
         cause = " The page is not set to tab in the order of its tags." * (page.node.name("/Tabs") != "S")
         jumps = [
-            Fault(f"The Tab key reaches this only after a link or field that stands {where}.{cause}", second)
+            Fault(f"The Tab key reaches this only after a link or field that is {where}.{cause}", second)
             for first, second in pairwise(sequence)
             if not _is_one_link(first, second) and (where := _jump(lines, first.box, second.box))
         ]

@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from preflight.engines.pdf.fonts.font import Font
 
 EMBED = fix(
-    "Embed the font afresh.",
+    "Embed the font again.",
     'open Print Production > Preflight, and run the fix-ups "Embed missing fonts" and "Fix potential font problems".',
     "use an OpenType font that allows embedding, and export with all fonts embedded (Word: the PDF/A option).",
 )
 _CID_SET = fix(
-    "Remove the font's list of glyphs, or embed the font afresh.",
+    "Remove the font's list of glyphs, or embed the font again.",
     'open Print Production > Preflight, and run the fix-up "Remove CIDset if incomplete".',
     "export again with an up-to-date exporter.",
 )

@@ -131,7 +131,7 @@ def unicode_map(document: Document) -> Iterator[Fault]:
         if font.composite and font.to_unicode and (codes := list(filter(font.to_unicode.overflows, texts))):
             message = (
                 f"The Unicode value of {counted(len(codes), 'glyph')} in use is undefined: a range in the font's "
-                "ToUnicode runs past its last byte. Most viewers count on, but some do not."
+                "ToUnicode runs past its last byte. Most viewers continue the range, but some do not."
             )
             yield replace(_glyph_fault(font, codes, message, "range", matterhorn="10-001"), severity="minor")
         if codes := list(filter(font.is_known_by_convention, texts)):

@@ -165,14 +165,18 @@ def _title_end(flow: list[Block]) -> int:
     applies=has_text,
     needs_tags=True,
     assisted=True,
-    parameters=(Parameter("min_characters", "integer", 6000, "This much running text needs headings.", 100, 10**7),),
+    parameters=(
+        Parameter(
+            "min_characters", "integer", 6000, "The length of body text from which headings are expected.", 100, 10**7
+        ),
+    ),
 )
 def headings_missing(document: Document, min_characters: int) -> Iterator[Fault]:
     """With no heading to jump to, a screen reader user has to listen from the start."""
     if not has_headings(document) and not document.partial:
         length = sum(len(block.text) for block in blocks(document) if block.is_paragraph)
         if length >= min_characters:
-            yield Fault(f"The document has {length:,} characters of running text, and no heading tag.")
+            yield Fault(f"The document has {length:,} characters of body text, and no heading tag.")
 
 
 @rule(
@@ -205,7 +209,7 @@ def heading_false(document: Document) -> Iterator[Fault]:
             style == body or prose[style] > uses[style] or bool(after and after.is_paragraph and after.style == style)
         )
         if plain and not text.isupper() and not style.bold and (len(text) > 60 or text[-1] in ".,;"):
-            yield Fault(f"This is tagged {block.element.role}, but is set like the body text.", block.element)
+            yield Fault(f"This is tagged {block.element.role}, but looks like the body text.", block.element)
         elif len(text) > 250 or (len(text) > 100 and text[-1] == "." and not (body and _stands_out(style, body))):
             yield Fault(f"This is tagged {block.element.role}, but is {len(text)} characters of prose.", block.element)
     structure = document.structure

@@ -21,7 +21,7 @@ def fix_record(catalog: Node) -> Node:
     fix(
         "Check the guesses that `preflight fix --questions` lists, and answer its `confirm` question with yes.",
         "compare the Tags panel with the pages, and correct it. Then confirm with `preflight fix --answers`.",
-        "mend the faults there and export with tags, so that nothing has to be guessed.",
+        "fix the issues there and export with tags, so that nothing has to be guessed.",
     ),
     applies=lambda document: fix_record(document.catalog),
     assisted=True,
@@ -31,4 +31,4 @@ def inferred_changes(document: Document) -> Iterator[Fault]:
     if guesses := fix_record(document.catalog).nodes("/Inferred"):
         count = sum(max(guess.integer("/Count"), 1) for guess in guesses)
         listed = " ".join(guess.text("/Summary") or "" for guess in guesses)
-        yield Fault(f"`preflight fix` inferred {counted(count, 'change')} that nobody has confirmed.", name=listed)
+        yield Fault(f"`preflight fix` made {counted(count, 'guessed change')} that nobody has confirmed.", name=listed)

@@ -53,7 +53,7 @@ def language(document: Document) -> Iterator[Fault]:
 
 @rule(
     "string-language",
-    "Alternative, bookmark or metadata has no language",
+    "Alt text, bookmark or metadata has no language",
     "minor",
     cite("", "7.2", "", "11-002 11-003 11-004 11-005 11-006"),
     _SET_LANGUAGE,
@@ -72,7 +72,7 @@ def string_language(document: Document) -> Iterator[Fault]:
     unstated = [a for a in document.annotations() if not (a.element and a.element.language)]
     stated_fields = {a.form_field.key for a in document.annotations("Widget") if a.element and a.element.language}
     for identifier, noun, count in (
-        ("11-002", "alternative or replacement text", tags + spans),
+        ("11-002", "alt text or replacement text", tags + spans),
         ("11-003", "bookmark", len(bookmarks(document))),
         ("11-004", "annotation description", sum(a.contents is not None for a in unstated)),
         ("11-005", "field tooltip", sum("/TU" in f and f.key not in stated_fields for f in form_fields(document))),
@@ -125,7 +125,7 @@ def _default_language_text(block: Block, default: str) -> tuple[str, str]:
 
 @rule(
     "language-match",
-    "Declared language is not the text's language",
+    "Declared language does not match the text",
     "major",
     cite("3.1.1 3.1.2", "7.2", "", "11-007"),
     _SET_PASSAGE,
@@ -146,7 +146,7 @@ def language_match(document: Document) -> Iterator[Fault]:
     if overall:
         yield Fault(f'The text is declared as "{main}", but reads as "{overall}".', cites={"wcag": "3.1.1"})
     elif default and by_language and primary_subtag(default) not in by_language:
-        message = "Each passage declares a language, and none declares that of the document."
+        message = "No passage is in the language that the document declares."
         yield Fault(message, kind="unused", cites={"wcag": "3.1.1"}, severity="minor")
     reported = set()  # A paragraph that runs over a page's end is two blocks.
     for block, declared, text in passages:

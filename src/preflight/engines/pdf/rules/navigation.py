@@ -36,7 +36,7 @@ def link_text(document: Document) -> Iterator[Fault]:
         if is_vague_link(text):
             yield Fault("The link's text does not say where it leads.", link)
         elif tag and not text and not link.contents and not _has_alternative(link, tag):
-            yield Fault("The link has no text, alternative text or description.", link, severity="major")
+            yield Fault("The link has no text, alt text or description.", link, severity="major")
 
 
 def _has_alternative(link: Annotation, tag: Element) -> bool:

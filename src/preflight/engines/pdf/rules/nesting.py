@@ -43,11 +43,11 @@ def _misplaced(document: Document, roles: tuple[str, ...], barrier: tuple[str, .
             if parents and (not (container := element.container) or container.role not in parents):
                 where = f"in {container.role or 'a custom tag'}" if container else "at the top of the tree"
                 cites = None if role in barrier else {"wcag": ""}
-                yield Fault(f"This {role} stands {where}, not in {_either(parents)}.", element, "parent", cites)
+                yield Fault(f"This {role} is {where}, not in {_either(parents)}.", element, "parent", cites)
             for member in element.members if children else ():
                 # A tag with a place of its own has been reported above.
                 if children and member.role not in children and not (member.role in roles and member.role in _PARENTS):
-                    message = f"This {member.role} stands in {role}, which may hold only {_either(children)}."
+                    message = f"This {member.role} is in {role}, which may hold only {_either(children)}."
                     yield Fault(message, member, "child", {"wcag": ""}, severity="minor")
 
 
@@ -152,7 +152,7 @@ def caption_position(document: Document) -> Iterator[Fault]:
 
 @rule(
     "math-in-formula",
-    "MathML stands outside a Formula",
+    "MathML is outside a Formula",
     "minor",
     cite(ua2="8.2.5.29"),
     _NEST,

@@ -141,20 +141,22 @@ def _page_faults(document: Document, stops: list[_Stop]) -> Iterator[Fault]:
         left_off, size = this.last.lines[-1].box, this.last.size
         if back := _step_back(stops, index):
             is_sound = False
-            yield Fault(f"This is read after text that stands {back[0]}.", following.first.runs, back[1])
+            yield Fault(f"Screen readers read this after text that is {back[0]}.", following.first.runs, back[1])
         elif this.last.is_paragraph and not _continues_below(left_off, following.first.lines[0].box, size):
             later = stops[index + 2 : index + _LOOK_AHEAD]
             rest = next((stop for stop in later if _continues_below(left_off, stop.first.lines[0].box, size)), None)
             if rest is None or abs(rest.first.size - size) > 0.3:
                 continue
             if _interrupts(document, this, rest):
-                yield Fault("This is read in the middle of a paragraph beside it.", following.first.runs, "cut")
+                yield Fault(
+                    "Screen readers read this in the middle of a paragraph beside it.", following.first.runs, "cut"
+                )
             elif this.is_prose and following.is_prose and 0.7 < this.width / max(following.width, 1) < 1.43:
                 crossings.append(following)
     if len(crossings) >= 2:
         yield Fault("The order goes back and forth between columns.", crossings[0].first.runs, "zigzag")
     elif is_sound and (late := _late_column(stops)):
-        yield Fault("This is read after text that stands in a later column.", late.first.runs, "column")
+        yield Fault("Screen readers read this after text that is in a later column.", late.first.runs, "column")
 
 
 def _is_side_matter(document: Document, stops: list[_Stop], ahead: Page) -> bool:
@@ -178,7 +180,7 @@ def _row_faults(document: Document) -> Iterator[Fault]:
                     yield Fault("The cells of this row are not read from side to side.", starts, "cells")
                     break
             elif above and above.page is first.page and first.bottom < above.top and abs(first.left - above.left) < 20:
-                yield Fault("This row is read after one that stands below it.", starts, "rows")
+                yield Fault("Screen readers read this row after a row that is below it.", starts, "rows")
                 break
             above = min(starts, key=lambda run: run.top) if all(cell.row_span == 1 for cell in row) else None
 
@@ -200,7 +202,7 @@ def reading_order(document: Document) -> Iterator[Fault]:
     for page, group in groupby(_stops(document), lambda stop: stop.first.page):
         stops = list(group)
         if previous and page.number < previous.number and not _is_side_matter(document, stops, previous):
-            yield Fault(f"This is read after text on page {previous.number}.", stops[0].first.runs, "page")
+            yield Fault(f"Screen readers read this after text on page {previous.number}.", stops[0].first.runs, "page")
         yield from _page_faults(document, stops)
         # A tag that merely runs over on to the next page has not yet turned the page.
         if stops[-1].last.element is not last:

@@ -124,13 +124,13 @@ def _break_in(document: Document, block: Block) -> str | None:
         spaced = pitch > 1.2 * usual + 0.5 and pitch > 1.3 * max(upper.size, lower.size)
         if block.element.is_heading:
             if spaced and pitch > 1.7 * max(upper.size, lower.size):
-                return "a gap parts its lines"
+                return "a gap separates its lines"
             if abs(upper.size - lower.size) > 1 and (spaced or len(block.text) > 150):
                 return "its lines differ in size"
         elif spaced and (short or ends_sentence(upper.text)):
-            return f"a gap of {pitch:.0f} pt parts lines that are otherwise {usual:.0f} pt apart"
+            return f"a gap of {pitch:.0f} pt separates lines that are otherwise {usual:.0f} pt apart"
         elif index == 0 and short and upper.size > lower.size * 1.15 and _stands_apart(upper, lower):
-            return "its first line is set like a heading"
+            return "its first line looks like a heading"
         elif ends_sentence(upper.text) and 0.7 * lower.size < lower.left - upper.left < 5 * lower.size:
             following = block.lines[index + 2] if index + 2 < len(block.lines) else None
             if index and abs(upper.left - block.box[0]) < 1 and (following is None or following.left < lower.left - 1):

@@ -59,7 +59,7 @@ def scanned_page(document: Document) -> Iterator[Fault]:
         for page in filter(_is_picture_only, document.pages):
             images = _images(page)
             if not page.runs and not any(image.mark.artifact or image.mark.piece for image in images):
-                yield Fault("The page is a picture, with no text and no alternative.", page)
+                yield Fault("The page is a picture, with no text and no alt text.", page)
                 continue
             lines = text_lines_in(renderer.draw(page, (0, 0, page.width, page.height), _SCALE, text=False)[0])
             if lines >= 3 and sum(len(_alternative(image)) for image in images) < 30 * lines:
@@ -70,7 +70,7 @@ def scanned_page(document: Document) -> Iterator[Fault]:
 
 @rule(
     "picture-of-text",
-    "Text is set as a picture",
+    "Text is shown as a picture",
     "major",
     cite("1.4.5 1.4.9"),
     fix(

@@ -93,13 +93,13 @@ def tag_parent(document: Document) -> Iterator[Fault]:
     if orphans := [element for element in document.structure.elements if "/P" not in element.node.raw]:
         yield Fault("The tag has no P entry to name its parent.", orphans[0], occurrences=len(orphans), identity="")
     if repeated := document.structure.repeated:
-        message = "The tag stands in the tree more than once, so it may be read twice, or without end."
+        message = "The tag is in the tree more than once, so it may be read twice, or without end."
         yield Fault(message, repeated[0], "repeated", review=True, occurrences=len(repeated), identity="")
 
 
 @rule(
     "document-root",
-    "Tags do not stand in one PDF 2.0 Document tag",
+    "Tags are not inside one PDF 2.0 Document tag",
     "minor",
     cite(ua2="8.2.5.2"),
     _REBUILD,
@@ -183,12 +183,12 @@ def toc_targets(document: Document) -> Iterator[Fault]:
 
 @rule(
     "private-use-strings",
-    "Alternative or other string holds a private use character",
+    "Alt text or other string holds a private use character",
     "minor",
     cite(ua2="8.4.3 8.6"),
     fix(
         "Write the text with ordinary Unicode characters.",
-        "retype the alternative text, bookmark or description.",
+        "retype the alt text, bookmark or description.",
         "replace symbols from icon fonts with words, and export again.",
     ),
 )

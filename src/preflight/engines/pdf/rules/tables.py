@@ -135,7 +135,7 @@ def _header_faults(document: Document, grid: Grid) -> Iterator[Fault]:
         )
     elif any(tag.is_heading for row in grid.table.members[:2] for tag in row.members if row.role != "Caption"):
         yield Fault(
-            "Headings stand in the table's row in place of TH cells.", grid.table, "headings", condition("15-002")
+            "The table's row has heading tags in place of TH cells.", grid.table, "headings", condition("15-002")
         )
     elif not any(cell.is_header for cell in cells):
         size = f"{counted(len(grid.rows), 'row')} and {counted(max(grid.widths), 'column')}"

@@ -52,11 +52,11 @@ def _uselessness(document: Document) -> str | None:
 
 @rule(
     "tags-useless",
-    "Tags say little of the document",
+    "Tags give screen readers little of the document",
     "major",
     cite("1.3.1", "7.1", "", "01-006"),
     Repair(
-        "Replace the tags, which is quicker than repairing them.",
+        "Replace the tags, which is quicker than fixing them.",
         (
             "In the source application: use built-in headings, lists and tables, and export again with tags.",
             "With Preflight: run `preflight fix --retag`, which keeps the alt text, and check the result.",

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from preflight.engines.common.wording import collapse
+from preflight.engines.common.wording import collapse, counted
 from preflight.engines.ooxml.rules import document
-from preflight.engines.ooxml.rules.base import Settings, counted, numbered
+from preflight.engines.ooxml.rules.base import Settings, numbered
 from preflight.engines.pptx.model import FOOTERS, TITLES, Deck, Shape, Slide
 from preflight.engines.pptx.rules.base import Fault, adopt, is_visible, repair, rule, slide_fault, wording
 

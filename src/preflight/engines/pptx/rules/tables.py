@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Iterator
 
-from preflight.engines.common.wording import collapse
+from preflight.engines.common.wording import collapse, counted
 from preflight.engines.contract import Box
-from preflight.engines.ooxml.rules.base import Settings, counted
+from preflight.engines.ooxml.rules.base import Settings
 from preflight.engines.ooxml.rules.tables import grid_of, header_message
 from preflight.engines.ooxml.rules.typed import typed_columns
 from preflight.engines.pptx.model import Deck, Shape, Slide, Table

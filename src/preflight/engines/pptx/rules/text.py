@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from preflight.engines.common.wording import counted
 from preflight.engines.ooxml.markup import A, attribute, child
 from preflight.engines.ooxml.rules import links
-from preflight.engines.ooxml.rules.base import Settings, counted, once
+from preflight.engines.ooxml.rules.base import Settings, once
 from preflight.engines.ooxml.rules.language import Languages, Passage, language_rules
 from preflight.engines.ooxml.rules.typed import ITEM, marker_values, values_before
 from preflight.engines.pptx.model import FOOTERS, Deck, Run, Shape

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from preflight.engines.common.wording import collapse
-from preflight.engines.ooxml.rules.base import IDENTITY_LENGTH, Settings, counted, once
+from preflight.engines.common.wording import collapse, counted
+from preflight.engines.ooxml.rules.base import IDENTITY_LENGTH, Settings, once
 from preflight.engines.xlsx.blocks import Block, bands_in, blocks
 from preflight.engines.xlsx.markup import Area
 from preflight.engines.xlsx.model import Place, Sheet, Table, Workbook

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote
 
+from preflight.engines.common.wording import counted as counted
+
 # What XML cannot hold, what a terminal would obey, and what turns the text around it back to front.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _ESCAPED_LETTERS = re.compile("(?:%20|%[89A-F][0-9A-F])+", re.IGNORECASE)
@@ -14,10 +16,6 @@ def printable(text: str, limit: int = MAX_TEXT) -> str:
     if len(text) > limit:
         text = text[: limit - 1] + "…"
     return text if text.isprintable() else _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def readable_url(url: str) -> str:

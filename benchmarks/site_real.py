@@ -3,17 +3,17 @@
 import statistics
 import sys
 import time
-from pathlib import Path
 from urllib.parse import urldefrag, urljoin
 
 from lxml import html
 
 from benchmarks.harness import Verdicts, deployed, measure, repeating, tree_cpu, tree_megabytes
+from benchmarks.web_sites import documentation
 from tests.harness.processes import COMMAND
 from tests.harness.tenant import ok
 from tests.harness.web import WebServer, serve_folder, sitemap
 
-ROOT = Path("/usr/share/doc/python3.11/html")
+ROOT, _ = documentation("python3.11-doc", 0)
 PAGES = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.rglob("*.html"))
 HOURS = 3 * 3600
 

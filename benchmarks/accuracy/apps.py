@@ -83,7 +83,8 @@ def govuk(folder, verdict):
     show(found := explored(reports))
     failures = sum(each["outcome"] == "failed" for each in found)
     incomplete = sum(each["scan"]["result"] in (None, "incomplete") for each in reports)
-    verdict(not failures, f"GOV.UK: exploring {len(pages)} pages adds {failures} failures; {incomplete} are incomplete")
+    holds = not failures and len(reports) == len(pages)
+    verdict(holds, f"GOV.UK: exploring {len(pages)} pages adds {failures} failures; {incomplete} are incomplete")
 
 
 def main(*chosen):

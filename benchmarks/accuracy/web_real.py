@@ -1,6 +1,6 @@
 """The web engine against plain axe-core on real pages: `python -m benchmarks.accuracy.web_real [SITE...]`.
 
-It also draws 100 failures across our own rules, and pictures each in .cache/web/sample for someone to read.
+With `--pictures`, it draws 100 failures across our own rules, and pictures each in .cache/web/sample.
 """
 
 import argparse
@@ -111,14 +111,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="*", default=SITES, help=", ".join(SITES))
     parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--pictures", action="store_true")
     arguments = parser.parse_args()
     engine = WebEngine(os.environ.get("PREFLIGHT_BROWSER"))
     with contextlib.ExitStack() as stack, contextlib.closing(engine):
         compared = [compare(engine, name, stack.enter_context(pages_of(name))) for name in arguments.sites]
-        drawn = draw([each for observed, _ in compared for each in observed], arguments.seed)
-        shutil.rmtree(CACHE / "sample", ignore_errors=True)
-        picture_failures(engine, [(policy_for(url), url, seen) for url, seen in drawn], CACHE / "sample")
-    print(f"Drawn for reading, in {CACHE / 'sample'}: {dict(Counter(seen.rule_id for _, seen in drawn))}")
+        if arguments.pictures:
+            drawn = draw([each for observed, _ in compared for each in observed], arguments.seed)
+            shutil.rmtree(CACHE / "sample", ignore_errors=True)
+            picture_failures(engine, [(policy_for(url), url, seen) for url, seen in drawn], CACHE / "sample")
+            print(f"Drawn for reading, in {CACHE / 'sample'}: {dict(Counter(seen.rule_id for _, seen in drawn))}")
     sys.exit(any(unexplained for _, unexplained in compared))
 
 

@@ -61,6 +61,7 @@ def main() -> None:
     before = sum(seen.rule_id in BEFORE for *_, seen in doubts)
     print(f"Review items under wcag-2.2-aa: {before} from the rules of 1.0.0, {len(doubts)} from those of 1.1.0")
     chance = random.Random(arguments.seed)
+    CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "drawn.txt").open("w") as listing:
         for drawn in (in_turn(failures, chance), chance.sample(doubts, min(SAMPLE, len(doubts)))):
             for number, (name, path, seen) in enumerate(sorted(drawn, key=lambda each: each[2].rule_id), 1):

@@ -9,8 +9,8 @@ from sqlalchemy import func, select, update
 
 from preflight.assessment.risk import site_risk_score
 from preflight.assessment.suppressions import Suppressor
+from preflight.engines.common.wording import counted
 from preflight.engines.contract import Limitation
-from preflight.engines.web.plurals import counted
 from preflight.platform import clock
 from preflight.platform.failures import ScanFailure
 from preflight.platform.jobs import Handler

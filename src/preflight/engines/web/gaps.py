@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-from preflight.engines.common.wording import excerpt
+from preflight.engines.common.wording import counted, excerpt
 from preflight.engines.web.arrival import Arrival
-from preflight.engines.web.plurals import counted
 from preflight.engines.web.subject import Subject
 from preflight.engines.web.traffic import DATA_TYPES, Request
 

@@ -81,11 +81,6 @@ class Session:
         """Whether it is a view of the application that is served, and no file of its own."""
         return self._site is not None and self._site.is_route(url)
 
-    def scan_file(
-        self, root: Path, path: str, request: EngineRequest, *, cancel: threading.Event | None = None
-    ) -> EngineResult:
-        return self.scan_url(self.serve(root, path), request, cancel=cancel)
-
     def scan_url(
         self,
         url: str,

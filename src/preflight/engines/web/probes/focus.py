@@ -1,8 +1,8 @@
 """Looks at what focus does to the screen."""
 
+from preflight.engines.common.wording import counted
 from preflight.engines.web.devtools import Json
 from preflight.engines.web.frames import Frame
-from preflight.engines.web.plurals import counted
 from preflight.engines.web.probes.keys import press
 from preflight.engines.web.subject import Subject, step
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from preflight.engines.common.wording import counted
 from preflight.engines.contract import Outcome
 from preflight.engines.web.frames import Frame
 from preflight.engines.web.listeners import FOCUS, KEYS
-from preflight.engines.web.plurals import counted
 from preflight.engines.web.probes.keys import press
 from preflight.engines.web.subject import Subject, step
 

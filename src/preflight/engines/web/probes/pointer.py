@@ -1,7 +1,7 @@
 """Finds what only a mouse reaches, and tries what the mouse reveals. Nothing is clicked."""
 
+from preflight.engines.common.wording import counted
 from preflight.engines.web.listeners import FOCUS, KEYS, MAX_ELEMENTS
-from preflight.engines.web.plurals import counted
 from preflight.engines.web.probes.keys import press
 from preflight.engines.web.subject import Subject, step
 

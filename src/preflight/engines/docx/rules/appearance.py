@@ -104,7 +104,7 @@ def small_text(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "all-capitals",
-    "Body text is in capitals",
+    "Running text is in capitals",
     "minor",
     "automated",
     None,
@@ -132,7 +132,7 @@ def all_capitals(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "justified-text",
-    "Body text is justified",
+    "Running text is justified",
     "info",
     "automated",
     None,

@@ -195,7 +195,7 @@ def heading_long(document: Document, settings: Settings) -> Iterator[Fault]:
 
 @rule(
     "heading-in-table",
-    "Heading is in a table",
+    "Heading stands in a table",
     "minor",
     "automated",
     None,

@@ -61,7 +61,7 @@ def small_text(document: Document, min_points: float) -> Iterator[Fault]:
 
 @rule(
     "all-capitals",
-    "Body text is in capitals",
+    "Running text is in capitals",
     "minor",
     cite(),
     fix(
@@ -97,7 +97,7 @@ def _is_justified(block: Block) -> bool:
 
 @rule(
     "justified-text",
-    "Body text is justified",
+    "Running text is justified",
     "info",
     cite(),
     fix(
@@ -169,7 +169,7 @@ def _printed_numbers(page: Page) -> Iterator[tuple[int, Run]]:
 
 @rule(
     "page-labels",
-    "Viewers' page numbers differ from the printed ones",
+    "Viewers number the pages differently from the print",
     "minor",
     cite(),
     fix(

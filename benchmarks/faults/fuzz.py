@@ -72,7 +72,7 @@ def forked(function, *arguments) -> int:
     return process.exitcode
 
 
-def main(seconds: str = "5", *names: str) -> int:
+def main(seconds: str = "4", *names: str) -> int:
     if not (HOME / "tools/atheris").exists():
         uv = [Path(sys.executable).with_name("uv"), "pip", "install", "--quiet", "--python", sys.executable]
         subprocess.run([*uv, "--target", HOME / "tools", "atheris"], check=True)

@@ -12,7 +12,6 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 import traceback
 from contextlib import redirect_stderr
 from pathlib import Path
@@ -51,17 +50,17 @@ def edit_at_random(seconds: str, names: tuple[str, ...]) -> None:
 
     verdict = Verdicts()
     for name in (each for each in EDITING if each in (names or EDITING)):
-        runs, crashes, end = 0, {}, time.monotonic() + 2 * float(seconds)
-        while time.monotonic() < end:
-            data = random.Random(runs).randbytes(5 * (runs % 12))
+        # By count, so that every machine tries the same inputs.
+        count, crashes = 25 * int(seconds), {}
+        for seed in range(count):
+            data = random.Random(seed).randbytes(5 * (seed % 12))
             try:
                 EDITING[name](data)
             except Exception:
                 trace = traceback.format_exc()
-                crashes.setdefault(re.findall(r'File ".*', trace)[-1], f"Input {runs}: {trace[-1500:]}")
-                (HOME / f"{name}-crash-{runs}").write_bytes(data)
-            runs += 1
-        verdict(not crashes, "\n".join([f"{name}: {runs} inputs", *crashes.values()]))
+                crashes.setdefault(re.findall(r'File ".*', trace)[-1], f"Input {seed}: {trace[-1500:]}")
+                (HOME / f"{name}-crash-{seed}").write_bytes(data)
+        verdict(not crashes, "\n".join([f"{name}: {count} inputs", *crashes.values()]))
     sys.exit(verdict.status)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.harness import Verdicts, deployed
 from tests.harness.backends import S3, Postgres
 
-CORPUS = Path(os.environ.get("PREFLIGHT_CORPORA", Path(__file__).parents[3] / "shared/corpora")) / "pdf-real"
+CORPUS = Path(os.environ.get("PREFLIGHT_CORPORA", Path(__file__).parents[2] / "shared/corpora")) / "pdf-real"
 
 
 def seconds_with(workers: int, postgres: Postgres, s3: S3) -> float:

@@ -1,10 +1,8 @@
 """One run of `preflight fix`, from its flags to its exit status."""
 
-import os
 import sys
 import threading
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +15,7 @@ from preflight.cli.fixing.paths import Task, tasks_of
 from preflight.cli.fixing.sheets import Sheets
 from preflight.cli.fixing.writing import require_writable, write_whole
 from preflight.cli.interrupts import interruptible
+from preflight.cli.parallel import JOBS_BY_CORES, in_order
 from preflight.cli.scanning.local import local_plan
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.progress import Progress
@@ -90,27 +89,17 @@ def _fix_all(
 ) -> Generator[tuple[Task, Outcome], None, None]:
     """In the order of the tasks."""
     stop = threading.Event()
-    with (
-        closing(Progress(len(tasks), "Worked through")) as progress,
-        ThreadPoolExecutor(options.flags.jobs or min(os.cpu_count() or 1, 8)) as pool,
-    ):
 
-        def fix_one(task: Task) -> tuple[Task, Outcome]:
-            target = task.target
-            try:
-                if target.problem:
-                    raise target.problem
-                outcome = _written(task, fixer.fix(target, stop))
-            except ScanFailure as failure:
-                outcome = Outcome("refused", failure=failure)
-            progress.target_done()
-            return task, outcome
-
+    def fix_one(task: Task) -> Outcome:
         try:
-            yield from pool.map(fix_one, tasks)
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
+            if task.target.problem:
+                raise task.target.problem
+            return _written(task, fixer.fix(task.target, stop))
+        except ScanFailure as failure:
+            return Outcome("refused", failure=failure)
+
+    with closing(Progress(len(tasks), "Worked through")) as progress:
+        yield from in_order(fix_one, tasks, options.flags.jobs or JOBS_BY_CORES, progress, stop)
 
 
 def _engines(tasks: list[Task], settings: Settings, server: ForkServer) -> Engines:

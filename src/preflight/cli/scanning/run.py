@@ -1,17 +1,17 @@
 """One run of `preflight scan` or `preflight baseline`, from its flags to its exit status."""
 
-import os
 import re
 import threading
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from preflight.assessment.records import FIRST_RELEASE_TYPES
 from preflight.cli.interrupts import interruptible
+from preflight.cli.parallel import JOBS_BY_CORES, in_order
 from preflight.cli.scanning import short_baseline
 from preflight.cli.scanning.acting import Acting
 from preflight.cli.scanning.baseline_file import BaselineFile
@@ -113,24 +113,13 @@ def _scan_all(
     """In the order of the targets."""
     flags, acting, stop = options.flags, Acting(options, targets), threading.Event()
     # Each job would sign in by itself, and some sites allow one login at a time.
-    usual = 1 if acting.signs_in else REMOTE_JOBS if flags.server else min(os.cpu_count() or 1, 8)
+    usual = 1 if acting.signs_in else REMOTE_JOBS if flags.server else JOBS_BY_CORES
     jobs = 1 if flags.site else flags.jobs or usual
     with (
         closing(_scanner(options, targets, baseline_id, acting, stop, fork_server)) as scanner,
         closing(Progress(len(targets))) as progress,
-        ThreadPoolExecutor(jobs) as pool,
     ):
-
-        def scan_one(target: Target) -> tuple[Target, Report]:
-            report = scanner.scan(target, progress.scan_changed)
-            progress.target_done()
-            return target, report
-
-        try:
-            yield from pool.map(scan_one, targets)
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
+        yield from in_order(partial(scanner.scan, on_progress=progress.scan_changed), targets, jobs, progress, stop)
 
 
 def _scanner(

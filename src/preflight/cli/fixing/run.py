@@ -15,9 +15,9 @@ from preflight.cli.fixing.paths import Task, tasks_of
 from preflight.cli.fixing.sheets import Sheets
 from preflight.cli.fixing.writing import require_writable, write_whole
 from preflight.cli.interrupts import interruptible
-from preflight.cli.parallel import JOBS_BY_CORES, in_order
 from preflight.cli.scanning.local import local_plan
 from preflight.cli.scanning.options import Options
+from preflight.cli.scanning.parallel import JOBS_BY_CORES, in_order
 from preflight.cli.scanning.progress import Progress
 from preflight.cli.scanning.targets import Target
 from preflight.cli.terminal import as_written, note

@@ -11,12 +11,12 @@ from typing import Protocol
 
 from preflight.assessment.records import FIRST_RELEASE_TYPES
 from preflight.cli.interrupts import interruptible
-from preflight.cli.parallel import JOBS_BY_CORES, in_order
 from preflight.cli.scanning import short_baseline
 from preflight.cli.scanning.acting import Acting
 from preflight.cli.scanning.baseline_file import BaselineFile
 from preflight.cli.scanning.options import Flags, Options, resolve
 from preflight.cli.scanning.output import check_output, opened, write_output
+from preflight.cli.scanning.parallel import JOBS_BY_CORES, in_order
 from preflight.cli.scanning.progress import Progress
 from preflight.cli.scanning.records import listed_only
 from preflight.cli.scanning.targets import Target, expand_targets

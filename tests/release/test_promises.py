@@ -140,7 +140,7 @@ def test_the_data_of_each_release_opens_whole_and_its_queue_is_worked_off(releas
         if path := expected.get("queued_fix"):
             assert tenant.poll(path, lambda fix: fix["status"] not in ("queued", "running"))["status"] == "fixed"
 
-        stored = next(each for each in expected["answers"].values() if each.get("rule_pack"))
+        stored = next(each for each in expected["answers"].values() if isinstance(each, dict) and each.get("rule_pack"))
         same = {"rule_pack_id": stored["rule_pack"]["id"], "profiles": ["us-section-508-ict@latest"]}
         again = tenant.scan(
             tenant.asset_of(examples / "faulty.pdf"), options={"compare_to_baseline": stored["id"]}, **same

@@ -3,7 +3,7 @@ import pytest
 from preflight.engines.web.catalog.states import RULE_IDS
 from tests.web.scanning import NO_ALT, PROSE, found, page, request
 from tests.web.servers import Reply
-from tests.web.state_cases import STATE_CASES
+from tests.web.state_cases import ENTER, STATE_CASES, STAY, chooser, dialog, form
 
 RULES = [each.removeprefix("web.") for each in RULE_IDS]
 
@@ -57,3 +57,19 @@ def test_reads_are_answered_and_nothing_else_reaches_the_server(scanner):
     widget += "<div id=panel></div><form method=post action=/send><input aria-label=Plot><button>Send</button></form>"
     assert faults(explored(scanner, widget, "image-alt")) == [("image-alt", "failed")]
     assert {path for _, path, _ in scanner.site.requests} - {"/favicon.ico"} == {"/", "/panel"}
+
+
+@pytest.mark.parametrize(
+    ("widget", "expected"),
+    [
+        (dialog(f"{ENTER}; fetch('/save', {{method: 'POST'}})", STAY, ""), [("dialog-close", "needs_review")]),
+        (form("plot.style.borderColor = 'red'; alert('Enter your plot.')"), []),
+        (
+            chooser('onchange="location = this.value"') + "<script>document.documentElement.lang = 'de'</script>",
+            [("change-navigates", "needs_review")],
+        ),
+    ],
+    ids=["dialog that waits for a held request", "error in an alert box", "warning in another language"],
+)
+def test_what_exploring_cannot_know_is_no_failure(scanner, widget, expected):
+    assert faults(explored(scanner, widget, *RULES)) == expected

@@ -56,6 +56,8 @@ class PageLoad:
         self.refused_navigations = 0
         # Sees each request first, and says whether it has dealt with it.
         self.intercept: Callable[[Json], bool] = lambda _: False
+        # Otherwise only documents are paused, which costs less.
+        self.intercepts_all = False
         self.recorder: Recorder | None = None
         self._login = login if login and login.headers else None
         self._limits = limits
@@ -81,7 +83,9 @@ class PageLoad:
         seconds = wait.timeout_ms / 1000 if wait else self._limits.load_seconds
         self.url, self._pinned, self._documents = url, False, 0
         self.tab.allow(seconds)
-        patterns: list[Json] = [{"resourceType": "Document"}, *([{"urlPattern": "*"}] if self._login else [])]
+        patterns: list[Json] = [{"resourceType": "Document"}]
+        if self._login or self.intercepts_all:
+            patterns.append({"urlPattern": "*"})
         try:
             self.tab.call("Fetch.enable", patterns=patterns)
             self._navigate(url)

@@ -27,6 +27,7 @@ class Tab(Channel):
         self.proxy = GuardProxy(policy)
         self.frame_id = ""
         self.pages = 0
+        self.alerts = 0
         self.reusable = False
         # The id of a script that is to run only until a page has loaded.
         self.first_page_script: str | None = None
@@ -112,4 +113,5 @@ class Tab(Channel):
             self.ask_the_network()
 
     def _dismiss_dialog(self, event: Json) -> None:
+        self.alerts += 1
         self.notify("Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload")

@@ -10,6 +10,7 @@ const HEADING = ":is(h1, h2, h3, h4, h5, h6):not([role]), [role=heading]";
 const TEXT_FIELD = `textarea, input:not([type=button], [type=submit], [type=reset], [type=image], [type=checkbox],
   [type=radio], [type=range], [type=color], [type=file], [type=hidden])`;
 const FIELD = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
+const SIGN_OUT = "(log|sign)[ -]?(out|off)\\b|abmelden|ausloggen|(se )?déconne\\w+|cerrar sesión|uitloggen";
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const ARIA_ATTRIBUTES = axe.utils.getStandards().ariaAttrs;
 const LANDMARKS = { main: "main", nav: "navigation", aside: "complementary", header: "banner", footer: "contentinfo" };
@@ -137,4 +138,5 @@ preflight.semantics = {
   fragmentOf,
   anchorNamed,
   controls,
+  SIGN_OUT,
 };

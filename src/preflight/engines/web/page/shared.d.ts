@@ -1,4 +1,4 @@
-// The types of what the rules use most. Other members of the older files stay untyped.
+// The types of what the rules use most. Other members stay untyped.
 type Box = { left: number; top: number; right: number; bottom: number };
 type Colour = [number, number, number, number];
 type Reporter = (element: Element, message: string, details?: object) => void;

@@ -33,7 +33,8 @@ def check_dialog(explorer: Explorer, steps: str, opener: int, change: Json, *, b
     if not top.run("changes.anyShown", [dialog]):
         if by_keyboard and entered:
             _check_return(explorer, f"{steps}, then close it", opener)
-    elif change["modal"] and not stops:
+    # A dialog such as "Saving…" stays only because its request was held back.
+    elif change["modal"] and not stops and not change["waits"]:
         message = "Escape does not close the dialog, and it has no control that the Tab key reaches."
         explorer.report("dialog-close", steps, dialog, "failed", message)
     elif change["modal"] and not top.run("controls.hasButton", dialog):

@@ -54,12 +54,11 @@ class Driver:
 
     def take(self, journey: Journey, page: str) -> Trip:
         trip, taken = Trip(), [f"Go to {journey.start or 'the page'}"]
-        self._load.intercept = self._keep_secrets
+        self._load.intercept, self._load.intercepts_all = self._keep_secrets, True
         start = urljoin(page, journey.start or "")
         doing = "It could not open its first page"
         try:
             self._load.load(start, None)
-            self._tab.call("Fetch.enable", patterns=[{"urlPattern": "*"}])
             for number, step in enumerate(journey.steps, 1):
                 doing = f"Step {number}, {step}, failed"
                 self._tab.allow(self._limits.step_seconds + self._limits.load_seconds)
@@ -84,7 +83,6 @@ class Driver:
         match step.action:
             case "goto":
                 self._load.load(urljoin(self._load.url, step.target), None)
-                self._tab.call("Fetch.enable", patterns=[{"urlPattern": "*"}])
             case "press":
                 self._act(lambda: press_chord(self._tab, step.target))
             case "wait_for":

@@ -34,6 +34,9 @@ def try_all(
     for control in top.run("controls.list", scopes) if depth else ():
         if not explorer.takes(control):
             continue
+        if scopes is None and before:  # What holds it could not be opened again.
+            explorer.found.left += 1
+            continue
         # A framework may have made the element anew, so it is looked up by what it is.
         ref = top.run("controls.find", control["key"], scopes)
         if ref is None and scopes and (scopes := reopen()):
@@ -42,8 +45,8 @@ def try_all(
             explorer.found.left += 1
         else:
             _try(explorer, control, ref, f"{before}{'open' if before else 'Open'} “{control['name']}”", depth)
-        if scopes is None and before:
-            return
+    if scopes is None and before:
+        return
     if scopes and not top.run("changes.anyShown", scopes) and not (scopes := reopen()):
         return
     forms.try_forms(explorer, before, scopes)
@@ -53,6 +56,7 @@ def _try(explorer: Explorer, control: Json, ref: int, steps: str, depth: int) ->
     top = explorer.top
     # Another control may have opened or closed it since it was listed.
     control = control | {"expanded": top.run("controls.expanded", ref)}
+    held_back = explorer.reads.held_back
     key, change = _by_keyboard(explorer, control, ref)
     if key is None:
         change = _by_mouse(explorer, ref)
@@ -88,7 +92,8 @@ def _try(explorer: Explorer, control: Json, ref: int, steps: str, depth: int) ->
         return None if explorer.came_back() else scopes
 
     if change["dialog"] is not None:
-        dialogs.check_dialog(explorer, steps, ref, change, by_keyboard=key is not None)
+        waits = explorer.reads.held_back > held_back
+        dialogs.check_dialog(explorer, steps, ref, change | {"waits": waits}, by_keyboard=key is not None)
     try_all(explorer, depth - 1, f"{steps}, then ", scopes, reopen)
     if scopes and top.run("changes.anyShown", scopes):
         _close(explorer, control, ref, steps, scopes, activate)

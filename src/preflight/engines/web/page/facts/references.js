@@ -5,7 +5,7 @@ const { dom, layout, semantics } = preflight;
 
 const DOCUMENT = /\.(pdf|docx?|pptx?|ppsx?|xlsx?|od[tsp]|epub|rtf)$/i;
 const MEDIA = /\.(svgz?|png|jpe?g|gif|webp|avif|mp[34]|webm|og[gv]|wav|mov|swf)$|^(image|video|audio)\//i;
-const SIGN_OUT = /^\W*((log|sign)[ -]?(out|off)|abmelden|ausloggen|(se )?déconne\w+|cerrar sesión|uitloggen)\W*$/i;
+const SIGN_OUT = new RegExp(`^\\W*(${semantics.SIGN_OUT})\\W*$`, "i");
 
 /** @param {URL | null} url */
 const isWeb = (url) => /^https?:$/.test(url?.protocol ?? "");

@@ -8,7 +8,7 @@ const DECLARED = `summary, [aria-expanded], [aria-haspopup]:not([aria-haspopup=f
 const PLAIN = `button, input[type=button], [role=button], [role=menuitem], [onclick], a[href="#"], a[href^="javascript:" i]`;
 const NATIVE = "button, input, summary";
 const NEVER = "a[href]:not([href^='#'], [href^='javascript:' i]), [type=reset], [type=file], [role=option], select, textarea, label, video";
-const SIGN_OUT = /\b(log|sign)[ -]?(out|off)\b|abmelden|déconne/i;
+const SIGN_OUT = new RegExp(`\\b(${semantics.SIGN_OUT})`, "i");
 const CLOSES = /^\W*(close|cancel|dismiss|ok|done|no\b|not now|got it|schlie|abbrechen|fermer|annuler|cerrar|cancelar)|^[×✕✖x]$/i;
 const MOST_IN_A_LIST = 3;
 const MOST_OF_A_KIND = 12;

@@ -14,6 +14,9 @@ const MOST_CHOICES = 5;
 let sending;
 let addressBeforeChange = "";
 
+/** Only English warnings are known, so in another language any words may be one. @param {string} words */
+const mayWarn = (words) => WARNS.test(words) || !/^(en\b|$)/i.test(document.documentElement.lang);
+
 /** @param {number} number @returns {HTMLElement} */
 const elementOf = (number) => preflight.element(number);
 
@@ -134,7 +137,7 @@ preflight.forms = {
       const name = preflight.controls.labelOf(field);
       const around = [name, ...describersOf(field).map((each) => each.textContent), field.parentElement?.textContent?.replace(field.textContent ?? "", "")];
       const peers = usable.slice(0, index).filter((other) => other.type === field.type).length;
-      return { ...listed(field, name, peers), repeats: peers >= (field.matches("select") ? MOST_CHOICES : 1), warned: WARNS.test(around.join(" ")) };
+      return { ...listed(field, name, peers), repeats: peers >= (field.matches("select") ? MOST_CHOICES : 1), warned: mayWarn(around.join(" ")) };
     });
   },
   /** @param {number} number */

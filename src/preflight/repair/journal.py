@@ -53,6 +53,7 @@ class Journal:
         self.request = request
         # What the ids of this file's questions rest on. A fixed copy may put its source's in its place.
         self.source_key = hashlib.sha256(source).hexdigest()
+        self.has_recognized_text = False
         self._changes: dict[tuple[str, Basis, str], Change] = {}
         self._questions: dict[str, Question] = {}
         self._notes: dict[Note, None] = {}
@@ -116,8 +117,8 @@ class Journal:
 
     @property
     def _confirm_id(self) -> str:
-        # A yes to a few repairs is no yes to a whole new tree.
-        return self.question_id("confirm", "retag" if self.request.options.retag else "")
+        # A yes to a few changes is no yes to a whole new tree, or to text that was read from pictures.
+        return self.question_id("confirm", "retag" * self.request.options.retag + "ocr" * self.has_recognized_text)
 
     @property
     def guesses_refused(self) -> bool:
@@ -127,7 +128,8 @@ class Journal:
         """Whether a person has confirmed the file's inferred changes, which `guesses` describes. If not, it asks."""
         question_id = self._confirm_id
         answer = _word(self.answer(question_id))
-        if guesses and answer != YES:
+        # After a no, a shorter list under the same id would let a yes to that list bring back what was refused.
+        if guesses and answer not in (YES, NO):
             prompt = f"Check these guesses in the fixed file, and answer yes if they are right. {' '.join(guesses)}"
             self.ask(Question(question_id, "confirm", prompt))
         return answer == YES

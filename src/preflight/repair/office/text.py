@@ -103,5 +103,5 @@ def raise_contrast(job: Job[Any], recolour: Callable[[Weak[Any], str], bool]) ->
                 summary = f"Changed the text colour from {format_colour(ink)} to {format_colour(rgb)}."
                 job.changed(name, "certain", summary, fault)
             elif name == "contrast":
-                message = "Some text keeps its colour, since a number format or formatting inside the cell sets it."
+                message = "Some text keeps its colour, since something else sets it, such as a number format."
                 job.journal.note("colour_kept", message)

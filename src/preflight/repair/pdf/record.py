@@ -9,8 +9,10 @@ from pikepdf.models.metadata import encode_pdf_date
 
 from preflight.engines.pdf.objects import Node, Store, plain
 from preflight.engines.pdf.rules.inferred import fix_record
+from preflight.platform import serial
 from preflight.repair.contract import Change
 from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.ocr.records import Recognition
 
 RULE = "pdf.inferred-changes"
 
@@ -24,6 +26,8 @@ class Record:
         # With its source's key, a fixed copy asks the same questions, and takes the same answers.
         if re.fullmatch("[0-9a-f]{64}", source := held.text("/Source") or ""):
             job.journal.source_key = source
+        recognition = serial.decode(job.request.prepared or "{}", Recognition)
+        job.journal.has_recognized_text = bool(recognition.pages) or "/Recognized" in held
 
     def confirm(self) -> None:
         journal = self._job.journal
@@ -40,6 +44,8 @@ class Record:
     def write(self) -> None:
         root = self._job.pdf.Root
         private = Dictionary(Source=self._job.journal.source_key)
+        if self._job.journal.has_recognized_text:
+            private.Recognized = True
         if self._open:
             private.Inferred = Array(Dictionary(Rule=c.rule_id, Summary=c.summary, Count=c.count) for c in self._open)
         if not isinstance(root.get("/PieceInfo"), Dictionary):

@@ -158,11 +158,6 @@ class TagTree:
         self._touched[tag] = None
         self.edited = True
 
-    @property
-    def irregular(self) -> bool:
-        """Right after reading: whether tags were shared, looped or not objects of their own. Writing mends that."""
-        return bool(self._touched)
-
     def write(self) -> None:
         for tag in self._touched:
             self._write_kids(tag)

@@ -165,7 +165,8 @@ class _Tracer(Interpreter):
             elif operator == b"Tf" or (operator == b"gs" and self.font is not font):
                 self.setters = Setters(operands + operator if operator == b"Tf" else None, *setters[1:])
             elif operator in _DEVICE_FILLS:
-                self.setters = Setters(setters.font, operands + operator)
+                # The operands may start with a path, and the ink holds them without it.
+                self.setters = Setters(setters.font, b" %s %s" % (self.ink.fill[1], operator))
             elif operator == b"cs":
                 self.setters = Setters(setters.font, operands + operator, operands + operator)
             elif operator in (b"sc", b"scn"):

@@ -3,9 +3,8 @@
 from preflight.engines.docx.markup import W14, W
 from preflight.engines.docx.model import Document, Link, Paragraph
 from preflight.engines.docx.rules.language import COMPLEX, EAST_ASIAN, declared_language, languages
-from preflight.engines.docx.styles import stated_language
 from preflight.engines.ooxml.editing import detach, with_copies
-from preflight.engines.ooxml.markup import Element, child
+from preflight.engines.ooxml.markup import Element, child, stated_language
 from preflight.engines.ooxml.rules.contrast import Weak
 from preflight.repair.office import text
 from preflight.repair.office.docx.markup import (

@@ -3,25 +3,9 @@
 import pikepdf
 
 from preflight.engines.pdf.reading.tracing import Shown
+from preflight.repair.pdf.cmaps import unicode_cmap
 
 FONT_NAME = "/PreflightSpace"
-
-
-def to_unicode(texts: dict[bytes, str]) -> bytes:
-    """A CMap, for codes of one length."""
-    entries = [f"<{code.hex()}> <{text.encode('utf-16-be').hex()}>" for code, text in texts.items()]
-    blocks = [entries[start : start + 100] for start in range(0, len(entries), 100)]
-    length = len(next(iter(texts)))
-    return "\n".join(
-        [
-            "/CIDInit /ProcSet findresource begin 12 dict begin begincmap",
-            "/CIDSystemInfo <</Registry (Adobe) /Ordering (UCS) /Supplement 0>> def",
-            "/CMapName /Adobe-Identity-UCS def /CMapType 2 def",
-            f"1 begincodespacerange <{'00' * length}> <{'FF' * length}> endcodespacerange",
-            *(f"{len(block)} beginbfchar {' '.join(block)} endbfchar" for block in blocks),
-            "endcmap CMapName currentdict /CMap defineresource pop end end",
-        ]
-    ).encode()
 
 
 def space_font(pdf: pikepdf.Pdf) -> pikepdf.Object:
@@ -32,7 +16,7 @@ def space_font(pdf: pikepdf.Pdf) -> pikepdf.Object:
     font.Name = pikepdf.Name(FONT_NAME)
     font.CharProcs = pikepdf.Dictionary(space=pdf.make_stream(b"0 0 0 0 0 0 d1"))
     # Code 1, since word spacing would widen code 32.
-    font.ToUnicode = pdf.make_stream(to_unicode({b"\1": " "}))
+    font.ToUnicode = pdf.make_stream(unicode_cmap({1: " "}, 1))
     return pdf.make_indirect(font)
 
 

@@ -1,7 +1,6 @@
 """The title, the XMP packet, the catalog's flags and the PDF/UA identifier."""
 
 from itertools import takewhile
-from typing import Any
 
 from pikepdf import Dictionary
 
@@ -14,17 +13,12 @@ from preflight.engines.pdf.rules import document as rules
 from preflight.repair.contract import Basis
 from preflight.repair.pdf import xmp
 from preflight.repair.pdf.asking import ask_about_place
+from preflight.repair.pdf.content.rewriter import dictionary_at
 from preflight.repair.pdf.job import Job
 from preflight.repair.pdf.spoken import words_of
 
 _TITLE_LENGTHS = range(4, 200)
 _DISPLAY_SIZE = 1.2  # of the size of most text on the page
-
-
-def _entry(holder: Any, key: str) -> Any:
-    if not isinstance(holder.get(key), Dictionary):
-        holder[key] = Dictionary()
-    return holder[key]
 
 
 def _largest_text(document: Document) -> tuple[str, bool]:
@@ -91,7 +85,7 @@ def packet(job: Job) -> None:
 
 def display_title(job: Job) -> None:
     if job.faults(rules.display_title):
-        _entry(job.pdf.Root, "/ViewerPreferences")["/DisplayDocTitle"] = True
+        dictionary_at(job.pdf.Root, "/ViewerPreferences")["/DisplayDocTitle"] = True
         job.journal.changed(
             "pdf.display-title", "certain", "Set PDF viewers to show the title instead of the file name."
         )
@@ -99,7 +93,7 @@ def display_title(job: Job) -> None:
 
 def marked(job: Job) -> None:
     if job.document.tagged and job.faults(rules.marked):
-        _entry(job.pdf.Root, "/MarkInfo")["/Marked"] = True
+        dictionary_at(job.pdf.Root, "/MarkInfo")["/Marked"] = True
         job.journal.changed("pdf.marked", "certain", "Declared that the document is tagged.")
 
 

@@ -10,10 +10,10 @@ from pikepdf import Array, Dictionary, Name
 
 from preflight.engines.pdf.fonts.encodings import BASE_ENCODINGS, is_in_glyph_list, text_of_name
 from preflight.engines.pdf.fonts.font import UNMAPPED, UNNAMED, Font
+from preflight.repair.pdf.cmaps import unicode_cmap
 from preflight.repair.pdf.fonts.dictionaries import face_of, fonts_in_use
 from preflight.repair.pdf.fonts.files import open_truetype, saved
 from preflight.repair.pdf.fonts.installed import Installed, candidates
-from preflight.repair.pdf.fonts.unicode import unicode_cmap
 from preflight.repair.pdf.job import Job
 
 # Beyond this mean difference in width, letters would visibly crowd or drift apart.

@@ -11,28 +11,12 @@ from pikepdf import Dictionary
 from preflight.engines.pdf.fonts.encodings import text_of_name
 from preflight.engines.pdf.fonts.font import UNMAPPED, UNNAMED, Font
 from preflight.engines.pdf.fonts.programs import Compact, TrueType
+from preflight.repair.pdf.cmaps import unicode_cmap
 from preflight.repair.pdf.fonts.dictionaries import fonts_in_use
 from preflight.repair.pdf.fonts.files import DamagedFont, font_errors, open_truetype
 from preflight.repair.pdf.job import Job
 
 _FORBIDDEN = re.compile("[\0\ufeff\ufffe]")
-_PER_SECTION = 100
-_CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
-/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
-/CMapName /Adobe-Identity-UCS def /CMapType 2 def
-1 begincodespacerange <{low}> <{high}> endcodespacerange
-{sections}endcmap CMapName currentdict /CMap defineresource pop end end
-"""
-
-
-def unicode_cmap(texts: dict[int, str], code_bytes: int) -> bytes:
-    lines = [
-        f"<{code:0{2 * code_bytes}X}> <{text.encode('utf-16-be', 'replace').hex().upper()}>\n"
-        for code, text in sorted(texts.items())
-    ]
-    parts = (lines[start : start + _PER_SECTION] for start in range(0, len(lines), _PER_SECTION))
-    sections = "".join(f"{len(part)} beginbfchar\n{''.join(part)}endbfchar\n" for part in parts)
-    return _CMAP.format(low="00" * code_bytes, high="FF" * code_bytes, sections=sections).encode()
 
 
 def _substitutions(program: Any) -> Iterator[tuple[str, list[str]]]:

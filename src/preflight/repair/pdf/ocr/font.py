@@ -7,7 +7,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pikepdf import Dictionary, Name
 
-from preflight.repair.pdf.content.spaces import to_unicode
+from preflight.repair.pdf.cmaps import unicode_cmap
 from preflight.repair.pdf.ocr.records import SPACE_WIDTH, WIDTH
 
 _ASCENT, _DESCENT = 780, -220
@@ -68,6 +68,6 @@ def unpainted_font(pdf: pikepdf.Pdf, name: str, codes: dict[str, int]) -> pikepd
         BaseFont=descriptor.FontName,
         Encoding=Name("/Identity-H"),
         DescendantFonts=[pdf.make_indirect(face)],
-        ToUnicode=pdf.make_stream(to_unicode({code.to_bytes(2): text for text, code in codes.items()})),
+        ToUnicode=pdf.make_stream(unicode_cmap({code: text for text, code in codes.items()}, 2)),
     )
     return pdf.make_indirect(font)

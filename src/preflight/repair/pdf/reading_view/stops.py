@@ -37,7 +37,6 @@ class Stop:
     page_number: int
     box: Box
     role: str
-    tag: str | None  # the reference of the tag's object, as in "12 0 R"
     depth: int  # of the lists that it is in
     confidence: float | None  # the lowest of its inferred tags; None where an author made them
     phrases: list[Phrase] = field(default_factory=list)
@@ -157,7 +156,7 @@ def stops_of(document: Document) -> list[Stop]:
         own = list(group)
         pieces, box = [piece for piece, _ in own], union(box for _, shown in own for _, box in shown)
         depth, role = listener.places[element].depth, element.role or "P"
-        stop = Stop(len(stops) + 1, page.number, box, role, element.node.reference, depth, _confidence(element))
+        stop = Stop(len(stops) + 1, page.number, box, role, depth, _confidence(element))
         stop.continued, stop.pieces = element in seen, pieces
         if element in listener.grids and not element.replaced and listener.grids[element].rows:
             stop.rows, confidences = listener.rows(element, pieces)

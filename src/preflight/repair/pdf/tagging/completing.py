@@ -92,13 +92,18 @@ def _report(job: Job, analysis: Analysis, material: dict[Page, Material]) -> Non
         changed("pdf.untagged-text", "inferred", summary, segment.main.page)
     for page, each in material.items():
         rest = [graphic for graphic in each.graphics if graphic not in placed]
-        if images := sum(graphic.kind == "image" and _is_sizeable(graphic) for graphic in rest):
+        if images := sum(map(_may_be_picture, rest)):
             summary = "Marked a background or a repeated picture as decoration."
             changed("pdf.untagged-graphics", "inferred", summary, page, images)
         if len(rest) > images or not placed.issuperset(each.runs):
             summary = "Marked a page's lines, shading, blank space and invisible text as artifacts."
             changed("pdf.untagged-graphics", "certain", summary, page)
     note_doubts(job, analysis.regions)
+
+
+def _may_be_picture(graphic: Graphic) -> bool:
+    """Borders and shading have no curves."""
+    return _is_sizeable(graphic) and (graphic.kind == "image" or b"c" in graphic.shape.path)
 
 
 def _is_sizeable(graphic: Graphic) -> bool:

@@ -1,5 +1,6 @@
 """Carries what authors wrote in the old tags over to the new ones."""
 
+from collections import Counter
 from itertools import groupby
 
 from preflight.engines.pdf.geometry import NOWHERE, union
@@ -34,8 +35,9 @@ def described_pictures(document: Document) -> dict[Page, list[Picture]]:
 
 def keep_descriptions(root: Region) -> None:
     """Those of links, and those that stand for a word or phrase."""
-    done: set[Element] = set()
-    for region in [each for each in root.walk() if isinstance(each, Region) and each.alt is None]:
+    regions = [each for each in root.walk() if isinstance(each, Region) and each.alt is None]
+    parts = Counter(element for region in regions for element, _ in groupby(region.kids, _describing))
+    for region in regions:
         link = next((kid for kid in region.kids if isinstance(kid, Annotation)), None)
         if link and link.element and link.element.alt:
             region.alt = link.element.alt
@@ -45,9 +47,7 @@ def keep_descriptions(root: Region) -> None:
             own = list(group)
             length = sum(len(kid.text) for kid in own if isinstance(kid, Run))
             # Where the phrase is now in parts, its description would be read beside the other parts.
-            whole = element and element not in done and length < _MAX_CHARACTERS
-            if element and whole:
-                done.add(element)
+            if element and parts[element] == 1 and length < _MAX_CHARACTERS:
                 own = [Region("Span", own, alt=element.alt, actual_text=element.actual_text)]
             kids += own
         region.kids = kids

@@ -2,7 +2,7 @@
 
 from preflight.engines.pdf.geometry import shared_width
 from preflight.engines.pdf.layout.analysis.breaks import runs_on
-from preflight.engines.pdf.layout.analysis.headers import append_rows, continues, is_parted_by_gap
+from preflight.engines.pdf.layout.analysis.continuing import append_rows, continues, is_parted_by_gap
 from preflight.engines.pdf.layout.analysis.kinds import is_raised, note_label
 from preflight.engines.pdf.layout.analysis.parts import Area, Paragraph, Table
 from preflight.engines.pdf.layout.lines import ends_sentence

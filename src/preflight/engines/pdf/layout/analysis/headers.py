@@ -1,16 +1,15 @@
-"""Decides which cells of a table are headers, and joins a table that goes on over pages."""
+"""Decides which cells of a table are headers."""
 
 import re
 from collections import Counter
-from itertools import groupby, takewhile
 from statistics import median
 from typing import NamedTuple
 
 from preflight.engines.pdf.layout.analysis.aligned import NUMERIC
 from preflight.engines.pdf.layout.analysis.parts import Paragraph, Table, TableCell
-from preflight.engines.pdf.layout.lines import CAPTION, ends_sentence
+from preflight.engines.pdf.layout.lines import CAPTION
 
-_MAX_HEADER_ROWS = 4
+MAX_HEADER_ROWS = 4
 _YEAR = re.compile(r"(?:FY ?)?(?:19|20)\d\d")
 _CODE = re.compile(r"[A-Z]{0,4}[-. ]?\d[\w.()-]{0,8}")
 
@@ -28,7 +27,7 @@ def _style(cell: TableCell) -> _Style:
     return _Style(look.bold, look.font, look.size, look.colour, cell.shade)
 
 
-def _usual(cells: list[TableCell]) -> _Style | None:
+def usual_style(cells: list[TableCell]) -> _Style | None:
     styles = Counter(_style(cell) for cell in cells if cell.segments)
     return max(styles, key=styles.__getitem__, default=None)
 
@@ -66,7 +65,7 @@ def _lift_caption(table: Table) -> None:
 def find_headers(table: Table) -> None:
     _lift_caption(table)
     rows, columns = table.rows, table.column_count
-    body = _usual([cell for row in rows[1:] for cell in row if cell.column])
+    body = usual_style([cell for row in rows[1:] for cell in row if cell.column])
     start = 1 if len(rows) > 2 and len(rows[0]) == 1 else 0  # A title may span the table.
     top = [cell for cell in rows[start] if cell.column]
     below = [cell for row in rows[start + 1 :] for cell in row]
@@ -77,7 +76,7 @@ def find_headers(table: Table) -> None:
     count = start
     if len(rows) > 1 and not pairs and any(cell.segments for cell in top):
         count += marked_top or (not table.resumed and _reads_as_header(rows[start][0], top, below, columns))
-    while start < count < min(len(rows) - 1, _MAX_HEADER_ROWS) and _is_further_header(rows, count, marked_top):
+    while start < count < min(len(rows) - 1, MAX_HEADER_ROWS) and _is_further_header(rows, count, marked_top):
         count += 1
     data = [cell for row in rows[count:] for cell in row]
     # The corner above the row headers is as wide as they are.
@@ -99,12 +98,12 @@ def _is_further_header(rows: list[list[TableCell]], index: int, marked_top: bool
         return True
     if sum(bool(NUMERIC.fullmatch(cell.text)) and len(cell.text) != 4 for cell in row) > len(row) / 2:
         return False
-    style = _usual(row[1:])
-    if marked_top and style == _usual([cell for each in rows[index + 1 : index + 9] for cell in each[1:]]):
+    style = usual_style(row[1:])
+    if marked_top and style == usual_style([cell for each in rows[index + 1 : index + 9] for cell in each[1:]]):
         return False
     if any(cell.column_span > 1 and cell.segments for cell in above) and len(row) > len(above):
         return True
-    alike = style is not None and style.bold and not style.shade and style == _usual(above[1:])
+    alike = style is not None and style.bold and not style.shade and style == usual_style(above[1:])
     return marked_top and alike and index < 0.4 * len(rows)
 
 
@@ -136,54 +135,3 @@ def _reads_as_header(corner: TableCell, top: list[TableCell], below: list[TableC
     lengths = [len(cell.text) for cell in below if cell.column]
     numeric = sum(bool(NUMERIC.fullmatch(cell.text)) for cell in below) > len(lengths) / 2
     return numeric or len(texts[0]) < min(30, 0.6 * median(lengths or [0]))
-
-
-def continues(table: Table, rest: Table) -> bool:
-    """Whether a table at the top of a page has the columns of the one that ended the page before."""
-    if rest.caption and "cont" not in rest.caption.text.lower():
-        return False
-    edges = [sorted({round(cell.box[0] - each.box[0]) for cell in each.cells}) for each in (table, rest)]
-    slack = 3 if table.ruled else 25
-    alike = all(any(abs(a - b) <= slack for a in edges[0]) for b in edges[1])
-    return alike and table.column_count == rest.column_count
-
-
-def is_parted_by_gap(table: Table, rest: Table) -> bool:
-    """Whether a table without rules goes on after a tall row, with no header of its own."""
-    near = table.page is rest.page and 0 < rest.box[1] - table.box[3] < 40
-    return near and not (table.ruled or rest.ruled) and _usual(rest.rows[0][1:]) == _usual(table.rows[-1][1:])
-
-
-def append_rows(table: Table, rest: Table) -> list[TableCell]:
-    """Returns the header cells that the later page repeats, which are left out."""
-    top = takewhile(lambda cell: cell.row < _MAX_HEADER_ROWS, table.cells)
-    head, rows, repeated = [list(row) for _, row in groupby(top, lambda cell: cell.row)], rest.rows, 0
-    while repeated < min(len(head), len(rows) - 1) and _texts(head[repeated]) == _texts(rows[repeated]):
-        repeated += 1
-    if any(cell.row < repeated < cell.row + cell.row_span for cell in rest.cells):
-        repeated = 0
-    last = [cell for cell in table.cells[-table.column_count :] if cell.row == table.cells[-1].row]
-    start = repeated
-    if _is_rest_of_row(last, rows[start]):
-        for cell, more in zip(last, rows[start], strict=True):
-            cell.areas += more.areas
-            cell.widgets += more.widgets
-        start += 1
-    shift = table.cells[-1].row + 1 - start
-    for cell in [cell for cell in rest.cells if cell.row >= start]:
-        cell.row += shift
-        table.cells.append(cell)
-    return [cell for row in rows[:repeated] for cell in row]
-
-
-def _texts(row: list[TableCell]) -> list[str]:
-    return [cell.text for cell in row]
-
-
-def _is_rest_of_row(last: list[TableCell], row: list[TableCell]) -> bool:
-    if [(cell.column, 1) for cell in last] != [(cell.column, cell.row_span) for cell in row]:
-        return False
-    broken = any(
-        b.text[:1].islower() and not ends_sentence(a.text) and len(a.text) > 25 for a, b in zip(last, row, strict=True)
-    )
-    return bool(last[0].segments) and not row[0].segments and (broken or sum(bool(c.segments) for c in row) == 1)

@@ -1,0 +1,57 @@
+"""Joins a table that goes on over pages."""
+
+from itertools import groupby, takewhile
+
+from preflight.engines.pdf.layout.analysis.headers import MAX_HEADER_ROWS, usual_style
+from preflight.engines.pdf.layout.analysis.parts import Table, TableCell
+from preflight.engines.pdf.layout.lines import ends_sentence
+
+
+def continues(table: Table, rest: Table) -> bool:
+    """Whether a table at the top of a page has the columns of the one that ended the page before."""
+    if rest.caption and "cont" not in rest.caption.text.lower():
+        return False
+    edges = [sorted({round(cell.box[0] - each.box[0]) for cell in each.cells}) for each in (table, rest)]
+    slack = 3 if table.ruled else 25
+    alike = all(any(abs(a - b) <= slack for a in edges[0]) for b in edges[1])
+    return alike and table.column_count == rest.column_count
+
+
+def is_parted_by_gap(table: Table, rest: Table) -> bool:
+    """Whether a table without rules goes on after a tall row, with no header of its own."""
+    near = table.page is rest.page and 0 < rest.box[1] - table.box[3] < 40
+    return near and not (table.ruled or rest.ruled) and usual_style(rest.rows[0][1:]) == usual_style(table.rows[-1][1:])
+
+
+def append_rows(table: Table, rest: Table) -> None:
+    """Header rows that the later page repeats are left out."""
+    top = takewhile(lambda cell: cell.row < MAX_HEADER_ROWS, table.cells)
+    head, rows, repeated = [list(row) for _, row in groupby(top, lambda cell: cell.row)], rest.rows, 0
+    while repeated < min(len(head), len(rows) - 1) and _texts(head[repeated]) == _texts(rows[repeated]):
+        repeated += 1
+    if any(cell.row < repeated < cell.row + cell.row_span for cell in rest.cells):
+        repeated = 0
+    last = [cell for cell in table.cells[-table.column_count :] if cell.row == table.cells[-1].row]
+    start = repeated
+    if _is_rest_of_row(last, rows[start]):
+        for cell, more in zip(last, rows[start], strict=True):
+            cell.areas += more.areas
+            cell.widgets += more.widgets
+        start += 1
+    shift = table.cells[-1].row + 1 - start
+    for cell in [cell for cell in rest.cells if cell.row >= start]:
+        cell.row += shift
+        table.cells.append(cell)
+
+
+def _texts(row: list[TableCell]) -> list[str]:
+    return [cell.text for cell in row]
+
+
+def _is_rest_of_row(last: list[TableCell], row: list[TableCell]) -> bool:
+    if [(cell.column, 1) for cell in last] != [(cell.column, cell.row_span) for cell in row]:
+        return False
+    broken = any(
+        b.text[:1].islower() and not ends_sentence(a.text) and len(a.text) > 25 for a, b in zip(last, row, strict=True)
+    )
+    return bool(last[0].segments) and not row[0].segments and (broken or sum(bool(c.segments) for c in row) == 1)

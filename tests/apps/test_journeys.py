@@ -95,3 +95,13 @@ def test_a_site_scan_signs_in_again_and_follows_hash_routes(tenant, web_server):
     found = {each["page"]["url"].removeprefix(site.url) for each in tenant.findings(scan, rule_id="web.image-alt")}
     assert (scan["result"], found) == ("detected_failures", {*paths, "/#/cart"})
     assert len(site.requests_for("/enter")) > 1
+
+
+@pytest.mark.parametrize(("secret", "withheld"), [(True, True), (False, False)])
+def test_a_crawl_says_when_links_hold_the_user_name(tenant, web_server, secret, withheld):
+    form = page(FORM.format('<label>User <input name="user"></label><button>Log in</button>'))
+    site = web_server(guarded({"/": page(links=["/gardener/tools"]), "/gardener/tools": page()}) | {"/login": form})
+    login = LOGIN | {"steps": [{"fill": "User", "value": "gardener", "secret": secret}, *LOGIN["steps"]]}
+    scan = tenant.scan({"type": "site", "url": site.url, "login": login}, **STANDARD)
+    codes = [each["code"] for each in tenant.report(scan)["limitations"] if each["incomplete"]]
+    assert (codes, scan["site"]["counters"]["completed"]) == (["links_withheld"] * withheld, 2 - withheld)

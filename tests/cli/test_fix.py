@@ -116,7 +116,7 @@ def test_a_process_that_dies_in_the_middle_of_a_write_leaves_nothing(tmp_path):
     # The kernel ends it, with no chance to clean up, as soon as the file passes the limit.
     script = """if True:
         import pathlib, resource, signal, sys
-        from preflight.cli.fixing.writing import write_whole
+        from preflight.cli.writing import write_whole
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))

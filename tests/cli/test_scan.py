@@ -263,3 +263,11 @@ def test_a_server_that_is_not_preflight_is_named_as_such(examples):
     with WebServer({"*": Answer("Welcome")}) as server:
         done = preflight("scan", examples / "mended.pdf", "--server", server.url, api_key="ap_live_x")
     assert (done.returncode, "address" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("command", ["scan", "baseline"])
+def test_a_folder_that_no_profile_covers_is_no_pass(tmp_path, command):
+    (tmp_path / "decks").mkdir()
+    (tmp_path / "decks/talk.pptx").write_bytes(b"never opened")
+    done = preflight(command, tmp_path / "decks", "--profile", "pdfua-1", "--output", tmp_path / "out.json")
+    assert (done.returncode, "Nothing was scanned" in done.stderr) == (2, True)

@@ -179,7 +179,7 @@ def test_too_many_shapes_or_cells_are_refused(data, module, limit, monkeypatch):
 def test_pictures_in_cells_are_named_as_not_checked():
     book = sheets.workbook(sheets.call("embed_image", "A1", "map.png", {"image_data": io.BytesIO(image())}))
     assert inspect(book, None).asset_type == "xlsx"
-    assert [each.code for each in scan(book).limitations] == ["xlsx_cell_picture"]
+    assert [(each.code, each.incomplete) for each in scan(book).limitations] == [("xlsx_cell_picture", True)]
 
 
 def test_only_an_office_package_may_have_a_slash_before_its_folder():

@@ -207,6 +207,8 @@ class FetchedPage:
     # The page and all that it loaded, if that was asked for and can be checked again.
     resources: list[Resource] | None = None
     outline: PageOutline | None = None
+    # The number of links that are not among `links`, since they hold a secret.
+    links_withheld: int = 0
 
 
 @dataclass(slots=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import ColumnElement, Select, select
 
-from preflight.fixes.fixing import PDFUA, fixable_titles
+from preflight.fixes.fixing import PDFUA
 from preflight.fixes.inputs import CreateFix, FixAll
 from preflight.fixes.jobs import start_round
 from preflight.fixes.reading import find_fix, present, require_source, visible_to
@@ -25,6 +25,7 @@ from preflight.scans.sources import kept
 from preflight.scans.subjects import private_input_of, subject_of
 from preflight.scans.tables import Scan
 from preflight.sites.tables import SitePage
+from preflight.standards.kinds import document_titles
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 from preflight.tenants.organizations import find_organization
@@ -160,7 +161,7 @@ def _of_page(db: Db, scan: Scan, page: SitePage, sign_in: bytes | None) -> Fix:
 
 def _admit(db: Db, actor: Actor, fix: Fix, request: FixAll, usual: list[str]) -> Fix:
     if fix.asset_type not in FIXERS:
-        raise Refusal(422, "not_fixable", f"Only {fixable_titles()} files can be fixed. A scan says what to change.")
+        raise Refusal(422, "not_fixable", f"Only {document_titles()} files can be fixed. A scan says what to change.")
 
     def fitting(selectors: list[str]) -> list[str]:
         return [each.id for each in resolve_profiles(db.settings, selectors) if fix.asset_type in each.asset_types]

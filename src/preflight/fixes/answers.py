@@ -12,9 +12,10 @@ from datetime import date, time, timedelta
 from itertools import islice
 from typing import Any
 
+from preflight.engines.intake.signatures import container_of
 from preflight.fixes.code_pages import LATIN_CODE_PAGES, fitting_code_page
-from preflight.fixes.questions import FORMULA_STARTS
 from preflight.repair.contract import DECORATIVE
+from preflight.reports.csv_report import FORMULA_STARTS
 
 MAX_ANSWER = 5_000
 _HEADER_ROWS = 50
@@ -22,7 +23,6 @@ _ID = re.compile(r"q_[0-9a-f]{16}")
 _UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ufffe\uffff]")
 _FORMULA_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A|NUM!|NULL!)|Err:\d{3}")
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", *LATIN_CODE_PAGES, "cp1251", "cp932", "gb18030", "cp949"]
-_OLE = b"\xd0\xcf\x11\xe0"
 
 
 class UnusableAnswers(Exception):
@@ -51,7 +51,7 @@ def merge_answers(answers: Iterable[Answer]) -> dict[str, Answer]:
 
 def read_answers(data: bytes, name: str) -> list[Answer]:
     """The rows that have an answer. The content decides between workbook and CSV, not the name."""
-    if data.startswith(_OLE):
+    if container_of(data) == "ole":
         raise UnusableAnswers(f"{name} is an old or encrypted workbook. Save it as .xlsx with no password, or as CSV.")
     return _in_tables(_sheets(data, name), name) if data.startswith(b"PK\3\4") else _in_csv(data, name)
 
@@ -98,7 +98,7 @@ def _text(cell: Any, place: str) -> str:
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     text = tidied("" if cell is None else str(cell))
-    if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):
+    if text.startswith("'") and text[1:].lstrip(" ").startswith(FORMULA_STARTS):
         text = text[1:]
     if len(text) > MAX_ANSWER:
         raise UnusableAnswers(f"The answer in {place} is longer than {MAX_ANSWER:,} characters. Shorten it.")

@@ -17,7 +17,7 @@ from preflight.pipeline.sources import File
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import FIX_FAILED, Comparison, FixOptions, FixRequest, FixResult, Harm, Note, TagEdit
 from preflight.repair.fixers import FIXERS
-from preflight.standards.kinds import KINDS
+from preflight.standards.kinds import document_titles
 
 # Each attempt fixes and checks the whole file, so the search for a harmful fix has to end somewhere.
 MAX_ATTEMPTS = 30
@@ -41,11 +41,6 @@ class _Attempt:
     left_out: frozenset[str]
     after: Judgement | None
     harms: list[Harm]
-
-
-def fixable_titles() -> str:
-    *first, last = (kind.short_title for kind in KINDS.values() if kind.type in FIXERS)
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def fix_file(
@@ -82,7 +77,7 @@ class _Run:
         self._data, self._order, self._name, self._suppressor, self._cancel = data, order, name, suppressor, cancel
         self._intake = engines.inspect(data, None)
         if self._intake.asset_type not in FIXERS:
-            message = f"Only {fixable_titles()} files can be fixed. `preflight scan` says what to change in this one."
+            message = f"Only {document_titles()} files can be fixed. `preflight scan` says what to change in this one."
             raise ScanFailure("unsupported", "not_fixable", message)
         self._fixer = FIXERS[self._intake.asset_type]
         self._notes: list[Note] = []

@@ -1,6 +1,5 @@
 """The questions of many files, as one workbook or CSV file."""
 
-import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
@@ -8,14 +7,13 @@ from dataclasses import dataclass, field
 
 from preflight.platform.serial import well_formed
 from preflight.repair.contract import Question
+from preflight.reports.csv_report import write_table
 
 # With their widths in characters. Only `id` and `answer` are read back.
 COLUMNS = {
     "id": 20, "kind": 10, "picture": 34, "prompt": 44, "answer": 44, "suggestion": 30, "nearby_text": 50, "place": 16,
     "files": 8, "file": 36,
 }  # fmt: skip
-# A spreadsheet takes a CSV cell that starts with one of these for a formula.
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MOST_FILES_NAMED = 5
 _PICTURE_PX, _STORED_PX = (230, 150), (320, 240)
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f]")
@@ -81,14 +79,9 @@ def _cells(asked: Asked) -> dict[str, str]:
 
 
 def as_csv(rows: list[tuple[dict[str, str], bytes | None]]) -> bytes:
-    names, out = [name for name in COLUMNS if name != "picture"], io.StringIO()
-    writer = csv.writer(out)
-    writer.writerow(names)
-    for cells, _ in rows:
-        texts = (cells.get(name, "") for name in names)
-        writer.writerow(f"'{text}" if text.startswith(FORMULA_STARTS) else text for text in texts)
-    # Without the mark, Excel reads UTF-8 as the system's code page.
-    return out.getvalue().encode("utf-8-sig")
+    names, out = [name for name in COLUMNS if name != "picture"], io.BytesIO()
+    write_table(names, ([cells.get(name, "") for name in names] for cells, _ in rows), out)
+    return out.getvalue()
 
 
 def as_workbook(rows: list[tuple[dict[str, str], bytes | None]]) -> bytes:

@@ -37,6 +37,12 @@ log = logging.getLogger(__name__)
 _SNIFF_BYTES = 1 << 16
 # Intake's words for a document of a kind that no engine reads.
 _UNREAD_KINDS = ("unsupported_media_type", "legacy_word_format", "macro_enabled_document")
+_LINKS_WITHHELD = Limitation(
+    "links_withheld",
+    "Some links were not followed, since they hold a value that was typed to sign in. If that is the user name, "
+    "set secret = false in its step.",
+    True,
+)
 _ONLY_REDIRECTS = Limitation(
     "redirect_not_followed", "This page only sends its visitors on to another. Scan that address instead.", True
 )
@@ -260,6 +266,7 @@ class Examiner:
         if crawled:
             # The crawl lists or scans them itself.
             result.limitations = [each for each in result.limitations if each.code != "embedded_documents"]
+            result.limitations += [_LINKS_WITHHELD] * bool(page.links_withheld)
         elif page.only_redirects:
             result.limitations.append(_ONLY_REDIRECTS)
         return Examined("url", {"": result}, page.sha256, final_url=page.final_url)

@@ -42,7 +42,8 @@ class Masker:
         ]
         if page := result.fetched:
             links = [each for each in page.links if self.text(each) == each]
-            result.fetched = replace(page, final_url=self.text(page.final_url), links=links)
+            withheld = page.links_withheld + len(page.links) - len(links)
+            result.fetched = replace(page, final_url=self.text(page.final_url), links=links, links_withheld=withheld)
 
     def _location(self, location: Location) -> Location:
         values = {name: getattr(location, name) for name in Location.__dataclass_fields__}

@@ -13,7 +13,7 @@ COLUMNS = (
     *("target", "url", "outcome", "severity", "title", "message", "where", "quoted", "path", "places"),
     *("baseline_state", "suppressed_because", "fix", "requirements", "rule_id", "fingerprint"),
 )
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_csv(report: Report, out: IO[bytes]) -> None:
@@ -43,7 +43,7 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+    return f"'{text}" if text.lstrip(" ").startswith(FORMULA_STARTS) else text
 
 
 def _rows(report: Report) -> Iterator[dict[str, object]]:

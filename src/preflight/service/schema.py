@@ -19,7 +19,19 @@ from preflight.platform.settings import Settings
 from preflight.platform.tables import Table
 from preflight.scans.signing_keys import ensure_signing_key
 
-FEATURES = ("tenants", "webhooks", "usage", "uploads", "policy", "scans", "sites", "retention", "monitors", "service")
+FEATURES = (
+    "tenants",
+    "webhooks",
+    "usage",
+    "uploads",
+    "policy",
+    "scans",
+    "sites",
+    "fixes",
+    "retention",
+    "monitors",
+    "service",
+)
 _MIGRATION_LOCK = 0x70726566
 
 

@@ -1,25 +1,20 @@
-from collections.abc import Iterator
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import StreamingResponse
 
 from preflight.api.call import Caller, Cursor, Limit, json_response
 from preflight.api.downloads import send_bytes, send_stored
+from preflight.api.exports import send_archive
 from preflight.api.routes.shapes import Listing, file_responses
 from preflight.fixes import admission, answering, reading
-from preflight.fixes.archive import archive_of
 from preflight.fixes.inputs import Answers, CreateFix, FixAll
 from preflight.fixes.records import FixRecord, QuestionRecord
 from preflight.monitors.requests import stored_sign_in
 from preflight.platform.inputs import Storable
 from preflight.platform.paging import Page
-from preflight.platform.runtime import Runtime
-from preflight.platform.storage import MEBIBYTE
 from preflight.repair.fixers import FIXERS
 from preflight.retention import requests
 from preflight.standards.kinds import KINDS
-from preflight.tenants.access import Actor
 
 router = APIRouter(prefix="/v1", tags=["Fixes"])
 Text = Annotated[str, Query(max_length=200), Storable]
@@ -100,14 +95,3 @@ def fix_site_documents(call: Caller, scan_id: str, body: FixAll) -> Response:
 def get_fixed_documents(call: Caller, scan_id: str) -> Response:
     """The fixed files by their paths on the site, with the pages that link each. Scope `reports:read`."""
     return send_archive(call.runtime, call.actor, scan_id)
-
-
-def send_archive(runtime: Runtime, actor: Actor, scan_id: str | None) -> Response:
-    archive = archive_of(runtime, actor, scan_id)
-
-    def chunks() -> Iterator[bytes]:
-        with archive:
-            yield from iter(lambda: archive.read(MEBIBYTE), b"")
-
-    headers = {"Content-Disposition": 'attachment; filename="fixed.zip"'}
-    return StreamingResponse(chunks(), media_type="application/zip", headers=headers)

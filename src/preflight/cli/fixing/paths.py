@@ -9,10 +9,9 @@ from preflight.cli.fixing.flags import Flags
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.targets import Target, expand_targets
 from preflight.cli.terminal import UsageError, as_written, note
-from preflight.fixes.fixing import fixable_titles
 from preflight.platform.failures import rejected
 from preflight.repair.fixers import FIXERS
-from preflight.standards.kinds import kind_named
+from preflight.standards.kinds import document_titles, kind_named
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +46,7 @@ def tasks_of(flags: Flags, options: Options) -> list[Task]:
         if each.listed_only and each.problem and not kind_named(each.path):
             note(f"Skipped {as_written(each.typed)}: {each.problem.message}")
     if not targets:
-        raise UsageError(f"There is nothing to fix there. Preflight fixes {fixable_titles()} files.")
+        raise UsageError(f"There is nothing to fix there. Preflight fixes {document_titles()} files.")
     download = rejected("not_fixable", "Only files can be fixed. Download the document, and fix that.")
     targets = [replace(each, problem=download) if each.url else each for each in targets]
     names = _names([each for each in targets if not each.problem])

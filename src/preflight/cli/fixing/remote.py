@@ -6,10 +6,10 @@ from pathlib import Path
 
 from preflight.cli.fixing.flags import Flags
 from preflight.cli.scanning.options import Options
-from preflight.cli.scanning.remote import PATIENCE_SECONDS
+from preflight.cli.scanning.remote import connect
 from preflight.cli.scanning.targets import Target
 from preflight.cli.terminal import UsageError
-from preflight.client import ApiError, Client, PreflightError, UploadRejected
+from preflight.client import ApiError, PreflightError, UploadRejected
 from preflight.fixes.outcome import Outcome
 from preflight.fixes.records import FixRecord
 from preflight.platform.failures import ScanFailure, cancelled, rejected
@@ -24,13 +24,7 @@ class RemoteFixer:
         if flags.reading_view:
             raise UsageError("--reading-view works without --server only. The server's console shows the tags.")
         self._flags, self._profiles, self._answers = flags, options.policy.profiles, answers
-        try:
-            self._client = Client(flags.server or "", environment=options.flags.environment, patience=PATIENCE_SECONDS)
-            lacking = sorted({"scans:write", "scans:read", "reports:read"} - set(self._client.me.scopes))
-        except PreflightError as error:
-            raise UsageError(str(error)) from None
-        if lacking:
-            raise UsageError(f"The API key lacks the scope {' and '.join(lacking)}. Use a key that has it.")
+        self._client = connect(options.flags)
 
     def close(self) -> None:
         self._client.close()

@@ -13,7 +13,6 @@ from preflight.cli.fixing.flags import Flags
 from preflight.cli.fixing.output import TextReport, json_line
 from preflight.cli.fixing.paths import Task, tasks_of
 from preflight.cli.fixing.sheets import Sheets
-from preflight.cli.fixing.writing import require_writable, write_whole
 from preflight.cli.interrupts import interruptible
 from preflight.cli.scanning.local import local_plan
 from preflight.cli.scanning.options import Options
@@ -21,6 +20,7 @@ from preflight.cli.scanning.parallel import JOBS_BY_CORES, in_order
 from preflight.cli.scanning.progress import Progress
 from preflight.cli.scanning.targets import Target
 from preflight.cli.terminal import as_written, note
+from preflight.cli.writing import require_writable, write_whole
 from preflight.engines.modules import modules_for_files
 from preflight.engines.runner import Engines
 from preflight.fixes.fixing import Order, fix_file

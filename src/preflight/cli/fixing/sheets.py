@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from preflight.cli.fixing.flags import Flags
-from preflight.cli.fixing.writing import require_writable, write_whole
 from preflight.cli.terminal import UsageError, note
+from preflight.cli.writing import require_writable, write_whole
 from preflight.fixes.answers import Answer, UnusableAnswers, merge_answers, read_answers
 from preflight.fixes.questions import Questionnaire, as_csv, as_workbook
 

@@ -2,12 +2,12 @@
 
 import os
 import re
-import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from preflight.cli.terminal import UsageError, note
+from preflight.cli.writing import write_whole
 from preflight.pipeline.reuse import LIFETIME, Reuse
 
 _ENTRY = re.compile(r"[0-9a-f]{64}\.kept")
@@ -27,9 +27,7 @@ class _Folder:
     def put(self, key: str, data: bytes) -> None:
         """Whole or not at all, since several runs may share the folder."""
         try:
-            with tempfile.NamedTemporaryFile(dir=self._path, prefix=".", delete=False) as file:
-                file.write(data)
-            Path(file.name).replace(self._path / f"{key}.kept")
+            write_whole(self._path / f"{key}.kept", data)
         except OSError as error:
             if not self._has_complained:
                 note(f"The cache cannot be written: {error.strerror}. The scan goes on without it.")

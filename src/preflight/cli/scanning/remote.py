@@ -8,7 +8,7 @@ from typing import Any
 
 from preflight.assessment.plan import Plan
 from preflight.cli.scanning.acting import Acting
-from preflight.cli.scanning.options import Options
+from preflight.cli.scanning.options import Flags, Options
 from preflight.cli.scanning.page_bundle import bundle_of
 from preflight.cli.scanning.records import new_record, refused
 from preflight.cli.scanning.targets import Target, require_fit_by_name
@@ -28,19 +28,27 @@ PATIENCE_SECONDS = 3600
 _NEEDED_SCOPES = ("scans:write", "scans:read", "reports:read")
 
 
+def connect(flags: Flags) -> Client:
+    try:
+        client = Client(flags.server or "", environment=flags.environment, patience=PATIENCE_SECONDS)
+        lacking = [scope for scope in _NEEDED_SCOPES if scope not in client.me.scopes]
+    except PreflightError as error:
+        raise UsageError(str(error)) from None
+    if lacking:
+        raise UsageError(f"The API key lacks the scope {' and '.join(lacking)}. Use a key that has it.")
+    return client
+
+
 class RemoteScanner:
     def __init__(self, options: Options, baseline_id: str | None, acting: Acting, stop: threading.Event) -> None:
         self._acting = acting
         flags, self._options, self._baseline_id, self._stop = options.flags, options, baseline_id, stop
         self._plan = Plan(options.policy.profiles, gate=options.policy.gate)
+        self._client = connect(flags)
         try:
-            self._client = Client(flags.server or "", environment=flags.environment, patience=PATIENCE_SECONDS)
-            lacking = [scope for scope in _NEEDED_SCOPES if scope not in self._client.me.scopes]
             offered = list(self._client.iterate("/v1/profiles"))
         except PreflightError as error:
             raise UsageError(str(error)) from None
-        if lacking:
-            raise UsageError(f"The API key lacks the scope {' and '.join(lacking)}. Use a key that has it.")
         self._fits = {name: each["asset_types"] for each in offered for name in (each["id"], f"{each['name']}@latest")}
         if unknown := [selector for selector in options.policy.profiles if selector not in self._fits]:
             raise UsageError(f"The server has no profile {unknown[0]}. GET /v1/profiles lists its own.")

@@ -30,6 +30,7 @@ from preflight.standards.kinds import kind_named
 
 # They mostly wait for the server.
 REMOTE_JOBS = 16
+_NOTHING_FITS = "Nothing was scanned, since no profile covers these kinds of file. Choose another with --profile."
 
 
 class Scanner(Protocol):
@@ -47,12 +48,14 @@ def run(flags: Flags, fork_server: ForkServer) -> int:
         raise UsageError("A scan's id is the baseline of one target, with --server. Otherwise give a JSON output.")
     baseline = BaselineFile(Path(flags.baseline), targets) if flags.baseline and not baseline_id else None
     statuses = [0]
+    listed: list[bool] = []
 
     def finished(reports: Iterator[tuple[Target, Report]]) -> Iterator[Report]:
         for target, report in reports:
             report = listed_only(report) if _is_only_listed(target, report.scan) else report
             report = baseline.apply(target, report, options.policy.gate) if baseline else report
             statuses.append(_status_of(report.scan))
+            listed.append(report.scan.passed_over)
             if report.scan.failure and (options.format != "text" or flags.output):
                 note(f"Not scanned: {target.typed}: {report.scan.failure.message}")
             yield replace(report, target=as_written(target.typed))
@@ -60,6 +63,8 @@ def run(flags: Flags, fork_server: ForkServer) -> int:
 
     with interruptible(), closing(_scan_all(options, targets, baseline_id, fork_server)) as reports:
         write_output(options, finished(reports))
+    if all(listed):
+        raise UsageError(_NOTHING_FITS)
     if max(statuses) == 1 and (options.format != "text" or flags.output):
         which = f" for {statuses.count(1)} of {len(targets)} targets" if len(targets) > 1 else ""
         note(f"The gate failed{which}.")
@@ -72,11 +77,13 @@ def write_baseline(flags: Flags, fork_server: ForkServer) -> int:
     options = resolve(replace(flags, format="json"))
     check_output(options)
     statuses, findings = [0], 0
+    listed: list[bool] = []
 
     def finished(reports: Iterator[tuple[Target, Report]]) -> Iterator[Report]:
         nonlocal findings
         for target, report in reports:
             findings += sum(1 for _ in report.findings)
+            listed.append(_is_only_listed(target, report.scan))
             if report.scan.failure:
                 statuses.append(2 * (not _is_only_listed(target, report.scan)))
                 note(f"Not scanned: {target.typed}: {report.scan.failure.message}")
@@ -87,6 +94,8 @@ def write_baseline(flags: Flags, fork_server: ForkServer) -> int:
 
     with interruptible(), closing(_scan_all(options, expand_targets(options), None, fork_server)) as reports:
         content = short_baseline.encode(finished(reports))
+    if all(listed):
+        raise UsageError(_NOTHING_FITS)
     with opened(flags.output, seekable=False) as out:
         out.write(content)
     note(f"Wrote {flags.output}, which accepts {counted(findings, 'issue')}.")

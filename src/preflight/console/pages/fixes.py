@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from fastapi import Response
 
 from preflight.api.downloads import send_bytes, send_stored
-from preflight.api.routes.fixes import send_archive
+from preflight.api.exports import send_archive
 from preflight.console.forms import count_in
 from preflight.console.routing import PROJECT, SCAN, action, page
 from preflight.console.scan_form import sign_in_from

@@ -81,7 +81,6 @@ def _settings(visit: Visit) -> endpoints.WebhookEndpointSettings:
     settings = endpoints.WebhookEndpointSettings.model_validate(
         {
             "url": form.text("url"),
-            # All of them includes those of later versions.
             "events": None if set(events) == set(DEFAULT_EVENTS) else events,
             "description": form.text("description") or None,
         }

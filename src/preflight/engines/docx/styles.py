@@ -8,10 +8,9 @@ from preflight.engines.docx.markup import W, value_of
 from preflight.engines.docx.model import BareMark, ParagraphFormat, Role, RunFormat
 from preflight.engines.docx.properties import TOGGLES, Layer, has_borders, paragraph_layer, run_layer
 from preflight.engines.ooxml.colours import Paint
-from preflight.engines.ooxml.markup import Element, child, integer, truthy
+from preflight.engines.ooxml.markup import Element, child, integer, stated_language, truthy
 
 _HEADING_NAME = re.compile(r"heading ?([1-9])")
-_NO_LANGUAGE = {"x-none", "none", "und", "x-iv", "zxx"}
 _MAX_CHAIN = 64
 # Word stores the names of built-in styles in English, whatever language it shows them in.
 _ROLES: dict[Role, re.Pattern[str]] = {
@@ -208,10 +207,6 @@ class Styles:
 def _level_by_name(name: str) -> Layer:
     match = _HEADING_NAME.fullmatch(name.lower())
     return {"outline": int(match[1]) - 1} if match else {}
-
-
-def stated_language(tag: str | None) -> str | None:
-    return None if tag is None or tag.lower().rstrip("-") in _NO_LANGUAGE else tag
 
 
 def _bare_mark(direct: Layer, styled: Layer) -> BareMark | None:

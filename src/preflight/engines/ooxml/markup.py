@@ -83,3 +83,7 @@ def descend(parent: "Element | None", *tags: str) -> "Element | None":
 
 def attribute(element: "Element | None", name: str, default: str = "") -> str:
     return default if element is None else element.get(name, default)
+
+
+def stated_language(tag: str | None) -> str | None:
+    return None if tag is None or tag.lower().rstrip("-") in ("x-none", "none", "und", "x-iv", "zxx") else tag

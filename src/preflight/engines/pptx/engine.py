@@ -4,8 +4,6 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-# Loaded here, the detector is ready in every child that the sandbox forks, and the catalog stays quick to import.
-import preflight.engines.common.language  # noqa: F401
 from preflight.engines.common.wording import collapse
 from preflight.engines.contract import EngineRequest, EngineResult, Limitation, Observation
 from preflight.engines.ooxml.package import Package

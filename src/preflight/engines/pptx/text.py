@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from preflight.engines.ooxml.colours import BLACK, UNKNOWN, Paint, Theme, fill_among
-from preflight.engines.ooxml.markup import A, Element, attribute, child, integer, shown, truthy
+from preflight.engines.ooxml.markup import A, Element, attribute, child, integer, shown, stated_language, truthy
 from preflight.engines.pptx.model import Cell, Paragraph, Run, RunFormat
 
 Layer = dict[str, Any]
@@ -12,7 +12,6 @@ Layer = dict[str, Any]
 _P, _PPR, _RUN, _FIELD, _BREAK, _RPR, _T = (A + name for name in ("p", "pPr", "r", "fld", "br", "rPr", "t"))
 _BULLETS = {A + "buNone": False, A + "buChar": True, A + "buAutoNum": True, A + "buBlip": True}
 _FILLS = {A + name for name in ("noFill", "solidFill", "gradFill", "blipFill", "pattFill")}
-_NO_LANGUAGE = ("", "x-none", "und", "zxx")
 
 
 @dataclass(slots=True, eq=False)
@@ -98,7 +97,7 @@ def _run_format(layer: Layer, theme: Theme) -> RunFormat:
         bold=truthy(layer.get("b")),
         ink=ink,
         highlight=layer.get("highlight"),
-        language=None if language.lower() in _NO_LANGUAGE else language,
+        language=stated_language(language) or None,
         raised=integer(layer.get("baseline", "").rstrip("%").partition(".")[0]) != 0,
     )
 

@@ -54,5 +54,6 @@ def _limitations(book: Workbook) -> Iterator[Limitation]:
         yield Limitation(
             "xlsx_cell_picture",
             "Pictures that are placed in cells were not checked. Right-click each, and choose View Alt Text.",
+            incomplete=True,
         )
     yield from embedded_files(book, "xlsx_embedded_object")

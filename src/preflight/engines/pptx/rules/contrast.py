@@ -120,7 +120,7 @@ def _weak_runs(shape: Shape, behind: _Behind) -> Iterator[Weak[Shape]]:
         text = " ".join("".join(text for _, text in runs) for _, runs in itertools.groupby(found, lambda each: each[0]))
         if not any(map(str.isalnum, text)):
             continue
-        if shape.table and shape.table.style_unknown and not (fill or format_.highlight):
+        if shape.table and shape.table.style_unknown:
             doubt = "The table's style is not in the file, and may change the colours."
         weak = Weak(shape, wording(shape), text, format_.size, format_.bold, colours, ratio, doubt)
         weak.ink, weak.paper = format_.ink, paper

@@ -116,7 +116,7 @@ def test_a_sign_in_form_or_a_dead_script_resolves_nothing(tmp_path):
 def test_the_gate_says_how_many_failures_a_blocked_sheet_lowered(tmp_path):
     (tmp_path / "a.html").write_text(page(f'<link rel=stylesheet href="https://cdn.invalid/theme.css">{PALE}'))
     done = preflight("scan", tmp_path, *QUICK)
-    assert (done.returncode, "Gate passed. 1 possible failure was lowered" in done.stdout) == (0, True)
+    assert (done.returncode, "Gate passed. 1 possible failure was marked" in done.stdout) == (0, True)
 
 
 @pytest.mark.parametrize("name", ["text", "json", "html", "sarif", "junit"])

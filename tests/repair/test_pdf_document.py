@@ -11,7 +11,9 @@ from preflight.assessment.plan import Plan
 from preflight.engines.pdf.catalog import RULES
 from preflight.engines.pdf.engine import scan
 from preflight.platform.failures import ScanFailure
+from preflight.repair.contract import FixRequest
 from preflight.repair.fixers import remedy_of
+from preflight.repair.journal import Journal
 from preflight.repair.pdf.fixer import FIXES
 from preflight.repair.pdf.remedies import REMEDIES
 from tests.pdf.builder import PROSE, Draft, xmp
@@ -97,6 +99,19 @@ def test_a_yes_does_not_cover_guesses_about_a_copy_that_was_edited_since():
     del done.pdf.Root.Lang
     done.pdf.save(edited := io.BytesIO())
     assert fixed(edited.getvalue(), {done.question("confirm").id: "yes"}).asked == ["confirm"]
+
+
+def test_a_yes_covers_neither_refused_guesses_nor_text_that_was_recognized_later():
+    def asked(answers, *, recognized=False):
+        journal = Journal(b"source", FixRequest(frozenset(), answers=answers))
+        journal.has_recognized_text = recognized
+        return journal.confirm(["Tagged the page."]), [each.id for each in journal.questions]
+
+    _, [question] = asked({})
+    assert asked({question: "yes"}) == (True, [])
+    assert asked({question: "no"}) == (False, [])
+    confirmed, [another] = asked({question: "yes"}, recognized=True)
+    assert (confirmed, another == question) == (False, False)
 
 
 def test_a_no_turns_guesses_into_questions():

@@ -124,7 +124,7 @@ def test_the_command_verifies_evidence_and_says_what_does_not(service, tenant, s
     for name, file in files.items():
         file.write_bytes(download(tenant, scan, name).content)
     done = preflight("verify", *files.values(), "--keys", service.url)
-    assert (done.returncode, "its xlsx report" in done.stdout) == (0, True)
+    assert (done.returncode, "it is the signed xlsx report" in done.stdout) == (0, True)
     files["xlsx"].write_bytes(files["xlsx"].read_bytes() + b" ")
     done = preflight("verify", *files.values(), "--keys", service.url)
     assert (done.returncode, f"NOT verified {files['xlsx']}" in done.stderr) == (1, True)

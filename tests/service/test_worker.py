@@ -8,7 +8,8 @@ from sqlalchemy import text
 from preflight.platform.errors import SetupError
 from preflight.platform.settings import Settings
 from preflight.service.handlers import HANDLERS, run_job
-from preflight.service.schema import all_tables, open_runtime
+from preflight.service.schema import FEATURES, all_tables, open_runtime
+from tests.conftest import ROOT
 from tests.harness.backends import wait_until
 from tests.harness.tenant import ok
 
@@ -37,3 +38,9 @@ def test_a_scan_that_has_cost_ten_workers_is_given_up(service, tenant, examples,
         "engine_unavailable",
         0,
     )
+
+
+def test_the_schema_knows_every_feature_with_tables():
+    """Rotating the secret key goes through these alone."""
+    packages = {each.parent.name for each in (ROOT / "src/preflight").glob("*/tables.py")}
+    assert packages - {"platform"} == set(FEATURES)

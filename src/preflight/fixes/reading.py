@@ -70,7 +70,7 @@ def _finished(fix: Fix) -> Fix:
 
 
 def present(db: Db, fix: Fix) -> FixRecord:
-    rows = db.execute(select(QuestionRow.id, IS_OPEN, QuestionRow.answer).where(QuestionRow.fix_id == fix.id)).all()
+    rows = db.execute(select(QuestionRow.id, QuestionRow.answer).where(QuestionRow.fix_id == fix.id)).all()
     path, result, upload = f"/v1/fixes/{fix.id}", fix.result, kept(db, fix.result_upload_id)
     return FixRecord(
         id=fix.id,
@@ -89,8 +89,9 @@ def present(db: Db, fix: Fix) -> FixRecord:
         notes=result.notes,
         before=result.before,
         after=result.after,
-        open_questions=sum(bool(is_open) for _, is_open, _ in rows),
-        answered=[key for key, _, answer in rows if answer],
+        # A question stays open when its text is erased with the source.
+        open_questions=sum(answer is None for _, answer in rows),
+        answered=[key for key, answer in rows if answer],
         scan_id=fix.scan_id,
         files_retained_until=upload.expires_at if upload else None,
         created_at=fix.created_at,

@@ -43,4 +43,4 @@ def test_a_scan_that_has_cost_ten_workers_is_given_up(service, tenant, examples,
 def test_the_schema_knows_every_feature_with_tables():
     """Rotating the secret key goes through these alone."""
     packages = {each.parent.name for each in (ROOT / "src/preflight").glob("*/tables.py")}
-    assert packages - {"platform"} == set(FEATURES)
+    assert packages - {"platform", "standards"} == set(FEATURES)

@@ -9,9 +9,10 @@ from preflight.standards.profiles import Requirement
 
 def rule_status(seen: Counter[str]) -> RuleStatus:
     """From the statuses of one rule's checks over all pages or files."""
-    if seen["ran"] or seen["inapplicable"]:
-        return "partial" if seen["error"] or seen["skipped"] else "ran" if seen["ran"] else "inapplicable"
-    return "error" if seen["error"] else "skipped"
+    ran, error = seen.get("ran"), seen.get("error")
+    if ran or seen.get("inapplicable"):
+        return "partial" if error or seen.get("skipped") else "ran" if ran else "inapplicable"
+    return "error" if error else "skipped"
 
 
 def coverage_item(

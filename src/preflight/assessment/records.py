@@ -123,7 +123,8 @@ class Summary:
         return self.blocker + self.critical + self.major + self.minor + self.info
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would take three times as long to make: a scan has hundreds.
+@dataclass(slots=True)
 class CoverageItem:
     profile: str
     requirement_id: str

@@ -161,8 +161,10 @@ class Tally:
             self._statuses
         )
         runs = {rule_id: self._run(rule_id) for rule_id in sorted(rule_ids)}
+        found = {(each.profile, each.id): counts for each, counts in self._by_requirement.items()}
+        nothing = Counter(failed=0, needs_review=0, suppressed=0)
         items = [
-            coverage_item(profile, requirement, runs, self._by_requirement[RequirementRef(profile, requirement.id)])
+            coverage_item(profile, requirement, runs, found.get((profile, requirement.id), nothing))
             for profile, requirement in requirements
         ]
         profiles = {

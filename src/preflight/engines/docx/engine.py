@@ -5,21 +5,23 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from preflight.engines.common.handover import take
 from preflight.engines.common.wording import counted
 from preflight.engines.contract import EngineRequest, EngineResult, Limitation, Observation
 from preflight.engines.docx.catalog import WORD_RULES
-from preflight.engines.docx.handover import take_or_read
 from preflight.engines.docx.model import Document
 from preflight.engines.docx.pages import estimate_pages
 from preflight.engines.docx.places import address_of, locate, surroundings
+from preflight.engines.docx.reader import read_document
 from preflight.engines.docx.rules.base import Fault
+from preflight.engines.ooxml.package import Package
 from preflight.engines.ooxml.rules.base import observation, run_rules
 from preflight.engines.ooxml.rules.graphics import embedded_files
 from preflight.standards.rules import Rule
 
 
 def scan(data: bytes, request: EngineRequest) -> EngineResult:
-    document = take_or_read(data)
+    document = take(data, Document) or read_document(Package(data))
     found, checks = run_rules(WORD_RULES, document, request, partly_read=bool(document.unread))
     found.sort(key=lambda pair: pair[1].place.order if pair[1].place else -1)
     return EngineResult(

@@ -1,5 +1,6 @@
 """Admits or refuses a file by its content, never by its name. Each format's parser loads only when it is needed."""
 
+from preflight.engines.common.handover import hold
 from preflight.engines.intake.contract import HTML, MAX_BYTES, MAX_PAGES, PDF, ZIP, Intake
 from preflight.engines.intake.office import FORMATS, refuse_compound_file, refuse_open_package, unsupported
 from preflight.engines.intake.signatures import container_of, other_format, text_of
@@ -103,8 +104,8 @@ def _office(data: bytes, declared: str | None) -> Intake:
 
         sheets = _within_limit(count_sheets(package), noun="visible sheets")
         return Intake(kind.media_type, kind.type, sheets, "xlsx_visible_sheets")
-    from preflight.engines.docx.handover import read_and_hold
     from preflight.engines.docx.pages import estimate_pages
+    from preflight.engines.docx.reader import read_document
 
-    pages = _within_limit(estimate_pages(read_and_hold(data, package)), "an estimated ")
+    pages = _within_limit(estimate_pages(hold(data, read_document(package))), "an estimated ")
     return Intake(kind.media_type, kind.type, pages, "docx_structural_estimate_v1")

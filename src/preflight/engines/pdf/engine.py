@@ -8,6 +8,7 @@ from dataclasses import replace
 import pikepdf
 import pypdfium2
 
+from preflight.engines.common.handover import take
 from preflight.engines.contract import Check, EngineRequest, EngineResult, Observation
 from preflight.engines.pdf.catalog import PDF_RULES, RULES_BY_ID
 from preflight.engines.pdf.locating import address_of, locate, surroundings_of
@@ -24,7 +25,7 @@ _UNTAGGED = Check("skipped", "The document has no tags. Tag it, then scan it aga
 
 
 def scan(data: bytes, request: EngineRequest) -> EngineResult:
-    with collector_paused(), open_pdf(data, inherit=False) as pdf:
+    with collector_paused(), take(data, pikepdf.Pdf) or open_pdf(data, inherit=False) as pdf:
         return _scan(pdf, data, request)
 
 

@@ -5,6 +5,7 @@ import re
 
 import pikepdf
 
+from preflight.engines.common.handover import hold
 from preflight.platform.failures import ScanFailure, rejected
 
 _OBJECT = re.compile(rb"(?<![0-9])[0-9]{1,10}\s{1,4}[0-9]{1,5}\s{1,4}obj\b")
@@ -75,5 +76,4 @@ def _open_as_viewer_does(data: bytes, first_error: Exception) -> pikepdf.Pdf:
 
 
 def count_pages(data: bytes) -> int:
-    with open_pdf(data, inherit=False) as pdf:
-        return len(pdf.pages)
+    return len(hold(data, open_pdf(data, inherit=False)).pages)

@@ -4,7 +4,6 @@ TrueType and Type 1 programs are read in place, a glyph at a time. fontTools wou
 takes longer than the rest of a scan.
 """
 
-import io
 import re
 import struct
 from bisect import bisect_left
@@ -13,7 +12,6 @@ from functools import cached_property
 from typing import Any
 
 from fontTools.misc import eexec
-from fontTools.misc.psCharStrings import T2WidthExtractor
 
 from preflight.engines.pdf.fonts.encodings import BASE_ENCODINGS
 
@@ -74,28 +72,13 @@ class TrueType:
         return glyph and (glyph + delta) & 0xFFFF
 
 
-class _WidthKnown(Exception):
-    pass
-
-
-class _WidthReader(T2WidthExtractor):  # type: ignore[misc]
-    """Stops at the width, which comes first, instead of following the whole outline."""
-
-    def popallWidth(self, evenOdd: int = 0) -> None:
-        super().popallWidth(evenOdd)
-        raise _WidthKnown
-
-
 class Compact:
     """A CFF program. The glyphs of one that is keyed by CID have names such as "cid00042"."""
 
     def __init__(self, data: bytes) -> None:
-        # It takes longer to load than a small document to scan.
-        from fontTools.cffLib import CFFFontSet
+        from preflight.engines.pdf.fonts.compact import first_font, width_of
 
-        fonts = CFFFontSet()
-        fonts.decompile(io.BytesIO(data), None)
-        self._top = fonts[0]
+        self._top, self._width_of = first_font(data), width_of
         self.order: list[str] = self._top.charset
         self.names = frozenset(self.order)
         self.keyed_by_cid = hasattr(self._top, "ROS")
@@ -109,14 +92,10 @@ class Compact:
     def width(self, name: str) -> float | None:
         try:
             outline, group = self._outlines.getItemAndSelector(name)
-            private, scale = outline.private, self._top.FontMatrix[0]
+            scale = self._top.FontMatrix[0]
             if self.keyed_by_cid and (inner := self._top.FDArray[group].rawDict.get("FontMatrix")):
                 scale = inner[0] * (scale if "FontMatrix" in self._top.rawDict else 1)
-            subroutines = getattr(private, "Subrs", [])
-            reader = _WidthReader(subroutines, outline.globalSubrs, private.nominalWidthX, private.defaultWidthX)
-            with suppress(_WidthKnown):
-                reader.execute(outline)
-            return float(reader.width * scale * 1000)
+            return float(self._width_of(outline) * scale * 1000)
         except Exception:  # fontTools raises anything at a damaged outline.
             return None
 

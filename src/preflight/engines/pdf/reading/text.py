@@ -1,5 +1,6 @@
 """The text operators of a content stream: turns shown strings into runs with their place on the page."""
 
+from functools import lru_cache
 from itertools import pairwise
 from math import hypot
 
@@ -11,14 +12,25 @@ from preflight.engines.pdf.reading.tokens import last_numbers, numbers, one_numb
 
 ASCENT, DESCENT = 0.78, 0.22  # of the font size; fonts' own figures are too often wrong
 WORD_GAP, COLUMN_GAP = 0.17, 1.0  # in font sizes
+_SHORT = 40  # bytes
 
 
-def _shifts(gaps: list[bytes]) -> list[float]:
-    """Where some gaps hold no number, or several."""
+def _adjusted(operands: bytes) -> tuple[list[bytes], list[float]]:
+    """The strings of a TJ, and the shifts before, between and after them."""
+    strings, gaps = strings_and_gaps(operands)
+    gaps[0] = gaps[0].rpartition(b"[")[2] or b"0"
+    gaps[-1] = gaps[-1].partition(b"]")[0] or b"0"
     try:
-        return [float(gap) if gap and not gap.isspace() else 0.0 for gap in gaps]
-    except ValueError:
-        return [sum(numbers(gap)) for gap in gaps]
+        return strings, [*map(float, gaps)]
+    except ValueError:  # Some gaps hold no number, or several.
+        try:
+            return strings, [float(gap) if gap and not gap.isspace() else 0.0 for gap in gaps]
+        except ValueError:
+            return strings, [sum(numbers(gap)) for gap in gaps]
+
+
+# Spaces, bullets and figures recur all through a document.
+_short_adjusted = lru_cache(2048)(_adjusted)
 
 
 class TextMachine:
@@ -96,13 +108,7 @@ class TextMachine:
 
     def show_adjusted(self, operands: bytes) -> None:
         glyphs = self.font.unpainted if self.ink.mode == 3 else self.font.painted
-        strings, gaps = strings_and_gaps(operands)
-        gaps[0] = gaps[0].rpartition(b"[")[2] or b"0"
-        gaps[-1] = gaps[-1].partition(b"]")[0] or b"0"
-        try:
-            shifts = [*map(float, gaps)]
-        except ValueError:
-            shifts = _shifts(gaps)
+        strings, shifts = (_short_adjusted if len(operands) < _SHORT else _adjusted)(operands)
         # Some writers set a wide character spacing and take it back between most letters.
         tracking = self.character_spacing / self.font_size * 1000 if self.font_size else 0.0
         wide = tracking - WORD_GAP * 1000

@@ -42,10 +42,6 @@ def test_a_pdf_is_fixed_answered_corrected_and_confirmed(tenant, owner, page, tm
     user.press("button", "Undo the last correction")
     expect(page.get_by_role("heading", name="5. Table")).to_be_visible()
     for block, position, heading in ((5, "2", "2. Table"), (2, "5", "5. Table")):
-        # A move is refused if the file is written between showing the page and sending its form.
-        [fix] = tenant.all("/v1/fixes")
-        tenant.poll(f"/v1/fixes/{fix['id']}", lambda each: each["status"] == "fixed")
-        page.goto(page.url.partition("#")[0])
         user.reach(page.get_by_text(f"Change block {block}"))
         page.keyboard.press("Enter")
         user.reach(page.locator(f"#move-{block}"))

@@ -1,8 +1,12 @@
 """Each correction of the tags, written to a real file and read back."""
 
+from dataclasses import replace
+
 import pytest
 
 from preflight.assessment.plan import Plan
+from preflight.fixes.reviewing import MOVE_REACH, Review, move_to
+from preflight.platform.errors import Refusal
 from preflight.repair.contract import Comparison, FixRequest, TagEdit
 from preflight.repair.outline import previewed
 from preflight.repair.pdf.comparing import compare
@@ -39,6 +43,7 @@ CASES = {
     ],
     "earlier": lambda b: [TagEdit(1, b[3].key, "before", b[2].key)],
     "later": lambda b: [TagEdit(1, b[3].key, "after", b[4].key)],
+    "later, past a block that it has passed already": lambda b: [TagEdit(1, b[4].key, "after", b[1].key)],
     "join": lambda b: [TagEdit(1, b[2].key, "join", b[1].key)],
     "split, then a role for the new block": lambda b: [
         TagEdit(1, b[1].key, "split", b[1].lines[1][0]),
@@ -61,6 +66,33 @@ def test_the_file_comes_out_as_the_preview_showed_it(page, case):
 def test_an_edit_of_a_block_that_is_gone_is_reported(page):
     written, notes = edited(TagEdit(1, "1_1", "role", "H2"))
     assert "edit_left_out" in notes and heard(written) == heard(page)
+
+
+def review_of(page, keys):
+    return Review(replace(page, blocks=[replace(page.blocks[0], key=key) for key in keys]), 1, [], 0, False)
+
+
+@pytest.mark.parametrize(
+    ("now", "key", "number", "after"),
+    [("bcde", "e", 3, "becd"), ("bcde", "b", 4, "cdbe"), ("abce", "a", 4, "bcae"), ("acde", "e", 2, "aecd")],
+)
+def test_a_move_goes_by_the_numbers_that_were_shown(page, now, key, number, after):
+    review = review_of(page, now)
+    edit = move_to(review, review_of(page, "abcde").numbering_around(0), key, number)
+    assert "".join(block.key for block in previewed(review.page, [edit]).blocks) == after
+
+
+def test_a_block_that_is_gone_is_not_moved(page):
+    with pytest.raises(Refusal, match="has changed"):
+        move_to(review_of(page, "acd"), review_of(page, "abcd").numbering_around(1), "b", 4)
+
+
+def test_on_a_crowded_page_a_move_reaches_the_nearest_blocks(page):
+    review = review_of(page, [f"k{number}" for number in range(1, 1001)])
+    seen = review.numbering_around(999)
+    assert len(seen.keys) == MOVE_REACH and move_to(review, seen, "k1000", 800) == TagEdit(1, "k1000", "before", "k800")
+    with pytest.raises(Refusal, match="from 701 to 1000"):
+        move_to(review, seen, "k1000", 1)
 
 
 HOURS = [["Day", "Opens", "Desk"], ["Monday", "9:00", "Front hall"], ["Friday", "", "Quay"]]

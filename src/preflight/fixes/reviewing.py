@@ -1,6 +1,5 @@
 """The review of a PDF's tags. An edit is saved at once, and written to the file by the fix's next round."""
 
-import zlib
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
@@ -10,7 +9,7 @@ from preflight.engines.runner import Engines
 from preflight.fixes.jobs import start_round
 from preflight.fixes.reading import find_fix, require_source
 from preflight.fixes.tables import Fix, PageRow
-from preflight.platform.errors import conflict, invalid, not_found
+from preflight.platform.errors import Refusal, conflict, invalid, not_found
 from preflight.platform.runtime import Db, Runtime
 from preflight.repair.contract import TagEdit
 from preflight.repair.outline import Block, OutlinePage, previewed, table_of
@@ -22,6 +21,20 @@ ROLES = ("P", "H1", "H2", "H3", "H4", "H5", "H6", "LI", "Figure", "Formula", "Ca
 MAX_EDITS = 2000
 # A person who is correcting a page makes the next edit within this time.
 WRITING_DELAY_SECONDS = 2
+# Each block's form names this many blocks at most, so that a crowded page does not grow by their square.
+MOVE_REACH = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Numbering:
+    """The numbers that a person saw. Writing the file can change them, as when a picture becomes decoration."""
+
+    first: int
+    keys: list[str]
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.keys) - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +46,9 @@ class Review:
     # An edit that the page shows has been undone, and the file has not been written again yet.
     is_stale: bool
 
-    @property
-    def order(self) -> str:
-        """It changes whenever a block gets another number."""
-        return str(zlib.crc32(" ".join(block.key for block in self.page.blocks).encode()))
+    def numbering_around(self, index: int) -> Numbering:
+        first = max(min(index - MOVE_REACH // 2, len(self.page.blocks) - MOVE_REACH), 0)
+        return Numbering(first + 1, [block.key for block in self.page.blocks[first : first + MOVE_REACH]])
 
     def table_ends(self, start: int) -> list[Block]:
         """The blocks at which a table can end, if one can start with this block: it has text beside it."""
@@ -79,7 +91,7 @@ def edit_tags(db: Db, actor: Actor, fix_id: str, edit: TagEdit) -> None:
     blocks = {block.key: block for block in page.blocks if block.key and page.number == edit.page_number}
     block, has_other = blocks.get(edit.key), edit.action in ("before", "after", "join")
     if block is None or (has_other and (edit.value not in blocks or edit.value == edit.key)):
-        raise conflict("block_changed", "That block has changed meanwhile. Look at the page again.")
+        raise _block_changed()
     if edit.action == "table":
         keys = [each.key for each in page.blocks]
         if edit.value not in blocks or not table_of(page.blocks[keys.index(edit.key) : keys.index(edit.value) + 1]):
@@ -97,16 +109,24 @@ def edit_tags(db: Db, actor: Actor, fix_id: str, edit: TagEdit) -> None:
     audit(db, actor, "fix.tags_edited", fix.id, page_number=edit.page_number, edit=edit.action)
 
 
-def move_to(review: Review, order: str, key: str, position: int) -> TagEdit | None:
-    """The edit that makes a block this number of its page, which was seen in `order`. None if it is that already."""
-    keys = [block.key for block in review.page.blocks]
-    if order != review.order:
-        raise conflict("block_changed", "The blocks have new numbers, so nothing was moved. Look at the page again.")
-    if not 1 <= position <= len(keys):
-        raise invalid(f"Give a block number from 1 to {len(keys)}.")
-    if keys[position - 1] == key:
-        return None
-    return TagEdit(review.page.number, key, "after" if key in keys[:position] else "before", keys[position - 1])
+def move_to(review: Review, seen: Numbering, key: str, number: int) -> TagEdit | None:
+    """The edit that puts a block where the person saw this number. None if it is there already."""
+    present = {block.key for block in review.page.blocks if block.key}
+    if key not in present or key not in seen.keys:
+        raise _block_changed()
+    if not seen.first <= number <= seen.last:
+        raise invalid(f"Give a block number from {seen.first} to {seen.last}.")
+    start, end = seen.keys.index(key), number - seen.first
+    if not seen.keys[end]:
+        raise invalid(f"Block {number} holds only a link or a form field, and keeps its place. Give another number.")
+    # It passes these blocks, the farthest first. Some may be gone by now.
+    passed = seen.keys[end:start] if end < start else seen.keys[end:start:-1]
+    other = next((each for each in passed if each in present), None)
+    return TagEdit(review.page.number, key, "before" if end < start else "after", other) if other else None
+
+
+def _block_changed() -> Refusal:
+    return conflict("block_changed", "That block has changed meanwhile. Look at the page again.")
 
 
 def undo_edit(db: Db, actor: Actor, fix_id: str) -> TagEdit:

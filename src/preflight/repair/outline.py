@@ -90,5 +90,6 @@ def previewed(page: OutlinePage, edits: list[TagEdit]) -> OutlinePage:
                 if table := table_of(blocks[at : to + 1]):
                     blocks[at : to + 1] = [table]
             else:
-                blocks.insert(to, blocks.pop(at))
+                del blocks[at]
+                blocks.insert(to - (at < to) + (edit.action == "after"), block)
     return replace(page, blocks=blocks, unread=unread)

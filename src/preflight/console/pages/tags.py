@@ -42,7 +42,8 @@ def edit_tags(visit: Visit) -> Response:
     rows, columns = (min(form.number(name) or 0, _MOST_HEADERS) for name in ("rows", "columns"))
     if kind == "move":
         review = visit.fetch(reviewing.open_review, visit.path["fix_id"], number)
-        edit = reviewing.move_to(review, form.text("order"), key, form.number("move") or 0)
+        seen = reviewing.Numbering(form.number("first") or 1, form.text("seen").split(","))
+        edit = reviewing.move_to(review, seen, key, form.number("move") or 0)
     else:
         edit = TagEdit(number, key, kind, form.text(kind), rows, columns)
     if edit is None:

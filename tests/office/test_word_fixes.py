@@ -9,9 +9,10 @@ from preflight.engines.docx.reader import read_document
 from preflight.engines.ooxml.package import Package
 from preflight.engines.registry import rules_of
 from preflight.platform.failures import ScanFailure
-from preflight.repair.contract import Comparison, FixOptions
+from preflight.repair.contract import Comparison, FixOptions, FixRequest
 from preflight.repair.fixers import remedy_of
 from preflight.repair.office.docx.comparing import compare
+from preflight.repair.office.docx.fixer import fix as fix_document
 from tests.docx.builder import (
     CHART,
     OOXML,
@@ -107,6 +108,14 @@ def test_a_guess_needs_review_until_it_is_confirmed():
     assert fix(guessed.data).data is None
     for data in (source, guessed.data):
         assert found(answered(data, confirm="yes").data) == []
+
+
+def test_a_yes_does_not_cover_a_heading_that_only_another_profile_moves():
+    source = docx(p("Parks", style="Heading2"), PROSE, p("Trees", style="Heading4"), PROSE)
+    yes = {each.id: "yes" for each in fix(source).questions}
+    assert fix(source, yes).questions == []
+    later = fix_document(source, FixRequest(frozenset(rules_of("docx")), answers=yes))
+    assert [each.kind for each in later.questions] == ["confirm"]
 
 
 def test_guesses_that_are_turned_down_are_asked_instead():

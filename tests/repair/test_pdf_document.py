@@ -101,6 +101,14 @@ def test_a_yes_does_not_cover_guesses_about_a_copy_that_was_edited_since():
     assert fixed(edited.getvalue(), {done.question("confirm").id: "yes"}).asked == ["confirm"]
 
 
+def test_a_no_holds_for_a_copy_that_was_edited_since():
+    done = fixed(untitled())
+    del done.pdf.Root.Lang
+    done.pdf.save(edited := io.BytesIO())
+    refused = fixed(edited.getvalue()).answered(confirm="no")
+    assert (refused.changes, refused.asked) == (set(), ["language"])
+
+
 def test_a_yes_covers_neither_refused_guesses_nor_text_that_was_recognized_later():
     def asked(answers, *, recognized=False):
         journal = Journal(b"source", FixRequest(frozenset(), answers=answers))

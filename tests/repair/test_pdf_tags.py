@@ -7,10 +7,12 @@ from pikepdf import Dictionary, Name
 from PIL import Image
 
 from preflight.engines.pdf.layout.grid import grids
+from preflight.repair.contract import FixRequest, FixResult
 from preflight.repair.journal import picture_id
+from preflight.repair.pdf.fixer import fix
 from tests.pdf.builder import ARTIFACT, LEFT, PROSE, Draft, attributes
 from tests.pdf.scanning import observe
-from tests.repair.pdf_fixing import fixed
+from tests.repair.pdf_fixing import Fixed, fixed
 
 HOURS = [("Day", "Opens", "Closes"), ("Monday", "9", "17"), ("Thursday", "9", "21")]
 
@@ -44,6 +46,47 @@ def test_tags_are_nested_without_changing_what_is_read(damaged, mended):
     assert (done.outline, done.failures) == (mended, [])
     numbers = [int(word) for word in spoken(done).split()[1::2]]
     assert numbers == sorted(numbers) and len(numbers) == len(draft.content)
+
+
+def with_guess(name):
+    draft = Draft()
+    if name == "suspects":
+        draft.tree("P")
+        draft.catalog.MarkInfo.Suspects = True
+    elif name == "table-headers":
+        draft.table(HOURS, headers=False)
+    elif name == "table-scope":
+        draft.table(HOURS).K[2].K[2].S = Name.TH
+    elif name == "link-tag":
+        draft.tree("P")
+        draft.annotate("Link", None, Rect=[LEFT, 300, 200, 320])
+    else:
+        draft.tree(name)
+    return draft
+
+
+GUESSED = ["LI(LBody)", "Table(P TR(TD TD))", "TOCI", "Table(TR(TD TD) TR(TD))", "H2 H4", "H1 H", "Intro"]
+
+
+@pytest.mark.parametrize("name", [*GUESSED, "suspects", "table-headers", "table-scope", "link-tag"])
+def test_after_a_no_the_tags_stay_as_their_author_made_them(name):
+    guessed = fixed(with_guess(name))
+    refused = guessed.answered(confirm="no")
+    assert any(basis == "inferred" for _, basis in guessed.changes)
+    assert [rule for rule, basis in refused.changes if basis == "inferred"] == []
+    assert refused.outline == Fixed(guessed.source, FixResult()).outline
+
+
+def test_a_yes_does_not_cover_what_another_profile_guesses_and_a_no_does():
+    draft = with_guess("table-headers")
+    draft.tree("H2")
+    source = draft.save()
+    [first] = fix(source, FixRequest(frozenset())).questions
+    later = fixed(source, {first.id: "yes"})
+    assert "header cells" in later.question("confirm").prompt and "header cells" not in first.prompt
+    assert fix(source, FixRequest(frozenset(), answers={later.question("confirm").id: "yes"})).questions == []
+    assert fixed(later.data, {later.question("confirm").id: "yes"}).asked == []
+    assert fixed(source, {first.id: "no"}).changes == set()
 
 
 def test_role_maps_are_completed():

@@ -2,8 +2,10 @@
 
 import hashlib
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache
+from itertools import combinations
 from pathlib import Path
 
 from preflight.engines.contract import Location
@@ -21,6 +23,11 @@ from preflight.repair.contract import (
     QuestionKind,
 )
 
+# Only some profiles call for these guesses, so a yes that was given without one of them does not cover it.
+_GUESSED_BY_PROFILE = frozenset(
+    {"pdf.table-headers", "pdf.unnumbered-heading", "pdf.language-match", "docx.heading-first-level"}
+)
+
 
 def picture_id(*content: bytes) -> str:
     """The id of the question about a picture. It depends on the picture alone, so it is the same in every file."""
@@ -30,6 +37,16 @@ def picture_id(*content: bytes) -> str:
 def _question_id(*parts: bytes) -> str:
     # The prefix keeps a spreadsheet from reading it as a number.
     return "q_" + hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:16]
+
+
+@lru_cache(maxsize=8)
+def _confirm_ids(key: str, subject: str) -> dict[frozenset[str], str]:
+    """The id of the confirmation, for each choice of the guesses that depend on the profile."""
+    rules = sorted(_GUESSED_BY_PROFILE)
+    choices = (each for size in range(len(rules) + 1) for each in combinations(rules, size))
+    return {
+        frozenset(each): _question_id(key.encode(), b"confirm", " ".join((subject, *each)).encode()) for each in choices
+    }
 
 
 def _word(answer: str | None) -> str:
@@ -52,7 +69,7 @@ class Journal:
     def __init__(self, source: bytes, request: FixRequest) -> None:
         self.request = request
         # What the ids of this file's questions rest on. A fixed copy may put its source's in its place.
-        self.source_key = hashlib.sha256(source).hexdigest()
+        self.source_key = self._own_key = hashlib.sha256(source).hexdigest()
         self.has_recognized_text = False
         self._changes: dict[tuple[str, Basis, str], Change] = {}
         self._questions: dict[str, Question] = {}
@@ -86,6 +103,8 @@ class Journal:
         self, rule_id: str, basis: Basis, summary: str, location: Location | None = None, count: int = 1
     ) -> None:
         """Changes with the same rule, basis and summary are counted together."""
+        # A fix that forgets this is left out and reported, like any other with a bug.
+        assert basis != "inferred" or not self.guesses_refused, "A person has turned the guesses down."
         self._applied[self._running or rule_id] = None
         key = (rule_id, basis, summary)
         first = self._changes.get(key) or Change(rule_id, basis, summary, location or Location(), 0)
@@ -115,24 +134,33 @@ class Journal:
         if question.rule_id is None or self.wants(question.rule_id):
             self._questions.setdefault(question.id, question)
 
-    @property
-    def _confirm_id(self) -> str:
+    def _confirmations(self, key: str) -> dict[frozenset[str], str]:
         # A yes to a few changes is no yes to a whole new tree, or to text that was read from pictures.
-        return self.question_id("confirm", "retag" * self.request.options.retag + "ocr" * self.has_recognized_text)
+        return _confirm_ids(key, "retag" * self.request.options.retag + "ocr" * self.has_recognized_text)
+
+    @property
+    def _refusals(self) -> list[str]:
+        """A no holds under every profile. An edited copy asks under its own key."""
+        ids = (each for key in {self.source_key, self._own_key} for each in self._confirmations(key).values())
+        return [each for each in ids if _word(self.request.answers.get(each)) == NO]
 
     @property
     def guesses_refused(self) -> bool:
-        return _word(self.request.answers.get(self._confirm_id)) == NO
+        return bool(self.request.answers and self._refusals)
 
-    def confirm(self, guesses: list[str]) -> bool:
-        """Whether a person has confirmed the file's inferred changes, which `guesses` describes. If not, it asks."""
-        question_id = self._confirm_id
-        answer = _word(self.answer(question_id))
+    def confirm(self, guesses: list[str], rule_ids: Iterable[str] = ()) -> bool:
+        """Whether a person has confirmed the guesses, which were made for these rules. If not, it asks."""
         # After a no, a shorter list under the same id would let a yes to that list bring back what was refused.
-        if guesses and answer not in (YES, NO):
+        if refusals := self._refusals:
+            self._answered |= dict.fromkeys(sorted(refusals))
+            return False
+        made, ids = _GUESSED_BY_PROFILE.intersection(rule_ids), self._confirmations(self.source_key)
+        if YES in [_word(self.answer(each)) for shown, each in ids.items() if shown >= made]:
+            return True
+        if guesses:
             prompt = f"Check these guesses in the fixed file, and answer yes if they are right. {' '.join(guesses)}"
-            self.ask(Question(question_id, "confirm", prompt))
-        return answer == YES
+            self.ask(Question(ids[made], "confirm", prompt))
+        return False
 
     def result(self, data: bytes | None) -> FixResult:
         return FixResult(

@@ -46,6 +46,10 @@ class Job(Generic[File]):
         """False once a person has turned the guesses down. What can be asked is asked instead."""
         return not self.journal.guesses_refused
 
+    @property
+    def guessed_rule_ids(self) -> list[str]:
+        return [self.rule_id(name) for name in self.guessed if name in self._rules]
+
     def rule_id(self, name: str) -> str:
         return self._rules[name].rule.id
 

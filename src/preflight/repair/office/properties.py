@@ -78,7 +78,7 @@ def finish(job: Job[Any], *, unsigned: bool) -> FixResult:
     """Records the guesses in the file, or clears the record once a person has confirmed them."""
     journal, guessed = job.journal, job.guessed
     described = [f"Preflight set {guesses(guessed)}."] if guessed else []
-    if journal.confirm(described):
+    if journal.confirm(described, job.guessed_rule_ids):
         if (record := custom_property(job.draft, INFERRED)) is not None:
             detach(record)
             job.changed("inferred-changes", "answered", "Recorded that the earlier guesses are confirmed.")

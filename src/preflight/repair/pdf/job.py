@@ -14,7 +14,7 @@ from preflight.engines.pdf.objects import Node, Store, plain
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.reading.structure import read_structure
 from preflight.engines.pdf.rules.base import Fault, PdfRule, Subject
-from preflight.repair.contract import FixRequest
+from preflight.repair.contract import Basis, FixRequest
 from preflight.repair.journal import Journal
 from preflight.repair.pdf.content import Rewriter
 from preflight.repair.pdf.tree import TagTree
@@ -98,6 +98,9 @@ class Job:
     def may_guess(self) -> bool:
         """False once a person has turned the guesses down. What can be asked is asked instead."""
         return not self.journal.guesses_refused
+
+    def allows(self, basis: Basis) -> bool:
+        return basis != "inferred" or self.may_guess
 
     @property
     def has_tags(self) -> bool:

@@ -36,7 +36,7 @@ class Record:
             # A yes to the source's guesses says nothing of guesses about a copy that was edited since.
             journal.source_key = hashlib.sha256(self._job.data).hexdigest()
         self._open = self._earlier + fresh
-        if journal.confirm([_described(change) for change in self._open]):
+        if journal.confirm([_described(change) for change in self._open], (each.rule_id for each in self._open)):
             self._open = []
             if self._earlier:
                 journal.changed(RULE, "answered", "Marked the earlier guesses as confirmed.")

@@ -64,7 +64,8 @@ def levels(job: Job[Document]) -> None:
     for paragraph, level in moved.items():
         restyler.restyle(paragraph, styles[level])
         summary = f"Moved a heading from level {paragraph.format.heading_level} to level {level}."
-        job.changed(name, "inferred", summary, Fault("", "", paragraph))
+        rule = "heading-first-level" if paragraph is headings[0][0] else name
+        job.changed(rule, "inferred", summary, Fault("", "", paragraph))
 
 
 def heading_empty(job: Job[Document]) -> None:

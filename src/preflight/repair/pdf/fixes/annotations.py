@@ -48,7 +48,8 @@ class _Placer:
         self._last_after: dict[Kid, Tag] = {}
         self._holders: dict[Kid, Tag] = {}  # of the content that has moved into a new link
 
-    def tag(self, annotation: Annotation, role: str) -> Basis:
+    def tag(self, annotation: Annotation, role: str) -> Basis | None:
+        """None where its place would be a guess, and a person has turned those down."""
         target = Target(annotation.page.node.reference, annotation.node.reference or "")
         new = self.job.tree.new(role)
         new.add(target)
@@ -57,16 +58,21 @@ class _Placer:
             self._move_from(annotation.element, annotation, new)
             return "certain"
         if not drawn:
+            if not self.job.may_guess:
+                return None
             self._append_to_page(annotation.page, new)
             return "inferred"
         distance, at = min(
             (min(_distance(annotation.box, box) for box in boxes), index) for index, (_, boxes) in enumerate(drawn)
         )
+        basis: Basis = "certain" if distance < 0 and role != "Form" else "inferred"
+        if not self.job.allows(basis):
+            return None
         if role != "Link" or not self._take_text(annotation, drawn, new):
             piece, boxes = drawn[at]
             leads = annotation.box[2] <= boxes[0][0] + SLACK and shared_height(annotation.box, boxes[0]) > 0
             self._put_beside(*self._anchor(piece), new, before=leads)
-        return "certain" if distance < 0 and role != "Form" else "inferred"
+        return basis
 
     def _move_from(self, element: Element, annotation: Annotation, new: Tag) -> None:
         """For one that stands in a tag of another kind."""
@@ -169,8 +175,8 @@ def _tag_all(job: Job, rule: PdfRule, role: str, summary: str) -> None:
         fault.subject.node.key: fault.subject for fault in job.faults(rule) if isinstance(fault.subject, Annotation)
     }
     for annotation in sorted(loose.values(), key=lambda a: (a.page.number, round(a.box[3] / 6), a.box[0])):
-        if annotation.node.reference:
-            job.journal.changed(rule.rule.id, placer.tag(annotation, role), summary, job.locate(annotation))
+        if annotation.node.reference and (basis := placer.tag(annotation, role)):
+            job.journal.changed(rule.rule.id, basis, summary, job.locate(annotation))
 
 
 def link_tags(job: Job) -> None:

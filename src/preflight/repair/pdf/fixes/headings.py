@@ -31,7 +31,7 @@ def _depth(heading: Element) -> int:
 
 def unnumbered(job: Job) -> None:
     """An H takes the level of the headings of its size. Among H alone, its depth and then its size rank it."""
-    faults = job.faults(rules.unnumbered_heading)
+    faults = job.faults(rules.unnumbered_heading) if job.may_guess else []
     if not any("pdfua1" not in (fault.cites or {}) or job.journal.wants("pdf.document-root") for fault in faults):
         return
     document = job.document
@@ -55,7 +55,7 @@ def unnumbered(job: Job) -> None:
 
 def levels(job: Job) -> None:
     """Each heading stays under the one that it was under, and moves up to just below it."""
-    if not job.faults(rules.heading_levels):
+    if not (job.may_guess and job.faults(rules.heading_levels)):
         return
     above: list[int] = []
     for heading in _headings(job.document):

@@ -98,7 +98,7 @@ def marked(job: Job) -> None:
 
 
 def suspects(job: Job) -> None:
-    if job.faults(rules.suspects):
+    if job.may_guess and job.faults(rules.suspects):
         del job.pdf.Root.MarkInfo["/Suspects"]
         job.journal.changed("pdf.suspects", "inferred", "Removed the exporter's warning that its tags may be wrong.")
 

@@ -56,9 +56,10 @@ class _Round:
         self._siblings: dict[Element, tuple[list[Element], dict[Element, int]]] = {}
         self._last_moved: dict[Element, Tag] = {}
 
-    def mend(self, fault: Fault, element: Element) -> Basis:
+    def mend(self, fault: Fault, element: Element) -> Basis | None:
+        """None where it would take a guess, and a person has turned those down."""
         if fault.kind == "parent":
-            return self._give_parent(element)
+            return self._give_parent(element) if self.job.may_guess else None
         if fault.kind == "child":
             return self._place_stray(element)
         return self._mend_parts(element, fault.kind)
@@ -95,17 +96,20 @@ class _Round:
         after = next((members[index] for index in range(at + 1, len(members)) if members[index].role in roles), None)
         return before, after
 
-    def _place_stray(self, element: Element) -> Basis:
+    def _place_stray(self, element: Element) -> Basis | None:
         tree, container = self.job.tree, element.container
         assert container is not None
         tag, role = tree.tag_of(element), container.role
         if tag.parent is None or tag.parent.reference not in self.job.document.structure.by_reference:
-            return "inferred"  # a label that has just joined its body
+            return "inferred" if self.job.may_guess else None  # a label that has just joined its body
         if element.first_piece == element.end_piece and not element.replaced:
             tag.parent.remove(tag)
             return "certain"
         before, after = self._neighbours(element, nesting.CHILDREN[role])
         blank = is_blank(self.job.document, element)
+        basis: Basis = "certain" if blank or role == "LI" else "inferred"
+        if not self.job.allows(basis):
+            return None
         is_label = role == "L" and element.role == "Lbl"
         # Word leaves the borders of a row in a Span beside its cells.
         if before and (blank or (role, before.role) in (("LI", "LBody"), ("L", "LI"))) and not is_label:
@@ -116,7 +120,7 @@ class _Round:
             self._move_out(container, tag, ahead=not before)
         else:
             self.wrappers[tag] = _MISSING_CHILD[role]
-        return "certain" if blank or role == "LI" else "inferred"
+        return basis
 
     def _put_first(self, element: Element, tag: Tag) -> None:
         holder, last = self.job.tree.tag_of(element), self._last_moved.get(element)
@@ -158,7 +162,8 @@ def _nest(job: Job, rule: PdfRule, summary: str) -> None:
         current = _Round(job)
         for fault in faults:
             assert isinstance(fault.subject, Element)
-            job.journal.changed(rule.rule.id, current.mend(fault, fault.subject), summary, job.locate(fault.subject))
+            if basis := current.mend(fault, fault.subject):
+                job.journal.changed(rule.rule.id, basis, summary, job.locate(fault.subject))
         wrap(job, current.wrappers)
         job.refresh()
 

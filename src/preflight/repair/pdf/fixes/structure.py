@@ -168,6 +168,8 @@ def role_map(job: Job) -> None:
                 job.tree.root.set("/RoleMap", mapping)
         elif not role.standard or role.circular:
             standard, basis = _likely_role(role.standard or name, uses[name])
+            if not job.allows(basis):
+                continue
             mapping[key] = Name(f"/{standard}")
             job.journal.changed("pdf.role-map", basis, f"Mapped the tag “{name}” to {standard}.", place)
             job.tree.root.set("/RoleMap", mapping)

@@ -173,6 +173,8 @@ class _Squarer:
 
 
 def regular(job: Job) -> None:
+    if not job.may_guess:
+        return
     # A cell that the page moves to another column may meet a span there. The second round only adds cells at the end.
     for by_page in (True, False):
         for _, grid in _faulty_grids(job, job.faults(rules.table_regular)):
@@ -185,7 +187,7 @@ def regular(job: Job) -> None:
 
 def header_cells(job: Job) -> None:
     """Only where the first row or column stands out. A table with no such sign may only lay out the page."""
-    if not job.journal.wants("pdf.table-headers"):
+    if not (job.may_guess and job.journal.wants("pdf.table-headers")):
         return
     document = job.document
     for _ in ("first row", "first column"):
@@ -225,11 +227,12 @@ def scope(job: Job) -> None:
                     tag.set_attribute("Table", "/Headers", None)
                 if cell.is_header and cell.element.attribute("Table", "/Scope") not in _SCOPES:
                     of_row = number >= head and leading < len(row) and (number > 0 or index < leading == 1)
-                    tag.set_attribute("Table", "/Scope", Name.Row if of_row else Name.Column)
                     plain = number < head or (of_row and index < leading)
                     summary = "Set whether each header cell applies to its row or its column."
                     basis: Basis = "certain" if plain else "inferred"
-                    job.journal.changed("pdf.table-scope", basis, summary, job.locate(cell.element))
+                    if job.allows(basis):
+                        tag.set_attribute("Table", "/Scope", Name.Row if of_row else Name.Column)
+                        job.journal.changed("pdf.table-scope", basis, summary, job.locate(cell.element))
 
 
 def _named_headers(cell: Cell) -> list[str | None]:

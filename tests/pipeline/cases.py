@@ -53,9 +53,10 @@ CASES = {
     "long poll, analytics and chat": Case(
         PASSES,
         page(
-            "<p>Open daily.</p><div id=chat></div><script async src=/analytics.js></script>" + script("fetch('/poll')")
+            "<p>Open daily.</p><div id=chat></div><script async src=/analytics.js></script>"
+            + script("fetch('/poll'); fetch('/beacon'); fetch('/chat')")
         ),
-        {"/poll": never},
+        {"/poll": never, "/beacon": Answer(status=500), "/chat": Answer(status=401)},
     ),
     "long poll by any name": Case(
         PASSES, page("<p>Open daily.</p>" + script("fetch('/updates')")), {"/updates": never}, "/updates"
@@ -79,6 +80,12 @@ CASES = {
     "missing style sheet": Case(INCOMPLETE, page("<link rel=stylesheet href=/docs/s.css>"), {}, "/docs/s.css", True),
     "missing frame": Case(INCOMPLETE, page("<iframe title=Loans src=/loans.html></iframe>"), {}, "/loans.html", True),
     "failed data": Case(INCOMPLETE, page("<div id=v></div>" + fills("/data")), {"/data": Answer(status=500)}, "/data"),
+    "failed data that is named like a tracker or a chat": Case(
+        INCOMPLETE,
+        page("<p>Your parcel.</p><div id=v></div>" + fills("/chat") + fills("/tracking")),
+        {"/chat": Answer(status=500), "/tracking": Answer(status=500)},
+        "/tracking",
+    ),
     "slow data": Case(FAILS, page("<div id=v>Loading</div>" + fills("/data")), {"/data": late(5, FIELD)}),
     "late timer": Case(
         FAILS,

@@ -65,7 +65,11 @@ class Gaps:
             return request.url not in self._idle_sheets and not _FONT_SHEET.search(request.url)
         if request.type == "Document":
             return request.url in self._shown_frames
-        return request.type in ("Script", *DATA_TYPES) and not request.in_background
+        if request.type not in ("Script", *DATA_TYPES):
+            return False
+        # Where the server broke, visitors usually see what it would have sent.
+        broke = not (self._local or request.blocked or self._absent_for_all(request))
+        return request.may_bring_content(self._url) if broke else not request.looks_incidental
 
     def _absent_for_all(self, request: Request) -> bool:
         """What a site itself says is not there is missing for its visitors too."""

@@ -153,7 +153,7 @@ class PageLoad:
             if wait is not None:
                 # Visual rules would otherwise judge a page that has no styles yet.
                 self._until(lambda: not self.traffic.unfinished("Stylesheet"), self._time_left() / 2)
-                self.left_open = self.traffic.awaited_data()
+                self.left_open = self.traffic.awaited_data(self.url)
             self._evaluate("0")  # a page whose script never ends cannot answer
         except ProtocolError:
             self._until(lambda: False, 0.05)
@@ -166,7 +166,7 @@ class PageLoad:
         """True if more came. A request that never ends is a long poll where the page looks whole without it."""
         start, waited, longest = time.monotonic(), False, min(_DATA_SECONDS, self._time_left() - _SETTLE_SECONDS)
         while True:
-            data = self.left_open = self.traffic.awaited_data()
+            data = self.left_open = self.traffic.awaited_data(self.url)
             if not data and self._evaluate("globalThis[Symbol.for('preflight')]?.keepsTimers") is not True:
                 return waited
             arrival = look_at(self.tab, thorough=bool(data))

@@ -71,7 +71,7 @@ class Recorder:
         elif not url.startswith("http") or kind in ("Ping", "Preflight", "CSPViolationReport", "Prefetch"):
             return
         elif request["method"] != "GET":
-            self._unrepeatable |= not Request(url, kind).in_background
+            self._unrepeatable |= not Request(url, kind).looks_incidental
         else:
             is_another_page = kind == "Document" and event.get("frameId") == self._tab.frame_id and bool(self._loads)
             self._unrepeatable |= is_another_page or kind == "EventSource" or not event["loaderId"]

@@ -14,13 +14,18 @@ from preflight.platform.egress.policy import EgressBlocked
 DATA_TYPES = ("XHR", "Fetch")
 _AWAITED_TYPES = (*DATA_TYPES, "Script", "Stylesheet")
 _ENDLESS_TYPES = ("EventSource", "Media", "Ping", "Prefetch")
-# Statistics, chat and live updates. A page is whole without them, and many never end.
-_BACKGROUND = re.compile(
-    r"(?<![a-z])((long-?)?poll(ing)?|sse|socket|sockjs|signalr|cometd?|heartbeat|keep-?alive|ping|(live-?)?chat"
-    r"|livereload|browser-sync|analytics|gtag|gtm|matomo|piwik|plausible|umami|collect|track(er|ing)?|beacon"
-    r"|telemetry|rum|cdn-cgi|_vercel)(?![a-z])",
+# Statistics and signs of life. They bring nothing to read, whoever serves them.
+_SILENT = re.compile(
+    r"(?<![a-z])(heartbeat|keep-?alive|ping|livereload|browser-sync|analytics|gtag|gtm|matomo|piwik|plausible|umami"
+    r"|beacon|telemetry|rum|cdn-cgi|_vercel)(?![a-z])",
     re.IGNORECASE,
 )
+# Live updates, which may never end. They can bring content.
+_LIVE = re.compile(
+    r"(?<![a-z])((long-?)?poll(ing)?|sse|socket|sockjs|signalr|cometd?|(live-?)?chat)(?![a-z])", re.IGNORECASE
+)
+# Statistics on another site. On the page's own, these may be about a parcel or a piece of music.
+_TRACKING = re.compile(r"(?<![a-z])(collect|track(er|ing)?)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +38,20 @@ class Request:
     status: int | None = None
 
     @property
-    def in_background(self) -> bool:
+    def looks_incidental(self) -> bool:
+        """By its name alone, which says less on the page's own site."""
+        return any(map(self._is_named, (_SILENT, _LIVE, _TRACKING)))
+
+    def may_bring_content(self, page_url: str) -> bool:
+        return not (self._is_named(_SILENT) if self.belongs_to(page_url) else self.looks_incidental)
+
+    def is_awaited(self, page_url: str) -> bool:
+        return self.may_bring_content(page_url) and not self._is_named(_LIVE)
+
+    def _is_named(self, names: re.Pattern[str]) -> bool:
         parts = urlsplit(self.url)
         subdomains = (parts.hostname or "").split(".")[:-2]
-        return self.type != "Stylesheet" and bool(_BACKGROUND.search(f"{' '.join(subdomains)} {parts.path}"))
+        return self.type != "Stylesheet" and bool(names.search(f"{' '.join(subdomains)} {parts.path}"))
 
     def belongs_to(self, page_url: str) -> bool:
         """It is on the page's origin, or on a subdomain of the page's site."""
@@ -58,15 +73,15 @@ class Traffic:
     def unfinished(self, *types: str) -> list[Request]:
         return [request for request in self._open.values() if request.type in types]
 
-    def awaited_data(self) -> list[Request]:
-        return [request for request in self.unfinished(*DATA_TYPES) if not request.in_background]
+    def awaited_data(self, page_url: str) -> list[Request]:
+        return [request for request in self.unfinished(*DATA_TYPES) if request.is_awaited(page_url)]
 
     def busy(self) -> bool:
         return any(request.type not in _ENDLESS_TYPES for request in self._open.values())
 
-    def is_fetching(self, ignored: Collection[Request]) -> bool:
+    def is_fetching(self, page_url: str, ignored: Collection[Request]) -> bool:
         """Something that the page may be waiting for, apart from what it never stopped waiting for."""
-        return any(not each.in_background and each not in ignored for each in self.unfinished(*_AWAITED_TYPES))
+        return any(each.is_awaited(page_url) and each not in ignored for each in self.unfinished(*_AWAITED_TYPES))
 
     def forget(self, request_id: str) -> None:
         self._open.pop(request_id, None)

@@ -28,6 +28,6 @@ def settle(load: PageLoad, frame: Frame) -> None:
     frame.run("afterFrames", 1)
     while time.monotonic() < end:
         is_moving = frame.run("changes.skipAnimations")
-        if not (is_moving or frame.note(f"busy({_REACTION_MS})") or load.traffic.is_fetching(load.left_open)):
+        if not (is_moving or frame.note(f"busy({_REACTION_MS})") or load.traffic.is_fetching(load.url, load.left_open)):
             return
         load.tab.pause(0.04)

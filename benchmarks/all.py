@@ -17,6 +17,7 @@ SUITES = {
         "accuracy.office",
         "accuracy.office_fixes",
         "accuracy.apps",
+        "accuracy.language",
         "accuracy.web_act",
         "accuracy.web_real",
     ],

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +8,7 @@ from hypothesis import strategies as st
 from preflight.engines.common import wording
 from preflight.engines.common.contrast import contrast_ratio, format_colour, format_ratio, required_ratio
 from preflight.engines.common.language import detect_language, differing_language, primary_subtag
+from preflight.engines.common.language_second_opinion import differing_language_checked
 
 ENGLISH = "The council keeps the parks open from dawn to dusk, and the rangers lead a free walk each week."
 DANISH = "Parken er åben hver dag fra solopgang til solnedgang, og der er gratis ture langs åen hver uge."
@@ -68,10 +72,49 @@ def test_a_language_that_the_model_lacks_is_never_called_wrong():
         "Numbered headings Heading level 2 Heading level 3 Heading level 4",
         '<xsd:element name="documentSettingsPart" type="CT_DocumentSettingsPart" />',
         "Wkh frxqflo nhhsv wkh sdunv rshq iurp gdzq wr gxvn, dqg wkh udqjhuv ohdg d iuhh zdon hdfk zhhn.",
+        "Wkh frxqflo’v nhhsv wkh sdunv rshq iurp gdzq wr gxvn – dqg wkh udqjhuv ohdg d iuhh zdon hdfk zhhn.",
     ],
 )
 def test_repeats_code_and_garbled_text_are_not_another_language(text):
     assert differing_language("en", text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("请先用 Firefox 打开 PDF 文件，然后把 Word 文档发送给公园管理处。", "zh"),
+        ("ପାର୍କଟି ପ୍ରତିଦିନ ସକାଳରୁ ସନ୍ଧ୍ୟା ପର୍ଯ୍ୟନ୍ତ ଖୋଲା ରହେ ଏବଂ ପ୍ରବେଶ ମାଗଣା ଅଟେ।", "or"),
+        ("باغچا ھەر كۈنى ئەتىگەندىن كەچكىچە ئوچۇق بولۇپ، كىرىش ھەقسىز بولىدۇ.", "ug"),
+    ],
+    ids=["with Latin names", "a script that the model lacks", "letters of its own"],
+)
+def test_other_scripts_are_named(text, language):
+    assert detect_language(text, min_letters=20) == language
+
+
+@pytest.mark.parametrize(
+    ("declared", "text", "detected"),
+    [
+        ("de", "Walks with our rangers", "en"),
+        ("en", "Horaires des visites", "fr"),
+        ("en", "Walks with our rangers", None),
+        ("nl", "Wandelen met de boswachter", None),
+        ("fr", "Open daily", None),
+        ("nv", "Walks with our rangers", None),
+        ("fr", ENGLISH * 3, "en"),
+    ],
+)
+def test_a_few_words_get_a_second_opinion(declared, text, detected):
+    assert differing_language_checked(declared, text, min_letters=15) == detected
+
+
+def test_a_text_in_its_declared_language_loads_no_second_model():
+    code = (
+        "import sys; from preflight.engines.common.language_second_opinion import differing_language_checked as check;"
+        f"check('en', {ENGLISH!r}, min_letters=15), check('da', {DANISH!r}, min_letters=15);"
+        "sys.exit('py3langid' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_old_language_codes_are_modernized():

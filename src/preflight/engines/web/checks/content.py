@@ -7,6 +7,7 @@ from typing import cast
 
 from preflight.engines.common import wording
 from preflight.engines.common.language import detect_language, differing_language, primary_subtag
+from preflight.engines.common.language_second_opinion import differing_language_checked
 from preflight.engines.contract import Outcome
 from preflight.engines.web.devtools import Json
 from preflight.engines.web.frames import Frame
@@ -42,7 +43,7 @@ def _check_declared(subject: Subject, frame: Frame, rule: str, owner: Json) -> b
     declared, texts = owner["language"], [text for _, text in owner["blocks"]]
     # Repeated words, as in a menu, mislead the detector.
     whole = " ".join(dict.fromkeys(" ".join(texts).split()))
-    detected = differing_language(declared, whole, min_letters=_FEWEST_LETTERS)
+    detected = differing_language_checked(declared, whole, min_letters=_FEWEST_LETTERS)
     if not detected:
         return False
     enough = _CERTAIN_PAGE_LETTERS if owner["isPage"] else _CERTAIN_PASSAGE_LETTERS

@@ -7,7 +7,7 @@ from preflight.assessment.records import CoverageItem, CoverageStatus, CoverageS
 from preflight.standards.profiles import Requirement
 
 
-def rule_status(seen: Counter[str]) -> RuleStatus:
+def rule_status(seen: Mapping[str, int]) -> RuleStatus:
     """From the statuses of one rule's checks over all pages or files."""
     ran, error = seen.get("ran"), seen.get("error")
     if ran or seen.get("inapplicable"):
@@ -19,8 +19,12 @@ def coverage_item(
     profile: str, requirement: Requirement, runs: Mapping[str, RuleRun], found: Counter[str]
 ) -> CoverageItem:
     """`found` counts the requirement's findings: "failed", "needs_review", and those of them "suppressed"."""
-    statuses = {rule_id: runs[rule_id].status for rule_id in requirement.rule_ids}
-    not_run = [rule_id for rule_id, status in statuses.items() if status not in ("ran", "inapplicable")]
+    not_run, ran = [], False
+    for rule_id in requirement.rule_ids:
+        if runs[rule_id].status == "ran":
+            ran = True
+        elif runs[rule_id].status != "inapplicable":
+            not_run.append(rule_id)
     status: CoverageStatus
     if found["failed"]:
         status = "failed"
@@ -28,7 +32,7 @@ def coverage_item(
         status = "needs_review"
     elif not_run:
         status = "not_run"
-    elif "ran" in statuses.values():
+    elif ran:
         status = "no_detected_failures"
     else:
         # That the rules found nothing to test settles a requirement only where they cover all of it.

@@ -57,7 +57,7 @@ class Normalizer:
         served = self._served[seen.rule_id]
         if seen.references is None:
             return [requirement for requirement, _ in served]
-        cited = {f"{standard}:{each}" for standard in _STANDARDS for each in getattr(seen.references, standard)}
+        cited = _keys(seen.references)
         return [requirement for requirement, keys in served if not keys or not cited.isdisjoint(keys)]
 
     def _finding(self, seen: Observation, scope: str, twin: int, requirements: list[RequirementRef]) -> Finding:
@@ -111,6 +111,11 @@ def _requirements_by_rule(
         for rule_id in requirement.rule_ids:
             served.setdefault(rule_id, []).append((RequirementRef(profile, requirement.id), requirement.keys))
     return served
+
+
+@lru_cache(maxsize=256)
+def _keys(references: References) -> frozenset[str]:
+    return frozenset(f"{standard}:{each}" for standard in _STANDARDS for each in getattr(references, standard))
 
 
 def worst_first(finding: Finding) -> tuple[bool, bool, int]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from preflight.assessment.checked import Checked
 from preflight.assessment.coverage import coverage_item, rule_status, summarize_coverage
@@ -65,8 +66,8 @@ class Tally:
         self._partly_seen: list[str] = []
         self._sign_in_pages: list[str] = []
         self._by_requirement: defaultdict[RequirementRef, Counter[str]] = defaultdict(Counter)
-        self._statuses: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._notes: dict[tuple[str, str], str] = {}
+        self._statuses: defaultdict[str, defaultdict[str, int]] = defaultdict(partial(defaultdict, int))
+        self._notes: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._limitations: defaultdict[str, Counter[Limitation]] = defaultdict(Counter)
         self._versions: dict[str, str] = {}
         self._suppressions: Counter[AppliedSuppression] = Counter()
@@ -83,7 +84,7 @@ class Tally:
         for rule_id, check in checked.checks.items():
             self._statuses[rule_id][check.status] += 1
             if check.note:
-                self._notes.setdefault((rule_id, check.status), check.note)
+                self._notes[rule_id].setdefault(check.status, check.note)
         for limitation in checked.limitations:
             self.limit(limitation)
         self._versions |= checked.engine_versions
@@ -186,8 +187,9 @@ class Tally:
     def _run(self, rule_id: str) -> RuleRun:
         if not self._plan.setting(rule_id).enabled:
             return RuleRun(rule_id, "disabled", "Switched off by the rule settings.")
-        notes = (self._notes.get((rule_id, status)) for status in ("error", "skipped", "ran", "inapplicable"))
-        return RuleRun(rule_id, rule_status(self._statuses[rule_id]), next(filter(None, notes), None))
+        notes = self._notes.get(rule_id)
+        note = next(filter(None, map(notes.get, ("error", "skipped", "ran", "inapplicable"))), None) if notes else None
+        return RuleRun(rule_id, rule_status(self._statuses[rule_id]), note)
 
     def _repair_plan(self) -> list[RepairItem]:
         """Certain failures first, and of those the ones whose repair removes the most weight."""

@@ -39,7 +39,7 @@ class Profile:
         return _requirements(self, KINDS[asset_type].engine) if asset_type in self.asset_types else ()
 
     def rule_ids(self, asset_type: AssetType) -> frozenset[str]:
-        return frozenset(rule_id for item in self.requirements(asset_type) for rule_id in item.rule_ids)
+        return frozenset().union(*[item.rule_ids for item in self.requirements(asset_type)])
 
     def summary(self) -> dict[str, Any]:
         return _description(self) | {"status": self.status, "sha256": self.sha256}

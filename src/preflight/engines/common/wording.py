@@ -46,7 +46,10 @@ def collapse(text: str) -> str:
 
 def excerpt(text: str, length: int = EXCERPT_LENGTH) -> str:
     """One printable line of the source's text."""
-    line = collapse("".join(c if c.isprintable() else _WITHIN_WORDS.get(c, " ") for c in text.lstrip()[: length * 4]))
+    line = text.lstrip()[: length * 4]
+    if not line.isprintable():
+        line = "".join(c if c.isprintable() else _WITHIN_WORDS.get(c, " ") for c in line)
+    line = collapse(line)
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
 
 

@@ -70,9 +70,10 @@ def _within_limit(pages: int, qualifier: str = "", noun: str = "pages") -> int:
 
 
 def _pdf(data: bytes) -> Intake:
-    from preflight.engines.pdf.opening import count_pages
+    from preflight.engines.pdf.opening import open_pdf
 
-    return Intake(PDF, "pdf", _within_limit(count_pages(data)), "pdf_parser")
+    pages = len(hold(data, open_pdf(data, inherit=False)).pages)
+    return Intake(PDF, "pdf", _within_limit(pages), "pdf_parser")
 
 
 def _package(data: bytes, declared: str | None) -> Intake:

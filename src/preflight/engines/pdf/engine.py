@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 
 import pikepdf
 import pypdfium2
@@ -19,6 +20,7 @@ from preflight.engines.pdf.outlines import page_layouts
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.rules.base import Found, PdfRule
 from preflight.engines.pdf.rules.inferred import inferred_changes
+from preflight.standards.rules import References
 
 VERSIONS = {"pikepdf": pikepdf.__version__, "qpdf": pikepdf.__libqpdf_version__, "pdfium": str(pypdfium2.PDFIUM_INFO)}
 _UNTAGGED = Check("skipped", "The document has no tags. Tag it, then scan it again.")
@@ -74,11 +76,16 @@ def _run(pdf_rule: PdfRule, document: Document, request: EngineRequest, found: l
             # Unread pages may hold what the rule is about.
             return Check("skipped", "Some content could not be read.") if document.partial else Check("inapplicable")
         for fault in pdf_rule.judge(document, **request.parameters_of(rule)):
-            narrowed = {standard: tuple(cited.split()) for standard, cited in (fault.cites or {}).items()}
-            found.append(Found(rule, fault, replace(rule.references, **narrowed) if narrowed else rule.references))
+            cited = _narrowed(rule.references, *fault.cites.items()) if fault.cites else rule.references
+            found.append(Found(rule, fault, cited))
     except Exception as error:  # One rule must not cost the findings of the others.
         return Check.crashed(error)
     return Check("ran")
+
+
+@cache
+def _narrowed(references: References, *cites: tuple[str, str]) -> References:
+    return replace(references, **{standard: tuple(cited.split()) for standard, cited in cites})
 
 
 def _unconfirmed_under_older_rule(document: Document, request: EngineRequest) -> list[Found]:

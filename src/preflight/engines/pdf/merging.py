@@ -14,9 +14,14 @@ def merge_untagged(found: list[Found], checks: dict[str, Check]) -> list[Found]:
     for each in found:
         if _stands_alone(each):
             groups.setdefault((each.rule.id, each.review, each.fault.component), []).append(each)
+    hosts: dict[object, list[Found]] = {}
     for each in sorted((each for each in found if not _stands_alone(each)), key=lambda each: -len(_clauses(each))):
-        hosts = (group for group in groups.values() if not group[0].review and _clauses(each) <= _clauses(group[0]))
-        (next(hosts, None) or groups.setdefault(_clauses(each), [])).append(each)
+        clauses = _clauses(each)
+        if clauses not in hosts:
+            fit = (group for group in groups.values() if not group[0].review and clauses <= _clauses(group[0]))
+            host = next(fit, None)
+            hosts[clauses] = host or groups.setdefault(clauses, [])
+        hosts[clauses].append(each)
     leaders = {group[0].rule.id for group in groups.values()}
     for first, *others in groups.values():
         for rule_id in {each.rule.id for each in others} - leaders:

@@ -273,6 +273,7 @@ class Structure:
     elements: list[Element] = field(default_factory=list)  # in reading order, as are the pieces
     pieces: list[Piece] = field(default_factory=list)
     by_role: dict[str, list[Element]] = field(default_factory=lambda: defaultdict(list))
+    mappings: list[Role] = field(default_factory=list)  # one for each tag name in use
     by_reference: dict[str, Element] = field(default_factory=dict)
     claims: dict[tuple[str | None, int], Piece] = field(default_factory=dict)  # by page or stream, and id
     object_claims: dict[str, Piece] = field(default_factory=dict)
@@ -284,6 +285,12 @@ class Structure:
 
     def runs_of(self, element: Element) -> Iterator[Run]:
         return (run for piece in self.pieces_of(element) for run in piece.runs)
+
+    def first_run(self, element: Element) -> Run | None:
+        for index in range(element.first_piece, element.end_piece):
+            if runs := self.pieces[index].runs:
+                return runs[0]
+        return None
 
     def text_of(self, element: Element, limit: int = 200) -> str:
         runs, length = [], 0

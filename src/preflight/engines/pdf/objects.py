@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _decode = json.Decoder().decode
 _MAX_INHERITANCE = 200
+_DIGITS = "123456789"  # Only a reference starts with one.
 
 
 class UnreadableStream(Exception):
@@ -47,7 +48,7 @@ def _plain_by_entry(item: Any, nested: bool = False) -> Any:
 
 
 def is_reference(value: Any) -> bool:
-    return type(value) is str and value[0] in "123456789"
+    return type(value) is str and value[0] in _DIGITS
 
 
 def as_text(value: Any) -> str | None:
@@ -77,7 +78,7 @@ class Store:
 
     def __init__(self, pdf: pikepdf.Pdf) -> None:
         self.pdf = pdf
-        self.empty = Node({}, self)
+        self.empty: Node = _Absent({}, self)
         self._values: dict[str, Any] = {}
 
     def forget(self) -> None:
@@ -90,12 +91,13 @@ class Store:
     def load(self, reference: str) -> Any:
         """Reads an object without keeping it."""
         item = self.native(reference)
-        if hasattr(type(item), "to_json"):
-            return plain(item)
-        return item if item is None or isinstance(item, int) else float(item)
+        try:
+            return _decode(item.to_json(True))
+        except (ValueError, AttributeError):  # The latter from numbers, which pikepdf gives as Python's own.
+            return _plain_by_entry(item)
 
     def resolve(self, value: Any) -> Any:
-        if type(value) is not str or value[0] not in "123456789":
+        if type(value) is not str or value[0] not in _DIGITS:
             return value
         if value not in self._values:
             self._values[value] = self.load(value)
@@ -123,9 +125,6 @@ class Node:
         self.store = store
         self.reference = reference
 
-    def __bool__(self) -> bool:
-        return self is not self.store.empty
-
     def __contains__(self, key: str) -> bool:
         return key in self.raw
 
@@ -136,16 +135,19 @@ class Node:
 
     def get(self, key: str) -> Any:
         value = self.raw.get(key)
-        return value if value is None else self.store.resolve(value)
+        return self.store.resolve(value) if type(value) is str and value[0] in _DIGITS else value
 
     def node(self, key: str) -> Node:
-        return self.store.node(self.raw.get(key))
+        return self.store.node(self.raw[key]) if key in self.raw else self.store.empty
 
     def nodes(self, key: str) -> list[Node]:
+        if key not in self.raw:
+            return []
         return [node for value in self.store.listed(self.raw.get(key)) if (node := self.store.node(value))]
 
     def values(self, key: str) -> list[Any]:
-        return [self.store.resolve(value) for value in self.store.listed(self.raw.get(key))]
+        resolve = self.store.resolve
+        return [resolve(value) if type(value) is str else value for value in self.store.listed(self.raw.get(key))]
 
     def children(self) -> list[Node]:
         return [node for value in self.raw.values() if (node := self.store.node(value))]
@@ -207,6 +209,13 @@ class Node:
             for label, value in zip(pairs[::2], pairs[1::2], strict=False):
                 if type(label := self.store.resolve(label)) in (int, str):
                     yield label, value
+
+
+class _Absent(Node):
+    """A class of its own, so that testing any other node costs no call."""
+
+    def __bool__(self) -> bool:
+        return False
 
 
 def walk(roots: list[Node], *keys: str) -> Iterator[Node]:

@@ -5,7 +5,6 @@ import re
 
 import pikepdf
 
-from preflight.engines.common.handover import hold
 from preflight.platform.failures import ScanFailure, rejected
 
 _OBJECT = re.compile(rb"(?<![0-9])[0-9]{1,10}\s{1,4}[0-9]{1,5}\s{1,4}obj\b")
@@ -76,4 +75,5 @@ def _open_as_viewer_does(data: bytes, first_error: Exception) -> pikepdf.Pdf:
 
 
 def count_pages(data: bytes) -> int:
-    return len(hold(data, open_pdf(data, inherit=False)).pages)
+    with open_pdf(data, inherit=False) as pdf:
+        return len(pdf.pages)

@@ -89,6 +89,4 @@ def _environment() -> dict[str, str]:
     """No secret of the service's reaches the children."""
     kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONHOME") if name in os.environ}
     paths = os.pathsep.join(os.path.realpath(entry) for entry in sys.path)
-    # Otherwise glibc gives freed memory back at once, and the next page or document must fault it in again.
-    kept |= {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(8 << 20)}
     return kept | {"PYTHONPATH": paths, "PYTHONUTF8": "1", "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}

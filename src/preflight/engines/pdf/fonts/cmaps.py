@@ -6,6 +6,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from preflight.engines.pdf.reading.tokens import from_hex
 
@@ -86,12 +87,18 @@ class CMap:
 
     def text(self, code: int) -> str | None:
         found = self._target(code)
-        if not found or not found[0].startswith(b"<"):
-            return None
-        data = from_hex(found[0][1:-1])
-        if found[1] and data:
-            data = ((int.from_bytes(data) + found[1]) % 256 ** len(data)).to_bytes(len(data))
-        return data.decode("latin-1") if len(data) == 1 else data.decode("utf-16-be", "replace")
+        return _text(*found) if found else None
+
+
+@lru_cache(4096)
+def _text(target: bytes, offset: int) -> str | None:
+    """Every font maps to much the same letters."""
+    if not target.startswith(b"<"):
+        return None
+    data = from_hex(target[1:-1])
+    if offset and data:
+        data = ((int.from_bytes(data) + offset) % 256 ** len(data)).to_bytes(len(data))
+    return data.decode("latin-1") if len(data) == 1 else data.decode("utf-16-be", "replace")
 
 
 def _code(token: bytes) -> int:

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache, cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from preflight.engines.pdf.fonts.cmaps import IDENTITY_CMAPS, PREDEFINED, CMap, code_pattern, parse_cmap, two_byte_codes
@@ -30,6 +31,7 @@ _CJK_COLLECTIONS = ("GB1", "CNS1", "Japan1", "Korea1", "KR")
 _BOLD = re.compile(r"bold|black|heavy|demi|semib|[-,](?:bd|blk|sb)|^(?:cmbx|cmb10|sfbx|cmssbx)", re.I)
 _ANONYMOUS = re.compile(r"(?:CIDFont\+)?(?:F|T|TT|C|R|Font|MSTT)[\d_][\w-]*|", re.I)
 _SUBSET = re.compile(r"[A-Z]{6}\+")
+_FIRST = itemgetter(0)
 _FIXED_PITCH, _SYMBOLIC, _FORCE_BOLD = 1, 4, 1 << 18
 
 
@@ -42,7 +44,9 @@ class Glyphs:
         self.widths: dict[int, float] = {}
         self.first_use: dict[int, Run] = {}
         self.fresh: list[int] = []
+        # What `measure` gave for the short operands of a Tj, and of a TJ that shifts nothing.
         self.recent: dict[bytes, tuple[str, float, int, int]] = {}
+        self.unshifted: dict[bytes, tuple[str, float, int, int]] = {}
 
     def measure(self, string: bytes) -> tuple[str, float, int, int]:
         """Its text, width, number of glyphs, and number of spaces that word spacing widens."""
@@ -51,18 +55,19 @@ class Glyphs:
         try:
             width = sum(map(self.widths.__getitem__, codes))
         except KeyError:
-            for code in set(codes).difference(self.widths):
-                text = font.text_of(code)
-                self.texts[code] = UNMAPPED if text is None else text
-                declared = font.declared_width(code)
-                self.widths[code] = (
-                    estimated_width(self.texts[code], font.fixed_pitch) if declared is None else declared
-                )
-                self.fresh.append(code)
+            self._decode(set(codes).difference(self.widths))
             width = sum(map(self.widths.__getitem__, codes))
         if font.composite:
             return "".join(map(self.texts.__getitem__, codes)), width, len(codes), 0
         return string.decode("latin-1").translate(self.texts), width, len(string), string.count(32)
+
+    def _decode(self, codes: set[int]) -> None:
+        font = self.font
+        for code in codes:
+            text, declared = font.text_of(code), font.declared_width(code)
+            self.texts[code] = text = UNMAPPED if text is None else text
+            self.widths[code] = estimated_width(text, font.fixed_pitch) if declared is None else declared
+        self.fresh += codes
 
     def note_first_use(self, run: Run) -> None:
         self.first_use.update(dict.fromkeys(sorted(self.fresh), run))
@@ -94,6 +99,7 @@ class Font:
         self.base_cmap = (self.cmap.parent or self.encoding.name("/UseCMap")) if self.cmap else self.encoding_name
         self._code = code_pattern(self.cmap, self.base_cmap) if self.composite else None
         self.program_glyph = cache(self._program_glyph)
+        self.holds_glyph = cache(self._holds_glyph)
         self.painted = Glyphs(self)
         self.unpainted = Glyphs(self)  # shown in rendering mode 3, as recognized text is
 
@@ -202,7 +208,7 @@ class Font:
                 spans.append((first, first + len(second) - 1, second))
             elif type(first) is int and type(second) is int:
                 spans.append((first, second, [next(entries, 0)]))
-        return sorted(spans, key=lambda span: span[0])
+        return sorted(spans, key=_FIRST)
 
     def declared_width(self, code: int) -> float | None:
         """In thousandths of the font size."""
@@ -210,11 +216,11 @@ class Font:
         if key is None or not (self.composite or "/Widths" in self.node):
             return None if not self.composite else 1000 if code > 0xFF else 500
         spans = self._width_spans
-        index = bisect_right(spans, key, key=lambda span: span[0]) - 1
+        index = bisect_right(spans, key, key=_FIRST) - 1
         if index < 0 or key > spans[index][1]:
             return self.face.number("/DW", 1000) if self.composite else self.descriptor.number("/MissingWidth")
         first, _, widths = spans[index]
-        width = self.node.store.resolve(widths[min(key - first, len(widths) - 1)])
+        width = self.node.store.resolve(widths[key - first if key - first < len(widths) else -1])
         return float(width * self._type3_scale) if type(width) in (int, float) else 0.0
 
     @cached_property
@@ -251,7 +257,7 @@ class Font:
         glyph = program.lookup((1, 0), code) if self.symbolic or not name else 0
         return glyph or (0 if self.symbolic and not program.cmaps.keys().isdisjoint({(3, 0), (1, 0)}) else None)
 
-    def holds_glyph(self, code: int) -> bool | None:
+    def _holds_glyph(self, code: int) -> bool | None:
         """Whether the embedded program can draw the code. None where that cannot be told."""
         program = self.program
         glyph = self.program_glyph(code) if program else None
@@ -299,12 +305,16 @@ class Font:
         """The CIDs above 0 that the program has a glyph for, as 65,536 bits with CID 0 in the highest."""
         program = self.program
         if isinstance(program, Compact) and program.keyed_by_cid:
-            return sum(1 << (65535 - int(name[3:])) for name in program.names if name.startswith("cid")) & ~(1 << 65535)
+            flags = bytearray(b"0" * 65536)
+            for name in program.names:
+                if name.startswith("cid"):
+                    flags[int(name[3:])] = ord("1")
+            return int(b"0" + flags[1:], 2)
         if not isinstance(program, TrueType | Compact):
             return None
         count = program.glyph_count if isinstance(program, TrueType) else len(program.order)
         if self.cid_to_gid is None:
             bits = "0" + "1" * (count - 1)
         else:
-            bits = "0" + "".join("1" if 0 < glyph < count else "0" for glyph in self.cid_to_gid[1:65536])
+            bits = "0" + "".join(["1" if 0 < glyph < count else "0" for glyph in self.cid_to_gid[1:65536]])
         return int(bits.ljust(65536, "0"), 2)

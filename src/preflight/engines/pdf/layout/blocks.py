@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from operator import attrgetter
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import shared_width, union
@@ -131,9 +132,10 @@ def blocks_by_page(document: Document) -> dict[Page, list[Block]]:
 def body_style(document: Document) -> Style | None:
     """The style of most of the running text."""
     amounts: Counter[Style] = Counter()
-    for block in blocks(document):
-        if "heading" not in block.context:
-            amounts[block.style] += len(block.text) * (1 if "table" in block.context else 4)
+    running = (block for block in blocks(document) if "heading" not in block.context)
+    for _, group in groupby(running, attrgetter("main.size", "main.font", "main.ink")):
+        alike = list(group)
+        amounts[alike[0].style] += sum([len(block.text) * (1 if "table" in block.context else 4) for block in alike])
     return max(amounts, key=amounts.__getitem__, default=None)
 
 

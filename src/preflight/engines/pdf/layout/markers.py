@@ -28,7 +28,9 @@ class Marker(NamedTuple):
 
 
 DRAWN_BULLET = Marker("", {})
-_MAX_BULLET_SIDE = 12
+_MIN_BULLET_SIDE, _MAX_BULLET_SIDE = 1.5, 12
+# A figure with more shapes is an illustration, whose specks are not worth measuring.
+_MAX_SHAPES_OF_BULLETS = 200
 
 
 @view
@@ -36,11 +38,13 @@ def _dots(document: Document) -> dict[Page, list[Graphic]]:
     """Small shapes that are about as wide as they are high, from the top of each page down."""
 
     def is_dot(graphic: Graphic) -> bool:
-        if not graphic.shape.is_round_or_square:
+        piece = graphic.mark.piece
+        in_drawing = piece and piece.element.role == "Figure" and len(piece.graphics) > _MAX_SHAPES_OF_BULLETS
+        if in_drawing or not graphic.shape.may_be_round_or_square(_MIN_BULLET_SIDE):
             return False
         left, top, right, bottom = graphic.box
         short, long = sorted((right - left, bottom - top))
-        return short > 1.5 and long < min(1.4 * short, _MAX_BULLET_SIDE)
+        return short > _MIN_BULLET_SIDE and long < min(1.4 * short, _MAX_BULLET_SIDE)
 
     return {page: sorted(filter(is_dot, page.graphics), key=lambda dot: dot.box[1]) for page in document.pages}
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from preflight.engines.pdf.fonts.font import Font
 from preflight.engines.pdf.geometry import IDENTITY, multiply
 from preflight.engines.pdf.model import Document, FormUse, Graphic, Ink, Mark, Page
-from preflight.engines.pdf.objects import Node, as_name
+from preflight.engines.pdf.objects import Node, as_name, is_reference
 from preflight.engines.pdf.reading.marks import MarkReader, Owner
 from preflight.engines.pdf.reading.paths import EVERYWHERE, UNIT_SQUARE, Shape
 from preflight.engines.pdf.reading.text import TextMachine
@@ -47,6 +47,7 @@ class ContentReader:
         self.form_operations: dict[str | int, list[Operation]] = {}
         self.ink_changes: dict[tuple[int, str, Any], Ink] = {}
         self.space_numbers: dict[str, int] = {}
+        self._font_choices: dict[object, dict[bytes, tuple[Font, float]]] = {}
         self._read_aside: set[str | int] = set()
 
     def prepare(self, page: Page) -> None:
@@ -71,6 +72,13 @@ class ContentReader:
         Interpreter(self, scratch, resources, depth + 1).execute(operations(stream.data_if_readable()))
         return scratch
 
+    def font_choices(self, resources: Node) -> dict[bytes, tuple[Font, float]]:
+        """The font and size that each Tf has chosen. Pages often name the same fonts alike, and then share them."""
+        fonts = resources.node("/Font").raw
+        if not all(map(is_reference, fonts.values())):
+            return {}
+        return self._font_choices.setdefault(tuple(fonts.items()), {})
+
     def font(self, node: Node) -> Font:
         if not node:
             return self.no_font
@@ -92,7 +100,7 @@ class Interpreter(TextMachine):
         self.saved: list[tuple[Any, ...]] = []
         self.open_marks: list[tuple[Mark, str | None, int]] = []
         self.open_forms: list[FormUse] = []
-        self.font_choices: dict[bytes, tuple[Font, float]] = {}
+        self.font_choices = reader.font_choices(resources)
         self.state_choices: dict[bytes, list[tuple[str, Any]]] = {}
 
     def execute(self, steps: Iterable[Operation]) -> None:
@@ -301,7 +309,9 @@ def _device_colour(attribute: str, space: str) -> Handler:
     def set_colour(machine: Interpreter, operands: bytes) -> None:
         if operands.strip(b" \r\n.0123456789"):
             operands = machine.without_path(operands)
-        machine.change_ink(attribute, (space, operands.strip()))
+        # Word sets the colour again before each piece of text.
+        if (paint := (space, operands.strip())) != getattr(machine.ink, attribute):
+            machine.change_ink(attribute, paint)
 
     return set_colour
 

@@ -49,8 +49,8 @@ class MarkReader:
         `stream` tells one execution of a content stream from the others on the page.
         """
         mcid = -1
-        if found := _MCID.search(operands):
-            mcid, operands = int(found[1]), operands[: found.start()] + operands[found.end() :]
+        if len(parts := _MCID.split(operands, 1)) > 1:
+            mcid, operands = int(parts[1]), parts[0] + parts[2]
         parsed = self._parsed.get(operands)
         if parsed is None:
             parsed = self._parsed[operands] = self._parse(operands)

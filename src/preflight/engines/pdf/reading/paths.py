@@ -43,13 +43,17 @@ class Shape:
         """Whether it is an upright rectangle, clipped by nothing but such rectangles."""
         return self.box != NOWHERE and self._rectangular
 
-    @property
-    def is_round_or_square(self) -> bool:
+    def may_be_round_or_square(self, least_side: float) -> bool:
         """A guess from its operators, which costs far less than its box."""
         if _RECTANGLE_LETTER not in self.path:
             return _CURVE_LETTER in self.path and len(self.path) < 1000
         words = self.path.split()
-        return len(words) == 5 and words[2].lstrip(b"-").partition(b".")[0] == words[3].lstrip(b"-").partition(b".")[0]
+        if len(words) != 5:
+            return False
+        width, height = words[2].lstrip(b"-").partition(b".")[0], words[3].lstrip(b"-").partition(b".")[0]
+        # Word draws each corner of a cell's border as a square of half a point.
+        tiny = width in (b"", b"0") and (1 + 2 * self.margin) * sum(map(abs, self.matrix[:4:2])) <= least_side
+        return width == height and not tiny
 
     def _measure(self) -> None:
         xs, ys, rectangular = _points(self.path)

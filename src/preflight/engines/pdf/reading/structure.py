@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from preflight.engines.pdf.model import Element, Piece, Structure
-from preflight.engines.pdf.objects import Node, as_name, is_reference
+from preflight.engines.pdf.objects import Node, is_reference
 from preflight.engines.pdf.reading.roles import Role, resolve_role
 
 
@@ -20,7 +20,7 @@ class _TreeReader:
     def __init__(self, structure: Structure) -> None:
         self.structure = structure
         self.store = structure.root.store
-        self.roles: dict[tuple[str | None, str | int | None], Role] = {}
+        self.roles: dict[object, Role] = {}
         self.seen_arrays: set[str] = set()
 
     def read(self) -> None:
@@ -43,6 +43,12 @@ class _TreeReader:
                     if "/S" in kid:
                         element = self._element(node, parent)
                         own = kid.pop("/K", None)
+                        if type(own) is list and len(own) == 1 and type(own[0]) is int:
+                            own = own[0]
+                        if type(own) is int:  # Most tags are such leaves, and need no turn on the stack.
+                            self._claim(element, element.page_reference, own)
+                            element.end_piece = len(structure.pieces)
+                            continue
                         stack.append((element, iter(own if type(own) is list else (own,))))
                         break
                     if parent:
@@ -59,11 +65,12 @@ class _TreeReader:
 
     def _element(self, node: Node, parent: Element | None) -> Element:
         structure, raw = self.structure, node.raw
-        tag = as_name(self.store.resolve(raw["/S"]))
-        key = (tag, node.node("/NS").key if "/NS" in raw else None)
+        name = raw["/S"]
+        key = name if type(name) is str and "/NS" not in raw else (node.name("/S"), node.node("/NS").key)
         mapping = self.roles.get(key)
         if mapping is None:
-            mapping = self.roles[key] = resolve_role(structure.root, tag or "", node.node("/NS"))
+            mapping = self.roles[key] = resolve_role(structure.root, node.name("/S") or "", node.node("/NS"))
+            structure.mappings.append(mapping)
         language = node.text("/Lang") if "/Lang" in raw else None
         replaced = "/ActualText" in raw or ("/Alt" in raw and bool(node.text("/Alt")))
         page = raw.get("/Pg")

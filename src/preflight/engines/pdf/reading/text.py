@@ -1,6 +1,5 @@
 """The text operators of a content stream: turns shown strings into runs with their place on the page."""
 
-from functools import lru_cache
 from itertools import pairwise
 from math import hypot
 
@@ -12,25 +11,24 @@ from preflight.engines.pdf.reading.tokens import last_numbers, numbers, one_numb
 
 ASCENT, DESCENT = 0.78, 0.22  # of the font size; fonts' own figures are too often wrong
 WORD_GAP, COLUMN_GAP = 0.17, 1.0  # in font sizes
-_SHORT = 40  # bytes
+_MAX_SHIFTS = 20_000
+_SHORT = 24  # bytes. Spaces, bullets and figures recur all through a document.
 
 
-def _adjusted(operands: bytes) -> tuple[list[bytes], list[float]]:
-    """The strings of a TJ, and the shifts before, between and after them."""
-    strings, gaps = strings_and_gaps(operands)
-    gaps[0] = gaps[0].rpartition(b"[")[2] or b"0"
-    gaps[-1] = gaps[-1].partition(b"]")[0] or b"0"
-    try:
-        return strings, [*map(float, gaps)]
-    except ValueError:  # Some gaps hold no number, or several.
+class _Shifts(dict[bytes, float]):
+    """What each gap between the strings of a TJ shifts by. A font has few, and to look one up beats reading it."""
+
+    def __missing__(self, gap: bytes) -> float:
         try:
-            return strings, [float(gap) if gap and not gap.isspace() else 0.0 for gap in gaps]
-        except ValueError:
-            return strings, [sum(numbers(gap)) for gap in gaps]
+            shift = float(gap)
+        except ValueError:  # Some gaps hold no number, or several.
+            shift = sum(numbers(gap.rpartition(b"[")[2].partition(b"]")[0]))
+        if len(self) < _MAX_SHIFTS and len(gap) < _SHORT:
+            self[gap] = shift
+        return shift
 
 
-# Spaces, bullets and figures recur all through a document.
-_short_adjusted = lru_cache(2048)(_adjusted)
+_shift_of = _Shifts().__getitem__
 
 
 class TextMachine:
@@ -108,7 +106,17 @@ class TextMachine:
 
     def show_adjusted(self, operands: bytes) -> None:
         glyphs = self.font.unpainted if self.ink.mode == 3 else self.font.painted
-        strings, shifts = (_short_adjusted if len(operands) < _SHORT else _adjusted)(operands)
+        if measured := glyphs.unshifted.get(operands):
+            self._place(glyphs, measured, 0.0)
+            return
+        strings, gaps = strings_and_gaps(operands)
+        shifts = [*map(_shift_of, gaps)]
+        if len(strings) == 1 and not any(shifts):
+            measured = glyphs.measure(strings[0])
+            if len(operands) < _SHORT:
+                glyphs.unshifted[operands] = measured
+            self._place(glyphs, measured, 0.0)
+            return
         # Some writers set a wide character spacing and take it back between most letters.
         tracking = self.character_spacing / self.font_size * 1000 if self.font_size else 0.0
         wide = tracking - WORD_GAP * 1000

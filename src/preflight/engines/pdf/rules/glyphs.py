@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -27,7 +27,9 @@ _MAP_TEXT = fix(
 _UNSPEAKABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd\ue000-\uf8ff\U000f0000-\U0010fffd]")
 _MOJIBAKE = re.compile("[ÃÂ][\x80-\xbf]|â€")
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_VOWEL = re.compile("[aeiouy]")
+_VOWELS = frozenset("aeiouyAEIOUY")
+_LATIN = re.compile("[\x00-\u024f\u1e00-\u1eff]+")
+_SYMBOL = re.compile(r"""[^\w.,\-–—/:()%$€£'’"“”•·*+=|…]""")
 _SAMPLE_RUNS = 120
 _MIN_GLYPHS = 9
 
@@ -185,19 +187,17 @@ def _garbling(text: str, *, is_code: bool) -> str | None:
         return f"{len(unspeakable) * 100 // len(characters)}% of its characters have no meaning in Unicode"
     if len(_MOJIBAKE.findall(text)) >= 3:
         return "it has sequences typical of text decoded in the wrong encoding"
-    words = _WORD.findall(unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode())
-    letters = Counter("".join(words).lower())
-    latin = sum(character < "\u0250" or "\u1e00" <= character < "\u1f00" for character in characters)
-    if len(characters) < 80 or latin < len(characters) * 0.9:
+    if len(characters) < 80 or len(_LATIN.sub("", characters)) > len(characters) * 0.1:
         return None
-    symbols = sum(not (c.isalnum() or c in ".,-–—_/:()%$€£'’\"“”•·*+=|…") for c in characters)
-    if not is_code and len(set(characters)) >= 15 and symbols > len(characters) * 0.25:
+    if not is_code and len(set(characters)) >= 15 and len(_SYMBOL.findall(characters)) > len(characters) * 0.25:
         return "it is largely symbols"
-    if letters.total() < 60 or len(set(words)) < 10:
+    words = _WORD.findall(unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode())
+    letters, distinct = "".join(words).lower(), set(words)
+    if len(letters) < 60 or len(distinct) < 10:
         return None
     # In languages with Latin letters, these ten make up over half of any text, and nearly every word has a vowel.
-    common = sum(letters[letter] for letter in "etaoinsrlu") / letters.total()
-    voiceless = sum(not _VOWEL.search(word.lower()) for word in set(words)) / len(set(words))
+    common = sum(map(letters.count, "etaoinsrlu")) / len(letters)
+    voiceless = sum(map(_VOWELS.isdisjoint, distinct)) / len(distinct)
     if (common < 0.48 or voiceless > 0.25) and detect_language(text) is None:
         return "its letters do not form words"
     return None
@@ -228,10 +228,10 @@ def _widths_contradict(font: Font) -> bool:
 )
 def garbled_text(document: Document) -> Iterator[Fault]:
     """A wrong Unicode map, or poor text recognition, makes a screen reader speak nonsense for text that looks fine."""
-    samples: dict[Font, list[Run]] = {}
+    samples: dict[Font, list[Run]] = defaultdict(list)
     for page in document.pages:
         for run in page.runs:
-            sample = samples.setdefault(run.font, [])
+            sample = samples[run.font]
             if len(sample) < _SAMPLE_RUNS and _is_spoken(run):
                 sample.append(run)
 

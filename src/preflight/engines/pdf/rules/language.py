@@ -113,6 +113,8 @@ def language_valid(document: Document) -> Iterator[Fault]:
 
 def _default_language_text(block: Block, default: str) -> tuple[str, str]:
     """The language declared for most of the block, and the text that it is declared for."""
+    if len(block.runs) == 1:
+        return block.runs[0].language or default, block.text
     declared = [run.language or default for run in block.runs]
     if len(set(declared)) == 1:
         return declared[0], block.text

@@ -171,7 +171,7 @@ def _row_faults(document: Document) -> Iterator[Fault]:
     for grid in grids(document):
         above = None
         for row in grid.rows:
-            starts = [run for cell in row if (run := next(structure.runs_of(cell.element), None)) and run.upright]
+            starts = [run for cell in row if (run := structure.first_run(cell.element)) and run.upright]
             if not starts:
                 continue
             first = starts[0]
@@ -211,6 +211,8 @@ def reading_order(document: Document) -> Iterator[Fault]:
 
 
 def _is_jumbled(block: Block) -> bool:
+    if len(block.runs) == 1:
+        return False
     for upper, lower in pairwise(block.lines):
         # The next column starts higher up, but further on.
         rises = lower.baseline < upper.baseline - 0.7 * upper.size and lower.left < upper.right - upper.size

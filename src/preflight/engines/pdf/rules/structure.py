@@ -30,6 +30,8 @@ _NOTES = fix(
 def _by_tag(document: Document, is_wrong: Callable[[Role], bool], message: str, identifier: str) -> Iterator[Fault]:
     """One fault for each tag name, since one entry in the role map mends all its uses."""
     uses: dict[str, list[Element]] = {}
+    if not any(map(is_wrong, document.structure.mappings)):
+        return
     for elements in document.structure.by_role.values():
         for element in elements:
             if is_wrong(element.mapping):

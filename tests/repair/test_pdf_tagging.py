@@ -164,6 +164,37 @@ def test_a_table_goes_on_over_pages_and_its_header_is_read_once():
     assert artifacts(result) == ["Beach", "June", "July"]
 
 
+@pytest.mark.parametrize(("line", "tables"), [("Visitors (continued)", 1), ("Visitors in the next year", 2)])
+def test_a_table_goes_on_under_a_line_that_says_so(line, tables):
+    page = Untagged()
+    for names in (("North", "South"), ("East", "West")):
+        page.row(["Beach", "June", "July"], EDGES, style="Bold")
+        for name in names:
+            page.row([name, "120", "340"], EDGES)
+        if "North" in names:
+            page.new_page()
+            page.write(line)
+    result = fixed(page)
+    assert len(result.document.with_role("Table")) == tables
+    assert texts(result, "P") == [line]
+
+
+def test_terms_head_their_rows_where_the_first_row_is_one_of_them():
+    page = Untagged()
+    for term, meaning in zip(("Groyne", "Quay", "Slip"), (*STORY, STORY[0]), strict=True):
+        page.row([term, meaning], (72, 140, 560))
+    assert fixed(page).outline == "Table(TR(TH TD) TR(TH TD) TR(TH TD))"
+
+
+def test_lines_that_pass_behind_words_make_no_table():
+    page = Untagged()
+    page.write(*STORY)
+    for word in ("Harbourmaster", "Lighthousekeeper"):
+        page.text(None, word, 175)
+        page.row(["", ""], (160, 200, 290))
+    assert not fixed(page).document.with_role("Table")
+
+
 def test_images_and_charts_are_figures_and_a_rule_is_not():
     page = Untagged()
     page.write(*STORY)

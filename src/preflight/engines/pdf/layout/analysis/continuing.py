@@ -1,10 +1,14 @@
 """Joins a table that goes on over pages."""
 
+import re
 from itertools import groupby, takewhile
 
 from preflight.engines.pdf.layout.analysis.headers import MAX_HEADER_ROWS, usual_style
-from preflight.engines.pdf.layout.analysis.parts import Table, TableCell
+from preflight.engines.pdf.layout.analysis.parts import Paragraph, Table, TableCell
 from preflight.engines.pdf.layout.lines import ends_sentence
+
+_PAGE_HEAD = 0.055  # of the page's height
+_CONTINUED = re.compile(r"\b(?:continued|cont['’]?d)\W*$", re.I)
 
 
 def continues(table: Table, rest: Table) -> bool:
@@ -15,6 +19,11 @@ def continues(table: Table, rest: Table) -> bool:
     slack = 3 if table.ruled else 25
     alike = all(any(abs(a - b) <= slack for a in edges[0]) for b in edges[1])
     return alike and table.column_count == rest.column_count
+
+
+def is_page_head(line: Paragraph) -> bool:
+    """A line at the very top of a page, or one that says "continued", may stand between two parts of a table."""
+    return len(line.lines) == 1 and (line.box[3] < _PAGE_HEAD * line.page.height or bool(_CONTINUED.search(line.text)))
 
 
 def is_parted_by_gap(table: Table, rest: Table) -> bool:

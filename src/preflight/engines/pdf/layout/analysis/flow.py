@@ -2,7 +2,7 @@
 
 from preflight.engines.pdf.geometry import shared_width
 from preflight.engines.pdf.layout.analysis.breaks import runs_on
-from preflight.engines.pdf.layout.analysis.continuing import append_rows, continues, is_parted_by_gap
+from preflight.engines.pdf.layout.analysis.continuing import append_rows, continues, is_page_head, is_parted_by_gap
 from preflight.engines.pdf.layout.analysis.kinds import is_raised, note_label
 from preflight.engines.pdf.layout.analysis.parts import Area, Paragraph, Table
 from preflight.engines.pdf.layout.lines import ends_sentence
@@ -17,6 +17,11 @@ def flow_of(pages: dict[Page, list[Area]]) -> list[Area]:
     table: tuple[Table, Table] | None = None  # the whole, and its last part
     for page, areas in pages.items():
         own = [area for area in areas if not (isinstance(area, Paragraph) and area.kind == "caption")]
+        if table and table[1].page.number == page.number - 1 and (head := _head_above_rest(table[1], own)):
+            # It is read after the whole table, where it heads nothing.
+            head.kind = "text"
+            flow.append(head)
+            own.remove(head)
         for index, area in enumerate(_with_notes_in_place(own)):
             if isinstance(area, Table):
                 turned = table and not index and table[1].page.number == page.number - 1
@@ -34,6 +39,14 @@ def flow_of(pages: dict[Page, list[Area]]) -> list[Area]:
             else:
                 flow.append(area)
     return flow
+
+
+def _head_above_rest(table: Table, areas: list[Area]) -> Paragraph | None:
+    """The one line that stands on a page before the rest of the table."""
+    match areas:
+        case [Paragraph() as head, Table() as rest, *_] if is_page_head(head) and continues(table, rest):
+            return head
+    return None
 
 
 def _with_notes_in_place(areas: list[Area]) -> list[Area]:

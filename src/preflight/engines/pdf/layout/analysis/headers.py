@@ -10,6 +10,7 @@ from preflight.engines.pdf.layout.analysis.parts import Paragraph, Table, TableC
 from preflight.engines.pdf.layout.lines import CAPTION
 
 MAX_HEADER_ROWS = 4
+_MAX_TERM = 40  # characters
 _YEAR = re.compile(r"(?:FY ?)?(?:19|20)\d\d")
 _CODE = re.compile(r"[A-Z]{0,4}[-. ]?\d[\w.()-]{0,8}")
 
@@ -52,9 +53,9 @@ def _lift_caption(table: Table) -> None:
     if (
         second.row == 1
         and not table.caption
-        and CAPTION.match(first.text)
         and len(first.areas) == 1
         and isinstance(caption := first.areas[0], Paragraph)
+        and CAPTION.match(caption.text)
     ):
         table.caption, caption.kind = caption, "caption"
         del table.cells[0]
@@ -73,6 +74,8 @@ def find_headers(table: Table) -> None:
     marked_top, marked_side = _stand_out(top, body), _stand_out(side, body, by_colour=False)
     # Names and their values, side by side, have no header row.
     pairs = columns == 2 and not marked_top and (marked_side or body is None or all(c.text[-1:] == ":" for c in side))
+    if columns == 2 and not start and _defines_terms(rows):
+        pairs, marked_top = True, False
     count = start
     if len(rows) > 1 and not pairs and any(cell.segments for cell in top):
         count += marked_top or (not table.resumed and _reads_as_header(rows[start][0], top, below, columns))
@@ -90,6 +93,16 @@ def find_headers(table: Table) -> None:
         elif cell.column < width and cell.segments:
             cell.scope = "Row"
     table.header_confidence = 0.85 if marked_top or (pairs and marked_side) else 0.5
+
+
+def _defines_terms(rows: list[list[TableCell]]) -> bool:
+    """Whether each row, the first too, is a short term and a longer text, as in a glossary with no header row."""
+    if len(rows) < 3 or any(len(row) != 2 or not row[0].segments for row in rows):
+        return False
+    terms, texts = [row[0].text for row in rows], [row[1].text for row in rows]
+    if len(set(terms)) < len(terms) or max(map(len, terms)) > _MAX_TERM or _style(rows[0][0]) != _style(rows[1][0]):
+        return False
+    return min(len(texts[0]), median(map(len, texts))) > _MAX_TERM
 
 
 def _is_further_header(rows: list[list[TableCell]], index: int, marked_top: bool) -> bool:

@@ -128,10 +128,15 @@ class _Lattice:
         if len(self.xs) < 3 or len(self.ys) < 2 or len(self.xs) * len(self.ys) > _MAX_CELLS:
             return None
         squares: dict[tuple[int, int], list[Segment]] = defaultdict(list)
+        cut_words = 0
         for whole in segments:
             row = _index(self.ys, (whole.top + whole.bottom) / 2)
-            for segment in self._at_rules(whole, row):
+            parts = self._at_rules(whole, row)
+            cut_words += any(_is_one_word(*pair) for pair in pairwise(parts))
+            for segment in parts:
                 squares[row, _index(self.xs, segment.centre)].append(segment)
+        if 2 * cut_words >= len(segments):
+            return None  # The lines of a diagram pass behind its boxes.
         cells = _renumbered(_unruled_rows(self._cells(squares)))
         if not cells or not _is_table(cells, self.box, drawn):
             return None
@@ -180,6 +185,10 @@ class _Lattice:
                 box = (xs[column], ys[row], xs[right], ys[bottom])
                 cells.append(TableCell(row, column, box, bottom - row, right - column, held))
         return cells
+
+
+def _is_one_word(first: Segment, second: Segment) -> bool:
+    return first.text[-1:].isalpha() and second.text[:1].islower() and second.left - first.right < 0.1 * first.size
 
 
 def _index(places: list[float], value: float) -> int:

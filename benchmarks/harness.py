@@ -15,6 +15,8 @@ from tests.harness.processes import Deployment
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PREFLIGHT = Path(sys.executable).with_name("preflight")
+# A shared machine's speed swings by a third within a minute, so Preflight and its peer take turns.
+ROUNDS = 3
 
 
 @contextmanager
@@ -109,3 +111,7 @@ def measure(command: Sequence[object], **options) -> Measured:
         stdout.seek(0)
         cpu, wall, status = report.read().split()
         return Measured(float(cpu), float(wall), peak, int(status), stdout.read())
+
+
+def middle(runs: Sequence[Measured]) -> Measured:
+    return sorted(runs, key=lambda each: each.cpu_seconds)[len(runs) // 2]

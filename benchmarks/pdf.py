@@ -10,12 +10,12 @@ from benchmarks import first_release, verapdf
 from benchmarks.accuracy.pdf import CORPORA, require_corpora
 from benchmarks.accuracy.pdf_samples import LOOKS, Writer, print_with_chromium
 from benchmarks.documents import EVERY_PROFILE, scan
-from benchmarks.harness import EXAMPLES, Measured, Verdicts, measure
+from benchmarks.harness import EXAMPLES, ROUNDS, Measured, Verdicts, measure, middle
 from preflight.engines.pdf.opening import count_pages
 
 # So many sections of a sample report fill a page.
 SECTIONS_PER_PAGE = 1.39
-ROUNDS, SMALL_ROUNDS = 3, 11
+SMALL_ROUNDS = 11
 
 
 def validate(files: list[Path]) -> Measured:
@@ -29,10 +29,6 @@ def compare(check: Verdicts, title: str, ours: Measured, theirs: Measured, must:
     ratio = theirs.cpu_seconds / ours.cpu_seconds
     costs = ", ".join(f"{each.cpu_seconds:.1f} s and {each.peak_megabytes:.0f} MB" for each in (ours, theirs))
     check(ratio >= must, f"{title}: {ratio:.1f} times less CPU than veraPDF (at least {must}; {costs})")
-
-
-def middle(runs: list[Measured]) -> Measured:
-    return sorted(runs, key=lambda each: each.cpu_seconds)[len(runs) // 2]
 
 
 def real_files(check: Verdicts) -> None:

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+from preflight.cli.preloading import load_engines
 from preflight.cli.scan import scan
 from preflight.cli.terminal import with_lists
-from preflight.engines.modules import modules_for_files
 from preflight.platform.sandbox.launching import ForkServer
 
 
@@ -18,8 +18,7 @@ def baseline(fork_server: ForkServer, /, **given: Any) -> None:
 
     Exit status: 0 it was written, 2 wrong usage or a target could not be scanned.
     """
-    if not given["server"]:
-        fork_server.preload(modules_for_files(given["targets"]))
+    load_engines(fork_server, given)
     from preflight.cli.scanning.options import Flags
     from preflight.cli.scanning.run import write_baseline
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from preflight.cli.preloading import load_engines
 from preflight.cli.terminal import PATH, with_lists
-from preflight.engines.modules import modules_for_files
 from preflight.platform.sandbox.launching import ForkServer
 
 
@@ -47,8 +47,7 @@ def fix(fork_server: ForkServer, /, **given: Any) -> None:
 
     Exit status: 0 no failure or question is left, 1 some are, 2 wrong usage or a refused file.
     """
-    if not given["server"]:
-        fork_server.preload(modules_for_files(given["targets"]))
+    load_engines(fork_server, given)
     from preflight.cli.fixing.flags import Flags
     from preflight.cli.fixing.run import run
 

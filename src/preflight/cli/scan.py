@@ -5,9 +5,9 @@ from typing import Any, get_args
 
 import click
 
+from preflight.cli.preloading import load_engines
 from preflight.cli.scanning.formats import OutputFormat
 from preflight.cli.terminal import PATH, with_lists
-from preflight.engines.modules import modules_for_files
 from preflight.platform.sandbox.launching import ForkServer
 
 
@@ -73,8 +73,7 @@ def scan(fork_server: ForkServer, /, **given: Any) -> None:
 
     Exit status: 0 every gate passed, 1 a gate failed, 2 wrong usage or a target could not be scanned.
     """
-    if not given["server"]:
-        fork_server.preload(modules_for_files(given["targets"]))
+    load_engines(fork_server, given)
     from preflight.cli.scanning.options import Flags
     from preflight.cli.scanning.run import run
 

@@ -6,10 +6,13 @@ import math
 Rgb = tuple[float, float, float]  # each from 0 to 255
 
 
+def to_linear(channel: float) -> float:
+    value = channel / 255
+    return value / 12.92 if value <= 0.04045 else float(((value + 0.055) / 1.055) ** 2.4)
+
+
 def luminance(colour: Rgb) -> float:
-    red, green, blue = (
-        value / 12.92 if (value := channel / 255) <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for channel in colour
-    )
+    red, green, blue = map(to_linear, colour)
     return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
 
 

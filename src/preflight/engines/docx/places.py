@@ -8,11 +8,10 @@ from preflight.engines.common.wording import collapse, excerpt
 from preflight.engines.contract import Location
 from preflight.engines.docx.model import Cell, Control, Document, Graphic, Link, Paragraph, Table
 from preflight.engines.docx.rules.base import Fault, wording
-from preflight.engines.ooxml.rules.base import once
+from preflight.engines.ooxml.rules.base import NEAR_LENGTH, once
 
 # Word shows these ids of old drawings nowhere.
 _INTERNAL_NAME = re.compile(r"_x0000_\w+|shape_\d+|ole_rId\d+")
-_NEAR_LENGTH = 80
 _LONGEST_LABEL = 120
 
 
@@ -134,7 +133,7 @@ def locate(document: Document, fault: Fault) -> Location:
         table=position.table.number if position else None,
         row=position.row + 1 if position else None,
         column=position.column + 1 if position else None,
-        near=excerpt(_near(document, fault, paragraph), _NEAR_LENGTH) or None,
+        near=excerpt(_near(document, fault, paragraph), NEAR_LENGTH) or None,
     )
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from preflight.engines.common.contrast import Rgb
+from preflight.engines.common.contrast import Rgb, to_linear
 from preflight.engines.ooxml.markup import A, Element, attributes, child, integer, local_name
 
 _HEX = re.compile(r"#?([0-9a-fA-F]{6}|[0-9a-fA-F]{3})(?![0-9a-zA-Z])")
@@ -64,14 +64,13 @@ def fill_among(properties: "Element | None") -> "Element | None":
     return next((item for item in (() if properties is None else properties) if local_name(item) in _FILLS), None)
 
 
+def share_of(percentage: str) -> float:
+    """Strict files write "50%", and others 50000."""
+    return integer(percentage.rstrip("%").partition(".")[0]) / (100 if percentage.endswith("%") else 100_000)
+
+
 def _percentage(element: Element) -> float:
-    text = element.get("val") or next(iter(attributes(element).values()), "")
-    return integer(text.rstrip("%").partition(".")[0]) / (100 if text.endswith("%") else 100_000)
-
-
-def _to_linear(channel: float) -> float:
-    value = channel / 255
-    return value / 12.92 if value <= 0.04045 else float(((value + 0.055) / 1.055) ** 2.4)
+    return share_of(element.get("val") or next(iter(attributes(element).values()), ""))
 
 
 def _from_linear(value: float) -> int:
@@ -80,7 +79,7 @@ def _from_linear(value: float) -> int:
 
 
 def _mixed_in_light(rgb: Rgb, share: float, other: float) -> Rgb:
-    red, green, blue = (_from_linear(_to_linear(channel) * share + other * (1 - share)) for channel in rgb)
+    red, green, blue = (_from_linear(to_linear(channel) * share + other * (1 - share)) for channel in rgb)
     return red, green, blue
 
 
@@ -159,8 +158,7 @@ def _values(colour: Element) -> dict[str, str]:
 def _base_colour(colour: Element) -> Rgb | None:
     values = _values(colour)
     if local_name(colour) == "scrgbClr":
-        shares = (integer(values.get(name, "").rstrip("%").partition(".")[0]) for name in "rgb")
-        red, green, blue = (_from_linear(share / (100 if "%" in values.get("r", "") else 100_000)) for share in shares)
+        red, green, blue = (_from_linear(share_of(values.get(name, ""))) for name in "rgb")
         return red, green, blue
     name = values.get("lastClr") or values.get("val", "")
     return parse_hex("000000" if name == "windowText" else NAMED.get(name, name))

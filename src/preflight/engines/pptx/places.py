@@ -4,12 +4,11 @@ from collections import Counter
 
 from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Box, Location, PageLayout
-from preflight.engines.ooxml.rules.base import once
+from preflight.engines.ooxml.rules.base import NEAR_LENGTH, once
 from preflight.engines.ooxml.rules.contrast import Weak
 from preflight.engines.pptx.model import Deck, Shape, Slide, SlideLink
 from preflight.engines.pptx.rules.base import Fault
 
-_NEAR_LENGTH = 80
 _MOST_BOXES = 300
 
 
@@ -43,7 +42,7 @@ def locate(deck: Deck, fault: Fault) -> Location:
         excerpt=quoted,
         row=cell.row if cell else None,
         column=cell.column if cell else None,
-        near=None if quoted or slide.title else excerpt(opening_words(slide), _NEAR_LENGTH) or None,
+        near=None if quoted or slide.title else excerpt(opening_words(slide), NEAR_LENGTH) or None,
     )
 
 

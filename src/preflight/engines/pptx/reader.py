@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from preflight.engines.ooxml.colours import CLEAR, UNKNOWN, Theme, fill_among
+from preflight.engines.ooxml.colours import CLEAR, UNKNOWN, Theme, fill_among, share_of
 from preflight.engines.ooxml.drawings import SHAPES, ShapeReader, about, is_drawn
 from preflight.engines.ooxml.markup import (
     EMU_PER_POINT,
@@ -14,7 +14,6 @@ from preflight.engines.ooxml.markup import (
     attributes,
     child,
     descend,
-    integer,
     points,
     shown,
     truthy,
@@ -190,8 +189,7 @@ class _Reader:
             settings = child(body, A + "bodyPr")
             shape.frames = heritage.frames if settings is None else (settings, *heritage.frames)
             if scale := attribute(child(settings, A + "normAutofit"), "fontScale"):
-                share = integer(scale.rstrip("%").partition(".")[0]) / (100 if scale.endswith("%") else 100_000)
-                text = text.under({"scale": share or 1.0})
+                text = text.under({"scale": share_of(scale) or 1.0})
             shape.paragraphs, shape.list_styles = read_paragraphs(body, text), text.sources
         elif element.tag == _FRAME:
             table = descend(element, A + "graphic", A + "graphicData", A + "tbl")

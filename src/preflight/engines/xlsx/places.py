@@ -2,12 +2,10 @@
 
 from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Location
-from preflight.engines.ooxml.rules.base import once
+from preflight.engines.ooxml.rules.base import NEAR_LENGTH, once
 from preflight.engines.xlsx.markup import LAST_COLUMN, listed
 from preflight.engines.xlsx.model import Place, Workbook
 from preflight.engines.xlsx.rules.base import Fault
-
-_NEAR_LENGTH = 80
 
 
 def words_near(place: Place) -> str:
@@ -30,7 +28,7 @@ def locate(book: Workbook, fault: Fault) -> Location:
         cells=listed(place.areas) or None,
         name=excerpt(fault.name or "") or None,
         excerpt=quoted,
-        near=None if quoted or not place.areas else excerpt(words_near(place), _NEAR_LENGTH) or None,
+        near=None if quoted or not place.areas else excerpt(words_near(place), NEAR_LENGTH) or None,
     )
 
 

@@ -1,7 +1,9 @@
 """Streams the strings of a workbook and the rows of a sheet. A sheet's stated dimension is never trusted."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from preflight.engines.ooxml.markup import Element, child, integer, shown, truthy
 from preflight.engines.ooxml.package import Package
@@ -83,7 +85,7 @@ class RowReader:
     def read(self, sheet: Sheet) -> Element:
         """Fills in the sheet's rows, and returns all else that its part holds."""
         known: dict[_Key, tuple[Cell, ...]] = {}
-        cells: dict[Cell, Cell] = {}
+        cells: dict[_Key, dict[_Key, Cell]] = defaultdict(dict)
         columns: dict[int, tuple[Style | None, bool]] | None = None
         found: dict[int, tuple[tuple[Cell, ...], str]] = {}
         number, unusual = 0, self._unusual
@@ -115,7 +117,7 @@ class RowReader:
                 continue
             if (layout := known.get(signature := tuple(key))) is None:
                 columns = self._columns(row) if columns is None else columns
-                layout = tuple([cells.setdefault(each, each) for each in self._cells(signature, columns)])
+                layout = self._layout(signature, columns, cells[signature[:2]])
                 if len(known) < 10_000:
                     known[signature] = layout
             found[number] = (layout, SEPARATOR.join(values))
@@ -181,14 +183,20 @@ class RowReader:
             found |= dict.fromkeys(range(first, last + 1), (style, truthy(item.get("hidden"))))
         return found
 
-    def _cells(self, key: _Key, columns: dict[int, tuple[Style | None, bool]]) -> Iterator[Cell]:
-        of_row, row_hidden = self._styles.style(integer(key[0])) if key[0] else None, truthy(key[1])
-        for letters, own, kind in zip(key[2::3], key[3::3], key[4::3], strict=True):
+    def _layout(
+        self, key: _Key, columns: dict[int, tuple[Style | None, bool]], known: dict[_Key, Cell]
+    ) -> tuple[Cell, ...]:
+        """`known` holds the cells of other rows with the same style and visibility."""
+        written = list(zip(key[2::3], key[3::3], key[4::3], strict=True))
+        for letters, own, kind in filterfalse(known.__contains__, written):
+            of_row = self._styles.style(integer(key[0])) if key[0] else None
             column = column_number(letters or "")
             of_column, hidden = columns.get(column, (None, False))
             inherited = (of_row or of_column) if own is None else None
             style = inherited or self._styles.style(integer(own))
-            yield Cell(column, style, _KINDS.get(kind, "text"), hidden or row_hidden, inherited is not None)
+            cell = Cell(column, style, _KINDS.get(kind, "text"), hidden or truthy(key[1]), inherited is not None)
+            known[letters, own, kind] = cell
+        return tuple(map(known.__getitem__, written))
 
 
 def _fill_in(sheet: Sheet, found: dict[int, tuple[tuple[Cell, ...], str]]) -> None:

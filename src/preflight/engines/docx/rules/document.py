@@ -7,7 +7,7 @@ from preflight.engines.common.wording import collapse
 from preflight.engines.docx.model import Document, Paragraph, Story
 from preflight.engines.docx.rules.base import Fault, adopt, repair, rule, typed_runs
 from preflight.engines.ooxml.rules import document as shared
-from preflight.engines.ooxml.rules.base import Settings, always
+from preflight.engines.ooxml.rules.base import WORD, Settings, always
 from preflight.engines.ooxml.rules.graphics import unopened_files
 
 _SET_TITLE = repair(
@@ -16,7 +16,6 @@ _SET_TITLE = repair(
     "Choose File > Properties > Description and fill in Title.",
     "The download may have no title: set it afterwards in Word or LibreOffice.",
 )
-_WORD = re.compile(r"[^\W\d_]{3,}")
 # Each look-up reads the whole body, so their number is bounded.
 _SEARCHES_BEFORE_INDEXING = 50
 
@@ -35,7 +34,7 @@ def _absent_from_body(document: Document, words: set[str]) -> set[str]:
     missing = {word for word in words if word not in opening}
     body = body.lower() if missing else ""
     if len(missing) > _SEARCHES_BEFORE_INDEXING:
-        return missing - set(_WORD.findall(body))
+        return missing - set(WORD.findall(body))
     return {word for word in missing if word not in body}
 
 
@@ -60,7 +59,7 @@ def header_footer_only(document: Document, settings: Settings) -> Iterator[Fault
         if paragraph.story in margins:
             kept = range(len(paragraph.runs)) if paragraph.fields in ((), ("HYPERLINK",)) else typed_runs(paragraph)
             text = collapse("".join(paragraph.runs[index][0] for index in kept))
-            lines.setdefault(text, (paragraph, set(_WORD.findall(text.lower())) - shared.PAGE_WORDS))
+            lines.setdefault(text, (paragraph, set(WORD.findall(text.lower())) - shared.PAGE_WORDS))
     absent = _absent_from_body(document, set().union(*(words for _, words in lines.values())))
     for text, (paragraph, words) in lines.items():
         if words & absent:

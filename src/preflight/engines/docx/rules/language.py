@@ -6,10 +6,9 @@ from dataclasses import replace
 from preflight.engines.docx.model import Document, Paragraph, RunFormat
 from preflight.engines.docx.rules.base import adopt, repair, wording
 from preflight.engines.ooxml.rules.base import always, once
-from preflight.engines.ooxml.rules.language import Languages, Passage, language_rules
+from preflight.engines.ooxml.rules.language import EAST_ASIAN, Languages, Passage, language_rules
 from preflight.standards.rules import Repair
 
-EAST_ASIAN = re.compile(r"[\u1100-\u11ff\u2e80-\ud7af\uf900-\ufaff]")
 COMPLEX = re.compile(r"[\u0590-\u0eff\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _OTHER_SCRIPT = re.compile(r"[\u0590-\u0eff\u1100-\u11ff\u1780-\u17ff\u2e80-\ud7af\uf900-\ufdff\ufe70-\ufefc]")
 

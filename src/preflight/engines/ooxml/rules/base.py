@@ -1,5 +1,6 @@
 """How an Office rule is declared and run, and what it reports."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import wraps
@@ -17,6 +18,8 @@ Finder = Callable[[Any, Settings], Iterable["Fault[Any]"]]
 Automation = Literal["automated", "assisted"]
 # Enough to tell texts apart. A long one may have many faults, and each carries its identity.
 IDENTITY_LENGTH = 400
+NEAR_LENGTH = 80
+WORD = re.compile(r"[^\W\d_]{3,}")
 _MOST_NUMBERS = 30
 
 

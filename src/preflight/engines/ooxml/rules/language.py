@@ -10,6 +10,7 @@ from preflight.engines.common.language import differing_language
 from preflight.engines.ooxml.model import OfficeFile, P
 from preflight.engines.ooxml.rules.base import Fault, Settings, Template, template
 
+EAST_ASIAN = re.compile(r"[\u1100-\u11ff\u2e80-\ud7af\uf900-\ufaff]")
 _SHORTEST_PASSAGE = 50
 _SAMPLE = 6000
 

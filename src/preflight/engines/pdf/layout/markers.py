@@ -12,6 +12,7 @@ _MARKER = re.compile(
     rf"(?P<bullet>[{_BULLETS}](?![{_BULLETS}])|[-–—*](?= |$)|o(?= [A-Z]|$))"
     r"|[(\[]?(?P<count>\d{1,3}|[A-Za-z]|[ivxl]{2,6}|[IVXL]{2,6})(?P<end>[.)\]])(?= |$|[A-Z][a-z])"
 )
+NUMBERINGS = ("Decimal", "UpperRoman", "LowerRoman", "UpperAlpha", "LowerAlpha")
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 
 

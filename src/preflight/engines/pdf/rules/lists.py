@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from preflight.engines.pdf.layout.blocks import blocks, owners
 from preflight.engines.pdf.layout.lines import Line
-from preflight.engines.pdf.layout.markers import DRAWN_BULLET, Marker, drawn_bullet, line_marker, marker_of
+from preflight.engines.pdf.layout.markers import DRAWN_BULLET, NUMBERINGS, Marker, drawn_bullet, line_marker, marker_of
 from preflight.engines.pdf.model import Document, Element, Piece, view
 from preflight.engines.pdf.objects import as_name
 from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, has_role, has_text, rule
@@ -22,7 +22,6 @@ _SET_NUMBERING = fix(
     "under the L tag's Properties > Edit Attribute Objects, add an object with O List and the right ListNumbering.",
     _USE_LIST,
 )
-_ORDERED = ("Decimal", "UpperRoman", "LowerRoman", "UpperAlpha", "LowerAlpha")
 _MAX_LINES_BETWEEN_ITEMS = 12
 
 
@@ -295,14 +294,14 @@ def list_numbering(document: Document) -> Iterator[Fault]:
         if len(markers) < len(items):
             continue
         stated = _numbering(listing)
-        shown = [kind for kind in _ORDERED if all(kind in marker.positions for marker in markers)]
+        shown = [kind for kind in NUMBERINGS if all(kind in marker.positions for marker in markers)]
         numbered += bool(shown) and stated in (None, *shown)
         if shown and stated is None:
             unstated.append(Fault("The list is numbered, but has no ListNumbering.", listing, "", condition("16-001")))
         elif shown and stated not in (*shown, "Ordered"):
             message = f"The list is numbered as {shown[-1]}, but its ListNumbering differs."
             yield Fault(message, listing, "wrong", condition("16-002"))
-        elif stated in _ORDERED and not any(marker.positions for marker in markers):
+        elif stated in NUMBERINGS and not any(marker.positions for marker in markers):
             message = f"The list has bullets, but its ListNumbering is {stated}."
             yield Fault(message, listing, "wrong", condition("16-002"))
     yield from _habit(unstated, numbered, "{} lists are numbered, but have no ListNumbering.")

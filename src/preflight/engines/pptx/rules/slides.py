@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from preflight.engines.common.wording import collapse, counted
 from preflight.engines.ooxml.rules import document
-from preflight.engines.ooxml.rules.base import Settings, numbered
+from preflight.engines.ooxml.rules.base import WORD, Settings, numbered
 from preflight.engines.pptx.model import FOOTERS, TITLES, Deck, Shape, Slide
 from preflight.engines.pptx.rules.base import Fault, adopt, is_visible, repair, rule, slide_fault, wording
 
@@ -22,7 +22,6 @@ _DEFAULT_SECTION = re.compile(
     r"|既定のセクション|默认节)? ?\d*",
     re.I,
 )
-_WORD = re.compile(r"[^\W\d_]{3,}")
 _LONGEST_TITLE = 120
 # The shares of a slide's height in which titles and footers stand.
 _TITLE_ZONE, _FOOTER_ZONE = 0.25, 0.85
@@ -155,14 +154,14 @@ def empty_slide(deck: Deck, settings: Settings) -> Iterator[Fault]:
 )
 def master_only_text(deck: Deck, settings: Settings) -> Iterator[Fault]:
     """Screen readers do not read a master's or layout's own text. Footers are left out."""
-    said = set(_WORD.findall(" ".join([deck.title, *(shape.text for shape in deck.written)]).lower()))
+    said = set(WORD.findall(" ".join([deck.title, *(shape.text for shape in deck.written)]).lower()))
     texts = {
         wording(shape): shape
         for shape in reversed(deck.inherited)
         if shape.box and is_visible(deck, shape) and shape.box[1] < _FOOTER_ZONE * deck.height
     }
     for text, shape in texts.items():
-        if set(_WORD.findall(text.lower())) - said:
+        if set(WORD.findall(text.lower())) - said:
             yield Fault(
                 "The layout or master shows words that no slide has, so screen readers do not read them.", text, shape
             )

@@ -1,13 +1,12 @@
 """The text of slides: its language, links, lists and size."""
 
-import re
 from collections.abc import Iterator
 
 from preflight.engines.common.wording import counted
 from preflight.engines.ooxml.markup import A, attribute, child
 from preflight.engines.ooxml.rules import links
 from preflight.engines.ooxml.rules.base import Settings, once
-from preflight.engines.ooxml.rules.language import Languages, Passage, language_rules
+from preflight.engines.ooxml.rules.language import EAST_ASIAN, Languages, Passage, language_rules
 from preflight.engines.ooxml.rules.typed import ITEM, marker_values, values_before
 from preflight.engines.pptx.model import FOOTERS, Deck, Run, Shape
 from preflight.engines.pptx.rules.base import Fault, adopt, is_visible, repair, rule, slide_fault, wording, written
@@ -25,12 +24,11 @@ _SET_LANGUAGE = repair(
     "Select the text and choose Format > Character > Fonts > Language.",
     "Choose File > Language. It sets the whole presentation; mark passages in PowerPoint after you download it.",
 )
-_EAST_ASIAN = re.compile(r"[\u1100-\u11ff\u2e80-\ud7af\uf900-\ufaff]")
 
 
 def declared_language(run: Run) -> str | None:
     """A run of East Asian text may name its language second."""
-    if not run.text.isascii() and _EAST_ASIAN.search(run.text):
+    if not run.text.isascii() and EAST_ASIAN.search(run.text):
         second = attribute(child(run.element, A + "rPr"), "altLang")
         return second if second.startswith(("ja", "zh", "ko")) else run.format.language
     return run.format.language

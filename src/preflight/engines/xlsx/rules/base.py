@@ -1,10 +1,10 @@
 """How a rule for sheets is declared, and what its rules share."""
 
-import re
 from bisect import bisect_left, bisect_right
 from typing import TypeAlias
 
 from preflight.engines.ooxml.rules import base
+from preflight.engines.ooxml.rules.base import WORD
 from preflight.engines.xlsx.markup import Area
 from preflight.engines.xlsx.model import Cell, Place, Sheet, Workbook
 from preflight.engines.xlsx.spans import Spans
@@ -14,7 +14,6 @@ Fault: TypeAlias = base.Fault[Place]
 _BOOK = base.Rulebook("xlsx", ("Excel", "LibreOffice", "Google Sheets"), lambda book: book.sheets)
 rule, adopt, repair = _BOOK.rule, _BOOK.adopt, _BOOK.repair
 
-_WORD = re.compile(r"[^\W\d_]{3,}")
 # What a header or a text box says belongs near the top, where a reader comes upon it.
 _OPENING_ROWS = 200
 
@@ -57,7 +56,7 @@ def negative_rows(sheet: Sheet, spans: Spans) -> Spans:
 
 
 def words_in(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower()))
+    return set(WORD.findall(text.lower()))
 
 
 def opening_words(sheet: Sheet) -> set[str]:

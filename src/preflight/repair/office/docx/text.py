@@ -2,10 +2,11 @@
 
 from preflight.engines.docx.markup import W14, W
 from preflight.engines.docx.model import Document, Link, Paragraph
-from preflight.engines.docx.rules.language import COMPLEX, EAST_ASIAN, declared_language, languages
+from preflight.engines.docx.rules.language import COMPLEX, declared_language, languages
 from preflight.engines.ooxml.editing import detach, with_copies
 from preflight.engines.ooxml.markup import Element, child, stated_language
 from preflight.engines.ooxml.rules.contrast import Weak
+from preflight.engines.ooxml.rules.language import EAST_ASIAN
 from preflight.repair.office import text
 from preflight.repair.office.docx.markup import (
     add,

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from pikepdf import Name
 
-from preflight.engines.pdf.layout.markers import marker_of
+from preflight.engines.pdf.layout.markers import NUMBERINGS, marker_of
 from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.rules import lists, nesting
 from preflight.engines.pdf.rules.base import Fault, PdfRule
@@ -20,7 +20,6 @@ _MISSING_PARENT = {"TH": "TR", "TD": "TR", "LI": "L", "TOCI": "TOC"} | dict.from
 _MISSING_CHILD = {"TR": "TD", "L": "LI", "LI": "LBody", "TOC": "TOCI"} | dict.fromkeys(
     ("Table", "THead", "TBody", "TFoot"), "TR"
 )
-_NUMBERINGS = ("Decimal", "LowerRoman", "UpperRoman", "LowerAlpha", "UpperAlpha")
 
 
 def wrap(job: Job, wrappers: dict[Tag, str]) -> None:
@@ -186,7 +185,7 @@ def list_numbering(job: Job) -> None:
     structure = job.document.structure
     for listing in job.document.with_role("L"):
         markers = [marker_of(structure.text_of(item, 20)) for item in listing.members if item.role == "LI"]
-        shown = [kind for kind in _NUMBERINGS if all(marker and kind in marker.positions for marker in markers)]
+        shown = [kind for kind in NUMBERINGS if all(marker and kind in marker.positions for marker in markers)]
         stated = listing.attribute("List", "/ListNumbering")
         if markers and shown and stated not in [f"/{kind}" for kind in (*shown, "Ordered")]:
             # A lone "c." is a letter, and a lone "i." a numeral.

@@ -8,10 +8,9 @@ from preflight.engines.pdf.layout.analysis.kinds import note_label
 from preflight.engines.pdf.layout.analysis.labels import split_label
 from preflight.engines.pdf.layout.analysis.parts import Area, Kid, Paragraph, Picture, Region, Segment, Table, TableCell
 from preflight.engines.pdf.layout.lines import CAPTION, is_right_to_left
-from preflight.engines.pdf.layout.markers import Marker
+from preflight.engines.pdf.layout.markers import NUMBERINGS, Marker
 from preflight.engines.pdf.model import Run
 
-_NUMBERINGS = ("Decimal", "LowerAlpha", "UpperAlpha", "LowerRoman", "UpperRoman")
 _BULLETS = {
     "o": "Circle",
     "◦": "Circle",
@@ -186,7 +185,7 @@ def _numbering(marker: Marker) -> str:
     if not marker.positions:
         return _BULLETS.get(marker.text, "Disc")
     kind = min(marker.positions, key=marker.positions.__getitem__)
-    return kind if kind in _NUMBERINGS else "Decimal"
+    return kind if kind in NUMBERINGS else "Decimal"
 
 
 def _lies_in(area: Area, item: Paragraph) -> bool:

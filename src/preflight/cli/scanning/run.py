@@ -52,7 +52,6 @@ def run(flags: Flags, fork_server: ForkServer) -> int:
 
     def finished(reports: Iterator[tuple[Target, Report]]) -> Iterator[Report]:
         for target, report in reports:
-            report = listed_only(report) if _is_only_listed(target, report.scan) else report
             report = baseline.apply(target, report, options.policy.gate) if baseline else report
             statuses.append(_status_of(report.scan))
             listed.append(report.scan.passed_over)
@@ -83,9 +82,9 @@ def write_baseline(flags: Flags, fork_server: ForkServer) -> int:
         nonlocal findings
         for target, report in reports:
             findings += sum(1 for _ in report.findings)
-            listed.append(_is_only_listed(target, report.scan))
+            listed.append(report.scan.passed_over)
             if report.scan.failure:
-                statuses.append(2 * (not _is_only_listed(target, report.scan)))
+                statuses.append(_status_of(report.scan))
                 note(f"Not scanned: {target.typed}: {report.scan.failure.message}")
             elif report.scan.result == "incomplete":
                 causes = " ".join(each.message for each in report.limitations if each.incomplete)
@@ -128,7 +127,10 @@ def _scan_all(
         closing(_scanner(options, targets, baseline_id, acting, stop, fork_server)) as scanner,
         closing(Progress(len(targets))) as progress,
     ):
-        yield from in_order(partial(scanner.scan, on_progress=progress.scan_changed), targets, jobs, progress, stop)
+        scan = partial(scanner.scan, on_progress=progress.scan_changed)
+        with closing(in_order(scan, targets, jobs, progress, stop)) as reports:
+            for target, report in reports:
+                yield target, listed_only(report) if _is_only_listed(target, report.scan) else report
 
 
 def _scanner(

@@ -1,55 +1,56 @@
-"""What reports cost as they grow, against the JSON report as a floor: `python -m benchmarks.reports`."""
+"""The installed command with each report format, against the JSON report as a floor: `python -m benchmarks.reports`."""
 
-import gc
+import json
 import sys
-import time
-from collections.abc import Sequence
+import tempfile
+from pathlib import Path
 
-from preflight.reports.formats import COMBINED, FormatName, formats_of
-from preflight.reports.model import Report
-from tests.reports.samples import SECTION_508, rendered, site, with_findings
+from benchmarks.harness import PREFLIGHT, Measured, Verdicts, measure
+from preflight.reports.formats import COMBINED, FORMATS, SECTION_508, FormatName
+from tests.docx.builder import PROSE, docx, p, picture
 
-REPEATS = 3
+FEW, MANY = 1000, 10_000
+NAMES: tuple[FormatName, ...] = ("json", *COMBINED)
 MOST_GROWTH = 12
+MOST_TIMES_JSON = 4
+_PER_PARAGRAPH = 20
 
 
-def seconds(name: FormatName, reports: Sequence[Report]) -> float:
-    """The least CPU time of several runs, so without the imports."""
-    times = []
-    for _ in range(REPEATS):
-        gc.collect()
-        started = time.process_time()
-        rendered(name, *reports)
-        times.append(time.process_time() - started)
-    return min(times)
+def document(count: int) -> bytes:
+    """Each picture lacks alt text."""
+    pictures = [picture(name=f"Picture {number}", size=(40, 40)) for number in range(count)]
+    return docx(PROSE, *(p(*pictures[start : start + _PER_PARAGRAPH]) for start in range(0, count, _PER_PARAGRAPH)))
 
 
-def measure(label: str, reports: Sequence[Report]) -> float:
-    sealed = formats_of(SECTION_508.profile_ids, site=reports[0].scan.kind == "site")
-    costs = {name: seconds(name, reports) for name in (sealed if len(reports) == 1 else COMBINED)}
-    total = sum(costs.values())
-    floor = f", {total / costs['json']:.0f} times the JSON alone" if "json" in costs else ""
-    print(f"{label}: {1000 * total:,.0f} ms{floor}")
-    print("   ", ", ".join(f"{name} {1000 * cost:,.0f}" for name, cost in costs.items()))
-    return total
-
-
-def folder(count: int) -> list[Report]:
-    return [with_findings(number % 40, f"minutes/{number}.pdf", "pdf") for number in range(count)]
+def scans(folder: Path, count: int) -> dict[FormatName, Measured]:
+    (source := folder / f"{count}.docx").write_bytes(document(count))
+    runs = {}
+    for name in NAMES:
+        report = folder / f"{count}{FORMATS[name].suffix}"
+        command = [PREFLIGHT, "scan", source, "--profile", SECTION_508, "--format", name, "-o", report]
+        with (log := folder / "errors.txt").open("wb") as errors:
+            runs[name] = measure(command, stderr=errors)
+        if runs[name].status != 1 or not report.exists():
+            sys.exit(f"The scan for the {name} report ended with status {runs[name].status}.\n{log.read_text()}")
+    found = len(json.loads((folder / f"{count}.json").read_bytes())["findings"])
+    if found < count:
+        sys.exit(f"The report has {found:,} findings, and should have {count:,}.")
+    return runs
 
 
 def main() -> int:
-    measure("20 findings", [with_findings(20)])
-    growths = []
-    for noun, small, make in (
-        ("findings", 1000, lambda count: [with_findings(count)]),
-        ("pages of 20 findings", 250, lambda count: [site(count, 20)]),
-        ("documents", 300, folder),
-    ):
-        first, second = (measure(f"{count:,} {noun}", make(count)) for count in (small, 10 * small))
-        growths.append(second / first)
-        print(f"Ten times the {noun} cost {growths[-1]:.1f} times as much (at most {MOST_GROWTH}).\n")
-    return max(growths) > MOST_GROWTH
+    verdict = Verdicts()
+    with tempfile.TemporaryDirectory() as folder:
+        few, many = (scans(Path(folder), count) for count in (FEW, MANY))
+    for name, run in many.items():
+        growth, times_json = (run.cpu_seconds / other.cpu_seconds for other in (few[name], many["json"]))
+        verdict(
+            growth <= MOST_GROWTH and times_json <= MOST_TIMES_JSON,
+            f"{name}, {MANY:,} findings: {run.cpu_seconds:.1f} s of CPU, {run.peak_megabytes:.0f} MB; "
+            f"{growth:.1f} times that for {FEW:,} (at most {MOST_GROWTH}), "
+            f"{times_json:.1f} times that with JSON (at most {MOST_TIMES_JSON})",
+        )
+    return verdict.status
 
 
 if __name__ == "__main__":

@@ -45,6 +45,10 @@ def explored(name):
     return thorough(name) if name in EXPLORED else {"depth": "standard"}
 
 
+def test_a_german_laws_name_is_marked_as_german(owner):
+    assert '<span lang="de">Barrierefreiheitsstärkungsgesetz</span> (Germany)' in owner.open("new_scan").text
+
+
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize(
     ("viewport", "theme", "options_of"),

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from markupsafe import Markup, escape
+
 from preflight.platform.errors import ForeignCursor, Refusal, UnknownId
 from preflight.reports.formats import FormatName
 from preflight.reports.model import PageStatus, ScanRecord
@@ -14,6 +16,7 @@ from preflight.tenants.tables import Role
 from preflight.usage.prices import Component
 from preflight.webhooks.tables import EventType
 
+_FOREIGN_NAMES = {"Barrierefreiheitsstärkungsgesetz": "de"}
 ROLES: dict[Role, str] = {
     "viewer": "Reads results, reports, policy and usage.",
     "developer": "Scans, reviews and suppresses, and edits rule packs and webhooks.",
@@ -157,6 +160,14 @@ def titles_of_events(events: list[EventType]) -> str:
 
 def titles_of(profiles: list[Profile]) -> list[tuple[str, str]]:
     return [(each.id, each.title) for each in profiles]
+
+
+def marked_title(profile: Profile) -> Markup:
+    """A screen reader needs the language of a law's own name to pronounce it."""
+    name, gap, rest = profile.title.partition(" ")
+    if language := _FOREIGN_NAMES.get(name):
+        return Markup('<span lang="{}">{}</span>{}').format(language, name, gap + rest)
+    return escape(profile.title)
 
 
 def name_of(scan: ScanRecord | AssetRecord) -> str:

@@ -10,6 +10,8 @@ from benchmarks.accuracy.pdf import findings
 from preflight.assessment.plan import Plan
 from preflight.engines.pdf.catalog import RULES
 from preflight.engines.pdf.engine import scan
+from preflight.engines.pdf.rules import language as language_rules
+from preflight.engines.pdf.rules.base import Fault
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import FixRequest
 from preflight.repair.fixers import remedy_of
@@ -161,6 +163,15 @@ def test_a_document_declared_in_the_wrong_language_is_asked_about():
     done = fixed(draft)
     assert done.question("language").suggestion == "en"
     assert observe(done.answered(language="en-US").data, "language-match") == []
+
+
+def test_the_language_that_is_asked_about_does_not_depend_on_the_rules_wording(monkeypatch):
+    monkeypatch.setattr(language_rules, "Fault", lambda _, *rest, **named: Fault("Wrong language.", *rest, **named))
+    draft = notice()
+    draft.document.Lang = "de-DE"
+    done = fixed(draft)
+    assert done.question("language").suggestion == "en"
+    assert done.answered(language="en-GB").document.structure.top[0].language == "en-GB"
 
 
 def test_invalid_codes_of_passages_are_mended():

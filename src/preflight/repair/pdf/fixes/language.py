@@ -1,13 +1,12 @@
 """The language of the document and of its passages."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pikepdf
 
-from preflight.engines.common.language import detect_language, primary_subtag
+from preflight.engines.common.language import detect_language, differing_language, primary_subtag
 from preflight.engines.contract import Location
-from preflight.engines.pdf.model import Document, Element, Page, join_runs
+from preflight.engines.pdf.model import Document, Element, Page, Run, join_runs
 from preflight.engines.pdf.rules import language as rules
 from preflight.repair.contract import Basis
 from preflight.repair.languages import language_tag
@@ -15,6 +14,7 @@ from preflight.repair.pdf.asking import ask_about_place
 from preflight.repair.pdf.job import Job
 
 _SAMPLE_PAGES = 20
+_SAMPLE_LENGTH = 20_000
 _PROMPT = "Which language is the document written in? Give its code, such as en-US or es."
 
 
@@ -118,12 +118,24 @@ def mismatch(job: Job) -> None:
         if isinstance(fault.subject, Element):
             _mark_passage(job, fault.subject)
         elif fault.subject is None and not fault.kind:
-            declared, detected = re.findall('"(.*?)"', fault.message)
+            declared, detected = _misdeclared(document)
             if not (code := _answer(job, question_id)):
                 prompt, place = f"{_PROMPT} {fault.message}", Location(page_number=1)
                 ask_about_place(job, question_id, "language", "pdf.language-match", prompt, place, detected)
             elif primary_subtag(code) != declared:
                 _replace_language(job, document, declared, code)
+
+
+def _misdeclared(document: Document) -> tuple[str, str | None]:
+    """The most used language whose text reads as another, and that other."""
+    runs: dict[str, list[Run]] = defaultdict(list)
+    for page in document.pages:
+        for run in page.runs:
+            if not (document.tagged and run.mark.artifact):
+                runs[primary_subtag((document.tagged and run.language) or document.language or "")].append(run)
+    texts = sorted(((code, join_runs(own)) for code, own in runs.items()), key=lambda each: -len(each[1]))
+    readings = [(code, differing_language(code, text[:_SAMPLE_LENGTH])) for code, text in texts]
+    return next((each for each in readings if each[1]), readings[0])
 
 
 def _replace_language(job: Job, document: Document, wrong: str, code: str) -> None:

@@ -26,6 +26,7 @@ from preflight.scans.subjects import private_input_of, subject_of
 from preflight.scans.tables import Scan
 from preflight.sites.tables import SitePage
 from preflight.standards.kinds import document_titles
+from preflight.standards.profiles import DEFAULT_PROFILE
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 from preflight.tenants.organizations import find_organization
@@ -35,7 +36,6 @@ from preflight.uploads.tables import Upload
 from preflight.usage.ledger import reserve
 from preflight.usage.prices import price
 
-DEFAULT_PROFILE = "wcag-2.2-aa@latest"
 # Gives the sign-in that is kept for a scan's site. Monitors keep one, and this package cannot import them.
 StoredSignIn = Callable[[Db, Scan], SignIn | None]
 

@@ -16,6 +16,7 @@ from preflight.platform.inputs import (
     UploadId,
 )
 from preflight.scans.inputs import SignIn
+from preflight.standards.profiles import DEFAULT_PROFILE
 
 
 class FixOptionsInput(Input):
@@ -28,7 +29,7 @@ class FixOptionsInput(Input):
 
 class FixAll(Input):
     profiles: Annotated[Distinct[ProfileSelector], Field(min_length=1, max_length=19)] | None = Field(
-        None, description="By default those of the scan, or `wcag-2.2-aa@latest`."
+        None, description=f"By default those of the scan, or `{DEFAULT_PROFILE}`."
     )
     options: FixOptionsInput = FixOptionsInput()
     sign_in: SignIn | None = Field(

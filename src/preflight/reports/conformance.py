@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from preflight.assessment.records import CoverageItem, RequirementRef
+from preflight.engines.common.wording import counted
 from preflight.reports.causes import Cause, causes_of, merged
 from preflight.reports.formats import SECTION_508
 from preflight.reports.model import Conformance, Decided, Report, RequirementVerdict, Review
 from preflight.reports.overview import coverage_of
 from preflight.reports.reviewed import decided_among, reviewed
-from preflight.reports.text import counted
 from preflight.reports.wording import COVERAGE, moment, standing_of
 from preflight.standards.kinds import KINDS
 from preflight.standards.section508 import AcrRow, acr_rows

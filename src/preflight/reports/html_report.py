@@ -13,6 +13,7 @@ from typing import IO
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from preflight.engines.common.wording import counted
 from preflight.reports import wording
 from preflight.reports.causes import Cause, causes_of, causes_with_findings, keep_findings, merged
 from preflight.reports.drawings import MAX_PAGES, Drawings
@@ -20,7 +21,7 @@ from preflight.reports.model import DISCLAIMER, Report
 from preflight.reports.overview import checklist_of, coverage_of, overview_of, rule_notes
 from preflight.reports.site_details import site_details
 from preflight.reports.sites import NAMED_IN_HEADLINE, TOP_FIXES, leading_groups, page_lists
-from preflight.reports.text import counted, printable, readable_url
+from preflight.reports.text import printable, readable_url
 from preflight.standards.rules import SEVERITIES
 
 MAX_FINDINGS = 10_000

@@ -7,12 +7,13 @@ from typing import IO, Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from preflight.assessment.records import Finding, RuleRun
+from preflight.engines.common.wording import counted
 from preflight.reports import wording
 from preflight.reports.causes import Cause, causes_of
 from preflight.reports.model import DISCLAIMER, IssueGroup, Report
 from preflight.reports.overview import checklist_of, overview_of, rules_not_run
 from preflight.reports.sites import leading_groups
-from preflight.reports.text import counted, printable
+from preflight.reports.text import printable
 
 MAX_GROUPS = 1000
 MAX_PLACES = 50

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import IO
 
 from preflight.assessment.records import Finding
+from preflight.engines.common.wording import counted
 from preflight.reports import wording
 from preflight.reports.causes import causes_of, merged
 from preflight.reports.model import DISCLAIMER, Report
 from preflight.reports.overview import overview_of
-from preflight.reports.text import counted, printable
+from preflight.reports.text import printable
 from preflight.standards.rules import SEVERITIES
 
 # GitHub takes 65,536 characters in a comment.

@@ -7,10 +7,10 @@ from datetime import datetime
 
 from preflight.assessment.gate import LOWERED, lowered_reason
 from preflight.assessment.records import BaselineChanges, CoverageItem, Gate, GateReason, Summary
+from preflight.engines.common.wording import counted
 from preflight.engines.registry import find_rule
 from preflight.reports import wording
 from preflight.reports.model import Report
-from preflight.reports.text import counted
 from preflight.reports.wording import COVERAGE, STANDINGS, Standing, standing_of
 
 _STATUS_RANK = {status: rank for rank, status in enumerate(COVERAGE)}

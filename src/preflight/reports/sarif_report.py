@@ -11,12 +11,13 @@ from urllib.parse import quote
 
 from preflight import __version__
 from preflight.assessment.records import Finding
+from preflight.engines.common.wording import counted
 from preflight.platform import serial
 from preflight.reports import wording
 from preflight.reports.model import DISCLAIMER, IssueGroup, Report
 from preflight.reports.overview import overview_of, rule_notes
 from preflight.reports.sites import leading_groups
-from preflight.reports.text import counted, printable
+from preflight.reports.text import printable
 from preflight.standards.rules import Severity
 
 Json = dict[str, Any]

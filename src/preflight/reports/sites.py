@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Literal
 
 from preflight.assessment.records import Summary
+from preflight.engines.common.wording import counted
 from preflight.reports.model import IssueGroup, PageRecord, Report, is_about_pages
-from preflight.reports.text import counted
 from preflight.standards.kinds import KINDS
 
 TOP_FIXES = 10

@@ -15,9 +15,10 @@ from preflight.assessment.records import (
     ScanResult,
     Summary,
 )
+from preflight.engines.common.wording import counted
 from preflight.repair.fixers import remedy_of
 from preflight.reports.model import PageRecord, Report, ScanRecord
-from preflight.reports.text import counted, printable, readable_url
+from preflight.reports.text import printable, readable_url
 from preflight.standards.kinds import KINDS
 from preflight.standards.profiles import profile_by_id
 from preflight.standards.rules import SEVERITIES, AssetType

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 from preflight.assessment.records import CoverageItem, Finding, Summary
+from preflight.engines.common.wording import counted
 from preflight.reports import wording
 from preflight.reports.causes import Cause, causes_of, causes_with_findings, keep_findings, merged
 from preflight.reports.model import DISCLAIMER, IssueGroup, PageRecord, Report
 from preflight.reports.overview import Overview, coverage_of, overview_of, rule_notes
 from preflight.reports.sites import LeadingGroups, leading_groups
-from preflight.reports.text import counted
 from preflight.reports.workbook import Book, Cell, open_book
 from preflight.standards.rules import SEVERITIES, Repair
 

@@ -8,11 +8,11 @@ from preflight.assessment.records import CoverageItem
 from preflight.console.forms import Form
 from preflight.console.routing import SCAN, action, page
 from preflight.console.visit import Visit
+from preflight.engines.common.wording import counted
 from preflight.platform.errors import Refusal, invalid
 from preflight.reports.conformance import LEVELS
 from preflight.reports.model import RequirementVerdict, Review
 from preflight.reports.overview import checklist_of
-from preflight.reports.text import counted
 from preflight.scans import lifecycle, reviews
 from preflight.scans.addenda import reviews_of
 from preflight.scans.inputs import Acknowledge

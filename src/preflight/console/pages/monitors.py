@@ -11,6 +11,7 @@ from preflight.console.charts import chart_of
 from preflight.console.routing import PROJECT, action, page
 from preflight.console.scan_form import web_asset
 from preflight.console.visit import Visit
+from preflight.engines.common.wording import counted
 from preflight.engines.contract import Outcome
 from preflight.monitors import history, issues, items, managing, running
 from preflight.monitors.exports import ExportName
@@ -19,7 +20,6 @@ from preflight.monitors.recording import catch_up
 from preflight.monitors.requests import SECRET_MEMBERS
 from preflight.platform.errors import invalid, not_found
 from preflight.reports.monitor_model import Decision, IssueState, MonitorRecord, Standing
-from preflight.reports.text import counted
 from preflight.standards.rules import SEVERITIES
 
 MONITOR = PROJECT + "/monitors/{monitor_id}"

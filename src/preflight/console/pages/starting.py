@@ -11,6 +11,7 @@ from preflight.console.file_scans import TOO_LARGE, FileScan, scan_files
 from preflight.console.routing import PROJECT, action, page
 from preflight.console.scan_form import earlier_scan, request_from, start, web_asset
 from preflight.console.visit import Visit
+from preflight.engines.common.wording import counted
 from preflight.engines.intake.contract import MAX_BYTES
 from preflight.monitors.inputs import CreateMonitor
 from preflight.monitors.managing import create_monitor
@@ -20,12 +21,12 @@ from preflight.platform.paging import PageRequest
 from preflight.platform.runtime import Db
 from preflight.policy.registry import catalog_of
 from preflight.policy.rule_packs import get_rule_pack, list_rule_packs
-from preflight.reports.text import counted
 from preflight.scans import sources
 from preflight.scans.inputs import MAX_SITE_PAGES, CreateScan
 from preflight.scans.tables import Scan
 from preflight.standards.indications import EAA_SERVICES
 from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS, document_titles
+from preflight.standards.profiles import DEFAULT_PROFILE
 from preflight.tenants.access import Actor
 from preflight.tenants.organizations import find_organization
 from preflight.uploads.tables import Upload
@@ -98,7 +99,7 @@ def _show_form(visit: Visit, files: list[FileScan]) -> Response:
         gate = _own_gate(db, visit.actor, earlier) if earlier else None
     catalog = catalog_of(visit.runtime.settings)
     offered = catalog.selectable("url" if kind in ("url", "html") else None)
-    used = [each.partition("@")[0] for each in earlier.record.resolved_profiles] if earlier else ["wcag-2.2-aa"]
+    used = [each.partition("@")[0] for each in (earlier.record.resolved_profiles if earlier else [DEFAULT_PROFILE])]
     return visit.show(
         "new_scan.html",
         forms_of=monitor_form,

@@ -1,7 +1,7 @@
 """Logins and journeys on a real server, through the service."""
 
 import itertools
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote
 
 import pytest
 
@@ -62,8 +62,19 @@ def test_a_journey_shows_its_states_and_keeps_its_secret(service, tenant, web_se
     assert ("leek" in report, other.seen, len(site.requests_for("/enter"))) == (False, [], 1)
 
 
-def test_a_step_that_fails_is_named_with_the_nearest_names(web_server):
+def test_a_secret_does_not_leave_while_a_journeys_page_loads(web_server):
+    other = web_server({"*": "Thanks"})
+    pictures = f'<img src="{other.url}/seen?{quote(SECRET, safe="")}"><img src="{other.url}/logo">'
+    site, web = web_server({"*": page(pictures)}), engine.WebEngine()
+    try:
+        with web.session(EgressPolicy([site.host, other.host], public=False)) as session:
+            trip = session.take(Journey("look", None, (Step("goto", "/next"),)), site.url, request(), [SECRET])
+    finally:
+        web.close()
+    assert (trip.failure, {each.path for each in other.seen}) == (None, {"/logo"})
 
+
+def test_a_step_that_fails_is_named_with_the_nearest_names(web_server):
     site = web_server({"/": page("<button>Send the order</button><a href=/a>Beans</a>")})
     journey, web = (
         Journey("order", None, (Step("click", "Send order"),)),

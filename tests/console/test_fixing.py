@@ -5,6 +5,22 @@ from playwright.sync_api import expect
 from preflight.repair.pdf.review.outlining import outline
 from tests.console.test_browser import Keyboard, browser, open_as, page  # noqa: F401
 from tests.fixes.notice import notice
+from tests.harness.tenant import ok
+
+
+def test_a_move_holds_though_the_file_was_written_since_the_page_was_shown(tenant, owner, page, tmp_path):  # noqa: F811
+    (source := tmp_path / "notice.pdf").write_bytes(notice())
+    fix, picture = tenant.fix(source)
+    open_as(owner, page, "review_tags", fix_id=fix["id"])
+    expect(page.get_by_role("heading", name="8. Figure")).to_be_visible()
+    answers = [{"id": picture["id"], "answer": "decorative"}]
+    ok(tenant.post(f"{fix['links']['self']}/answers", {"answers": answers}), 202)
+    tenant.poll(fix["links"]["self"], lambda each: each["status"] == "fixed")
+    page.get_by_text("Change block 8").click()
+    page.locator("#move-8").fill("2")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="2. Figure")).to_be_focused()
+    expect(page.locator(".blocks > li")).to_have_count(8)
 
 
 def test_a_pdf_is_fixed_answered_corrected_and_confirmed(tenant, owner, page, tmp_path):  # noqa: F811

@@ -81,6 +81,16 @@ def test_an_upload_is_fixed_answered_signed_and_charged_once(service, tenant, cl
     assert list(service.runtime.store.listing(tenant.project_id)) == []
 
 
+def test_questions_stay_open_once_the_source_is_gone_but_cannot_be_answered(service, tenant, client):
+    upload, fix = fixed(client, WORD, "notes.docx")
+    clerk, offer = Person.joined(service, tenant, "owner"), f"Answer {fix.open_questions} question"
+    assert offer in text_of(clerk.open("one_fix", fix_id=fix.id))
+    tenant.delete(f"/v1/uploads/{upload.id}")
+    tenant.poll(fix.links["questions"], lambda found: not found["data"])
+    assert client.fixes.get(fix).open_questions == fix.open_questions
+    assert offer not in text_of(clerk.open("one_fix", fix_id=fix.id))
+
+
 def test_a_site_is_fixed_with_one_request_and_a_picture_is_asked_once(service, tenant, client, web_server):
     documents = {"/a/guide.pdf": Answer(FAULTY, media_type=PDF), "/b/copy.pdf": Answer(FAULTY + b"\n", media_type=PDF)}
     documents |= {"/notes.docx": Answer(WORD, media_type=DOCX)}

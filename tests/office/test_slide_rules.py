@@ -31,6 +31,7 @@ CASES = []
 CORE, MAIN, CHART = "docProps/core.xml", "ppt/presentation.xml", "ppt/charts/chart1.xml"
 PALE, WHITE = run("Closed in winter", solid("BBBBBB")), run("Closed in winter", solid("FFFFFF"))
 NAVY = solid("000080")
+UNKNOWN_STYLE = "<a:tableStyleId>{073A0DAA-6AF3-43AB-8588-CEC1D06C72B9}</a:tableStyleId>"
 NO_LANGUAGE = [(part, ' lang="en-US"', "") for part in (MAIN, MASTER)]
 VIDEO = '<a:videoFile r:link="site"/>'
 TRACK = '<p:extLst><p:ext uri="x"><p14:media><p14:track/></p14:media></p:ext></p:extLst>'
@@ -238,6 +239,9 @@ case(FAILED, "a shape of the master", shape("Closed"), edits=on_master(shape(fil
 case(FAILED, "the shape's style", shape("Closed", fill="", style=STYLED))
 case(FAILED, "a link on navy", shape(link("The map"), fill=NAVY))
 case(FAILED, "a table's header", table([run("Walk", solid("000080"), 'sz="1200"'), "Day"], ["Birds", "Monday"]))
+FILLED = cell(WHITE).replace("<a:tcPr/>", f"<a:tcPr>{solid('EEEEEE')}</a:tcPr>")
+case(FAILED, "a filled cell", table([FILLED], header=False))
+case(REVIEW, "a filled cell, in a style that the file lacks", table([FILLED], header=False, style=UNKNOWN_STYLE))
 case(REVIEW, "on a picture", picture(ALT, (0, 150, 720, 200)), shape(WHITE))
 case(REVIEW, "across an edge", shape(fill=NAVY, box=(0, 150, 130, 200)), shape(WHITE))
 case(REVIEW, "on a gradient", shape(WHITE, fill=GRADIENT.format("EEEEEE")))

@@ -1,5 +1,6 @@
 """Content that a tagged document leaves out or marks twice, and replacing its tags."""
 
+import pytest
 from PIL import Image
 
 from tests.pdf.builder import ARTIFACT, PROSE, Draft
@@ -21,6 +22,16 @@ def test_loose_text_is_tagged_in_its_place_and_lines_become_artifacts():
     assert texts(result, "P") == [" ".join(PROSE), " ".join(STORY), "The end."]
     assert {("untagged-text", "inferred"), ("untagged-graphics", "certain")} <= result.changes
     assert result.failures == []
+
+
+@pytest.mark.parametrize(
+    ("path", "basis"), [("0 0 612 792 re", "certain"), ("0 0 m 0 792 612 792 612 0 c h", "inferred")]
+)
+def test_a_shape_with_curves_becomes_decoration_only_as_a_guess(path, basis):
+    draft = Draft()
+    draft.draw(None, f"0.95 g {path} f")
+    draft.block("P", *PROSE)
+    assert fixed(draft).changes == {("untagged-graphics", basis)}
 
 
 def test_a_loose_word_joins_the_tag_of_its_line():
@@ -109,6 +120,17 @@ def test_text_that_is_all_in_figures_is_useless():
     draft.block(draft.tag("Figure", Alt="Page 1"), *PROSE * 5)
     assert "0% of the text" in observe(draft, "tags-useless")[0].message
     assert " ".join(texts(fixed(draft, retag=True), "P")) == " ".join(PROSE * 5)
+
+
+@pytest.mark.parametrize(("size", "kept"), [(11, ["Opening hours"]), (20, [])])
+def test_retag_keeps_a_phrases_description_unless_the_phrase_is_now_in_parts(size, kept):
+    draft = Draft()
+    phrase = draft.tag("Span", draft.tag("P"), Alt="Opening hours")
+    draft.block(phrase, "When the library is", size=size)
+    draft.y += 10
+    draft.block(phrase, "open to all who live in the town")
+    elements = fixed(draft, retag=True).document.structure.elements
+    assert [each.alt for each in elements if each.alt] == kept
 
 
 def test_retag_replaces_the_tree_and_keeps_alt_text_and_decoration():

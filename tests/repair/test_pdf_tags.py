@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pikepdf import Dictionary, Name
+from pikepdf import Dictionary, Name, parse_content_stream
 from PIL import Image
 
 from preflight.engines.pdf.layout.grid import grids
@@ -303,6 +303,15 @@ def test_contrast_is_fixed_only_when_asked_and_by_as_little_as_passes():
     blue, grey, black = ([float(part) for part in run.ink.fill[1].split()] for run in done.document.pages[0].runs)
     assert done.failures == []
     assert 0.6 < blue[2] < 0.8 and blue[0] < blue[1] < blue[2] and 0.35 < grey[0] < 0.7 and black == [0.1] * 3
+
+
+def test_a_colour_that_was_set_after_a_path_comes_back_without_the_path():
+    draft = Draft()
+    draft.draw(ARTIFACT, "72 500 200 100 re 0.7 0.7 0.7 rg f")
+    draft.draw(draft.tag("P"), "BT /Regular 11 Tf 72 700 Td (Pale grey on white) Tj ET")
+    done = fixed(draft, fix_contrast=True)
+    operators = [str(step.operator) for step in parse_content_stream(done.pdf.pages[0])]
+    assert (done.changes, operators.count("re")) == ({("contrast", "certain")}, 1)
 
 
 CELLS = st.tuples(st.integers(0, 4), st.sampled_from([1, 1, 1, 2, 3, 9]), st.sampled_from([1, 1, 1, 2, 3]))

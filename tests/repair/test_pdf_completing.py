@@ -34,6 +34,14 @@ def test_a_shape_with_curves_becomes_decoration_only_as_a_guess(path, basis):
     assert fixed(draft).changes == {("untagged-graphics", basis)}
 
 
+def test_after_a_no_a_small_loose_picture_stays_as_it_is():
+    draft = Draft()
+    draft.block("P", *PROSE)
+    draft.image(None, PICTURE, 60, 20)
+    guessed = fixed(draft)
+    assert (guessed.outline, guessed.answered(confirm="no").changes) == ("P Figure", set())
+
+
 def test_a_loose_word_joins_the_tag_of_its_line():
     draft = Draft()
     paragraph = draft.tag("P")

@@ -38,8 +38,11 @@ def needs_completing(document: Document, *, may_guess: bool) -> Callable[[Page],
     conflict = _conflict(document)
 
     def needs(page: Page) -> bool:
-        loose = [item for item in items_of(page) if item.mark.is_loose]
+        loose = _loose_on(page)
         if not may_guess and any(item.text.strip() if isinstance(item, Run) else _is_sizeable(item) for item in loose):
+            return False
+        # Each further use of a shared form would need new tags.
+        if not may_guess and conflict(page) == "pdf.xobjects":
             return False
         return bool(loose or conflict(page))
 
@@ -52,17 +55,16 @@ def complete_tags(job: Job) -> None:
     conflict = _conflict(document)
     material = {}
     claimed: set[Piece] = set()
-    for page in filter(
-        rewriter.can_rewrite, filter(needs_completing(document, may_guess=job.may_guess), document.pages)
-    ):
-        loose = {item for item in items_of(page) if item.mark.is_loose}
+    needing = filter(needs_completing(document, may_guess=job.may_guess), document.pages)
+    pages = list(filter(rewriter.can_rewrite, needing))
+    for page in pages if job.may_guess else _without_pictures(document, pages):
+        loose = _loose_on(page)
         if rule_id := conflict(page):
             loose |= _mark_again(writer, page, claimed)
             summary = "Marked the page's content again, so that each part is in one tag or is an artifact."
             job.journal.changed(rule_id, "certain", summary, Location(page_number=page.number))
         rewriter.mark_rest_as_decoration(page)
-        runs, graphics = [run for run in page.runs if run in loose], [each for each in page.graphics if each in loose]
-        material[page] = Material(runs, graphics, tagged=[item for item in items_of(page) if item.mark.piece])
+        material[page] = _material(page, loose)
     analysis = analyse(document, material)
     places = Places(writer, document)
     for region in analysis.regions:
@@ -73,6 +75,22 @@ def complete_tags(job: Job) -> None:
     if analysis.regions or analysis.furniture or any(map(conflict, material)):
         job.pages_changed()
     _report(job, analysis, material)
+
+
+def _loose_on(page: Page) -> set[Item]:
+    return {item for item in items_of(page) if item.mark.is_loose}
+
+
+def _material(page: Page, loose: set[Item]) -> Material:
+    runs, graphics = [run for run in page.runs if run in loose], [each for each in page.graphics if each in loose]
+    return Material(runs, graphics, tagged=[item for item in items_of(page) if item.mark.piece])
+
+
+def _without_pictures(document: Document, pages: list[Page]) -> list[Page]:
+    """Small images and shapes may be taken for a picture too, which is a guess."""
+    regions = analyse(document, {page: _material(page, _loose_on(page)) for page in pages}).regions
+    guessed = {region.area.page for region in regions if region.area}
+    return [page for page in pages if page not in guessed]
 
 
 def _report(job: Job, analysis: Analysis, material: dict[Page, Material]) -> None:

@@ -8,6 +8,7 @@ import click
 from preflight.cli.preloading import load_engines
 from preflight.cli.terminal import PATH, with_lists
 from preflight.platform.sandbox.launching import ForkServer
+from preflight.standards.selectors import DEFAULT_PROFILE
 
 
 @click.command(short_help="Write fixed copies of documents.")
@@ -18,7 +19,7 @@ from preflight.platform.sandbox.launching import ForkServer
 @click.option(
     "--profile",
     multiple=True,
-    help="The standard to ask questions for and scan against. May be repeated. Default: wcag-2.2-aa@latest.",
+    help=f"The standard to ask questions for and scan against. May be repeated. Default: {DEFAULT_PROFILE}.",
 )
 @click.option("--questions", type=PATH, metavar="FILE", help="Write the open questions: .xlsx or .csv.")
 @click.option(

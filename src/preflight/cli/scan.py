@@ -9,11 +9,12 @@ from preflight.cli.preloading import load_engines
 from preflight.cli.scanning.formats import OutputFormat
 from preflight.cli.terminal import PATH, with_lists
 from preflight.platform.sandbox.launching import ForkServer
+from preflight.standards.selectors import DEFAULT_PROFILE
 
 
 @click.command()
 @click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
-@click.option("--profile", multiple=True, help="The standard to check. May be repeated. Default: wcag-2.2-aa@latest.")
+@click.option("--profile", multiple=True, help=f"The standard to check. May be repeated. Default: {DEFAULT_PROFILE}.")
 @click.option("--site", is_flag=True, help="Scan each URL's whole site.")
 @click.option("--max-pages", type=click.IntRange(1, 25_000), help="The most pages to scan on a site. Default: 25000.")
 @click.option("--include-documents", is_flag=True, help="Scan a site's documents too.")

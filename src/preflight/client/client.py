@@ -25,12 +25,13 @@ from preflight.platform.serial import well_formed
 from preflight.reports.formats import FormatName
 from preflight.reports.model import Failure, IssueGroup, PageRecord, ScanRecord
 from preflight.standards.kinds import KINDS, kind_named
+from preflight.standards.selectors import DEFAULT_PROFILE, with_version
 
 T = TypeVar("T")
 POLLING_SECONDS = (2, 3, 5, 8, 10)
 # Intake takes a fraction of what a scan does.
 UPLOAD_POLLING_SECONDS = (0.1, 0.3, 1, *POLLING_SECONDS)
-DEFAULT_PROFILES = ("wcag-2.2-aa@latest",)
+DEFAULT_PROFILES = (DEFAULT_PROFILE,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,7 +169,7 @@ class Client:
         return msgspec.convert(self.request("POST", "/v1/scans", body, idempotency_key=idempotency_key), ScanRecord)
 
     def scan_request(self, asset: Mapping[str, Any], profiles: Sequence[str]) -> dict[str, Any]:
-        selectors = [each if "@" in each else f"{each}@latest" for each in profiles]
+        selectors = list(map(with_version, profiles))
         return {
             "project_id": self.me.project_id,
             "environment": self.environment,

@@ -11,6 +11,7 @@ import msgspec
 from preflight.client.errors import VerificationError, WaitTimeout
 from preflight.client.transport import Transport
 from preflight.fixes.records import OPEN, FixRecord, QuestionRecord
+from preflight.standards.selectors import with_version
 
 if TYPE_CHECKING:
     from preflight.client.client import Client
@@ -96,7 +97,7 @@ class Fixes:
 
 
 def _how(profiles: Sequence[str], options: Mapping[str, bool], sign_in: SignIn) -> dict[str, Any]:
-    selectors = [each if "@" in each else f"{each}@latest" for each in profiles]
+    selectors = list(map(with_version, profiles))
     return {"profiles": selectors or None, "options": options, "sign_in": sign_in}
 
 

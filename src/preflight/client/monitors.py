@@ -9,6 +9,7 @@ import msgspec
 from preflight.client.transport import Transport
 from preflight.reports.model import ScanRecord
 from preflight.reports.monitor_model import IssueRecord, ItemRecord, MonitorRecord, Point, Progress
+from preflight.standards.selectors import DEFAULT_PROFILE
 
 if TYPE_CHECKING:
     from preflight.client.client import Client
@@ -28,7 +29,7 @@ class Monitors:
         name: str,
         asset: Mapping[str, Any],
         schedule: str,
-        profiles: Sequence[str] = ("wcag-2.2-aa",),
+        profiles: Sequence[str] = (DEFAULT_PROFILE,),
         **fields: Any,
     ) -> MonitorRecord:
         body = self._client.scan_request(asset, profiles) | {"name": name, "schedule": schedule} | fields

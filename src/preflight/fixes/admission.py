@@ -26,7 +26,7 @@ from preflight.scans.subjects import private_input_of, subject_of
 from preflight.scans.tables import Scan
 from preflight.sites.tables import SitePage
 from preflight.standards.kinds import document_titles
-from preflight.standards.profiles import DEFAULT_PROFILE
+from preflight.standards.selectors import DEFAULT_PROFILE
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 from preflight.tenants.organizations import find_organization

@@ -16,7 +16,7 @@ from preflight.platform.inputs import (
     UploadId,
 )
 from preflight.scans.inputs import SignIn
-from preflight.standards.profiles import DEFAULT_PROFILE
+from preflight.standards.selectors import DEFAULT_PROFILE
 
 
 class FixOptionsInput(Input):

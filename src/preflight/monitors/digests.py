@@ -6,12 +6,13 @@ from collections import Counter
 import structlog
 from sqlalchemy import ColumnElement, select
 
+from preflight.engines.common.wording import counted
 from preflight.monitors.tables import Issue, Item, Monitor
 from preflight.platform import mail
 from preflight.platform.jobs import Handler, Job
 from preflight.platform.runtime import Db
 from preflight.reports.monitor_model import Point
-from preflight.reports.text import counted, printable, readable_url
+from preflight.reports.text import printable, readable_url
 from preflight.workbench import Workbench
 
 log = structlog.get_logger()

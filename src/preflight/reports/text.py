@@ -3,8 +3,6 @@
 import re
 from urllib.parse import unquote
 
-from preflight.engines.common.wording import counted as counted
-
 # What XML cannot hold, what a terminal would obey, and what turns the text around it back to front.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _ESCAPED_LETTERS = re.compile("(?:%20|%[89A-F][0-9A-F])+", re.IGNORECASE)

@@ -11,9 +11,7 @@ from preflight.standards.requirements import Requirement, build_requirements
 from preflight.standards.rules import AssetType, Automation, EngineName
 from preflight.standards.tables import document
 
-__all__ = ["DEFAULT_PROFILE", "Catalog", "Profile", "Requirement", "all_profiles", "profile_by_id"]
-
-DEFAULT_PROFILE = "wcag-2.2-aa@latest"
+__all__ = ["Catalog", "Profile", "Requirement", "all_profiles", "profile_by_id"]
 MAPPING_SCHEMA_VERSION = "1.0"
 DISCLAIMER = (
     "This mapping is not a certification or legal advice. Automated checks find some failures; "

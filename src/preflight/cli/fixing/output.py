@@ -9,13 +9,13 @@ import click
 
 from preflight.cli.fixing.flags import Flags
 from preflight.cli.terminal import as_written, printable
+from preflight.engines.common.wording import counted
 from preflight.engines.contract import Location
 from preflight.fixes.outcome import Outcome, Remaining
 from preflight.fixes.questions import place_of
 from preflight.platform import serial
 from preflight.repair.contract import Change
 from preflight.repair.fixers import remedy_of
-from preflight.reports.text import counted
 
 _MOST_CHANGES = 12
 _COLOURS = {"fixed": "green", "unchanged": None, "refused": "red"}

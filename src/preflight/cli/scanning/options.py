@@ -11,6 +11,7 @@ from preflight.cli.terminal import UsageError
 from preflight.engines.contract import Viewport
 from preflight.reports.formats import SECTION_508
 from preflight.standards.rules import SEVERITIES, Depth, Severity
+from preflight.standards.selectors import with_version
 
 CONFIG_FILE = Path("preflight.toml")
 
@@ -93,7 +94,7 @@ def resolve(flags: Flags) -> Options:
     selectors = _listed(flags.profile) or policy.profiles
     policy = replace(
         policy,
-        profiles=tuple(dict.fromkeys(each if "@" in each else f"{each}@latest" for each in selectors)),
+        profiles=tuple(dict.fromkeys(map(with_version, selectors))),
         depth=flags.depth or policy.depth,
         explore=flags.explore or policy.explore,
         viewport=flags.viewport or policy.viewport,

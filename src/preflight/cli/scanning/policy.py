@@ -7,6 +7,7 @@ from preflight.assessment.plan import GatePolicy, RuleSetting
 from preflight.assessment.suppressions import Suppression
 from preflight.engines.contract import Viewport
 from preflight.standards.rules import Depth, Severity
+from preflight.standards.selectors import DEFAULT_PROFILE
 
 if TYPE_CHECKING:
     from preflight.standards.legal_context import LegalContext
@@ -18,7 +19,7 @@ DEFAULT_BLOCK_ON: tuple[Severity, ...] = ("blocker", "critical", "major")
 class Policy:
     """All that `preflight.toml` can set."""
 
-    profiles: tuple[str, ...] = ("wcag-2.2-aa@latest",)
+    profiles: tuple[str, ...] = (DEFAULT_PROFILE,)
     depth: Depth | None = None
     viewport: Viewport = "desktop"
     include: tuple[str, ...] = ()

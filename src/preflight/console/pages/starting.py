@@ -26,7 +26,7 @@ from preflight.scans.inputs import MAX_SITE_PAGES, CreateScan
 from preflight.scans.tables import Scan
 from preflight.standards.indications import EAA_SERVICES
 from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS, document_titles
-from preflight.standards.profiles import DEFAULT_PROFILE
+from preflight.standards.selectors import DEFAULT_PROFILE
 from preflight.tenants.access import Actor
 from preflight.tenants.organizations import find_organization
 from preflight.uploads.tables import Upload

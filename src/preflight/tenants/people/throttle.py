@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from sqlalchemy import delete, select, update
 
+from preflight.engines.common.wording import counted
 from preflight.platform import clock, serial
 from preflight.platform.errors import Refusal
 from preflight.platform.runtime import Db
-from preflight.reports.text import counted
 from preflight.tenants.tables import SignInWindow
 
 WINDOW = timedelta(minutes=15)

@@ -61,7 +61,9 @@ def run(pages: int, verdict: Verdicts) -> float:
 
 def main(pages: int = 25_000) -> int:
     verdict = Verdicts()
-    small, large = run(pages // 10, verdict), run(pages, verdict)
+    # The machine's speed drifts during the long run, so the short one goes before and after it.
+    before, large, after = (run(count, verdict) for count in (pages // 10, pages, pages // 10))
+    small = (before + after) / 2
     verdict(large <= 12 * small, f"Ten times the pages take {large / small:.1f} times as long (at most 12)")
     return verdict.status
 

@@ -1,5 +1,6 @@
 """Places, identities, limits, and the ways in which producers write the same thing."""
 
+import gc
 import io
 import re
 from collections import Counter
@@ -222,3 +223,20 @@ def test_any_value_in_any_attribute_is_read_or_refused(data, draw):
 def test_a_number_with_a_broken_address_stops_no_rule():
     broken = sheets.workbook(sheets.write("A1", 4), edits=[(sheets.SHEET, 'r="A1"', 'r="1e4"')])
     assert scan(broken).checks["xlsx.unmarked-data"].status != "error"
+
+
+@pytest.mark.parametrize("kind", ["docx", "pptx"])
+def test_a_scan_frees_its_model_without_a_search_for_garbage(examples, kind):
+    """The collector does not see how large the XML is, so it would let many files' worth pile up."""
+
+    def paragraphs():
+        return sum(type(each).__name__ == "Paragraph" for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        before = paragraphs()
+        assert found(DECK if kind == "pptx" else (examples / "faulty.docx").read_bytes())
+        assert paragraphs() == before
+    finally:
+        gc.enable()

@@ -24,13 +24,15 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
     document = take(data, Document) or read_document(Package(data))
     found, checks = run_rules(WORD_RULES, document, request, partly_read=bool(document.unread))
     found.sort(key=lambda pair: pair[1].place.order if pair[1].place else -1)
-    return EngineResult(
+    result = EngineResult(
         [_observation(document, rule, fault) for rule, fault in found],
         checks,
         list(_limitations(document)),
         engine_versions={"lxml": etree.__version__},
         page_count=estimate_pages(document),
     )
+    document.release()
+    return result
 
 
 def _observation(document: Document, rule: Rule, fault: Fault) -> Observation:

@@ -252,3 +252,10 @@ class Document(office.OfficeFile):
     # Shared by the rules, and filled once the document is read.
     headings: list[Paragraph] = field(default_factory=list)
     written: list[Paragraph] = field(default_factory=list)
+
+    def release(self) -> None:
+        """Breaks the model's circles of references, so that its XML is freed before the next document is read."""
+        for paragraph in self.paragraphs:
+            paragraph.heading = paragraph.cell = paragraph.box = None
+        for story in self.stories:
+            story.paragraphs.clear()

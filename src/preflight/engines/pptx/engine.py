@@ -22,7 +22,7 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
     found, checks = run_rules(SLIDE_RULES, deck, request, partly_read=bool(deck.missing))
     found.sort(key=lambda pair: (shape.slide.number, shape.order) if (shape := pair[1].place) else (0, 0))
     slides = dict.fromkeys(fault.place.slide for _, fault in found if fault.place)
-    return EngineResult(
+    result = EngineResult(
         [_observation(deck, rule, fault) for rule, fault in found],
         checks,
         list(_limitations(deck)),
@@ -30,6 +30,8 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
         page_count=deck.count,
         layouts=[sketch(deck, slide) for slide in slides],
     )
+    deck.release()
+    return result
 
 
 def _observation(deck: Deck, rule: Rule, fault: Fault) -> Observation:

@@ -151,3 +151,13 @@ class Deck(OfficeFile):
     # The shapes with text: those of the slides, and once each those of their layouts and masters.
     written: list[Shape] = field(default_factory=list)
     inherited: list[Shape] = field(default_factory=list)
+
+    def release(self) -> None:
+        """Breaks the model's circles of references, so that its XML is freed before the next file is read."""
+        for slide in self.slides:
+            for shape in (*slide.shapes, *slide.backdrop):
+                shape.graphic = None
+                for paragraph in shape.paragraphs:
+                    paragraph.cell = None
+            slide.shapes, slide.backdrop, slide.title = [], [], None
+            del slide.whole

@@ -30,7 +30,8 @@ def _lets_through(mask: Node) -> bool:
     if mask.integer("/Width") * mask.integer("/Height") > _MAX_MASK_PIXELS:
         return True
     samples = mask.data_if_readable()
-    return not samples or bool(samples.strip(b"\0" if mask.numbers("/Decode") == [1, 0] else b"\xff"))
+    solid = b"\0" if mask.numbers("/Decode") == [1, 0] else b"\xff"
+    return not samples or samples != solid * len(samples)
 
 
 def covers_of(page: Page) -> Covers:

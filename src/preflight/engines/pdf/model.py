@@ -340,7 +340,7 @@ class Document:
             piece.graphics.clear()
         for font in self.fonts.values():
             vars(font).clear()
-        self.catalog.store.forget()
+        self.catalog.store.release()
         self.views.clear()
 
     def with_role(self, *roles: str) -> list[Element]:

@@ -81,8 +81,9 @@ class Store:
         self.empty: Node = _Absent({}, self)
         self._values: dict[str, Any] = {}
 
-    def forget(self) -> None:
-        self._values.clear()
+    def release(self) -> None:
+        """Lets go of the file's bytes too, which would otherwise wait for a search for garbage."""
+        vars(self).clear()
 
     def native(self, reference: str) -> Any:
         number, generation, _ = reference.split(" ")

@@ -14,9 +14,13 @@ from contextlib import suppress
 PR_SET_CHILD_SUBREAPER = 36
 
 
-def main(report: int, command: list[str]) -> None:
+def adopt_orphans() -> None:
     if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0):
         sys.exit("The benchmarks need Linux.")
+
+
+def main(report: int, command: list[str]) -> None:
+    adopt_orphans()
     os.set_inheritable(report, False)
     started = time.monotonic()
     _, status = os.waitpid(os.posix_spawnp(command[0], command, os.environ), 0)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.counting import adopt_orphans
 from tests.harness.processes import Deployment
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -25,15 +26,14 @@ def deployed(**settings: object) -> Iterator[Deployment]:
         yield deployment
 
 
-def _tree(pid: int) -> list[psutil.Process]:
-    root = psutil.Process(pid)
-    return [root, *root.children(recursive=True)]
+def started_cpu() -> float:
+    """The seconds so far of the servers that this process runs, with all that they started.
 
-
-def tree_cpu(pid: int) -> float:
-    """Seconds, with those of the children that have ended."""
+    A browser that is replaced leaves orphans. Nobody here waits for them, so their time can still be read.
+    """
+    adopt_orphans()
     total = 0.0
-    for process in _tree(pid):
+    for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             total += sum(process.cpu_times()[:4])
     return total
@@ -41,8 +41,8 @@ def tree_cpu(pid: int) -> float:
 
 def tree_megabytes(pid: int) -> float:
     """Shared pages count once."""
-    total = 0
-    for process in _tree(pid):
+    root, total = psutil.Process(pid), 0
+    for process in (root, *root.children(recursive=True)):
         with suppress(psutil.Error):
             total += process.memory_full_info().pss
     return total / 1e6

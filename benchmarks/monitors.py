@@ -8,7 +8,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.harness import Verdicts, deployed, tree_cpu
+from benchmarks.harness import Verdicts, deployed, started_cpu
 from preflight.assessment.records import Summary
 from preflight.monitors.recording import add_point
 from preflight.monitors.tables import Issue, Item, Monitor, Run
@@ -95,10 +95,10 @@ def rescan(verdict, every=1):
         tenant, runs = deployment.tenant(server), []
         monitor = watch(tenant, site)
         for _ in range(2):
-            before, scan = tree_cpu(server.pid), ok(tenant.post(monitor["links"]["runs"]), 202)
+            before, scan = started_cpu(), ok(tenant.post(monitor["links"]["runs"]), 202)
             while ok(tenant.get(monitor["links"]["self"]))["running_scan_id"]:
                 time.sleep(2)
-            cpu, scan = tree_cpu(server.pid) - before, tenant.wait(scan)
+            cpu, scan = started_cpu() - before, tenant.wait(scan)
             runs.append((cpu, scan["site"]["counters"], sorted(each["fingerprint"] for each in tenant.findings(scan))))
     (first, _, found), (second, counters, again) = runs
     print(f"{len(pages)} pages and {len(files)} PDFs, on a server with no validators: {counters}")

@@ -7,7 +7,7 @@ from urllib.parse import urldefrag, urljoin
 
 from lxml import html
 
-from benchmarks.harness import Verdicts, deployed, measure, repeating, tree_cpu, tree_megabytes
+from benchmarks.harness import Verdicts, deployed, measure, repeating, started_cpu, tree_megabytes
 from benchmarks.web_sites import documentation
 from tests.harness.processes import COMMAND
 from tests.harness.tenant import ok
@@ -36,11 +36,11 @@ def cpu(site: WebServer, verdict: Verdicts) -> None:
     local = measure([*scan, "--format", "json", "--output", "/dev/null", *urls]).cpu_seconds
     with deployed(egress_allow=site.host) as deployment:
         server = deployment.serve()
-        tenant, before = deployment.tenant(server), tree_cpu(server.pid)
+        tenant, before = deployment.tenant(server), started_cpu()
         path = tenant.start({"type": "site", "url": f"{site.url}/some.xml"})["links"]["self"]
         while not (record := ok(tenant.get(path)))["completed_at"]:
             time.sleep(2)
-        served = tree_cpu(server.pid) - before
+        served = started_cpu() - before
     ratio = served / local
     holds = ratio <= 1.25 and record["site"]["counters"]["completed"] == len(urls)
     verdict(

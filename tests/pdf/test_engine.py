@@ -2,6 +2,7 @@
 
 import base64
 import io
+import zlib
 from dataclasses import replace
 
 import pytest
@@ -153,6 +154,17 @@ def test_a_page_that_cannot_be_decoded_makes_the_scan_incomplete():
     draft.resources.XObject.Broken = draft.form("not deflated", Filter=Name.FlateDecode)
     draft.draw(draft.tag("P"), "/Broken Do")
     assert incomplete(draft.save()) == ["content_unreadable"]
+
+
+@pytest.mark.parametrize("ending", [bytes, lambda _: b"", lambda checksum: checksum + b"\r\n"])
+def test_compressed_content_is_read_whatever_follows_its_data(ending):
+    draft = Draft()
+    packed = zlib.compress(b"20 20 200 200 re f")
+    draft.resources.XObject.Packed = draft.form("")
+    draft.resources.XObject.Packed.write(packed[:-4] + ending(packed[-4:]), filter=Name.FlateDecode)
+    draft.draw(None, "/Packed Do")
+    assert incomplete(draft.save()) == []
+    assert "pdf.untagged-graphics" in {each.rule_id for each in scan(draft.save(), EVERY_RULE).observations}
 
 
 def test_forms_that_multiply_without_end_make_the_scan_incomplete():

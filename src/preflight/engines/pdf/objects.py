@@ -7,6 +7,7 @@ name is "/Name", a string "u:text" or "b:hex", and a reference "12 0 R".
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from msgspec import json
@@ -188,11 +189,16 @@ class Node:
     def data(self) -> bytes:
         """A stream's decoded bytes; none for anything else."""
         import pikepdf
+        from zlib_ng import zlib_ng
 
         stream = self.store.native(self.reference) if self.reference else None
         if not isinstance(stream, pikepdf.Stream):
             return b""
         try:
+            if self.raw.get("/Filter") == "/FlateDecode" and "/DecodeParms" not in self.raw:
+                # Twice as fast as qpdf, which still gets the damaged streams, since it saves what it can of them.
+                with suppress(zlib_ng.error):
+                    return zlib_ng.decompress(stream.read_raw_bytes())
             return stream.read_bytes(pikepdf.StreamDecodeLevel.specialized)
         except (pikepdf.PdfError, RuntimeError, ValueError) as error:
             raise UnreadableStream from error

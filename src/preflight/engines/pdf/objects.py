@@ -197,7 +197,7 @@ class Node:
         try:
             if self.raw.get("/Filter") == "/FlateDecode" and "/DecodeParms" not in self.raw:
                 # Twice as fast as qpdf, which still gets the damaged streams, since it saves what it can of them.
-                with suppress(zlib_ng.error):
+                with suppress(zlib_ng.error):  # type: ignore[arg-type]
                     return zlib_ng.decompress(stream.read_raw_bytes())
             return stream.read_bytes(pikepdf.StreamDecodeLevel.specialized)
         except (pikepdf.PdfError, RuntimeError, ValueError) as error:

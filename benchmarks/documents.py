@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import PREFLIGHT, ROUNDS, Measured, Verdicts, measure, middle
+from benchmarks.harness import PREFLIGHT, Measured, Verdicts, in_turns, measure
 
 EVERY_PROFILE = "pdfua-1,pdfua-2,wcag-2.2-aaa,best-practices"
 
@@ -29,10 +29,9 @@ def against_bare_parse(
         for file in files:
             file.write_bytes(data)
         parse = [sys.executable, Path(__file__).with_name("bare_parse.py"), *files]
-        rounds = [(measure(parse), scan(files, "--profile", EVERY_PROFILE, "--jobs", "1")) for _ in range(ROUNDS)]
-    if any(floor.status for floor, _ in rounds):
+        floor, ours = in_turns(lambda: measure(parse), lambda: scan(files, "--profile", EVERY_PROFILE, "--jobs", "1"))
+    if floor.status:
         sys.exit("The bare parse failed.")
-    floor, ours = map(middle, zip(*rounds, strict=True))
     ratio, each = ours.cpu_seconds / floor.cpu_seconds, ours.cpu_seconds / copies
     check(ratio <= most, f"{title}: {each:.2f} s of CPU a file, {ratio:.1f} times a bare parse (at most {most})")
     check(ours.peak_megabytes < megabytes, f"{title}: {ours.peak_megabytes:.0f} MB (under {megabytes})")

@@ -8,9 +8,7 @@ from pathlib import Path
 
 from benchmarks.app_builds import bootstrap
 from benchmarks.app_builds.building import build
-from benchmarks.harness import PREFLIGHT, Verdicts, measure
-
-ROUNDS = 3
+from benchmarks.harness import PREFLIGHT, ROUNDS, Verdicts, measure
 
 
 def main():

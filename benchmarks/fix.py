@@ -8,7 +8,7 @@ from pathlib import Path
 import pikepdf
 from pikepdf import Dictionary, Name
 
-from benchmarks.harness import PREFLIGHT, Verdicts, measure
+from benchmarks.harness import PREFLIGHT, Verdicts, in_turns, measure
 from benchmarks.pdf import report_of
 
 MOST_SCANS, MOST_MEGABYTES = 4, 700
@@ -37,8 +37,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         source = report_of(520, folder)
         pages = spoil(source)
-        scan = measure([PREFLIGHT, "scan", source, "--format", "json"])
-        fix = measure([PREFLIGHT, "fix", source, "--output-dir", f"{folder}/fixed", "--format", "json"])
+        scan, fix = in_turns(
+            lambda: measure([PREFLIGHT, "scan", source, "--format", "json"]),
+            lambda: measure([PREFLIGHT, "fix", source, "--format=json", "--output-dir", tempfile.mkdtemp(dir=folder)]),
+        )
     line = json.loads(fix.stdout)
     changes = sum(change["count"] for change in line["changes"])
     report(line["status"] == "fixed" and not line["notes"], f"{pages} pages {line['status']}, with {changes} changes")

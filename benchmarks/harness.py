@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -113,5 +113,7 @@ def measure(command: Sequence[object], **options) -> Measured:
         return Measured(float(cpu), float(wall), peak, int(status), stdout.read())
 
 
-def middle(runs: Sequence[Measured]) -> Measured:
-    return sorted(runs, key=lambda each: each.cpu_seconds)[len(runs) // 2]
+def in_turns(*contenders: Callable[[], Measured]) -> list[Measured]:
+    """The middle run of each, by its CPU."""
+    rounds = [[run() for run in contenders] for _ in range(ROUNDS)]
+    return [sorted(runs, key=lambda each: each.cpu_seconds)[ROUNDS // 2] for runs in zip(*rounds, strict=True)]

@@ -10,7 +10,7 @@ from benchmarks import first_release, verapdf
 from benchmarks.accuracy.pdf import CORPORA, require_corpora
 from benchmarks.accuracy.pdf_samples import LOOKS, Writer, print_with_chromium
 from benchmarks.documents import EVERY_PROFILE, scan
-from benchmarks.harness import EXAMPLES, ROUNDS, Measured, Verdicts, measure, middle
+from benchmarks.harness import EXAMPLES, Measured, Verdicts, in_turns, measure
 from preflight.engines.pdf.opening import count_pages
 
 # So many sections of a sample report fill a page.
@@ -33,8 +33,9 @@ def compare(check: Verdicts, title: str, ours: Measured, theirs: Measured, must:
 
 def real_files(check: Verdicts) -> None:
     files = sorted(CORPORA.glob("pdf-real/*/*.pdf"))
-    rounds = [(validate(files), scan(files, "--profile", "pdfua-1"), scan(files)) for _ in range(ROUNDS)]
-    theirs, conformance, default = map(middle, zip(*rounds, strict=True))
+    theirs, conformance, default = in_turns(
+        lambda: validate(files), lambda: scan(files, "--profile", "pdfua-1"), lambda: scan(files)
+    )
     compare(check, f"pdfua-1 on {len(files)} real files", conformance, theirs, 7)
     compare(check, "The default profile on the same files", default, theirs, 3)
 
@@ -59,7 +60,8 @@ def long_file(check: Verdicts) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = report_of(490, folder)  # Intake takes 500.
         title = f"Every rule on {count_pages(path.read_bytes())} tagged pages"
-        compare(check, title, scan([path], "--profile", EVERY_PROFILE), validate([path]), 3)
+        ours, theirs = in_turns(lambda: scan([path], "--profile", EVERY_PROFILE), lambda: validate([path]))
+        compare(check, title, ours, theirs, 3)
 
 
 def main(*names: str) -> int:

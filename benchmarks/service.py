@@ -18,7 +18,7 @@ from preflight.reports.assembly import completed_report
 from preflight.reports.formats import formats_of, write_report
 from preflight.reports.json_report import read_json
 
-ROUNDS, READS, CONNECTIONS = 30, 6000, 4
+ROUNDS, READ_ROUNDS, READS, CONNECTIONS = 30, 5, 3000, 4
 
 
 def warm_seconds(data: bytes, record) -> float:
@@ -71,9 +71,9 @@ def main() -> int:
             served - warm <= 0.3,
             f"Small DOCX: {served:.3f} s served, {warm:.3f} s warm, {served - warm:.3f} s more (at most 0.3)",
         )
-        read, health = (
-            reads_per_cpu_second(server, path, tenant.api_key) for path in (scan["links"]["self"], "/healthz")
-        )
+        paths = (scan["links"]["self"], "/healthz")
+        rates = [[reads_per_cpu_second(server, path, tenant.api_key) for path in paths] for _ in range(READ_ROUNDS)]
+        read, health = map(statistics.median, zip(*rates, strict=True))
         verdict(
             read / health >= 0.1,
             f"Scan read: {read:.0f} per CPU-second, /healthz {health:.0f}, ratio {read / health:.2f} (at least 0.1)",

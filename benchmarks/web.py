@@ -13,10 +13,11 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import PREFLIGHT, Measured, Verdicts, measure
+from benchmarks.harness import PREFLIGHT, Measured, Verdicts, in_turns, measure
 from benchmarks.web_sites import PEERS, documentation, install_peers
 from preflight.assessment.plan import Plan
 from preflight.engines.web import audit
@@ -65,10 +66,10 @@ def compare(urls: list[str], depths: list[str]) -> int:
     def for_each_page(run: Measured) -> str:
         return f"{run.cpu_seconds / len(urls):.2f} s of CPU a page, {run.wall_seconds / len(urls):.2f} on the clock"
 
-    verdict, peer = Verdicts(), measure_pa11y(urls)
+    verdict = Verdicts()
+    peer, *runs = in_turns(partial(measure_pa11y, urls), *(partial(measure_scan, depth, urls) for depth in depths))
     print(f"      pa11y-ci on {len(urls)} pages: {for_each_page(peer)}", flush=True)
-    for depth in depths:
-        run = measure_scan(depth, urls)
+    for depth, run in zip(depths, runs, strict=True):
         ratio = peer.cpu_seconds / run.cpu_seconds
         verdict(
             ratio >= TARGETS[depth], f"Depth {depth}: {for_each_page(run)}; {ratio:.1f} times less ({TARGETS[depth]})"

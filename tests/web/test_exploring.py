@@ -1,6 +1,9 @@
+import time
+
 import pytest
 
 from preflight.engines.web.catalog.states import RULE_IDS
+from preflight.engines.web.frames import Frame
 from tests.web.scanning import NO_ALT, PROSE, found, page, request
 from tests.web.servers import Reply
 from tests.web.state_cases import ENTER, STATE_CASES, STAY, chooser, dialog, form
@@ -32,6 +35,14 @@ def test_a_state_within_a_state_has_its_steps(scanner):
     widget = f"<details><summary>Help</summary><details><summary>Sowing</summary>{NO_ALT}</details></details>"
     states = explored(scanner, widget, "image-alt").states
     assert [each.steps for each in states if each.result.observations] == ["Open “Help”, then open “Sowing”"]
+
+
+def test_a_fade_that_a_timer_starts_is_seen_on_a_slow_machine(scanner, monkeypatch):
+    note = Frame.note
+    monkeypatch.setattr(Frame, "note", lambda *given: time.sleep(0.4) or note(*given))
+    widget = f"""<button onclick="setTimeout(() => box.style.opacity = 1, 300)">Help</button>
+        <div id=box style="opacity: 0; transition: opacity 1s 20s"><p>Sow in March.</p>{NO_ALT}</div>"""
+    assert explored(scanner, widget, "image-alt").opened == 1
 
 
 def test_repeated_rows_are_sampled(scanner):

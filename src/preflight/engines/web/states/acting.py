@@ -27,7 +27,12 @@ def settle(load: PageLoad, frame: Frame) -> None:
     end = time.monotonic() + _SETTLE_SECONDS
     frame.run("afterFrames", 1)
     while time.monotonic() < end:
-        is_moving = frame.run("changes.skipAnimations")
-        if not (is_moving or frame.note(f"busy({_REACTION_MS})") or load.traffic.is_fetching(load.url, load.left_open)):
+        if not (
+            frame.run("changes.skipAnimations")
+            or frame.note(f"busy({_REACTION_MS})")
+            or load.traffic.is_fetching(load.url, load.left_open)
+            # A timer may have fired between these questions, and started a fade.
+            or frame.run("changes.skipAnimations")
+        ):
             return
         load.tab.pause(0.04)

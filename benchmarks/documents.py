@@ -20,6 +20,13 @@ def scan(files: list[Path], *options: str, program: Path = PREFLIGHT) -> Measure
     return measured
 
 
+def parse(files: list[Path]) -> Measured:
+    measured = measure([sys.executable, Path(__file__).with_name("bare_parse.py"), *files])
+    if measured.status:
+        sys.exit("The bare parse failed.")
+    return measured
+
+
 def against_bare_parse(
     check: Verdicts, title: str, data: bytes, suffix: str, *, copies: int, most: float, megabytes: int = 300
 ) -> float:
@@ -28,10 +35,7 @@ def against_bare_parse(
         files = [Path(folder, f"{number}.{suffix}") for number in range(copies)]
         for file in files:
             file.write_bytes(data)
-        parse = [sys.executable, Path(__file__).with_name("bare_parse.py"), *files]
-        floor, ours = in_turns(lambda: measure(parse), lambda: scan(files, "--profile", EVERY_PROFILE, "--jobs", "1"))
-    if floor.status:
-        sys.exit("The bare parse failed.")
+        floor, ours = in_turns(lambda: parse(files), lambda: scan(files, "--profile", EVERY_PROFILE, "--jobs", "1"))
     ratio, each = ours.cpu_seconds / floor.cpu_seconds, ours.cpu_seconds / copies
     check(ratio <= most, f"{title}: {each:.2f} s of CPU a file, {ratio:.1f} times a bare parse (at most {most})")
     check(ours.peak_megabytes < megabytes, f"{title}: {ours.peak_megabytes:.0f} MB (under {megabytes})")

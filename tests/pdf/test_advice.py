@@ -54,7 +54,11 @@ def test_a_fault_gives_one_piece_of_advice_and_fails_no_wcag_scan(draft, name):
 
 def test_sound_text_note_numbers_and_the_lettering_of_figures_get_no_advice(draft):
     draft.text(draft.tag("P"), "12", size=6)
-    draft.block(draft.tag("Figure", Alt="Visits by month"), "January", size=6)
+    draft.block(
+        draft.tag("Figure", Alt="Visits by month", A=Dictionary(O=Name.Layout, BBox=[72, 720, 99, 740])),
+        "January",
+        size=6,
+    )
     draft.table([("Day", "Hours"), ("Monday", " ")])
     numbered(draft, 1)
     assert advice(draft) == []

@@ -64,10 +64,10 @@ def test_a_picture_hides_text_only_if_its_soft_mask_is_solid(alpha, severity):
     draft = Draft()
     draft.text(None, "Click to edit the title")
     draft.y += 20
-    draft.image(ARTIFACT, Image.new("L", (2, 2)), 300, 80)
+    draft.image(ARTIFACT, Image.new("L", (2, 2), 255), 300, 80)
     picture = draft.resources.XObject.Im0
     entries = {"Subtype": Name.Image, "Width": 2, "Height": 2, "ColorSpace": Name.DeviceGray, "BitsPerComponent": 8}
-    picture.SMask = draft.pdf.make_stream(bytes([255, 255, 255, alpha]), **entries)
+    picture.SMask = draft.pdf.make_stream(bytes([alpha] * 4), **entries)
     draft.block("P", "Welcome")
     assert [seen.severity or "critical" for seen in observe(draft, "untagged-text")] == [severity]
 

@@ -1,5 +1,10 @@
+import io
+import struct
+from itertools import product
+
+import pikepdf
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops
 
 from tests.pdf.builder import ARTIFACT, Draft
 from tests.pdf.scanning import observe
@@ -56,6 +61,38 @@ def test_text_on_a_picture_fails_only_where_all_of_it_is_too_faint(left, right, 
     assert [seen.outcome for seen in observe(draft, "contrast")] == outcomes
 
 
+def press_profile():
+    """Of a press on which only the black ink prints, and none too darkly."""
+    ramp, corners = (
+        bytes(range(256)),
+        b"".join(bytes([90 if k else 255, 128, 128]) for *_, k in product((0, 1), repeat=4)),
+    )
+    matrix = struct.pack(">9I", *(65536 * (index % 4 == 0) for index in range(9)))
+    table = b"mft1" + bytes([0, 0, 0, 0, 4, 3, 2, 0]) + matrix + ramp * 4 + corners + ramp * 3
+    header = struct.pack(
+        ">I4xI12s12x4s28x3I48x", 144 + len(table), 0x2100000, b"prtrCMYKLab ", b"acsp", 63190, 65536, 54061
+    )
+    return header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
+
+
+@pytest.mark.parametrize(("inks", "fails"), [((255, 255, 255, 40), True), ((0, 0, 0, 255), False)])
+def test_a_print_photograph_has_the_colours_of_its_profile_whatever_its_size(inks, fails):
+    def ratios(side):
+        draft = Draft()
+        ImageChops.invert(Image.new("CMYK", (side, side), inks)).save(jpeg := io.BytesIO(), "JPEG", quality=100)
+        space = [pikepdf.Name.ICCBased, draft.pdf.make_stream(press_profile(), N=4)]
+        entries = {"Subtype": pikepdf.Name.Image, "Filter": pikepdf.Name.DCTDecode, "BitsPerComponent": 8}
+        draft.resources.XObject.Photo = draft.pdf.make_stream(
+            jpeg.getvalue(), Width=side, Height=side, ColorSpace=space, **entries
+        )
+        draft.draw(ARTIFACT, "q 400 0 0 60 60 700 cm /Photo Do Q")
+        draft.text(draft.tag("P"), "Closed on public holidays", colour="1 1 1")
+        return [seen.message for seen in observe(draft, "contrast")]
+
+    assert len(ratios(500)) == fails
+    assert ratios(500) == ratios(16)
+
+
 def test_the_unseen_text_layer_of_a_scan_is_not_judged():
     draft = Draft()
     draft.draw(draft.tag("P"), "BT 3 Tr 0.9 g /Regular 11 Tf 72 700 Td (Recognized words) Tj ET")
@@ -65,3 +102,13 @@ def test_the_unseen_text_layer_of_a_scan_is_not_judged():
 def test_text_that_misses_only_the_enhanced_level_is_reported_only_there():
     assert (len(judged("0.4 0.4 0.4")), len(judged("0.4 0.4 0.4", rule="contrast-enhanced"))) == (0, 1)
     assert judged("0.6 0.6 0.6", rule="contrast-enhanced") == []
+
+
+def test_text_that_is_painted_with_a_gradient_is_left_to_a_person():
+    draft = Draft()
+    draft.resources.Pattern = pikepdf.Object.parse(
+        b"<</Fade <</PatternType 2 /Shading <</ShadingType 2 /ColorSpace /DeviceGray /Coords [72 0 300 0]"
+        b" /Function <</FunctionType 2 /Domain [0 1] /C0 [0.5] /C1 [0.8] /N 1>>>>>>>>"
+    )
+    draft.draw(draft.tag("P"), "BT /Pattern cs /Fade scn /Regular 11 Tf 72 700 Td (Closed on public holidays) Tj ET")
+    assert [seen.outcome for seen in observe(draft, "contrast")] == ["needs_review"]

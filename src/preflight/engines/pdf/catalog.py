@@ -6,6 +6,7 @@ from preflight.engines.pdf.rules import (
     annotations,
     annotations_ua2,
     artifacts,
+    boxes,
     content,
     contrast,
     document,
@@ -26,13 +27,14 @@ from preflight.engines.pdf.rules import (
     structure,
     tables,
     usefulness,
+    words,
 )
 from preflight.engines.pdf.rules.base import PdfRule
 
 _MODULES = (
     document, language, content, artifacts, structure, nesting, order, headings, paragraphs, lists, tables,
     alternatives, pictures, navigation, focus, annotations, annotations_ua2, fields, files, fonts, glyphs, contrast,
-    advice, inferred, usefulness,
+    advice, inferred, usefulness, words, boxes,
 )  # fmt: skip
 PDF_RULES = tuple(item for module in _MODULES for item in vars(module).values() if isinstance(item, PdfRule))
 RULES = tuple(item.rule for item in PDF_RULES)

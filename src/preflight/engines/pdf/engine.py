@@ -9,17 +9,20 @@ from functools import cache
 import pikepdf
 import pypdfium2
 
+from preflight.engines.common.guesses import unchecked_doubts, unchecked_guesses
 from preflight.engines.common.handover import take
 from preflight.engines.contract import Check, EngineRequest, EngineResult, Observation
-from preflight.engines.pdf.catalog import PDF_RULES, RULES_BY_ID
-from preflight.engines.pdf.locating import address_of, locate, surroundings_of
-from preflight.engines.pdf.merging import merge_untagged
-from preflight.engines.pdf.model import Document
+from preflight.engines.pdf import doubts
+from preflight.engines.pdf.attachments import unread_attachments
+from preflight.engines.pdf.catalog import PDF_RULES
+from preflight.engines.pdf.locating import address_of, anchors_of, locate, surroundings_of
+from preflight.engines.pdf.merging import merge_untagged, merged_identity
+from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.opening import malformed, open_pdf
 from preflight.engines.pdf.outlines import page_layouts
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.rules.base import Found, PdfRule
-from preflight.engines.pdf.rules.inferred import inferred_changes
+from preflight.engines.pdf.sight.masking import Sight
 from preflight.standards.rules import References
 
 VERSIONS = {"pikepdf": pikepdf.__version__, "qpdf": pikepdf.__libqpdf_version__, "pdfium": str(pypdfium2.PDFIUM_INFO)}
@@ -33,7 +36,7 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
 
 def _scan(pdf: pikepdf.Pdf, data: bytes, request: EngineRequest) -> EngineResult:
     try:
-        document = read_document(pdf, data)
+        document = read_document(pdf, data, sight=(sight := Sight(pdf, data)))
     except pikepdf.PdfError as error:
         raise malformed("its catalog or its tags cannot be read") from error
     result = EngineResult(engine_versions=dict(VERSIONS), page_count=len(document.pages))
@@ -41,8 +44,6 @@ def _scan(pdf: pikepdf.Pdf, data: bytes, request: EngineRequest) -> EngineResult
     for pdf_rule in PDF_RULES:
         if pdf_rule.rule.id in request.rule_ids:
             result.checks[pdf_rule.rule.id] = _run(pdf_rule, document, request, found)
-    if "pdf.inferred-changes" not in request.rule_ids:
-        found += _unconfirmed_under_older_rule(document, request)
     for each in found if document.tagged else merge_untagged(found, result.checks):
         try:
             result.observations.append(_observation(document, each))
@@ -50,8 +51,12 @@ def _scan(pdf: pikepdf.Pdf, data: bytes, request: EngineRequest) -> EngineResult
             result.checks[each.rule.id] = Check.crashed(error)
     result.observations.sort(key=lambda seen: (seen.location.page_number or 0, (seen.location.bbox or (0, 0))[1]))
     result.layouts = page_layouts(document, result.observations, pictures=request.page_pictures)
-    result.limitations = document.limitations
+    result.limitations = document.limitations + unread_attachments(document)
+    result.limitations += unchecked_guesses(request, "pdf", doubts.fix_record(document.catalog).nodes("/Inferred"))
+    if doubts.RULE not in request.rule_ids and (queries := doubts.unsettled_queries(document.catalog)):
+        result.limitations.append(unchecked_doubts({each.page_number for query in queries for each in query.places}))
     document.release()
+    sight.hand_over()
     return result
 
 
@@ -88,19 +93,10 @@ def _narrowed(references: References, *cites: tuple[str, str]) -> References:
     return replace(references, **{standard: tuple(cited.split()) for standard, cited in cites})
 
 
-def _unconfirmed_under_older_rule(document: Document, request: EngineRequest) -> list[Found]:
-    """Profile versions 1.0.0 lack the rule for a fix's guesses, which must not pass as checked under them either."""
-    older = (
-        RULES_BY_ID[rule_id] for rule_id in ("pdf.reading-order", "pdf.parent-tree") if rule_id in request.rule_ids
-    )
-    host = next(older, None)
-    faults = inferred_changes.judge(document) if host else ()
-    return [Found(host, replace(fault, kind="inferred", review=True), host.references) for fault in faults if host]
-
-
 def _observation(document: Document, found: Found) -> Observation:
     fault = found.fault
     location, identity = locate(document, fault)
+    needs_tags = isinstance(fault.subject, Element)
     return Observation(
         found.rule.id,
         "needs_review" if found.review else "failed",
@@ -113,4 +109,6 @@ def _observation(document: Document, found: Found) -> Observation:
         references=None if found.references is found.rule.references else found.references,
         address=address_of(fault.subject),
         surroundings=surroundings_of(document, fault.subject, location),
+        anchors=anchors_of(document, fault),
+        merged_identity=merged_identity(found) if document.tagged and not needs_tags else None,
     )

@@ -31,7 +31,7 @@ def locate(document: Document, fault: Fault) -> tuple[Location, str]:
         if subject.subtype == "Widget":
             name = name or subject.form_field.text("/T")
     elif isinstance(subject, Page):
-        page, box, identity = subject, (0, 0, subject.width, subject.height), "page"
+        page, box, identity = subject, fault.box or (0, 0, subject.width, subject.height), "page"
     elif isinstance(subject, Font):
         identity, name = f"font|{subject.name}", subject.name
         if run := next(iter(subject.shown.values()), None):
@@ -54,6 +54,14 @@ def locate(document: Document, fault: Fault) -> tuple[Location, str]:
         name=excerpt(name) or None if name else None,
     )
     return location, f"{fault.kind}|{identity if fault.identity is None else fault.identity}"
+
+
+def anchors_of(document: Document, fault: Fault) -> tuple[str, ...]:
+    """An element's words outlast a change of its tag."""
+    if not isinstance(fault.subject, Element) or fault.identity is not None:
+        return ()
+    letters = _letters(document.structure.text_of(fault.subject))
+    return (f"{fault.kind}|any tag|{letters}",) if letters else ()
 
 
 def address_of(subject: Subject) -> str | None:

@@ -6,6 +6,7 @@ from preflight.engines.contract import Check
 from preflight.engines.pdf.rules.base import Found
 
 _MAX_EXAMPLES = 5
+_KIND = "untagged"
 
 
 def merge_untagged(found: list[Found], checks: dict[str, Check]) -> list[Found]:
@@ -49,6 +50,14 @@ def _merged(group: list[Found]) -> Found:
         message += f" This is the first of {total:,} similar places."
     conditions = {cited for each in group for cited in each.references.matterhorn}
     references = replace(first.references, matterhorn=tuple(sorted(conditions)))
-    identity = f"{first.fault.component or ''}|{first.review}|{references.pdfua1}|{bool(references.wcag)}"
-    fault = replace(first.fault, message=message, occurrences=total, kind="untagged", identity=identity)
+    fault = replace(first.fault, message=message, occurrences=total, kind=_KIND, identity=_identity(first))
     return Found(first.rule, fault, references)
+
+
+def merged_identity(found: Found) -> str:
+    """That of the finding which would stand for it if the document had no tags."""
+    return f"{_KIND}|{_identity(found)}"
+
+
+def _identity(found: Found) -> str:
+    return f"{found.fault.component or ''}|{found.review}|{found.references.pdfua1}|{bool(found.references.wcag)}"

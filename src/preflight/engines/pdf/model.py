@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from preflight.engines.contract import Box, Limitation
 from preflight.engines.pdf.geometry import Matrix, holds_centre, multiply
+from preflight.engines.pdf.joining import join_runs as join_runs
 from preflight.engines.pdf.objects import Node, as_name, as_text
 
 if TYPE_CHECKING:
     from preflight.engines.pdf.fonts.font import Font
+    from preflight.engines.pdf.layout.pixels import Renderer
     from preflight.engines.pdf.reading.metadata import Metadata
     from preflight.engines.pdf.reading.paths import Shape
     from preflight.engines.pdf.reading.roles import Role
@@ -22,6 +24,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # A colour space (a device name, or an index into `Document.colour_spaces`) and its operands as written.
 Paint = tuple[str | int, bytes]
+# Why nobody sees some text: it is under something or has the colour of a box behind it, has the colour of the paper,
+# lies outside the page or its clip, or paints nothing.
+Unseen = Literal["covered", "white", "outside", "unpainted"]
+BLOT = "\u2588"  # stands for each letter and digit of such text
 # These only group their children, so the rules of nesting look through them.
 TRANSPARENT_ROLES = frozenset({"NonStruct", "Div", "Part"})
 _MAX_RISE = 30  # points, from a baseline to the middle of its letters
@@ -148,13 +154,18 @@ class Run:
     page: Page
     graphics_below: int  # how many of the page's graphics were painted before it
     shown: list[Shown] | None = None  # where the content stream has its glyphs, if that was traced
+    gaps: int = 0  # how many of the spaces before its words are only gaps between glyphs
+    unseen: Unseen | None = None
+    # Of text at an angle: from shares of its length, and font sizes above its baseline, to the page.
+    frame: Matrix | None = None
 
     @property
     def box(self) -> Box:
         return (self.left, self.top, self.right, self.bottom)
 
     @property
-    def visible(self) -> bool:
+    def painted(self) -> bool:
+        """False for recognized text too, though a picture shows its words."""
         return self.ink.mode not in (3, 7) and not self.mark.hidden and self.ink.alpha > 0
 
     @property
@@ -249,8 +260,16 @@ class Page:
     properties: list[tuple[str, Node, Mark]] = field(default_factory=list)  # of sequences that carry strings
     # The marks of sequences whose id an earlier sequence of the same stream has.
     repeated_marks: list[Mark] = field(default_factory=list)
+    # For finding where else the file has them, and never to be quoted.
+    covered_words: set[str] = field(default_factory=set, repr=False)
     crowded: bool = False  # it paints more shapes than are kept
+    turns: int = 0  # the quarters by which it is turned from how viewers show it
+    # Where the analysis was given a scan straightened: its box, and the way back to where its words lie.
+    slants: list[tuple[Box, Matrix]] = field(default_factory=list)
     _baselines: list[tuple[float, int]] | None = None
+
+    def replace_runs(self, runs: list[Run]) -> None:
+        self.runs, self._baselines = runs, None
 
     def turn(self, quarters: int) -> None:
         """Clockwise, before its content is read."""
@@ -279,6 +298,7 @@ class Structure:
     object_claims: dict[str, Piece] = field(default_factory=dict)
     parent_tree: dict[int, Any] = field(default_factory=dict)
     repeated: list[Element] = field(default_factory=list)  # reached twice: shared, or part of a loop
+    shared: list[tuple[Piece, Piece]] = field(default_factory=list)  # a claim, and a later one of the same content
 
     def pieces_of(self, element: Element) -> Iterator[Piece]:
         return map(self.pieces.__getitem__, range(element.first_piece, element.end_piece))
@@ -308,6 +328,7 @@ class Document:
     trailer: Node
     metadata: Metadata
     structure: Structure
+    renderer: Renderer
     pages: list[Page] = field(default_factory=list)
     fonts: dict[str | int, Font] = field(default_factory=dict)
     forms: dict[str | int, FormUse] = field(default_factory=dict)
@@ -341,6 +362,7 @@ class Document:
         for font in self.fonts.values():
             vars(font).clear()
         self.catalog.store.release()
+        self.renderer.close()
         self.views.clear()
 
     def with_role(self, *roles: str) -> list[Element]:
@@ -371,16 +393,3 @@ def view(derive: Callable[[Document], T]) -> Callable[[Document], T]:
         return result
 
     return cached
-
-
-def join_runs(runs: list[Run]) -> str:
-    """Their text, with a space wherever the page shows a gap or a new line."""
-    parts, previous = [], None
-    for run in runs:
-        if previous and (
-            run.left - previous.right > run.size * 0.15 or abs(run.baseline - previous.baseline) > run.size * 0.6
-        ):
-            parts.append(" ")
-        parts.append(run.text)
-        previous = run
-    return " ".join("".join(parts).split())

@@ -194,6 +194,8 @@ class Node:
         stream = self.store.native(self.reference) if self.reference else None
         if not isinstance(stream, pikepdf.Stream):
             return b""
+        if "/JBIG2Decode" in self.values("/Filter"):
+            raise UnreadableStream  # pikepdf would start another program. Pixels come from PDFium.
         try:
             if self.raw.get("/Filter") == "/FlateDecode" and "/DecodeParms" not in self.raw:
                 # Twice as fast as qpdf, which still gets the damaged streams, since it saves what it can of them.

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import pypdfium2
 
+from preflight.engines.pdf.appearances import with_appearances
 from preflight.engines.pdf.opening import malformed, open_pdf
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ MAX_SIDE_PX = 4000
 def open_for_rendering(data: bytes) -> pypdfium2.PdfDocument:
     """The caller closes it."""
     try:
-        return pypdfium2.PdfDocument(data)
+        return pypdfium2.PdfDocument(with_appearances(data))
     except pypdfium2.PdfiumError:
         return open_mended(data)
 
@@ -27,7 +28,7 @@ def open_mended(data: bytes) -> pypdfium2.PdfDocument:
     with open_pdf(data) as pdf:
         pdf.save(mended, fix_metadata_version=False)
     try:
-        return pypdfium2.PdfDocument(mended.getvalue())
+        return pypdfium2.PdfDocument(with_appearances(mended.getvalue()))
     except pypdfium2.PdfiumError as error:
         raise malformed("its pages cannot be drawn") from error
 

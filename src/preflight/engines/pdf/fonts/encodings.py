@@ -1,10 +1,15 @@
 """The glyph names of the base encodings, and what glyph names mean."""
 
-from functools import cache
+import ctypes
+from functools import cache, lru_cache
 
+import pypdfium2
 from fontTools import agl
 from fontTools.encodings.MacRoman import MacRoman
 from fontTools.encodings.StandardEncoding import StandardEncoding
+from pypdfium2 import raw
+
+from preflight.engines.pdf.fonts.mathematical import text_of_tex_name
 
 NOTDEF = ".notdef"
 _NAMES_BEYOND_AGLFN = {0xA0: "space", 0xAD: "hyphen", 0xB2: "twosuperior", 0xB3: "threesuperior", 0xB9: "onesuperior"}
@@ -29,7 +34,7 @@ MAC_CODES = {name: code for code, name in reversed(list(enumerate(BASE_ENCODINGS
 @cache
 def text_of_name(name: str) -> str | None:
     text: str = agl.toUnicode(name)
-    return text or None
+    return text or text_of_tex_name(name)
 
 
 def is_in_glyph_list(name: str) -> bool:
@@ -45,6 +50,13 @@ _BY_WIDTH = {
 USUAL_WIDTHS = {character: width for width, characters in _BY_WIDTH.items() for character in characters}
 
 
-def estimated_width(text: str, fixed_pitch: bool) -> float:
-    """For the standard fonts, which may come without widths. Good enough to place a box."""
-    return 600 if fixed_pitch else USUAL_WIDTHS.get(text, 556)
+@lru_cache(maxsize=4096)
+def standard_width(font_name: str, text: str, fixed_pitch: bool) -> float:
+    """The standard fonts may come without widths. PDFium knows theirs, and takes Helvetica's for any other font."""
+    with pypdfium2.PdfDocument.new() as holder:
+        font = raw.FPDFText_LoadStandardFont(holder.raw, font_name.encode(errors="replace"))
+        if not font:
+            return 600 if fixed_pitch else USUAL_WIDTHS.get(text, 556)
+        raw.FPDFFont_GetGlyphWidth(font, ord(text[:1] or "n"), 1000.0, width := ctypes.c_float())
+        raw.FPDFFont_Close(font)
+    return width.value

@@ -14,10 +14,11 @@ from preflight.engines.pdf.fonts.encodings import (
     BASE_ENCODINGS,
     MAC_CODES,
     NOTDEF,
-    estimated_width,
     is_in_glyph_list,
+    standard_width,
     text_of_name,
 )
+from preflight.engines.pdf.fonts.mathematical import SYMBOL
 from preflight.engines.pdf.fonts.programs import Compact, Program, TrueType, Type1, parse_program
 from preflight.engines.pdf.objects import Node, as_name
 
@@ -66,8 +67,11 @@ class Glyphs:
         for code in codes:
             text, declared = font.text_of(code), font.declared_width(code)
             self.texts[code] = text = UNMAPPED if text is None else text
-            self.widths[code] = estimated_width(text, font.fixed_pitch) if declared is None else declared
+            self.widths[code] = standard_width(font.name, text, font.fixed_pitch) if declared is None else declared
         self.fresh += codes
+
+    def widths_by_text(self) -> dict[str, float]:
+        return {text: self.widths[code] for code, text in self.texts.items()}
 
     def note_first_use(self, run: Run) -> None:
         self.first_use.update(dict.fromkeys(sorted(self.fresh), run))
@@ -180,6 +184,8 @@ class Font:
             return text
         if not self.composite:
             name = self.glyph_name(code)
+            if name is None and self._is_standard_symbols and self.name == "Symbol":
+                return SYMBOL.get(code, UNNAMED)
             known = self._is_standard_symbols or self.encoding_name == "MacExpertEncoding"
             return (text_of_name(name) if name else None) or (UNNAMED if known else None)
         if self.base_cmap in PREDEFINED and (codec := PREDEFINED[self.base_cmap][2]):

@@ -1,18 +1,17 @@
 """Measures the contrast of each run of text with what lies behind it."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from preflight.engines.common.contrast import Rgb, contrast_ratio, luminance, required_ratio
-from preflight.engines.pdf.geometry import area, intersection, union
-from preflight.engines.pdf.layout.covers import is_opaque
+from preflight.engines.pdf.geometry import intersection, union
 from preflight.engines.pdf.layout.lines import is_bold
-from preflight.engines.pdf.layout.pixels import Pixels, Renderer, resolve_colours
-from preflight.engines.pdf.model import Document, Page, Paint, Run
+from preflight.engines.pdf.layout.overlaps import meetings
+from preflight.engines.pdf.layout.pixels import Pixels, Renderer, colours_of
+from preflight.engines.pdf.model import BLOT, Document, Graphic, Page, Paint, Run
 
 WHITE: Rgb = (255, 255, 255)
 _LINEAR = np.array([luminance((value, value, value)) for value in range(256)])
@@ -32,6 +31,7 @@ class Contrast:
     ratio: float
     best: float
     exact: bool  # false where blending, an outline or something painted later may change what is seen
+    extremes: tuple[Rgb, ...] = ()  # the darkest and the lightest of a background that was sampled
 
 
 def needed(run: Run, *, enhanced: bool) -> float:
@@ -44,11 +44,10 @@ def _paint(run: Run) -> Paint:
 
 
 def _is_readable(run: Run) -> bool:
-    """Whether it is words or figures that someone can see."""
-    if not run.visible or run.size < 2 or not any(map(str.isalnum, run.text)):
+    """Whether it is words or figures that someone can see, or could if they had another colour than the paper."""
+    if not run.painted or run.size < 2:
         return False
-    shown = run.clip.box if run.clip else (0, 0, run.page.width, run.page.height)
-    return area(intersection(run.box, shown)) > 0.4 * area(run.box) and run.right > 0 and run.left < run.page.width
+    return BLOT in run.text if run.unseen == "white" else not run.unseen and any(map(str.isalnum, run.text))
 
 
 def _over(colour: Rgb, background: Rgb, alpha: float) -> Rgb:
@@ -71,17 +70,20 @@ def _layers(page: Page, runs: list[Run]) -> Iterator[tuple[Run, list[tuple[int, 
     if not indices:
         yield from ((run, []) for run in runs)
         return
-    shapes = np.array([page.graphics[index].box for index in indices])[None]
+    shapes = np.array([page.graphics[index].box for index in indices])
     for start in range(0, len(runs), _RUNS_AT_ONCE):
         batch = runs[start : start + _RUNS_AT_ONCE]
-        boxes = np.array([run.box for run in batch])[:, None]
-        sides = (np.minimum(boxes[..., 2:], shapes[..., 2:]) - np.maximum(boxes[..., :2], shapes[..., :2])).clip(0)
-        shares = sides.prod(axis=2) / (boxes[..., 2:] - boxes[..., :2]).prod(axis=2).clip(1e-6)
+        boxes = np.array([run.box for run in batch])
+        rows, columns, sides = meetings(boxes, shapes)
+        shares = sides.prod(axis=1) / (boxes[rows, 2:] - boxes[rows, :2]).prod(axis=1).clip(1e-6)
         found: list[list[tuple[int, float]]] = [[] for _ in batch]
-        rows, columns = shares.nonzero()
-        for row, column, share in zip(rows.tolist(), columns.tolist(), shares[rows, columns].tolist(), strict=True):
+        for row, column, share in zip(rows.tolist(), columns.tolist(), shares.tolist(), strict=True):
             found[row].append((indices[column], share))
         yield from zip(batch, found, strict=True)
+
+
+def _is_solid_box(graphic: Graphic) -> bool:
+    return graphic.kind == "fill" and graphic.ink.alpha == 1 and not graphic.ink.blended and graphic.shape.fills_box
 
 
 def _plain_background(run: Run, layers: list[tuple[int, float]], colours: dict[Paint, Rgb]) -> Rgb | None:
@@ -89,12 +91,7 @@ def _plain_background(run: Run, layers: list[tuple[int, float]], colours: dict[P
     cover = 0.0
     for index, share in reversed(layers):
         graphic = run.page.graphics[index]
-        if (
-            share > 1 - _NEGLIGIBLE_COVER
-            and index < run.graphics_below
-            and graphic.kind == "fill"
-            and is_opaque(graphic)
-        ):
+        if share > 1 - _NEGLIGIBLE_COVER and index < run.graphics_below and _is_solid_box(graphic):
             return colours.get(graphic.ink.fill)
         if (cover := cover + share) > _NEGLIGIBLE_COVER:
             return None
@@ -111,18 +108,18 @@ def _sampled(run: Run, colour: Rgb, pixels: Pixels, exact: bool) -> Contrast:
         red, green, blue = behind[order[place]].tolist()
         seen = _over(colour, (red, green, blue), run.ink.alpha)
         measured.append((seen, (red, green, blue), _ratio(seen, (red, green, blue))))
-    return Contrast(run, *measured[0], measured[1][2], exact)
+    shades = behind[np.argsort(other)]
+    extremes = tuple(tuple(shades[place].tolist()) for place in (len(shades) // 50, -1 - len(shades) // 50))
+    return Contrast(run, *measured[0], measured[1][2], exact, extremes)
 
 
 def _page_contrasts(page: Page, colours: dict[Paint, Rgb], renderer: Renderer) -> Iterator[Contrast]:
     unsettled = []
     for run, layers in _layers(page, [run for run in page.runs if _paint(run) in colours and _is_readable(run)]):
         colour, ink = colours[_paint(run)], run.ink
-        above = [(page.graphics[index], share) for index, share in layers if index >= run.graphics_below]
-        if any(share > 0.9 and is_opaque(graphic) for graphic, share in above):
-            continue
+        above = sum(share for index, share in layers if index >= run.graphics_below)
         outlined = ink.mode in (2, 6) and ink.stroke != ink.fill
-        exact = not ink.blended and not outlined and sum(share for _, share in above) < 0.5
+        exact = not ink.blended and not outlined and above < 0.5
         background = _plain_background(run, layers, colours)
         if background is not None:
             seen = _over(colour, background, ink.alpha)
@@ -145,14 +142,17 @@ def _page_contrasts(page: Page, colours: dict[Paint, Rgb], renderer: Renderer) -
             yield _sampled(run, colour, part, exact)
 
 
+def patterned_runs(page: Page) -> list[Run]:
+    """Those that are painted with a gradient or a pattern, and so have no one colour to measure."""
+    return [run for run in page.runs if _paint(run)[0] == "Pattern" and _is_readable(run)]
+
+
 def weak_contrasts(document: Document) -> list[Contrast]:
     """Every run that misses even the enhanced ratio, in the order of painting on each page."""
-    colours = resolve_colours(document, [paint for ink in document.inks for paint in (ink.fill, ink.stroke)])
+    colours = colours_of(document)
     found = []
-    with closing(Renderer(document)) as renderer:
-        for page in document.pages:
-            weak = {
-                c.run: c for c in _page_contrasts(page, colours, renderer) if c.ratio < needed(c.run, enhanced=True)
-            }
-            found += [weak[run] for run in page.runs if run in weak]
+    for page in document.pages:
+        contrasts = _page_contrasts(page, colours, document.renderer)
+        weak = {each.run: each for each in contrasts if each.ratio < needed(each.run, enhanced=True)}
+        found += [weak[run] for run in page.runs if run in weak]
     return found

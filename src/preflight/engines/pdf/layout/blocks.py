@@ -10,12 +10,8 @@ from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import shared_width, union
 from preflight.engines.pdf.layout.lines import Line, Style, split_lines, style_of
 from preflight.engines.pdf.model import Document, Element, Page, Run, view
+from preflight.engines.pdf.semantic.model import joins_block
 
-_INLINE = frozenset(
-    {"", "Span", "Link", "Em", "Strong", "Code", "Quote", "Reference", "Annot", "Sub", "NonStruct", "Lbl", "Form"}
-    | {"Ruby", "RB", "RT", "RP", "Warichu", "WT", "WP", "Private"}
-)
-_GROUPS = frozenset({"Document", "DocumentFragment", "Part", "Art", "Sect", "Div", "Aside", "L", "TR", "Table", "TOC"})
 # What a tag makes of everything inside it.
 _CONTEXTS = {
     **dict.fromkeys(("Figure", "Formula", "MathML", "Artifact", "Ruby", "Warichu"), "figure"),
@@ -74,10 +70,9 @@ def owners(document: Document) -> dict[Element, tuple[Element, frozenset[str]]]:
     for element in document.structure.elements:
         role, parent = element.role, element.parent
         owner, context = found[parent] if parent else (element, _NONE)
-        inline = role in _INLINE and owner.role not in _GROUPS and not (role == "Lbl" and owner.role == "LI")
         if role in _CONTEXTS and _CONTEXTS[role] not in context:
             context = context | {_CONTEXTS[role]}
-        found[element] = (owner if inline else element, context)
+        found[element] = (owner if joins_block(role, owner.role) else element, context)
     return found
 
 

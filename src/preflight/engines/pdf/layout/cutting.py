@@ -1,18 +1,23 @@
 """Cuts a run of text in two, where a cell, a label or a link ends inside it."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
 
 from preflight.engines.pdf.model import Run
-from preflight.engines.pdf.reading.tracing import Shown
+
+if TYPE_CHECKING:
+    from preflight.engines.pdf.reading.tracing import Shown
 
 
 def cut_at_character(run: Run, offset: int) -> list[Run]:
     """Its two parts, or the run alone where it cannot be cut there."""
-    if not run.shown or not run.upright or run.mark.replaced:
+    if not run.shown or not run.upright or run.mark.replaced or run.unseen:
         return [run]
     for index, shown in enumerate(run.shown):
-        offset -= shown.after_gap
+        offset -= shown.after_gap and index > 0
         if offset < len(shown.text):
             lengths = accumulate(len(text) for text, _ in shown.measures()) if offset > 0 else ()
             return _cut(run, run.shown, index, sum(length <= offset for length in lengths))
@@ -22,7 +27,7 @@ def cut_at_character(run: Run, offset: int) -> list[Run]:
 
 def cut_at_position(run: Run, x: float) -> list[Run]:
     """Each glyph goes to the side that its middle is on."""
-    if not run.shown or not run.upright or run.mark.replaced or not run.left < x < run.right:
+    if not run.shown or not run.upright or run.mark.replaced or run.unseen or not run.left < x < run.right:
         return [run]
     for index, shown in enumerate(run.shown):
         if x < shown.right:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from preflight.engines.contract import Box
+from preflight.engines.pdf.joining import is_right_to_left as is_right_to_left
 from preflight.engines.pdf.model import Page, Paint, Run, join_runs
 
 CAPTION = re.compile(r"(?:fig(?:ure|ura)?|tab(?:le|elle|la|leau)?|abb(?:ildung)?|chart|exhibit|photo)\.? ?\d", re.I)
 _SENTENCE_END = re.compile(r"[.!?:;…。！？؟।][\"'’”»«“)\]\d*]*$")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 class Style(NamedTuple):
@@ -112,7 +112,3 @@ def in_margin(box: Box, page: Page, share: float) -> bool:
 
 def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-8:]))
-
-
-def is_right_to_left(text: str) -> bool:
-    return not text.isascii() and bool(_RIGHT_TO_LEFT.search(text))

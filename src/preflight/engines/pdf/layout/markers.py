@@ -21,10 +21,14 @@ class Marker(NamedTuple):
     # The ListNumbering values that it may stand for, with its position in each. "i." is the first or the ninth.
     positions: dict[str, int]
 
+    @property
+    def ending(self) -> str:
+        return "" if self.text[-1:].isalnum() else self.text[-1:]
+
     def follows(self, previous: "Marker") -> bool:
         if not self.positions:
             return self.text == previous.text
-        same_end = self.text[-1:] == previous.text[-1:]
+        same_end = self.ending == previous.ending
         return same_end and any(previous.positions.get(kind) == at - 1 for kind, at in self.positions.items())
 
 

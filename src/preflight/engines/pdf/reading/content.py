@@ -96,6 +96,7 @@ class Interpreter(TextMachine):
         self.ink = reader.document.inks.setdefault(self.ink, self.ink)
         self.owner = Owner(reader.document, page.node)
         self.line_width = 1.0
+        self.in_blended_group = False  # which nothing inside it can undo
         self.early_path = b""  # one that another operator parted from its painting
         self.saved: list[tuple[Any, ...]] = []
         self.open_marks: list[tuple[Mark, str | None, int]] = []
@@ -166,7 +167,7 @@ class Interpreter(TextMachine):
                 changes.append(("alpha", state.number("/ca", 1.0)))
             if "/BM" in state or "/SMask" in state:
                 blended = state.name("/BM") not in (None, "Normal", "Compatible") or bool(state.node("/SMask"))
-                changes.append(("blended", blended))
+                changes.append(("blended", blended or self.in_blended_group))
             if fonts := state.nodes("/Font"):
                 self.font, self.font_size = self.reader.font(fonts[0]), state.numbers("/Font")[-1]
             else:
@@ -249,7 +250,8 @@ class Interpreter(TextMachine):
         if self.open_marks:
             self.mark, replacement, first = self.open_marks.pop()
             if replacement is not None:
-                for run in self.page.runs[first:]:
+                # The first run that has ink says it all.
+                for run in sorted(self.page.runs[first:], key=lambda run: not run.text.strip()):
                     run.text, replacement = replacement, ""
 
     def draw_object(self, operands: bytes) -> None:
@@ -288,8 +290,10 @@ class Interpreter(TextMachine):
         if len(box := node.numbers("/BBox")) == 4:
             bounds = b"%f %f %f %f re" % (box[0], box[1], box[2] - box[0], box[3] - box[1])
             self.clip = Shape(bounds, self.matrix, self.clip)
-        if "/Group" in node and self.ink.alpha < 1:
+        was_blended = self.in_blended_group
+        if "/Group" in node and (self.ink.alpha < 1 or self.ink.blended):
             self.change_ink("blended", True)
+            self.in_blended_group = True
         if "/StructParents" in node:
             self.owner = Owner(self.reader.document, node)
         self.resources = node.node("/Resources") or self.resources
@@ -299,6 +303,7 @@ class Interpreter(TextMachine):
         self.open_forms.pop()
         self.resources, self.owner, self.mark, self.saved, self.open_marks = outer
         self.font_choices, self.state_choices = choices
+        self.in_blended_group = was_blended
         self.restore(b"")
 
 

@@ -1,17 +1,18 @@
 """Builds the model of an open PDF."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import pikepdf
 
 from preflight.engines.contract import Limitation
 from preflight.engines.pdf.geometry import IDENTITY, NOWHERE, intersection, transform
-from preflight.engines.pdf.model import Annotation, Document, Page
+from preflight.engines.pdf.model import Annotation, Document, Page, Structure
 from preflight.engines.pdf.objects import Node, Store, UnreadableStream, plain
 from preflight.engines.pdf.reading.content import ContentReader, TooComplex
 from preflight.engines.pdf.reading.metadata import read_metadata
 from preflight.engines.pdf.reading.structure import read_structure
+from preflight.engines.pdf.sight.masking import Sight
 from preflight.platform.failures import frames_of
 
 _LETTER = (0.0, 0.0, 612.0, 792.0)
@@ -22,17 +23,20 @@ _BUG = "the engine failed on it. This is a fault in Preflight, and the log has t
 
 
 def read_document(
-    pdf: pikepdf.Pdf, data: bytes, reader_of: Callable[[Document], ContentReader] = ContentReader
+    pdf: pikepdf.Pdf,
+    data: bytes,
+    reader_of: Callable[[Document], ContentReader] = ContentReader,
+    sight: Sight | None = None,
 ) -> Document:
-    store = Store(pdf)
-    trailer = store.node(plain(pdf.trailer))
-    catalog = trailer.node("/Root")
-    document = Document(data, catalog, trailer, read_metadata(catalog), read_structure(catalog))
+    """`data` is the file from which its pages are drawn."""
+    sight = sight or Sight(pdf, data)
+    document = _blank_document(pdf, data, sight)
+    catalog = document.catalog
+    document.structure = read_structure(catalog)
     reader = reader_of(document)
     unread: dict[str, list[int]] = {}
     traceback = None
-    for number, source in enumerate(pdf.pages, 1):
-        page = _blank_page(number, store.node("{} {} R".format(*source.obj.objgen)))
+    for number, page in enumerate(blank_pages(document.catalog.store), 1):
         document.pages.append(page)
         reader.prepare(page)
         page.annotations = [_annotation(document, page, node) for node in page.node.nodes("/Annots")]
@@ -48,6 +52,8 @@ def read_document(
         except Exception as error:  # A bug on one page must not cost the findings of the others.
             traceback = traceback or frames_of(error)
             unread.setdefault(_BUG, []).append(number)
+    if undrawn := sight.mask(document):
+        unread[_DAMAGED] = sorted({*unread.get(_DAMAGED, ()), *undrawn})
     for cause, numbers in unread.items():
         listed = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10} more" if len(numbers) > 10 else "")
         message = f"The content of page {listed} was not fully checked: {cause}"
@@ -59,6 +65,34 @@ def read_document(
         message = "This is a dynamic XFA form. Its fields and text lie outside the PDF's pages, and were not checked."
         document.limitations.append(Limitation("xfa_not_checked", message, incomplete=True))
     return document
+
+
+def may_have_picture_page(pdf: pikepdf.Pdf, test: Callable[[Page], object]) -> bool:
+    """Of those with XObjects. Nothing is drawn, so the test meets unseen text too, and must keep none of it."""
+    document = _blank_document(pdf, b"", Sight(pdf, b""))
+    reader = ContentReader(document)
+    for page in blank_pages(document.catalog.store):
+        if not page.node.holder_of("/Resources").node("/Resources").node("/XObject"):
+            continue
+        try:
+            reader.read_page(page)
+        except Exception:  # A full reading says what is wrong.
+            return True
+        if test(page):
+            return True
+    return False
+
+
+def _blank_document(pdf: pikepdf.Pdf, data: bytes, sight: Sight) -> Document:
+    trailer = Store(pdf).node(plain(pdf.trailer))
+    catalog = trailer.node("/Root")
+    return Document(data, catalog, trailer, read_metadata(catalog), Structure(catalog.store.empty), sight.renderer)
+
+
+def blank_pages(store: Store) -> Iterator[Page]:
+    """With their sizes, and nothing on them."""
+    for number, source in enumerate(store.pdf.pages, 1):
+        yield _blank_page(number, store.node("{} {} R".format(*source.obj.objgen)))
 
 
 def _blank_page(number: int, node: Node) -> Page:
@@ -78,6 +112,11 @@ def _annotation(document: Document, page: Page, node: Node) -> Annotation:
     parent = structure.parent_tree.get(node.integer("/StructParent", -1))
     registered = structure.by_reference.get(parent) if type(parent) is str else None
     claim = structure.object_claims.get(node.reference or "")
+    # The key of an annotation that was merged in from another file may lead to the tag of something else.
+    if registered and not (claim and claim.element is registered):
+        key = node.integer("/StructParent")
+        if any(other.key != node.key and other.integer("/StructParent", -1) == key for other in registered.objects):
+            registered = None
     rectangle = node.numbers("/Rect")
     box = transform(rectangle, page.matrix) if len(rectangle) == 4 else NOWHERE
     element = registered or (claim.element if claim else None)

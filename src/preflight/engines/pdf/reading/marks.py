@@ -16,11 +16,12 @@ _STRINGS = frozenset({"/Lang", "/Alt", "/ActualText", "/E"})
 class Owner:
     """The page or form XObject whose marked-content ids are being read."""
 
-    __slots__ = ("parents", "reference", "seen")
+    __slots__ = ("key", "parents", "reference", "seen")
 
     def __init__(self, document: Document, node: Node) -> None:
         self.reference = node.reference
-        parents = node.store.resolve(document.structure.parent_tree.get(node.integer("/StructParents", -1)))
+        self.key = node.integer("/StructParents", -1)
+        parents = node.store.resolve(document.structure.parent_tree.get(self.key))
         self.parents: list[Any] = parents if type(parents) is list else []
         self.seen: set[tuple[int, int]] = set()  # each id, with its stream
 
@@ -31,11 +32,30 @@ class MarkReader:
         self.store = document.catalog.store
         self._parsed: dict[bytes, tuple[str, Node, str | None]] = {}
         self._pieces_by_element: dict[tuple[str | None, int], Piece] | None = None
+        self._holders = self._holders_of_keys(document)
         self._rooted = {self.structure.root.key: True}
         layers = document.catalog.node("/OCProperties")
         default = layers.node("/D")
         off = layers.nodes("/OCGs") if default.name("/BaseState") == "OFF" else default.nodes("/OFF")
         self._hidden_layers = {layer.key for layer in off} - {layer.key for layer in default.nodes("/ON")}
+
+    def _holders_of_keys(self, document: Document) -> dict[int, set[str | None]]:
+        """By key of the parent tree, the pages whose tags its entry lists.
+
+        A page that was merged in from another file brings its key along, and that may be a key of this file too.
+        """
+        claims, holders = self.structure.claims, dict[int, set[str | None]]()
+        owners = [
+            Owner(document, self.store.node("{} {} R".format(*page.obj.objgen)))
+            for page in (self.store.pdf.pages if self.structure.parent_tree else ())
+        ]
+        for owner in owners:
+            listed = ((claims.get((owner.reference, mcid)), parent) for mcid, parent in enumerate(owner.parents))
+            if any(piece and piece.element.node.reference == parent for piece, parent in listed):
+                holders.setdefault(owner.key, set()).add(owner.reference)
+        for owner in owners:
+            holders.setdefault(owner.key, {owner.reference})
+        return holders
 
     def is_hidden(self, layer: Node) -> bool:
         groups = layer.nodes("/OCGs") or [layer]
@@ -69,7 +89,7 @@ class MarkReader:
             mcid,
         )
         if mcid >= 0:
-            self._attach(mark, owner, mcid)
+            self._attach(mark, owner, mcid, page)
             if mark.piece and (mcid, stream) in owner.seen:
                 page.repeated_marks.append(mark)
             owner.seen.add((mcid, stream))
@@ -115,8 +135,10 @@ class MarkReader:
             return tag, self.store.empty, None
         return tag, self.store.node(plain(properties)), None
 
-    def _attach(self, mark: Mark, owner: Owner, mcid: int) -> None:
+    def _attach(self, mark: Mark, owner: Owner, mcid: int, page: Page) -> None:
         parent = owner.parents[mcid] if mcid < len(owner.parents) else None
+        if (holders := self._holders.get(owner.key)) and page.node.reference not in holders:
+            parent = None
         piece = self.structure.claims.get((owner.reference, mcid))
         if piece is None and type(parent) is str:
             # The tag names no page or the wrong one; viewers then go by the parent tree.

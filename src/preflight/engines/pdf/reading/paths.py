@@ -43,6 +43,12 @@ class Shape:
         """Whether it is an upright rectangle, clipped by nothing but such rectangles."""
         return self.box != NOWHERE and self._rectangular
 
+    @property
+    def points(self) -> list[tuple[float, float]]:
+        """Those of its path, before its matrix."""
+        xs, ys, _ = _points(self.path)
+        return list(zip(xs, ys, strict=True))
+
     def may_be_round_or_square(self, least_side: float) -> bool:
         """A guess from its operators, which costs far less than its box."""
         if _RECTANGLE_LETTER not in self.path:
@@ -66,6 +72,13 @@ class Shape:
         if self.clip:
             self._box = intersection(self._box, self.clip.box)
             self._rectangular &= self.clip._rectangular
+
+
+def same_clip(first: Shape | None, second: Shape | None) -> bool:
+    """Word sets the same clip again before each piece of text."""
+    while first and second and first is not second and first.matrix == second.matrix and first.path == second.path:
+        first, second = first.clip, second.clip
+    return first is second
 
 
 def _points(path: bytes) -> tuple[list[float], list[float], bool]:

@@ -90,7 +90,8 @@ class _TreeReader:
         piece = Piece(element, mcid)
         element.has_content = True
         self.structure.pieces.append(piece)
-        self.structure.claims.setdefault((owner, mcid), piece)
+        if (first := self.structure.claims.setdefault((owner, mcid), piece)) is not piece and owner:
+            self.structure.shared.append((first, piece))
 
     def _claim_by_dictionary(self, element: Element, node: Node) -> None:
         if "/MCID" in node:

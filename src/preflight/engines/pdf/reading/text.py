@@ -6,11 +6,12 @@ from math import hypot
 from preflight.engines.pdf.fonts.font import Font, Glyphs
 from preflight.engines.pdf.geometry import FAR, IDENTITY, Matrix, transform
 from preflight.engines.pdf.model import Ink, Mark, Page, Run
-from preflight.engines.pdf.reading.paths import Shape
+from preflight.engines.pdf.reading.paths import Shape, same_clip
 from preflight.engines.pdf.reading.tokens import last_numbers, numbers, one_number, strings_and_gaps
 
 ASCENT, DESCENT = 0.78, 0.22  # of the font size; fonts' own figures are too often wrong
 WORD_GAP, COLUMN_GAP = 0.17, 1.0  # in font sizes
+_CELL_GAP = 0.45  # the least that may part two cells
 _MAX_SHIFTS = 20_000
 _SHORT = 24  # bytes. Spaces, bullets and figures recur all through a document.
 
@@ -96,7 +97,7 @@ class TextMachine:
         measured = glyphs.recent.get(operands)
         if measured is None:
             string = b"".join(strings_and_gaps(operands)[0])
-            if self.character_spacing > self.font_size * COLUMN_GAP > 0:
+            if self.character_spacing > self.font_size * _CELL_GAP > 0:
                 self._show_apart(glyphs, string)
                 return
             measured = glyphs.measure(string)
@@ -188,6 +189,7 @@ class TextMachine:
                 and run.mark is self.mark
                 and run.font is font
                 and run.ink is self.ink
+                and (run.clip is self.clip or same_clip(run.clip, self.clip))
                 and -0.01 < run.size - size < 0.01
                 and -0.5 < run.baseline - y < 0.5
                 and right < FAR
@@ -196,6 +198,7 @@ class TextMachine:
                 spaced = gap > WORD_GAP * size and text[:1] != " " and run.text[-1:] != " "
                 run.text += " " + text if spaced else text
                 run.right = right
+                run.gaps += spaced and text[:1].isalpha()
             else:
                 run = self.run = self._add(text, x, y - size * ASCENT, right, y + size * DESCENT, y, size, True)
         else:
@@ -205,6 +208,8 @@ class TextMachine:
                 self.line = (a, b, c, d, e - count * font_size * c, f - count * font_size * d)
             box = transform(extent, (along_x, along_y, up_x, up_y, x, y))
             run, self.run = self._add(text, *box, y, abs(font_size) * hypot(up_x, up_y), False), None
+            if not font.vertical and run.size:
+                run.frame = (along_x * width, along_y * width, up_x * font_size, up_y * font_size, x, y)
         if glyphs.fresh:
             glyphs.note_first_use(run)
 

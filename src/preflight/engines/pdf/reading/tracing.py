@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from math import hypot
 from typing import Literal, NamedTuple
 
 import pikepdf
@@ -18,11 +19,13 @@ from preflight.engines.pdf.reading.content import ContentReader, Interpreter
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.reading.paths import Shape
 from preflight.engines.pdf.reading.tokens import GLYPH_STEPS, Operation, strings_and_gaps
+from preflight.engines.pdf.sight.masking import Sight
 
 SHOWING = frozenset({b"Tj", b"TJ", b"'", b'"'})
 _DEVICE_FILLS = (b"g", b"rg", b"k")
 _WATCHED = frozenset({b"q", b"Q", b"Tf", b"gs", b"cs", b"sc", b"scn", b"BDC", b"BMC", *_DEVICE_FILLS})
 _SIDEWAYS_SHARE = 0.7
+_MAX_TILT = 0.2  # of the text of a scan, as a sine
 
 
 class Setters(NamedTuple):
@@ -64,11 +67,14 @@ class Shown:
     spacing: tuple[float, float, float]  # between characters, between words, and the font's size
     after_gap: bool = False  # the run's text has a space before it, and the stream has none
 
-    def measures(self) -> list[tuple[str, float]]:
-        """The text and the advance of each glyph, but for kerning."""
+    def codes(self) -> list[bytes]:
         operands, operator = self.drawing.operations[self.operation]
         strings, _ = strings_and_gaps(operator if operator.startswith(GLYPH_STEPS) else operands)
-        codes = split_codes(self.glyphs.font, b"".join(strings))[self.first : self.first + self.count]
+        return split_codes(self.glyphs.font, b"".join(strings))[self.first : self.first + self.count]
+
+    def measures(self) -> list[tuple[str, float]]:
+        """The text and the advance of each glyph, but for kerning."""
+        codes = self.codes()
         character, word, size = self.spacing
         texts, widths = self.glyphs.texts, self.glyphs.widths
         return [
@@ -93,7 +99,8 @@ class TracingReader(ContentReader):
         self._tracer: _Tracer | None = None
 
     def prepare(self, page: Page) -> None:
-        page.turn(self.turns.get(page.number, 0))
+        page.turns = self.turns.get(page.number, 0)
+        page.turn(page.turns)
 
     def interpreter_of(self, page: Page, resources: Node) -> Interpreter:
         self._tracer = _Tracer(self, page, resources)
@@ -108,15 +115,27 @@ class TracingReader(ContentReader):
 class Trace:
     """A document, and the drawing of each page that could be read to its end."""
 
-    def __init__(self, pdf: pikepdf.Pdf, data: bytes = b"", turns: dict[int, int] | None = None) -> None:
-        self._pdf = pdf
+    def __init__(
+        self, pdf: pikepdf.Pdf, data: bytes, sight: Sight | None = None, turns: dict[int, int] | None = None
+    ) -> None:
+        self._pdf, self._sight = pdf, sight
         self._turns = turns or {}
-        self.document = read_document(pdf, data, self._reader_of)
+        self.document = read_document(pdf, data, self._reader_of, sight)
         self.drawings = self._reader.drawings
 
     def _reader_of(self, document: Document) -> TracingReader:
         self._reader = TracingReader(document, self._turns)
         return self._reader
+
+    def release(self) -> None:
+        """As `Document.release` does."""
+        pending = list(self.drawings.values())
+        while pending:
+            drawing = pending.pop()
+            pending += drawing.forms.values()
+            drawing.strings.clear()
+            drawing.operations = []
+        self.document.release()
 
     def upright(self) -> Trace:
         """With each page whose text runs sideways turned, as its reader would turn it."""
@@ -126,7 +145,7 @@ class Trace:
             for turn, count in directions.items()
             if turn and count > _SIDEWAYS_SHARE * directions.total()
         }
-        return Trace(self._pdf, self.document.data, turns) if turns else self
+        return Trace(self._pdf, self.document.data, self._sight, turns) if turns else self
 
 
 class _Tracer(Interpreter):
@@ -195,7 +214,7 @@ class _Tracer(Interpreter):
         if run is before:
             width = self.advance - start - self.character_spacing * self.stretch
             left, after_gap = run.right - abs(width * along_x), len(run.text) > length + len(text)
-        if run.upright or self.font.vertical or min(abs(along_x), abs(along_y)) > 0.02 * abs(along_x + along_y):
+        if run.upright or self.font.vertical or min(abs(along_x), abs(along_y)) > _MAX_TILT * hypot(along_x, along_y):
             self.directions[0] += count
         else:
             self.directions[2 if abs(along_x) > abs(along_y) else 1 if along_y < 0 else 3] += count

@@ -49,7 +49,7 @@ def small_text(document: Document, min_points: float) -> Iterator[Fault]:
     for page in document.pages:
         for run in page.runs:
             # Scaled type comes out a hair under its nominal size.
-            if 0 < run.size < min_points - 0.15 and run.visible and not run.mark.artifact and _WORD.search(run.text):
+            if 0 < run.size < min_points - 0.15 and run.painted and not run.mark.artifact and _WORD.search(run.text):
                 piece = run.mark.piece
                 if not ("figure" in owner_of[piece.element][1] if piece else in_margin(run.box, page, 0.1)):
                     sizes.setdefault(round(run.size * 2) / 2, []).append(run)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from preflight.engines.common.wording import is_file_name, is_placeholder_alternative, is_raw_url
+from preflight.engines.common.wording import is_exporter_code, is_file_name, is_placeholder_alternative, is_raw_url
 from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_role, rule
 
@@ -16,11 +16,6 @@ _DESCRIBE = fix(
 _SHAPE_NAME = re.compile(
     r"(?:chart|group|diagram|canvas|rectangle|oval|text ?box|freeform|autoshape|(?:straight |arrow )*connector) ?\d+",
     re.I,
-)
-# Word's add-in for Acrobat writes a picture's place, as in "P7#yIS1" or "P120C3T2#y1". Others write an id.
-_TOKEN = re.compile(
-    r"P\d+(?:[CTLB]+\d+)*(?:#[A-Za-z]+\d*|TB\d+\S*)"
-    r"|\{?[\dA-Fa-f]{8}(?:-?[\dA-Fa-f]{4}){2,}[\dA-Fa-f-]*\}?|Google Shape;\S*"
 )
 _MACHINE_WRITTEN = re.compile(r"description automatically generated|AI-generated content may be incorrect", re.I)
 
@@ -104,7 +99,7 @@ def alt_quality(document: Document) -> Iterator[Fault]:
             problem = "is a file name or an address"
         elif is_placeholder_alternative(text) or _SHAPE_NAME.fullmatch(text.strip()[:200]):
             problem = "is a placeholder"
-        elif _TOKEN.fullmatch(text.strip("\0 \t\r\n")[:200]):
+        elif is_exporter_code(text):
             problem = "is a code that the exporter made up"
         elif not text.strip("\0 \t\r\n\xa0.-_*\"'"):
             problem = "has no words"

@@ -25,7 +25,7 @@ _MAX_SHAPES = 200
 _THIN, _LONG = 4, 30  # points
 
 
-def _described_areas(page: Page) -> list[Box]:
+def described_areas(page: Page) -> list[Box]:
     """Where a figure's alternative speaks for whatever is drawn."""
     boxes: dict[Element, list[Box]] = {}
     for graphic in page.graphics:
@@ -35,7 +35,9 @@ def _described_areas(page: Page) -> list[Box]:
 
 
 def _hidden_passages(page: Page, body_size: float) -> Iterator[tuple[list[Run], str, Box]]:
-    runs = [r for r in page.runs if r.mark.artifact and not r.mark.pagination and r.upright and r.visible]
+    runs = [
+        r for r in page.runs if r.mark.artifact and not r.mark.pagination and r.upright and r.painted and not r.unseen
+    ]
     for passage in passages(runs):
         text, box = join_runs(passage), union(run.box for run in passage)
         words, first = _WORDS.findall(text), passage[0]
@@ -74,7 +76,7 @@ def artifact_text(document: Document) -> Iterator[Fault]:
     headers = letters_of("".join(document.structure.text_of(cell) for cell in document.with_role("TH")[:2000]))
     for page, group in groupby(hidden, itemgetter(0)):
         tagged = [letters_of(block.text) for block in blocks_by_page(document).get(page, ())]
-        everything, areas = "".join(tagged), _described_areas(page)
+        everything, areas = "".join(tagged), described_areas(page)
         for _, runs, letters, box in group:
             if (runs[0].size > 1.15 * body_size or is_bold(runs[0])) and len(letters) < 60:
                 # A heading's words may well recur in the text. Those of a pull quote, which is longer, have to.

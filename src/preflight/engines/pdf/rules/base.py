@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from inspect import cleandoc
 from typing import TYPE_CHECKING, TypeAlias
 
+from preflight.engines.contract import Box
 from preflight.engines.pdf.model import Annotation, Document, Element, Graphic, Page, Run
 from preflight.standards.rules import Parameter, References, Repair, Rule, Severity
 
@@ -33,6 +34,7 @@ class Fault:
     name: str | None = None  # source text that helps to find the place
     identity: str | None = None  # where the subject is only an example of the fault
     component: str | None = None
+    box: Box | None = None  # where the fault is only a part of its subject
 
 
 @dataclass(slots=True)

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from preflight.engines.common.wording import counted
 from preflight.engines.pdf.geometry import union
-from preflight.engines.pdf.layout.covers import Covers, cover_over, covers_of
 from preflight.engines.pdf.layout.lines import in_margin, letters_of, passages
-from preflight.engines.pdf.model import Document, Run, join_runs
-from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, rule
+from preflight.engines.pdf.model import BLOT, Document, Piece, join_runs
+from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, has_text, rule
+from preflight.engines.pdf.rules.common import bookmarks
+from preflight.engines.pdf.rules.document import title_of
+from preflight.engines.pdf.sight.repeats import repeats_covered
 
 _TAG_IT = fix(
     "Tag the content, or mark it as an artifact if it is decoration.",
@@ -21,15 +23,7 @@ _EXPORT_AGAIN = fix(
     "export again with tags, and make later changes in the source rather than in the PDF.",
 )
 _MIN_PICTURE_SIDE = 24
-
-
-def _is_out_of_sight(run: Run, covers: Covers) -> bool:
-    """Recognized text is unseen too, but it lies on or under a picture that shows its words."""
-    page = run.page
-    if run.mark.hidden or run.right < 0 or run.bottom < 0 or run.left > page.width or run.top > page.height:
-        return True
-    cover = cover_over(run, covers)
-    return cover is not None and (cover.kind == "fill" or any(other.mark.piece for other in page.runs))
+_MIN_COVERED = 3  # A picture may touch the end of a line.
 
 
 @rule(
@@ -40,9 +34,8 @@ def untagged_text(document: Document) -> Iterator[Fault]:
     found = []
     for page in document.pages:
         loose = [run for run in page.runs if run.mark.is_loose and run.text.strip()]
-        covers = covers_of(page) if loose else []
         for runs in passages(loose):
-            if all(_is_out_of_sight(run, covers) for run in runs):
+            if all(run.unseen for run in runs):
                 message = "This text is covered or not shown, but is neither tagged nor an artifact."
                 yield Fault(message, runs, cites={"wcag": ""}, severity="minor")
             else:
@@ -59,6 +52,45 @@ def untagged_text(document: Document) -> Iterator[Fault]:
             yield Fault(
                 message, runs, "running", {"wcag": ""}, severity="minor", occurrences=repeats[letters], identity=letters
             )
+
+
+@rule(
+    "covered-text",
+    "Covered text is still in the file",
+    "major",
+    cite("1.3.1"),
+    fix(
+        "Remove the text from the file if it is meant to be secret, or uncover it if it is meant to be read.",
+        "choose Redact, mark the place, and apply the redactions.",
+        "delete the words, rather than covering them, and export again.",
+    ),
+    applies=has_text,
+    assisted=True,
+)
+def covered_text(document: Document) -> Iterator[Fault]:
+    """A box hides words from the eye only. Anyone can copy them, and a screen reader may read them out."""
+    also = _repeated_in(document)
+    for page in document.pages:
+        runs = [run for run in page.runs if run.unseen == "covered" and BLOT in run.text]
+        if (count := sum(run.text.count(BLOT) for run in runs)) >= _MIN_COVERED:
+            message = (
+                f"{count:,} letters and digits on this page are covered or blacked out, but are still in the file."
+            )
+            yield Fault(message + also, runs, identity="")
+
+
+def _repeated_in(document: Document) -> str:
+    if not any(page.covered_words for page in document.pages):
+        return ""
+    texts: dict[str, list[str | None]] = {
+        "the title": [title_of(document)],
+        "a bookmark": [each.text("/Title") for each in bookmarks(document)],
+        "a comment or a link's description": [each.contents for each in document.annotations()],
+        "a field's label": [each.form_field.text("/TU") for each in document.annotations()],
+        "alt text": [each.alt for each in document.structure.elements],
+    }
+    places = [name for name, found in texts.items() if any(repeats_covered(document, text) for text in found)]
+    return f" Covered words are also in {', and in '.join(places)}." if places else ""
 
 
 @rule(
@@ -113,6 +145,41 @@ def parent_tree(document: Document) -> Iterator[Fault]:
                 "so viewers may read only one of the two."
             )
             yield Fault(message, subject, "repeated", occurrences=len(repeated), identity="")
+
+
+def shared_pieces(document: Document) -> list[tuple[Piece, Piece]]:
+    """A later claim that has content of its own only names the wrong page, or shares an id with a form XObject."""
+    if not document.structure.shared:
+        return []
+    # Other rules report ids that a page uses twice, and forms that are drawn twice.
+    repeated = {mark.piece for page in document.pages for mark in page.repeated_marks}
+    reused = {key for key, use in document.forms.items() if use.times > 1}
+    repeated |= {piece for (owner, _), piece in document.structure.claims.items() if owner in reused}
+    return [
+        (first, later)
+        for first, later in document.structure.shared
+        if (first.runs or first.graphics) and not (later.runs or later.graphics) and first not in repeated
+    ]
+
+
+@rule(
+    "shared-content",
+    "Content is in two tags",
+    "major",
+    cite("1.3.1", "7.1", "8.2.2"),
+    _EXPORT_AGAIN,
+    needs_tags=True,
+)
+def shared_content(document: Document) -> Iterator[Fault]:
+    """Each piece of content has one place in the tags. One that has two is read twice, or in the wrong one."""
+    for first, later in shared_pieces(document):
+        roles = [piece.element.role or "custom" for piece in (first, later)]
+        holders = (
+            f"One {roles[0]} tag lists it twice"
+            if first.element is later.element
+            else f"Both a {roles[0]} and a {roles[1]} tag hold it"
+        )
+        yield Fault(f"This content may be read twice. {holders}.", first.runs or first.graphics)
 
 
 @rule(

@@ -41,7 +41,7 @@ def _twins(run: Run) -> list[Run]:
         or (
             other.text == run.text
             and other.ink is not run.ink
-            and other.visible
+            and other.painted
             and area(intersection(other.box, run.box)) > area(run.box) / 2
         )
     ]
@@ -58,7 +58,7 @@ def _doubt(document: Document, found: Contrast, required: float) -> str | None:
         return "on part of its background"
     if not found.exact or len(_twins(run)) > 1:
         return "before effects that may change it"
-    if found.best < _INVISIBLE:
+    if run.unseen or found.best < _INVISIBLE:
         return "and may be meant to be unseen"
     if run.ink.fill[0] not in ("DeviceGray", "DeviceRGB") and found.best * _INK_TOLERANCE >= required:
         return "as one viewer converts its colour"
@@ -120,7 +120,13 @@ def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
 @rule("contrast", "Text has too little contrast", "major", cite("1.4.3 1.4.6"), _RECOLOUR, applies=has_text)
 def contrast(document: Document) -> Iterator[Fault]:
     """Text needs 4.5:1 against what is drawn behind it, or 3:1 from 18 pt (14 pt if bold)."""
-    return _faults(document, enhanced=False)
+    from preflight.engines.pdf.layout.backgrounds import patterned_runs
+
+    yield from _faults(document, enhanced=False)
+    for page in document.pages:
+        if runs := patterned_runs(page):
+            message = "This text is painted with a gradient or a pattern, so its contrast has to be checked by eye."
+            yield Fault(message, runs, "pattern", review=True)
 
 
 @rule(

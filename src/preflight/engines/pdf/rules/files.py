@@ -26,7 +26,7 @@ def _listed_files(document: Document) -> list[Node]:
 
 
 @view
-def _embedded_files(document: Document) -> list[tuple[Node, Annotation | None]]:
+def embedded_files(document: Document) -> list[tuple[Node, Annotation | None]]:
     holders = [
         document.catalog,
         *(page.node for page in document.pages),
@@ -41,7 +41,7 @@ def _embedded_files(document: Document) -> list[tuple[Node, Annotation | None]]:
     return list({node.key: (node, annotation) for node, annotation in found if "/EF" in node}.values())
 
 
-def _file_name(file: Node) -> str:
+def file_name(file: Node) -> str:
     return file.text("/UF") or file.text("/F") or ""
 
 
@@ -51,14 +51,14 @@ def _file_name(file: Node) -> str:
     "minor",
     cite("", "7.11", "", "21-001 28-016"),
     _ATTACH,
-    applies=_embedded_files,
+    applies=embedded_files,
 )
 def embedded_file_name(document: Document) -> Iterator[Fault]:
     """The specification of an embedded file has both F and UF."""
-    for file, annotation in _embedded_files(document):
+    for file, annotation in embedded_files(document):
         if missing := [key[1:] for key in ("/F", "/UF") if not file.text(key)]:
             cites = condition("28-016" if annotation and annotation.subtype == "FileAttachment" else "21-001")
-            message, name = f"The embedded file has no name in {' or '.join(missing)}.", _file_name(file)
+            message, name = f"The embedded file has no name in {' or '.join(missing)}.", file_name(file)
             yield Fault(message, annotation, cites=cites, name=name, identity=name)
 
 
@@ -74,7 +74,7 @@ def embedded_file_description(document: Document) -> Iterator[Fault]:
     """A listed file has Desc, and an attached one says how it relates to the document."""
     for file in _listed_files(document):
         if "/Desc" not in file:
-            name = _file_name(file)
+            name = file_name(file)
             yield Fault("The embedded file has no description.", cites={"pdfua2": "8.14.1"}, name=name, identity=name)
     for annotation in document.annotations("FileAttachment"):
         if (file := annotation.node.node("/FS")) and "/AFRelationship" not in file:

@@ -19,7 +19,7 @@ from preflight.engines.pdf.rules.fonts import EMBED, each_font, used_fonts
 if TYPE_CHECKING:
     from preflight.engines.pdf.fonts.font import Font
 
-_MAP_TEXT = fix(
+MAP_TEXT = fix(
     "Make each glyph stand for the character that it shows.",
     "retype the text with Edit PDF in another font, or give its tag the right Actual Text.",
     "use a Unicode font, with real characters in place of symbol-font ones, and export rather than print to PDF.",
@@ -57,6 +57,12 @@ def glyph_present(document: Document) -> Iterator[Fault]:
             yield _glyph_fault(
                 font, codes, f"The embedded font lacks {counted(len(codes), 'glyph')} in use.", identifier
             )
+        if font.file and font.composite and (codes := [c for c in font.painted.first_use if font.cid(c) is None]):
+            message = (
+                "The font uses a predefined CMap, so its glyphs and their widths were not checked. "
+                "Look at its text for boxes and gaps."
+            )
+            yield replace(_glyph_fault(font, codes, message, "unchecked", matterhorn="31-011"), review=True)
 
     return each_font(document, judge)
 
@@ -116,7 +122,7 @@ def glyph_notdef(document: Document) -> Iterator[Fault]:
     "Glyph does not map to Unicode",
     "major",
     cite("", "7.21.7", "8.4.5.8", "10-001 17-003 31-027 31-028 31-029"),
-    _MAP_TEXT,
+    MAP_TEXT,
     applies=used_fonts,
 )
 def unicode_map(document: Document) -> Iterator[Fault]:
@@ -151,7 +157,7 @@ def unicode_map(document: Document) -> Iterator[Fault]:
     return each_font(document, judge)
 
 
-def _is_spoken(run: Run) -> bool:
+def is_spoken(run: Run) -> bool:
     mark = run.mark
     return not (mark.artifact or mark.replaced or (mark.piece and mark.piece.element.replaced))
 
@@ -161,14 +167,14 @@ def _is_spoken(run: Run) -> bool:
     "Private use character has no replacement text",
     "minor",
     cite(ua2="8.4.3"),
-    _MAP_TEXT,
+    MAP_TEXT,
     applies=has_text,
 )
 def private_use_text(document: Document) -> Iterator[Fault]:
     """Icons and symbol-font bullets often map to private use characters, which have no name to speak."""
     for page in document.pages:
         for run in page.runs:
-            if not run.text.isascii() and PRIVATE_USE.search(run.text) and _is_spoken(run):
+            if not run.text.isascii() and PRIVATE_USE.search(run.text) and is_spoken(run):
                 piece = run.mark.piece
                 if piece and not is_artifact(piece.element):
                     yield Fault("The text has a private use character, and no ActualText or Alt.", [run])
@@ -222,7 +228,7 @@ def _widths_contradict(font: Font) -> bool:
     "Text does not read as it looks",
     "critical",
     cite("1.1.1", "7.2", "", "08-001"),
-    _MAP_TEXT,
+    MAP_TEXT,
     applies=has_text,
     assisted=True,
 )
@@ -232,7 +238,7 @@ def garbled_text(document: Document) -> Iterator[Fault]:
     for page in document.pages:
         for run in page.runs:
             sample = samples[run.font]
-            if len(sample) < _SAMPLE_RUNS and _is_spoken(run):
+            if len(sample) < _SAMPLE_RUNS and is_spoken(run):
                 sample.append(run)
 
     def judge(font: Font) -> Iterator[Fault]:

@@ -1,41 +1,40 @@
 """Text that is only a picture."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 
 from preflight.engines.common.wording import counted
-from preflight.engines.pdf.geometry import area, holds_centre, union
-from preflight.engines.pdf.model import Document, Graphic, Page
+from preflight.engines.contract import Box
+from preflight.engines.pdf.geometry import holds_centre, union
+from preflight.engines.pdf.layout.unread import (
+    SCALE,
+    alternative,
+    images_of,
+    is_covered_by_images,
+    is_picture_only,
+    outlines_of,
+    text_layer,
+    unread_writing,
+)
+from preflight.engines.pdf.model import Document, Page, join_runs
 from preflight.engines.pdf.rules.base import Fault, cite, fix, rule
 
-_SCALE = 1.5  # pixels to the point: enough to tell the strokes of 8 pt type apart
-_MAX_STAMP_CHARACTERS = 60  # a page number or a date stamp on a scan
 # WCAG allows words in a picture that shows more than them.
 _MORE_THAN_TEXT = re.compile(r"logo|\b(?:seal|chart|graph|diagram|map|screen ?shot)s?\b", re.I)
 
 
-def _images(page: Page) -> list[Graphic]:
-    return [graphic for graphic in page.graphics if graphic.kind == "image" and not graphic.mark.hidden]
+# Marks amid letters, or letters and digits by turns, as a copier's recognition leaves them.
+_GARBLED = re.compile(r"[^\W\d_][~|\\^{}<>!;*\"][^\W\d_]|[a-z]\d[a-z]|[a-z][A-Z]{2}|[~|\\^]")
+_MIN_WORDS, _GARBLED_SHARE = 40, 0.06
 
 
 def _has_images(document: Document) -> bool:
-    return any(map(_images, document.pages))
+    return any(map(images_of, document.pages))
 
 
-def _is_picture_only(page: Page) -> bool:
-    if sum(area(image.box) for image in _images(page)) < 0.5 * page.width * page.height:
-        return False
-    return sum(len(run.text.strip()) for run in page.runs) <= _MAX_STAMP_CHARACTERS
-
-
-def _alternative(image: Graphic) -> str:
-    element = image.mark.piece.element if image.mark.piece else None
-    while element and element.replaced:
-        if text := element.actual_text or element.alt:
-            return text
-        element = element.parent
-    return ""
+def _may_show_writing(document: Document) -> bool:
+    return _has_images(document) or any(map(outlines_of, document.pages))
 
 
 @rule(
@@ -48,24 +47,30 @@ def _alternative(image: Graphic) -> str:
         "choose Scan & OCR > Recognize Text, then Correct Recognized Text, then tag the document.",
         "export the original file in place of a scan of its printout.",
     ),
-    applies=_has_images,
+    applies=_may_show_writing,
 )
 def scanned_page(document: Document) -> Iterator[Fault]:
-    """A scan with no text layer is blank to a screen reader, and cannot be searched or reflowed."""
-    from preflight.engines.pdf.layout.pixels import Renderer
-    from preflight.engines.pdf.layout.writing import text_lines_in
+    """A scan with no text layer is blank to a screen reader, and cannot be searched or reflowed.
 
-    with closing(Renderer(document)) as renderer:
-        for page in filter(_is_picture_only, document.pages):
-            images = _images(page)
-            if not page.runs and not any(image.mark.artifact or image.mark.piece for image in images):
-                yield Fault("The page is a picture, with no text and no alt text.", page)
-                continue
-            lines = text_lines_in(renderer.draw(page, (0, 0, page.width, page.height), _SCALE, text=False)[0])
-            if lines >= 3 and sum(len(_alternative(image)) for image in images) < 30 * lines:
-                yield Fault(
-                    f"The page is a picture of about {lines} lines of text, with no text layer.", page, review=True
-                )
+    So is a scan that is pasted into a typed page or lies under a typed stamp, and text that is drawn as shapes.
+    """
+    unread = unread_writing(document)
+    for each in unread:
+        lines = f"about {each.lines} lines of text"
+        if not each.lines:
+            yield Fault("The page is a picture, with no text and no alt text.", each.page)
+        elif each.kind == "page":
+            yield Fault(f"The page is a picture of {lines}, with no text layer.", each.page, review=True)
+        else:
+            shown = [graphic for graphic in each.page.graphics if holds_centre(each.box, graphic.box)]
+            what = f"A picture shows {lines}" if each.kind == "picture" else f"Shapes draw {lines}"
+            yield Fault(f"{what}, which the page does not hold as text.", shown or each.page, review=True)
+    for page in filter(is_covered_by_images, document.pages):
+        words = join_runs([run for run in text_layer(page) if not (document.tagged and run.mark.artifact)]).split()
+        garbled = sum(bool(_GARBLED.search(word)) for word in words)
+        if len(words) >= _MIN_WORDS and garbled > _GARBLED_SHARE * len(words):
+            message = f"The page is a scan, and {garbled} of the {len(words)} words of its text layer look misread."
+            yield Fault(message, page, review=True)
 
 
 @rule(
@@ -83,30 +88,37 @@ def scanned_page(document: Document) -> Iterator[Fault]:
 )
 def picture_of_text(document: Document) -> Iterator[Fault]:
     """Finds pictures that are mostly lines of writing on a plain ground."""
-    from preflight.engines.pdf.layout.pixels import Renderer
     from preflight.engines.pdf.layout.writing import text_lines_in
 
     seen: set[str | int] = set()
-    with closing(Renderer(document)) as renderer:
-        for page in document.pages:
-            candidates = []
-            for image in [] if _is_picture_only(page) else _images(page):
-                left, top, right, bottom = image.box
-                key = image.image.key if image.image else id(image)
-                if right - left >= 40 and bottom - top >= 10 and key not in seen and not image.mark.artifact:
-                    seen.add(key)
-                    lettered = sum(holds_centre(image.box, run.box) for run in page.runs) > 1
-                    if not lettered and not _MORE_THAN_TEXT.search(_alternative(image)[:200]):
-                        candidates.append(image)
-            if not candidates:
-                continue
-            whole = union(image.box for image in candidates)
-            pixels, scale = renderer.draw(
-                page, whole, _SCALE, parts=[image.box for image in candidates], true_colours=False
-            )
-            for image in candidates:
-                x0, y0, x1, y1 = (round((edge - whole[index % 2]) * scale) for index, edge in enumerate(image.box))
-                part = pixels[y0 + 1 : y1 - 1, x0 + 1 : x1 - 1]
-                lines = text_lines_in(part) if min(part.shape[:2]) > 4 else 0
-                if lines:
-                    yield Fault(f"The picture seems to be {counted(lines, 'line')} of text.", [image])
+    scans: dict[Page, list[Box]] = defaultdict(list)
+    for each in unread_writing(document):
+        scans[each.page].append(each.box)
+    for page in document.pages:
+        candidates = []
+        for image in [] if is_picture_only(page) else images_of(page):
+            left, top, right, bottom = image.box
+            key = image.image.key if image.image else id(image)
+            is_plain = image.image is not None and image.image.integer("/Width") == 1
+            if (
+                not is_plain
+                and right - left >= 40
+                and bottom - top >= 10
+                and key not in seen
+                and not image.mark.artifact
+            ):
+                seen.add(key)
+                lettered = sum(holds_centre(image.box, run.box) for run in page.runs) > 1
+                lettered |= any(holds_centre(box, image.box) for box in scans.get(page, ()))
+                if not lettered and not _MORE_THAN_TEXT.search(alternative(image)[:200]):
+                    candidates.append(image)
+        if not candidates:
+            continue
+        whole = union(image.box for image in candidates)
+        pixels, scale = document.renderer.draw(page, whole, SCALE, parts=[image.box for image in candidates])
+        for image in candidates:
+            x0, y0, x1, y1 = (round((edge - whole[index % 2]) * scale) for index, edge in enumerate(image.box))
+            part = pixels[y0 + 1 : y1 - 1, x0 + 1 : x1 - 1]
+            lines = text_lines_in(part) if min(part.shape[:2]) > 4 else 0
+            if lines:
+                yield Fault(f"The picture seems to be {counted(lines, 'line')} of text.", [image])

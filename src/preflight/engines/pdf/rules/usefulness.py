@@ -26,7 +26,7 @@ def _missed_structure(document: Document) -> str | None:
         page: Material([run for run in page.runs if not run.mark.artifact], page.graphics)
         for page in document.pages[:_SAMPLE_PAGES]
     }
-    sure = [region for region in analyse(document, material).regions if (region.confidence or 0) >= 0.75]
+    sure = [region for region in analyse(document, material).regions if (region.probability or 0) >= 0.75]
     counts = Counter(role for region in sure if (role := region.role.rstrip("123456")) in _NOUNS)
     if counts.total() < _MIN_STRUCTURES:
         return None
@@ -59,7 +59,7 @@ def _uselessness(document: Document) -> str | None:
         "Replace the tags, which is quicker than fixing them.",
         (
             "In the source application: use built-in headings, lists and tables, and export again with tags.",
-            "With Preflight: run `preflight fix --retag`, which keeps the alt text, and check the result.",
+            "With Preflight: run `preflight fix`, which keeps the alt text, and check the result.",
         ),
     ),
     applies=has_text,
@@ -69,4 +69,4 @@ def _uselessness(document: Document) -> str | None:
 def tags_useless(document: Document) -> Iterator[Fault]:
     """Some tools write tags that hold little of the text, or none of its structure."""
     if not document.partial and (reason := _uselessness(document)):
-        yield Fault(f"{reason} `preflight fix --retag` replaces the tags.")
+        yield Fault(f"{reason} `preflight fix` replaces the tags.")

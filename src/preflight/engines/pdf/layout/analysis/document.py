@@ -3,33 +3,47 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import holds_centre, shared_height, union
-from preflight.engines.pdf.layout.analysis.aligned import aligned_tables
-from preflight.engines.pdf.layout.analysis.breaks import Spacing
+from preflight.engines.pdf.layout.analysis.breaks import find_breaks
 from preflight.engines.pdf.layout.analysis.drawn import Drawn, sort_graphics
 from preflight.engines.pdf.layout.analysis.flow import flow_of
-from preflight.engines.pdf.layout.analysis.furniture import running_segments
-from preflight.engines.pdf.layout.analysis.headers import find_headers
-from preflight.engines.pdf.layout.analysis.headings import bookmark_levels, find_headings
-from preflight.engines.pdf.layout.analysis.inline import add_fields, add_languages, add_links
+from preflight.engines.pdf.layout.analysis.forms.placing import add_fields
+from preflight.engines.pdf.layout.analysis.forms.ticks import Tick, spell_symbols, ticks_of
+from preflight.engines.pdf.layout.analysis.furniture import take_furniture, take_line_numbers
+from preflight.engines.pdf.layout.analysis.headings import bookmark_levels, set_levels
+from preflight.engines.pdf.layout.analysis.inline import add_languages, add_links
+from preflight.engines.pdf.layout.analysis.joining import join_segments
 from preflight.engines.pdf.layout.analysis.kinds import find_kinds
-from preflight.engines.pdf.layout.analysis.labels import find_marker, with_bullets_joined
-from preflight.engines.pdf.layout.analysis.ordering import in_reading_order
-from preflight.engines.pdf.layout.analysis.paragraphs import (
-    around_pictures,
-    lines_of,
-    paragraphs_of,
-    stacks_of,
+from preflight.engines.pdf.layout.analysis.labels import find_marker
+from preflight.engines.pdf.layout.analysis.learned.deciding import Deciding, decided
+from preflight.engines.pdf.layout.analysis.learned.surroundings import Surroundings
+from preflight.engines.pdf.layout.analysis.maths.accents import join_accents
+from preflight.engines.pdf.layout.analysis.maths.displays import displays_of
+from preflight.engines.pdf.layout.analysis.maths.scripts import mark_scripts
+from preflight.engines.pdf.layout.analysis.ordering import order_pages, with_pictures
+from preflight.engines.pdf.layout.analysis.paragraphs import around_pictures, paragraphs_of, rejoined, stacks_of
+from preflight.engines.pdf.layout.analysis.parts import (
+    Area,
+    Look,
+    Paragraph,
+    Picture,
+    Region,
+    Segment,
+    Sheet,
+    Stack,
+    TableCell,
 )
-from preflight.engines.pdf.layout.analysis.parts import Area, Look, Picture, Region, Segment, Stack, Table, TableCell
 from preflight.engines.pdf.layout.analysis.pictures import MIN_SIDE, pictures_of, running_graphics
 from preflight.engines.pdf.layout.analysis.regions import regions_of
-from preflight.engines.pdf.layout.analysis.ruled import ruled_tables, shade_cells
-from preflight.engines.pdf.layout.analysis.segments import segments_of
-from preflight.engines.pdf.layout.analysis.unseen import readable_runs
+from preflight.engines.pdf.layout.analysis.roles import find_roles
+from preflight.engines.pdf.layout.analysis.segments import joined, rows_of, segments_of
+from preflight.engines.pdf.layout.analysis.shadows import readable_runs
+from preflight.engines.pdf.layout.analysis.tables.building import build_tables, lift_caption
+from preflight.engines.pdf.layout.analysis.tables.finding import find_tabular
+from preflight.engines.pdf.layout.analysis.tables.ruled import lattices_of
 from preflight.engines.pdf.model import Annotation, Document, Graphic, Page, Run
 
 
@@ -53,47 +67,58 @@ class Analysis:
     furniture: list[Segment]
 
 
-@dataclass(slots=True)
-class _Sheet:
-    """A page, once its tables and figures are known."""
-
-    tables: list[Table]
-    pictures: list[Picture]
-    stacks: list[Stack]
-    cell_stacks: dict[TableCell, list[Stack]]
-
-
 def analyse(document: Document, material: dict[Page, Material]) -> Analysis:
-    segments = {page: segments_of(readable_runs(page, each.runs)) for page, each in material.items()}
-    drawn = {page: sort_graphics(each.graphics, each.rules) for page, each in material.items()}
-    furniture = running_segments(segments, _usual_look(s for found in segments.values() for s in found).size)
-    ornaments = running_graphics(drawn)
-    sheets = {
-        page: _sheet(
-            document, page, material[page], [s for s in segments[page] if s not in furniture], drawn[page], ornaments
-        )
-        for page in material
-    }
-    spacing = Spacing(stack for sheet in sheets.values() for stack in sheet.stacks)
-    cell_spacing = Spacing(s for sheet in sheets.values() for stacks in sheet.cell_stacks.values() for s in stacks)
-    body = _usual_look(line for sheet in sheets.values() for stack in sheet.stacks for line in stack)
-    pages, widgets = {}, []
-    for page, sheet in sheets.items():
-        sheet.pictures += material[page].pictures
-        widgets += _fill_cells(sheet, cell_spacing, [a for a in material[page].annotations if a.subtype == "Widget"])
-        pages[page] = _areas(page, sheet, spacing)
-        find_kinds(pages[page], body)
-    if pages:
-        find_headings(pages, body, bookmark_levels(document))
-    flow = flow_of(pages)
-    for area in flow:
-        if isinstance(area, Table):
-            find_headers(area)
-    regions = regions_of(flow)
+    return decided(steps_of(document, material))
+
+
+def steps_of(document: Document, material: dict[Page, Material]) -> Deciding[Analysis]:
+    ticks = {page: [] if each.tagged else ticks_of(page, each.runs, each.graphics) for page, each in material.items()}
+    material = {page: _text_material(document, page, each, ticks[page]) for page, each in material.items()}
+    sheets = [_sheet(page, each) for page, each in material.items()]
+    furniture = [number for sheet in sheets for number in take_line_numbers(sheet)]
+    body = _usual_look(segment for sheet in sheets for segment in sheet.segments)
+    yield from join_segments(sheets, body)
+    for sheet in sheets:
+        _note_marks(document, sheet)
+        sheet.lattices = lattices_of(sheet.page, sheet.segments, sheet.drawn)
+    around = Surroundings(sheets, body)
+    yield from find_tabular(sheets, around)
+    furniture += yield from take_furniture(sheets, around)
+    ornaments = running_graphics({sheet.page: sheet.drawn for sheet in sheets})
+    for sheet in sheets:
+        _take_pictures(sheet, ornaments, material[sheet.page])
+    yield from build_tables(sheets, around)
+    pages, widgets = yield from _paragraphs(sheets, around)
+    for areas in pages.values():
+        find_kinds(areas, body)
+    cells = [cell.areas for sheet in sheets for table in sheet.tables for cell in table.cells if _has_markers(cell)]
+    bookmarks = bookmark_levels(document)
+    yield from find_roles([[area for areas in pages.values() for area in areas], *cells], set(bookmarks), around)
+    set_levels(pages, bookmarks)
+    regions = regions_of(flow_of(pages))
     add_languages(regions, document.language)
     add_links(regions, [a for each in material.values() for a in each.annotations if a.subtype == "Link"])
-    add_fields(regions, widgets)
-    return Analysis(regions, [segment for found in segments.values() for segment in found if segment in furniture])
+    regions = add_fields(regions, widgets, [tick for own in ticks.values() for tick in own])
+    for region in regions:
+        spell_symbols(region)
+        join_accents(region)
+        mark_scripts(region)
+    return Analysis(regions, furniture)
+
+
+def _text_material(document: Document, page: Page, material: Material, ticks: list[Tick]) -> Material:
+    """Without its formulas and tick boxes, so that their parts make no tables, paragraphs or figures."""
+    formulas = displays_of(document, page, material.runs, material.graphics)
+    taken = {item for each in formulas for item in (*each.runs, *each.graphics, *each.number)}
+    taken.update(item for tick in ticks for item in tick.content)
+    runs, graphics = [r for r in material.runs if r not in taken], [g for g in material.graphics if g not in taken]
+    return replace(material, runs=runs, graphics=graphics, pictures=[*material.pictures, *formulas])
+
+
+def _sheet(page: Page, material: Material) -> Sheet:
+    segments, typed_rules = segments_of(readable_runs(material.runs))
+    drawn = sort_graphics(material.graphics, material.rules + typed_rules)
+    return Sheet(page, segments, drawn, [each for each in material.annotations if each.subtype == "Widget"])
 
 
 def _usual_look(segments: Iterable[Segment]) -> Look:
@@ -103,60 +128,90 @@ def _usual_look(segments: Iterable[Segment]) -> Look:
     return max(amounts, key=amounts.__getitem__, default=Look(10, False, False, "", ()))
 
 
-def _sheet(
-    document: Document, page: Page, material: Material, segments: list[Segment], drawn: Drawn, ornaments: set[Graphic]
-) -> _Sheet:
-    tables, segments = ruled_tables(page, segments, drawn)
-    pictures, segments = pictures_of(page, drawn, segments, tables, ornaments, material.tagged)
-    segments = around_pictures(segments, [each.box for each in pictures if each.box[2] - each.box[0] > 50][:20])
-    unruled, segments = aligned_tables(page, with_bullets_joined(segments), drawn)
-    tables += unruled
-    dots = [image for image in drawn.images if image.box[2] - image.box[0] < MIN_SIDE][:200]
-
-    def stacks(held: list[Segment], in_cell: bool) -> list[Stack]:
-        lines = lines_of(held, in_cell=in_cell) if len(held) > 1 else held
-        for line in lines:
-            find_marker(document, line, dots)
-            line.underlined = _is_underlined(line, drawn)
-        return stacks_of(lines) if len(lines) > 1 else [lines] if lines else []
-
-    for table in tables:
-        shade_cells(table, drawn.panels)
-    cell_stacks = {cell: stacks(cell.segments, True) for table in tables for cell in table.cells}
-    return _Sheet(tables, pictures, stacks(segments, False), cell_stacks)
+def _note_marks(document: Document, sheet: Sheet) -> None:
+    dots = [image for image in sheet.drawn.images if image.box[2] - image.box[0] < MIN_SIDE][:200]
+    for line in sheet.segments:
+        find_marker(document, line, dots)
+        line.underlined = _is_underlined(line, sheet.drawn)
 
 
 def _is_underlined(line: Segment, drawn: Drawn) -> bool:
     start, end = (bisect_left(drawn.level, (y,)) for y in (line.baseline, line.baseline + 0.3 * line.size))
     return any(
-        abs(rule.end - line.right) < line.size and line.left - line.size < rule.start < line.text_left + line.size
+        (
+            abs(rule.end - line.right) < line.size
+            or (line.tabbed and line.text_left + 3 * line.size < rule.end < line.right)
+        )
+        and line.left - line.size < rule.start < line.text_left + line.size
         for rule in drawn.level[start:end]
     )
 
 
-def _fill_cells(sheet: _Sheet, spacing: Spacing, widgets: list[Annotation]) -> list[Annotation]:
-    """Gives each cell its paragraphs, figures and fields. Returns the fields that are in no cell."""
-    for table in sheet.tables:
-        for cell in table.cells:
-            room = (cell.box[0], cell.box[1], cell.box[2] - 4, cell.box[3])
-            areas: list[Area] = [p for stack in sheet.cell_stacks[cell] for p in paragraphs_of(stack, spacing, room)]
-            if inside := [each for each in sheet.pictures if table.ruled and holds_centre(cell.box, each.box)]:
-                sheet.pictures = [each for each in sheet.pictures if each not in inside]
-            cell.areas = in_reading_order([*areas, *inside]) if len(areas) > 1 or inside else areas
-            if held := [each for each in widgets if not cell.segments and holds_centre(cell.box, each.box)]:
-                cell.widgets, widgets = held, [each for each in widgets if each not in held]
-    return widgets
+def _take_pictures(sheet: Sheet, ornaments: set[Graphic], material: Material) -> None:
+    cells = [each for each in sheet.segments if each.tabular > 0.5]
+    tables = [table for table in sheet.lattices if any(holds_centre(table.box, each.box) for each in cells)]
+    # The scale of a chart beside a table is often taken for one more column.
+    cells = [each for each in cells if each.tabular > 0.95]
+    prose = [each for each in sheet.segments if each.tabular <= 0.95]
+    pictures, prose = pictures_of(sheet.page, sheet.drawn, prose, cells, tables, ornaments, material.tagged)
+    cells += [each for each in prose if each.tabular > 0.5]
+    wide = [each.box for each in pictures if each.box[2] - each.box[0] > 50][:20]
+    sheet.segments, sheet.pictures = (
+        around_pictures([e for e in prose if e.tabular <= 0.5], wide) + cells,
+        pictures + material.pictures,
+    )
 
 
-def _areas(page: Page, sheet: _Sheet, spacing: Spacing) -> list[Area]:
-    boxes = [union(line.box for line in stack) for stack in sheet.stacks]
-    obstacles = boxes + [area.box for area in (*sheet.tables, *sheet.pictures)]
-    margin = min((box[0] for box in obstacles), default=0)
-    edge = max([page.width - max(margin, 36), *(box[2] for box in boxes)])
-    areas: list[Area] = [*sheet.tables, *sheet.pictures]
-    for stack, box in zip(sheet.stacks, boxes, strict=True):
-        areas += paragraphs_of(stack, spacing, _room(box, obstacles[:400], edge))
-    return in_reading_order(areas)
+def _has_markers(cell: TableCell) -> bool:
+    return any(isinstance(area, Paragraph) and area.marker for area in cell.areas)
+
+
+def _paragraphs(sheets: list[Sheet], around: Surroundings) -> Deciding[tuple[dict[Page, list[Area]], list[Annotation]]]:
+    """The areas of each page in reading order, and the fields that are in no cell."""
+    stacks: dict[Sheet | TableCell, list[tuple[Stack, Box, bool]]] = {}
+    for sheet in sheets:
+        for table in sheet.tables:
+            sheet.segments += lift_caption(table)
+            for cell in table.cells:
+                lines = [joined(*row) for row in rows_of(cell.segments)] if len(cell.segments) > 1 else cell.segments
+                room = (cell.box[0], cell.box[1], cell.box[2] - 4, cell.box[3])
+                stacks[cell] = [(lines, room, True)] if lines else []
+        own = stacks_of(rejoined(sheet.segments, [each.box for each in sheet.widgets]))
+        boxes = [union(line.box for line in stack) for stack in own]
+        obstacles = boxes + [area.box for area in (*sheet.tables, *sheet.pictures)]
+        margin = min((box[0] for box in obstacles), default=0)
+        edge = max([sheet.page.width - max(margin, 36), *(box[2] for box in boxes)])
+        stacks[sheet] = [
+            (stack, _room(box, obstacles[:400], edge), False) for stack, box in zip(own, boxes, strict=True)
+        ]
+    goes_on = yield from find_breaks([each for own in stacks.values() for each in own], around)
+
+    def paragraphs(holder: Sheet | TableCell) -> list[Area]:
+        return [each for stack, room, _ in stacks[holder] for each in paragraphs_of(stack, goes_on, room)]
+
+    for sheet in sheets:
+        for cell in (cell for table in sheet.tables for cell in table.cells):
+            _fill_cell(sheet, cell, paragraphs(cell))
+    ordered = yield from order_pages([[*each.tables, *each.pictures, *paragraphs(each)] for each in sheets], around)
+    pages = {}
+    for sheet, areas in zip(sheets, ordered, strict=True):
+        running = [
+            Paragraph(sheet.page, union(each.box for each in stack), stack[0].order, stack, "running")
+            for stack in stacks_of(sheet.running)
+        ]
+        running.sort(key=lambda each: (round(each.box[1] / 4), each.box[0]))
+        high = [each for each in running if each.box[3] < sheet.page.height / 2]
+        pages[sheet.page] = [*high, *areas, *(each for each in running if each not in high)]
+    return pages, [widget for sheet in sheets for widget in sheet.widgets]
+
+
+def _fill_cell(sheet: Sheet, cell: TableCell, paragraphs: list[Area]) -> None:
+    """Gives it its paragraphs, and the sheet's figures and fields that lie in it."""
+    if inside := [each for each in sheet.pictures if holds_centre(cell.box, each.box)]:
+        sheet.pictures = [each for each in sheet.pictures if each not in inside]
+    cell.areas = with_pictures(paragraphs, inside)
+    if held := [each for each in sheet.widgets if not cell.segments and holds_centre(cell.box, each.box)]:
+        cell.widgets, sheet.widgets = held, [each for each in sheet.widgets if each not in held]
 
 
 def _room(box: Box, obstacles: list[Box], edge: float) -> Box:

@@ -2,9 +2,9 @@
 
 from preflight.engines.pdf.geometry import shared_width
 from preflight.engines.pdf.layout.analysis.breaks import runs_on
-from preflight.engines.pdf.layout.analysis.continuing import append_rows, continues, is_page_head, is_parted_by_gap
 from preflight.engines.pdf.layout.analysis.kinds import is_raised, note_label
-from preflight.engines.pdf.layout.analysis.parts import Area, Paragraph, Table
+from preflight.engines.pdf.layout.analysis.parts import ASIDES, Area, Formula, Paragraph, Table
+from preflight.engines.pdf.layout.analysis.tables.continuing import append_rows, continues, is_page_head
 from preflight.engines.pdf.layout.lines import ends_sentence
 from preflight.engines.pdf.model import Page
 
@@ -22,20 +22,18 @@ def flow_of(pages: dict[Page, list[Area]]) -> list[Area]:
             head.kind = "text"
             flow.append(head)
             own.remove(head)
-        for index, area in enumerate(_with_notes_in_place(own)):
+        for area in _with_notes_in_place(own):
             if isinstance(area, Table):
-                turned = table and not index and table[1].page.number == page.number - 1
-                if table and (turned or is_parted_by_gap(table[1], area)) and continues(table[1], area):
+                if table and table[1].page.number == page.number - 1 and continues(table[1], area):
                     append_rows(table[0], area)
                     flow += [area.caption] if area.caption else []
                     table = table[0], area
                     continue
-                table, area.resumed = (area, area), bool(table and (turned or area.box[1] - table[1].box[3] < 12))
-            elif not (isinstance(area, Paragraph) and area.kind == "note"):
+                table = area, area
+            elif not (isinstance(area, Paragraph) and area.kind in ASIDES):
                 table = None
             if isinstance(area, Paragraph) and (start := _start_of(area, flow)):
                 start.rest.append(area)
-                start.confidence = min(start.confidence, 0.8)
             else:
                 flow.append(area)
     return flow
@@ -69,11 +67,13 @@ def _start_of(paragraph: Paragraph, flow: list[Area]) -> Paragraph | None:
     if paragraph.kind != "text" or paragraph.marker:
         return None
     for passed, start in enumerate(flow[: -_MAX_FLOATS - 1 : -1]):
-        if not isinstance(start, Paragraph) or start.kind == "note":
+        if isinstance(start, Formula):
+            return None
+        if not isinstance(start, Paragraph) or start.kind in ASIDES:
             continue
         last = (start.rest or [start])[-1]
         end = last.lines[-1]
-        if abs(end.look.size - first.look.size) > 0.4 or start.kind != "text":
+        if abs(end.look.size - first.look.size) > 0.4 or start.kind not in ("text", "item"):
             if first.text[0].islower():
                 continue
             return None

@@ -1,144 +1,160 @@
-"""Finds running heads, feet and page numbers."""
+"""Finds running heads and feet, and the numbers of pages and lines. Nothing else is furniture."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from itertools import pairwise
 
-from preflight.engines.pdf.layout.analysis.parts import Segment
+import numpy as np
+
+from preflight.engines.pdf.layout.analysis.learned.deciding import Deciding, by_name, decide
+from preflight.engines.pdf.layout.analysis.learned.surroundings import Surroundings
+from preflight.engines.pdf.layout.analysis.parts import Segment, Sheet
 from preflight.engines.pdf.layout.analysis.segments import rows_of
 from preflight.engines.pdf.layout.lines import in_margin, letters_of
-from preflight.engines.pdf.model import Page
 
-_PAGE_NUMBER = re.compile(
-    r"\W*(?:(?:p\s?a\s?g\s?e|p\.|seite|página|pagina|slide)\s*)?(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,5})"
-    r"(?:\s*(?:of|/|von|de|sur|\|)\s*\d{1,4})?(?:\W*p\s?a\s?g\s?e)?\W*",
+PAGE_NUMBER = re.compile(
+    r"\W*(?:(?:p\s?a\s?g\s?e|p\.|seite|sida|página|pagina|slide)\s*)?(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,5})"
+    r"(?:\s*(?:of|/|von|de|sur|av|\||\()\s*\d{1,4})?(?:\W*p\s?a\s?g\s?e)?\W*",
     re.I,
 )
-_NUMBERS = re.compile(r"\d{1,9}")
-_MARGIN, _OUTERMOST = 0.16, 0.085  # of the page's height
-_MAX_ROWS = 6
+_NUMBER = re.compile(r"\d{1,9}")
+_MARGIN = 0.2  # of the page's height
+_MIN_NUMBERED_LINES = 5
 
 
-def running_segments(pages: dict[Page, list[Segment]], body_size: float) -> set[Segment]:
-    """What stands at a page's edge and recurs on other pages, or is its number. In doubt, text is no furniture."""
-    edges = {page: list(_edges(page, segments)) for page, segments in pages.items()}
-    alike: dict[tuple[str, bool], list[Segment]] = defaultdict(list)
-    for sides in edges.values():
-        for segment in (segment for rows in sides for row in rows for segment in row):
-            alike[_key(segment)].append(segment)
-    recurring = {segment for group in alike.values() for segment in _recurring(group, len(pages), body_size)}
-    recurring -= _by_chance(recurring, [segment for group in alike.values() for segment in group])
-    found = {segment for segments in pages.values() for segment in segments if segment.main.mark.pagination}
-    for page, sides in edges.items():
-        for rows in sides:
-            found.update(_from_edge(page, rows, recurring, body_size))
-    return found
-
-
-def _by_chance(recurring: set[Segment], candidates: list[Segment]) -> set[Segment]:
-    """Those that stand where most other pages have text of their own."""
-    own: dict[int, set[Page]] = defaultdict(set)
-    running: dict[int, set[Page]] = defaultdict(set)
+def take_furniture(sheets: list[Sheet], around: Surroundings) -> Deciding[list[Segment]]:
+    """A running head that says something stays on its first page, unless the document says the same elsewhere."""
+    rows = {sheet.page: rows_of(sheet.segments) for sheet in sheets}
+    outer = [each for sheet in sheets for each in sheet.segments if _is_outer(each)]
+    places: dict[tuple[object, ...], list[Segment]] = defaultdict(list)
+    for segment in outer:
+        for key in _keys(segment):
+            places[key].append(segment)
+    pages = {key: len({each.main.page for each in same}) for key, same in places.items()}
+    best = {segment: max(_keys(segment), key=pages.__getitem__) for segment in outer}
+    candidates = [each for each in outer if pages[best[each]] > 1 or _is_lone_number(each, rows[each.main.page])]
+    described = []
     for segment in candidates:
-        for place in {int(segment.top // 4), int(segment.baseline // 4)}:
-            (running if segment in recurring else own)[place].add(segment.main.page)
-    places = {segment: int(segment.baseline // 4) for segment in recurring}
-    return {
+        page, own_rows = segment.main.page, rows[segment.main.page]
+        at = next(number for number, row in enumerate(own_rows) if segment in row)
+        high = segment.top < page.height / 2
+        outside = own_rows[: at + 1] if high else own_rows[at:]
+        inner = own_rows[at + 1 : at + 2] if high else own_rows[max(at - 1, 0) : at]
+        others = [each for row in outside for each in row]
+        described.append(
+            {
+                "repeats": pages[best[segment]],
+                "share": pages[best[segment]] / len(sheets),
+                "pages": len(sheets),
+                "is_number": bool(PAGE_NUMBER.fullmatch(segment.text)),
+                "counts": best[segment][0] != segment.text,
+                "own_number": str(page.number) in _NUMBER.findall(segment.text),
+                "high": high,
+                "from_edge": min(segment.top, page.height - segment.bottom) / page.height,
+                "rows_outside": len(outside),
+                "outside_repeats": sum(each in best and pages[best[each]] > 1 for each in others) / len(others),
+                "inner_gap": abs(inner[0][0].baseline - segment.baseline) / max(segment.size, 1) if inner else 60,
+                "inner_repeats": pages[best[inner[0][0]]] if inner and inner[0][0] in best else 0,
+                "inner_tabular": inner[0][0].tabular if inner else -1,
+            }
+        )
+    own = np.array([each.index for each in candidates], np.intp)
+    answers = yield from decide("furniture", candidates, by_name(described), around.at("own_", own))
+    # The same words in the same place are furniture on all their pages, or on none.
+    votes: dict[tuple[object, ...], list[float]] = defaultdict(list)
+    for each, answer in zip(candidates, answers, strict=True):
+        votes[best[each]].append(answer)
+    means = {key: sum(own) / len(own) for key, own in votes.items()}
+    found = [each for each in candidates if means[best[each]] > max(0.5, each.tabular)]
+    found = [each for each in found if not _heads_column(each, around)]
+    numbers = {
         each
-        for each, at in places.items()
-        if len(own[at] - running[at]) >= len(running[at]) and not _PAGE_NUMBER.fullmatch(each.text)
+        for each in found
+        if PAGE_NUMBER.fullmatch(each.text) and (best[each][0] != each.text or pages[best[each]] < 2)
     }
+    taken = set(found)
+    for sheet in sheets:
+        sheet.segments = [each for each in sheet.segments if each not in taken]
+    return _but_first_reading(found, numbers, sheets)
 
 
-def _key(segment: Segment) -> tuple[str, bool]:
-    text = "" if _PAGE_NUMBER.fullmatch(segment.text) else letters_of(segment.text)
-    return text, segment.top < segment.main.page.height / 2
-
-
-def _edges(page: Page, segments: list[Segment]) -> Iterator[list[list[Segment]]]:
-    """The rows at each edge, from the outside in, and the first row of the body after them."""
-    rows = rows_of([segment for segment in segments if segment.main.upright])
-    yield [row for row in rows[: _MAX_ROWS + 1] if row[0].top < page.height / 2]
-    yield [row for row in rows[: -_MAX_ROWS - 2 : -1] if row[0].top >= page.height / 2]
-    for segment in segments:
-        if not segment.main.upright and not 0.08 * page.width < segment.centre < 0.92 * page.width:
-            yield [[segment]]
-
-
-def _recurring(group: list[Segment], page_count: int, body_size: float) -> Iterator[Segment]:
-    places: dict[tuple[int, float], list[Segment]] = defaultdict(list)
-    for segment in group:
-        page = segment.main.page
-        distance = min(segment.baseline, page.height - segment.baseline)
-        for shift in (0, 0.5):  # Two scales, so that no pair is parted by rounding.
-            places[int(distance / 8 + shift) * 2 + bool(shift), round(segment.size)].append(segment)
-    for same in places.values():
-        count = len({segment.main.page for segment in same})
-        if count < 2 or not _only_page_number_changes(same):
-            continue
-        first = same[0]
-        if first.size > 1.25 * body_size and _key(first)[0]:
-            # Slides repeat their titles. A masthead is on nearly every page, and is read on the first.
-            if count >= max(3, 0.8 * page_count):
-                yield from (segment for segment in same if segment.main.page is not first.main.page)
-        elif (
-            count > 2
-            or page_count == 2
-            or (page_count <= 4 and first.top < first.main.page.height / 2)
-            or in_margin(first.box, first.main.page, _OUTERMOST)
-        ):
-            yield from same
-
-
-def _only_page_number_changes(same: list[Segment]) -> bool:
-    """The headings "Step 1" and "Step 2" may each start a page, and so may rows of figures."""
-    if in_margin(same[0].box, same[0].main.page, _OUTERMOST):
+def _heads_column(segment: Segment, around: Surroundings) -> bool:
+    """It then joins the table straight beneath it."""
+    below = around.segments[around.sides["down"][segment.index]]
+    is_close = around.own["gap_down"][segment.index] < 1.7 and around.own["count_down"][segment.index] == 1
+    if is_close and below.tabular > 0.5 and around.own["in_row"][segment.index] > 2 and segment.width < 3 * below.width:
+        segment.tabular = below.tabular
         return True
-    steady = [set(map(int, _NUMBERS.findall(each.text))) for each in same]
-    counting = [{n - each.main.page.number for n in numbers} for each, numbers in zip(same, steady, strict=True)]
-    pairs = range(len(same) - 1)
-    return 2 * sum(steady[i] == steady[i + 1] or bool(counting[i] & counting[i + 1]) for i in pairs) > len(pairs)
+    return False
 
 
-def _from_edge(page: Page, rows: list[list[Segment]], recurring: set[Segment], body_size: float) -> list[Segment]:
-    found: list[Segment] = []
-    pending: list[Segment] = []
-    for index, row in enumerate(rows[:_MAX_ROWS]):
-        first = row[0]
-        if not first.main.upright:
-            return (
-                [first] if first in recurring or max(first.left, page.width - first.right) > 0.94 * page.width else []
-            )
-        if not index and len(row) == 1 and first.text == str(page.number) and first.top > 0.75 * page.height:
-            found.append(first)
-        if not in_margin(first.box, page, _MARGIN + 0.03 * (page.width > page.height)):
-            break
-        inner = rows[index + 1][0] if index + 1 < len(rows) else None
-        apart = inner is None or abs(inner.baseline - first.baseline) > 1.7 * min(first.size, inner.size)
-        outermost = in_margin(first.box, page, _OUTERMOST)
-        known = [segment for segment in row if segment in recurring]
-        if (index == 0 and apart and len(row) == 1) or outermost:
-            known += [each for each in (row[0], row[-1]) if _is_page_number(each, body_size, index == 0 and apart)]
-        if not known and not outermost:
-            break
-        # A chapter's name beside the page number changes too often to recur.
-        if known and outermost and apart and page.height > page.width:
-            known += [segment for segment in row if segment.size <= 1.05 * body_size and len(segment.text) < 120]
-        pending += known
-        if len({round(segment.baseline) for segment in pending}) > 3:
-            break  # a passage that is said again
-        # A table's header row recurs too, but its next row follows closely.
-        if apart or (outermost and len(row) < 4):
-            found, pending = found + pending, []
-    return found
+def _is_outer(segment: Segment) -> bool:
+    page = segment.main.page
+    if segment.main.upright:
+        return in_margin(segment.box, page, _MARGIN)
+    return not 0.1 * page.width < segment.centre < 0.9 * page.width
 
 
-def _is_page_number(segment: Segment, body_size: float, alone: bool) -> bool:
-    if segment.text == str(segment.main.page.number):
-        return segment.size < 0.04 * segment.main.page.height
-    return (
-        alone
-        and bool(_PAGE_NUMBER.fullmatch(segment.text))
-        and segment.size < 1.3 * body_size
-        and segment.text[-1] != "."
-    )
+def _is_lone_number(segment: Segment, rows: list[list[Segment]]) -> bool:
+    """A page's number need not repeat, as on a single page. It must then stand at the very edge, or say what it is."""
+    if not PAGE_NUMBER.fullmatch(segment.text) or segment.tabular > 0.5:
+        return False
+    row = next((row for row in (rows[0], rows[-1]) if segment in row), [])
+    is_named = len(letters_of(segment.text)) > 3 or segment.text.strip(" -–") == str(segment.main.page.number)
+    return bool(row) and (is_named or len(row) == 1) and not any(each.leader for each in row)
+
+
+def _keys(segment: Segment) -> list[tuple[object, ...]]:
+    """Its text and place, with each number in turn taken for that of the page."""
+    page, text = segment.main.page, segment.text
+    texts = [text]
+    for number in list(_NUMBER.finditer(text))[:6]:
+        texts.append(f"{text[: number.start()]}\0{int(number[0]) - page.number}\0{text[number.end() :]}")
+    distance = min(segment.baseline, page.height - segment.baseline) if segment.main.upright else 0
+    high = segment.top < page.height / 2 and segment.main.upright
+    # Two scales, so that rounding parts no pair.
+    return [(each, high, shift, int(distance / 8 + shift)) for each in texts for shift in (0, 0.5)]
+
+
+def _but_first_reading(found: list[Segment], numbers: set[Segment], sheets: list[Sheet]) -> list[Segment]:
+    def wording(text: str) -> str:
+        return "".join(filter(str.isalnum, text)).casefold()
+
+    said = wording("".join(each.text for sheet in sheets for each in sheet.segments)) if found else ""
+    by_page = {sheet.page: sheet for sheet in sheets}
+    heard: set[str] = set()
+    rest = []
+    for segment in sorted(found, key=lambda each: each.main.page.number):
+        # From one page to the next, only the page's number differs.
+        key = letters_of(segment.text) or wording(segment.text)
+        is_new = key and key not in heard and segment not in numbers
+        heard.add(key)
+        if is_new and wording(segment.text) not in said:
+            by_page[segment.main.page].running.append(segment)
+        else:
+            rest.append(segment)
+    return rest
+
+
+def take_line_numbers(sheet: Sheet) -> list[Segment]:
+    """Bills and pleadings number their lines in the margin, whatever the sentences do."""
+    rows = rows_of([each for each in sheet.segments if each.main.upright])
+    for side in (0, -1):
+        numbered = [row for row in rows if row[side].text.isdecimal() and len(row[side].text) < 5]
+        if len(numbered) < _MIN_NUMBERED_LINES:
+            continue
+        edge = sorted(row[side].centre for row in numbered)[len(numbered) // 2]
+        numbered = [row for row in numbered if abs(row[side].centre - edge) < row[side].size]
+        steps = [int(b[side].text) - int(a[side].text) for a, b in pairwise(numbered)]
+        beside = [row[1:] if side == 0 else row[:-1] for row in numbered]
+        flowing = sum(bool(each) and each[0].text[0].islower() for each in beside)
+        alone = sum(not each for each in beside)
+        is_prose = (
+            sum(any(s.text[0].isdigit() and s.text[-1].isdigit() for s in each) for each in beside) < len(beside) / 4
+        )
+        counts = len(steps) >= _MIN_NUMBERED_LINES - 1 and any(steps.count(step) > 0.9 * len(steps) for step in (1, 5))
+        if counts and is_prose and (flowing >= 0.25 * len(beside) or (flowing and alone > 2)):
+            numbers = [row[side] for row in numbered]
+            sheet.segments = [each for each in sheet.segments if each not in numbers]
+            return numbers
+    return []

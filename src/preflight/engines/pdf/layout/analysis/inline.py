@@ -1,4 +1,4 @@
-"""Puts links and form fields into the regions that hold their text, and marks passages in another language."""
+"""Puts links into the regions that hold their text, and marks passages in another language."""
 
 from collections import defaultdict
 from itertools import groupby
@@ -63,33 +63,6 @@ def _under_links(run: Run, links: list[tuple[Box, Annotation]]) -> list[tuple[Ki
         (part, next((link for box, link in links if box[0] <= (part.left + part.right) / 2 <= box[2]), None))
         for part in parts
     ]
-
-
-def add_fields(regions: list[Region], widgets: list[Annotation]) -> None:
-    """Each goes after the text that stands before it in its line or else above it. A tick box goes before its text."""
-    texts: dict[Page, list[tuple[Run, Region]]] = defaultdict(list)
-    for holder in _holders(regions) if widgets else ():
-        for kid in holder.kids if holder.role not in ("Link", "Lbl") else ():
-            if isinstance(kid, Run) and kid.text.strip():
-                texts[kid.page].append((kid, holder))
-    for widget in sorted(widgets, key=lambda each: (round(each.box[1] / 5), each.box[0]), reverse=True):
-        if near := texts.get(widget.page):
-            run, holder = min(near, key=lambda pair: _distance(pair[0], widget.box))
-            after = run.left < widget.box[0] or run.bottom < widget.box[1] + 2
-            runs = [kid for kid in holder.kids if isinstance(kid, Run)]
-            # A short label may wrap.
-            if after and sum(len(each.text) for each in runs) < 60 and all(each.left < widget.box[0] for each in runs):
-                run = runs[-1]
-            holder.kids.insert(holder.kids.index(run) + after, Region("Form", [widget]))
-
-
-def _distance(run: Run, box: Box) -> float:
-    left, top, right, bottom = box
-    across = max(run.left - right, left - run.right, 0)
-    if top - 2 < run.baseline - 0.3 * run.size < bottom + 2:
-        is_tick = right - left < 20
-        return across / 4 + (0 if (run.left > left) == is_tick else 10)
-    return 25 + across + (top - run.bottom if run.top < top else 100 + 3 * (run.top - bottom))
 
 
 def add_languages(regions: list[Region], declared: str | None) -> None:

@@ -1,31 +1,25 @@
-"""Tells captions, footnotes, entries of contents, formulas and code from running text."""
+"""Tells captions, footnotes, entries of contents and code from running text."""
 
 import re
 
 from preflight.engines.pdf.geometry import shared_width
-from preflight.engines.pdf.layout.analysis.labels import LEADER
-from preflight.engines.pdf.layout.analysis.parts import Area, Look, Paragraph, Picture, Segment, Table
+from preflight.engines.pdf.layout.analysis.parts import Area, Formula, Look, Paragraph, Picture, Segment, Table
 from preflight.engines.pdf.layout.lines import CAPTION
 from preflight.engines.pdf.model import Run
 
 _PAGE_REFERENCE = re.compile(r"(?:\d{1,4}|\b[ivxl]{1,6})$")
 _NOTE_LABEL = re.compile(r"\d{1,3}(?=\s|[A-Z“\"])|[*†‡§¶]{1,3}")
-_MATH_FONT = re.compile(r"math|^(?:cmmi|cmsy|cmex|msam|msbm|mtmi|mtsy|rtxmi|txsy|stix)|mt.?extra", re.I)
-_RELATION = re.compile("[=≤≥≈≠∑∫∏√→∈<>]")
-_LONG_WORD = re.compile(r"[a-z]{4,}")
 
 
 def find_kinds(areas: list[Area], body: Look) -> None:
     paragraphs = [area for area in areas if isinstance(area, Paragraph)]
-    entries = [each for each in paragraphs if _is_entry(each)]
-    for entry in entries if len(entries) > 2 or all(LEADER.search(each.text) for each in entries) else ():
+    entries = [each for each in paragraphs if each.kind == "text" and _is_entry(each)]
+    for entry in entries if len(entries) > 2 or all(each.lines[-1].leader for each in entries) else ():
         entry.kind = "contents"
     for paragraph in paragraphs:
         if paragraph.kind != "text":
             continue
-        if _is_formula(paragraph):
-            paragraph.kind, paragraph.confidence = "formula", 0.6
-        elif (
+        if (
             paragraph.look.font != body.font
             and not paragraph.marker
             and all(line.main.font.fixed_pitch for line in paragraph.lines)
@@ -35,7 +29,7 @@ def find_kinds(areas: list[Area], body: Look) -> None:
             _attach_caption(paragraph, areas)
     for paragraph in paragraphs:
         if paragraph.kind == "text" and _is_note(paragraph, paragraphs, body):
-            paragraph.kind, paragraph.confidence = "note", 0.75
+            paragraph.kind = "note"
 
 
 def _is_entry(paragraph: Paragraph) -> bool:
@@ -47,14 +41,7 @@ def _is_entry(paragraph: Paragraph) -> bool:
     ):
         return False
     set_off = len(last.runs) > 1 and last.runs[-1].left - last.runs[-2].right > 2 * last.size
-    return bool(LEADER.search(last.text)) or (set_off and last.runs[-1].text.strip().isdecimal())
-
-
-def _is_formula(paragraph: Paragraph) -> bool:
-    if not _RELATION.search(text := paragraph.text) or len(_LONG_WORD.findall(text)) > 2:
-        return False
-    runs = [run for line in paragraph.lines for run in line.runs]
-    return sum(len(run.text) for run in runs if _MATH_FONT.search(run.font.name)) > 0.25 * len(text.replace(" ", ""))
+    return last.leader or (set_off and last.runs[-1].text.strip().isdecimal())
 
 
 def _attach_caption(paragraph: Paragraph, areas: list[Area]) -> None:
@@ -62,12 +49,16 @@ def _attach_caption(paragraph: Paragraph, areas: list[Area]) -> None:
         return max(area.box[1] - paragraph.box[3], paragraph.box[1] - area.box[3])
 
     kind = Table if paragraph.text[:3].lower() == "tab" else Picture
-    free = [area for area in areas if isinstance(area, Table | Picture) and not area.caption]
+    free = [
+        area
+        for area in areas
+        if isinstance(area, Table | Picture) and not isinstance(area, Formula) and not area.caption
+    ]
     near = [a for a in free if shared_width(a.box, paragraph.box) > 0 and distance(a) < 3.5 * paragraph.look.size]
     # "Table 2 shows" starts a sentence.
     if near and not re.match(r"\S+ ?[\d.-]+ [a-z]", paragraph.text):
         min(near, key=lambda area: (not isinstance(area, kind), distance(area))).caption = paragraph
-        paragraph.kind, paragraph.confidence = "caption", 0.85
+        paragraph.kind = "caption"
 
 
 def is_raised(run: Run, line: Segment) -> bool:

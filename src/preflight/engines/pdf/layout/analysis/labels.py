@@ -1,15 +1,16 @@
-"""The bullets, numbers and leaders that lines start or end with."""
+"""The bullets and numbers that lines start with."""
 
 import re
 
 from preflight.engines.pdf.layout.analysis.parts import Segment
-from preflight.engines.pdf.layout.analysis.segments import ink_of, joined, on_one_line
+from preflight.engines.pdf.layout.analysis.segments import ink_of
 from preflight.engines.pdf.layout.cutting import cut_at_character
 from preflight.engines.pdf.layout.markers import DRAWN_BULLET, Marker, drawn_bullet, marker_of
 from preflight.engines.pdf.model import Document, Graphic, Run
 
-LEADER = re.compile(r"(?:[.·_] ?){5}|…{2}")
+NUMERIC = re.compile(r"[^\w]*\d[\d\W]*(?:[a-zA-Z]{1,2}\b[\d\W]*){0,2}|[-–—.…*]{1,4}")
 SECTION_NUMBER = re.compile(r"(?:[A-Z]|\d{1,2})(?:\.\d{1,2}){1,6}\.?(?= |$)")
+_CLAUSE = re.compile(r"(\d{1,3}) ?[a-z]? ?§(?= |$)|§ ?(\d{1,3})[a-z]?\.?(?= [^\d]|$)")
 _INITIALS = re.compile(r"[A-Z]\. ?[A-Z]\.")
 _SYMBOL_FONT = re.compile(r"wingdings|webdings|dingbats|symbol", re.I)
 _MORE_BULLETS = "§Øü¨»›>+□◦○o"
@@ -25,26 +26,11 @@ def marker_in(text: str) -> Marker | None:
     if number := SECTION_NUMBER.match(text):
         parent, _, last = number[0].rstrip(".").rpartition(".")
         return Marker(number[0], {parent + ".": int(last)})
+    if clause := _CLAUSE.match(text):
+        return Marker(clause[0], {"§": int(clause[1] or clause[2])})
     if _INITIALS.match(text):
         return None
     return marker_of(text) or (Marker(text[0], {}) if text[0] in "⦁◘" else None)
-
-
-def with_bullets_joined(segments: list[Segment]) -> list[Segment]:
-    """A column of bullets or list numbers is no column of a table."""
-    found = segments[:1]
-    for segment in segments[1:]:
-        before = found[-1]
-        is_sign = (
-            len(before.text) == 1 and (is_label(before.text) or not before.text.isascii()) and not before.text.isdigit()
-        )
-        near = 0 < segment.left - before.right < 3.5 * segment.size and on_one_line(before.main, segment.main)
-        if (is_sign or is_label(before.text)) and near and sum(map(str.isalpha, segment.text)) > 3:
-            found[-1] = joined(before, segment)
-            found[-1].tabbed = True
-        else:
-            found.append(segment)
-    return found
 
 
 def find_marker(document: Document, line: Segment, small_images: list[Graphic]) -> None:

@@ -1,22 +1,153 @@
 """Puts the areas of a page in reading order.
 
-The page's geometry says what has to come first. Where it leaves a choice, the order of painting decides, since most
-writers paint in the order in which the author wrote.
+What stands above something comes before it. For two areas in different columns, a model decides.
 """
 
 from itertools import pairwise
 
-from preflight.engines.pdf.geometry import shared_height, shared_width
-from preflight.engines.pdf.layout.analysis.parts import Area, Paragraph, Picture
+import numpy as np
+from numpy.typing import NDArray
+
+from preflight.engines.pdf.geometry import shared_width
+from preflight.engines.pdf.layout.analysis.learned.deciding import Deciding, decide
+from preflight.engines.pdf.layout.analysis.learned.surroundings import Features, Indexes, Surroundings
+from preflight.engines.pdf.layout.analysis.parts import Area, Paragraph, Picture, Segment, Table
 from preflight.engines.pdf.layout.lines import is_right_to_left
 
 _MAX_AREAS = 400  # on one page; more are read as they are painted
+_MAX_PAIRS = 3000  # on one page, the nearest
+_LIST_REACH = 40  # points
+_OF_LINE = (
+    "scale", "bold", "marked", "numeric", "label", "starts_lower", "ends_colon", "ends_sentence", "leader", "tabular",
+    "rule_after", "rule_before", "rule_after_length", "panel_height", "widget_level", "widget_after", "lane_up",
+    "lane_down", "in_row", "length",
+)  # fmt: skip
 
 
-def in_reading_order(areas: list[Area]) -> list[Area]:
-    text = [area for area in areas if not isinstance(area, Picture)]
-    ordered = _sorted(sorted(text, key=lambda area: area.order))
-    for picture in sorted((area for area in areas if isinstance(area, Picture)), key=lambda area: area.box[1::-1]):
+def order_pages(pages: list[list[Area]], around: Surroundings) -> Deciding[list[list[Area]]]:
+    texts = [
+        sorted((each for each in areas if not isinstance(each, Picture)), key=lambda each: each.order)
+        for areas in pages
+    ]
+    found = [_pairs(areas, around) for areas in texts]
+    subjects = [(areas[a], areas[b]) for areas, (_, pairs, _) in zip(texts, found, strict=True) for a, b in pairs.T]
+    parts = [features for _, _, features in found if features]
+    features = {name: np.concatenate([part[name] for part in parts]) for name in (parts[0] if parts else ())}
+    answers, start, ordered = np.array((yield from decide("order", subjects, features))), 0, []
+    for areas, own, (precedes, (first, second), described) in zip(pages, texts, found, strict=True):
+        leads = 2 * answers[start : start + len(first)] - 1
+        if described:
+            leads[_are_lists(own, first, second)] = 1
+        precedes[first, second], precedes[second, first] = leads.clip(0), (-leads).clip(0)
+        start += len(first)
+        ordered.append(with_pictures(_sorted(own, precedes), [each for each in areas if isinstance(each, Picture)]))
+    return ordered
+
+
+def _are_lists(areas: list[Area], first: Indexes, second: Indexes) -> NDArray[np.bool_]:
+    """Two lists of bullets that stand side by side are read one after the other, with their headings."""
+    left, top, right, bottom = np.array([each.box for each in areas]).T
+    bullets = np.array(
+        [bool(isinstance(each, Paragraph) and each.marker and not each.marker.positions) for each in areas]
+    )
+    near = np.maximum(np.subtract.outer(top, bottom), np.subtract.outer(top, bottom).T) < _LIST_REACH
+    column = np.minimum.outer(right, right) - np.maximum.outer(left, left) > 2
+    in_list = (near & column & bullets).sum(axis=1) > 1
+    has_fields = any(each.subtype == "Widget" for each in areas[0].page.annotations)
+    found: NDArray[np.bool_] = in_list[first] & in_list[second] & (not has_fields)
+    return found
+
+
+def first_line(area: Area) -> Segment:
+    if isinstance(area, Table):
+        return next(cell.segments[0] for cell in area.cells if cell.segments)
+    assert isinstance(area, Paragraph)
+    return area.lines[0]
+
+
+def _pairs(areas: list[Area], around: Surroundings) -> tuple[NDArray[np.float32], Indexes, Features]:
+    """How strongly each area must precede each other, the pairs that are left open, and their features."""
+    count = len(areas) if len(areas) <= _MAX_AREAS else 0
+    if count < 2:
+        return np.zeros((count, count), np.float32), np.empty((2, 0), np.intp), {}
+    left, top, right, bottom = np.array([each.box for each in areas], np.float32).T
+    if sum(is_right_to_left(first_line(each).text) for each in areas) > count / 2:
+        left, right = -right, -left
+    stacked = np.minimum.outer(right, right) - np.maximum.outer(left, left) > 2
+    above = stacked & np.less.outer(top + bottom, top + bottom)
+    weights = above.astype(np.float32)
+    # Something that reaches across both, between them, settles it too.
+    settled = (weights @ weights) > 0
+    is_open = ~stacked & ~settled & ~settled.T & np.less.outer(left, left)
+    first, second = is_open.nonzero()
+    if len(first) > _MAX_PAIRS:
+        nearest = np.argsort(np.abs(top[first] - top[second]), kind="stable")[:_MAX_PAIRS]
+        first, second = first[nearest], second[nearest]
+    if not len(first):
+        return 3 * weights, np.empty((2, 0), np.intp), {}
+    lines = np.array([first_line(each).index for each in areas], np.intp)
+    last = np.array([each.lines[-1].index if isinstance(each, Paragraph) else -1 for each in areas], np.intp)
+    size, sizes = np.maximum(around.of("size", lines), 1), np.array([len(getattr(each, "lines", ())) for each in areas])
+    level = np.abs(np.subtract.outer(top, top)) < 0.4 * size[:, None]
+    beside = is_open | is_open.T
+    has_partner = (level & beside).any(axis=1)
+    # The areas that stand in a's column and beside b, and the reverse.
+    column_a, column_b = stacked[first] & beside[second], stacked[second] & beside[first]
+    paragraphs = [each for each in areas if isinstance(each, Paragraph)]
+    woven = sum(not 0 <= b.order - a.last_order <= 1 for each in paragraphs for a, b in pairwise(each.lines))
+    features: dict[str, NDArray[np.generic]] = {
+        "painted": (second - first).clip(-20, 20),
+        "tops": (top[second] - top[first]) / size[first],
+        "bottoms": (bottom[second] - bottom[first]) / size[first],
+        "under": (top[first] - bottom[second]) / size[first],
+        "over": (top[second] - bottom[first]) / size[first],
+        "gap": (left[second] - right[first]) / size[first],
+        "offset": (left[second] - left[first]) / areas[0].page.width,
+        "areas": np.full(len(first), count),
+        "jumps": np.full(len(first), np.diagonal(above, -1).mean()),
+        "from_top": np.full(len(first), (np.diff(top) > -2).mean()),
+        "woven": np.full(len(first), woven / max(sizes.sum() - len(paragraphs), 1)),
+        "widgets": np.full(len(first), sum(each.subtype == "Widget" for each in areas[0].page.annotations)),
+        "painted_between": (column_a & (np.arange(count) > second[:, None])).sum(axis=1) / column_a.sum(axis=1).clip(1),
+    }
+    for name, own, column in (("a", first, column_a), ("b", second, column_b)):
+        members = column.sum(axis=1).clip(1)
+        features |= {
+            f"{name}_width": (right - left)[own] / size[own],
+            f"{name}_lines": sizes[own],
+            f"{name}_y": top[own] / areas[0].page.height,
+            f"{name}_column": members,
+            f"{name}_partners": (column & has_partner).sum(axis=1) / members,
+            f"{name}_column_lines": (column * sizes).sum(axis=1) / members,
+            f"{name}_column_width": (column * (right - left)).max(axis=1) / size[own],
+            f"{name}_column_scale": (column * size).sum(axis=1) / members / size[first],
+            f"{name}_column_top": (top[own] - np.where(column, top, 1e6).min(axis=1)) / size[own],
+            f"{name}_column_bottom": (np.where(column, bottom, 0).max(axis=1) - bottom[own]) / size[own],
+        }
+        features |= around.at(f"{name}_", lines[own], _OF_LINE) | around.at(
+            f"{name}_last_", last[own], ["ends_sentence", "leader"]
+        )
+    return 3 * weights, np.array([first, second]), {name: each.astype(np.float32) for name, each in features.items()}
+
+
+def _sorted(areas: list[Area], precedes: NDArray[np.float32]) -> list[Area]:
+    """Next comes the area that least speaks against. Among equals, the first that was painted."""
+    if len(precedes) < 2:
+        return areas
+    against, ordered = precedes.sum(axis=0), []
+    for _ in areas:
+        at = int(against.argmin())
+        # A choice is in doubt if the model overrules it, or would as soon have had another.
+        rivals = np.isfinite(against) & (precedes[at] > 0) & (precedes[at] < 0.4) & (against - precedes[at] < 0.4)
+        areas[at].out_of_order = bool(against[at] > 0.4 or rivals.any())
+        ordered.append(areas[at])
+        against -= precedes[at]
+        against[at] = np.inf
+    return ordered
+
+
+def with_pictures(ordered: list[Area], pictures: list[Picture]) -> list[Area]:
+    for picture in sorted(pictures, key=lambda area: area.box[1::-1]):
         ordered.insert(_place_of(picture, ordered), picture)
     return ordered
 
@@ -31,71 +162,3 @@ def _place_of(picture: Area, ordered: list[Area]) -> int:
             break
         start += 1
     return start
-
-
-def _prose_size(area: Area) -> float:
-    is_prose = isinstance(area, Paragraph) and len(area.lines) > 2 and len(area.lines[0].text) > 20
-    return area.lines[1].look.size if is_prose and isinstance(area, Paragraph) else 0
-
-
-def _sorted(areas: list[Area]) -> list[Area]:
-    if not 1 < len(areas) <= _MAX_AREAS:
-        return areas
-    paragraphs = [area for area in areas if isinstance(area, Paragraph)]
-    mirrored = sum(is_right_to_left(each.lines[0].text) for each in paragraphs) > len(paragraphs) / 2
-    # Writers that paint line by line across the columns, or in no order at all, are no guide.
-    jumps = sum(b.box[3] <= a.box[1] and shared_width(a.box, b.box) > 0 for a, b in pairwise(areas))
-    woven = sum(not 0 <= b.order - a.last_order <= 1 for each in paragraphs for a, b in pairwise(each.lines))
-    guided = jumps < 0.3 * len(areas) and woven <= 0.3 * sum(len(each.lines) for each in paragraphs)
-    waiting: dict[Area, int] = dict.fromkeys(areas, 0)
-    later: dict[Area, list[Area]] = {area: [] for area in areas}
-    for index, first in enumerate(areas):
-        for second in areas[index + 1 :]:
-            if pair := _precedence(first, second, mirrored, guided):
-                later[pair[0]].append(pair[1])
-                waiting[pair[1]] += 1
-    ordered: list[Area] = []
-    while waiting:
-        least = min(waiting.values())
-        free = [area for area, count in waiting.items() if count == least]
-        area = free[0] if guided else min(free, key=lambda each: -each.box[2] if mirrored else each.box[0])
-        if guided and ordered:
-            area = _straight_on(ordered[-1], area, free)
-        if least or (not guided and len(free) > 1):
-            area.confidence = min(area.confidence, 0.6)
-        ordered.append(area)
-        del waiting[area]
-        for other in later[area]:
-            if other in waiting:
-                waiting[other] -= 1
-    return ordered
-
-
-def _straight_on(last: Area, painted_next: Area, free: list[Area]) -> Area:
-    """A column is read to its end, unless the text is painted row by row. Even then, a title leads to its text."""
-    if shared_width(last.box, painted_next.box) > 0 or not isinstance(last, Paragraph):
-        return painted_next
-    first = last.lines[0]
-    level = (
-        isinstance(painted_next, Paragraph) and abs(painted_next.lines[0].baseline - first.baseline) < 0.3 * first.size
-    )
-    for each in free:
-        width = each.box[2] - each.box[0]
-        beneath = shared_width(each.box, last.box) > 0.8 * min(width, last.box[2] - last.box[0])
-        if beneath and -2 < each.box[1] - last.box[3] < 2 * first.size and shared_width(each.box, painted_next.box) < 0:
-            is_text = isinstance(each, Paragraph) and len(each.lines) > 1 and each.look[:2] < last.look[:2]
-            return each if is_text or not level else painted_next
-    return painted_next
-
-
-def _precedence(a: Area, b: Area, mirrored: bool, guided: bool) -> tuple[Area, Area] | None:
-    """The two in the order that they must have, if the page demands one."""
-    if shared_width(a.box, b.box) > 2:
-        return (a, b) if a.box[1] + a.box[3] <= b.box[1] + b.box[3] else (b, a)
-    first, second = (a, b) if (a.box[0] < b.box[0]) != mirrored else (b, a)
-    if guided and not _prose_size(a) == _prose_size(b) != 0:
-        return None
-    widths = a.box[2] - a.box[0], b.box[2] - b.box[0]
-    if guided and not 0.75 < widths[0] / max(widths[1], 1) < 1.33:
-        return None
-    return (first, second) if shared_height(a.box, b.box) > 0 else None

@@ -1,45 +1,43 @@
-"""Joins segments into lines, and lines into paragraphs."""
+"""Stacks lines, and joins them into paragraphs."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import pairwise
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import shared_width, union
-from preflight.engines.pdf.layout.analysis.breaks import LineEnd, Spacing, runs_on
-from preflight.engines.pdf.layout.analysis.labels import LEADER, is_label
+from preflight.engines.pdf.layout.analysis.breaks import right_edge
+from preflight.engines.pdf.layout.analysis.labels import NUMERIC, is_label, marker_in
 from preflight.engines.pdf.layout.analysis.parts import Paragraph, Segment, Stack
 from preflight.engines.pdf.layout.analysis.segments import joined, rows_of
-from preflight.engines.pdf.layout.lines import is_right_to_left
 
 _LOOK_BACK = 40
-_NEIGHBOURS = 8
 
 
-def lines_of(segments: list[Segment], *, in_cell: bool = False) -> list[Segment]:
-    """Closes the gaps that tabs and justification leave, and keeps those between columns."""
-    lines = [segment for segment in segments if not segment.main.upright]
-    rows = rows_of([segment for segment in segments if segment.main.upright])
-    gutters = Counter(round(b.left / 3) for row in rows for a, b in pairwise(row) if min(len(a.text), len(b.text)) > 20)
-    for row in rows:
-        lines.append(row[0])
-        for before, segment in pairwise(row):
-            gap = (segment.left - before.right) / max(segment.size, before.size, 1)
-            in_turn = segment.order == before.last_order + 1 or before.order == segment.last_order + 1
-            if is_label(lines[-1].text) or (in_turn and len(lines[-1].text) < 3 and before.text.isdecimal()):
-                joins = -1 < gap < (8 if in_turn else 3.5)
-            elif is_right_to_left(before.text) and is_label(segment.text):
-                joins = gap < 3.5
-            else:
-                leads = before.text.endswith(":") or segment.text.isdecimal() or bool(LEADER.search(before.text))
-                column = gutters[round(segment.left / 3)] > 2 and not leads
-                alike = 0.6 < segment.size / (before.size or 1) < 1.6
-                joins = gap > -1 and alike and (in_cell or (in_turn and not column and (gap < 6 or leads)))
-            if joins:
-                lines[-1] = joined(lines[-1], segment)
-                lines[-1].tabbed = True
-            else:
-                lines.append(segment)
-    return lines
+def rejoined(segments: list[Segment], widgets: list[Box]) -> list[Segment]:
+    """Outside a table, a clause is read with its number, and a name with the figure that its dots lead to."""
+    if not any(each.leader or is_label(each.text) for each in segments):
+        return segments
+    found = [each for each in segments if not each.main.upright]
+    for first, *others in rows_of([each for each in segments if each.main.upright]):
+        found.append(first)
+        is_form = any(top < first.baseline < bottom + first.size for _, top, _, bottom in widgets)
+        for segment in others:
+            before = found[-1]
+            is_clause = (
+                is_label(before.text) and segment.left - before.right < 10 * segment.size and len(segment.text) > 15
+            )
+            leads = before.leader and NUMERIC.fullmatch(segment.text) and not before.text[-1].isdigit()
+            if is_form or not (is_clause or leads):
+                found.append(segment)
+                continue
+            found[-1] = joined(before, segment)
+            if is_clause:
+                found[-1].index, found[-1].marker, found[-1].text_left = (
+                    segment.index,
+                    marker_in(before.text),
+                    segment.left,
+                )
+    return found
 
 
 def around_pictures(segments: list[Segment], pictures: list[Box]) -> list[Segment]:
@@ -95,37 +93,25 @@ def stacks_of(lines: list[Segment]) -> list[Stack]:
     return stacks
 
 
-def paragraphs_of(stack: Stack, spacing: Spacing, room: Box) -> list[Paragraph]:
+def _is_entry(line: Segment) -> bool:
+    return line.leader and line.text[-1].isdigit()
+
+
+def paragraphs_of(stack: Stack, goes_on: dict[Segment, float], room: Box) -> list[Paragraph]:
     """`room` is the cell or the part of the page that the text could fill."""
-    groups, doubts = [[stack[0]]], [0.95]
-    edges = [_right_edge(stack, index, room) for index in range(len(stack))]
-    for index, lower in enumerate(stack[1:], 1):
-        after = stack[index + 1] if index + 1 < len(stack) else None
-        joins, confidence = LineEnd(groups[-1], lower, after, edges[index - 1], spacing).verdict()
-        doubts[-1] = min(doubts[-1], confidence)
-        if joins:
-            lower.marker = None
-            groups[-1].append(lower)
-        else:
-            groups.append([lower])
-            doubts.append(confidence)
-    found, index = [], -1
-    for lines, confidence in zip(groups, doubts, strict=True):
-        index += len(lines)
-        box, last = union(line.box for line in lines), lines[-1]
-        paragraph = Paragraph(last.main.page, box, lines[0].order, lines, confidence=confidence)
-        paragraph.full = last.right > edges[index] - max(5 * last.size, 0.12 * last.width)
-        found.append(paragraph)
+    starts = [
+        0,
+        *(at for at in range(1, len(stack)) if goes_on[stack[at]] <= 0.5 or _is_entry(stack[at - 1])),
+        len(stack),
+    ]
+    found = []
+    for start, end in pairwise(starts):
+        lines, last = stack[start:end], stack[end - 1]
+        for line in lines[1:]:
+            line.marker = None
+        decided = (goes_on[line] for line in stack[max(start, 1) : end + 1])
+        probability = min((max(each, 1 - each) for each in decided), default=1.0)
+        box = union(line.box for line in lines)
+        found.append(Paragraph(last.main.page, box, lines[0].order, lines, probability=probability))
+        found[-1].full = last.right > right_edge(stack, end - 1, room) - max(5 * last.size, 0.12 * last.width)
     return found
-
-
-def _right_edge(stack: Stack, index: int, room: Box) -> float:
-    """Where lines wrap. The longest of a few short lines is no sign of that."""
-    line = stack[index]
-    near = [other for other in stack[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS] if other.size < 1.3 * line.size]
-    near = near or [line]
-    wrapped = [a.right for a, b in pairwise(near) if runs_on(a, b) and len(a.text) > 15]
-    widest = max(other.right for other in near)
-    if not wrapped:
-        return max(widest, room[2]) if line.width < 25 * line.size else max(widest, room[2] - 6 * line.size)
-    return widest if widest < max(wrapped) + 6 * line.size else max(*wrapped, line.right)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.layout.lines import Line
 from preflight.engines.pdf.layout.markers import Marker
 from preflight.engines.pdf.model import Annotation, Graphic, Page, Run
+
+if TYPE_CHECKING:
+    from preflight.engines.pdf.layout.analysis.drawn import Drawn
 
 
 class Look(NamedTuple):
@@ -33,6 +36,10 @@ class Segment(Line):
     text_left: float = 0.0  # where the text starts, after any marker
     tabbed: bool = False  # it was joined across a wide gap
     underlined: bool = False
+    leader: bool = False  # dots follow it, or lie within it
+    index: int = -1  # its row among the features of the document's segments
+    tabular: float = 0.0  # the probability that it is in a table
+    certainty: float = 1.0  # the probability of the least certain decision about where it ends
 
     @property
     def top(self) -> float:
@@ -61,10 +68,12 @@ class Area:
     page: Page
     box: Box
     order: float
-    confidence: float = field(default=0.9, kw_only=True)
+    probability: float = field(default=1.0, kw_only=True)  # that it is what it was taken for
+    out_of_order: bool = field(default=False, kw_only=True)  # the page leaves its place in the order open
 
 
-Kind = Literal["text", "heading", "caption", "note", "contents", "formula", "code"]
+Kind = Literal["text", "heading", "item", "running", "caption", "note", "contents", "code"]
+ASIDES = ("note", "running")  # They interrupt no paragraph, list or table.
 
 
 @dataclass(slots=True, eq=False)
@@ -72,6 +81,7 @@ class Paragraph(Area):
     lines: list[Segment]
     kind: Kind = "text"
     level: int = 0
+    heading: float = 0.0  # the probability that it is one
     full: bool = False  # its last line reaches the edge of its column
     rest: list[Paragraph] = field(default_factory=list)  # in later columns and pages
 
@@ -98,6 +108,12 @@ class Picture(Area):
 
 
 @dataclass(slots=True, eq=False)
+class Formula(Picture):
+    mathml: str | None = None
+    number: list[Run] = field(default_factory=list)  # of the equation, which stays text
+
+
+@dataclass(slots=True, eq=False)
 class TableCell:
     row: int
     column: int
@@ -107,7 +123,6 @@ class TableCell:
     segments: list[Segment] = field(default_factory=list)
     areas: list[Area] = field(default_factory=list)
     widgets: list[Annotation] = field(default_factory=list)
-    shade: tuple[float, ...] | None = None
     scope: Literal["Row", "Column"] | None = None
 
     @property
@@ -120,8 +135,9 @@ class Table(Area):
     cells: list[TableCell]  # by row, then column
     ruled: bool
     caption: Paragraph | None = None
-    header_confidence: float = 0.5
-    resumed: bool = False  # it follows straight on from a table, though with other columns
+    header_probability: float = 1.0
+    # Where no rules tell: a segment of each line, and the probability that the line starts a row.
+    row_starts: list[tuple[Segment, float]] = field(default_factory=list)
 
     @property
     def rows(self) -> list[list[TableCell]]:
@@ -131,16 +147,22 @@ class Table(Area):
         return rows
 
     @property
-    def is_page_layout(self) -> bool:
-        """A poster's panels line up too, but they are few and large, and hold type of all sizes."""
-        filled = [cell for cell in self.cells if cell.segments]
-        sizes = [segment.look.size for cell in filled for segment in cell.segments if len(segment.text) > 3]
-        roomy = self.box[3] - self.box[1] > 0.2 * self.page.height and len(sizes) > 1.5 * len(filled)
-        return len(filled) < 12 and roomy and max(sizes) > 1.6 * min(sizes)
-
-    @property
     def column_count(self) -> int:
         return max(cell.column + cell.column_span for cell in self.cells)
+
+
+@dataclass(slots=True, eq=False)
+class Sheet:
+    """A page during the analysis. Each step takes segments from it, for its furniture, figures and tables."""
+
+    page: Page
+    segments: list[Segment]
+    drawn: Drawn
+    widgets: list[Annotation]
+    lattices: list[Table] = field(default_factory=list)  # what its rules would make tables of
+    running: list[Segment] = field(default_factory=list)  # running heads that are read here, once
+    tables: list[Table] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
 
 
 Kid: TypeAlias = "Region | Run | Graphic | Annotation"
@@ -148,15 +170,16 @@ Kid: TypeAlias = "Region | Run | Graphic | Annotation"
 
 @dataclass(slots=True, eq=False)
 class Region:
-    """An inferred tag. Its confidence runs from 0 to 1, and serves to rank doubts; it is no probability."""
+    """An inferred tag."""
 
     role: str
     kids: list[Kid]
-    confidence: float | None = None  # None where it is no more in doubt than its parent
+    probability: float | None = None  # that it is right; None where it is no more in doubt than its parent
     attributes: dict[str, str | int] = field(default_factory=dict)  # by their names in PDF, as "Scope"
     alt: str | None = None
     actual_text: str | None = None
     language: str | None = None
+    mathml: str | None = None
     area: Area | None = None
 
     def walk(self) -> Iterator[Kid]:

@@ -10,7 +10,7 @@ from preflight.engines.pdf.layout.analysis.parts import Picture, Segment, Table
 from preflight.engines.pdf.model import Graphic, Page, Run
 
 MIN_SIDE = 14  # points
-_REACH = 12  # Shapes that are nearer than this belong together.
+_REACH = 16  # Shapes that are nearer than this belong together.
 _MAX_GROUPS = 300
 _LABEL_LENGTH = 32
 
@@ -83,13 +83,14 @@ def pictures_of(
     page: Page,
     drawn: Drawn,
     segments: list[Segment],
+    cells: list[Segment],
     tables: list[Table],
     running: set[Graphic],
     tagged: list[Run | Graphic],
 ) -> tuple[list[Picture], list[Segment]]:
     """The figures, and the segments that are not their labels. What is in no figure is decoration."""
     text = [segment.box for segment in segments] + [item.box for item in tagged if isinstance(item, Run)]
-    text += [segment.box for table in tables for cell in table.cells for segment in cell.segments]
+    text += [segment.box for segment in cells]
     images = [
         image
         for image in drawn.images
@@ -111,9 +112,9 @@ def pictures_of(
     ]
     groups = _clusters(images, page, 0.3)
     plain = set(bars)
-    pictures = [_picture(page, group, 0.85) for group in groups]
+    pictures = [_picture(page, group) for group in groups]
     for group in _clusters([*shapes, *dict.fromkeys(bars)], page, _REACH):
-        drawing = _picture(page, group, 0.6)
+        drawing = _picture(page, group)
         if holder := next((each for each in pictures if _mostly_in(drawing.box, each.box)), None):
             holder.graphics += group
         elif _is_drawing(group, plain) and not _touches(drawing.box, tagged):
@@ -162,9 +163,9 @@ def _mostly_in(inner: Box, outer: Box) -> bool:
     return area(intersection(inner, outer)) >= 0.8 * area(inner) and holds_centre(outer, inner)
 
 
-def _picture(page: Page, graphics: list[Graphic], confidence: float) -> Picture:
+def _picture(page: Page, graphics: list[Graphic]) -> Picture:
     box = intersection(union(graphic.box for graphic in graphics), (0, 0, page.width, page.height))
-    return Picture(page, box, -1, list(graphics), confidence=confidence)
+    return Picture(page, box, -1, list(graphics))
 
 
 def _is_drawing(group: list[Graphic], bars: set[Graphic]) -> bool:
@@ -173,6 +174,8 @@ def _is_drawing(group: list[Graphic], bars: set[Graphic]) -> bool:
     shapes = [graphic for graphic in group if graphic not in bars]
     if sum(len(shape.shape.path) for shape in shapes) > 900 and (len(sizes) > 1 or len(group) == 1):
         return True
+    if len(sizes) >= 3 and any(len({round(each.box[side]) for each in group}) == 1 for side in (0, 3)):
+        return True  # bars that rise from one line
     return len(sizes) >= 4 or (len(shapes) >= 3 and len(sizes) >= 3)
 
 

@@ -6,8 +6,18 @@ from itertools import groupby
 
 from preflight.engines.pdf.layout.analysis.kinds import note_label
 from preflight.engines.pdf.layout.analysis.labels import split_label
-from preflight.engines.pdf.layout.analysis.parts import Area, Kid, Paragraph, Picture, Region, Segment, Table, TableCell
-from preflight.engines.pdf.layout.lines import CAPTION, is_right_to_left
+from preflight.engines.pdf.layout.analysis.parts import (
+    Area,
+    Formula,
+    Kid,
+    Paragraph,
+    Picture,
+    Region,
+    Segment,
+    Table,
+    TableCell,
+)
+from preflight.engines.pdf.layout.lines import is_right_to_left
 from preflight.engines.pdf.layout.markers import NUMBERINGS, Marker
 from preflight.engines.pdf.model import Run
 
@@ -39,17 +49,15 @@ def regions_of(flow: list[Area]) -> list[Region]:
         if is_entry:
             lists.clear()
             entries: list[Kid] = [Region("TOCI", [Region("P", _runs(area))], area=area) for area in areas]
-            found.append(Region("TOC", entries, 0.85, area=areas[0]))
+            found.append(Region("TOC", entries, area=areas[0]))
             continue
-        for index, area in enumerate(areas):
-            if (
-                isinstance(area, Paragraph)
-                and area.kind == "text"
-                and _is_item(area, lists, areas[index + 1 : index + 9])
-            ):
+        for area in areas:
+            if isinstance(area, Paragraph) and area.kind == "item":
                 _add_item(area, lists, found)
             elif isinstance(area, Paragraph) and area.kind == "note":
                 found.append(_labelled("Note", area, note_label(area)))
+            elif isinstance(area, Paragraph) and area.kind == "running":
+                found += _regions(area)
             else:
                 while lists and not _lies_in(area, lists[-1].last):
                     lists.pop()
@@ -73,16 +81,19 @@ def _regions(area: Area) -> list[Region]:
     if isinstance(area, Table):
         return [_table(area)]
     if isinstance(area, Picture):
-        figure = Region(area.role, [*area.graphics, *area.runs], area.confidence, alt=area.alt, area=area)
+        figure = Region(area.role, [*area.graphics, *area.runs], area.probability, alt=area.alt, area=area)
+        if isinstance(area, Formula):
+            figure.mathml = area.mathml
+            return [figure, Region("P", [*area.number], area=area)] if area.number else [figure]
         if not area.caption:
             return [figure]
         # Alt text stands for all that a figure holds, so the caption goes beside it.
         return [Region("Div", [figure, *_regions(area.caption)], area=area)]
     assert isinstance(area, Paragraph)
     if area.kind == "code":
-        return [Region("P", [Region("Code", _runs(area))], area.confidence, area=area)]
-    role = {"heading": f"H{area.level}", "caption": "Caption", "formula": "Formula"}.get(area.kind, "P")
-    return [Region(role, _runs(area), area.confidence, area=area)]
+        return [Region("P", [Region("Code", _runs(area))], area.probability, area=area)]
+    role = {"heading": f"H{area.level}", "caption": "Caption"}.get(area.kind, "P")
+    return [Region(role, _runs(area), area.probability, area=area)]
 
 
 def _labelled(role: str, paragraph: Paragraph, label: str) -> Region:
@@ -94,14 +105,14 @@ def _labelled(role: str, paragraph: Paragraph, label: str) -> Region:
     return Region(
         role,
         [Region("Lbl", [*head], actual_text=spoken), *body] if head else body,
-        paragraph.confidence,
+        paragraph.probability,
         area=paragraph,
     )
 
 
 def _table(table: Table) -> Region:
     rows: list[Kid] = [Region("TR", [_cell(cell, table) for cell in row]) for row in table.rows]
-    return Region("Table", [*(_regions(table.caption) if table.caption else ()), *rows], table.confidence, area=table)
+    return Region("Table", [*(_regions(table.caption) if table.caption else ()), *rows], table.probability, area=table)
 
 
 def _cell(cell: TableCell, table: Table) -> Region:
@@ -109,32 +120,17 @@ def _cell(cell: TableCell, table: Table) -> Region:
     kids: list[Kid] = inner[0].kids if len(inner) == 1 and inner[0].role == "P" else [*inner]
     region = Region("TH" if cell.scope else "TD", kids + [Region("Form", [widget]) for widget in cell.widgets])
     if cell.scope:
-        region.attributes["Scope"], region.confidence = cell.scope, table.header_confidence
+        region.attributes["Scope"], region.probability = cell.scope, table.header_probability
     for name, span in (("RowSpan", cell.row_span), ("ColSpan", cell.column_span)):
         if span > 1:
             region.attributes[name] = span
     return region
 
 
-def _is_item(paragraph: Paragraph, lists: list[_OpenList], following: list[Area]) -> bool:
-    """A lone "A." or dash may just start a sentence."""
-    marker, line = paragraph.marker, paragraph.lines[0]
-    if marker is None or CAPTION.match(paragraph.text):
-        return False
-    if not marker.positions and marker.text not in ("-", "–", "—", "*"):
-        return True
-    if any(marker.follows(each.last.marker or marker) for each in lists):
-        return True
-    if any(isinstance(each, Paragraph) and each.marker and each.marker.follows(marker) for each in following):
-        return True
-    hangs = len(paragraph.lines) > 1 and abs(paragraph.lines[1].left - line.text_left) < 0.3 * line.size
-    return hangs or line.tabbed or marker.text[-1] == ")" or marker.text[0].isdecimal() or bool(lists)
-
-
 def _same_kind(first: Marker, second: Marker) -> bool:
     if not (first.positions and second.positions):
         return first.text == second.text
-    return first.text[-1] == second.text[-1] and not first.positions.keys().isdisjoint(second.positions)
+    return first.ending == second.ending and not first.positions.keys().isdisjoint(second.positions)
 
 
 def _indent(paragraph: Paragraph, other: Paragraph) -> float:
@@ -156,7 +152,9 @@ def _add_item(paragraph: Paragraph, lists: list[_OpenList], found: list[Region])
         last = lists[depth].last
         indent, previous = _indent(paragraph, last), last.marker or marker
         counts_on = bool(marker.positions) and marker.follows(previous)
-        if (counts_on and abs(indent) < 3) or (abs(indent) < 0.5 and _same_kind(marker, previous)):
+        if (counts_on and (abs(indent) < 3 or "." in marker.text[:-1])) or (
+            abs(indent) < 0.5 and _same_kind(marker, previous)
+        ):
             sibling = depth
             break
     if sibling is None:
@@ -173,7 +171,7 @@ def _add_item(paragraph: Paragraph, lists: list[_OpenList], found: list[Region])
         lists[-1].region.kids.append(item)
         lists[-1].last, lists[-1].body = paragraph, body
         return
-    listing = Region("L", [item], 0.85, {"ListNumbering": _numbering(marker)}, area=paragraph)
+    listing = Region("L", [item], None, {"ListNumbering": _numbering(marker)}, area=paragraph)
     if lists:
         lists[-1].body.kids.append(listing)
     else:
@@ -191,6 +189,8 @@ def _numbering(marker: Marker) -> str:
 def _lies_in(area: Area, item: Paragraph) -> bool:
     """Whether it is a further paragraph of the item: set under its text, and soon after it."""
     line, last = item.lines[0], (item.rest or [item])[-1]
+    if isinstance(area, Formula):
+        return area.page is last.page and area.box[0] > line.text_left and 0 < area.box[3] - last.box[1] < 300
     if not isinstance(area, Paragraph) or area.kind not in ("text", "code") or area.look.size > 1.1 * line.look.size:
         return False
     return abs(area.box[0] - line.text_left) < 0.4 * line.size < area.box[0] - line.left and area.page is last.page

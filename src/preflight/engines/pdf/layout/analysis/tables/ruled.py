@@ -1,4 +1,4 @@
-"""Finds tables by the rules and shading that part their cells."""
+"""Finds the cells that rules and shading make. Whether they are a table is decided later."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -8,7 +8,7 @@ from math import inf
 from preflight.engines.pdf.geometry import area, holds_centre
 from preflight.engines.pdf.layout.analysis.drawn import WHITE, Drawn, Panel, Rule, joined_rules
 from preflight.engines.pdf.layout.analysis.parts import Segment, Table, TableCell
-from preflight.engines.pdf.layout.analysis.segments import parted, rows_of
+from preflight.engines.pdf.layout.analysis.segments import parted
 from preflight.engines.pdf.model import Page
 
 _TOUCH = 3.0  # points
@@ -16,8 +16,7 @@ _SLIVER = 4.5
 _MAX_CELLS = 20_000
 
 
-def ruled_tables(page: Page, segments: list[Segment], drawn: Drawn) -> tuple[list[Table], list[Segment]]:
-    """The tables, and the segments that are in none."""
+def lattices_of(page: Page, segments: list[Segment], drawn: Drawn) -> list[Table]:
     tables: list[Table] = []
     for level, upright in ((drawn.level, drawn.upright), _with_shading(page, drawn)):
         # The smaller first, since a frame or a table for layout may hold a table of data.
@@ -27,28 +26,11 @@ def ruled_tables(page: Page, segments: list[Segment], drawn: Drawn) -> tuple[lis
             ):
                 continue
             inside = [segment for segment in segments if lattice.holds(segment)]
-            if (
-                inside
-                and (table := lattice.table(page, inside, drawn))
-                and not (table.is_page_layout or _heads_more(table, segments))
-            ):
+            if inside and (table := lattice.table(page, inside)):
                 tables.append(table)
                 taken = set(inside)
                 segments = [segment for segment in segments if segment not in taken]
-    return tables, segments
-
-
-def _heads_more(table: Table, segments: list[Segment]) -> bool:
-    """Whether it is only the ruled or shaded header of rows that have no rules."""
-    if table.cells[-1].row > 1:
-        return False
-    left, _, right, bottom = table.box
-    below = [each for each in segments if holds_centre((left, bottom, right, bottom + 5 * each.size), each.box)]
-    last = table.rows[-1]
-    fitting = [
-        [cell for cell in last if cell.box[0] - 2 < each.left and each.right < cell.box[2] + 2] for each in below
-    ]
-    return all(fitting) and len({cells[0] for cells in fitting}) > max(len(last) / 2, 1)
+    return tables
 
 
 def _with_shading(page: Page, drawn: Drawn) -> tuple[list[Rule], list[Rule]]:
@@ -124,7 +106,7 @@ class _Lattice:
     def holds(self, segment: Segment) -> bool:
         return holds_centre(self.box, segment.box)
 
-    def table(self, page: Page, segments: list[Segment], drawn: Drawn) -> Table | None:
+    def table(self, page: Page, segments: list[Segment]) -> Table | None:
         if len(self.xs) < 3 or len(self.ys) < 2 or len(self.xs) * len(self.ys) > _MAX_CELLS:
             return None
         squares: dict[tuple[int, int], list[Segment]] = defaultdict(list)
@@ -137,10 +119,10 @@ class _Lattice:
                 squares[row, _index(self.xs, segment.centre)].append(segment)
         if 2 * cut_words >= len(segments):
             return None  # The lines of a diagram pass behind its boxes.
-        cells = _renumbered(_unruled_rows(self._cells(squares)))
-        if not cells or not _is_table(cells, self.box, drawn):
+        cells = _renumbered(self._cells(squares))
+        if sum(bool(cell.segments) for cell in cells) < 2 or not any(cell.column for cell in cells):
             return None
-        return Table(page, self.box, min(segment.order for segment in segments), cells, True, confidence=0.9)
+        return Table(page, self.box, min(segment.order for segment in segments), cells, True)
 
     def _at_rules(self, segment: Segment, row: int) -> list[Segment]:
         parts = [segment]
@@ -195,32 +177,6 @@ def _index(places: list[float], value: float) -> int:
     return min(max(bisect_right(places, value) - 1, 0), len(places) - 2)
 
 
-def _unruled_rows(cells: list[TableCell]) -> list[TableCell]:
-    """Parts a band into its lines where only the columns are ruled, and each line is a row of short entries."""
-    bands: dict[int, list[TableCell]] = defaultdict(list)
-    for cell in cells:
-        bands[cell.row].append(cell)
-    if any(cell.row_span > 1 for cell in cells):
-        return cells
-    found, number = [], 0
-    for band in bands.values():
-        lines = rows_of([segment for cell in band for segment in cell.segments])
-        filled = [cell for cell in band if cell.segments]
-        whole = [line for line in lines if len(line) >= max(2, len(filled) - (len(filled) > 3))]
-        by_line = all(line[-1].order - line[0].order <= len(line) for line in whole)
-        tops = [band[0].box[1]]
-        if len(whole) >= max(3, 0.5 * len(lines), len(bands) - 1) and by_line:
-            tops += [line[0].top for line in whole[1:]]
-        for top, bottom in pairwise([*tops, band[0].box[3]]):
-            for cell in band:
-                held = [s for s in cell.segments if len(tops) == 1 or top <= (s.top + s.bottom) / 2 < bottom]
-                found.append(
-                    TableCell(number, cell.column, (cell.box[0], top, cell.box[2], bottom), 1, cell.column_span, held)
-                )
-            number += 1
-    return found
-
-
 def _renumbered(cells: list[TableCell]) -> list[TableCell]:
     """Without the rows and columns that are only padding, or in which no cell starts."""
     text_rows = {cell.row for cell in cells if cell.segments or cell.box[3] - cell.box[1] > 8}
@@ -239,32 +195,3 @@ def _renumbered(cells: list[TableCell]) -> list[TableCell]:
 def _is_room(cell: TableCell) -> bool:
     """An empty cell may be a box to tick, but not if it is a thin strip down the table's side."""
     return cell.box[2] - cell.box[0] > (8 if cell.row_span == 1 else 25)
-
-
-def _is_table(cells: list[TableCell], box: tuple[float, float, float, float], drawn: Drawn) -> bool:
-    filled = [cell for cell in cells if cell.segments]
-    if len(filled) < 2 or max(cell.column for cell in cells) == 0:
-        return False
-    if len(filled) < 0.5 * len(cells):
-        # A chart's grid is mostly empty, and so is a form, but a form has labels along one side.
-        rows, columns = cells[-1].row + 1, max(cell.column for cell in cells) + 1
-        labelled = sum(cell.row == 0 for cell in filled) > 0.7 * columns or len({c.row for c in filled}) > 0.7 * rows
-        if not labelled or sum(holds_centre(box, shape.box) for shape in drawn.shapes) > len(cells):
-            return False
-    if len({cell.row for cell in filled}) == len(filled) and 2 * sum(c.column_span > 1 for c in filled) >= len(filled):
-        return False  # the shaded lines of a paragraph
-    spanning = sum(cell.row_span > 1 for cell in cells)
-    return spanning < 0.5 * len(cells) and max(len(cell.segments) for cell in cells) < 70
-
-
-def shade_cells(table: Table, panels: list[Panel]) -> None:
-    within = [
-        panel for panel in panels if holds_centre(table.box, panel.box) and area(panel.box) < 0.9 * area(table.box)
-    ]
-    within.sort(key=lambda panel: panel.box[1])
-    tops = [panel.box[1] for panel in within]
-    for cell in table.cells:
-        end = bisect_right(tops, (cell.box[1] + cell.box[3]) / 2)
-        for panel in within[max(end - 80, 0) : end]:
-            if holds_centre(panel.box, cell.box) and area(panel.box) > 0.6 * area(cell.box):
-                cell.shade = None if panel.colour == WHITE else panel.colour

@@ -3,8 +3,8 @@
 import re
 from itertools import groupby, takewhile
 
-from preflight.engines.pdf.layout.analysis.headers import MAX_HEADER_ROWS, usual_style
 from preflight.engines.pdf.layout.analysis.parts import Paragraph, Table, TableCell
+from preflight.engines.pdf.layout.analysis.tables.building import MAX_HEADER_ROWS
 from preflight.engines.pdf.layout.lines import ends_sentence
 
 _PAGE_HEAD = 0.055  # of the page's height
@@ -15,8 +15,13 @@ def continues(table: Table, rest: Table) -> bool:
     """Whether a table at the top of a page has the columns of the one that ended the page before."""
     if rest.caption and "cont" not in rest.caption.text.lower():
         return False
+    heads = [[cell.text for cell in each.cells if cell.scope == "Column" and cell.text] for each in (table, rest)]
+    if heads[1] and heads[0] and heads[1] != heads[0] and rest.header_probability > 0.8:
+        return False
+    if heads[1] and heads[1] == heads[0] and table.column_count == rest.column_count:
+        return True
     edges = [sorted({round(cell.box[0] - each.box[0]) for cell in each.cells}) for each in (table, rest)]
-    slack = 3 if table.ruled else 25
+    slack = 3 if table.ruled and rest.ruled else 60
     alike = all(any(abs(a - b) <= slack for a in edges[0]) for b in edges[1])
     return alike and table.column_count == rest.column_count
 
@@ -24,12 +29,6 @@ def continues(table: Table, rest: Table) -> bool:
 def is_page_head(line: Paragraph) -> bool:
     """A line at the very top of a page, or one that says "continued", may stand between two parts of a table."""
     return len(line.lines) == 1 and (line.box[3] < _PAGE_HEAD * line.page.height or bool(_CONTINUED.search(line.text)))
-
-
-def is_parted_by_gap(table: Table, rest: Table) -> bool:
-    """Whether a table without rules goes on after a tall row, with no header of its own."""
-    near = table.page is rest.page and 0 < rest.box[1] - table.box[3] < 40
-    return near and not (table.ruled or rest.ruled) and usual_style(rest.rows[0][1:]) == usual_style(table.rows[-1][1:])
 
 
 def append_rows(table: Table, rest: Table) -> None:
@@ -47,9 +46,12 @@ def append_rows(table: Table, rest: Table) -> None:
             cell.areas += more.areas
             cell.widgets += more.widgets
         start += 1
+    heading = {cell.column for cell in table.cells if cell.scope == "Row"}
+    table.row_starts += rest.row_starts
     shift = table.cells[-1].row + 1 - start
     for cell in [cell for cell in rest.cells if cell.row >= start]:
         cell.row += shift
+        cell.scope = "Row" if cell.column in heading and cell.segments else None
         table.cells.append(cell)
 
 

@@ -1,0 +1,1 @@
+"""What a form asks at each of its fields, and where those are read."""

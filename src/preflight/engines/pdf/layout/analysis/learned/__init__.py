@@ -1,0 +1,1 @@
+"""How the analysis asks its models, and what it tells them of a page."""

@@ -1,0 +1,1 @@
+"""Formulas, exponents and TeX's accents."""

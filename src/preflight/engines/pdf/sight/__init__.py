@@ -1,0 +1,1 @@
+"""The one answer to whether a sighted reader can see a letter."""

@@ -1,0 +1,1 @@
+"""Trains the tagger's models: `make train`."""

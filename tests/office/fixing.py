@@ -41,7 +41,7 @@ def fix(data, answers=None, **options):
     request = FixRequest(at_level_aa(kind), options, answers or {})
     result = import_module(f"preflight.repair.office.{kind}.fixer").fix(data, request)
     if result.data is not None:
-        compare = import_module(f"preflight.repair.office.{kind}.comparing").compare
+        compare = import_module(f"preflight.repair.office.{kind}.harm_check").compare
         assert compare(data, Comparison(result.data, options, result.changes)) == []
     return result
 

@@ -5,8 +5,8 @@ import pytest
 
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import Comparison, FixOptions
-from preflight.repair.office.xlsx.comparing import compare
 from preflight.repair.office.xlsx.formulas import renamed
+from preflight.repair.office.xlsx.harm_check import compare
 from tests.docx.cases import ALT
 from tests.office.fixing import answered, as_strict, fix, found, outcomes, parts_of
 from tests.office.sheets import ROWS, SHEET, call, chart, picture, rows, table, workbook, write

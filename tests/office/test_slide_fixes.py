@@ -9,7 +9,7 @@ from preflight.engines.ooxml.package import Package
 from preflight.engines.pptx.reader import read_deck
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import Comparison, FixOptions
-from preflight.repair.office.pptx.comparing import compare
+from preflight.repair.office.pptx.harm_check import compare
 from tests.docx.builder import PROSE
 from tests.docx.cases import LABELS, ROWS
 from tests.office.fixing import answered, any_answers, as_strict, fix, found, outcomes
@@ -66,8 +66,8 @@ def test_an_answered_title_stands_off_the_slide_and_is_read_first():
 
 def test_shapes_are_put_in_reading_order_above_what_lies_behind_them():
     assert texts(fix(deck(slide(PANEL, LOWER, UPPER, title(box=(0, 0, 720, 90))))).data) == [
-        "",
         "Parks",
+        "",
         "First",
         "Second",
     ]

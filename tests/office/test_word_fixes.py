@@ -11,8 +11,8 @@ from preflight.engines.registry import rules_of
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import Comparison, FixOptions, FixRequest
 from preflight.repair.fixers import remedy_of
-from preflight.repair.office.docx.comparing import compare
 from preflight.repair.office.docx.fixer import fix as fix_document
+from preflight.repair.office.docx.harm_check import compare
 from tests.docx.builder import (
     CHART,
     OOXML,

@@ -48,7 +48,7 @@ def test_a_nameless_twin_inherits_neither_suppression_nor_baseline(tenant):
 
 @pytest.mark.parametrize(("places", "state", "gate"), [(201, "recurring", "passed"), (2000, "new", "failed")])
 def test_a_merged_finding_that_spreads_is_new(places, state, gate):
-    plan = Plan(("wcag-2.2-aa@1.1.0",), gate=GatePolicy(("major",), block_on_new_only=True))
+    plan = Plan(("wcag-2.2-aa@1.2.0",), gate=GatePolicy(("major",), block_on_new_only=True))
 
     def judged(count, baseline=None):
         seen = Observation("pdf.contrast", "failed", "Too pale.", "grey", occurrences=count, severity="major")
@@ -113,10 +113,10 @@ def test_a_sign_in_form_or_a_dead_script_resolves_nothing(tmp_path):
         assert (scan["result"], scan["baseline"]["resolved"], scan["baseline"]["unchecked"]) == ("incomplete", 0, 1)
 
 
-def test_the_gate_says_how_many_failures_a_blocked_sheet_lowered(tmp_path):
+def test_the_gate_fails_and_says_how_many_failures_a_blocked_sheet_lowered(tmp_path):
     (tmp_path / "a.html").write_text(page(f'<link rel=stylesheet href="https://cdn.invalid/theme.css">{PALE}'))
     done = preflight("scan", tmp_path, *QUICK)
-    assert (done.returncode, "Gate passed. 1 possible failure was marked" in done.stdout) == (0, True)
+    assert (done.returncode, "1 possible failure was marked" in done.stdout) == (1, True)
 
 
 @pytest.mark.parametrize("name", ["text", "json", "html", "sarif", "junit"])
@@ -144,7 +144,7 @@ def test_a_report_in_the_scanned_folder_replaces_only_a_report(examples, tmp_pat
 
 
 def test_what_was_examined_can_be_stored_and_judged_again(service, examples):
-    plan = Plan(("wcag-2.2-aa@1.1.0",))
+    plan = Plan(("wcag-2.2-aa@1.2.0",))
     examined = Examiner(service.bench.engines).examine(File((examples / "faulty.pdf").read_bytes()), plan)
     stored = serial.decode(serial.encode(examined), Examined)
     assert judge(stored, plan).verdict == judge(examined, plan).verdict
@@ -152,7 +152,7 @@ def test_what_was_examined_can_be_stored_and_judged_again(service, examples):
 
 
 def test_a_broken_rules_traceback_is_logged_and_not_stored(service, examples, monkeypatch, caplog):
-    engines, plan = service.bench.engines, Plan(("wcag-2.2-aa@1.1.0",))
+    engines, plan = service.bench.engines, Plan(("wcag-2.2-aa@1.2.0",))
     scan_document = engines.scan_document
 
     def breaks(*arguments):

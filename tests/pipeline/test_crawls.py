@@ -79,6 +79,21 @@ def test_a_crawl_keeps_its_login_and_notices_when_it_has_ended(tenant, web_serve
     assert not server.requests_for("/logout")
 
 
+def test_a_signed_in_crawl_opens_no_link_that_could_act(tenant, web_server):
+    acts = ["/records.php?do=del&id=7", "/orders/7/cancel", "/drop/7", "/index.php/purge", "/plan.pdf?do=del"]
+    pages = ["/orders", "/orders/7", "/news/2024/05/fair", "/records.php?do=view&id=7", "/orders?utm_source=mail"]
+    marked = '<a href="/basket/empty" data-method="delete">Empty</a>'
+    server = web_server({"/": page(marked, [*acts, *pages]), "*": page(), "/robots.txt": text("")})
+    asset = site(server, cookies={"sid": "1"}, include_documents=True)
+    scan = tenant.scan(asset, **QUICK | {"options": {"explore_fetches": ["/records.php?do=view&*"]}})
+    acts.append("/basket/empty")
+    assert {each.path for each in server.seen} & {*acts, *pages} == set(pages[:4])
+    [note] = [each for each in tenant.report(scan)["limitations"] if each["code"] == "links_held_back"]
+    assert (scan["result"], sorted(note["names"])) == ("incomplete", sorted(server.url + each for each in acts))
+    rest = ["/records.php*", "*/cancel", "/drop/*", "/index.php/*", "/plan.pdf", "/basket/*"]
+    assert tenant.scan(asset | {"exclude": rest, "max_pages": 9}, **QUICK)["site"]["warnings"] == []
+
+
 def test_a_wrong_relative_link_and_a_calendar_leave_room_for_the_real_pages(tenant, web_server):
     server = web_server({"*": page(links=["www.partner.example/privacy/", "contact/"]), "/robots.txt": text("")})
     scan = tenant.scan(site(server, max_pages=12), **QUICK)

@@ -12,7 +12,7 @@ from preflight.platform.egress.policy import EgressPolicy
 from preflight.platform.failures import FetchFailure
 from tests.web.servers import serving
 
-PLAN = Plan(("wcag-2.2-aaa@1.1.0", "best-practices@1.1.0"))
+PLAN = Plan(("wcag-2.2-aaa@1.2.0", "best-practices@1.2.0"))
 
 
 @dataclass

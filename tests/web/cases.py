@@ -177,6 +177,7 @@ CASES = {
     },
     "image-alt-placeholder": {
         "a file name": (f'<img src="{PICTURE}" alt="IMG_2041.jpg">', REVIEW),
+        "an exporter's code": (f'<img src="{PICTURE}" alt="P7#yIS1">', REVIEW),
         "a description": (f'<img src="{PICTURE}" alt="A bean">', CLEAN),
     },
     "image-hidden": {

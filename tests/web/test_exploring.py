@@ -4,16 +4,16 @@ import pytest
 
 from preflight.engines.web.catalog.states import RULE_IDS
 from preflight.engines.web.frames import Frame
-from tests.web.scanning import NO_ALT, PROSE, found, page, request
+from tests.web.scanning import NO_ALT, PROSE, found, limitations, page, request
 from tests.web.servers import Reply
 from tests.web.state_cases import ENTER, STATE_CASES, STAY, chooser, dialog, form
 
 RULES = [each.removeprefix("web.") for each in RULE_IDS]
 
 
-def explored(scanner, widget, *rules):
+def explored(scanner, widget, *rules, **options):
     scanner.site.routes["/"] = page(f"<header>Seed library</header><main><h1>Seeds</h1><p>{PROSE}</p>{widget}</main>")
-    return scanner.session.explore(f"{scanner.site.url}/", request(*rules), set())
+    return scanner.session.explore(f"{scanner.site.url}/", request(*rules), set(), **options)
 
 
 def faults(exploration):
@@ -66,8 +66,37 @@ def test_reads_are_answered_and_nothing_else_reaches_the_server(scanner):
     )
     widget = "".join(f'<button onclick="{each}">Do {number}</button>' for number, each in enumerate(actions))
     widget += "<div id=panel></div><form method=post action=/send><input aria-label=Plot><button>Send</button></form>"
-    assert faults(explored(scanner, widget, "image-alt")) == [("image-alt", "failed")]
+    exploration = explored(scanner, widget, "image-alt", allows=lambda url: url.endswith("/panel"))
+    assert faults(exploration) == [("image-alt", "failed")]
+    assert {"DELETE", "GET", "POST", "socket"} == {method for method, _ in exploration.held_back}
     assert {path for _, path, _ in scanner.site.requests} - {"/favicon.ico"} == {"/", "/panel"}
+
+
+def test_no_get_is_sent_but_for_files_and_what_the_page_had_asked_for(scanner):
+    act = "/records.php?do=del&id=7"
+    scanner.site.routes |= {"/records.php": "Kale", "/moved.js": Reply(status=302, headers={"Location": act})}
+    add = "document.body.append(Object.assign(document.createElement('{}'), {{ {}: '{}', rel: '{}' }}))".format
+    actions = (
+        f"fetch('{act}'); fetch('/records/7.json'); fetch('/records/7.js'); new EventSource('{act}')",
+        f"for (const url of ['{act}', '/a.png?do=del', '/records.php/7.png', '/leaf.png']) new Image().src = url",
+        "; ".join(add(tag, "src", url, "") for tag in ("script", "iframe", "video") for url in (act, "/a.js?do=del")),
+        "; ".join(add("link", "href", act, rel) for rel in ("stylesheet", "prefetch")),
+        f"new Worker('{act}'); new Worker(URL.createObjectURL(new Blob([`fetch('${{origin}}{act}')`])))",
+        "fetch('/records.php?do=list'); import('/chunk.js?v=3'); import('/moved.js')",
+    )
+    widget = "".join(f'<button onclick="{each}">Do {number}</button>' for number, each in enumerate(actions))
+    script = "<script>document.cookie = 'user=ada; max-age=20'; fetch('/records.php?do=list')</script>"
+    explored(scanner, widget + script, "image-alt")
+    cookies = {path: sent["Cookie"] for _, path, sent in scanner.site.requests if path not in ("/", "/favicon.ico")}
+    signed_in = dict.fromkeys(("/records.php?do=list", "/chunk.js?v=3", "/moved.js"), "user=ada")
+    assert (cookies, scanner.site.paths.count("/records.php?do=list") > 1) == (signed_in | {"/leaf.png": None}, True)
+
+
+def test_a_state_whose_sheet_was_held_back_is_no_pass(scanner):
+    sheet = "document.head.append(Object.assign(document.createElement('link'), {rel: 'stylesheet', href: '/s.php'}))"
+    widget = f'<button onclick="{sheet}; box.hidden = false">Help</button><p id=box hidden style="color:#aaa">Sow</p>'
+    result = explored(scanner, widget, "contrast").states[0].result
+    assert (found(result), limitations(result)) == ([("contrast", "needs_review")], {"styles_missing": True})
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("one_tab")
 # Those that the faults below break. One is a probe.
 RULES = ("image-alt", "contrast", "field-label", "link-name", "button-name", "list", "link-vague", "focus-visible")
 RULES += ("table-headers-missing", "input-purpose", "target-size", "link-in-text")
-NORMALIZER = Normalizer(Plan(("wcag-2.2-aa@1.1.0", "best-practices@1.1.0")), "url")
+NORMALIZER = Normalizer(Plan(("wcag-2.2-aa@1.2.0", "best-practices@1.2.0")), "url")
 # In each, {id} and {class} are made up anew at every build, and {origin} is the site's.
 FAULTS = (
     '<img id="{id}" class="{class}" src="{origin}/bean.{id}.png?v={id}" width=40 height=40>',

@@ -104,9 +104,9 @@ def test_a_refresh_is_reported_and_not_followed(scanner):
 
 @pytest.mark.parametrize(
     ("encoding", "declared"),
-    [("utf-8", ""), ("utf-8", "; charset=iso-8859-1"), ("cp1252", "; charset=windows-1252"), ("utf-16", "")],
+    [("utf-8", ""), ("cp1252", ""), ("cp1252", "; charset=windows-1252"), ("utf-16", "")],
 )
-def test_text_is_read_in_the_encoding_that_it_has(scanner, encoding, declared):
+def test_text_is_read_as_a_browser_reads_it(scanner, encoding, declared):
     body = page('<p style="color:#aaa">Größe…</p>').encode(encoding)
     (seen,) = scanner.scan(Reply(body, headers={"Content-Type": f"text/html{declared}"}), "contrast").observations
     assert seen.location.excerpt == "Größe…"
@@ -175,7 +175,20 @@ def test_without_its_style_sheet_no_finding_about_looks_is_certain(scanner, othe
     markup = page(f'{NO_ALT}<p style="color:#aaa">Seeds</p>', f'<link rel=stylesheet href="{other_site.url}/a.css">')
     result = scanner.scan(markup, "image-alt", "contrast")
     assert found(result) == [*IMAGE, ("contrast", "needs_review")]
-    assert limitations(result) == {"resources_blocked": False, "styles_missing": False}
+    assert limitations(result) == {"resources_blocked": False, "styles_missing": True}
+
+
+@pytest.mark.parametrize(
+    ("head", "colour", "expected"),
+    [
+        ("<link rel=stylesheet href={}/a.css>", "#000", False),
+        ("<style>@import '{}/a.css';</style>", "#aaa", True),
+        ("<link rel=stylesheet media=print href={}/a.css>", "#aaa", None),
+    ],
+)
+def test_a_blocked_sheet_makes_a_scan_incomplete_if_it_lowered_a_failure(scanner, other_site, head, colour, expected):
+    result = scanner.scan(page(f'<p style="color:{colour}">Seeds</p>', head.format(other_site.url)), "contrast")
+    assert limitations(result).get("styles_missing") is expected
 
 
 def test_an_application_whose_script_is_blocked_is_no_pass(scanner, other_site):
@@ -228,3 +241,20 @@ def test_every_rule_finishes_on_an_unusual_document(scanner, reply):
     scanner.site.routes["/inner"] = page(NO_ALT)
     result = scanner.scan(reply)
     assert (IMAGE[0] in found(result), errors(result)) == (True, [])
+
+
+@pytest.mark.parametrize(("encoding", "declared"), [("utf-8", "iso-8859-1"), ("cp1252", "utf-8")])
+def test_a_wrongly_declared_encoding_is_named(scanner, encoding, declared):
+    reply = Reply(page("<p>Größe</p>").encode(encoding), headers={"Content-Type": f"text/html; charset={declared}"})
+    assert limitations(scanner.scan(reply, "image-alt")) == {"text_garbled": False}
+
+
+@pytest.mark.parametrize("late", ["<p>Größe", "<p>Καλημέρα", "<p>种子图书馆", "<p>Łódź", '<img alt="مرحبا">'])
+def test_undeclared_utf8_after_much_ascii_is_named(scanner, late):
+    body = f"<!doctype html><html lang=en><title>Seeds</title><!--{' ' * 300_000}-->{late}".encode()
+    result = scanner.scan(Reply(body, headers={"Content-Type": "text/html"}), "image-alt")
+    assert limitations(result) == {"text_garbled": False}
+
+
+def test_accents_beside_quotation_marks_are_not_taken_for_garbled(scanner):
+    assert limitations(scanner.scan(page("<p>«Café\xa0» „Fuß“ “PÅ” NÃO… l’été—à"), "image-alt")) == {}

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from preflight.assessment.extent import Extent
-from preflight.assessment.likeness import pair
+from preflight.assessment.extent import HELD_BACK, Extent
+from preflight.assessment.likeness import as_former, former_of, pair
 from preflight.assessment.records import BaselineChanges, BaselineState, Diff, Finding
 from preflight.engines.contract import Limitation
 from preflight.standards.rules import AssetType
@@ -87,14 +87,18 @@ class Baseline:
         """Every finding of either scan lands in one list of the diff."""
         pairs, diff = pair(marks, self.marks), Diff([], [], [], [])
         states = [self._state(mark, pairs.get(index)) for index, mark in enumerate(marks)]
+        for index in self._split_off(marks, pairs):
+            states[index] = "not_compared", None
         for mark, (state, _) in zip(marks, states, strict=True):
             getattr(diff, state).append(mark.fingerprint)
         hidden = self._behind_sign_in(extent, {marks[index].scope for index in pairs})
         doubted = {(mark.rule_id, mark.scope) for mark in marks if mark.lowered}
+        explored_less = HELD_BACK in extent.ways - self.extent.ways
         paired = set(pairs.values())
         for index, old in enumerate(self.marks):
             if index not in paired:
                 unseen = old.scope in hidden or (old.rule_id, old.scope) in doubted
+                unseen |= explored_less and old.way == "explore"
                 getattr(diff, "unchecked" if unseen else extent.fate_of(old.rule_id, old.scope, old.way)).append(
                     old.fingerprint
                 )
@@ -117,6 +121,17 @@ class Baseline:
             return "new" if self.extent.would_have_found(mark.rule_id, mark.scope, mark.way) else "not_compared", None
         before = self.marks[earlier].occurrences
         return ("new", before) if mark.occurrences > before * TOLERATED_GROWTH else ("recurring", None)
+
+    def _split_off(self, marks: Sequence[Mark], pairs: dict[int, int]) -> list[int]:
+        """One finding of an untagged PDF stood for several places, without saying which. Tags set them apart."""
+        merged = {
+            guess
+            for new, old in pairs.items()
+            for guess in former_of(marks[new].likeness)
+            if guess == as_former(self.marks[old].fingerprint)
+        }
+        unpaired = (index for index in range(len(marks)) if merged and index not in pairs)
+        return [index for index in unpaired if merged.intersection(former_of(marks[index].likeness))]
 
     def _behind_sign_in(self, extent: Extent, scopes_that_recur: set[str]) -> set[str]:
         """The pages that the baseline saw, and that now show a sign-in form."""

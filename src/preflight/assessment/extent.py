@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from preflight.assessment.globs import is_chosen
-from preflight.assessment.records import FIRST_RELEASE_TYPES, Coverage
+from preflight.assessment.records import UNSTATED_KNOWN_TYPES, Coverage
 from preflight.standards.kinds import KINDS
 from preflight.standards.rules import AssetType
 
 # Failure codes that say that the file itself is at fault, so that none of its faults can have been accepted.
 DAMAGED = frozenset({"malformed_document", "empty_file", "signature_mismatch", "password_required"})
+# Among a scan's ways: exploring did not send a request that might have shown more.
+HELD_BACK = "reads held back"
 
 
 def shared_faults(pages_with: Mapping[str, int], pages: int) -> list[str]:
@@ -28,7 +30,7 @@ class Extent:
     # These three are as in `Coverage`.
     partly_seen: frozenset[str] = frozenset()
     sign_in_pages: frozenset[str] | None = None
-    known_types: tuple[AssetType, ...] = FIRST_RELEASE_TYPES
+    known_types: tuple[AssetType, ...] = UNSTATED_KNOWN_TYPES
     damaged: frozenset[str] = frozenset()
     # The server said that they are no longer there.
     gone: frozenset[str] = frozenset()

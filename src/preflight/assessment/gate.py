@@ -64,7 +64,7 @@ def acknowledged(gate: Gate) -> Gate:
 
 
 def _gate(reasons: list[GateReason]) -> Gate:
-    """Lowered findings are told, and never block."""
+    """Lowered findings block as `incomplete`, if the policy says so. Their own reason only tells how many."""
     codes = {reason.code for reason in reasons} - {LOWERED}
     if codes - {ACKNOWLEDGEMENT}:
         return Gate("failed", reasons)

@@ -16,5 +16,13 @@ def url_matches(pattern: str, url: str) -> bool:
 
 
 def is_chosen(url: str, include: Sequence[str], exclude: Sequence[str]) -> bool:
-    included = not include or any(url_matches(glob, url) for glob in include)
-    return included and not any(url_matches(glob, url) for glob in exclude)
+    included = not include or any(_is_within(glob, url) for glob in include)
+    return included and not any(_is_within(glob, url) for glob in exclude)
+
+
+def _is_within(pattern: str, url: str) -> bool:
+    """A plain path names a part of a site: that page, and all below it. "/" is the only name of the home page."""
+    path = pattern.rstrip("/")
+    if not path or any(sign in pattern for sign in ("*", "?", "://")):
+        return url_matches(pattern, url)
+    return url_matches(path, url) or url_matches(f"{path}/*", url)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import cast
 
 from preflight.assessment.checked import Checked
-from preflight.assessment.likeness import likeness_of
+from preflight.assessment.likeness import digest_of, extended, likeness_of
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import Finding, Place, RequirementRef
 from preflight.engines.contract import Check, EngineResult, Limitation, Location, Observation
@@ -45,11 +45,16 @@ class Normalizer:
     def findings(self, result: EngineResult, scope: str = "") -> list[Finding]:
         """Worst first, then in document order. `scope` is the page's path in a site or bundle."""
         twins: Counter[tuple[str, str]] = Counter()
+        # Had it kept a former identity, it would be counted among those that still have it.
+        former_twins: Counter[tuple[str, str]] = Counter()
+        uses = Counter((each.rule_id, name) for each in result.observations for name in {each.identity, *each.anchors})
         findings = []
         for seen in result.observations:
             if seen.rule_id in self._requested and (requirements := self._requirements(seen)):
                 twins[seen.rule_id, seen.identity] += 1
-                findings.append(self._finding(seen, scope, twins[seen.rule_id, seen.identity], requirements))
+                former_twins.update((seen.rule_id, name) for name in {seen.identity, *seen.former_identities})
+                likeness = _likeness(seen, scope, uses, former_twins)
+                findings.append(self._finding(seen, scope, twins[seen.rule_id, seen.identity], requirements, likeness))
         return sorted(findings, key=worst_first)
 
     def _requirements(self, seen: Observation) -> list[RequirementRef]:
@@ -60,7 +65,9 @@ class Normalizer:
         cited = _keys(seen.references)
         return [requirement for requirement, keys in served if not keys or not cited.isdisjoint(keys)]
 
-    def _finding(self, seen: Observation, scope: str, twin: int, requirements: list[RequirementRef]) -> Finding:
+    def _finding(
+        self, seen: Observation, scope: str, twin: int, requirements: list[RequirementRef], likeness: str
+    ) -> Finding:
         rule = self._rules[seen.rule_id]
         outcome = seen.outcome if rule.automation == "automated" else "needs_review"
         references = seen.references or rule.references
@@ -80,7 +87,7 @@ class Normalizer:
             occurrences=seen.occurrences,
             # No edit reaches two documents.
             component=_digest(rule.id, outcome, scope if self._is_document else seen.component or seen.identity)[:24],
-            likeness=likeness_of(_digest(rule.id, scope, seen.steady_identity or seen.identity), seen.surroundings),
+            likeness=likeness,
             lowered=seen.lowered,
             in_template=seen.in_shared_part or seen.in_shared_style,
             way=seen.way,
@@ -100,6 +107,16 @@ class Normalizer:
                 if name not in _QUOTING and not (name in ("selector", "frame") and _ATTRIBUTE_VALUE.search(value))
             }
         return cast("Place", place)
+
+
+def _likeness(seen: Observation, scope: str, uses: Counter[tuple[str, str]], twins: Counter[tuple[str, str]]) -> str:
+    rule_id = seen.rule_id
+    family = _digest(rule_id, scope, seen.steady_identity or seen.identity)
+    anchors = [_digest(rule_id, scope, each) for each in seen.anchors if uses[rule_id, each] == 1]
+    former = [_digest(rule_id, scope, each, str(twins[rule_id, each])) for each in seen.former_identities]
+    former += [digest_of(likeness_of(family, each)) for each in seen.former_surroundings]
+    former += [_digest(rule_id, scope, seen.merged_identity, "1")] if seen.merged_identity else []
+    return extended(likeness_of(family, seen.surroundings), anchors, former)
 
 
 @lru_cache(maxsize=64)

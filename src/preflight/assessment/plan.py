@@ -35,6 +35,7 @@ class Plan:
     include_repair_plan: bool = True
     include_excerpts: bool = True
     explore: bool = False
+    explore_fetches: tuple[str, ...] = ()
 
     @cached_property
     def profiles(self) -> list[Profile]:

@@ -17,8 +17,8 @@ CoverageStatus = Literal[
 # "partial": it ran on some pages or files, and not on others.
 RuleStatus = Literal["ran", "inapplicable", "partial", "skipped", "disabled", "error"]
 
-# The kinds of asset that release 1.0.0b1 could scan.
-FIRST_RELEASE_TYPES: tuple[AssetType, ...] = ("pdf", "docx", "url", "html")
+# What a stored result or baseline without `known_types` means: the kinds that release 1.0.0b1 could scan.
+UNSTATED_KNOWN_TYPES: tuple[AssetType, ...] = ("pdf", "docx", "url", "html")
 
 
 class Place(TypedDict, total=False):
@@ -173,7 +173,7 @@ class Coverage:
     # Likewise, those that were a sign-in form at an address that does not say so. 1.0.0b1 did not note them.
     sign_in_pages: list[str] | None = None
     # The kinds of asset that this release could scan.
-    known_types: tuple[AssetType, ...] = FIRST_RELEASE_TYPES
+    known_types: tuple[AssetType, ...] = UNSTATED_KNOWN_TYPES
     # What was done besides opening pages: "explore", "routes", or "journey NAME".
     ways: list[str] = field(default_factory=list)
     # The components of the faults in a template that are on several pages, or on the only one.

@@ -84,6 +84,14 @@ class Observation:
     surroundings: str | None = None
     # The identity without the dates, counts and versions in its text, where that differs.
     steady_identity: str | None = None
+    # Other identities, by which it is still known when mending another fault has changed its own, as renaming its
+    # sheet does. One that two observations of a rule share is not used.
+    anchors: tuple[str, ...] = ()
+    # What those two may have been before such a change, for baselines and suppressions that hold no anchors.
+    former_identities: tuple[str, ...] = ()
+    former_surroundings: tuple[str, ...] = ()
+    # The identity of the one observation that stood for it and its like, before its PDF had tags.
+    merged_identity: str | None = None
     # It would be a failure, but a style sheet that could change it was not loaded.
     lowered: bool = False
     # It lies in a part of the page that a site's pages share, such as the footer, or comes from a shared style.
@@ -155,8 +163,10 @@ class Resource:
     # Of its bytes, or words for why there were none.
     digest: str
     final_url: str | None = None
+    # Only where it can stand for all that matters: an answer of "not modified" hides a change of headers.
     etag: str | None = None
-    last_modified: str | None = None
+    # Of the headers that tell a browser how to treat the bytes.
+    treatment: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,6 +193,21 @@ class PageOutline:
 
 
 @dataclass(frozen=True, slots=True)
+class ShortPage:
+    """All that a page with little content says."""
+
+    title: str
+    heading: str
+    # Outside its header, menus and footer, a block to a line.
+    text: str
+    # In the whole page.
+    links: int
+    # It has fields, a table, a frame, a player or components, whose content is not in `text`.
+    has_more: bool = False
+    tests_for_robots: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class FetchedPage:
     """What loading a web page showed, besides its faults."""
 
@@ -199,9 +224,13 @@ class FetchedPage:
     canonical_url: str | None = None
     # Of the elements and text as rendered. Copies of one page share it.
     content_digest: str | None = None
+    # Of its style sheets, and of the colours and type that it shows.
+    style_digest: str | None = None
     is_sign_in_form: bool = False
     # The links among `links` whose words say that they end the session.
     sign_out_links: list[str] = field(default_factory=list)
+    # Those that the page marks as commands.
+    action_links: list[str] = field(default_factory=list)
     # The size of the body, where neither its headers nor its last tag show that all of it came.
     unconfirmed_size: int | None = None
     # The page and all that it loaded, if that was asked for and can be checked again.
@@ -209,6 +238,10 @@ class FetchedPage:
     outline: PageOutline | None = None
     # The number of links that are not among `links`, since they hold a secret.
     links_withheld: int = 0
+    # Of the boxes around its content, and the kinds of control in it. Pages of one template share it.
+    template: str | None = None
+    # The pipeline takes it out once it has read it, so that it is never stored.
+    short: ShortPage | None = None
 
 
 @dataclass(slots=True)

@@ -29,8 +29,12 @@ class Examined:
 
     @property
     def content_digest(self) -> str:
-        """A page's is of what it showed, since its source may hold tokens, or be the same shell for every view."""
-        return (self.fetched.content_digest if self.fetched else None) or self.sha256
+        """A page's is of what it showed, since its source may hold tokens, or be the same shell for every view.
+        `assessment.changes` compares two."""
+        page = self.fetched
+        if not (page and page.content_digest):
+            return self.sha256
+        return f"{page.content_digest}/{page.style_digest}" if page.style_digest else page.content_digest
 
     @property
     def layouts(self) -> list[PageLayout]:

@@ -25,7 +25,7 @@ from preflight.pipeline.sources import DocumentFound, File, Url
 from preflight.platform.egress.policy import EgressPolicy
 from preflight.platform.failures import BrokenTransfer, FetchFailure, ScanFailure, rejected
 from preflight.platform.urls import origin_of
-from preflight.standards.kinds import KINDS, document_kind_of
+from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS, document_kind_of, kind_named, suffix_of
 from preflight.standards.rules import AssetType
 
 if TYPE_CHECKING:
@@ -111,9 +111,7 @@ class Examiner:
     def _pages(self) -> "Pages":
         from preflight.pipeline.pages import Pages
 
-        return Pages(
-            self._session, self.access.script, self.cancel, self.access.home, has_login=self.access.login is not None
-        )
+        return Pages(self._session, self.access.script, self.cancel, self.access.home, self.access.login)
 
     @cached_property
     def fetcher(self) -> "Fetcher":
@@ -187,7 +185,14 @@ class Examiner:
 
         app = completed(file.app, root, path)
         url, request = self._session.serve(root, path, app), self._request(plan, "html")
-        return Visit(url, request, explore=plan.explore, with_journeys=file.with_journeys, app=app)
+        return Visit(
+            url,
+            request,
+            explore=plan.explore,
+            with_journeys=file.with_journeys,
+            app=app,
+            explore_fetches=plan.explore_fetches,
+        )
 
     def _unless_unchanged(
         self, visit: "Visit", plan: Plan, kind: AssetType, examine: Callable[["Visit"], Examined], *more: object
@@ -199,7 +204,9 @@ class Examiner:
         from preflight.pipeline.rechecking import recheck
 
         how = visit.url, visit.asked, visit.wait, visit.app, access.viewport, access.login, access.script.secrets
-        key = key_of(plan, [kind], *how, *more, access.signs_in, self._engines.web.browser_version)
+        # What a browser has stored can change a page that loads the same files.
+        who = access.script.login or access.script.state
+        key = key_of(plan, [kind], *how, *more, who, self._engines.web.browser_version)
         reuse = self._reuse
 
         def is_current(resources: Sequence[Resource]) -> bool:
@@ -224,6 +231,10 @@ class Examiner:
                     raise
                 lost = Limitation("page_failed", f"{path} was not scanned. {failure.message}", incomplete=True)
                 results[path] = EngineResult(limitations=[lost])
+        if documents := _documents_in(root):
+            message = "The ZIP holds documents that were not scanned. Take them out, and scan each by itself."
+            unread = Limitation("documents_not_scanned", message, incomplete=True, names=documents)
+            results[first] = replace(results[first], limitations=[*results[first].limitations, unread])
         return results
 
     def _url(self, source: Url, plan: Plan) -> Examined:
@@ -254,7 +265,14 @@ class Examiner:
         from preflight.pipeline.pages import Visit
 
         loading = source.reached_from, source.wait, source.screenshot
-        visit = Visit(source.url, self._request(plan, "url"), *loading, plan.explore, source.with_journeys)
+        visit = Visit(
+            source.url,
+            self._request(plan, "url"),
+            *loading,
+            plan.explore,
+            source.with_journeys,
+            explore_fetches=plan.explore_fetches,
+        )
         return self._unless_unchanged(visit, plan, "url", partial(self._visit, crawled=source.crawled), source.crawled)
 
     def _visit(self, visit: "Visit", *, crawled: bool) -> Examined:
@@ -323,8 +341,8 @@ class Examiner:
         if kind.type not in source.documents:
             raise DocumentFound(kind.type, f"The URL gives a document ({kind.title}), not a web page.")
         examined = earlier or self._scan_document(file, intake, plan)
-        if any(fetched.validators):
-            self._kept(plan).note_download(Resource(source.url, file.digest, fetched.url, *fetched.validators))
+        if fetched.etag:
+            self._kept(plan).note_download(Resource(source.url, file.digest, fetched.url, fetched.etag))
         return replace(examined, final_url=fetched.url)
 
 
@@ -350,3 +368,12 @@ def _log_tracebacks(result: EngineResult) -> None:
             result.limitations[index] = replace(limitation, traceback=None)
     for traceback, names in broken.items():
         log.error("A check broke (%s). Please report this:\n%s", ", ".join(names), traceback)
+
+
+def _documents_in(root: Path) -> tuple[str, ...]:
+    paths = sorted(path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
+    return tuple(
+        path
+        for path in paths
+        if suffix_of(path) in OTHER_DOCUMENTS or ((kind := kind_named(path)) and kind.is_document)
+    )

@@ -16,7 +16,7 @@ from preflight.engines.web.responses import media_type_of, status_failure
 from preflight.platform.egress.client import guarded_client
 from preflight.platform.egress.policy import DEFAULT_PORTS, EgressBlocked, EgressPolicy
 from preflight.platform.failures import BrokenTransfer, FetchFailure, cancelled, rejected
-from preflight.platform.http import total_deadline, validators_in
+from preflight.platform.http import etag_in, total_deadline, treatment_of
 from preflight.platform.urls import normalize_url, origin_of
 
 MAX_REDIRECTS = 10
@@ -36,7 +36,8 @@ class Fetched:
     body: bytes
     # False when the body went on past the limit.
     whole: bool
-    validators: tuple[str | None, str | None] = (None, None)
+    etag: str | None = None
+    treatment: str | None = None
     # The server said that it is still what the caller has, and sent no body.
     unchanged: bool = False
 
@@ -107,7 +108,8 @@ class Fetcher:
                     raise status_failure(normalize_url(url), response.status_code, headers)
                 body = self._read(response, limit)
             is_whole = len(body) <= limit
-            return Fetched(normalize_url(url), media_type_of(headers), body[:limit], is_whole, validators_in(headers))
+            media_type, etag, treatment = media_type_of(headers), etag_in(headers), treatment_of(headers)
+            return Fetched(normalize_url(url), media_type, body[:limit], is_whole, etag, treatment)
         raise FetchFailure(
             "fetch_failed", "The URL redirects without end. If it needs a sign-in, give the scan its cookies."
         )
@@ -159,12 +161,10 @@ class Fetcher:
 
 
 def _conditions(known: Resource | None, url: str) -> dict[str, str]:
-    """Validators belong to the end of a chain of redirects."""
+    """An ETag belongs to the end of a chain of redirects. A date proves nothing: an older file may come back."""
     if known is None or known.final_url is None or normalize_url(known.final_url) != normalize_url(url):
         return {}
-    if known.etag:
-        return {"If-None-Match": known.etag}
-    return {"If-Modified-Since": known.last_modified} if known.last_modified else {}
+    return {"If-None-Match": known.etag} if known.etag else {}
 
 
 def _is_sent_to(cookie: dict[str, Any], url: str) -> bool:

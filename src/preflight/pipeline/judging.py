@@ -11,11 +11,15 @@ from preflight.assessment.plan import Plan
 from preflight.assessment.records import BaselineChanges, Finding
 from preflight.assessment.suppressions import Suppressor
 from preflight.assessment.tally import Tally, Verdict
+from preflight.engines.common.guesses import UNCONFIRMED, UNSETTLED
 from preflight.pipeline.examined import Examined
 from preflight.standards.rules import AssetType
 
 # One page or document, or one file of a bundle.
 Part = tuple[Sequence[Finding], Checked]
+
+# What a scan says of a fix's record in the file, and the rule that says it better.
+_RECORDED = {UNCONFIRMED.code: ".inferred-changes", UNSETTLED: ".doubtful-reading"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +44,8 @@ def judge(
     A renamed document gets the fingerprints of the path that it is `known_as`."""
     normalizer, parts = Normalizer(plan, examined.asset_type), []
     for file, result in examined.results.items():
+        moot = [code for code, rule in _RECORDED.items() if not _misses(rule, plan, examined.asset_type)]
+        result = replace(result, limitations=[each for each in result.limitations if each.code not in moot])
         found = normalizer.findings(result, file or known_as or scope)
         if suppressor:
             suppressor.apply(found, f"/{file}" if file else url)
@@ -58,6 +64,12 @@ def judge(
         changes = comparison.changes
     verdict = verdict_of(plan, examined.asset_type, parts, compared=baseline is not None)
     return Judgement(sorted(findings, key=worst_first), [checked for _, checked in parts], verdict, changes)
+
+
+def _misses(rule: str, plan: Plan, asset_type: AssetType) -> bool:
+    """Not where the user has switched the rule off, or has asked for advice alone."""
+    has_rule = any(each.endswith(rule) for each in plan.mapped_rules(asset_type))
+    return not has_rule and any(each.name != "best-practices" for each in plan.profiles)
 
 
 def verdict_of(plan: Plan, asset_type: AssetType, parts: Sequence[Part], *, compared: bool = False) -> Verdict:

@@ -7,15 +7,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from urllib.parse import urljoin, urlsplit
 
-from preflight.assessment.globs import is_chosen
-from preflight.engines.contract import Check, EngineRequest, EngineResult, Limitation
+from preflight.assessment.extent import HELD_BACK
+from preflight.assessment.globs import url_matches
+from preflight.engines.contract import Check, EngineRequest, EngineResult, FetchedPage, Limitation
 from preflight.engines.web.catalog.states import RULE_IDS
+from preflight.engines.web.gaps import shown
 from preflight.engines.web.journeys import App, BrowserState, Script
-from preflight.engines.web.options import Wait
+from preflight.engines.web.options import Login, Wait
 from preflight.engines.web.session import Session
 from preflight.engines.web.states.explorer import Exploration
+from preflight.pipeline.links import may_act
 from preflight.pipeline.secrets import Masker
 from preflight.pipeline.sign_in import check_sign_in, signs_out
+from preflight.pipeline.stand_ins import STAND_IN_PAGE, is_kept_for_outages, stands_in
 from preflight.pipeline.states import add_state
 from preflight.platform.failures import FetchFailure, ScanFailure
 from preflight.platform.urls import origin_of, route_of
@@ -24,6 +28,10 @@ MAX_ROUTES = 200
 # Of routes that differ only in an id, such as /orders/17.
 MAX_ROUTES_ALIKE = 3
 _ID = re.compile(r"(?<=[/=])(\d+|[0-9a-f-]{8,})(?=[/?&]|$)", re.IGNORECASE)
+_HELD_BACK = (
+    "Exploring held back requests that could change something, so what they would have shown was not checked. "
+    "List the paths that are safe to read in `explore_fetches`, or write a journey."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,29 +47,36 @@ class Visit:
     # Of a page in a folder.
     app: App | None = None
     note_resources: bool = False
+    explore_fetches: tuple[str, ...] = ()
+
+    def allows(self, url: str) -> bool:
+        """Whether the user has said that exploring may ask for it."""
+        return any(url_matches(pattern, url) for pattern in self.explore_fetches)
 
 
 class Pages:
     """The pages of one session."""
 
     def __init__(
-        self, session: Session, script: Script, cancel: threading.Event, home: str | None, *, has_login: bool
+        self, session: Session, script: Script, cancel: threading.Event, home: str | None, login: Login | None
     ) -> None:
         self._session = session
         self._script = script
         self._cancel = cancel
         self._home = home
-        self._has_login = has_login or script.signs_in
-        self._masker = Masker(script.secrets)
+        self._has_login = login is not None or script.signs_in
+        self._masker = Masker(script.secrets, login)
         self._entered: set[str] = set()
         self._login_failure: str | None = None
 
     def examine(self, visit: Visit) -> EngineResult:
         try:
             result = self._examine(visit)
-        except FetchFailure as failure:
+        except ScanFailure as failure:
             failure.message = self._masker.text(failure.message)
-            failure.final_url = failure.final_url and self._masker.text(failure.final_url)
+            failure.args = (failure.message,)
+            if isinstance(failure, FetchFailure):
+                failure.final_url = failure.final_url and self._masker.text(failure.final_url)
             raise
         self._masker.result(result)
         return result
@@ -135,27 +150,36 @@ class Pages:
             # In a folder, a page that sends visitors on is one of its files, and so is the page that it names.
             page = replace(page, refresh_url=None) if visit.app else page
             result.limitations += check_sign_in(visit.asked or visit.url, page, has_login=self._has_login)
+            if page.short and stands_in(page.short) and not (visit.app and is_kept_for_outages(visit.url)):
+                result.limitations.append(STAND_IN_PAGE)
+            result.fetched = replace(result.fetched, short=None)
         return result
 
     def _explore(
         self, whole: EngineResult, visit: Visit, tried: set[str], tally: Exploration, route: str = ""
     ) -> list[str]:
-        """Gives the addresses to which its controls led."""
-        found = self._session.explore(visit.url, visit.request, tried, wait=visit.wait, cancel=self._cancel)
+        """Gives the addresses to which its controls led, and that may be opened."""
+        found = self._session.explore(
+            visit.url, visit.request, tried, allows=visit.allows, wait=visit.wait, cancel=self._cancel
+        )
         for state in found.states:
             steps = f"Go to {route}, then {state.steps[:1].lower()}{state.steps[1:]}" if route else state.steps
             add_state(whole, state.result, steps, "explore", route)
-        for name in ("opened", "forms", "alike", "left"):
+        for name in ("opened", "forms", "alike", "left", "held_back"):
             setattr(tally, name, getattr(tally, name) + getattr(found, name))
-        return found.routes
+        # Opening such an address would let it send all that was just held back.
+        safe = [each for each in found.routes if not self._session.has_network or visit.allows(each)]
+        tally.held_back += [("route", each) for each in found.routes if each not in safe]
+        return safe
 
     def _follow_routes(
         self, whole: EngineResult, first: Visit, app: App, links: Iterable[str], tried: set[str], tally: Exploration
     ) -> None:
         assert whole.fetched
-        routes, shown = _Routes(self._session, app), {whole.fetched.content_digest}
+        routes, views = _Routes(self._session, app), {whole.fetched.content_digest}
         routes.known |= {route_of(first.url), route_of(whole.fetched.shown_url or first.url)}
         routes.add((urljoin(first.url, each) for each in app.routes if app.spa and first.with_journeys), named=True)
+        self._hold_back(routes, whole.fetched, first)
         routes.add(links, whole.fetched.sign_out_links)
         scanned: list[str] = []
         while routes.waiting and len(scanned) < MAX_ROUTES:
@@ -164,12 +188,13 @@ class Pages:
             try:
                 result = self._scan(visit)
                 # An application answers any address, if only with the view of another.
-                if result.fetched and result.fetched.content_digest in shown:
+                if result.fetched and result.fetched.content_digest in views:
                     continue
                 add_state(whole, result, f"Go to {route}", "routes", route)
                 scanned.append(route)
                 if page := result.fetched:
-                    shown.add(page.content_digest)
+                    views.add(page.content_digest)
+                    self._hold_back(routes, page, visit)
                     routes.add(page.links, page.sign_out_links)
                     routes.add(self._explore(whole, visit, tried, tally, route) if visit.explore else ())
             except ScanFailure as failure:
@@ -182,6 +207,11 @@ class Pages:
         whole.ways += ["routes"] * bool(app.spa or scanned)
         whole.limitations += _route_notes(app, routes, scanned)
 
+    def _hold_back(self, routes: "_Routes", page: FetchedPage, visit: Visit) -> None:
+        """An application may tell its server to act as soon as a route opens."""
+        if self._has_login and self._session.has_network:
+            routes.acting.update(url for url in may_act(page) if not visit.allows(url))
+
 
 class _Routes:
     """Those of an application that are still to be scanned."""
@@ -190,6 +220,8 @@ class _Routes:
         self.waiting: deque[str] = deque()
         self.known: set[str] = set()
         self.sampled_away = 0
+        self.acting: set[str] = set()
+        self.held_back: list[str] = []
         self._session = session
         self._app = app
         self._alike: Counter[str] = Counter()
@@ -199,9 +231,13 @@ class _Routes:
         for url in urls:
             route = route_of(url)
             is_ours = named or (self._session.is_route(url) and not signs_out(url))
-            if route in self.known or not is_ours or not is_chosen(route.replace("/#/", "/"), (), self._app.exclude):
+            is_excluded = any(url_matches(each, route.replace("/#/", "/")) for each in self._app.exclude)
+            if route in self.known or not is_ours or is_excluded:
                 continue
             self.known.add(route)
+            if url in self.acting:
+                self.held_back.append(route)
+                continue
             self._alike[pattern := _ID.sub("*", route).partition("?")[0]] += 1
             if named or self._alike[pattern] <= MAX_ROUTES_ALIKE:
                 self.waiting.append(url if "#" in route else url.partition("#")[0])
@@ -218,6 +254,12 @@ def _route_notes(app: App, routes: _Routes, scanned: list[str]) -> Iterable[Limi
     if routes.sampled_away:
         message = f"Routes left out because they differ from {MAX_ROUTES_ALIKE} others only in an id or a query"
         yield Limitation("routes_sampled", f"{message}: {routes.sampled_away}.")
+    if routes.held_back:
+        message = (
+            "The scan was signed in, so it did not open routes that could change something. "
+            "List those that are safe under `routes`, and the others under `exclude`."
+        )
+        yield Limitation("links_held_back", message, incomplete=True, names=tuple(routes.held_back))
     if routes.waiting:
         message = f"The app has more than {MAX_ROUTES} routes. Leave some out, or serve it and scan it as a site."
         yield Limitation("routes_capped", message, incomplete=True)
@@ -230,10 +272,15 @@ def _note_exploring(whole: EngineResult, request: EngineRequest, tally: Explorat
         left = f"Controls not opened, as time ran out or they disappeared: {tally.left}. A journey can open them."
         whole.limitations.append(Limitation("controls_not_tried", left))
         note += f" {left}"
+    if names := tuple(dict.fromkeys(f"{method} {shown(url)}" for method, url in tally.held_back)):
+        held = Limitation("requests_held_back", _HELD_BACK, names=names)
+        whole.limitations.append(held)
+        note += f" {held.text}"
     for rule_id in request.rule_ids.intersection(RULE_IDS):
         if whole.checks[rule_id].status != "error":
             whole.checks[rule_id] = Check("ran", note)
     whole.ways.append("explore")
+    whole.ways += [HELD_BACK] * any(method in ("GET", "route") for method, _ in tally.held_back)
 
 
 def _for_folder(state: BrowserState, origin: str) -> BrowserState:

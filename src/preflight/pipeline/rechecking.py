@@ -33,7 +33,7 @@ def recheck(fetcher: Fetcher, site: LocalSite | None, was: Resource) -> Resource
         return Resource(was.url, f"status {status}") if status else None
     if not fetched.whole or was.final_url is None or fetched.url != normalize_url(was.final_url):
         return None
-    return was if fetched.unchanged else replace(was, digest=_digest(fetched.body))
+    return was if fetched.unchanged else replace(was, digest=_digest(fetched.body), treatment=fetched.treatment)
 
 
 def _digest(data: bytes) -> str:

@@ -47,7 +47,7 @@ class Reuse:
         self._shelf = shelf
         self._lock = threading.Lock()
         # What each URL holds in this run, as far as it has been asked.
-        self._now: dict[str, tuple[str | None, str | None]] = {}
+        self._now: dict[str, Resource | None] = {}
         self._asking: dict[str, threading.Lock] = {}
 
     def recall(self, key: str) -> Kept | None:
@@ -76,9 +76,8 @@ class Reuse:
                 asking = self._asking.setdefault(each.url, threading.Lock())
             with asking:
                 if each.url not in self._now:
-                    now = ask(each)
-                    self._now[each.url] = (now.digest, now.final_url) if now else (None, None)
-            if self._now[each.url] != (each.digest, each.final_url):
+                    self._now[each.url] = ask(each)
+            if (now := self._now[each.url]) is None or replace(now, etag=each.etag) != each:
                 return False
         return bool(resources)
 

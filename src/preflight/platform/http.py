@@ -1,17 +1,33 @@
 """What outbound requests need beyond the egress guard."""
 
+import hashlib
+import re
 import socket
 import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 from preflight.platform import clock
 
 _POLL_SECONDS = 0.2
+_STRONG_ETAG = re.compile(r'"[!#-~]{1,200}"')
+# As nginx, Apache and IIS write a date with a size or a counter.
+_DATED_ETAG = re.compile(r'"[0-9a-f]{1,16}([-:][0-9a-f]{1,16}){1,2}(-gzip|-br)?"')
+_TREATMENT = (
+    "content-type",
+    "content-language",
+    "x-content-type-options",
+    "content-security-policy",
+    "x-frame-options",
+    "access-control-allow-origin",
+    "cross-origin-resource-policy",
+    "cross-origin-embedder-policy",
+    "link",
+    "refresh",
+)
 
 
 @contextmanager
@@ -64,17 +80,23 @@ def retry_after_seconds(header: str | None) -> float | None:
         return None
 
 
-def validators_in(headers: Mapping[str, str]) -> tuple[str | None, str | None]:
-    """The ETag and the Last-Modified of a response whose header names are in lower case.
+def etag_in(headers: Mapping[str, str]) -> str | None:
+    """Of a response whose header names are in lower case, if it vouches for the bytes.
 
-    A time counts in whole seconds, so one that has only just passed may yet stand for a second change."""
-    modified = headers.get("last-modified")
-    try:
-        age = parsedate_to_datetime(headers.get("date", "")) - parsedate_to_datetime(modified or "")
-    except (ValueError, TypeError):
-        age = timedelta()
+    A weak one does not. Neither does one that the server has made of the file's date, as most do for static files."""
     etag = headers.get("etag", "")
-    return (
-        etag if etag and etag.isascii() and etag.isprintable() else None,
-        modified if age.total_seconds() > 1 else None,
-    )
+    if not _STRONG_ETAG.fullmatch(etag) or _DATED_ETAG.fullmatch(etag):
+        return None
+    try:
+        modified = parsedate_to_datetime(headers.get("last-modified", "")).timestamp()
+    except (ValueError, OverflowError):
+        return etag
+    numbers = [int(each, 16) for each in re.findall("[0-9a-fA-F]+", etag)] + list(map(int, re.findall(r"\d+", etag)))
+    return None if any(abs(each // 1000**power - modified) <= 1 for each in numbers for power in range(4)) else etag
+
+
+def treatment_of(headers: Mapping[str, str]) -> str:
+    """A digest of the headers that change what a browser makes of the same bytes."""
+    # The browser joins a repeated header with a line break, and our client with a comma.
+    values = (headers.get(name, "").replace("\n", ", ") for name in _TREATMENT)
+    return hashlib.sha256("\n".join(values).encode(errors="replace")).hexdigest()

@@ -54,6 +54,7 @@ ScanId = Annotated[str, StringConstraints(pattern=id_pattern("scn"))]
 RulePackId = Annotated[str, StringConstraints(pattern=id_pattern("rpk"))]
 Sha256 = Annotated[str, StringConstraints(pattern="^[a-f0-9]{64}$")]
 AssetKey = Annotated[str, StringConstraints(min_length=1, max_length=2048), Storable]
+Note = Annotated[str, Field(max_length=2000), Storable]
 Reason = Annotated[str, StringConstraints(min_length=1, max_length=2000, strip_whitespace=True), Storable]
 ProfileSelector = Annotated[
     str,

@@ -52,6 +52,7 @@ class Settings:
     """What is not given comes from the environment, or else is the default."""
 
     data_dir: Path = Path(".preflight")
+    cache_dir: str | None = None
     database_url: Secret | None = None
     storage_url: str | None = None
     base_url: str | None = None

@@ -1,7 +1,8 @@
 """One spelling for each page."""
 
+import hashlib
 import re
-from urllib.parse import quote, urlsplit, urlunsplit
+from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from preflight.platform.egress.policy import DEFAULT_PORTS, normal_host
 
@@ -14,6 +15,8 @@ _TRACKING = re.compile(
 _PATH_SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})?")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+
+PATH_KEY_LENGTH = 20
 
 
 def normalize_url(url: str, *, keep_route: bool = False) -> str:
@@ -77,3 +80,22 @@ def _without_dots(path: str) -> str:
         elif segment != ".":
             kept.append(segment)
     return "/" + "/".join([*kept, ""] if segments and segments[-1] in (".", "..") else kept)
+
+
+# The only query that a file has.
+_VERSION = re.compile(r"((v|ver|version|t)=[\w.-]+|[\da-f.]+)?")
+# What follows the name of a program is its input.
+_PROGRAM = re.compile(r"\.(php\d?|as[hmp]x?|jsp|cgi|cfm|pl|do)/|[;=&]", re.IGNORECASE)
+
+
+def gives_input(url: str, *, to_file: bool = False) -> bool:
+    """Whether it does more than name a page or a file."""
+    parts = urlsplit(url)
+    is_bare = _VERSION.fullmatch(parts.query) if to_file else not parts.query
+    return not is_bare or bool(_PROGRAM.search(unquote(parts.path)))
+
+
+def key_of(scope: str) -> str:
+    """Short enough to index. The variants of one path share its beginning."""
+    path, _, query = scope.partition("?")
+    return "".join(hashlib.sha256(part.encode()).hexdigest()[:PATH_KEY_LENGTH] for part in (path, query))

@@ -12,6 +12,11 @@ _IMAGE_FILE = re.compile(r".*\.(?:jpe?g|png|gif|bmp|tiff?|svg|webp|avif|heic|emf
 _FILE_PATH = re.compile(r"(?:[a-z]:\\|\\\\|file:/|cid:).+", re.I)
 _DOCUMENT_FILE = re.compile(r"(?:microsoft \w+ - .*|.*\.(?:docx?|pdf|pptx?|xlsx?|odt|rtf|indd|tex|dvi|html?))", re.I)
 _CAMERA_NAME = re.compile(r"(?:img|dsc[nf]?|pxl|imgp|shutterstock|istock|adobestock)[ _-]?\d[\d _-]*", re.I)
+# Word's add-in for Acrobat writes a picture's place, as in "P7#yIS1" or "P120C3T2#y1". Others write an id.
+_EXPORTER_CODE = re.compile(
+    r"P\d+(?:[CTLB]+\d+)*(?:#[A-Za-z]+\d*|TB\d+\S*)"
+    r"|\{?[\dA-Fa-f]{8}(?:-?[\dA-Fa-f]{4}){2,}[\dA-Fa-f-]*\}?|Google Shape;\S*"
+)
 _URL = re.compile(r"(?:https?://|www\.)\S+", re.I)
 
 
@@ -68,6 +73,10 @@ def is_file_name(alternative: str) -> bool:
 
 def is_placeholder_alternative(alternative: str) -> bool:
     return _words(alternative) in _PLACEHOLDER_ALTERNATIVES
+
+
+def is_exporter_code(alternative: str) -> bool:
+    return bool(_EXPORTER_CODE.fullmatch(alternative.strip("\0 \t\r\n")[:200]))
 
 
 def is_placeholder_title(title: str) -> bool:

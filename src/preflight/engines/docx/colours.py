@@ -49,8 +49,8 @@ class Palette:
     """The document's theme."""
 
     def __init__(self, theme: "Element | None", settings: "Element | None") -> None:
-        self._theme = Theme(theme)
-        self._colours = self._theme.colours
+        self.theme = Theme(theme)
+        self._colours = self.theme.colours
         self._colours |= {name: self._colours[slot] for name, slot in _SLOTS.items() if slot in self._colours}
         mapping = child(settings, W + "clrSchemeMapping")
         for attribute, default, *names in _ROLES:
@@ -110,7 +110,7 @@ class Palette:
 
     def _drawing_colour(self, holder: Element) -> Paint:
         """A colour that is changed in more than its lightness is left to a person."""
-        paint = self._theme.colour(holder)
+        paint = self.theme.colour(holder)
         changes = {local_name(change) for colour in holder for change in colour}
         return paint if paint.opacity == 1 and changes <= {"lumMod", "lumOff", "alpha"} else UNKNOWN
 

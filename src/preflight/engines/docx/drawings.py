@@ -8,7 +8,7 @@ from preflight.engines.docx.colours import Palette, vml_fill
 from preflight.engines.docx.markup import WP, W
 from preflight.engines.docx.model import Graphic, Paragraph
 from preflight.engines.ooxml.colours import UNKNOWN, Paint
-from preflight.engines.ooxml.drawings import RECORDINGS, PictureReader, embed, is_line, kind_of
+from preflight.engines.ooxml.drawings import RECORDINGS, THICK_LINE, FrameReader, PictureReader, embed, is_line, kind_of
 from preflight.engines.ooxml.markup import (
     ALTERNATE_CONTENT,
     EMU_PER_POINT,
@@ -17,18 +17,24 @@ from preflight.engines.ooxml.markup import (
     Element,
     R,
     V,
+    attribute,
     attributes,
     child,
     chosen_branch,
+    integer,
     local_name,
     points,
     truthy,
 )
-from preflight.engines.ooxml.model import GraphicKind
+from preflight.engines.ooxml.model import WHOLE, GraphicKind
 from preflight.engines.ooxml.package import Package
+from preflight.engines.ooxml.sight import is_opaque
+from preflight.engines.ooxml.views import drawing_view, vml_style, vml_view
 
 _TEXT_BOX = W + "txbxContent"
 _VML_SHAPES = [V + name for name in "shape group rect roundrect oval line polyline arc curve image".split()]  # noqa: SIM905
+
+_ORIGINS = {"paragraph": "paragraph", "line": "paragraph", "text": "paragraph", "page": "page", "margin": "margin"}
 
 
 class TextBox(NamedTuple):
@@ -47,7 +53,7 @@ class Drawn:
 
 class DrawingReader:
     def __init__(self, package: Package, part: str, palette: Palette) -> None:
-        self._pictures, self._part = PictureReader(package), part
+        self._frames, self._pictures, self._part = FrameReader(package), PictureReader(package), part
         self._relationships = package.relationships(part)
         self._palette = palette
 
@@ -86,10 +92,15 @@ class DrawingReader:
         if extent is not None:
             graphic.width, graphic.height = (points(extent.get(axis), EMU_PER_POINT) for axis in ("cx", "cy"))
         drawn = Drawn(graphic, [])
+        self._frames.read(graphic, self._part, data, self._palette.theme)
+        opaque = False
         for item in _own_elements(frame):
             name = local_name(item)
             if name == "blip":
                 self._pictures.read(graphic, self._part, item.get(R + "embed") or item.get(R + "link"))
+                graphic.view = drawing_view(item)
+            elif name == "wsp":
+                opaque = self._shape(graphic, item) or opaque
             elif name == "txbxContent":
                 drawn.boxes.append(self._text_box(item, in_group=kind == "group"))
             elif name == "decorative" and next(item.iterancestors(WP + "docPr"), None) is about:
@@ -105,9 +116,25 @@ class DrawingReader:
                 graphic.content = graphic.content or item.get("prst", "")
                 if is_line(item.get("prst", "")):
                     graphic.kind = "line"
+        if floating:
+            _position(graphic, frame)
+            graphic.may_cover = (
+                graphic.may_underlie and not truthy(frame.get("behindDoc")) and (opaque or bool(graphic.picture))
+            )
+        if opaque and kind == "group":
+            graphic.covers = (WHOLE,)
         # LibreOffice saves a horizontal rule as a flat rectangle in the line.
         is_rule = graphic.content == "rect" and not floating and graphic.height <= 3 and graphic.width >= 72
         return None if is_rule and not (graphic.description or drawn.boxes) else drawn
+
+    def _shape(self, graphic: Graphic, shape: Element) -> bool:
+        """Whether it hides what is under it."""
+        properties = child(shape, "{*}spPr")
+        if not is_line(attribute(child(properties, A + "prstGeom"), "prst")):
+            return is_opaque(self._palette.theme.shape_fill(shape))
+        width = points(attribute(child(properties, A + "ln"), "w"), EMU_PER_POINT)
+        graphic.thickness = width if width >= THICK_LINE else 0.0
+        return bool(graphic.thickness)
 
     def _text_box(self, content: Element, *, in_group: bool) -> TextBox:
         shape = next(content.iterancestors("{*}wsp"), None)
@@ -116,10 +143,7 @@ class DrawingReader:
         return TextBox(content, UNKNOWN if fill is None and in_group else fill, self._palette.shape_ink(style))
 
     def _vml(self, shape: Element, paragraph: Paragraph) -> Drawn | None:
-        style = {
-            name.strip(): value.strip()
-            for name, _, value in (item.partition(":") for item in shape.get("style", "").split(";"))
-        }
+        style = vml_style(shape)
         # A horizontal rule is a separator, for which Word offers no alternative text.
         if style.get("visibility") == "hidden" or truthy(shape.get(OFFICE + "hr")):
             return None
@@ -138,13 +162,36 @@ class DrawingReader:
                 source := item.get(R + "id") or item.get(R + "href") or item.get("src")
             ):
                 self._pictures.read(graphic, self._part, source)
+                graphic.view = vml_view(item)
                 graphic.kind = "group" if kind == "group" else "picture"
             elif item.tag == V + "textpath" and item.get("string"):
                 graphic.word_art = item.get("string")
             elif item.tag == _TEXT_BOX:
                 fill = vml_fill(next(item.iterancestors(*_VML_SHAPES)))
                 drawn.boxes.append(TextBox(item, UNKNOWN if fill is None and kind == "group" else fill))
+        if is_stroke and (width := points(shape.get("strokeweight"), 4 / 3)) >= THICK_LINE:
+            graphic.thickness = width
+        graphic.layer = integer(style.get("z-index"))
+        graphic.left, graphic.top = (points(style.get(f"margin-{side}"), 4 / 3) for side in ("left", "top"))
+        if style.get("mso-position-vertical", "absolute") == "absolute" and name != "line":
+            graphic.top_from = _ORIGINS.get(style.get("mso-position-vertical-relative", "text"), "")
+        opaque = graphic.thickness if is_stroke else graphic.picture or vml_fill(shape)
+        graphic.may_cover = graphic.may_underlie and graphic.layer >= 0 and bool(opaque) and not graphic.word_art
+        if kind == "group" and len(list(shape.iter(*_VML_SHAPES))) > 2:
+            graphic.covers = (WHOLE,)
         return drawn
+
+
+def _position(graphic: Graphic, anchor: Element) -> None:
+    across, down = (child(anchor, WP + f"position{axis}") for axis in "HV")
+    if (offset := child(across, WP + "posOffset")) is not None:
+        graphic.left, graphic.left_from = points(offset.text, EMU_PER_POINT), attribute(across, "relativeFrom")
+    if (offset := child(down, WP + "posOffset")) is not None:
+        graphic.top, graphic.top_from = (
+            points(offset.text, EMU_PER_POINT),
+            _ORIGINS.get(attribute(down, "relativeFrom"), ""),
+        )
+    graphic.layer = -1 if truthy(anchor.get("behindDoc")) else integer(anchor.get("relativeHeight"))
 
 
 def _own_elements(root: Element) -> Iterator[Element]:

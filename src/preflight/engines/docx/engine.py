@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from preflight.engines.common.guesses import unchecked_guesses
 from preflight.engines.common.handover import take
 from preflight.engines.common.wording import counted
 from preflight.engines.contract import EngineRequest, EngineResult, Limitation, Observation
 from preflight.engines.docx.catalog import WORD_RULES
 from preflight.engines.docx.model import Document
 from preflight.engines.docx.pages import estimate_pages
-from preflight.engines.docx.places import address_of, locate, surroundings
+from preflight.engines.docx.places import address_of, anchors, locate, surroundings
 from preflight.engines.docx.reader import read_document
 from preflight.engines.docx.rules.base import Fault
 from preflight.engines.ooxml.package import Package
@@ -27,7 +28,7 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
     result = EngineResult(
         [_observation(document, rule, fault) for rule, fault in found],
         checks,
-        list(_limitations(document)),
+        [*_limitations(document), *unchecked_guesses(request, "docx", document.inferred)],
         engine_versions={"lxml": etree.__version__},
         page_count=estimate_pages(document),
     )
@@ -39,7 +40,7 @@ def _observation(document: Document, rule: Rule, fault: Fault) -> Observation:
     location, address = locate(document, fault), address_of(document, fault)
     if fault.place is None:
         return observation(rule, fault, location, address=address)
-    story = fault.place.story
+    story, fault.anchors = fault.place.story, anchors(document, fault)
     return observation(
         rule,
         fault,

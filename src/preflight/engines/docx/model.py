@@ -1,11 +1,13 @@
 """A Word document as its reader meets it, with every format already resolved. Lengths are in points."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
 from preflight.engines.ooxml import model as office
 from preflight.engines.ooxml.colours import WHITE, Paint
 from preflight.engines.ooxml.markup import Element
+from preflight.engines.ooxml.sight import seen_text
 
 StoryKind = Literal["body", "header", "footer", "footnote", "endnote"]
 Role = Literal["title", "caption", "contents", "code", "quote"]
@@ -24,6 +26,8 @@ class RunFormat:
     # None is automatic, which adapts to its background.
     colour: Paint | None
     background: Paint | None
+    # Automatic text adapts to shading, but not to a highlight.
+    highlighted: bool
     animated: bool
     complex_script: bool
     language: str | None
@@ -97,6 +101,16 @@ class Paragraph:
     linked: tuple[range, ...] = ()
     # Worked out when a rule first asks for it.
     wording: str | None = None
+    # The indexes of the runs that a sighted reader may not see.
+    unseen: Collection[int] = ()
+
+    @property
+    def seen(self) -> str:
+        """Its text as it may be quoted."""
+        return self.seen_between(0, len(self.runs)) if self.unseen else self.text
+
+    def seen_between(self, start: int, stop: int) -> str:
+        return seen_text((self.runs[i][0], i not in self.unseen) for i in range(start, min(stop, len(self.runs))))
 
     @property
     def generated(self) -> tuple[range, ...]:
@@ -122,6 +136,10 @@ class Cell:
     @property
     def text(self) -> str:
         return " ".join([block.text for block in self.blocks if isinstance(block, Paragraph)]).strip()
+
+    @property
+    def seen(self) -> str:
+        return " ".join([paragraph.seen for paragraph in self.paragraphs]).strip()
 
     @property
     def bold(self) -> bool:
@@ -169,6 +187,17 @@ class Graphic(office.Graphic[Paragraph]):
     # Text does not wrap around it, so it may lie behind some.
     may_underlie: bool = False
     watermark: bool = False
+    # That of a line which is thick enough to lie behind text, or to hide it.
+    thickness: float = 0.0
+    # It floats in front of the text, and is opaque.
+    may_cover: bool = False
+    # Where its top is, and what that is measured from: "paragraph", "page", "margin", or "" where that is not known.
+    top: float = 0.0
+    top_from: str = ""
+    left: float = 0.0
+    left_from: str = ""
+    # Of two that float, the one with the greater number is in front.
+    layer: int = 0
 
     @property
     def paragraph(self) -> Paragraph:
@@ -180,7 +209,7 @@ class Graphic(office.Graphic[Paragraph]):
         near = [place] if place.box else place.story.paragraphs[max(0, place.number - 2) : place.number + 1]
         captions = (p for p in near if (p.format.role == "caption" or "SEQ" in p.fields) and p.text.strip())
         # A caption under the previous picture, or over a table, belongs to that.
-        return next((p.text.strip() for p in captions if not _captions_another(p, place)), "")
+        return next((p.seen.strip() for p in captions if not _captions_another(p, place)), "")
 
 
 def _captions_another(caption: Paragraph, paragraph: Paragraph) -> bool:
@@ -225,6 +254,7 @@ class Section:
     height: float = 648.0
     columns: int = 1
     continuous: bool = False
+    top_margin: float = 72.0
 
 
 @dataclass(frozen=True, slots=True)

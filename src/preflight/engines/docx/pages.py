@@ -30,6 +30,18 @@ def estimate_pages(document: Document) -> int:
     return max(1, math.ceil(pages + _height(notes, section.width) / section.height))
 
 
+def extents(document: Document) -> Iterator[tuple[Paragraph | Table, float, float]]:
+    """Each block of the body with its top and its bottom, as if the pages were one."""
+    section = next(block for block in document.blocks if isinstance(block, Section))
+    top = 0.0
+    for block in document.blocks:
+        if not isinstance(block, Section):
+            bottom = top + _height([block], section.width / section.columns)
+            yield block, top, bottom
+            breaks = isinstance(block, Paragraph) and "\f" in block.text
+            top = math.ceil(bottom / section.height) * section.height if breaks else bottom
+
+
 def _flow(blocks: Sequence[Paragraph | Table | Section], width: float) -> Iterator[float]:
     """The height of each block, and the page breaks between them."""
     at_top = True

@@ -9,6 +9,7 @@ from preflight.engines.contract import Location
 from preflight.engines.docx.model import Cell, Control, Document, Graphic, Link, Paragraph, Table
 from preflight.engines.docx.rules.base import Fault, wording
 from preflight.engines.ooxml.rules.base import NEAR_LENGTH, once
+from preflight.engines.ooxml.rules.typed import unmarked
 
 # Word shows these ids of old drawings nowhere.
 _INTERNAL_NAME = re.compile(r"_x0000_\w+|shape_\d+|ole_rId\d+")
@@ -76,8 +77,8 @@ def _candidate_labels(document: Document, control: Control) -> Iterator[str]:
     stop = siblings[index + 1].runs.start if index + 1 < len(siblings) else len(paragraph.runs)
     # A line break or tab ends a label, unless it only leads from the label to its field.
     before, after = (
-        re.split(r"[\n\t]", "".join(text for text, _ in runs).strip())
-        for runs in (paragraph.runs[start : control.runs.start], paragraph.runs[control.runs.stop : stop])
+        re.split(r"[\n\t]", paragraph.seen_between(*runs).strip())
+        for runs in ((start, control.runs.start), (control.runs.stop, stop))
     )
     # Labels follow their boxes, unless the last box of the line has nothing after it.
     if control.kind == "check box" and any(_has_words(text) for text, _ in paragraph.runs[siblings[-1].runs.stop :]):
@@ -88,14 +89,14 @@ def _candidate_labels(document: Document, control: Control) -> Iterator[str]:
         return
     earlier = around(document, paragraph)[0]
     if earlier and earlier.cell is paragraph.cell and earlier not in controls and earlier.order == paragraph.order - 1:
-        yield earlier.text
+        yield earlier.seen
     if paragraph.cell:
         table, row, column = _positions(document)[paragraph.cell]
         cells, top = table.rows[row].cells, table.rows[0].cells
         beside = cells[1:2] if control.kind == "check box" and not column else cells[:column][::-1]
         above = [top[column]] if row and len(top) == len(cells) and table.rows[0].is_header else []
         plain = ([cell for cell in line if not any(p in controls for p in cell.paragraphs)] for line in (beside, above))
-        yield ", ".join(line[0].text.rstrip(": ") for line in plain if line and _has_words(line[0].text))
+        yield ", ".join(line[0].seen.rstrip(": ") for line in plain if line and _has_words(line[0].text))
 
 
 def label_of(document: Document, control: Control) -> str:
@@ -110,11 +111,17 @@ def _near(document: Document, fault: Fault, paragraph: Paragraph) -> str:
     if _has_words(fault.excerpt or paragraph.text):
         return ""
     if _has_words(_anchor(paragraph).text):
-        return _anchor(paragraph).text
+        return _anchor(paragraph).seen
     before, after = around(document, paragraph)
     if after and paragraph.cell and after.cell is paragraph.cell and not (before and before.cell is paragraph.cell):
-        return after.text
-    return before.text if before else after.text if after else ""
+        return after.seen
+    return before.seen if before else after.seen if after else ""
+
+
+def _quotation(fault: Fault, paragraph: Paragraph) -> str:
+    """A fault's own excerpt may be cut from anywhere in the paragraph."""
+    of_graphic = isinstance(fault.subject, Graphic) and fault.excerpt
+    return paragraph.seen if paragraph.unseen and not of_graphic else fault.excerpt or paragraph.text
 
 
 def locate(document: Document, fault: Fault) -> Location:
@@ -126,10 +133,10 @@ def locate(document: Document, fault: Fault) -> Location:
     position = _positions(document)[cell] if cell else None
     return Location(
         part=f"text box in the {paragraph.story.label}" if paragraph.box else paragraph.story.label,
-        heading=excerpt(paragraph.heading.text) if paragraph.heading else None,
+        heading=excerpt(paragraph.heading.seen) if paragraph.heading else None,
         paragraph=paragraph.number,
         name=name,
-        excerpt=excerpt(fault.excerpt or paragraph.text) or None,
+        excerpt=excerpt(_quotation(fault, paragraph)) or None,
         table=position.table.number if position else None,
         row=position.row + 1 if position else None,
         column=position.column + 1 if position else None,
@@ -144,6 +151,19 @@ def surroundings(document: Document, fault: Fault) -> str | None:
         return label
     nearest = next((p for p in (fault.place, *around(document, fault.place)) if p and _has_words(p.text)), None)
     return wording(nearest) if nearest else None
+
+
+def anchors(document: Document, fault: Fault) -> tuple[str, ...]:
+    """What it is still known by when a heading is put beside it, or its typed list becomes a real one."""
+    if (place := fault.place) is None or fault.anchors:
+        return fault.anchors
+    if not fault.nameless:
+        words = unmarked(fault.identity)
+        return (words,) if words != fault.identity else ()
+    if _has_words(place.text):
+        return ()
+    sides = zip(("after", "before"), around(document, place), strict=True)
+    return tuple(f"{fault.identity} {side} {unmarked(wording(each))}" for side, each in sides if each)
 
 
 @once

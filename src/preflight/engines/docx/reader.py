@@ -3,6 +3,7 @@
 from preflight.engines.docx.colours import Palette
 from preflight.engines.docx.markup import W, is_on, value_of
 from preflight.engines.docx.model import Document, Paragraph, Section, Story, StoryKind, Table
+from preflight.engines.docx.sight import look_at
 from preflight.engines.docx.story import StoryReader
 from preflight.engines.docx.styles import Styles
 from preflight.engines.ooxml.markup import Element, R, V, child, integer, points, truthy
@@ -32,6 +33,7 @@ def read_document(package: Package) -> Document:
 
     document.written = [p for p in document.paragraphs if p.text and not p.text.isspace()]
     document.headings = [p for p in body.paragraphs if p.format.heading_level]
+    look_at(document)
     return document
 
 
@@ -81,6 +83,7 @@ def _section(properties: Element) -> Section:
         height=max(36.0, length("pgSz", "h", 792) - length("pgMar", "top", 72) - length("pgMar", "bottom", 72)),
         columns=1 if columns is None else min(45, max(1, integer(columns.get(W + "num"), 1))),
         continuous=value_of(properties, "type") in ("continuous", "nextColumn"),
+        top_margin=length("pgMar", "top", 72),
     )
 
 

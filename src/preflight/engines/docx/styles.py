@@ -128,6 +128,7 @@ class Styles:
             superscript=layer.get("vertAlign") == "superscript",
             colour=colour,
             background=layer.get("highlight") or layer.get("shd"),
+            highlighted=bool(layer.get("highlight")),
             animated=layer.get("effect") not in (None, "none"),
             complex_script=complex_script,
             language=stated_language(layer.get("lang")),

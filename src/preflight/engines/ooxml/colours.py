@@ -32,6 +32,9 @@ WHITE = Paint((255, 255, 255))
 BLACK = Paint((0, 0, 0))
 UNKNOWN = Paint(None, exact=False)
 CLEAR = Paint((255, 255, 255), opacity=0.0)
+# One paint for a plain fill, and those of its stops for a gradient.
+Fill = tuple[Paint, ...]
+_MOST_PAINTS = 16
 
 
 def parse_hex(text: str | None) -> Rgb | None:
@@ -58,6 +61,12 @@ def over(top: Paint, below: Paint) -> Paint:
         return UNKNOWN
     red, green, blue = (round(a * top.opacity + b * (1 - top.opacity)) for a, b in zip(top.rgb, below.rgb, strict=True))
     return Paint((red, green, blue), top.exact and below.exact)
+
+
+def layered(fill: Fill, below: Fill) -> Fill:
+    """All that may be seen where one fill lies on another."""
+    mixed = tuple(dict.fromkeys(over(top, each) for top in fill for each in below))
+    return mixed if len(mixed) <= _MOST_PAINTS else (UNKNOWN,)
 
 
 def fill_among(properties: "Element | None") -> "Element | None":
@@ -100,6 +109,7 @@ class Theme:
                 slots[local_name(slot)] = rgb
         mapped = {role: slots[slot] for role, slot in {**_ROLES, **(roles or {})}.items() if slot in slots}
         self.colours = slots | mapped
+        self.root = theme
         self._formats = None if theme is None else next(theme.iter(A + "fmtScheme"), None)
 
     def colour(self, holder: "Element | None", stand_in: Paint = UNKNOWN) -> Paint:
@@ -131,6 +141,13 @@ class Theme:
         if name == "gradFill":
             return tuple(dict.fromkeys(self.colour(stop, stand_in) for stop in fill.iter("{*}gs"))) or (UNKNOWN,)
         return (self.colour(fill, stand_in) if name == "solidFill" else CLEAR if name == "noFill" else UNKNOWN,)
+
+    def shape_fill(self, shape: "Element | None", default: Fill = (CLEAR,)) -> Fill:
+        """Its own, or else that of its style."""
+        if (fill := fill_among(child(shape, "{*}spPr"))) is not None:
+            return self.paints(fill)
+        reference = child(child(shape, "{*}style"), A + "fillRef")
+        return default if reference is None else self.referenced_paints(reference)
 
     def referenced_fill(self, reference: "Element | None") -> Paint:
         return _plain(self.referenced_paints(reference))

@@ -2,14 +2,17 @@
 
 import io
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from preflight.engines.ooxml.charts import read_chart
-from preflight.engines.ooxml.colours import fill_among
+from preflight.engines.ooxml.colours import Theme, fill_among
+from preflight.engines.ooxml.labels import chart_labels, diagram_labels
 from preflight.engines.ooxml.markup import A, Element, R, attribute, child, descend, local_name, shown, truthy
-from preflight.engines.ooxml.model import Graphic, GraphicKind, Link, P
+from preflight.engines.ooxml.model import Chart, Graphic, GraphicKind, Label, Link, P
 from preflight.engines.ooxml.package import Package
+from preflight.engines.ooxml.views import drawing_view
 
 RECORDINGS = ("webVideoPr", "videoFile", "audioFile", "quickTimeFile", "wavAudioFile", "audioCd")
 _KINDS: dict[str, GraphicKind] = {
@@ -27,7 +30,10 @@ _KINDS: dict[str, GraphicKind] = {
 SHAPES: dict[str, GraphicKind] = {
     "sp": "shape", "pic": "picture", "cxnSp": "line", "grpSp": "group", "graphicFrame": "drawing",
 }  # fmt: skip
+# In points. From here on, a line can lie behind text or hide it.
+THICK_LINE = 6.0
 _MEDIA_PROGRAMS = re.compile(r"wmplayer|mediaplayer|soundrec|avifile|quicktime|shockwave|mplayer", re.I)
+_UNREAD = {"/ink/": "ink", "/activex/": "ActiveX controls"}
 _LINE = re.compile(r"^line|Connector\d")
 
 
@@ -63,6 +69,37 @@ def is_decorative(said: "Element | None") -> bool:
     return said is not None and len(said) > 0 and any(truthy(mark.get("val")) for mark in said.iter("{*}decorative"))
 
 
+def unread_kinds(package: Package, parts: Sequence[str]) -> list[str]:
+    """Of the slides, or the sheets and their drawings."""
+    drawings = (package.related(part, "drawing") or part for part in parts)
+    targets = [
+        each.target
+        for part in {*parts, *drawings}
+        for each in package.relationships(part).values()
+        if not each.external
+    ]
+    return [kind for folder, kind in _UNREAD.items() if any(folder in target for target in targets)]
+
+
+class FrameReader:
+    """For charts and SmartArt graphics."""
+
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self._chart = cache(self._read_chart)
+
+    def _read_chart(self, part: str | None, theme: Theme) -> tuple[Chart, list[Label]]:
+        root = self._package.xml(part)
+        return read_chart(root), [] if part is None or root is None else chart_labels(self._package, part, root, theme)
+
+    def read(self, graphic: Graphic[Any], part: str, data: "Element | None", theme: Theme) -> None:
+        content = next(shown(data), None)
+        if graphic.kind == "chart":
+            graphic.chart, graphic.labels = self._chart(self._package.target(part, attribute(content, R + "id")), theme)
+        elif graphic.kind == "SmartArt graphic":
+            graphic.labels = diagram_labels(self._package, part, content, theme)
+
+
 class PictureReader:
     def __init__(self, package: Package) -> None:
         self._package = package
@@ -89,33 +126,35 @@ class ShapeReader:
 
     def __init__(self, package: Package) -> None:
         self._package, self._pictures = package, PictureReader(package)
-        self._chart = cache(lambda part: read_chart(package.xml(part)))
+        self._frames = FrameReader(package)
 
-    def graphic(self, shape: Element, part: str, place: P, text: str) -> Graphic[P]:
+    def graphic(self, shape: Element, part: str, place: P, text: str, theme: Theme) -> Graphic[P]:
         said, kind = about(shape), SHAPES[local_name(shape)]
         name, description, title = attribute(said, "name"), attribute(said, "descr"), attribute(said, "title")
         graphic = Graphic(kind, place, name, description, title, said, is_decorative(said), text=text)
         if kind == "shape" and text:
             graphic.kind = "text box"
         elif kind == "drawing":
-            self._frame(graphic, descend(shape, A + "graphic", A + "graphicData"), part)
+            self._frame(graphic, descend(shape, A + "graphic", A + "graphicData"), part, theme)
         elif kind in ("shape", "picture"):
             properties = child(shape, "{*}spPr")
             fill = next((item for item in shown(shape) if item.tag.endswith("}blipFill")), None)
             blip = child(child(properties, A + "blipFill") if fill is None else fill, A + "blip")
             self._pictures.read(graphic, part, attribute(blip, R + "embed") or attribute(blip, R + "link"))
+            if blip is not None:
+                graphic.view = drawing_view(blip)
             if graphic.kind == "shape" and is_line(attribute(child(properties, A + "prstGeom"), "prst")):
                 graphic.kind = "line"
             graphic.media = len(shape) > 0 and any(local_name(item) in RECORDINGS for item in shape[0].iter())
         return graphic
 
-    def _frame(self, graphic: Graphic[Any], data: "Element | None", part: str) -> None:
+    def _frame(self, graphic: Graphic[Any], data: "Element | None", part: str, theme: Theme) -> None:
         graphic.kind = kind_of(data)
         content = next(shown(data), None)
         if graphic.kind == "object":
             embed(graphic, attribute(content, "progId"))
-        elif graphic.kind == "chart":
-            graphic.chart = self._chart(self._package.target(part, attribute(content, R + "id")))
+        self._frames.read(graphic, part, data, theme)
+        if graphic.chart:
             graphic.content = graphic.chart.title
 
     def target(self, click: "Element | None", part: str) -> str | None:

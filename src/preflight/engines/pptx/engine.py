@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from preflight.engines.common.guesses import unchecked_guesses
 from preflight.engines.common.wording import collapse
 from preflight.engines.contract import EngineRequest, EngineResult, Limitation, Observation
 from preflight.engines.ooxml.package import Package
 from preflight.engines.ooxml.rules.base import IDENTITY_LENGTH, numbered, observation, run_rules
 from preflight.engines.ooxml.rules.graphics import embedded_files
+from preflight.engines.pptx.anchors import anchored
 from preflight.engines.pptx.catalog import SLIDE_RULES
 from preflight.engines.pptx.model import Deck
-from preflight.engines.pptx.places import address_of, locate, opening_words, sketch
+from preflight.engines.pptx.places import address_of, locate, opening_shape, sketch
 from preflight.engines.pptx.reader import read_deck
 from preflight.engines.pptx.rules.base import Fault
 from preflight.standards.rules import Rule
@@ -25,7 +27,7 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
     result = EngineResult(
         [_observation(deck, rule, fault) for rule, fault in found],
         checks,
-        list(_limitations(deck)),
+        [*_limitations(deck), *unchecked_guesses(request, "pptx", deck.inferred)],
         engine_versions={"lxml": etree.__version__},
         page_count=deck.count,
         layouts=[sketch(deck, slide) for slide in slides],
@@ -36,8 +38,8 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
 
 def _observation(deck: Deck, rule: Rule, fault: Fault) -> Observation:
     slide = fault.place.slide if fault.place else None
-    around = collapse(opening_words(slide))[:IDENTITY_LENGTH] if slide and fault.nameless else None
-    return observation(
+    around = collapse(opening_shape(slide).text)[:IDENTITY_LENGTH] if slide and fault.nameless else None
+    seen = observation(
         rule,
         fault,
         locate(deck, fault),
@@ -45,6 +47,7 @@ def _observation(deck: Deck, rule: Rule, fault: Fault) -> Observation:
         surroundings=around or None,
         unseen="The slide is hidden, so an audience does not see it." if slide and slide.hidden else "",
     )
+    return anchored(seen, deck, fault)
 
 
 def _limitations(deck: Deck) -> Iterator[Limitation]:

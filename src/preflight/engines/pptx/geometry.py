@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from preflight.engines.contract import Box
 from preflight.engines.ooxml.markup import EMU_PER_POINT, A, Element, child, integer, points
-from preflight.engines.pptx.model import Shape
+from preflight.engines.pptx.model import Deck, Shape
 
 # As shares of the font size.
 _LETTER_WIDTH, _LINE_HEIGHT = 0.5, 1.2
@@ -92,11 +92,22 @@ def share_covered(box: Box, by: Box) -> float:
     return width * height / (area(box) or 1) if width > 0 and height > 0 else 0.0
 
 
+def stroked(shape: Shape, box: Box) -> Box:
+    """With the half of its outline that lies outside. A level or upright line grows only in thickness."""
+    half = shape.stroke[0] / 2 if shape.stroke else 0.0
+    across, down = (0.0 if box[3 - axis] - box[1 - axis] < 1 <= box[axis + 2] - box[axis] else half for axis in (0, 1))
+    return box[0] - across, box[1] - down, box[2] + across, box[3] + down
+
+
+def is_visible(deck: Deck, shape: Shape) -> bool:
+    return shape.box is not None and share_covered(shape.box, (0, 0, deck.width, deck.height)) > 0.1
+
+
 def extent(shape: Shape) -> Box | None:
     """Its box, and the text that may run out of it."""
     if shape.box is None or not shape.text:
-        return shape.box
-    box, text = shape.box, _text_box(shape, shape.box)
+        return shape.box and stroked(shape, shape.box)
+    box, text = stroked(shape, shape.box), text_extent(shape, shape.box)
     return min(box[0], text[0]), min(box[1], text[1]), max(box[2], text[2]), max(box[3], text[3])
 
 
@@ -113,12 +124,12 @@ def frame_setting(shape: Shape, name: str, default: str = "") -> str:
 
 def text_area(shape: Shape, box: Box) -> Box:
     """Text seldom runs out above or below its shape, so the estimate is trusted only inside it."""
-    left, top, right, bottom = _text_box(shape, box)
+    left, top, right, bottom = text_extent(shape, box)
     top, bottom = max(top, min(box[1], box[3] - shape.size)), min(bottom, max(box[3], box[1] + shape.size))
     return (left, top, right, bottom) if top < bottom else box
 
 
-def _text_box(shape: Shape, box: Box) -> Box:
+def text_extent(shape: Shape, box: Box) -> Box:
     """An estimate of where the text is, from an average letter width."""
     if shape.table or shape.turned or frame_setting(shape, "vert", "horz") != "horz":
         return box

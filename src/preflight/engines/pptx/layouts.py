@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from preflight.engines.ooxml.colours import WHITE, Paint, Theme, fill_among
+from preflight.engines.ooxml.colours import WHITE, Fill, Paint, Theme, fill_among
 from preflight.engines.ooxml.drawings import SHAPES
 from preflight.engines.ooxml.markup import A, Element, attribute, child, descend, local_name, shown
 from preflight.engines.pptx.markup import P
-from preflight.engines.pptx.model import FOOTERS, TITLES, Fill, Shape
+from preflight.engines.pptx.model import FOOTERS, TITLES, Shape
 from preflight.engines.pptx.text import TextStyle
 
 

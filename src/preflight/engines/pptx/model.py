@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from preflight.engines.contract import Box
-from preflight.engines.ooxml.colours import CLEAR, WHITE, Paint
+from preflight.engines.ooxml.colours import CLEAR, WHITE, Fill, Paint
 from preflight.engines.ooxml.markup import Element
 from preflight.engines.ooxml.model import Graphic, Link, OfficeFile
 
 TITLES = ("title", "ctrTitle")
 FOOTERS = ("ftr", "dt", "sldNum", "hdr")
-# One paint for a plain fill, and those of its stops for a gradient.
-Fill = tuple[Paint, ...]
 
 
 # Formats are shared between runs, so identity is equality and they make quick dictionary keys.
@@ -74,6 +72,15 @@ class Table:
     rows: list[list[Cell]] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class Behind:
+    """The paints that some of a text may lie on."""
+
+    paints: Fill
+    # The layout or master whose picture is among them.
+    picture_of: object = None
+
+
 @dataclass(slots=True, eq=False)
 class Shape:
     """A slide's `whole` is a shape too, with no box."""
@@ -90,11 +97,17 @@ class Shape:
     # It is on the layout or the master, and `slide` is the first that shows it.
     inherited: bool = False
     fill: Fill = (CLEAR,)
+    # The width and the paints of a line or an outline that is thick enough to lie behind text, or to hide it.
+    stroke: tuple[float, Fill] | None = None
     # Its fill covers its whole box.
     rectangular: bool = True
     turned: bool = False
     paragraphs: list[Paragraph] = field(default_factory=list)
     text: str = ""
+    # Its text as it may be quoted.
+    seen: str = ""
+    # None where it is off the slide or a shape in front hides all its text.
+    behind: "Behind | None" = None
     # The `a:bodyPr` of the shape and of the placeholders that it inherits from, its own first.
     frames: tuple[Element, ...] = ()
     # The list styles that its text inherits from, weakest first.
@@ -116,6 +129,8 @@ class Slide:
     part: str
     root: Element
     hidden: bool
+    # PowerPoint keeps it when slides are moved or deleted.
+    id: str = ""
     whole: Shape = field(init=False)
     background: Fill = (WHITE,)
     # The part of the layout or master that gives the background, where the slide has none of its own.

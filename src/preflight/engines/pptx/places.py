@@ -21,23 +21,34 @@ def _on_slide(deck: Deck, box: Box | None) -> Box | None:
     )
 
 
+def opening_shape(slide: Slide) -> Shape:
+    return slide.title or next((shape for shape in slide.shapes if shape.text), slide.whole)
+
+
 def opening_words(slide: Slide) -> str:
-    return slide.title.text if slide.title else next((shape.text for shape in slide.shapes if shape.text), "")
+    """Those that are seen. A note beside the slide is not how the slide opens."""
+    shapes = (each for each in slide.shapes if any(map(str.isalnum, each.seen)))
+    return slide.title.seen if slide.title else next((shape.seen for shape in shapes), "")
+
+
+def _quotation(fault: Fault, shape: Shape) -> str:
+    """A fault's own excerpt may be cut from anywhere in the text."""
+    return shape.seen if shape.seen != shape.text else fault.excerpt or shape.text
 
 
 def locate(deck: Deck, fault: Fault) -> Location:
     shape = fault.place
     if shape is None:
         return Location(part="presentation", excerpt=excerpt(fault.excerpt or "") or None)
-    slide, quoted = shape.slide, excerpt(fault.excerpt or shape.text) or None
+    slide, quoted = shape.slide, excerpt(_quotation(fault, shape)) or None
     first = fault.subject[0] if isinstance(fault.subject, list) else None
-    cell = first.subject[0].cell if isinstance(first, Weak) else None
+    cell = first.subject[0].cell if isinstance(first, Weak) and first.subject else None
     return Location(
         slide=slide.number,
         page_number=slide.number,
         bbox=_on_slide(deck, shape.box),
         part="layout or master" if shape.inherited else None,
-        heading=excerpt(slide.title.text) if slide.title else None,
+        heading=excerpt(slide.title.seen) if slide.title else None,
         name=excerpt(shape.name) or None,
         excerpt=quoted,
         row=cell.row if cell else None,

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from preflight.engines.ooxml.colours import CLEAR, UNKNOWN, Theme, fill_among, share_of
-from preflight.engines.ooxml.drawings import SHAPES, ShapeReader, about, is_drawn
+from preflight.engines.ooxml.colours import CLEAR, UNKNOWN, Fill, Theme, fill_among, share_of
+from preflight.engines.ooxml.drawings import SHAPES, THICK_LINE, ShapeReader, about, is_drawn, unread_kinds
 from preflight.engines.ooxml.markup import (
     EMU_PER_POINT,
     A,
@@ -23,7 +23,8 @@ from preflight.engines.ooxml.properties import read_inferred, read_title
 from preflight.engines.pptx.geometry import UNCHANGED, Transform, frame, into_group, turning
 from preflight.engines.pptx.layouts import Heritage, Layout, background_of, placeholder_of, shape_tree, styled
 from preflight.engines.pptx.markup import P14, P
-from preflight.engines.pptx.model import TITLES, Deck, Fill, Shape, Slide, SlideLink
+from preflight.engines.pptx.model import TITLES, Deck, Shape, Slide, SlideLink
+from preflight.engines.pptx.sight import look_at
 from preflight.engines.pptx.tables import TableReader
 from preflight.engines.pptx.text import read_paragraphs
 from preflight.platform.failures import rejected
@@ -80,10 +81,13 @@ class _Reader:
             if part is None or content is None or content.tag != P + "sld":
                 deck.missing.append(number)
             else:
-                deck.slides.append(self._slide(Slide(number, part, content, content.get("show") in _OFF)))
+                slide = Slide(number, part, content, content.get("show") in _OFF, listed.get("id", ""))
+                deck.slides.append(self._slide(slide))
                 if self._lacks_layout(part):
                     deck.missing.append(number)
             deck.count = number
+        deck.unread_kinds = unread_kinds(package, [slide.part for slide in deck.slides])
+        look_at(deck)
         return deck
 
     def _lacks_layout(self, part: str) -> bool:
@@ -160,7 +164,7 @@ class _Reader:
             shape.box = None if hidden else shape.box
             self._content(shape, heritage, layout)
             if not shape.inherited:
-                self._graphic(shape, part)
+                self._graphic(shape, part, layout.theme)
             if element.tag == _GROUP:
                 self._shapes(element, shape, part, layout, inner, found)
 
@@ -171,6 +175,7 @@ class _Reader:
             child(each, P + ("grpSpPr" if tag == _GROUP else "spPr")) for each in (shape.element, *heritage.shapes)
         ]
         shape.fill = (UNKNOWN,) if tag == _PICTURE else _fill(shape, properties, heritage)
+        shape.stroke = _stroke(shape, child(properties[0], A + "ln"), heritage.text.theme)
         if shape.fill != (CLEAR,):
             outline = next((item for each in properties if (item := _outline(each)) is not None), None)
             shape.rectangular = outline is None or outline.get("prst") in _RECTANGLES
@@ -201,12 +206,12 @@ class _Reader:
                 shape.fill = (UNKNOWN,) if any(cell.fill for row in shape.table.rows for cell in row) else (CLEAR,)
         shape.text = "\n".join([paragraph.text for paragraph in shape.paragraphs]).strip()
 
-    def _graphic(self, shape: Shape, part: str) -> None:
+    def _graphic(self, shape: Shape, part: str, theme: Theme) -> None:
         deck, element = self._deck, shape.element
         self._text_links(shape, part)
         if shape.table:
             return
-        graphic = shape.graphic = self._graphics.graphic(element, part, shape, shape.text)
+        graphic = shape.graphic = self._graphics.graphic(element, part, shape, shape.text, theme)
         graphic.page, graphic.group = shape.slide, shape.group.graphic if shape.group else None
         if graphic.kind == "shape" and next(element.iter("{*}oMath"), None) is not None:
             graphic.kind = "text box"
@@ -242,6 +247,14 @@ class _Reader:
 
 def _outline(properties: "Element | None") -> "Element | None":
     return None if properties is None else next(properties.iterchildren(A + "prstGeom", A + "custGeom"), None)
+
+
+def _stroke(shape: Shape, line: "Element | None", theme: Theme) -> tuple[float, Fill] | None:
+    if line is None or (width := points(line.get("w"), EMU_PER_POINT)) < THICK_LINE:
+        return None
+    fill, reference = fill_among(line), descend(shape.element, P + "style", A + "lnRef")
+    paints = theme.paints(fill) if fill is not None else (CLEAR,) if reference is None else (theme.colour(reference),)
+    return None if paints == (CLEAR,) else (width, paints)
 
 
 def _fill(shape: Shape, properties: "list[Element | None]", heritage: Heritage) -> Fill:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from preflight.engines.contract import ShortPage
 from preflight.engines.web import scripts
 from preflight.engines.web.tab import Tab
 
@@ -20,6 +21,7 @@ class Arrival:
     empty_slot: bool
     sign_in_form: bool
     bot_check: bool
+    short: ShortPage | None
 
     @property
     def unrendered(self) -> bool:
@@ -31,4 +33,6 @@ class Arrival:
 
 
 def look_at(tab: Tab, *, thorough: bool) -> Arrival:
-    return Arrival(**tab.evaluate(f"{scripts.standalone('arrival')}({int(thorough)})"))
+    found = tab.evaluate(f"{scripts.standalone('arrival')}({int(thorough)})")
+    short = found.pop("short")
+    return Arrival(**found, short=ShortPage(**short, tests_for_robots=found["bot_check"]) if short else None)

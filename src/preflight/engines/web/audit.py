@@ -14,7 +14,7 @@ from preflight.engines.web.catalog import BY_ID
 from preflight.engines.web.catalog.site import RULE_IDS as SITE_RULES
 from preflight.engines.web.catalog.states import RULE_IDS as STATE_RULES
 from preflight.engines.web.checks import axe, content, contrast
-from preflight.engines.web.checks.outline import outline_of
+from preflight.engines.web.checks.outline import outline_of, template_of
 from preflight.engines.web.devtools import Json, Overdue, ProtocolError
 from preflight.engines.web.findings import Findings
 from preflight.engines.web.frames import Frame
@@ -22,6 +22,7 @@ from preflight.engines.web.loading import PageLoad
 from preflight.engines.web.options import Limits
 from preflight.engines.web.probes import behaviour, focus, keyboard, pointer, resizing
 from preflight.engines.web.responses import HTML_TYPES
+from preflight.engines.web.secrets import Secrets
 from preflight.engines.web.source_lines import SourceLines
 from preflight.engines.web.subject import Step, Subject
 from preflight.engines.web.tab import Tab
@@ -67,8 +68,8 @@ CHECKS = (axe.run_axe, Step(_IN_PAGE, run_page_rules), *content.STEPS, contrast.
 
 def _shows_any(tab: Tab, texts: Collection[str]) -> bool:
     fields = "[...document.querySelectorAll('input:not([type=password]), textarea')].map((field) => field.value)"
-    shown = tab.evaluate(f"[document.documentElement.innerText, ...{fields}].join(' ')").casefold()
-    return any(text.casefold() in shown for text in texts)
+    shown = tab.evaluate(f"[document.documentElement.innerText, ...{fields}].join(' ')")
+    return Secrets(texts).are_in(shown) or any(text.casefold() in shown.casefold() for text in texts)
 
 
 def _references(subject: Subject) -> Json:
@@ -120,6 +121,7 @@ class Audit:
             )
         for rule in SITE_RULES:
             findings.record(rule, Check("skipped", "This rule compares pages, and runs only in a site scan."))
+        missed.note_styles(lowered=findings.has_visual_failure)
         lines = SourceLines(self._source.read_bytes(), top.facts["charset"]) if self._source else None
         return EngineResult(
             observations=findings.observations(lines, unstyled=missed.lacks_styles),
@@ -138,6 +140,7 @@ class Audit:
         missed = gaps.Gaps(subject, (), local=bool(load.tab.proxy.local_hosts))
         if scope is None:
             missed.note(look_at(load.tab, thorough=bool(missed.awaited_data)))
+        missed.note_styles(lowered=findings.has_visual_failure)
         subject.top.run("dom.restore")
         observations = findings.observations(None, unstyled=missed.lacks_styles)
         return EngineResult(observations, findings.checks, list(subject.limitations.values()))
@@ -147,6 +150,9 @@ class Audit:
         if embedded := tuple(dict.fromkeys(map(gaps.shown, references["embedded"]))):
             message = "The page embeds documents. They are not checked as part of it."
             subject.limit("embedded_documents", message, names=embedded)
+        if references["garbled"]:
+            message = f"Some letters came out garbled, as the browser read the page as {subject.top.facts['charset']}."
+            subject.limit("text_garbled", f'{message} Save it as UTF-8, with <meta charset="utf-8"> at its start.')
         shown_url = subject.top.run("references.address")
         return FetchedPage(
             load.url,
@@ -159,8 +165,12 @@ class Audit:
             only_redirects=bool(load.refresh_target or load.refused_target) and arrival.sparse,
             canonical_url=references["canonical"],
             content_digest=references["content_digest"],
+            style_digest=references["style_digest"],
             is_sign_in_form=arrival.sign_in_form,
             sign_out_links=references["sign_out_links"],
+            action_links=references["action_links"],
+            template=template_of(subject),
+            short=arrival.short,
             unconfirmed_size=load.unconfirmed_size,
             outline=outline_of(subject) if self._findings.wants(*SITE_RULES) else None,
         )

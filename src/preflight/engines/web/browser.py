@@ -71,6 +71,8 @@ _FLAGS = (
     "--enable-features=EnablePortBoundCookies,EnableSchemeBoundCookies",
     "--enable-blink-features=AudioVideoTracks",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
+    # For a page that declares no encoding, and in which the browser recognizes no other.
+    "--blink-settings=defaultTextEncodingName=UTF-8",
     "--disable-site-isolation-trials",
     "--block-new-web-contents",
     "--deny-permission-prompts",

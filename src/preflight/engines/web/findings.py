@@ -118,6 +118,11 @@ class Findings:
     def drop_unlocated(self) -> None:
         self.hits = [hit for hit in self.hits if hit.place and (not hit.frame.parent or hit.frame in self._owners)]
 
+    @property
+    def has_visual_failure(self) -> bool:
+        rules = (BY_ID[hit.rule] for hit in self.hits if hit.place and hit.outcome == "failed")
+        return any(each.visual and each.rule.automation != "assisted" for each in rules)
+
     def observations(self, lines: SourceLines | None, *, unstyled: bool) -> list[Observation]:
         """In document order. With `unstyled`, nothing that rests on the page's looks is certain."""
         merged: dict[tuple[object, ...], Observation] = {}

@@ -92,8 +92,16 @@ class Gaps:
             limit("resources_blocked", f"These resources were not loaded, because {cause}: {_named(blocked)}.")
         if missing := [each for each in rest if not each.blocked]:
             limit("resources_missing", f"These resources did not load: {_named(missing)}.")
+
+    def note_styles(self, *, lowered: bool) -> None:
+        """`lowered` says that a failure became a doubt for want of a sheet."""
+        message = "A style sheet did not load, so issues about appearance need review."
+        if lowered:
+            sheets = _named(each for each in self._needed if each.type == "Stylesheet")
+            advice = "Put it beside the page, or use --allow-network" if self._local else "Let the scan reach it"
+            message += f" Some of them would be failures, so the scan is incomplete. {advice}: {sheets}."
         if self.lacks_styles:
-            limit("styles_missing", "A style sheet did not load, so issues about appearance need review.")
+            self._subject.limit("styles_missing", message, incomplete=lowered)
 
     def _note_content(self, arrival: Arrival) -> None:
         subject = self._subject

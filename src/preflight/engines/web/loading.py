@@ -294,7 +294,7 @@ class PageLoad:
             "Fetch.fulfillRequest",
             requestId=request_id,
             responseCode=200,
-            responseHeaders=[*kept, {"name": "Content-Type", "value": responses.content_type_for(headers, body)}],
+            responseHeaders=[*kept, {"name": "Content-Type", "value": headers.get("content-type") or "text/html"}],
             body=base64.b64encode(body).decode(),
         )
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from preflight.engines.web.journeys import App
-from preflight.engines.web.responses import is_utf8
 from preflight.platform.urls import is_route
 from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS
 
@@ -105,9 +104,6 @@ class _Handler(BaseHTTPRequestHandler):
             start = int(wanted[1])
             headers["Content-Range"] = f"bytes {start}-{facts.st_size - 1}/{facts.st_size}"
         with file.open("rb") as content:
-            # Text that decodes as UTF-8 is UTF-8, whatever it declares or leaves out.
-            if media_type == "text/html" and is_utf8(content.read(1 << 22)):
-                media_type += "; charset=utf-8"
             headers |= {"Content-Type": media_type, "Content-Length": str(facts.st_size - start)}
             self._begin(206 if "Content-Range" in headers else 200, headers | {"Accept-Ranges": "bytes"})
             content.seek(start)

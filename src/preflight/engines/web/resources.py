@@ -12,7 +12,7 @@ from preflight.engines.web.devtools import Json, ProtocolError
 from preflight.engines.web.tab import Tab
 from preflight.engines.web.traffic import Request
 from preflight.platform.egress.policy import EgressBlocked
-from preflight.platform.http import validators_in
+from preflight.platform.http import etag_in, treatment_of
 
 _BUFFER_BYTES = 50 << 20
 
@@ -91,12 +91,15 @@ class Recorder:
             return Resource(load.url, "blocked") if load.failed and blocked else None
         if (status := load.response["status"]) >= 400:
             return Resource(load.url, f"status {status}")
-        validators = validators_in({name.lower(): value for name, value in load.response["headers"].items()})
+        headers = {name.lower(): value for name, value in load.response["headers"].items()}
+        # A browser knows these by their bytes, whatever their headers say.
+        is_sniffed = load.type in ("Image", "Font", "Media") and "svg" not in load.response["mimeType"]
+        etag = etag_in(headers) if is_sniffed else None
         if digest is None and load.finished and status != 206 and load.type != "Media":
             digest = self._digest(request_id)
-        if digest is None and not any(validators):
+        if digest is None and etag is None:
             return None
-        return Resource(load.url, digest or f"validators {validators}", load.final_url, *validators)
+        return Resource(load.url, digest or f"etag {etag}", load.final_url, etag, treatment_of(headers))
 
     def _digest(self, request_id: str) -> str | None:
         """Text comes decoded. Where it was not UTF-8, the digest matches nothing, and the page is looked at anew."""

@@ -1,6 +1,5 @@
 """Turns what a server or the network said into a scan's failure."""
 
-import codecs
 import socket
 import time
 from email.utils import parsedate_to_datetime
@@ -65,22 +64,6 @@ def _retry_after(value: str) -> float | None:
 
 def media_type_of(headers: dict[str, str]) -> str:
     return headers.get("content-type", "").partition(";")[0].strip().lower()[:100]
-
-
-def is_utf8(data: bytes) -> bool:
-    """Also for the first part of a text."""
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(data)
-    except UnicodeDecodeError:
-        return False
-    return b"\0" not in data[:64] and b"\x1b$" not in data  # UTF-16 and ISO-2022 are valid UTF-8 by accident
-
-
-def content_type_for(headers: dict[str, str], body: bytes) -> str:
-    """Text that decodes as UTF-8 is UTF-8, whatever it declares or leaves out."""
-    if not body.isascii() and is_utf8(body):
-        return f"{media_type_of(headers) or 'text/html'}; charset=utf-8"
-    return headers.get("content-type") or "text/html"
 
 
 def status_failure(url: str, status: int, headers: dict[str, str]) -> FetchFailure:

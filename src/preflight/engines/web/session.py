@@ -77,6 +77,10 @@ class Session:
     def site(self) -> LocalSite | None:
         return self._site
 
+    @property
+    def has_network(self) -> bool:
+        return self._policy.public or bool(self._policy.allow)
+
     def is_route(self, url: str) -> bool:
         """Whether it is a view of the application that is served, and no file of its own."""
         return self._site is not None and self._site.is_route(url)
@@ -112,13 +116,14 @@ class Session:
         request: EngineRequest,
         tried: set[str],
         *,
+        allows: Callable[[str], bool] = lambda _: False,
         wait: Wait | None = None,
         cancel: threading.Event | None = None,
     ) -> Exploration:
         """In a load of its own, so that it neither meets nor changes what the page's scan does."""
         with self._page(url, cancel) as load:
             load.load(url, wait)
-            return explore(load, request, self._limits, tried)
+            return explore(load, request, self._limits, tried, allows)
 
     def take(
         self,

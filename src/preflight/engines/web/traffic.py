@@ -65,6 +65,8 @@ class Request:
 class Traffic:
     def __init__(self, tab: Tab) -> None:
         self.failed: list[Request] = []
+        # The addresses of its GET requests.
+        self.asked_for: set[str] = set()
         self.last_at = time.monotonic()
         self._tab = tab
         self._open: dict[str, Request] = {}
@@ -94,6 +96,8 @@ class Traffic:
 
     def started(self, event: Json) -> None:
         url = event["request"]["url"]
+        if event["request"]["method"] == "GET":
+            self.asked_for.add(url)
         # A worker's script has no loader, and its end is reported to the worker alone.
         if url.startswith("http") and event["loaderId"] and event["requestId"] not in self._forgotten:
             self._open[event["requestId"]] = Request(url, event.get("type", "Other"), event["loaderId"])

@@ -1,9 +1,12 @@
 """Reads what floats over a sheet: pictures, charts, shapes, embedded objects and form controls."""
 
+import itertools
 import re
 
 from preflight.engines.common.wording import collapse
+from preflight.engines.ooxml.colours import Theme
 from preflight.engines.ooxml.drawings import SHAPES, ShapeReader, about, embed, is_drawn
+from preflight.engines.ooxml.labels import shape_labels
 from preflight.engines.ooxml.markup import (
     EMU_PER_POINT,
     OFFICE,
@@ -20,23 +23,30 @@ from preflight.engines.ooxml.markup import (
     shown,
     truthy,
 )
-from preflight.engines.ooxml.model import Graphic
+from preflight.engines.ooxml.model import WHOLE, Graphic
 from preflight.engines.ooxml.package import Package
-from preflight.engines.xlsx.markup import Area, X
+from preflight.engines.ooxml.sight import is_opaque
+from preflight.engines.xlsx.markup import LAST_COLUMN, LAST_ROW, Area, X
 from preflight.engines.xlsx.model import CellLink, Control, Place, Sheet, Workbook
+from preflight.engines.xlsx.spans import AreaIndex
 
 _CONTROLS = {
     "Checkbox": "check box", "Radio": "option button", "Drop": "combo box", "List": "list box", "Button": "button",
     "Spin": "spin button", "Scroll": "scroll bar", "Edit": "text field",
 }  # fmt: skip
+_ROW_HEIGHT, _COLUMN_WIDTH = 15, 48
 
 
 class DrawingReader:
-    def __init__(self, package: Package, book: Workbook) -> None:
+    def __init__(self, package: Package, book: Workbook, theme: Theme) -> None:
+        self._theme = theme
+        # The sheet's pictures and texts so far, each with the cells that it lies over.
+        self._drawn = AreaIndex[Graphic[Place]]()
         self._package, self._book, self._shapes = package, book, ShapeReader(package)
 
     def read(self, sheet: Sheet, root: Element) -> None:
         package, book = self._package, self._book
+        self._drawn = AreaIndex()
         before = len(book.graphics) + len(book.controls)
         part, legacy = (
             package.target(sheet.part, attribute(child(root, X + name), R + "id"))
@@ -59,21 +69,48 @@ class DrawingReader:
                 continue
             lines = (each.iter(A + "t") for each in shown(child(element, "{*}txBody")))
             text = "\n".join("".join(item.text or "" for item in line) for line in lines).strip()
-            graphic = self._shapes.graphic(element, part, Place(at.sheet, at.areas), text)
+            graphic = self._shapes.graphic(element, part, Place(at.sheet, at.areas), text, self._theme)
             graphic.group, graphic.page = group, at.sheet
             size = descend(element, "{*}spPr", A + "xfrm", A + "ext")
             size = child(parent, "{*}ext") if size is None else size
             graphic.width, graphic.height = (points(attribute(size, axis), EMU_PER_POINT) for axis in ("cx", "cy"))
+            if graphic.text:
+                graphic.labels = shape_labels(element, self._theme)
+            under = _under(at, graphic)
+            is_filled = graphic.kind in ("shape", "text box") and is_opaque(self._theme.shape_fill(element))
+            if is_filled or graphic.picture or graphic.chart:
+                self._cover(graphic, under)
+            if graphic.picture or graphic.labels:
+                self._drawn.add(under, graphic)
             link = self._shapes.link(graphic, part)
             if link:
                 words = "".join(item.text or "" for item in element.iter(A + "t"))
                 self._book.links.append(
                     CellLink(link.place, link.target, words, link.tooltip, [graphic], graphic.covered)
                 )
+            self._text_links(element, graphic, part)
             if link or graphic.kind != "shape" or graphic.described or is_drawn(element):
                 self._book.graphics.append(graphic)
             if graphic.kind == "group":
                 self._members(element, part, at, graphic)
+
+    def _text_links(self, shape: Element, graphic: Graphic[Place], part: str) -> None:
+        def target(run: Element) -> str | None:
+            return self._shapes.target(descend(run, A + "rPr", A + "hlinkClick"), part)
+
+        for paragraph in shown(child(shape, "{*}txBody")):
+            for address, runs in itertools.groupby(paragraph.iterchildren(A + "r", A + "fld"), target):
+                if address:
+                    words = "".join(run.findtext(A + "t") or "" for run in runs)
+                    self._book.links.append(
+                        CellLink(graphic.place, address, words, graphics=[graphic], within_text=True)
+                    )
+
+    def _cover(self, graphic: Graphic[Place], area: Area) -> None:
+        """It hides the cells, and the graphics that were drawn before it."""
+        graphic.place.sheet.covered.append(area)
+        for earlier in self._drawn.meeting(area):
+            earlier.covers, earlier.conceals = (WHOLE,), True
 
     def _legacy(self, sheet: Sheet, root: Element, drawing: "Element | None") -> None:
         listed = {
@@ -100,6 +137,16 @@ class DrawingReader:
                 graphic = Graphic("object", place, description=alt, element=holders[0], page=sheet)
                 embed(graphic, entry.get("progId", ""))
                 self._book.graphics.append(graphic)
+
+
+def _under(at: Place, graphic: Graphic[Place]) -> Area:
+    """An anchor with one corner or none gives only a size, so the cells are taken to have their usual one."""
+    area = at.areas[0] if at.areas else Area(1, 1, LAST_ROW, LAST_COLUMN)
+    if area[:2] == area[2:]:
+        area = area._replace(
+            bottom=area.top + int(graphic.height // _ROW_HEIGHT), right=area.left + int(graphic.width // _COLUMN_WIDTH)
+        )
+    return area
 
 
 def _anchored(anchor: Element) -> list[Area]:

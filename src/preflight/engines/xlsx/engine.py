@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from preflight.engines.common.guesses import unchecked_guesses
 from preflight.engines.common.wording import collapse
 from preflight.engines.contract import EngineRequest, EngineResult, Limitation, Observation
 from preflight.engines.ooxml.package import Package
 from preflight.engines.ooxml.rules.base import IDENTITY_LENGTH, numbered, observation, run_rules
 from preflight.engines.ooxml.rules.graphics import embedded_files
+from preflight.engines.xlsx.anchors import anchored
 from preflight.engines.xlsx.catalog import SHEET_RULES
 from preflight.engines.xlsx.model import Workbook
-from preflight.engines.xlsx.places import address_of, locate, words_near
+from preflight.engines.xlsx.places import address_of, locate, surroundings
 from preflight.engines.xlsx.reader import read_workbook
 from preflight.engines.xlsx.rules.base import Fault
 from preflight.standards.rules import Rule
@@ -24,7 +26,7 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
     return EngineResult(
         [_observation(book, rule, fault) for rule, fault in found],
         checks,
-        list(_limitations(book)),
+        [*_limitations(book), *unchecked_guesses(request, "xlsx", book.inferred)],
         engine_versions={"lxml": etree.__version__},
         page_count=book.visible,
     )
@@ -32,8 +34,9 @@ def scan(data: bytes, request: EngineRequest) -> EngineResult:
 
 def _observation(book: Workbook, rule: Rule, fault: Fault) -> Observation:
     place = fault.place
-    around = collapse(f"{place.sheet.name} {words_near(place)}")[:IDENTITY_LENGTH] if place and fault.nameless else None
-    return observation(rule, fault, locate(book, fault), address=address_of(book, fault), surroundings=around)
+    around = collapse(surroundings(place))[:IDENTITY_LENGTH] if place and fault.nameless else None
+    seen = observation(rule, fault, locate(book, fault), address=address_of(book, fault), surroundings=around)
+    return anchored(seen, book, fault)
 
 
 def _limitations(book: Workbook) -> Iterator[Limitation]:

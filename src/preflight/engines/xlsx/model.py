@@ -39,7 +39,11 @@ class Style:
     colour_for_sign: bool = False
     # The colours that its number format gives to numbers: positive, then negative.
     number_inks: tuple[Paint | None, Paint | None] = (None, None)
-    invisible: bool = False
+    # Its number format shows nothing for numbers, and nothing for text.
+    blank: tuple[bool, bool] = (False, False)
+
+    def hides(self, kind: CellKind) -> bool:
+        return self.blank[kind != "number"]
 
 
 class Cell(NamedTuple):
@@ -88,6 +92,8 @@ class Sheet:
     name: str
     part: str
     strings: list[str]
+    # Excel keeps it when sheets are renamed, moved or deleted.
+    id: str = ""
     is_chart: bool = False
     protected: bool = False
     background_picture: bool = False
@@ -103,6 +109,8 @@ class Sheet:
     conditions: list[Condition] = field(default_factory=list)
     margins: list[str] = field(default_factory=list)
     has_drawings: bool = False
+    # The cells that an opaque shape, picture or chart lies over.
+    covered: list[Area] = field(default_factory=list)
 
     def row(self, number: int) -> list[tuple[Cell, str]]:
         """Its filled cells, each with its value as it is stored."""
@@ -149,6 +157,8 @@ class Control:
 class CellLink(Link[Place]):
     # A formula makes it.
     computed: bool = False
+    # It is some words of a text box, and not the whole box.
+    within_text: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -161,6 +171,8 @@ class Workbook(OfficeFile):
     # The runs of each string that has formats of its own. A run with none takes its cell's.
     rich: dict[str, list[tuple[str, Look | None]]] = field(default_factory=dict)
     usual_ink: Paint | None = None
+    # Some cells may have a fill. Empty ones are not read, so it is not known which.
+    has_fills: bool = False
     # Some pictures are the values of cells.
     cell_pictures: bool = False
     graphics: list[Graphic[Place]] = field(default_factory=list)

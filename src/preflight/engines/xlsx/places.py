@@ -1,21 +1,34 @@
 """Says where a fault is: in an author's terms, and in those of a fix."""
 
+from collections.abc import Callable
+from functools import partial
+
 from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Location
 from preflight.engines.ooxml.rules.base import NEAR_LENGTH, once
 from preflight.engines.xlsx.markup import LAST_COLUMN, listed
 from preflight.engines.xlsx.model import Place, Workbook
 from preflight.engines.xlsx.rules.base import Fault
+from preflight.engines.xlsx.sight import seen_texts
 
 
-def words_near(place: Place) -> str:
+def _near(place: Place, texts: Callable[[int, int, int], list[str]]) -> str:
     """The last words before it in its row, else those of the row above, else the sheet's first."""
-    sheet = place.sheet
-    searches = [(row, 1, LAST_COLUMN) for row in sheet.rows[:1]]
+    searches = [(row, 1, LAST_COLUMN) for row in place.sheet.rows[:1]]
     for area in place.areas[:1]:
         searches[:0] = [(area.top, 1, area.left), (area.top - 1, 1, area.right)]
-    found = ([text for text in sheet.texts(*search) if any(map(str.isalpha, text))] for search in searches)
-    return next((texts[-1] for texts in found if texts), "")
+    found = ([text for text in texts(*search) if any(map(str.isalpha, text))] for search in searches)
+    return next((words[-1] for words in found if words), "")
+
+
+def words_near(book: Workbook, place: Place) -> str:
+    """Of those that are seen."""
+    return _near(place, partial(seen_texts, book, place.sheet))
+
+
+def surroundings(place: Place) -> str:
+    """For telling issues apart. It is never shown."""
+    return f"{place.sheet.name} {_near(place, place.sheet.texts)}"
 
 
 def locate(book: Workbook, fault: Fault) -> Location:
@@ -28,7 +41,7 @@ def locate(book: Workbook, fault: Fault) -> Location:
         cells=listed(place.areas) or None,
         name=excerpt(fault.name or "") or None,
         excerpt=quoted,
-        near=None if quoted or not place.areas else excerpt(words_near(place), NEAR_LENGTH) or None,
+        near=None if quoted or not place.areas else excerpt(words_near(book, place), NEAR_LENGTH) or None,
     )
 
 

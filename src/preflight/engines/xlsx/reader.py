@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from preflight.engines.ooxml.colours import Theme
+from preflight.engines.ooxml.drawings import unread_kinds
 from preflight.engines.ooxml.markup import Element, R, attribute, child, integer, shown, truthy
 from preflight.engines.ooxml.package import Package
 from preflight.engines.ooxml.properties import read_inferred, read_title
@@ -11,13 +12,14 @@ from preflight.engines.xlsx.drawings import DrawingReader
 from preflight.engines.xlsx.markup import X, areas
 from preflight.engines.xlsx.model import CellLink, Condition, Place, Sheet, Table, Workbook
 from preflight.engines.xlsx.rows import RowReader
+from preflight.engines.xlsx.sight import look_at
 from preflight.engines.xlsx.styles import Styles
 
 # Screen readers take the cells of these names as headers.
 _TITLE_NAME = re.compile(r"(?:column|row)?title", re.I)
 _REFERENCE = re.compile(r"(?:'((?:[^']|'')+)'|([^'!,]+))!([$\w:]+)")
-# Codes for the page number, the date, fonts and sections.
-_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Za-z])')
+# Codes for the page number, the date, fonts and sections. White text goes with its code.
+_MARGIN_CODE = re.compile(r'&(?:K[Ff]{6}.*?(?=&[KLCR]|$)|"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Za-z])')
 _TEXT_TESTS = (
     "containsText",
     "notContainsText",
@@ -47,9 +49,10 @@ def count_sheets(package: Package) -> int:
 def read_workbook(package: Package) -> Workbook:
     root = workbook_root(package)
     theme, style_sheet = (package.xml(package.related(package.main, kind)) for kind in ("theme", "styles"))
-    styles = Styles(style_sheet, Theme(theme))
+    colours = Theme(theme)
+    styles = Styles(style_sheet, colours)
     book = Workbook("Excel", read_title(package), read_inferred(package), usual_ink=styles.usual_ink)
-    rows, drawings = RowReader(package, book, styles), DrawingReader(package, book)
+    rows, drawings = RowReader(package, book, styles), DrawingReader(package, book, colours)
     seen: set[str] = set()
     for number, listed in enumerate(shown(child(root, X + "sheets")), 1):
         part = package.target(package.main, listed.get(R + "id"))
@@ -60,7 +63,7 @@ def read_workbook(package: Package) -> Workbook:
             book.missing.append(number)
         else:
             seen.add(part)
-            sheet = Sheet(number, listed.get("name", ""), part, rows.strings)
+            sheet = Sheet(number, listed.get("name", ""), part, rows.strings, listed.get("sheetId", ""))
             rest = rows.read(sheet)
             _read_settings(sheet, rest, package, styles)
             book.links += _links(sheet, rest, package)
@@ -76,6 +79,9 @@ def read_workbook(package: Package) -> Workbook:
             for quoted, bare, cells in _REFERENCE.findall(name.text or ""):
                 if marked := by_name.get((quoted.replace("''", "'") or bare).casefold()):
                     marked.labelled += areas(cells)
+    book.has_fills = any(graphic.labels for graphic in book.graphics) and styles.has_fills
+    book.unread_kinds = unread_kinds(package, [sheet.part for sheet in book.sheets])
+    look_at(book)
     return book
 
 

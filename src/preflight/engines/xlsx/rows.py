@@ -3,16 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import filterfalse
 
-from preflight.engines.ooxml.markup import Element, child, integer, shown, truthy
+from preflight.engines.ooxml.markup import Element, child, integer, points, shown, truthy
 from preflight.engines.ooxml.package import Package
+from preflight.engines.ooxml.sight import SMALLEST_SIZE
 from preflight.engines.xlsx.markup import LAST_COLUMN, Area, X, column_letters, column_number
 from preflight.engines.xlsx.model import SEPARATOR, Band, Cell, CellKind, CellLink, Place, Sheet, Style, Workbook
 from preflight.engines.xlsx.styles import Styles
 from preflight.platform.failures import rejected
 
 MAX_CELLS = 10_000_000
+# A row or a column that was dragged shut is hidden too. In points, and in digits.
+_LEAST_HEIGHT, _LEAST_WIDTH = SMALLEST_SIZE, 0.1
 
 _ROW, _VALUE, _FORMULA, _INLINE, _STRING, _TEXT, _RUN = (X + name for name in ("row", "v", "f", "is", "si", "t", "r"))
 _DIGITS = "0123456789"
@@ -26,6 +30,11 @@ def _too_many(what: str) -> Exception:
     return rejected(
         "page_limit_exceeded", f"The workbook has more than {MAX_CELLS:,} {what}. Split it and scan each part."
     )
+
+
+@lru_cache(256)
+def _is_sliver(size: str | None, least: float) -> bool:
+    return points(size, 1, least) < least
 
 
 def _runs(string: Element) -> Iterator[tuple[str, "Element | None"]]:
@@ -95,7 +104,7 @@ class RowReader:
             number = integer(row.get("r"), number + 1)
             key: list[str | None] = [
                 row.get("s") if row.get("customFormat") in ("1", "true") else None,
-                row.get("hidden"),
+                "1" if _is_sliver(row.get("ht"), _LEAST_HEIGHT) else row.get("hidden"),
             ]
             values: list[str] = []
             # This runs for every cell, so the commonest one, a lone value, takes the fewest calls.
@@ -180,7 +189,8 @@ class RowReader:
         for item in (item for group in row.getroottree().getroot().iterchildren(X + "cols") for item in shown(group)):
             style = self._styles.style(index) if (index := integer(item.get("style"))) else None
             first, last = max(last + 1, integer(item.get("min"))), max(last, min(LAST_COLUMN, integer(item.get("max"))))
-            found |= dict.fromkeys(range(first, last + 1), (style, truthy(item.get("hidden"))))
+            hidden = truthy(item.get("hidden")) or _is_sliver(item.get("width"), _LEAST_WIDTH)
+            found |= dict.fromkeys(range(first, last + 1), (style, hidden))
         return found
 
     def _layout(

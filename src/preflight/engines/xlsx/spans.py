@@ -1,10 +1,14 @@
-"""Sets of rows in one column, kept as their runs."""
+"""Sets of rows in one column, kept as their runs, and an index of areas."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from preflight.engines.xlsx.markup import LAST_ROW, Area
+
+T = TypeVar("T")
+_BAND, _LAST_BAND = 64, 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +49,21 @@ class Spans:
         limits = [0, *other.edges, max(LAST_ROW, *self.edges[-1:], 0) + 1]
         gaps = zip(limits[::2], limits[1::2], strict=True)
         return Spans(self.column, [edge for above, below in gaps for edge in self.between(above + 1, below - 1).edges])
+
+
+class AreaIndex(Generic[T]):
+    """Finds the things that meet an area, among thousands. They are filed under the bands of rows that they reach."""
+
+    def __init__(self) -> None:
+        self._bands: dict[int, list[tuple[Area, T]]] = {}
+
+    @staticmethod
+    def _bands_of(area: Area) -> range:
+        return range(min(area.top // _BAND, _LAST_BAND), min(area.bottom // _BAND, _LAST_BAND) + 1)
+
+    def add(self, area: Area, thing: T) -> None:
+        for band in self._bands_of(area):
+            self._bands.setdefault(band, []).append((area, thing))
+
+    def meeting(self, area: Area) -> Iterator[T]:
+        return (thing for band in self._bands_of(area) for at, thing in self._bands.get(band, ()) if at.meets(area))

@@ -40,6 +40,10 @@ class Styles:
         self._styles: dict[int, Style] = {}
         self.usual_ink = self.font(self._fonts[0]).ink if self._fonts else None
 
+    @property
+    def has_fills(self) -> bool:
+        return any(self.style(index).look.fill not in (None, WHITE) for index in range(len(self._formats)))
+
     def style(self, index: int) -> Style:
         index = index if 0 <= index < len(self._formats) else 0
         if index not in self._styles:
@@ -101,16 +105,19 @@ class Styles:
             return replace(style, number_inks=(None, Paint((255, 0, 0)))) if format_id in _RED_IN_BRACKETS else style
         sections: list[str] = []
         position = 0
-        while position <= len(code) and len(sections) < 2 and (match := _SECTION.match(code, position)):
+        while position <= len(code) and len(sections) < 4 and (match := _SECTION.match(code, position)):
             sections.append(match[0])
             position = match.end() + 1
+        empty = [not _PADDING.sub("", section) for section in sections]
+        style = replace(style, blank=(len(empty) > 1 and all(empty[:2]), empty[3:] == [True]))
+        del sections[2:]
         # With a condition in brackets, the sections no longer stand for the two signs.
         if re.search(r"\[[<>=]", code):
             return style
         positive, negative = (self._format_colour(section) for section in (sections[0], sections[-1]))
         signs = [_SIGN.findall(_PADDING.sub("", section)) for section in sections]
         by_colour = negative != positive and signs[0] == signs[-1] and bool(_PADDING.sub("", sections[-1]))
-        return Style(style.index, style.look, by_colour, (positive, negative), invisible=code.strip() == ";;;")
+        return Style(style.index, style.look, by_colour, (positive, negative), style.blank)
 
     def _format_colour(self, section: str) -> Paint | None:
         if not (match := _FORMAT_COLOUR.search(section)):

@@ -19,7 +19,7 @@ class Order:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class Reply:
     """Sent as one line, before the function's result."""
 
     failure: tuple[FailureStatus, str, str] | None = None

@@ -13,7 +13,7 @@ from typing import TypeVar, cast
 from preflight.platform import serial
 from preflight.platform.failures import ScanFailure, cancelled
 from preflight.platform.sandbox.launching import START_SECONDS, ForkServer
-from preflight.platform.sandbox.protocol import Order, Outcome
+from preflight.platform.sandbox.protocol import Order, Reply
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -58,7 +58,7 @@ class Sandbox:
 
     def _exchange(
         self, function: str, data: bytes, arguments: Sequence[object], cancel: threading.Event | None
-    ) -> tuple[Outcome, bytes]:
+    ) -> tuple[Reply, bytes]:
         encoded = [serial.encode(argument).decode() for argument in arguments]
         order = Order(function, encoded, len(data), self._seconds, self._memory_mb << 20, self._reuse_children)
         channel, child = self._child()
@@ -94,7 +94,7 @@ class Sandbox:
             raise _crashed(outcome.crash)
         return outcome, body
 
-    def _receive(self, channel: socket.socket, cancel: threading.Event | None) -> tuple[Outcome, bytes]:
+    def _receive(self, channel: socket.socket, cancel: threading.Event | None) -> tuple[Reply, bytes]:
         deadline, reply, outcome = time.monotonic() + self._seconds, bytearray(), None
         channel.settimeout(0.1)
         while not (cancel and cancel.is_set()):
@@ -110,7 +110,7 @@ class Sandbox:
                     raise EOFError
                 reply += chunk
             if outcome is None and (end := reply.find(b"\n")) >= 0:
-                outcome = serial.decode(bytes(reply[:end]), Outcome)
+                outcome = serial.decode(bytes(reply[:end]), Reply)
                 del reply[: end + 1]
             if outcome.size > MAX_REPLY_BYTES if outcome else len(reply) > MAX_OUTCOME_BYTES:
                 raise _crashed("its answer was too large")

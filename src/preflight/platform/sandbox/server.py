@@ -20,7 +20,7 @@ from pathlib import Path
 from preflight.platform import serial
 from preflight.platform.failures import ScanFailure, frames_of
 from preflight.platform.sandbox.confinement import confine, readable_paths
-from preflight.platform.sandbox.protocol import Order, Outcome
+from preflight.platform.sandbox.protocol import Order, Reply
 
 # The limits of time and memory hold for a child's whole life. Past these, it leaves the next order to a new one.
 WORN_SECONDS = 60
@@ -89,7 +89,7 @@ def _is_worn() -> bool:
     return usage.ru_utime + usage.ru_stime > WORN_SECONDS or peak_mb > WORN_MB
 
 
-def _carry_out(order: Order, data: bytes, layers: list[str], readable: list[str]) -> tuple[Outcome, bytes]:
+def _carry_out(order: Order, data: bytes, layers: list[str], readable: list[str]) -> tuple[Reply, bytes]:
     """Confines this process before its first order, and notes how in `layers`."""
     try:
         module, name = order.function.split(":")
@@ -99,15 +99,15 @@ def _carry_out(order: Order, data: bytes, layers: list[str], readable: list[str]
         if not layers:
             layers += confine(order.seconds + WORN_SECONDS * order.may_stay, order.memory_bytes, readable)
         result = function(data, *arguments)
-        return Outcome(layers=layers), result if isinstance(result, bytes) else serial.encode(result)
+        return Reply(layers=layers), result if isinstance(result, bytes) else serial.encode(result)
     except ScanFailure as failure:
-        return Outcome(failure=(failure.status, failure.code, failure.message)), b""
+        return Reply(failure=(failure.status, failure.code, failure.message)), b""
     except MemoryError:
-        return Outcome(out_of_memory=True), b""
+        return Reply(out_of_memory=True), b""
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         crash = f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"
-        return Outcome(crash=crash, traceback=frames_of(error)), b""
+        return Reply(crash=crash, traceback=frames_of(error)), b""
 
 
 if __name__ == "__main__":

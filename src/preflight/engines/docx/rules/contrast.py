@@ -6,8 +6,10 @@ from functools import cache
 
 from preflight.engines.docx.model import Document, Paragraph, RunFormat
 from preflight.engines.docx.rules.base import Fault, adopt, repair, rule, wording
+from preflight.engines.ooxml.colours import BLACK
 from preflight.engines.ooxml.rules.base import Settings, once
-from preflight.engines.ooxml.rules.contrast import STRICTEST, Weak, contrast_rules, measure
+from preflight.engines.ooxml.rules.contrast import STRICTEST, Weak, contrast_rules, measure, weak_labels
+from preflight.engines.ooxml.sight import is_seen
 
 _RECOLOUR = repair(
     "Darken the text or lighten its background, in the style if the colour comes from one.",
@@ -21,7 +23,7 @@ _PAGE_OF_PARAGRAPHS = 50
 
 def _underlay_test(document: Document) -> Callable[[Paragraph], bool]:
     """Whether a floating object may lie between a paragraph and the page. We lay out no pages, so this errs to yes."""
-    behind = [g for g in document.graphics if g.may_underlie and g.kind != "line" and not g.watermark]
+    behind = [g for g in document.graphics if g.may_underlie and (g.kind != "line" or g.thickness) and not g.watermark]
     on_every_page = any(g.paragraph.story.kind != "body" for g in behind)
     anchors = sorted(g.paragraph.order for g in behind)
 
@@ -37,7 +39,7 @@ def _underlay_test(document: Document) -> Callable[[Paragraph], bool]:
 
 @once
 def _weak_text(document: Document) -> list[Weak[Paragraph]]:
-    """Text in the automatic colour is left out, since it turns white on a dark background."""
+    """Text in the automatic colour is left out, since it turns white on dark shading. On a highlight it does not."""
     may_have_underlay = _underlay_test(document)
     measured = cache(measure)
     strong: set[tuple[RunFormat, int]] = set()
@@ -47,22 +49,38 @@ def _weak_text(document: Document) -> list[Weak[Paragraph]]:
         marker = paragraph.format.marker
         texts: dict[RunFormat, str] = {}
         for text, format_ in [*paragraph.runs, ("1", marker)] if marker else paragraph.runs:
-            if format_.colour is not None and (format_, id(behind)) not in strong:
+            if (format_.colour or format_.highlighted) and (format_, id(behind)) not in strong:
                 texts[format_] = texts.get(format_, "") + text
         for format_, text in texts.items():
             paper = format_.background or behind
-            colours, ratio, doubt = measured(format_.colour, paper or document.page)
+            colours, ratio, doubt = measured(format_.colour or BLACK, paper or document.page)
             if ratio is not None and ratio >= STRICTEST:
                 strong.add((format_, id(behind)))
             elif any(character.isalnum() for character in text):
                 if paper is None and ratio is not None and may_have_underlay(paragraph):
                     doubt = "A floating object may lie behind it."
+                if format_.colour is None:
+                    doubt = (
+                        doubt or "Its colour is automatic, which is black on a highlight unless the shading is dark."
+                    )
                 weak = Weak(paragraph, wording(paragraph), text, format_.size, format_.bold, colours, ratio, doubt)
                 weak.ink, weak.paper, weak.subject = format_.colour, paper or document.page, format_
+                weak.seen = is_seen(format_.colour or BLACK, (weak.paper,), format_.size)
                 if format_ is marker:
                     weak.text, weak.noun = "", "list number"
                 found.append(weak)
+    for graphic in (each for each in document.graphics if each.labels):
+        paragraph = graphic.paragraph
+        behind = paragraph.format.background or paragraph.backdrop
+        floats = graphic.floating or (behind is None and may_have_underlay(paragraph))
+        found += weak_labels(
+            graphic, (behind or document.page,), "Something else may lie behind it." if floats else None
+        )
     return found
+
+
+def _has_text(document: Document) -> bool:
+    return bool(document.written) or any(graphic.labels for graphic in document.graphics)
 
 
 @rule(
@@ -84,6 +102,6 @@ def background_image(document: Document, settings: Settings) -> Iterator[Fault]:
 
 
 RULES = (
-    *(adopt(each, _RECOLOUR) for each in contrast_rules(_weak_text, lambda document: document.written)),
+    *(adopt(each, _RECOLOUR) for each in contrast_rules(_weak_text, _has_text)),
     background_image,
 )

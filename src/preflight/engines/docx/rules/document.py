@@ -9,6 +9,7 @@ from preflight.engines.docx.rules.base import Fault, adopt, repair, rule, typed_
 from preflight.engines.ooxml.rules import document as shared
 from preflight.engines.ooxml.rules.base import WORD, Settings, always
 from preflight.engines.ooxml.rules.graphics import unopened_files
+from preflight.engines.ooxml.sight import OMITTED
 
 _SET_TITLE = repair(
     "Give the document a title that says what it is.",
@@ -94,7 +95,12 @@ def watermark(document: Document, settings: Settings) -> Iterator[Fault]:
     absent = _absent_from_body(document, set().union(*words.values()))
     for text, graphic in marks.items():
         if words[text] & absent:
-            yield Fault("The watermark's words are not in the body.", text, graphic.paragraph, excerpt=text)
+            yield Fault(
+                "The watermark's words are not in the body.",
+                text,
+                graphic.paragraph,
+                excerpt=OMITTED if graphic.conceals else text,
+            )
 
 
 @rule(

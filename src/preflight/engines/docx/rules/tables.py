@@ -39,18 +39,22 @@ def _tables(document: Document) -> list[Table]:
 
 
 def _fault(table: Table, message: str, *, certain: bool = False) -> Fault:
-    """A table is known by its first row with text, which survives added rows."""
+    """A table is known by its first row with text, which survives added rows. Its last row survives a new header."""
     rows = ([collapse(cell.text) for cell in row.cells] for row in table.rows)
     words = " | ".join(next(([text for text in row if text] for row in rows if any(row)), []))
+    seen = ([collapse(cell.seen) for cell in row.cells] for row in table.rows)
+    quoted = " | ".join(filter(None, next(filter(any, seen), [])))
+    last = " | ".join(collapse(cell.text) for row in table.rows[-1:] for cell in row.cells if cell.text.strip())
     return Fault(
         message,
         words,
         table.first,
         certain,
         table.title or f"Table {table.number}",
-        words,
+        quoted,
         subject=table,
         nameless=not words,
+        anchors=(f"last row {last}",) if last else (),
     )
 
 

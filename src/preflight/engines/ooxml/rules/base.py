@@ -41,6 +41,10 @@ class Fault(Generic[P]):
     subject: Any = None
     # Its identity holds nothing that tells it from others of its kind.
     nameless: bool = False
+    # It is known by its slide's title.
+    of_whole: bool = False
+    # As in `Observation`.
+    anchors: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +177,7 @@ def observation(
         severity=fault.severity,
         address=address,
         surroundings=surroundings,
+        anchors=tuple(f"{scope}|{each}" if scope else each for each in fault.anchors),
     )
 
 

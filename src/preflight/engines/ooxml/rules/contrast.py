@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Generic
 
 from preflight.engines.common.contrast import contrast_ratio, format_colour, format_ratio, required_ratio
-from preflight.engines.ooxml.colours import UNKNOWN, Paint
-from preflight.engines.ooxml.model import OfficeFile, P
-from preflight.engines.ooxml.rules.base import Fault, Settings, Template, template
+from preflight.engines.ooxml.colours import UNKNOWN, Fill, Paint, over
+from preflight.engines.ooxml.model import Graphic, OfficeFile, P
+from preflight.engines.ooxml.rules.base import IDENTITY_LENGTH, Fault, Settings, Template, template
+from preflight.engines.ooxml.sight import OMITTED
 
 STRICTEST = 7.0
 
@@ -31,7 +33,10 @@ class Weak(Generic[P]):
     # For a fix: the text's colour, what lies behind it, and what gives it that colour.
     ink: Paint | None = None
     paper: Paint = UNKNOWN
+    # None where no fix can reach it.
     subject: Any = None
+    # False where it may have been hidden on purpose, so that a stronger colour would give it away.
+    seen: bool = True
 
     def needs(self, *, enhanced: bool) -> float:
         return required_ratio(self.size, bold=self.bold, enhanced=enhanced)
@@ -50,6 +55,30 @@ def measure(ink: Paint, paper: Paint) -> tuple[str, float | None, str | None]:
     elif ratio == 1:
         doubt = "It may be meant to be invisible."
     return f"{format_colour(ink.rgb)} on {format_colour(paper.rgb)}", ratio, doubt
+
+
+@lru_cache(4096)
+def weakest(ink: Paint, papers: Fill) -> tuple[Paint, str, float | None, str | None]:
+    """The paper on which the ink fares worst, and how."""
+    measured = [(paper, *measure(over(ink, paper) if paper.rgb else ink, paper)) for paper in dict.fromkeys(papers)]
+    paper, colours, ratio, doubt = min(measured, key=lambda each: each[2] or 0)
+    if len(measured) > 1 and ratio is not None:
+        doubt = "The text is on a gradient or on several shapes. This is the background with the least contrast."
+    return paper, colours, ratio, doubt
+
+
+def weak_labels(graphic: Graphic[P], backdrop: Fill, unsure: str | None = None) -> Iterator[Weak[P]]:
+    """`unsure` says why something other than the backdrop may show through the graphic."""
+    for label in graphic.labels:
+        paper, colours, ratio, doubt = weakest(label.ink, label.papers(backdrop))
+        if (ratio or 0) >= STRICTEST or (label.text and not any(map(str.isalnum, label.text))):
+            continue
+        shows_through = not any(all(paint.opacity >= 1 for paint in fill) for fill in label.fills)
+        doubt = label.doubt or (unsure if shows_through else None) or doubt
+        identity = f"{graphic.kind} {graphic.content} {label.noun} {label.text}"[:IDENTITY_LENGTH]
+        weak = Weak(graphic.place, identity, label.text, label.size, label.bold, colours, ratio, doubt, label.noun)
+        weak.ink, weak.paper, weak.seen = label.ink, paper, not graphic.conceals
+        yield weak
 
 
 def _faults(found: Iterable[Weak[P]], *, enhanced: bool) -> Iterator[Fault[P]]:
@@ -74,7 +103,7 @@ def _faults(found: Iterable[Weak[P]], *, enhanced: bool) -> Iterator[Fault[P]]:
             weak.identity,
             weak.place,
             certain=weak.doubt is None,
-            excerpt=weak.text or None,
+            excerpt=(weak.text if all(each.seen for each in group) else weak.text and OMITTED) or None,
             component=weak.colours,
             occurrences=weak.occurrences,
             subject=group,

@@ -4,10 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from preflight.engines.common.wording import collapse, counted, is_file_name, is_placeholder_alternative
+from preflight.engines.common.wording import (
+    collapse,
+    counted,
+    is_exporter_code,
+    is_file_name,
+    is_placeholder_alternative,
+)
 from preflight.engines.contract import Limitation
 from preflight.engines.ooxml.model import Graphic, OfficeFile
 from preflight.engines.ooxml.rules.base import Fault, Settings, template
+from preflight.engines.ooxml.sight import OMITTED
 
 _GENERATED = re.compile(
     r"automatically generated|generated with (?:very )?high confidence|AI-generated content may be"
@@ -33,7 +40,8 @@ def graphic_fault(
         identity, known_by = f"shape {words}", ""
     elif graphic.kind == "object":
         identity, known_by, words = "object", "", ""
-    fault = Fault(message, identity, graphic.place, certain, graphic.name or None, excerpt or graphic.text or None)
+    quoted = excerpt or (OMITTED if graphic.conceals and graphic.text else graphic.text)
+    fault = Fault(message, identity, graphic.place, certain, graphic.name or None, quoted or None)
     fault.subject, fault.nameless = graphic, not (known_by or words)
     return fault
 
@@ -103,6 +111,8 @@ def alt_placeholder(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]
             yield graphic_fault(graphic, "The alt text is a file name or address.", certain=certain, excerpt=text)
         elif is_placeholder_alternative(text):
             yield graphic_fault(graphic, "The alt text is a placeholder.", certain=True, excerpt=text)
+        elif is_exporter_code(text):
+            yield graphic_fault(graphic, "The alt text looks like a code that an exporter made up.", excerpt=text)
         elif text == graphic.name.strip() and _DEFAULT_NAME.fullmatch(text) and len(text.split()) <= 3:
             # "Route 66" has this form too, and some tools copy the description into the name.
             certain = text.lower().startswith(("chart ", "diagram ", "group ", "rectangle ", "oval ", "text box "))

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from preflight.engines.common.wording import collapse, is_raw_url, is_vague_link
 from preflight.engines.ooxml.model import Link, OfficeFile
 from preflight.engines.ooxml.rules.base import Fault, Settings, template
+from preflight.engines.ooxml.sight import OMITTED
 
 
 def _links(file: OfficeFile) -> Sequence[Link[Any]]:
@@ -18,9 +19,8 @@ def _fault(link: Link[Any], message: str, *, certain: bool = False) -> Fault[Any
     identity = collapse(link.text).casefold()
     if not link.target.startswith("#"):
         identity += " " + "".join(filter(str.isalnum, unquote(link.target.partition("#")[0]).casefold()))
-    return Fault(
-        message, identity, link.place, certain, excerpt=link.text.strip() or None, subject=link, nameless=not identity
-    )
+    quoted = OMITTED if link.conceals else link.text.strip() or None
+    return Fault(message, identity, link.place, certain, excerpt=quoted, subject=link, nameless=not identity)
 
 
 @template("link-name", "Link has no name", "critical", "automated", "2.4.4 4.1.2", applies=_links)

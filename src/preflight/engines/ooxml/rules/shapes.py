@@ -17,7 +17,10 @@ def _where(test: Callable[[Graphic[Any]], object]) -> Callable[[OfficeFile], lis
 pictures = _where(lambda graphic: graphic.kind == "picture")
 _objects = _where(lambda graphic: graphic.kind not in ("picture", "text box"))
 _charts = _where(lambda graphic: graphic.chart)
-_embedded = _where(lambda graphic: graphic.is_embedded_file)
+
+
+def _has_unread(file: OfficeFile) -> bool:
+    return bool(file.unread_kinds) or any(graphic.is_embedded_file for graphic in file.graphics)
 
 
 @template("image-alt", "Picture has no alt text", "critical", "automated", "1.1.1", applies=pictures)
@@ -71,7 +74,7 @@ def chart_colour(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
     for graphic in _charts(file):
         if graphic.chart and graphic.chart.told_by_colour > 1 and not graphic.decorative:
             message = f"Only colour tells {graphic.chart.told_by_colour} series or slices of the chart apart."
-            yield graphic_fault(graphic, message, excerpt=graphic.chart.title)
+            yield graphic_fault(graphic, message, excerpt=graphic.chart_title)
 
 
 @template("moving-content", "Picture moves by itself", "major", "assisted", "2.2.2 2.3.1", applies=pictures)
@@ -80,7 +83,9 @@ def moving_content(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]
     return animated_pictures(file)
 
 
-@template("unread-content", "Some content could not be checked", "major", "assisted", "1.3.1", applies=_embedded)
+@template("unread-content", "Some content could not be checked", "major", "assisted", "1.3.1", applies=_has_unread)
 def unread_content(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
-    """Shows where embedded files stand. They are not opened."""
-    return unopened_files(file)
+    """Shows where embedded files stand, which are not opened, and says when a file holds ink or ActiveX controls."""
+    yield from unopened_files(file)
+    for kind in file.unread_kinds:
+        yield Fault(f"The file holds {kind}, which no rule reads. Check with a screen reader.", kind)

@@ -35,3 +35,9 @@ def typed_columns(line: str) -> int:
     if len(cells) == 2 and "\t\t" not in line.strip() and "     " not in line.strip():
         return 1
     return 1 if any(len(cell) > 60 or BLANK.search(cell) for cell in cells) else len(cells)
+
+
+def unmarked(line: str) -> str:
+    """Without the marker of a typed list, which a real list takes out of the text."""
+    marker = ITEM.match(line)
+    return line[marker.end() :].lstrip() if marker else line

@@ -4,7 +4,6 @@ from typing import TypeAlias
 
 from preflight.engines.common.wording import collapse
 from preflight.engines.ooxml.rules import base
-from preflight.engines.pptx.geometry import share_covered
 from preflight.engines.pptx.model import FOOTERS, Deck, Shape, Slide
 
 Fault: TypeAlias = base.Fault[Shape]
@@ -23,14 +22,13 @@ def wording(shape: Shape) -> str:
     return collapse(" ".join(lines))[: base.IDENTITY_LENGTH]
 
 
-def is_visible(deck: Deck, shape: Shape) -> bool:
-    return shape.box is not None and share_covered(shape.box, (0, 0, deck.width, deck.height)) > 0.1
+def first_text(slide: Slide, besides: Shape | None = None) -> Shape | None:
+    texts = (each for each in slide.shapes if each.text and each.placeholder not in FOOTERS)
+    return next((each for each in texts if each is not besides), None)
 
 
 def slide_fault(slide: Slide, message: str, shape: Shape | None = None) -> Fault:
     """A slide is known by its title, or else by its first words."""
-    known_by = slide.title or next(
-        (each for each in slide.shapes if each.text and each.placeholder not in FOOTERS), None
-    )
+    known_by = slide.title or first_text(slide)
     identity = wording(known_by) if known_by else ""
-    return Fault(message, identity, shape or slide.whole)
+    return Fault(message, identity, shape or slide.whole, of_whole=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from preflight.engines.ooxml.rules import graphics, shapes
 from preflight.engines.ooxml.rules.base import Settings
 from preflight.engines.ooxml.rules.graphics import graphic_fault
+from preflight.engines.pptx.geometry import is_visible
 from preflight.engines.pptx.model import FOOTERS, Deck
-from preflight.engines.pptx.rules.base import Fault, adopt, is_visible, repair, rule
+from preflight.engines.pptx.rules.base import Fault, adopt, repair, rule
 
 _DESCRIBE = repair(
     "Describe what it shows, or mark it as decorative.",

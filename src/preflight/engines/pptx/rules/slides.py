@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from preflight.engines.common.wording import collapse, counted
 from preflight.engines.ooxml.rules import document
 from preflight.engines.ooxml.rules.base import WORD, Settings, numbered
+from preflight.engines.pptx.geometry import is_visible
 from preflight.engines.pptx.model import FOOTERS, TITLES, Deck, Shape, Slide
-from preflight.engines.pptx.rules.base import Fault, adopt, is_visible, repair, rule, slide_fault, wording
+from preflight.engines.pptx.rules.base import Fault, adopt, repair, rule, slide_fault, wording
 
 _SET_TITLE = repair(
     "Give the presentation a title that says what it is.",

@@ -129,7 +129,7 @@ def typed_table(deck: Deck, settings: Settings) -> Iterator[Fault]:
         if len(slide.shapes) >= 6 and len(rows := _grid_of_boxes(slide)) >= 3:
             words = " | ".join(wording(shape) for shape in rows[0])
             message = f"Text boxes are arranged in {len(rows)} rows and {len(rows[0])} columns, and are not a table."
-            yield Fault(message, words, rows[0][0], excerpt=words)
+            yield Fault(message, words, rows[0][0], excerpt=" | ".join(shape.seen for shape in rows[0]))
 
 
 RULES = (table_header, table_complex, typed_table)

@@ -8,8 +8,9 @@ from preflight.engines.ooxml.rules import links
 from preflight.engines.ooxml.rules.base import Settings, once
 from preflight.engines.ooxml.rules.language import EAST_ASIAN, Languages, Passage, language_rules
 from preflight.engines.ooxml.rules.typed import ITEM, marker_values, values_before
+from preflight.engines.pptx.geometry import is_visible
 from preflight.engines.pptx.model import FOOTERS, Deck, Run, Shape
-from preflight.engines.pptx.rules.base import Fault, adopt, is_visible, repair, rule, slide_fault, wording, written
+from preflight.engines.pptx.rules.base import Fault, adopt, repair, rule, slide_fault, wording, written
 from preflight.standards.rules import Parameter
 
 _RENAME = repair(

@@ -1,4 +1,4 @@
-"""Rules that compare the pages of a site. `sites/comparing.py` runs them when the last page is in."""
+"""Rules that compare the pages of a site. `sites/consistency.py` runs them when the last page is in."""
 
 from preflight.engines.web.catalog.entry import rule
 

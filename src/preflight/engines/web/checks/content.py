@@ -155,8 +155,10 @@ STEPS = (
     _placeholders(
         "web.image-alt-placeholder",
         "alternatives",
-        lambda name: wording.is_file_name(name) or wording.is_placeholder_alternative(name),
-        "The alt text is a file name, or a word that would fit any image.",
+        lambda name: (
+            wording.is_file_name(name) or wording.is_exporter_code(name) or wording.is_placeholder_alternative(name)
+        ),
+        "The alt text is a file name, an exporter's code, or a word that would fit any image.",
     ),
     _placeholders(
         "web.label-placeholder",

@@ -13,6 +13,10 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
+def template_of(subject: Subject) -> str:
+    return _digest(subject.top.run("template"))
+
+
 def outline_of(subject: Subject) -> PageOutline:
     found = subject.top.run("outline")
     menus = [

@@ -4,6 +4,8 @@
 (() => {
   // With less text than this outside its header, menus and footer, a page may be no more than a frame for more.
   const SPARSE = 200;
+  // With more than this, it is no mere notice that the site is down.
+  const SHORT = 1500;
   const FURNITURE = "header, nav, footer, aside, [role=banner], [role=navigation], [role=contentinfo]";
   const OBJECTS = "img, svg, canvas, video, audio, iframe, frame, object, embed, input, button, select, textarea, a";
   const MOUNTS = "#root, #app, #__next, #__nuxt, #svelte, #___gatsby, app-root, [data-reactroot], [ng-app], main";
@@ -27,14 +29,16 @@
 
   /**
    * The texts that are shown outside the page's furniture, in order.
-   * @returns {Generator<string>}
+   * @returns {Generator<[string, Element]>}
    */
   function* texts() {
     const walker = document.createTreeWalker(document.documentElement, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
       const { parentElement, nodeValue } = walker.currentNode;
       const text = nodeValue?.trim();
-      if (text && parentElement && isShown(parentElement) && !parentElement.closest(FURNITURE)) yield text;
+      if (text && parentElement && isShown(parentElement) && !parentElement.closest(FURNITURE)) {
+        yield [text, parentElement];
+      }
     }
   }
 
@@ -57,11 +61,33 @@
     );
   }
 
+  function shortPage() {
+    let text = "";
+    let lastBlock = null;
+    for (const [words, parent] of texts()) {
+      const block = parent.closest("p, div, li, td, h1, h2, h3, h4, section, main");
+      text += (block === lastBlock ? " " : "\n") + words.replace(/\s+/g, " ");
+      lastBlock = block;
+      if (text.length > SHORT) return null;
+    }
+    const headings = all("h1").filter(isShown);
+    const heading = headings.find(isContent) ?? headings[0] ?? all("h2, h3").find(isContent);
+    /** @param {Element | undefined} element */
+    const wordsOf = (element) => (element instanceof HTMLElement ? element.innerText.slice(0, SHORT) : "");
+    return {
+      title: (all("title")[0]?.textContent ?? "").slice(0, SHORT).toWellFormed(),
+      heading: wordsOf(heading).toWellFormed(),
+      text: (text || wordsOf(all("body")[0])).toWellFormed(),
+      links: all("a[href]").length,
+      has_more: all("input, select, textarea, th, iframe, frame, video, canvas").some(isContent) || hasComponents(),
+    };
+  }
+
   /** @param {boolean} thorough Also reads all of a long page for words such as "Loading". */
   return (thorough) => {
     let length = 0;
     let saysLoading = false;
-    for (const text of texts()) {
+    for (const [text] of texts()) {
       const loading = LOADING.test(text);
       saysLoading ||= loading;
       length += loading ? 0 : text.length;
@@ -77,6 +103,7 @@
       empty_mount: sparse && all(MOUNTS).some(isEmpty),
       empty_slot: sparse && all(":is(div, section, ul, tbody)[id]").some((each) => isEmpty(each) && isContent(each)),
       sign_in_form: length < 4 * SPARSE && hasSignInForm(),
+      short: shortPage(),
       bot_check: sparse && all(BOT_CHECK).length > 0,
     };
   };

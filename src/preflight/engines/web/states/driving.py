@@ -1,12 +1,12 @@
 """Takes the steps of a login or a journey. Each waits for its element."""
 
+import base64
 import difflib
-import json
 import logging
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from urllib.parse import quote, quote_plus, urljoin
+from urllib.parse import urljoin
 
 from preflight.engines.contract import EngineRequest
 from preflight.engines.web.devtools import Json, Overdue, ProtocolError
@@ -16,6 +16,7 @@ from preflight.engines.web.loading import PageLoad
 from preflight.engines.web.options import Limits
 from preflight.engines.web.probes.keys import press_chord
 from preflight.engines.web.responses import split_origin
+from preflight.engines.web.secrets import Secrets
 from preflight.engines.web.states import acting
 from preflight.engines.web.states.checking import State, check_state
 from preflight.platform.failures import ScanFailure
@@ -23,8 +24,6 @@ from preflight.platform.urls import route_of
 
 log = logging.getLogger(__name__)
 _NEAREST = 5
-# Shorter ones would match innocent text.
-SHORTEST_SECRET = 4
 
 
 class _StepFailed(Exception):
@@ -49,8 +48,7 @@ class Driver:
         self._request = request
         self._limits = limits
         self._home = {split_origin(each) for each in home}
-        long_enough = [each for each in secrets if len(each) >= SHORTEST_SECRET]
-        self._secrets = {form for each in long_enough for form in spellings_of(each)}
+        self._secrets = Secrets(secrets)
 
     def take(self, journey: Journey, page: str) -> Trip:
         trip, taken = Trip(), [f"Go to {journey.start or 'the page'}"]
@@ -130,7 +128,7 @@ class Driver:
             except ProtocolError as error:
                 # The page is being replaced, unless this is the stack of our own script.
                 if "\n    at " in str(error):
-                    log.exception("A step broke. Please report this.")
+                    log.error("A step broke. Please report this:\n%s", self._secrets.masked(str(error)))
                     raise
             self._tab.pause(0.15)
         raise _StepFailed(f"{found['problem']} {_nearest(step.target, found['names'])}".strip())
@@ -140,14 +138,16 @@ class Driver:
         request = event["request"]
         if not self._secrets or split_origin(request["url"]) in self._home:
             return False
-        sent = json.dumps([request["url"], request.get("postData"), request["headers"]], ensure_ascii=False)
-        if leaks := any(each in sent or each in request.get("postData", "") for each in self._secrets):
+        body = b"".join(base64.b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ()))
+        sent = [
+            request["url"],
+            request.get("postData", ""),
+            body.decode(errors="replace"),
+            *request["headers"].values(),
+        ]
+        if leaks := any(map(self._secrets.are_in, sent)):
             self._tab.notify("Fetch.failRequest", requestId=event["requestId"], errorReason="BlockedByClient")
         return leaks
-
-
-def spellings_of(secret: str) -> set[str]:
-    return {secret, quote(secret, safe=""), quote_plus(secret), json.dumps(secret)[1:-1]}
 
 
 def _nearest(wanted: str, names: Collection[str]) -> str:

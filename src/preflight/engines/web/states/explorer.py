@@ -1,6 +1,7 @@
 """What the steps of exploring one page share: its bounds, and what has been found."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from preflight.engines.contract import EngineRequest, EngineResult, Outcome
@@ -26,15 +27,19 @@ class Exploration:
     left: int = 0
     # The addresses to which a script took the page.
     routes: list[str] = field(default_factory=list)
+    # The requests that were not sent, each as its method and its address.
+    held_back: list[tuple[str, str]] = field(default_factory=list)
 
 
 class Explorer:
     """`tried` holds the controls of the template that other routes have tried."""
 
-    def __init__(self, load: PageLoad, request: EngineRequest, limits: Limits, tried: set[str]) -> None:
+    def __init__(
+        self, load: PageLoad, request: EngineRequest, limits: Limits, tried: set[str], allows: Callable[[str], bool]
+    ) -> None:
         self.load = load
-        self.found = Exploration()
-        self.reads = ReadOnly(load)
+        self.reads = ReadOnly(load, allows)
+        self.found = Exploration(held_back=self.reads.held_back)
         self._request = request
         self._limits = limits
         self._tried = tried

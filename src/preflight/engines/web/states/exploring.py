@@ -1,5 +1,7 @@
 """Opens a page's menus, dialogs, tabs and disclosures one by one, sends its forms empty, and checks what shows."""
 
+from collections.abc import Callable
+
 from preflight.engines.contract import Check, EngineRequest, EngineResult
 from preflight.engines.web.catalog.states import RULE_IDS
 from preflight.engines.web.devtools import Overdue, ProtocolError
@@ -13,9 +15,11 @@ from preflight.engines.web.states.openers import lift_walls, try_all
 _MAX_DEPTH = 2
 
 
-def explore(load: PageLoad, request: EngineRequest, limits: Limits, tried: set[str]) -> Exploration:
-    """The tab is cut off from the network for good."""
-    explorer = Explorer(load, request, limits, tried)
+def explore(
+    load: PageLoad, request: EngineRequest, limits: Limits, tried: set[str], allows: Callable[[str], bool]
+) -> Exploration:
+    """The tab is cut off from the network for good. `allows` tells which further addresses may be read."""
+    explorer = Explorer(load, request, limits, tried, allows)
     try:
         lift_walls(explorer)
         try_all(explorer, _MAX_DEPTH)

@@ -18,7 +18,7 @@ def try_forms(explorer: Explorer, before: str, scopes: list[int] | None) -> None
 
 def _send_empty(explorer: Explorer, form: Json, steps: str) -> None:
     top, load = explorer.top, explorer.load
-    sent_before, alerts = load.refused_navigations + explorer.reads.held_back, load.tab.alerts
+    sent_before, alerts = load.refused_navigations + explorer.reads.unanswered, load.tab.alerts
     top.run("controls.focus", form["submit"])
     top.run("forms.watch", form["ref"], form["submit"])
     explorer.press("Enter")
@@ -27,7 +27,7 @@ def _send_empty(explorer: Explorer, form: Json, steps: str) -> None:
         return
     change = top.run("changes.since")
     # A form that tried to leave has its errors from the server, which was not asked.
-    was_sent = load.refused_navigations + explorer.reads.held_back > sent_before
+    was_sent = load.refused_navigations + explorer.reads.unanswered > sent_before
     # An alert box is text, and is announced.
     faults = top.run("forms.faults", was_sent or load.tab.alerts > alerts)
     for fault in faults["faults"]:

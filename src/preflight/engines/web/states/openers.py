@@ -56,7 +56,7 @@ def _try(explorer: Explorer, control: Json, ref: int, steps: str, depth: int) ->
     top = explorer.top
     # Another control may have opened or closed it since it was listed.
     control = control | {"expanded": top.run("controls.expanded", ref)}
-    held_back = explorer.reads.held_back
+    unanswered = explorer.reads.unanswered
     key, change = _by_keyboard(explorer, control, ref)
     if key is None:
         change = _by_mouse(explorer, ref)
@@ -92,7 +92,7 @@ def _try(explorer: Explorer, control: Json, ref: int, steps: str, depth: int) ->
         return None if explorer.came_back() else scopes
 
     if change["dialog"] is not None:
-        waits = explorer.reads.held_back > held_back
+        waits = explorer.reads.unanswered > unanswered
         dialogs.check_dialog(explorer, steps, ref, change | {"waits": waits}, by_keyboard=key is not None)
     try_all(explorer, depth - 1, f"{steps}, then ", scopes, reopen)
     if scopes and top.run("changes.anyShown", scopes):

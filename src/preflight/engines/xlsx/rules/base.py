@@ -39,7 +39,9 @@ def columns(book: Workbook) -> dict[Sheet, dict[Cell, Spans]]:
                 else:
                     known += (top, bottom)
         found[sheet] = {
-            cell: Spans(cell.column, rows) for cell, rows in edges.items() if not (cell.hidden or cell.style.invisible)
+            cell: Spans(cell.column, rows)
+            for cell, rows in edges.items()
+            if not (cell.hidden or cell.style.hides(cell.kind))
         }
     return found
 

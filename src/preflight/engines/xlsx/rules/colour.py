@@ -10,6 +10,7 @@ from preflight.engines.xlsx.blocks import blocks
 from preflight.engines.xlsx.markup import Area, joined
 from preflight.engines.xlsx.model import Sheet, Workbook
 from preflight.engines.xlsx.rules.base import Fault, columns, negative_rows, repair, rule, sheet_fault
+from preflight.engines.xlsx.sight import seen_at
 from preflight.engines.xlsx.spans import Spans
 
 _SAMPLE = 50
@@ -40,7 +41,7 @@ def red_negative(book: Workbook, settings: Settings) -> Iterator[Fault]:
             fault = sheet_fault(sheet, "Negative numbers have no sign or brackets. Only their colour shows it.", where)
             fault.certain = not all(cell.inherits for cell, _ in found)
             fault.occurrences = sum(1 for _, rows in found for _ in rows.rows())
-            fault.excerpt = sheet.text(where[0].top, where[0].left)
+            fault.excerpt = seen_at(book, sheet, where[0].top, where[0].left)
             yield fault
 
 

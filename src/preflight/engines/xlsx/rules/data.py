@@ -10,8 +10,10 @@ from preflight.engines.xlsx.blocks import Block, bands_in, blocks
 from preflight.engines.xlsx.markup import Area
 from preflight.engines.xlsx.model import Place, Sheet, Table, Workbook
 from preflight.engines.xlsx.rules.base import Fault, repair, rule
+from preflight.engines.xlsx.sight import seen_texts
 from preflight.engines.xlsx.spans import Spans
 
+_QUOTED_COLUMNS = 50
 _DEFAULT_COLUMN = re.compile(
     r"(?:column|spalte|colonne|columna|colonna|coluna|kolom|kolumna|kolumn|столбец|列|열) ?\d+", re.I
 )
@@ -21,10 +23,13 @@ def _tables(book: Workbook) -> list[tuple[Sheet, Table]]:
     return [(sheet, table) for sheet in book.sheets for table in sheet.tables]
 
 
-def _fault(sheet: Sheet, area: Area, message: str, where: list[Area] | None = None) -> Fault:
-    """Data is known by its first row, which survives added rows."""
+def _fault(book: Workbook, sheet: Sheet, area: Area, message: str, where: list[Area] | None = None) -> Fault:
+    """Data is known by its first row, which survives added rows. Its last row survives the naming of columns."""
     words = collapse(" | ".join(sheet.texts(area.top, area.left, area.right)))[:IDENTITY_LENGTH]
-    return Fault(message, words, Place(sheet, where or [area]), excerpt=words, nameless=not words)
+    quoted = " | ".join(seen_texts(book, sheet, area.top, area.left, min(area.right, area.left + _QUOTED_COLUMNS)))
+    last = collapse(" | ".join(sheet.texts(area.bottom, area.left, area.right)))[:IDENTITY_LENGTH]
+    anchors = (f"last row {last}",) if last else ()
+    return Fault(message, words, Place(sheet, where or [area]), excerpt=quoted, nameless=not words, anchors=anchors)
 
 
 def _size(area: Area) -> str:
@@ -55,7 +60,7 @@ def table_header(book: Workbook, settings: Settings) -> Iterator[Fault]:
     for sheet, table in _tables(book):
         if not table.has_header:
             area = table.area
-            fault = _fault(sheet, area, f"The table ({_size(area)}) has no header row.")
+            fault = _fault(book, sheet, area, f"The table ({_size(area)}) has no header row.")
             named = any(each.meets(area._replace(top=area.top - 1)) for each in sheet.labelled)
             filled = sum(band.bottom - band.top + 1 for band in bands_in(sheet, area))
             fault.certain = area.bottom > area.top and filled > 1 and area.right > area.left and not named
@@ -83,7 +88,7 @@ def unmarked_data(book: Workbook, settings: Settings) -> Iterator[Fault]:
         area = block.area
         if not any(each.meets(area._replace(top=area.top - 1)) for each in block.sheet.labelled):
             fault = _fault(
-                block.sheet, area, f"The data ({_size(area)}) is not a table, and its headers are not marked."
+                book, block.sheet, area, f"The data ({_size(area)}) is not a table, and its headers are not marked."
             )
             fault.subject = block
             yield fault
@@ -109,7 +114,11 @@ def column_name(book: Workbook, settings: Settings) -> Iterator[Fault]:
         ]
         if unnamed and table.has_header:
             fault = _fault(
-                sheet, table.area, f"The table has {counted(len(unnamed), 'column')} with a default name.", unnamed
+                book,
+                sheet,
+                table.area,
+                f"The table has {counted(len(unnamed), 'column')} with a default name.",
+                unnamed,
             )
             fault.name, fault.occurrences = table.name, len(unnamed)
             yield fault
@@ -143,7 +152,7 @@ def table_complex(book: Workbook, settings: Settings) -> Iterator[Fault]:
             message = (
                 f"The data has {counted(len(inside), 'merged cell')}, so cells may be read with the wrong headers."
             )
-            fault = _fault(sheet, area, message, inside)
+            fault = _fault(book, sheet, area, message, inside)
             fault.occurrences = len(inside)
             yield fault
 
@@ -188,6 +197,7 @@ def table_blank_cells(book: Workbook, settings: Settings) -> Iterator[Fault]:
     for sheet, area, gaps in found + [(block.sheet, block.area, block.gaps) for block in _outside_tables(book)]:
         if gaps:
             fault = _fault(
+                book,
                 sheet,
                 area,
                 f"Blank rows or columns cut through the data in {counted(len(gaps), 'place')}.",

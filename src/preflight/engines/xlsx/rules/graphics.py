@@ -55,7 +55,7 @@ def image_of_text(book: Workbook, settings: Settings) -> Iterator[Fault]:
 def text_box(book: Workbook, settings: Settings) -> Iterator[Fault]:
     """A screen reader moves from cell to cell, and passes floating text by. Words that the cells repeat are fine."""
     said = cache(opening_words)
-    linked = {link.place for link in book.links}
+    linked = {link.place for link in book.links if not link.within_text}
     for graphic in book.graphics:
         announced = graphic.decorative or graphic.covered or graphic.place in linked
         if graphic.text and not announced and words_in(graphic.text) - said(graphic.place.sheet):

@@ -9,6 +9,7 @@ from preflight.engines.ooxml.rules.base import Settings
 from preflight.engines.xlsx.markup import Area, joined
 from preflight.engines.xlsx.model import Workbook
 from preflight.engines.xlsx.rules.base import Fault, adopt, columns, opening_words, repair, rule, sheet_fault, words_in
+from preflight.engines.xlsx.sight import seen_at
 from preflight.standards.rules import Parameter
 
 _SET_TITLE = repair(
@@ -82,7 +83,7 @@ def distant_start(book: Workbook, settings: Settings) -> Iterator[Fault]:
         if sheet.rows and ((row := sheet.rows[0]) > _FAR_ROW) | ((column := sheet.cells[0][0].column) > _FAR_COLUMN):
             first = Area(row, column, row, column)
             fault = sheet_fault(sheet, f"The first filled cell is {first}.", [first])
-            fault.certain, fault.excerpt = True, sheet.text(row, column)
+            fault.certain, fault.excerpt = True, seen_at(book, sheet, row, column)
             yield fault
 
 
@@ -139,7 +140,7 @@ def small_text(book: Workbook, settings: Settings) -> Iterator[Fault]:
         if small:
             where = joined(area for spans in small for area in spans.areas())
             fault = sheet_fault(sheet, f"Text is smaller than {least:g} pt.", where)
-            fault.certain, fault.excerpt = True, sheet.text(where[0].top, where[0].left)
+            fault.certain, fault.excerpt = True, seen_at(book, sheet, where[0].top, where[0].left)
             yield fault
 
 

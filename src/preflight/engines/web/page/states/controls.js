@@ -27,7 +27,8 @@ function labelOf(element) {
   const value = element.matches("[type=submit], [type=button]") ? element.getAttribute("value") : "";
   const inner = element.querySelector("img[alt], svg title");
   const names = [element.ariaLabel, labels.map((label) => label.textContent).join(" "), own, value, ...attributes];
-  return dom.collapse([...names, inner?.getAttribute("alt") ?? inner?.textContent].find((name) => name?.trim())).slice(0, 80);
+  const label = dom.collapse([...names, inner?.getAttribute("alt") ?? inner?.textContent].find((name) => name?.trim()));
+  return label.length > 80 ? `${label.slice(0, 80)}…` : label;
 }
 
 /** @param {Element} element */

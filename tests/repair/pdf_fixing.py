@@ -5,10 +5,14 @@ from dataclasses import dataclass
 
 import pikepdf
 
+from preflight.engines.pdf.doubts import fix_record
 from preflight.engines.pdf.reading.document import read_document
+from preflight.engines.pdf.semantic.building import from_tags
+from preflight.engines.pdf.semantic.paging import by_page
 from preflight.repair.contract import Comparison, FixOptions, FixRequest, FixResult
-from preflight.repair.pdf.comparing import compare
+from preflight.repair.outline import outline_of
 from preflight.repair.pdf.fixer import fix
+from preflight.repair.pdf.harm_check import compare
 from tests.pdf.scanning import PART_ONE, observe
 
 
@@ -22,6 +26,7 @@ class Fixed:
         self.pdf = pikepdf.open(io.BytesIO(self.data))
         self.document = read_document(self.pdf, self.data)
         self.changes = {(change.rule_id.removeprefix("pdf."), change.basis) for change in self.result.changes}
+        self.changes.discard(("bounding-box", "certain"))  # It comes with any other change, and has its own tests.
         self.asked = [question.kind for question in self.result.questions]
         self.notes = [note.code for note in self.result.notes]
 
@@ -31,9 +36,11 @@ class Fixed:
 
     @property
     def outline(self):
-        """The tags below the top one, as in "L(LI(Lbl LBody))"."""
+        """The tags below the top one, as in "L(LI(Lbl LBody))". The groups of rows in a new tree are left out."""
 
         def of(elements):
+            if "/MadeTree" in fix_record(self.document.catalog):
+                elements = [row for e in elements for row in (e.children if e.role in ("THead", "TBody") else [e])]
             return " ".join(each.role + (f"({of(each.children)})" if each.children else "") for each in elements)
 
         return of(self.document.structure.top[0].children)
@@ -55,3 +62,12 @@ def fixed(draft, answers=None, **options):
         assert compare(source, Comparison(result.data, request.options, result.changes)) == []
         assert fix(result.data, request).changes == []
     return Fixed(source, result)
+
+
+def page_models(data):
+    with pikepdf.open(io.BytesIO(data)) as pdf:
+        return by_page(from_tags(read_document(pdf, data)).model())
+
+
+def outline(data):
+    return [outline_of(page) for page in page_models(data)]

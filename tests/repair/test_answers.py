@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from preflight.fixes.answers import UnusableAnswers, merge_answers, read_answers
-from preflight.fixes.questions import Questionnaire, as_csv, as_workbook
+from preflight.fixes.answer_sheets import UnusableAnswers, merge_answers, read_answers
+from preflight.fixes.question_sheets import Questionnaire, as_csv, as_workbook
 from preflight.repair.contract import Question
 from preflight.repair.thumbnails import thumbnail
 
@@ -33,7 +33,7 @@ def workbook(*rows):
     return out.getvalue()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_csv_as_it_is_exported(encoding, delimiter):
     out = io.StringIO()
@@ -58,7 +58,7 @@ def test_a_workbook_as_it_is_edited():
         (f"id,answer\n{FIRST},#NAME?\n".encode(), "date or a formula"),
         (workbook(("id", "answer"), (FIRST, datetime.date(2027, 3, 1))), "sheet Mine, row 2 for a date"),
         (workbook(("id", "answer"))[:300], "not a workbook that can be read"),
-        (b"\xd0\xcf\x11\xe0 old", "Save it as .xlsx"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 old", "Save it as .xlsx"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -98,23 +98,15 @@ def saved(answer, encoding):
 @pytest.mark.parametrize(
     ("answer", "encoding"),
     [
-        ("Żółta łódź płynie po jeziorze", "cp1250"),
-        ("Příliš žluťoučký kůň na louce", "cp1250"),
-        ("Mapa města s vyznačenou radnicí", "cp1250"),
-        ("A főtér és a városháza a felső erkélyről", "cp1250"),
-        ("Çocuklar bahçede oyun oynuyor ve gülüşüyor", "cp1254"),
-        ("Miesto žemėlapis su pažymėta rotuše", "cp1257"),
-        ("Un niño juega en el jardín", "cp1252"),
-        ("Une élève près de la fenêtre", "cp1252"),
-        ("The mayor’s café – Zürich", "cp1252"),
+        ("Χάρτης της πόλης με το δημαρχείο", "cp1253"),
+        ("año", "cp1252"),
+        ("Café", "mac_roman"),
+        ("A portrait of Dvořák", "cp1250"),
         ("Карта города с отмеченной ратушей", "cp1251"),
         ("市役所の場所を示す地図です", "cp932"),
     ],
 )
-def test_a_code_page_is_known_by_the_language_of_the_answers(answer, encoding):
-    assert [each.text for each in read_answers(saved(answer, encoding), "a.csv")] == [answer]
-
-
-def test_a_code_page_is_never_guessed():
-    with pytest.raises(UnusableAnswers, match=r"row 2 may be “A portrait of Dvoøák” or “A portrait of Dvořák”.*UTF-8"):
-        read_answers(saved("A portrait of Dvořák", "cp1250"), "a.csv")
+def test_a_code_page_is_never_guessed(answer, encoding):
+    with pytest.raises(UnusableAnswers, match=r"a.csv is not in UTF-8 \(line 2\).*workbook.*CSV UTF-8"):
+        read_answers(saved(answer, encoding), "a.csv")
+    assert [each.text for each in read_answers(saved(answer, "utf-8-sig"), "a.csv")] == [answer]

@@ -4,7 +4,8 @@ import io
 
 import pikepdf
 import pytest
-from pikepdf import Dictionary, Name
+from pikepdf import Dictionary, Name, jbig2
+from PIL import Image
 
 from benchmarks.accuracy.pdf import findings
 from preflight.assessment.plan import Plan
@@ -16,7 +17,7 @@ from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import FixRequest
 from preflight.repair.fixers import remedy_of
 from preflight.repair.journal import Journal
-from preflight.repair.pdf.fixer import FIXES
+from preflight.repair.pdf.fixer import DRAWING_FIXES, FIXES
 from preflight.repair.pdf.remedies import REMEDIES
 from tests.pdf.builder import PROSE, Draft, xmp
 from tests.pdf.scanning import observe
@@ -40,7 +41,7 @@ def untitled(heading="Late opening"):
 
 def test_every_rule_has_a_fix_a_question_or_a_reason():
     assert REMEDIES.keys() == {rule.id for rule in RULES}
-    assert all(remedy_of(name).how != "none" for name, _ in FIXES if name != "your corrections")
+    assert all(remedy_of(name).how != "none" for name, _ in FIXES + DRAWING_FIXES if name.startswith("pdf."))
     assert remedy_of("web.image-alt") is None
 
 
@@ -88,8 +89,8 @@ def test_a_guess_needs_review_under_every_profile_until_it_is_confirmed():
     for profile in ("wcag-2.2-aa", "pdfua-1", "pdfua-2", "us-section-508-ict"):
         (finding,) = (each for each in findings(done.data, profile) if each.rule_id == "pdf.inferred-changes")
         assert finding.outcome == "needs_review"
-        older = scan(done.data, Plan((f"{profile}@1.0.0",)).request("pdf")).observations
-        assert [seen.outcome for seen in older if "nobody has confirmed" in seen.message] == ["needs_review"]
+        older = scan(done.data, Plan((f"{profile}@1.0.0",)).request("pdf"))
+        assert [each.incomplete for each in older.limitations if each.code == "guesses_not_checked"] == [True]
     answers = {done.question("confirm").id: "Yes"}
     for start in (done.source, done.data):
         confirmed = fixed(start, answers)
@@ -234,6 +235,48 @@ def test_a_signed_file_is_refused_unless_told_otherwise():
     with pytest.raises(ScanFailure, match="--break-signatures"):
         fixed(draft)
     assert fixed(draft, break_signatures=True).notes == ["signature_broken"]
+
+
+def with_usage_rights(spans=None, draft=None):
+    draft = draft or untitled()
+    grant = Dictionary(TransformParams=Dictionary(Document=[Name.FullSave], Form=[Name.FillIn]))
+    seal = Dictionary(ByteRange=[0, 1111111, 2222222, 0], Contents=b"\xff\0" * 8, Reference=[grant])
+    draft.catalog.Perms = Dictionary(UR3=seal)
+    data = draft.save()
+    start = data.index(b"<ff00ff00")
+    return data.replace(b"1111111 2222222", b"%07d %07d" % (spans or (start, start + 34)))
+
+
+def test_usage_rights_are_named_with_what_a_fix_would_cost():
+    with pytest.raises(ScanFailure) as refusal:
+        fixed(with_usage_rights())
+    assert "usage rights, which let people save it and fill in and send its form" in refusal.value.message
+    assert "is signed" not in refusal.value.message
+    done = fixed(with_usage_rights(), break_signatures=True)
+    assert (done.notes, "/Perms" in done.pdf.Root) == (["usage_rights_removed"], False)
+
+
+def test_a_sound_file_with_usage_rights_is_left_as_it_is():
+    draft = Draft()
+    draft.block("P", *PROSE)
+    assert fixed(with_usage_rights(draft=draft)).result.data is None
+
+
+def test_usage_rights_that_are_already_void_are_no_reason_to_refuse():
+    done = fixed(with_usage_rights((20, 54)))
+    assert (done.notes, "/Perms" in done.pdf.Root) == (["usage_rights_removed"], False)
+
+
+def test_a_jbig2_picture_needs_no_other_program(monkeypatch):
+    monkeypatch.setattr(jbig2.get_decoder(), "_run", lambda *_, **__: pytest.fail("jbig2dec was started"))
+    draft = untitled()
+    draft.image(draft.tag("Figure"), Image.new("1", (8, 8)), 80, 80)
+    # One segment, which describes a blank page of 8 by 8 pixels.
+    page = bytes.fromhex("00000000 30 00 01 00000013 00000008 00000008 00000000 00000000 00 0000")
+    image = draft.resources.XObject.Im0
+    image.write(page, filter=Name.JBIG2Decode)
+    image.ColorSpace, image.BitsPerComponent = Name.DeviceGray, 1
+    assert fixed(draft).answered(alt_text="A blank square").document.with_role("Figure")[0].alt == "A blank square"
 
 
 def test_encryption_is_kept_and_its_permissions_are_obeyed():

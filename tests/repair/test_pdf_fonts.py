@@ -76,7 +76,7 @@ def test_glyphs_that_the_program_does_not_name_stay_unmapped():
         font.DescendantFonts[0].FontDescriptor.FontFile2.write(saved.getvalue())
 
     done = fixed(showing(typefaces.composite, WIDE, strip))
-    assert (done.result.data, done.failures) == (None, ["unicode-map"])
+    assert (done.asked, done.failures) == (["check"], ["unicode-map"])
 
 
 def test_a_missing_encoding_is_stated():

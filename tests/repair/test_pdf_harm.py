@@ -10,9 +10,10 @@ from pikepdf import Dictionary, Name
 from PIL import Image
 
 from preflight.repair.contract import Change, Comparison, FixOptions
-from preflight.repair.pdf.comparing import compare
+from preflight.repair.pdf.harm_check import compare
 from tests.pdf import typefaces
-from tests.pdf.builder import PROSE, Draft
+from tests.pdf.builder import ARTIFACT, PROSE, Draft
+from tests.pdf.scanning import observe
 from tests.repair.pdf_fixing import fixed
 
 ROLES = "P H1 H3 H L LI Lbl LBody Table TR TH TD THead TFoot Caption TOC TOCI Span Div Note Form Link Custom".split()  # noqa: SIM905
@@ -28,6 +29,10 @@ def notice():
     draft.link("Opening hours")
     draft.y -= 30
     draft.field()
+    draft.annotate("Text", Contents="Ask the clerk")
+    draft.pdf.attachments["hours.csv"] = b"Monday,9"
+    draft.catalog.PageLabels = Dictionary(Nums=[0, Dictionary(S=Name.r)])
+    draft.pdf.docinfo.Author = "The library"
     draft.new_page()
     draft.heading("Contact", "H2", 14)
     draft.block("P", PROSE[2])
@@ -51,6 +56,13 @@ def remap(pdf):
         (edit_content(b"0.1 0.1 0.1", b"0.9 0 0"), "", "page 1 looks different"),
         (edit_content(b"0.1 0.1 0.1", b"0.9 0 0"), "pdf.contrast", None),
         (edit_content(b"/Im0 Do", b""), "pdf.contrast", "page 1 looks different"),
+        (edit_content(b"0.1 0.1 0.1", b"0.8 0.8 0.8"), "pdf.contrast", "text on page 1 is then harder to read"),
+        (lambda pdf: pdf.attachments["hours.csv"].obj.EF.F.write(b"Monday,8"), "", "its attachments differ"),
+        (lambda pdf: pdf.pages[0].Annots[2].__setitem__("/Contents", "x"), "", "its links and annotations differ"),
+        (lambda pdf: pdf.pages[0].Annots[0].__setitem__("/F", 2), "", "its links and annotations differ"),
+        (lambda pdf: pdf.Root.__delitem__("/PageLabels"), "", "its settings differ"),
+        (lambda pdf: pdf.docinfo.__delitem__("/Author"), "", "its properties differ"),
+        (lambda pdf: pdf.Root.__delitem__("/Metadata"), "", "its properties differ"),
         (remap, "", "the text of page 1 differs"),
         (lambda pdf: pdf.pages[0].Annots[0].A.__setitem__("/URI", "x"), "", "its links and annotations differ"),
         (lambda pdf: pdf.Root.__delitem__("/AcroForm"), "", "its form fields differ"),
@@ -105,7 +117,19 @@ def test_a_damaged_document_is_fixed_to_conform_and_loses_no_word(damages):
         damage(draft, *each)
     words = "Opening hours of the library"
     answers = dict.fromkeys(("alt_text", "title", "label", "link_text"), words) | {"language": "en", "confirm": "yes"}
-    done = fixed(draft).answered({"declare_pdfua": True}, **answers)
+    done = fixed(draft).answered({"declare_pdfua": True}, check="yes", **answers)
     assert (done.failures, done.asked) == ([], [])
     runs = [run for page in done.document.pages for run in page.runs if run.text.strip()]
     assert all(run.mark.piece and not run.mark.artifact for run in runs)
+
+
+@pytest.mark.parametrize("mended", [True, False])
+def test_text_on_a_gradient_gets_a_colour_that_passes_everywhere_or_keeps_its_own(mended):
+    draft = Draft()
+    greys = [0.62 + step / 200 for step in range(40)]
+    greys[:3] = greys[:3] if mended else [0.2] * 3
+    draft.draw(ARTIFACT, " ".join(f"{grey:.3f} g {70 + step * 10} 720 10 30 re f" for step, grey in enumerate(greys)))
+    draft.block("P", PROSE[0][:78], colour="1 1 1")
+    done = fixed(draft, fix_contrast=True)
+    assert (done.result.data is not None) == mended
+    assert [seen.outcome for seen in observe(done.data, "contrast")] == ["failed"] * (not mended)

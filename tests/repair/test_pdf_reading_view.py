@@ -5,7 +5,7 @@ from PIL import Image
 
 from preflight.repair.pdf.reading_view.page import reading_view
 from tests.pdf.builder import ARTIFACT, PROSE, Draft
-from tests.repair.pdf_fixing import fixed
+from tests.repair.doubting import REASON, doubted
 from tests.repair.untagged import Untagged
 
 
@@ -41,14 +41,10 @@ def test_each_stop_has_its_role_its_words_and_a_numbered_box():
     assert [words(each) for each in page.xpath("//h3/following-sibling::ul/li")] == ["Draft copy"]
 
 
-def test_doubtful_tags_are_listed_first():
-    page = Untagged()
-    page.write(*PROSE)
-    for cells in (["Owner", "The board"], ["Builder", "Local firms"], ["Payer", "The county"], ["Start", "Spring"]):
-        page.row(cells, (72, 200, 330), ruled=False)
-    shown = view(fixed(page).data)
-    (link,) = shown.xpath("//ol[@class='doubts']//a")
-    assert "Check: confidence" in words(shown.get_element_by_id(link.get("href")[1:]))
+def test_doubts_are_listed_first_and_marked_at_their_places():
+    shown = view(doubted())
+    assert words(shown.xpath("//ol[@class='doubts']/li")[0]) == f"{REASON} Page 1."
+    assert ["Check this" in words(each) for each in shown.xpath("//ol[@class='stops']/li")] == [False, True, True]
 
 
 def test_the_documents_words_stay_words():

@@ -11,6 +11,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from preflight.engines.pdf.reading.document import read_document
+from preflight.engines.pdf.reading.tracing import Trace
 from preflight.repair.pdf.content import Rewriter
 from tests.repair.pdf_fixing import fixed
 from tests.repair.untagged import Untagged, texts
@@ -120,11 +121,11 @@ def test_layers_and_replacement_text_survive():
 def test_recolouring_one_run_leaves_the_colour_of_the_next():
     page = Untagged()
     page.draw(None, "BT /DeviceRGB cs 0.7 0.7 0.7 sc /Regular 11 Tf 72 500 Td [(pale) -9000 (rest)] TJ ET")
-    with pikepdf.open(io.BytesIO(page.save())) as pdf:
-        rewriter = Rewriter(pdf)
+    with pikepdf.open(io.BytesIO(data := page.save())) as pdf:
+        rewriter = Rewriter(pdf, Trace(pdf, data))
         before = rewriter.document.pages[0].runs
-        assert rewriter.recolour(before[0], (0.25, 0.25, 0.25))
+        assert rewriter.recolour(before[0], (51, 51, 51))
         rewriter.write()
-        after = read_document(pdf, b"").pages[0].runs
-    assert [float(run.ink.fill[1].split()[0]) for run in after] == [0.25, 0.7]
+        after = read_document(pdf, data).pages[0].runs
+    assert [float(run.ink.fill[1].split()[0]) for run in after] == [0.2, 0.7]
     assert [run.box for run in after] == [run.box for run in before]

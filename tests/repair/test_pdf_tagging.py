@@ -10,8 +10,9 @@ import pytest
 from pikepdf import Dictionary, Name
 from PIL import Image
 
+from preflight.engines.pdf.semantic.building import from_tags
+from preflight.engines.pdf.semantic.stops import stops_of
 from preflight.repair.pdf.ocr.font import codes_of, unpainted_font
-from preflight.repair.pdf.reading_view.stops import stops_of
 from tests.pdf.builder import LEFT, PROSE
 from tests.repair.pdf_fixing import fixed
 from tests.repair.untagged import STORY, Untagged, artifacts, texts
@@ -89,7 +90,7 @@ def test_columns_are_read_downward_however_they_are_painted(painting):
     assert texts(fixed(page), "P") == [first, f"{second} {third}", fourth]
 
 
-def test_running_heads_are_artifacts_and_a_paragraph_goes_on_past_them():
+def test_a_running_head_is_read_once_and_a_paragraph_goes_on_past_them():
     page = Untagged()
     endings = ("wall", "quay", "ferry")
     for number, ending in enumerate(endings, 1):
@@ -105,8 +106,8 @@ def test_running_heads_are_artifacts_and_a_paragraph_goes_on_past_them():
         if number < 3:
             page.new_page()
     result = fixed(page)
-    assert result.outline == "P"
-    assert artifacts(result)[:2] == ["Harbour board, annual report", "Page 1"] and len(artifacts(result)) == 6
+    assert result.outline == "P P" and texts(result, "P")[0] == "Harbour board, annual report"
+    assert artifacts(result)[:2] == ["Page 1", "Harbour board, annual report"] and len(artifacts(result)) == 5
     assert all(run.mark.pagination for run in result.document.pages[1].runs if run.mark.artifact)
 
 
@@ -221,7 +222,7 @@ def test_a_footnote_follows_the_paragraph_that_refers_to_it():
     page.write(*PROSE)
     page.y = 90
     page.write("1 The storms of January and February.", size=8)
-    assert fixed(page).outline == "P Note(Lbl) P"
+    assert fixed(page).outline == "P(Span) Note(Lbl) P"
 
 
 def test_contents_links_and_fields():
@@ -296,7 +297,9 @@ def test_right_to_left_columns_start_on_the_right():
         for number, line in enumerate(lines):
             shown = "".join(f"{codes[letter]:04x}" for letter in line[::-1])
             page.draw(None, f"BT /Hebrew 14 Tf {x} {700 - 17 * number} Td <{shown}> Tj ET")
-    heard = " ".join(phrase.text for stop in stops_of(fixed(page).document) for phrase in stop.phrases)
+    heard = " ".join(
+        phrase.text for stop in stops_of(from_tags(fixed(page).document).model()) for phrase in stop.phrases
+    )
     assert heard == " ".join(columns[0] + columns[1])
 
 
@@ -322,17 +325,7 @@ def test_text_that_nobody_sees_is_not_read():
     page.text(None, "Shadowed", 72.6, colour="0.7 0.7 0.7")
     page.write("Shadowed")
     page.write("Off the page", x=700)
-    assert texts(fixed(page), "P") == ["Shadowed"]
-
-
-def test_doubtful_tags_have_a_lower_confidence_and_are_pointed_out():
-    page = Untagged()
-    page.write(*PROSE)
-    for cells in (["Owner", "The board"], ["Builder", "Local firms"], ["Payer", "The county"], ["Start", "Spring"]):
-        page.row(cells, EDGES, ruled=False)
-    result = fixed(page)
-    paragraph, table = stops_of(result.document)
-    assert table.confidence < 0.65 < paragraph.confidence and "tags_doubtful" in result.notes
+    assert texts(fixed(page), "Document") == ["Shadowed"]
 
 
 def test_a_file_with_an_unreadable_page_gets_no_tags_that_would_look_whole():

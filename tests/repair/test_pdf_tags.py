@@ -123,7 +123,7 @@ def test_a_bold_first_row_becomes_headers():
     draft = Draft()
     draft.table(HOURS, headers=False)
     done = fixed(draft)
-    assert done.outline.startswith("Table(TR(TH TH TH) TR(TD")
+    assert done.outline.startswith("Table(TR(TH TH TH) TR(TH TD")
     assert done.changes == {("table-headers", "inferred")}
 
 
@@ -267,7 +267,7 @@ def test_a_jpeg_has_the_id_of_its_file(tmp_path):
 
 def test_alt_text_comes_from_the_answer_alone():
     done = fixed(with_logo()[0])
-    assert done.result.data is None
+    assert (done.changes, done.document.with_role("Figure")[0].alt) == (set(), None)
     assert done.answered(alt_text="A blue shield").document.with_role("Figure")[0].alt == "A blue shield"
     decorated = done.answered(alt_text="decorative")
     assert (decorated.outline, decorated.failures) == ("P Caption", [])

@@ -3,17 +3,41 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+from preflight.engines.pdf.semantic.model import Item
+from preflight.engines.pdf.semantic.stops import PICTURES, Stop
+
 
 @dataclass(frozen=True, slots=True)
 class Fragment:
     """Text on one line, with no wide gap in it."""
 
-    key: str
-    text: str
+    items: list[Item]
     left: float
     right: float
     baseline: float
     size: float
+
+
+def lines_of(stop: Stop) -> list[list[Item]]:
+    lines: list[list[Item]] = []
+    for item in () if stop.rows or stop.role in PICTURES else stop.items:
+        if item.kind == "text" and item.key:
+            if lines and abs(item.baseline - lines[-1][0].baseline) < item.size / 2:
+                lines[-1].append(item)
+            else:
+                lines.append([item])
+    return lines
+
+
+def fragments_of(stop: Stop) -> list[Fragment]:
+    groups: list[list[Item]] = []
+    for line in lines_of(stop):
+        groups.append(line[:1])
+        for before, item in pairwise(line):
+            if not -item.size < item.left - before.right < item.size:
+                groups.append([])
+            groups[-1].append(item)
+    return [Fragment(own, own[0].left, own[-1].right, own[0].baseline, own[0].size) for own in groups]
 
 
 def arranged(fragments: list[Fragment]) -> list[list[list[Fragment]]]:

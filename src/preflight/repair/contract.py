@@ -1,13 +1,14 @@
 """What every fixer is asked, and what it answers."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Protocol
 
 from preflight.engines.contract import Location
+from preflight.engines.pdf.semantic.model import Model
 
 # certain: it follows from the file. inferred: a guess, to be confirmed. answered: a person said so.
 Basis = Literal["certain", "inferred", "answered"]
-QuestionKind = Literal["alt_text", "title", "language", "label", "link_text", "name", "confirm"]
+QuestionKind = Literal["alt_text", "title", "language", "label", "link_text", "name", "check", "confirm"]
 
 DECORATIVE = "decorative"
 YES = "yes"
@@ -55,6 +56,23 @@ class FixRequest:
     # What the kind's `prepare` found out with programs that the sandbox cannot run, in its own notation.
     prepared: str | None = None
     edits: list[TagEdit] = field(default_factory=list)
+    # Whether the result is to have `pages`.
+    review: bool = False
+    # The answers that were given elsewhere, so that the caller has not seen what they are about in this file.
+    recall: frozenset[str] = frozenset()
+    # The questions whose pictures the caller has.
+    pictured: frozenset[str] = frozenset()
+
+
+class Memory(Protocol):
+    """Where a kind's `prepare` keeps its work, from one fix to the next."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, data: bytes) -> None: ...
+
+    def first_like(self, question_id: str, look: bytes) -> str:
+        """The id of the question about the first picture that looked like this one, which may be this one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +94,11 @@ class Question:
     rule_id: str | None = None
     nearby_text: str | None = None
     picture: bytes | None = None  # from `thumbnails.thumbnail`
+    # Of a doubt, whose kind is "check": why, what a screen reader says there, and where else the answer holds.
+    reason: str | None = None
+    reading: str | None = None
+    takes_text: bool = False  # the right text answers it, as well as yes and no
+    other_places: list[Location] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +119,10 @@ class FixResult:
     applied: list[str] = field(default_factory=list)
     # The ids of the answers that belong to this file.
     answered: list[str] = field(default_factory=list)
+    # The questions of `FixRequest.recall` that belong to it.
+    recalled: list[Question] = field(default_factory=list)
+    # Of a tagged PDF, the model of each page, for a review.
+    pages: list[Model] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,14 +18,12 @@ class Fixer:
     compare: str
     # A module that imports no parser, and whose REMEDIES maps each rule's id to its Remedy.
     remedies: str
-    # Outside the sandbox: (sandbox, data: bytes, request: FixRequest, cancel) -> str | None, for `FixRequest.prepared`.
+    # Outside the sandbox: (sandbox, data, request, reported, memory, cancel) -> str | None, for `FixRequest.prepared`.
     prepare: str | None = None
-    # The rule whose findings call for `prepare`. Under profiles that lack the rule, it is always called.
+    # `reported` says whether this rule has findings. Under profiles that lack the rule, it is always true.
     prepare_for: str | None = None
     # In the sandbox: (data: bytes, name: str) -> bytes, one HTML page.
     reading_view: str | None = None
-    # In the sandbox: (data: bytes) -> list[OutlinePage], for a review of the tags.
-    outline: str | None = None
     # The rules that may count more failures after a fix that caused none.
     revealed: tuple[str, ...] = ()
     # Modules that are imported only when needed, but that most files need.
@@ -40,16 +38,23 @@ class Fixer:
 FIXERS: dict[str, Fixer] = {
     "pdf": Fixer(
         "preflight.repair.pdf.fixer:fix",
-        "preflight.repair.pdf.comparing:compare",
+        "preflight.repair.pdf.harm_check:compare",
         "preflight.repair.pdf.remedies",
         prepare="preflight.repair.pdf.ocr.recognition:prepare",
         prepare_for="pdf.scanned-page",
         reading_view="preflight.repair.pdf.reading_view.page:reading_view",
-        outline="preflight.repair.pdf.review.outlining:outline",
         # Tags divide pale text into findings in another way, and only a file with XMP can lack an identifier.
-        revealed=("pdf.contrast", "pdf.contrast-enhanced", "pdf.ua1-identifier", "pdf.ua2-identifier"),
+        # A doubt fails once a person has answered no.
+        revealed=(
+            "pdf.contrast",
+            "pdf.contrast-enhanced",
+            "pdf.ua1-identifier",
+            "pdf.ua2-identifier",
+            "pdf.doubtful-reading",
+        ),
         late_imports=(
             "preflight.engines.pdf.layout.writing",
+            "preflight.repair.pdf.ocr.pages",
             "encodings.utf_16_be",
             "encodings.utf_16_le",
             "PIL.JpegImagePlugin",
@@ -58,7 +63,7 @@ FIXERS: dict[str, Fixer] = {
     **{
         kind: Fixer(
             f"preflight.repair.office.{kind}.fixer:fix",
-            f"preflight.repair.office.{kind}.comparing:compare",
+            f"preflight.repair.office.{kind}.harm_check:compare",
             f"preflight.repair.office.{kind}.remedies",
         )
         for kind in ("docx", "pptx", "xlsx")

@@ -23,9 +23,10 @@ from preflight.repair.contract import (
     QuestionKind,
 )
 
-# Only some profiles call for these guesses, so a yes that was given without one of them does not cover it.
+# Only some profiles or releases make these guesses, so a yes that was given without one of them does not cover it.
 _GUESSED_BY_PROFILE = frozenset(
     {"pdf.table-headers", "pdf.unnumbered-heading", "pdf.language-match", "docx.heading-first-level"}
+    | {"pdf.tags-useless"}
 )
 
 
@@ -73,6 +74,7 @@ class Journal:
         self.has_recognized_text = False
         self._changes: dict[tuple[str, Basis, str], Change] = {}
         self._questions: dict[str, Question] = {}
+        self._recalled: dict[str, Question] = {}
         self._notes: dict[Note, None] = {}
         self._applied: dict[str, None] = {}
         self._answered: dict[str, None] = {}
@@ -117,6 +119,10 @@ class Journal:
         """`subject` tells this file's questions apart, and must not depend on the options or on other answers."""
         return _question_id(self.source_key.encode(), kind.encode(), subject.encode(errors="replace"))
 
+    def own_question_id(self, kind: QuestionKind, subject: str) -> str:
+        """For what a fixed copy's source was not asked, so that no answer about the source covers it."""
+        return _question_id(self._own_key.encode(), kind.encode(), subject.encode(errors="replace"))
+
     def answer(self, question_id: str) -> str | None:
         answer = self.request.answers.get(question_id)
         if answer is not None:
@@ -130,9 +136,18 @@ class Journal:
     def has_asked(self, question_id: str) -> bool:
         return question_id in self._questions
 
-    def ask(self, question: Question) -> None:
+    def wants_picture(self, question_id: str) -> bool:
+        return self.request.options.pictures and question_id not in self.request.pictured
+
+    def lacks(self, question_id: str, *, answered: bool) -> bool:
+        """Whether the question is still to be put into words. One with an answer is only on request."""
+        if answered:
+            return question_id in self.request.recall and question_id not in self._recalled
+        return not self.has_asked(question_id)
+
+    def ask(self, question: Question, *, answered: bool = False) -> None:
         if question.rule_id is None or self.wants(question.rule_id):
-            self._questions.setdefault(question.id, question)
+            (self._recalled if answered else self._questions).setdefault(question.id, question)
 
     def _confirmations(self, key: str) -> dict[frozenset[str], str]:
         # A yes to a few changes is no yes to a whole new tree, or to text that was read from pictures.
@@ -163,6 +178,5 @@ class Journal:
         return False
 
     def result(self, data: bytes | None) -> FixResult:
-        return FixResult(
-            data, self.changes, self.questions, list(self._notes), list(self._applied), list(self._answered)
-        )
+        notes, applied, answered = list(self._notes), list(self._applied), list(self._answered)
+        return FixResult(data, self.changes, self.questions, notes, applied, answered, list(self._recalled.values()))

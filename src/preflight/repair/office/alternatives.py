@@ -1,32 +1,28 @@
 """Alt text and decorative marks, from a person's answers."""
 
-import io
 from typing import Any
 
 from lxml import etree
-from PIL import Image
 
-from preflight.engines.common.wording import is_file_name, is_placeholder_alternative
 from preflight.engines.ooxml.editing import detach, ensure, other_branches
 from preflight.engines.ooxml.markup import A, Element, V, local_name
-from preflight.engines.ooxml.model import Graphic
+from preflight.engines.ooxml.model import WHOLE, Graphic
 from preflight.engines.ooxml.rules.base import Fault
-from preflight.engines.ooxml.rules.graphics import is_generated
+from preflight.repair import objections
 from preflight.repair.contract import DECORATIVE
 from preflight.repair.journal import picture_id
-from preflight.repair.office.job import Job
-from preflight.repair.thumbnails import thumbnail
+from preflight.repair.office.job import OfficeRepair
+from preflight.repair.office.pictures import as_shown
 
 _DECORATIVE_URI = "{C183D7F6-B498-43B3-948B-1728B52AA6E4}"
 _DECORATIVE = "http://schemas.microsoft.com/office/drawing/2017/decorative"
 # Old drawings have no decorative mark. This is how authors say it there.
 _EMPTY_QUOTES = '""'
-_PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
 _RULES = ("image-alt", "object-alt", "alt-placeholder", "alt-generated")
 
 
-def describe(job: Job[Any]) -> None:
-    ids: dict[str, str] = {}
+def describe(job: OfficeRepair[Any]) -> None:
+    ids: dict[tuple[str, bytes, bytes], str] = {}
     for name in _RULES:
         for fault in job.faults(name):
             # Plain shapes that make one drawing share a fault.
@@ -36,15 +32,24 @@ def describe(job: Job[Any]) -> None:
 
 
 def _answer(
-    job: Job[Any], name: str, fault: Fault[Any], graphics: list[Graphic[Any]], ids: dict[str, str]
+    job: OfficeRepair[Any],
+    name: str,
+    fault: Fault[Any],
+    graphics: list[Graphic[Any]],
+    ids: dict[tuple[str, bytes, bytes], str],
 ) -> str | None:
     graphic, part = graphics[0], graphics[0].picture
-    shared = part if graphic.kind == "picture" and not graphic.media else None
+    # Another part of a picture, or its reverse, shows something else.
+    is_picture = graphic.kind == "picture" and not graphic.media
+    # Where the place of a cover is not known, no other copy is known to show the same.
+    shared = (
+        (part, graphic.view.key, _covering(graphic)) if part and is_picture and WHOLE not in graphic.covers else None
+    )
     if shared and shared not in ids:
-        ids[shared] = picture_id(job.draft.read(shared))
+        ids[shared] = picture_id(job.draft.read(shared[0]), *filter(None, shared[1:]))
     what = f"these {len(graphics)} shapes show together" if len(graphics) > 1 else f"this {graphic.kind} show"
     prompt = f"What {'do' if len(graphics) > 1 else 'does'} {what}? Answer “decorative” if there is nothing to say."
-    suggestion = next((each for each in (graphic.title, graphic.chart and graphic.chart.title) if each), None)
+    suggestion = next((each for each in (graphic.title, graphic.chart_title) if each), None)
     if name == "alt-generated":
         suggestion = graphic.description.strip().rpartition("\n")[0].strip()
     return job.answer(
@@ -53,28 +58,19 @@ def _answer(
         fault,
         prompt,
         suggestion or graphic.caption,
-        objection=_objection,
+        objection=objections.to_alt_text,
         question_id=ids[shared] if shared else None,
-        picture=lambda: _thumbnail(job.draft.read(part)) if part else None,
+        picture=lambda: as_shown(graphic, job.draft.read(part)) if part else None,
     )
 
 
-def _objection(answer: str) -> str | None:
-    if is_file_name(answer) or is_placeholder_alternative(answer) or not any(map(str.isalnum, answer)):
-        return "Alt text must say what is shown."
-    return "Remove the notice that says a machine wrote it." if is_generated(answer) else None
+def _covering(graphic: Graphic[Any]) -> bytes:
+    """The words for a whole picture must not be given to a copy with a part blacked out."""
+    shares = sorted([round(100 * min(max(edge, 0), 1)) for edge in cover] for cover in graphic.covers)
+    return f"under {shares}".encode() if shares else b""
 
 
-def _thumbnail(data: bytes) -> bytes | None:
-    """None for a picture that cannot be drawn here, such as a Windows metafile. It still gets its question."""
-    try:
-        with Image.open(io.BytesIO(data), formats=_PICTURE_FORMATS) as image:
-            return thumbnail(image)
-    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
-        return None
-
-
-def _apply(job: Job[Any], name: str, fault: Fault[Any], graphics: list[Graphic[Any]], answer: str) -> None:
+def _apply(job: OfficeRepair[Any], name: str, fault: Fault[Any], graphics: list[Graphic[Any]], answer: str) -> None:
     changed = False
     for index, graphic in enumerate(graphics):
         assert graphic.element is not None

@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic
 
-from preflight.engines.common.wording import excerpt
+from preflight.engines.common.wording import collapse, excerpt
 from preflight.engines.contract import Location
 from preflight.engines.ooxml.editing import Draft, writable
 from preflight.engines.ooxml.package import Package
 from preflight.engines.ooxml.rules.base import Fault, File, OfficeRule
+from preflight.engines.ooxml.sight import OMITTED
 from preflight.repair.contract import Basis, FixRequest, Question, QuestionKind
 from preflight.repair.journal import Journal
+from preflight.repair.objections import length_of
 
 _NEARBY_LENGTH = 400
 
@@ -30,7 +32,7 @@ class Engine(Generic[File]):
     is_locked: Callable[[Fault[Any]], bool] = lambda _: False
 
 
-class Job(Generic[File]):
+class OfficeRepair(Generic[File]):
     """Rules are named here without their engine, as in "image-alt"."""
 
     def __init__(self, data: bytes, request: FixRequest, engine: Engine[File]) -> None:
@@ -56,7 +58,7 @@ class Job(Generic[File]):
     def wants(self, name: str) -> bool:
         return self.journal.wants(self.rule_id(name))
 
-    def run(self, fixes: Mapping[str, Callable[["Job[File]"], None]]) -> bool:
+    def run(self, fixes: Mapping[str, Callable[["OfficeRepair[File]"], None]]) -> bool:
         """Each fix sees the file as the one before left it. Returns whether any changed it."""
         changed = False
         for name, fix in fixes.items():
@@ -100,19 +102,26 @@ class Job(Generic[File]):
     ) -> str | None:
         """The answer to a question, or None once it has been asked. `objection` says why an answer will not do."""
         question_id = question_id or self.question_id(kind, fault)
-        if answer := writable(self.journal.answer(question_id) or ""):
-            if not (reason := objection(answer)):
-                return answer
+        answer = writable(self.journal.answer(question_id) or "")
+        if answer and (reason := objection(answer)):
             self.journal.note("answer_unusable", f"“{excerpt(answer, 60)}” ({question_id}) was not used. {reason}")
-        if self.wants(name) and not self.journal.has_asked(question_id):
+            answer = ""
+        if self.wants(name) and self.journal.lacks(question_id, answered=bool(answer)):
             location = self._engine.locate(self.file, fault)
             nearby = excerpt(self._engine.nearby(self.file, fault), _NEARBY_LENGTH) or None
-            shown = picture() if self.options.pictures else None
-            self.journal.ask(
-                Question(question_id, kind, prompt, location, suggestion or None, self.rule_id(name), nearby, shown)
-            )
-        return None
+            shown = picture() if self.journal.wants_picture(question_id) else None
+            offered, rule_id = _offered(suggestion), self.rule_id(name)
+            question = Question(question_id, kind, prompt, location, offered, rule_id, nearby, shown)
+            self.journal.ask(question, answered=bool(answer))
+        return answer or None
+
+
+def _offered(suggestion: str | None) -> str | None:
+    """Without the marks for unseen words, which nobody should copy into an answer."""
+    if suggestion and OMITTED in suggestion:
+        return collapse(suggestion.replace(OMITTED, " ")) or None
+    return suggestion or None
 
 
 def at_most(length: int) -> Callable[[str], str | None]:
-    return lambda answer: f"It can have {length} characters at most." if len(answer) > length else None
+    return lambda answer: f"It can have {length} characters at most." if length_of(answer) > length else None

@@ -4,42 +4,43 @@ from typing import Any
 
 from lxml import etree
 
-from preflight.engines.common.wording import collapse, is_placeholder_title
+from preflight.engines.common.wording import collapse
 from preflight.engines.ooxml.editing import Draft, detach, ensure, new_root, writable
 from preflight.engines.ooxml.markup import DC, integer
 from preflight.engines.ooxml.properties import INFERRED, custom_part, custom_property
 from preflight.engines.ooxml.rules.document import guesses
+from preflight.engines.ooxml.sight import OMITTED
+from preflight.repair import objections
 from preflight.repair.contract import FixResult
 from preflight.repair.journal import signed
-from preflight.repair.office.job import Job
+from preflight.repair.office.job import OfficeRepair
 
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006"
 _TYPES = "application/vnd.openxmlformats"
 _USER_DEFINED = "{D5CDD505-2E9C-101B-9397-08002B2CF9AE}"
 # Office cuts a property off here.
-_LONGEST_PROPERTY = 255
 
 
-def _title_objection(text: str) -> str | None:
-    if is_placeholder_title(text) or not any(map(str.isalpha, text)):
-        return "A title needs words that say what the file is about."
-    return f"A title can have {_LONGEST_PROPERTY} characters at most." if len(text) > _LONGEST_PROPERTY else None
-
-
-def set_title(job: Job[Any], found: str, source: str | None) -> None:
-    """`found` is the likeliest title. It is only suggested, unless `source` says what marks it as the title."""
+def set_title(job: OfficeRepair[Any], found: str, source: str | None) -> None:
+    """`found` is the likeliest title. It is only suggested, unless it is all seen and `source` says what marks it."""
     name = "title-placeholder" if job.file.title else "title"
     found = writable(collapse(found))
-    found = "" if _title_objection(found) else found
+    found = "" if objections.to_title(found) else found
     for fault in job.faults(name):
-        if found and source and job.may_guess and job.journal.answer(job.question_id("title", fault)) is None:
+        if (
+            found
+            and source
+            and OMITTED not in found
+            and job.may_guess
+            and job.journal.answer(job.question_id("title", fault)) is None
+        ):
             _write_title(job.draft, found)
             job.changed(name, "inferred", f"Set the title to “{found}”, from {source}.")
             continue
         prompt = f"What is the {job.draft.format.noun}'s title?"
         prompt += f" It is now “{job.file.title}”." if job.file.title else ""
-        if answer := job.answer(name, "title", fault, prompt, found, objection=_title_objection):
+        if answer := job.answer(name, "title", fault, prompt, found, objection=objections.to_title):
             _write_title(job.draft, answer)
             job.changed(name, "answered", f"Set the title to “{answer}”.")
 
@@ -57,7 +58,7 @@ def _write_title(draft: Draft, title: str) -> None:
     ensure(root, DC + "title", ("title",)).text = title
 
 
-def unsign(job: Job[Any]) -> bool:
+def unsign(job: OfficeRepair[Any]) -> bool:
     """Refuses a signed file, or takes out the signatures that a change would break. Returns whether it did."""
     draft = job.draft
     origin = draft.related("", "origin")
@@ -74,7 +75,7 @@ def unsign(job: Job[Any]) -> bool:
     return True
 
 
-def finish(job: Job[Any], *, unsigned: bool) -> FixResult:
+def finish(job: OfficeRepair[Any], *, unsigned: bool) -> FixResult:
     """Records the guesses in the file, or clears the record once a person has confirmed them."""
     journal, guessed = job.journal, job.guessed
     described = [f"Preflight set {guesses(guessed)}."] if guessed else []

@@ -12,21 +12,21 @@ from preflight.engines.pdf.model import Document, Page, join_runs, view
 from preflight.engines.pdf.render import open_for_rendering, open_mended
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import Question, QuestionKind
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.thumbnails import MAX_SIZE, thumbnail
 
 _NEARBY_POINTS = 60
 _NEARBY_LENGTH = 400
 
 
-def place_id(job: Job, kind: QuestionKind, location: Location) -> str:
+def place_id(job: PdfRepair, kind: QuestionKind, location: Location) -> str:
     """Object numbers change when a file is saved, and places do not."""
     place = [round(edge) for edge in location.bbox] if location.bbox else location.structure_path
     return job.journal.question_id(kind, f"{location.page_number} {place}")
 
 
 def ask_about_place(
-    job: Job,
+    job: PdfRepair,
     question_id: str,
     kind: QuestionKind,
     rule_id: str,
@@ -34,17 +34,20 @@ def ask_about_place(
     location: Location,
     suggestion: str | None = None,
     margin: float = 0,
+    *,
+    answered: bool = False,
 ) -> None:
     """`margin` is how much of the page around the place its picture shows, in points. The place is then outlined."""
-    if not job.journal.wants(rule_id) or job.journal.has_asked(question_id):
+    if not job.journal.wants(rule_id) or not job.journal.lacks(question_id, answered=answered):
         return
     picture = nearby = None
     if location.page_number:
         page = job.document.pages[location.page_number - 1]
         box = location.bbox or (0, 0, page.width, page.height)
-        picture = _picture(job.document, page, box, margin) if job.options.pictures else None
+        picture = picture_of(job.document, page, box, margin) if job.journal.wants_picture(question_id) else None
         nearby = _nearby_text(page, box)
-    job.journal.ask(Question(question_id, kind, prompt, location, suggestion or None, rule_id, nearby, picture))
+    question = Question(question_id, kind, prompt, location, suggestion or None, rule_id, nearby, picture)
+    job.journal.ask(question, answered=answered)
 
 
 class _Pages:
@@ -68,7 +71,7 @@ class _Pages:
 _pages = view(_Pages)
 
 
-def _picture(document: Document, page: Page, box: Box, margin: float) -> bytes | None:
+def picture_of(document: Document, page: Page, box: Box, margin: float) -> bytes | None:
     around = (box[0] - 3 * margin, box[1] - margin, box[2] + 3 * margin, box[3] + margin)
     left, top, right, bottom = shown = intersection(around, (0, 0, page.width, page.height))
     if not area(shown):
@@ -85,5 +88,5 @@ def _picture(document: Document, page: Page, box: Box, margin: float) -> bytes |
 
 
 def _nearby_text(page: Page, box: Box) -> str | None:
-    runs = page.runs_between(box[1] - _NEARBY_POINTS, box[3] + _NEARBY_POINTS)
+    runs = [run for run in page.runs_between(box[1] - _NEARBY_POINTS, box[3] + _NEARBY_POINTS) if not run.unseen]
     return excerpt(join_runs([run for run in runs if shared_width(run.box, box) > -200]), _NEARBY_LENGTH) or None

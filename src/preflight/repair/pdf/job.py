@@ -2,19 +2,26 @@
 
 import gc
 import io
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import pikepdf
 
 from preflight.engines.contract import Location
+from preflight.engines.pdf.doubts import Doubt, Place, Query
 from preflight.engines.pdf.locating import locate
 from preflight.engines.pdf.model import Document
 from preflight.engines.pdf.objects import Node, Store, plain
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.reading.structure import read_structure
+from preflight.engines.pdf.reading.tracing import Trace
 from preflight.engines.pdf.rules.base import Fault, PdfRule, Subject
+from preflight.engines.pdf.semantic.building import from_tags
+from preflight.engines.pdf.semantic.model import Model
+from preflight.engines.pdf.sight.masking import Sight
 from preflight.repair.contract import Basis, FixRequest
+from preflight.repair.corrections import Correction
 from preflight.repair.journal import Journal
 from preflight.repair.pdf.content import Rewriter
 from preflight.repair.pdf.tree import TagTree
@@ -23,7 +30,19 @@ from preflight.repair.pdf.xmp import pdfa_part
 _LARGE_PAGES = 50
 
 
-class Job:
+@dataclass(slots=True)
+class Doubts:
+    """What `doubting` keeps while the fixes run."""
+
+    raised: list[Doubt] = field(default_factory=list)
+    recorded: list[Query] | None = None  # by the file, once that has been read
+    written: dict[tuple[str, Place], str] = field(default_factory=dict)  # the right texts, by question and place
+    corrections: list[Correction] = field(default_factory=list)
+    is_settled: bool = False
+    found_wrong: bool = False
+
+
+class PdfRepair:
     """A fix reads `document`, edits `pdf` and `tree`, and tells `journal`.
 
     `document` is the engine's model. It stays as it is while a fix runs, unless the fix calls `refresh`.
@@ -35,7 +54,12 @@ class Job:
         self.request = request
         self.options = request.options
         self.journal = Journal(data, request)
+        self.doubts = Doubts()
+        self.made_tree = False  # whether Preflight made all the tags, now or in an earlier fix
+        self.mended = False  # whether the author's tags have been compared with the pages, now or earlier
         self._document: Document | None = None
+        self._sight = Sight(pdf, data).taken_over()
+        self._readings: list[Document | Trace] = []
         self._pages_changed = False
         self._tags_stale = False
         self._rewriter: Rewriter | None = None
@@ -55,6 +79,20 @@ class Job:
         self._tags_stale = False
         return self._document
 
+    @property
+    def model(self) -> Model:
+        """Of the tags as they are now. It is kept with `document`, so it is for when the fixes of the tags are over."""
+        document = self.document
+        if Model not in document.views:
+            document.views[Model] = from_tags(document, self.tree.probabilities if "tree" in vars(self) else {}).model()
+        model: Model = document.views[Model]
+        return model
+
+    def upright_rewriter(self) -> Rewriter:
+        """For the analysis, which takes a page whose text runs sideways as a reader would turn it."""
+        rewriter = self.rewriter()
+        return rewriter if (trace := rewriter.trace.upright()) is rewriter.trace else Rewriter(self.pdf, trace)
+
     def rewriter(self) -> Rewriter:
         """Its document is the job's. It serves one fix, which calls its `write`."""
         if self._rewriter is None:
@@ -64,17 +102,34 @@ class Job:
         assert rewriter is not None and rewriter.document is self.document
         return rewriter
 
+    def keep_rewriter(self, rewriter: Rewriter) -> None:
+        """Takes back one that has changed nothing, so that the next fix need not read the pages again."""
+        self._rewriter = rewriter
+
+    def trace(self) -> Trace:
+        return Trace(self.pdf, self.data, self._sight)
+
     def _read(self, *, traced: bool) -> Document:
-        self._rewriter = Rewriter(self.pdf) if traced else None
-        self._document = self._rewriter.document if self._rewriter else read_document(self.pdf, self.data)
-        self._document.data, self._tags_stale = self.data, False
+        self._rewriter = Rewriter(self.pdf, self.trace()) if traced else None
+        self._document = (
+            self._rewriter.document if self._rewriter else read_document(self.pdf, self.data, sight=self._sight)
+        )
+        self._readings.append(self._rewriter.trace if self._rewriter else self._document)
+        self._tags_stale = False
         return self._document
 
     def _forget_document(self) -> None:
         is_large = self._document is not None and len(self._document.pages) >= _LARGE_PAGES
         self._document = self._rewriter = None
         if is_large:
+            self._readings.clear()
             gc.collect()  # The collector is paused, and two such models would double the memory.
+
+    def close(self) -> None:
+        """Frees the models, in a fraction of the time that the collector would take."""
+        self._sight.close()
+        while self._readings:
+            self._readings.pop().release()
 
     def pages_changed(self) -> None:
         """A fix calls this when it has changed a content stream or a font."""
@@ -150,6 +205,7 @@ def _read_tags_again(document: Document, pdf: pikepdf.Pdf) -> None:
     for piece, earlier in kept.items():
         earlier.element = piece.element
     new.pieces = [kept.get(piece, piece) for piece in new.pieces]
+    new.shared = [(kept.get(first, first), later) for first, later in new.shared]
     new.claims = {key: kept.get(piece, piece) for key, piece in new.claims.items()}
     new.object_claims = {key: kept.get(piece, piece) for key, piece in new.object_claims.items()}
     for annotation in document.annotations():

@@ -1,33 +1,46 @@
-"""Records the guesses in the file, and asks a person to confirm them."""
+"""Records the guesses and the doubts in the file, and asks a person to confirm the guesses."""
 
 import hashlib
 import re
 from datetime import UTC, datetime
 
-from pikepdf import Array, Dictionary
+from pikepdf import Array, Dictionary, Name
 from pikepdf.models.metadata import encode_pdf_date
 
+from preflight.engines.pdf import doubts
+from preflight.engines.pdf.doubts import Query, fix_record, recorded_queries
 from preflight.engines.pdf.objects import Node, Store, plain
-from preflight.engines.pdf.rules.inferred import fix_record
 from preflight.platform import serial
 from preflight.repair.contract import Change
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
+from preflight.repair.pdf.ocr.layer import layers_of
 from preflight.repair.pdf.ocr.records import Recognition
 
 RULE = "pdf.inferred-changes"
 
 
 class Record:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: PdfRepair) -> None:
         self._job = job
-        held = fix_record(job.fresh_catalog())
+        catalog = job.fresh_catalog()
+        held = fix_record(catalog)
+        self._queries = recorded_queries(catalog)
+        # Release 1.1 marked each tag that it made instead.
+        top = catalog.node("/StructTreeRoot").nodes("/K")
+        job.made_tree = "/MadeTree" in held or any("/PreflightConfidence" in tag for tag in top)
+        job.mended = "/Mended" in held
         self._earlier = [_change(node) for node in held.nodes("/Inferred")]
         self._open = self._earlier
         # With its source's key, a fixed copy asks the same questions, and takes the same answers.
         if re.fullmatch("[0-9a-f]{64}", source := held.text("/Source") or ""):
             job.journal.source_key = source
         recognition = serial.decode(job.request.prepared or "{}", Recognition)
-        job.journal.has_recognized_text = bool(recognition.pages) or "/Recognized" in held
+        job.journal.has_recognized_text = bool(layers_of(recognition)) or "/Recognized" in held
+
+    def keep_doubts(self, queries: list[Query]) -> None:
+        if queries != self._queries and not self._job.journal.changes:
+            self._job.journal.changed(doubts.RULE, "certain", "Recorded the places that may read wrongly.")
+        self._queries = queries
 
     def confirm(self) -> None:
         journal = self._job.journal
@@ -46,6 +59,12 @@ class Record:
         private = Dictionary(Source=self._job.journal.source_key)
         if self._job.journal.has_recognized_text:
             private.Recognized = True
+        if self._job.made_tree:
+            private.MadeTree = True
+        elif self._job.mended:
+            private.Mended = True
+        if self._queries:
+            private.Doubts = Array(map(_entry, self._queries))
         if self._open:
             private.Inferred = Array(Dictionary(Rule=c.rule_id, Summary=c.summary, Count=c.count) for c in self._open)
         if not isinstance(root.get("/PieceInfo"), Dictionary):
@@ -56,6 +75,16 @@ class Record:
         """The document's own date, so that the same source always gives the same bytes."""
         info = Store(self._job.pdf).node(plain(self._job.pdf.trailer)).node("/Info")
         return info.text("/ModDate") or info.text("/CreationDate") or encode_pdf_date(datetime.fromtimestamp(0, UTC))
+
+
+def _entry(query: Query) -> Dictionary:
+    """It names pages by number, since a reference would keep a page in the file after it was deleted."""
+    places = Array(Dictionary(Page=place.page_number, Box=[*map(int, place.box)]) for place in query.places)
+    entry = Dictionary(Id=query.id, Kind=query.kind, Reason=query.reason, Places=places, State=Name(f"/{query.state}"))
+    for key, value in (("/Reading", query.reading), ("/Text", query.text), ("/TakesText", query.takes_text or None)):
+        if value is not None:
+            entry[key] = value
+    return entry
 
 
 def _change(node: Node) -> Change:

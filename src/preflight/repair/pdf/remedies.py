@@ -12,6 +12,11 @@ _FIXED = {
     "string-language": "Sets the document's language, which covers these.",
     "language-valid": "Corrects the code, or removes one that names no language.",
     "untagged-text": "Tags the text, and marks page headers and footers as artifacts.",
+    "covered-text": "Keeps it out of the tags. Only a redaction tool removes it from the file.",
+    "tags-useless": "Replaces the tags, and keeps their alt text.",
+    "artifact-text": "Tags the text, unless the tags already say it. A running head is read once.",
+    "headings-missing": "Tags the paragraphs that stand out as headings.",
+    "table-untagged": "Tags the table, where it plainly is one.",
     "untagged-graphics": "Tags pictures, and marks decoration as an artifact.",
     "parent-tree": "Rebuilds the parent tree.",
     "artifact-nesting": "Makes the content either tagged or an artifact.",
@@ -29,7 +34,7 @@ _FIXED = {
     "table-regular": "Adds spans and empty cells where the page shows them.",
     "table-scope": "Gives each header cell a scope.",
     "table-headers": "Marks a first row or column that stands out as header cells.",
-    "scanned-page": "Adds recognized text, where Tesseract is installed.",
+    "scanned-page": "Adds recognized text.",
     "bookmarks": "Makes bookmarks from the headings.",
     "link-tag": "Puts the link into a Link tag.",
     "annotation-tag": "Puts the annotation into an Annot tag.",
@@ -47,6 +52,10 @@ _FIXED = {
     "font-encoding": "Sets the standard encoding, where the same glyphs are then drawn.",
     "glyph-width": "Makes a TrueType, CFF or Type 3 font agree with the declared widths.",
     "unicode-map": "Recovers the characters that the embedded font names.",
+    "missing-letters": "Recovers the characters that the embedded font names, and those of TeX's bitmap fonts.",
+    "word-spaces": "Adds a space wherever the page shows a gap between words.",
+    "shared-content": "Leaves the content in one tag.",
+    "bounding-box": "States the box of each figure, formula and table.",
 }
 _WITH_OPTION = {
     "--declare-pdfua": {"ua1-identifier": "Writes the identifier, once no check fails and no question is open."},
@@ -55,9 +64,9 @@ _WITH_OPTION = {
         ("contrast", "contrast-enhanced"), "Gives the text the nearest colour with enough contrast."
     ),
     "--retag": dict.fromkeys(
-        """artifact-text running-text decoration-tagged reading-order content-order heading-untagged headings-missing
-        heading-false split-text merged-text list-untagged list-item list-nesting list-broken table-untagged
-        focus-order blank-spacing tags-useless""".split(),  # noqa: SIM905
+        """running-text decoration-tagged reading-order content-order heading-untagged
+        heading-false split-text merged-text list-untagged list-item list-nesting list-broken
+        focus-order blank-spacing""".split(),  # noqa: SIM905
         "Replaces all the tags. Otherwise the author's tags stand, since they may be right.",
     ),
 }
@@ -71,6 +80,7 @@ _ASKED = {
     "link-text": "Asks where the link leads.",
     "media-clip": "Asks for the description, and states the type.",
     "inferred-changes": "Asks a person to confirm the guesses.",
+    "doubtful-reading": "Asks a person whether the place reads right, and takes the right text for misread words.",
 }
 _NEITHER = {
     "Only PDF/UA-2 asks for it, and the fixes aim at PDF/UA-1.": """ua2-identifier namespace-map document-root footnotes

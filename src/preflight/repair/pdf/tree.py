@@ -112,6 +112,13 @@ class Tag:
                 kid.parent = self
         self.tree.touch(self)
 
+    def prune(self) -> None:
+        """Removes it if it is empty, and so on upward. An empty cell still holds its place in a table."""
+        tag = self
+        while tag.parent and not tag.kids and tag.name not in ("TD", "TH"):
+            empty, tag = tag, tag.parent
+            tag.remove(empty)
+
     def descendants(self) -> Iterator[Kid]:
         """In reading order."""
         pending = self.kids[::-1]
@@ -127,6 +134,7 @@ class TagTree:
     def __init__(self, pdf: pikepdf.Pdf) -> None:
         self.pdf = pdf
         self.by_reference: dict[str, Tag] = {}
+        self.probabilities: dict[str, float] = {}  # of the tags that this fix has inferred, by reference
         self.edited = False
         self._touched: dict[Tag, None] = {}
         self._store = Store(pdf)

@@ -1,6 +1,7 @@
 """Edits the XMP packet, and keeps what it already holds."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -53,7 +54,8 @@ def _start_packet(pdf: pikepdf.Pdf) -> None:
     with pdf.open_metadata(set_pikepdf_as_editor=False, update_docinfo=False) as packet:
         if isinstance(info := pdf.trailer.get("/Info"), pikepdf.Dictionary):
             texts = {key: text for key, text in info.items() if isinstance(text, pikepdf.String) and key != "/Title"}
-            packet.load_from_docinfo(pikepdf.Dictionary(texts))
+            with warnings.catch_warnings(action="ignore"):  # of entries that XMP has no name for, which stay in Info
+                packet.load_from_docinfo(pikepdf.Dictionary(texts))
 
 
 @contextmanager
@@ -97,6 +99,16 @@ def write_packet(pdf: pikepdf.Pdf, title: str | None) -> None:
         choices = etree.SubElement(_add_property(rdf, "dc", _DC, "title"), f"{{{_RDF}}}Alt")
         etree.SubElement(choices, f"{{{_RDF}}}li", {_LANG: "x-default"}).text = _NOT_XML.sub("", title)
         choices.extend(translations)
+
+
+def write_title(pdf: pikepdf.Pdf, title: str) -> None:
+    """PDF/A-1 wants the same one in the Info dictionary, and PDF/A-4 none there."""
+    info = pdf.trailer.get("/Info")
+    if pdfa_part(pdf) != "4" or (isinstance(info, pikepdf.Dictionary) and "/Title" in info):
+        if not isinstance(info, pikepdf.Dictionary):
+            pdf.trailer.Info = pdf.make_indirect(pikepdf.Dictionary())
+        pdf.trailer.Info.Title = _NOT_XML.sub("", title)
+    write_packet(pdf, title)
 
 
 def claim_pdfua(pdf: pikepdf.Pdf) -> None:

@@ -9,12 +9,14 @@ from preflight.engines.docx.rules.base import Fault
 from preflight.engines.docx.rules.tables import unmarked
 from preflight.engines.ooxml.editing import Draft, detach, with_copies
 from preflight.engines.ooxml.markup import attributes, child, truthy
+from preflight.engines.ooxml.sight import OMITTED
 from preflight.repair.contract import Basis, FixRequest, FixResult
 from preflight.repair.journal import changes_forbidden
+from preflight.repair.objections import length_of
 from preflight.repair.office import alternatives, properties
 from preflight.repair.office.docx import headings, lists, text
 from preflight.repair.office.docx.markup import add, ensure, set_value
-from preflight.repair.office.job import Engine, Job, at_most
+from preflight.repair.office.job import Engine, OfficeRepair, at_most
 
 # The longest title of a content control, and the longest status text of a legacy field, that Word takes.
 _LONGEST_TITLE, _LONGEST_STATUS = 64, 138
@@ -23,7 +25,7 @@ _ROUNDS = 5
 
 
 def fix(data: bytes, request: FixRequest) -> FixResult:
-    job = Job(data, request, Engine(WORD_RULES, read_document, locate, address_of, _nearby))
+    job = OfficeRepair(data, request, Engine(WORD_RULES, read_document, locate, address_of, _nearby))
     unsigned = properties.unsign(job)
     _refuse_protected(job.draft)
     job.run({"link-text": text.link_text})
@@ -53,9 +55,9 @@ def fix(data: bytes, request: FixRequest) -> FixResult:
 
 def _nearby(document: Document, fault: Fault) -> str:
     if fault.place is None:
-        return " ".join(paragraph.text for paragraph in document.written[:6])
+        return " ".join(paragraph.seen for paragraph in document.written[:6])
     before, after = around(document, fault.place)
-    return " ".join([before.text[-150:] if before else "", fault.place.text, after.text if after else ""])
+    return " ".join([before.seen[-150:] if before else "", fault.place.seen, after.seen if after else ""])
 
 
 def _refuse_protected(draft: Draft) -> None:
@@ -73,18 +75,18 @@ def _refuse_protected(draft: Draft) -> None:
         raise changes_forbidden("In Word, choose Review > Restrict Editing > Stop Protection.")
 
 
-def _title(job: Job[Document]) -> None:
+def _title(job: OfficeRepair[Document]) -> None:
     opening = [p for p in job.file.written[:40] if p.story.kind == "body"]
     titled = next((p for p in opening if p.format.role == "title" and "sub" not in p.format.style_name.lower()), None)
     if titled:
-        return properties.set_title(job, titled.text, "the paragraph in the Title style")
+        return properties.set_title(job, titled.seen, "the paragraph in the Title style")
     first = opening[0] if opening else None
     # Among several, a level 1 heading names a chapter and not the document.
     alone = first is not None and [p for p in job.file.headings if p.format.heading_level == 1] == [first]
-    return properties.set_title(job, first.text if first else "", "the only level 1 heading" if alone else None)
+    return properties.set_title(job, first.seen if first else "", "the only level 1 heading" if alone else None)
 
 
-def _table_header(job: Job[Document]) -> None:
+def _table_header(job: OfficeRepair[Document]) -> None:
     grids = dict(unmarked(job.file))
     for name in ("table-header", "table-header-repeat"):
         for fault in job.faults(name):
@@ -98,13 +100,13 @@ def _table_header(job: Job[Document]) -> None:
             job.changed(name, "certain" if grid.needs_header else "inferred", "Marked a table's header row.", fault)
 
 
-def _control_name(job: Job[Document]) -> None:
+def _control_name(job: OfficeRepair[Document]) -> None:
     for fault in job.faults("control-name"):
         control: Control = fault.subject
         longest, label = _LONGEST_STATUS if control.legacy else _LONGEST_TITLE, label_of(job.file, control)
         basis: Basis = "inferred"
         name: str | None = label
-        if not (0 < len(label) <= longest and job.may_guess):
+        if not (0 < length_of(label) <= longest and OMITTED not in label and job.may_guess):
             prompt = f"What should a screen reader call this {control.kind}?"
             basis, name = (
                 "answered",

@@ -6,13 +6,14 @@ from preflight.engines.docx.model import Document, Paragraph
 from preflight.engines.docx.rules.base import Fault
 from preflight.engines.docx.rules.headings import outline, size_and_weight
 from preflight.repair.office.docx.restyling import Restyler
-from preflight.repair.office.job import Job
+from preflight.repair.office.job import OfficeRepair
 
 _DEEPEST = 6
 
 
-def fake_heading(job: Job[Document]) -> None:
-    faults = {fault.place: fault for fault in job.faults("fake-heading") if fault.place}
+def fake_heading(job: OfficeRepair[Document]) -> None:
+    # The navigation pane and a table of contents would show the words that the page hides.
+    faults = {fault.place: fault for fault in job.faults("fake-heading") if fault.place and not fault.place.unseen}
     if not faults or not job.may_guess:
         return
     restyler = Restyler(job.draft)
@@ -35,7 +36,7 @@ def fake_heading(job: Job[Document]) -> None:
         above = [*(each for each in above if each[0] < level), (level, prominence)]
 
 
-def levels(job: Job[Document]) -> None:
+def levels(job: OfficeRepair[Document]) -> None:
     """All of them or none, since half of it would open new gaps."""
     headings = outline(job.file)
     if not headings or not job.may_guess:
@@ -68,7 +69,7 @@ def levels(job: Job[Document]) -> None:
         job.changed(rule, "inferred", summary, Fault("", "", paragraph))
 
 
-def heading_empty(job: Job[Document]) -> None:
+def heading_empty(job: OfficeRepair[Document]) -> None:
     faults = job.faults("heading-empty")
     restyler = Restyler(job.draft) if faults else None
     for fault in faults:

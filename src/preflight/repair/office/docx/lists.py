@@ -13,11 +13,12 @@ from preflight.engines.ooxml.editing import detach, with_copies
 from preflight.engines.ooxml.markup import Element, attribute, child, integer
 from preflight.engines.ooxml.rules.typed import ITEM, marker_values
 from preflight.repair.office.docx.markup import add, ensure, is_tracked, part_root, pieces, put, set_text, set_value
-from preflight.repair.office.job import Job
+from preflight.repair.office.job import OfficeRepair
 
 _FORMATS = {"1": "decimal", "i": "lowerRoman", "I": "upperRoman", "a": "lowerLetter", "A": "upperLetter"}
 # In twentieths of a point: Word's default tab, and a space at an ordinary size.
 _TAB, _SPACE = 720, 55
+_ONLY_LEADS_THERE = re.compile(r"\s*(?:PAGEREF|NOTEREF|HYPERLINK)\b", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,15 +67,22 @@ class _Numbering:
         return add(abstract, "lvl", ilvl="0"), list_id
 
 
-def typed_list(job: Job[Document]) -> None:
+def typed_list(job: OfficeRepair[Document]) -> None:
     if not job.may_guess:
         return
-    numbering = None
-    for fault in job.faults("typed-list"):
+    numbering, faults = None, job.faults("typed-list")
+    cited = _cited_text(job) if faults else set()
+    for fault in faults:
         items = [item for paragraph in dict.fromkeys(fault.subject) if (item := _item(paragraph))]
         if len(items) < len(fault.subject) or len({item.pattern for item in items}) > 1:
             continue
         if (counting := _counting(items)) is None:
+            continue
+        if any(holder in cited for item in items for holder, _ in item.holders):
+            message = (
+                "A typed list stays as it is, since a cross-reference repeats one of its numbers and would lose it."
+            )
+            job.journal.note("list_kept", message)
             continue
         numbering = numbering or _Numbering(part_root(job.draft, "numbering"))
         level, list_id = numbering.new_list()
@@ -84,10 +92,43 @@ def typed_list(job: Job[Document]) -> None:
         job.changed("typed-list", "inferred", "Turned a typed list into a real list.", fault)
 
 
+def _cited_text(job: OfficeRepair[Document]) -> set[Element]:
+    """The text that fields repeat, by its bookmark or its style. A list's own number is not part of such text."""
+    roots = [root for part in {story.part for story in job.file.stories} if (root := job.draft.xml(part)) is not None]
+    codes = "".join(
+        item.text or "" if item.tag == W + "instrText" else "\n" + item.get(W + "instr", "") + "\n"
+        for root in roots
+        for item in root.iter(W + "instrText", W + "fldChar", W + "fldSimple")
+    )
+    repeating = [code.casefold() for code in codes.split("\n") if not _ONLY_LEADS_THERE.match(code)]
+    names = set(re.findall(r"\w+", " ".join(repeating)))
+    cited: set[Element] = set()
+    for root in roots:
+        inside: set[str | None] = set()
+        for item in root.iter(W + "bookmarkStart", W + "bookmarkEnd", W + "t", W + "sym"):
+            if item.tag == W + "bookmarkEnd":
+                inside.discard(item.get(W + "id"))
+            elif item.get(W + "name", "").casefold() in names:
+                inside.add(item.get(W + "id"))
+            elif inside:
+                cited.add(item)
+    if styles := " ".join(code for code in repeating if "styleref" in code):
+        for paragraph in job.file.paragraphs:
+            if paragraph.format.style_name.casefold() in styles:
+                cited.update(paragraph.element.iter(W + "t"))
+    return cited
+
+
 def _item(paragraph: Paragraph) -> _Item | None:
     """None where the marker cannot simply be taken out."""
     marker, elements = ITEM.match(paragraph.text), pieces(paragraph)
-    if marker is None or elements is None or re.search(r"[\n\f\v]", marker[0]) or paragraph.format.numbered:
+    if (
+        marker is None
+        or elements is None
+        or re.search(r"[\n\f\v]", marker[0])
+        or 0 in paragraph.unseen
+        or paragraph.format.numbered
+    ):
         return None
     # Another marker would come to the front, or stay behind as the only typed one.
     if any(ITEM.match(line) for line in paragraph.text[marker.end() :].split("\n")):

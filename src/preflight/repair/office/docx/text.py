@@ -1,8 +1,11 @@
 """Sets the language, the link text and the colour of Word's runs."""
 
+from functools import partial
+
 from preflight.engines.docx.markup import W14, W
 from preflight.engines.docx.model import Document, Link, Paragraph
 from preflight.engines.docx.rules.language import COMPLEX, declared_language, languages
+from preflight.engines.docx.sight import paper_of
 from preflight.engines.ooxml.editing import detach, with_copies
 from preflight.engines.ooxml.markup import Element, child, stated_language
 from preflight.engines.ooxml.rules.contrast import Weak
@@ -18,7 +21,7 @@ from preflight.repair.office.docx.markup import (
     pieces,
     set_text,
 )
-from preflight.repair.office.job import Job
+from preflight.repair.office.job import OfficeRepair
 
 
 def _script(words: str) -> str:
@@ -26,7 +29,7 @@ def _script(words: str) -> str:
     return "bidi" if COMPLEX.search(words) else "eastAsia" if EAST_ASIAN.search(words) else "val"
 
 
-def language(job: Job[Document]) -> None:
+def language(job: OfficeRepair[Document]) -> None:
     found = languages(job.file)
 
     def set_default(tag: str) -> None:
@@ -52,15 +55,15 @@ def _relabel(paragraph: Paragraph, declared: str, tag: str) -> None:
                 ensure(each, "rPr", "lang").set(W + ("bidi" if format_.complex_script else _script(words)), tag)
 
 
-def language_mismatch(job: Job[Document]) -> None:
+def language_mismatch(job: OfficeRepair[Document]) -> None:
     text.correct_languages(job, languages(job.file), _relabel, "language-mismatch")
 
 
-def language_of_parts(job: Job[Document]) -> None:
+def language_of_parts(job: OfficeRepair[Document]) -> None:
     text.correct_languages(job, languages(job.file), _relabel, "language-of-parts")
 
 
-def link_text(job: Job[Document]) -> None:
+def link_text(job: OfficeRepair[Document]) -> None:
     # Found before any link changes, since that moves the runs of its paragraph.
     holders: dict[Link, list[Element]] = {}
     matched: dict[Paragraph, list[Element] | None] = {}
@@ -90,9 +93,13 @@ def link_text(job: Job[Document]) -> None:
     text.reword_links(job, can_reword, reword)
 
 
-def _recolour(weak: Weak[Paragraph], rgb: str) -> bool:
+def _recolour(document: Document, weak: Weak[Paragraph], rgb: str) -> bool:
     paragraph = weak.place
-    if weak.subject is paragraph.format.marker:
+    if (marker := paragraph.format.marker) and weak.subject is marker:
+        # All the numbers of a list's level have one colour, whatever lies behind each.
+        level = (p for p in document.paragraphs if p.format.marker_properties is paragraph.format.marker_properties)
+        if any(paper_of(document, each, marker) != weak.paper for each in level):
+            return False
         properties = [each for each in [paragraph.format.marker_properties] if each is not None]
     else:
         runs = [run for run in own_runs(paragraph.element) if format_of(run, paragraph) is weak.subject]
@@ -105,5 +112,5 @@ def _recolour(weak: Weak[Paragraph], rgb: str) -> bool:
     return bool(properties)
 
 
-def contrast(job: Job[Document]) -> None:
-    text.raise_contrast(job, _recolour)
+def contrast(job: OfficeRepair[Document]) -> None:
+    text.raise_contrast(job, partial(_recolour, job.file))

@@ -10,12 +10,12 @@ from preflight.engines.pptx.rules.base import Fault
 from preflight.repair.contract import FixRequest, FixResult
 from preflight.repair.journal import changes_forbidden
 from preflight.repair.office import alternatives, properties
-from preflight.repair.office.job import Engine, Job
+from preflight.repair.office.job import Engine, OfficeRepair
 from preflight.repair.office.pptx import order, tables, text, titles
 
 
 def fix(data: bytes, request: FixRequest) -> FixResult:
-    job = Job(data, request, Engine(SLIDE_RULES, read_deck, locate, address_of, _nearby))
+    job = OfficeRepair(data, request, Engine(SLIDE_RULES, read_deck, locate, address_of, _nearby))
     unsigned = properties.unsign(job)
     if child(presentation(job.draft), P + "modifyVerifier") is not None:
         raise changes_forbidden("In PowerPoint, remove the password to modify under Save As > Tools > General Options.")
@@ -39,10 +39,10 @@ def fix(data: bytes, request: FixRequest) -> FixResult:
 
 def _nearby(deck: Deck, fault: Fault) -> str:
     slides = [fault.place.slide] if fault.place else deck.slides[:1]
-    return " ".join(shape.text for slide in slides for shape in slide.shapes[:50] if shape.text)
+    return " ".join(shape.seen for slide in slides for shape in slide.shapes[:50] if shape.text)
 
 
-def _title(job: Job[Deck]) -> None:
+def _title(job: OfficeRepair[Deck]) -> None:
     first = next((slide for slide in job.file.slides if not slide.hidden), None)
     source = "the first slide's title" if first and first.title else None
     properties.set_title(job, opening_words(first) if first else "", source)

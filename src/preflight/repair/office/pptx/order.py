@@ -1,7 +1,6 @@
 """Puts shapes in reading order. That is also the order of drawing, so shapes that overlap keep theirs."""
 
 import graphlib
-import heapq
 import itertools
 
 from preflight.engines.ooxml.markup import Element
@@ -10,14 +9,14 @@ from preflight.engines.pptx.markup import P
 from preflight.engines.pptx.model import Deck, Shape, Slide
 from preflight.engines.pptx.rules.base import slide_fault
 from preflight.engines.pptx.rules.order import belongs_before, with_text
-from preflight.repair.office.job import Job
+from preflight.repair.office.job import OfficeRepair
 from preflight.repair.office.pptx.markup import with_alternatives
 
 # Every pair of shapes is compared. A slide with more is a drawing, whose order only its author knows.
 _MOST_SHAPES = 200
 
 
-def reading_order(job: Job[Deck]) -> None:
+def reading_order(job: OfficeRepair[Deck]) -> None:
     if not job.may_guess:
         return
     faults = job.faults("reading-order")
@@ -35,25 +34,31 @@ def reading_order(job: Job[Deck]) -> None:
 
 
 def _sorted(slide: Slide, shapes: list[Shape], *, title_only: bool) -> list[int] | None:
-    """The order nearest to the present one. None where reading and drawing want opposite things."""
+    """The title, then the present order, where a shape brings forward only those that must precede it.
+
+    None where reading and drawing want opposite things.
+    """
     read, boxes = set(with_text(slide)), [extent(shape) for shape in shapes]
-    graph = graphlib.TopologicalSorter[int](dict.fromkeys(range(len(shapes)), ()))
+    before: dict[int, list[int]] = {index: [] for index in range(len(shapes))}
     for (i, first), (j, second) in itertools.permutations(enumerate(shapes), 2):
         wanted = first in read and second in read and (first is slide.title or not title_only)
         if (i < j and overlap(boxes[i], boxes[j])) or (wanted and belongs_before(first, second)):
-            graph.add(j, i)
+            before[j].append(i)
     try:
-        graph.prepare()
+        graphlib.TopologicalSorter(before).prepare()
     except graphlib.CycleError:
         return None
-    order: list[int] = []
-    ready: list[int] = []
-    while graph.is_active():
-        for index in graph.get_ready():
-            heapq.heappush(ready, index)
-        order.append(heapq.heappop(ready))
-        graph.done(order[-1])
-    return order
+    order: dict[int, None] = {}
+
+    def place(index: int) -> None:
+        if index not in order:
+            for earlier in before[index]:
+                place(earlier)
+            order[index] = None
+
+    for index in sorted(before, key=lambda each: shapes[each] is not slide.title):
+        place(index)
+    return list(order)
 
 
 def _rearrange(holders: list[Element], order: list[int]) -> None:

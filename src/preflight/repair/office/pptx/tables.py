@@ -8,11 +8,11 @@ from lxml import etree
 from preflight.engines.ooxml.editing import Draft, detach, new_root, with_copies
 from preflight.engines.ooxml.markup import A, Element, attribute, child, truthy
 from preflight.engines.pptx.model import Deck
-from preflight.repair.office.job import Job
+from preflight.repair.office.job import OfficeRepair
 from preflight.repair.office.pptx.markup import ensure, put
 
 
-def table_header(job: Job[Deck]) -> None:
+def table_header(job: OfficeRepair[Deck]) -> None:
     for fault in job.faults("table-header"):
         table, grid = fault.place and fault.place.table, fault.subject
         if not table or not (grid.needs_header or (grid.has_labels and len(table.rows[0]) > 2 and job.may_guess)):

@@ -1,6 +1,7 @@
 """Sets the language, the link text and the colour of runs on slides."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from lxml import etree
 
@@ -12,8 +13,9 @@ from preflight.engines.pptx.markup import P
 from preflight.engines.pptx.model import Deck, Run, Shape, SlideLink
 from preflight.engines.pptx.reader import presentation
 from preflight.engines.pptx.rules.text import declared_language, languages
+from preflight.engines.pptx.sight import showings
 from preflight.repair.office import text
-from preflight.repair.office.job import Job
+from preflight.repair.office.job import OfficeRepair
 from preflight.repair.office.pptx.markup import add, ensure
 
 _LINK_COLOUR_URI = "{A12FA001-AC4F-418D-AE19-62706E023703}"
@@ -32,7 +34,7 @@ def _relabel(shape: Shape, declared: str | None, tag: str) -> None:
                 etree.strip_attributes(properties, "altLang")
 
 
-def language(job: Job[Deck]) -> None:
+def language(job: OfficeRepair[Deck]) -> None:
     def set_default(tag: str) -> None:
         defaults = ensure(presentation(job.draft), "defaultTextStyle", namespace=P)
         ensure(defaults, "defPPr", "defRPr").set("lang", tag)
@@ -42,15 +44,15 @@ def language(job: Job[Deck]) -> None:
     text.set_missing_language(job, languages(job.file), set_default)
 
 
-def language_mismatch(job: Job[Deck]) -> None:
+def language_mismatch(job: OfficeRepair[Deck]) -> None:
     text.correct_languages(job, languages(job.file), _relabel, "language-mismatch")
 
 
-def language_of_parts(job: Job[Deck]) -> None:
+def language_of_parts(job: OfficeRepair[Deck]) -> None:
     text.correct_languages(job, languages(job.file), _relabel, "language-of-parts")
 
 
-def link_text(job: Job[Deck]) -> None:
+def link_text(job: OfficeRepair[Deck]) -> None:
     def reword(link: SlideLink, words: str) -> None:
         first, *rest = (with_copies(run.element) for run in link.runs)
         for each in first:
@@ -61,7 +63,9 @@ def link_text(job: Job[Deck]) -> None:
     text.reword_links(job, lambda link: link.runs and all(run.element.tag == A + "r" for run in link.runs), reword)
 
 
-def _recolour(weak: Weak[Shape], rgb: str) -> bool:
+def _recolour(deck: Deck, weak: Weak[Shape], rgb: str) -> bool:
+    if weak.place.inherited and any(behind != weak.place.behind for behind in showings(deck, weak.place)):
+        return False
     *paragraphs, format_ = weak.subject
     for run in (run for paragraph in paragraphs for run in paragraph.runs if run.format is format_):
         for properties in _properties(run):
@@ -79,5 +83,5 @@ def _keep_own_colour(click: Element) -> None:
     etree.SubElement(extension, f"{{{_LINK_COLOUR}}}hlinkClr", val="tx", nsmap={"ahyp": _LINK_COLOUR})
 
 
-def contrast(job: Job[Deck]) -> None:
-    text.raise_contrast(job, _recolour)
+def contrast(job: OfficeRepair[Deck]) -> None:
+    text.raise_contrast(job, partial(_recolour, job.file))

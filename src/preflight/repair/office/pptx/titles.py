@@ -14,7 +14,7 @@ from preflight.engines.pptx.layouts import placeholder_of, shape_tree
 from preflight.engines.pptx.markup import P
 from preflight.engines.pptx.model import TITLES, Deck, Shape, Slide
 from preflight.engines.pptx.places import opening_words
-from preflight.repair.office.job import Job
+from preflight.repair.office.job import OfficeRepair
 from preflight.repair.office.pptx.markup import add, ensure, put, with_alternatives
 
 # How text looks where nothing says otherwise. A title must say all of it, or it takes on the master's look.
@@ -32,16 +32,16 @@ _FITS = (A + "noAutofit", A + "normAutofit", A + "spAutoFit")
 _HIDDEN_HEIGHT = 80
 
 
-def slide_title(job: Job[Deck]) -> None:
+def slide_title(job: OfficeRepair[Deck]) -> None:
     for fault in job.faults("slide-title"):
         assert fault.place is not None
         shape, slide = fault.place, fault.place.slide
-        if fault.certain and job.may_guess and _can_promote(shape):
+        if fault.certain and job.may_guess and shape.seen == shape.text and _can_promote(shape):
             _remove_empty_titles(slide)
             _promote(shape)
             job.changed("slide-title", "inferred", "Turned the text box at the top into the slide's title.", fault)
             continue
-        suggestion = collapse((shape.text or opening_words(slide)).partition("\n")[0])[:120]
+        suggestion = collapse((shape.seen or opening_words(slide)).partition("\n")[0])[:120]
         prompt = f"What is the title of slide {slide.number}? Screen readers will read it, but it will not show."
         if (tree := shape_tree(slide.root)) is not None and (
             answer := job.answer("slide-title", "title", fault, prompt, suggestion)

@@ -9,15 +9,15 @@ from preflight.engines.ooxml.markup import Element, child, integer
 from preflight.engines.ooxml.rules.contrast import Weak
 from preflight.engines.xlsx.markup import X
 from preflight.engines.xlsx.model import Place, Sheet, Workbook
+from preflight.engines.xlsx.painting import Painted
 from preflight.engines.xlsx.rows import numbered_cells
-from preflight.engines.xlsx.rules.contrast import Painted
 from preflight.repair.office import text
-from preflight.repair.office.job import Job
+from preflight.repair.office.job import OfficeRepair
 
 _FONT_ORDER = ("b", "i", "strike", "condense", "extend", "outline", "shadow", "u", "vertAlign", "sz", "color")
 
 
-def contrast(job: Job[Workbook]) -> None:
+def contrast(job: OfficeRepair[Workbook]) -> None:
     """Colours that come from a number format, or from runs within a cell, stay."""
     styles: dict[tuple[int, str], str | None] = {}
     changes: dict[Sheet, dict[tuple[int, int], str]] = {}

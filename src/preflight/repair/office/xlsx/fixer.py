@@ -7,15 +7,16 @@ from preflight.engines.xlsx.model import Control, Place, Workbook
 from preflight.engines.xlsx.places import address_of, locate, words_near
 from preflight.engines.xlsx.reader import read_workbook, workbook_root
 from preflight.engines.xlsx.rules.base import Fault
+from preflight.engines.xlsx.sight import seen_texts
 from preflight.repair.contract import FixRequest, FixResult
 from preflight.repair.journal import changes_forbidden
 from preflight.repair.office import alternatives, properties
-from preflight.repair.office.job import Engine, Job
+from preflight.repair.office.job import Engine, OfficeRepair
 from preflight.repair.office.xlsx import colours, headers, sheets
 
 
 def fix(data: bytes, request: FixRequest) -> FixResult:
-    job = Job(data, request, Engine(SHEET_RULES, read_workbook, locate, address_of, _nearby, _is_locked))
+    job = OfficeRepair(data, request, Engine(SHEET_RULES, read_workbook, locate, address_of, _nearby, _is_locked))
     unsigned = properties.unsign(job)
     if {"reservationPassword", "hashValue"} & attributes(child(workbook_root(job.draft), X + "fileSharing")).keys():
         raise changes_forbidden("In Excel, remove the password to modify under Save As > Tools > General Options.")
@@ -39,24 +40,24 @@ def _is_locked(fault: Fault) -> bool:
 
 def _nearby(book: Workbook, fault: Fault) -> str:
     if fault.place and fault.place.areas:
-        return words_near(fault.place)
+        return words_near(book, fault.place)
     shown = [fault.place.sheet] if fault.place else book.sheets[:1]
     return " | ".join(
-        text for sheet in shown for row in sheet.rows[:4] for text in sheet.texts(row, 1, LAST_COLUMN)[:8]
+        text for sheet in shown for row in sheet.rows[:4] for text in seen_texts(book, sheet, row, 1, LAST_COLUMN)[:8]
     )
 
 
-def _title(job: Job[Workbook]) -> None:
+def _title(job: OfficeRepair[Workbook]) -> None:
     """A workbook marks no title, so its first words are only suggested."""
     first = next((sheet for sheet in job.file.sheets if sheet.rows), None)
-    properties.set_title(job, words_near(Place(first)) if first else "", None)
+    properties.set_title(job, words_near(job.file, Place(first)) if first else "", None)
 
 
-def _control_name(job: Job[Workbook]) -> None:
+def _control_name(job: OfficeRepair[Workbook]) -> None:
     for fault in job.faults("control-name"):
         control: Control = fault.subject
         prompt = f"What should a screen reader call this {control.kind}?"
-        if name := job.answer("control-name", "label", fault, prompt, words_near(control.place)):
+        if name := job.answer("control-name", "label", fault, prompt, words_near(job.file, control.place)):
             for element in control.elements:
                 element.set("alt" if element.tag.startswith(V) else "altText", name)
             job.changed("control-name", "answered", "Named a form control from the answers.", fault)

@@ -1,15 +1,18 @@
 """Finds the formulas of a workbook, wherever they are kept, and the names of sheets in them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from preflight.engines.ooxml.markup import Element, local_name
 from preflight.engines.ooxml.package import Package
 
 _HOLDERS = """f formula formula1 formula2 definedName calculatedColumnFormula totalsRowFormula nf FmlaLink FmlaRange
-    FmlaGroup FmlaTxbx FmlaPict""".split()  # noqa: SIM905
+    FmlaGroup FmlaTxbx FmlaPict sqref""".split()  # noqa: SIM905
 _ATTRIBUTES = {
     "hyperlink": ("location",),
+    "parameter": ("cell",),
+    "cameraTool": ("cellRange",),
+    "oleObject": ("link",),
     "cfvo": ("val",),
     "sp": ("textlink",),
     "formControlPr": ("fmlaLink", "fmlaRange", "fmlaGroup", "fmlaTxbx"),
@@ -22,6 +25,10 @@ _TOKEN = re.compile(
     rf"""|'(?P<quoted>(?:[^']|'')+)'!|(?P<bare>{_BARE}(?::{_BARE})?)!|{_BARE}"""
 )
 _CELL = re.compile(r"\$?[A-Za-z]{1,3}\$?\d+")
+_QUOTE = '(?:"|&quot;)'
+# A link to anything but a web address, or one whole text that starts with "#".
+_BUILT_LINK = rf"\bHYPERLINK\((?!\s*{_QUOTE}(?:https?:|mailto:|#[^\"&]*{_QUOTE}\s*[,)]))"
+_MARK_AS_TEXT = rf"\bADDRESS\(|\bCHAR\(33|!(?=[^\"<]*{_QUOTE})"
 
 # Takes a sheet's name, and gives its new one or the same.
 Renaming = Callable[[str], str]
@@ -72,6 +79,14 @@ def is_mentioned(package: Package, pattern: str) -> bool:
     wanted = re.compile(pattern, re.I)
     roots = (package.xml(part) for part in formula_parts(package) if mentions(package, part, wanted))
     return any(wanted.search(formula_text(*each)) for root in roots if root is not None for each in formulas(root))
+
+
+def has_built_links(package: Package, texts: Iterable[str]) -> bool:
+    """Whether a link may get a sheet's name from text, where `renamed` cannot follow. `texts` are the cells'."""
+    if not is_mentioned(package, _BUILT_LINK):
+        return False
+    # The mark that ends a sheet's name has to come from somewhere.
+    return any("!" in text for text in texts) or is_mentioned(package, _MARK_AS_TEXT)
 
 
 def mentions(package: Package, part: str, wanted: re.Pattern[str]) -> bool:

@@ -10,7 +10,8 @@ from preflight.engines.xlsx.blocks import Block, grid_at
 from preflight.engines.xlsx.markup import Area, X, column_letters
 from preflight.engines.xlsx.model import Sheet, Table, Workbook
 from preflight.engines.xlsx.reader import workbook_root
-from preflight.repair.office.job import Job
+from preflight.engines.xlsx.sight import is_cell_seen
+from preflight.repair.office.job import OfficeRepair
 from preflight.repair.office.xlsx.formulas import is_mentioned, quoted
 
 _BEFORE_NAMES = """fileVersion fileSharing workbookPr AlternateContent revisionPtr workbookProtection bookViews sheets
@@ -18,11 +19,11 @@ _BEFORE_NAMES = """fileVersion fileSharing workbookPr AlternateContent revisionP
 _LONGEST_COLUMN_NAME = 255
 
 
-def unmarked_data(job: Job[Workbook]) -> None:
+def unmarked_data(job: OfficeRepair[Workbook]) -> None:
     """JAWS and NVDA read the cells from a name of this form as the headers of the region that it spells out."""
     for fault in job.faults("unmarked-data") if job.may_guess else ():
         block: Block = fault.subject
-        if not block.grid.needs_header:
+        if not block.grid.needs_header or _conceals(job.file, block.sheet, block.area):
             continue
         area, names = block.area, ensure(workbook_root(job.draft), X + "definedNames", _BEFORE_NAMES)
         first, last = f"{column_letters(area.left)}{area.top}", f"{column_letters(area.right)}{area.bottom}"
@@ -30,6 +31,13 @@ def unmarked_data(job: Job[Workbook]) -> None:
         reference = f"{quoted(block.sheet.name)}!${column_letters(area.left)}${area.top}"
         etree.SubElement(names, X + "definedName", name=name).text = reference
         job.changed("unmarked-data", "inferred", "Marked a row of labels as column headers.", fault)
+
+
+def _conceals(book: Workbook, sheet: Sheet, area: Area) -> bool:
+    """A header is read out with every cell. Hidden columns are passed over, with their cells."""
+    hidden = {cell.column for cell, _ in sheet.row(area.bottom) if cell.hidden}
+    columns = (column for column in range(area.left, area.right + 1) if column not in hidden)
+    return not all(is_cell_seen(book, sheet, area.top, column) for column in columns)
 
 
 def _labels(sheet: Sheet, area: Area) -> list[str] | None:
@@ -42,7 +50,7 @@ def _labels(sheet: Sheet, area: Area) -> list[str] | None:
     return labels if usable and grid_at(sheet, area).needs_header else None
 
 
-def table_header(job: Job[Workbook]) -> None:
+def table_header(job: OfficeRepair[Workbook]) -> None:
     """The labels stand in the table's first row, or in the row above it."""
     for fault in job.faults("table-header") if job.may_guess else ():
         assert fault.place is not None
@@ -50,7 +58,11 @@ def table_header(job: Job[Workbook]) -> None:
         sheet, root = fault.place.sheet, job.draft.xml(table.part)
         taller = table.area._replace(top=table.area.top - 1)
         free = not any(other is not table and other.area.meets(taller) for other in sheet.tables)
-        choices = ((area, _labels(sheet, area)) for area in (taller, table.area)[not free :])
+        choices = (
+            (area, _labels(sheet, area))
+            for area in (taller, table.area)[not free :]
+            if not _conceals(job.file, sheet, area)
+        )
         area, labels = next((choice for choice in choices if choice[1]), (taller, None))
         columns = child(root, X + "tableColumns")
         if root is None or columns is None or not labels or len(labels) != len(columns):

@@ -1,5 +1,6 @@
 """Renames sheets, with all that refers to them."""
 
+import itertools
 import re
 from urllib.parse import unquote
 
@@ -10,25 +11,24 @@ from preflight.engines.xlsx.markup import X
 from preflight.engines.xlsx.model import Workbook
 from preflight.engines.xlsx.places import words_near
 from preflight.engines.xlsx.reader import workbook_root
-from preflight.engines.xlsx.rules.sheets import is_default_name
-from preflight.repair.office.job import Job
+from preflight.repair import objections
+from preflight.repair.office.job import OfficeRepair
 from preflight.repair.office.xlsx.formulas import (
     Renaming,
     formula_parts,
     formula_text,
     formulas,
+    has_built_links,
     is_mentioned,
     mentions,
     renamed,
 )
 
-_LONGEST_NAME = 31
-_FORBIDDEN = re.compile(r"[\\/?*\[\]:]")
 # These work with a sheet's name as text, which no rewriting of references can follow.
 _NAME_AS_TEXT = r"\bINDIRECT\(|\bCELL\((?:\"|&quot;)(?:filename|address)|\bSHEET\((?:\"|&quot;)|\bFORMULATEXT\("
 
 
-def sheet_name(job: Job[Workbook]) -> None:
+def sheet_name(job: OfficeRepair[Workbook]) -> None:
     faults, root = job.faults("sheet-name"), workbook_root(job.draft)
     if not faults:
         return None
@@ -39,24 +39,28 @@ def sheet_name(job: Job[Workbook]) -> None:
     if is_mentioned(job.draft, _NAME_AS_TEXT):
         message = "Sheets keep their names, since formulas such as INDIRECT use them as text, and would break."
         return job.journal.note("sheet_names_kept", message)
+    texts = itertools.chain(job.file.sheets[0].strings, *(sheet.values for sheet in job.file.sheets))
+    if has_built_links(job.draft, texts):
+        message = "Sheets keep their names, since HYPERLINK formulas build their targets from text, and would break."
+        return job.journal.note("sheet_names_kept", message)
     taken = {listed.get("name", "").casefold() for listed in shown(child(root, X + "sheets"))}
 
     def objection(answer: str) -> str | None:
-        name = collapse(answer)
-        if len(name) > _LONGEST_NAME or _FORBIDDEN.search(name) or "'" in (name[0], name[-1]):
-            return (
-                f"A sheet's name has {_LONGEST_NAME} characters at most, none of \\ / ? * [ ] : and no ' at its ends."
-            )
-        if is_default_name(name) or name.casefold() in (*taken, "history"):
-            return "A sheet needs a name of its own, which says what it holds."
-        return None
+        is_taken = collapse(answer).casefold() in taken
+        return objections.to_sheet_name(answer) or (objections.NAME_OF_ITS_OWN if is_taken else None)
 
     names: dict[str, str] = {}
     for fault in faults:
         assert fault.place is not None
-        old, suggestion = fault.place.sheet.name, collapse(_FORBIDDEN.sub(" ", words_near(fault.place)))
+        old, suggestion = (
+            fault.place.sheet.name,
+            collapse(objections.NOT_IN_SHEET_NAMES.sub(" ", words_near(job.file, fault.place))),
+        )
+        suggestion = suggestion.encode("utf-16-le", "replace")[: 2 * objections.LONGEST_SHEET_NAME].decode(
+            "utf-16-le", "ignore"
+        )
         prompt = f"What should the sheet “{old}” be called? Links to it from other files will need the new name."
-        if answer := job.answer("sheet-name", "name", fault, prompt, suggestion[:_LONGEST_NAME], objection=objection):
+        if answer := job.answer("sheet-name", "name", fault, prompt, suggestion, objection=objection):
             names[old.casefold()] = collapse(answer)
             taken.add(collapse(answer).casefold())
             job.changed("sheet-name", "answered", f"Renamed “{old}” to “{collapse(answer)}”.", fault)
@@ -93,6 +97,9 @@ def _rename_elsewhere(root: Element, rename: Renaming) -> None:
         # With a relationship, it is in another workbook.
         if (name := source.get("sheet")) and not source.get(R + "id"):
             source.set("sheet", rename(name))
+    for item in root.iter(X + "webPublishItem"):
+        if name := item.get("sourceObject"):
+            item.set("sourceObject", rename(name))
     for source in root.iter(C + "pivotSource"):
         held = child(source, C + "name")
         if held is not None and (parts := re.fullmatch(r"(\[.*\])?(.+)(![^!]*)", held.text or "")):

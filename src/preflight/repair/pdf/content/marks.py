@@ -14,8 +14,11 @@ class Artifact(NamedTuple):
     """Decoration, or with "Header" or "Footer" what repeats on each page."""
 
     subtype: str = ""
+    superseded: bool = False  # text that other text now stands for, and that would be found and copied twice
 
     def opening(self) -> bytes:
+        if self.superseded:
+            return b"/Artifact BMC /Span <</ActualText ()>> BDC"
         if not self.subtype:
             return b"/Artifact BMC"
         return b"/Artifact <</Type /Pagination /Subtype /%s>> BDC" % self.subtype.encode()
@@ -64,7 +67,7 @@ def with_marks(steps: list[Step], opening: Callable[[Artifact | Content], bytes]
             target = KEPT
         if target is not None and target != current:
             if current is not None:
-                written.insert(end, b"\nEMC\n")
+                written.insert(end, _closing(current))
             current = None
             if not isinstance(target, Kept):
                 written.append(b"\n%s\n" % opening(target))
@@ -74,8 +77,12 @@ def with_marks(steps: list[Step], opening: Callable[[Artifact | Content], bytes]
             end = len(written)
         index = last + 1
     if current is not None:
-        written.insert(end, b"\nEMC\n")
+        written.insert(end, _closing(current))
     return b"".join(written)
+
+
+def _closing(target: Target) -> bytes:
+    return b"\nEMC\n" * (1 + (isinstance(target, Artifact) and target.superseded))
 
 
 def _uniform_groups(steps: list[Step]) -> dict[int, tuple[int, Target | None]]:

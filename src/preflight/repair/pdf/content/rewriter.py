@@ -9,9 +9,11 @@ from itertools import count, pairwise
 
 import pikepdf
 
+from preflight.engines.common.contrast import Rgb
 from preflight.engines.pdf.model import Graphic, Mark, Page, Piece, Run
 from preflight.engines.pdf.objects import Node
 from preflight.engines.pdf.reading.tracing import SHOWING, Drawing, Shown, Trace
+from preflight.repair.pdf.content.colours import SPACE_NAME, calibrated_space, fill_colour
 from preflight.repair.pdf.content.marks import KEPT, Artifact, Content, Kept, Sequence, Step, Target, merged, with_marks
 from preflight.repair.pdf.content.spaces import FONT_NAME, space_after, space_font
 from preflight.repair.pdf.content.strings import split_showing
@@ -39,15 +41,16 @@ class _Draft:
     changed: bool = False  # by more than new sequences
     marked: bool = False  # whether any step has a new target
     has_spaces: bool = False
+    is_calibrated: bool = False
     forms: dict[int, "_Draft"] = field(default_factory=dict)  # by step
 
 
 class Rewriter:
-    """Reads the open PDF as it is now, unless it is given a trace of it. After `write`, its document is out of date."""
+    """Works from a trace of the open PDF as it is now. After `write`, its document is out of date."""
 
-    def __init__(self, pdf: pikepdf.Pdf, trace: Trace | None = None) -> None:
+    def __init__(self, pdf: pikepdf.Pdf, trace: Trace) -> None:
         self.pdf = pdf
-        trace = trace or Trace(pdf)
+        self.trace = trace
         self.document, self._drawings = trace.document, trace.drawings
         self._text: dict[Drawing, dict[int, _TextEdits]] = {}
         self._graphics: dict[Graphic, Target] = {}
@@ -55,6 +58,7 @@ class Rewriter:
         self._touched: set[Page] = set()
         self._cleared: set[Page] = set()
         self._swept: set[Page] = set()
+        self.added_spaces = 0
         self._space_font: pikepdf.Object | None = None
         self._copies: dict[tuple[str | int, bytes], pikepdf.Object] = {}
 
@@ -90,15 +94,17 @@ class Rewriter:
     def add_space(self, shown: Shown) -> None:
         if shown.setters.font and not shown.mark.replaced:
             self._edits(shown).spaces.add(shown.first + shown.count)
+            self._touched.add(shown.drawing.page)
+            self.added_spaces += 1
 
-    def recolour(self, run: Run, colour: tuple[float, float, float]) -> bool:
-        """Sets the fill of its glyphs, in RGB from 0 to 1. False where the old colour could not be set again."""
+    def recolour(self, run: Run, colour: Rgb, *, calibrated: bool = False) -> bool:
+        """Sets the fill of its glyphs. False where the old colour could not be set again."""
         if not run.shown or not self.can_rewrite(run.page) or not all(shown.setters.fill for shown in run.shown):
             return False
         self._touched.add(run.page)
         for shown in run.shown:
             colours = self._edits(shown).colours
-            colours[shown.first] = b"\n%.4f %.4f %.4f rg\n" % colour
+            colours[shown.first] = fill_colour(colour, calibrated=calibrated)
             colours.setdefault(shown.first + shown.count, b"")
         return True
 
@@ -221,6 +227,7 @@ class Rewriter:
             if colour:
                 data = b"%s%s\n%s" % (colour, data, shown.setters.fill or b"")
             draft.steps.append((data, b"Tj", target))
+        draft.is_calibrated |= any(SPACE_NAME.encode() in colour for colour in edits.colours.values())
         draft.has_spaces |= bool(edits.spaces)
         draft.changed |= bool(edits.spaces or edits.colours)
 
@@ -236,6 +243,8 @@ class Rewriter:
         if draft.has_spaces:
             self._space_font = self._space_font or space_font(self.pdf)
             dictionary_at(resources, "/Font")[FONT_NAME] = self._space_font
+        if draft.is_calibrated:
+            dictionary_at(resources, "/ColorSpace")[SPACE_NAME] = calibrated_space()
         if enclosed:
             return b"".join(step[0] for step in steps)
 
@@ -256,6 +265,11 @@ class Rewriter:
         shared = self.document.forms[node.key].times > 1
         form = self.pdf.make_stream(b"") if shared else original
         data = self._finish(draft, resources, ids, form, enclosed)
+        if (draft.has_spaces or draft.is_calibrated) and not node.node("/Resources"):
+            # PDF/A lets no form lean on the resources of its page. A copy of all would list the form itself.
+            form.Resources = pikepdf.Dictionary(
+                {key: each for key, each in outer.items() if key != "/XObject" or b"Do" in data}
+            )
         if not shared:
             form.write(data)
             return None

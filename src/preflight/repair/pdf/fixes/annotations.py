@@ -13,7 +13,7 @@ from preflight.engines.pdf.rules import fields
 from preflight.engines.pdf.rules.base import PdfRule
 from preflight.repair.contract import Basis
 from preflight.repair.pdf.fixes.link_text import SLACK, divide_at_links
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.tree import Content, Kid, Tag, Target
 
 # An annotation stands beside these, not in them: they are read as one thing, or have a fixed content.
@@ -43,7 +43,7 @@ def _distance(box: Box, other: Box) -> float:
 
 
 class _Placer:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: PdfRepair) -> None:
         self.job = job
         self._last_after: dict[Kid, Tag] = {}
         self._holders: dict[Kid, Tag] = {}  # of the content that has moved into a new link
@@ -167,7 +167,7 @@ class _Placer:
             holder.add(new)
 
 
-def _tag_all(job: Job, rule: PdfRule, role: str, summary: str) -> None:
+def _tag_all(job: PdfRepair, rule: PdfRule, role: str, summary: str) -> None:
     if not job.document.tagged:
         return
     placer = _Placer(job)
@@ -179,16 +179,16 @@ def _tag_all(job: Job, rule: PdfRule, role: str, summary: str) -> None:
             job.journal.changed(rule.rule.id, basis, summary, job.locate(annotation))
 
 
-def link_tags(job: Job) -> None:
+def link_tags(job: PdfRepair) -> None:
     divide_at_links(job)
     _tag_all(job, rules.link_tag, "Link", "Put links into Link tags, at their text.")
 
 
-def annotation_tags(job: Job) -> None:
+def annotation_tags(job: PdfRepair) -> None:
     _tag_all(job, rules.annotation_tag, "Annot", "Put comments and other annotations into Annot tags.")
 
 
-def field_tags(job: Job) -> None:
+def field_tags(job: PdfRepair) -> None:
     for fault in job.faults(fields.field_tag):
         if isinstance(form := fault.subject, Element):
             tag = job.tree.tag_of(form)
@@ -206,7 +206,7 @@ def field_tags(job: Job) -> None:
     _tag_all(job, fields.field_tag, "Form", "Put form fields into Form tags, beside their labels.")
 
 
-def printer_marks(job: Job) -> None:
+def printer_marks(job: PdfRepair) -> None:
     for mark in rules.shown(job.document, "PrinterMark"):
         if mark.element:
             tag = job.tree.tag_of(mark.element)
@@ -217,7 +217,7 @@ def printer_marks(job: Job) -> None:
             job.journal.changed("pdf.print-annotations", "certain", summary, job.locate(mark))
 
 
-def tab_order(job: Job) -> None:
+def tab_order(job: PdfRepair) -> None:
     for fault in job.faults(rules.tab_order) if job.document.tagged else ():
         assert isinstance(fault.subject, Page)
         job.set(fault.subject.node, "/Tabs", Name.S)

@@ -2,13 +2,15 @@
 
 import re
 
+from preflight.engines.pdf.geometry import area, intersection
 from preflight.engines.pdf.model import Annotation, Document, Element, join_runs
 from preflight.engines.pdf.rules import annotations as rules
 from preflight.engines.pdf.rules import navigation
 from preflight.engines.pdf.rules.common import text_or_stream
+from preflight.engines.pdf.sight.repeats import repeats_covered
 from preflight.repair.contract import DECORATIVE
 from preflight.repair.pdf.asking import ask_about_place, place_id
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.spoken import words_of
 
 _MARKS_TEXT = ("Highlight", "Underline", "Squiggly", "StrikeOut")
@@ -34,16 +36,20 @@ def _shown_words(document: Document, link: Annotation) -> str:
     return words_of(link.covered_text)[:_MAX_LENGTH] or next(filter(None, described), "")
 
 
-def _link_question(job: Job, link: Annotation) -> str:
+def _link_question(job: PdfRepair, link: Annotation) -> str:
     """Links to one address share a question, so that a logo on every page is asked about once."""
     address = link.node.node("/A").text("/URI")
     return job.journal.question_id("link_text", address) if address else place_id(job, "link_text", job.locate(link))
 
 
-def links(job: Job) -> None:
+def links(job: PdfRepair) -> None:
     document = job.document
     unclear = {fault.subject for fault in job.faults(navigation.link_text) if isinstance(fault.subject, Annotation)}
     for link in rules.shown(document, "Link"):
+        if link.node.reference and repeats_covered(document, link.contents):
+            job.set(link.node, "/Contents", "")
+            summary = "Removed descriptions of links that gave away covered words."
+            job.journal.changed("pdf.link-description", "certain", summary, job.locate(link))
         if (link.contents and link not in unclear) or not link.node.reference:
             continue
         words = _shown_words(document, link)
@@ -65,7 +71,7 @@ def links(job: Job) -> None:
             )
 
 
-def _apply_answer(job: Job, link: Annotation, answer: str, rule_id: str) -> None:
+def _apply_answer(job: PdfRepair, link: Annotation, answer: str, rule_id: str) -> None:
     tag = _link_tag(link)
     if link.contents == answer and (not tag or tag.alt == answer):
         return
@@ -75,9 +81,18 @@ def _apply_answer(job: Job, link: Annotation, answer: str, rule_id: str) -> None
     job.journal.changed(rule_id, "answered", "Gave links a description of where they lead.", job.locate(link))
 
 
+def _is_overlaid(annotation: Annotation) -> bool:
+    others = annotation.page.annotations
+    above = (each for each in others[others.index(annotation) + 1 :] if each.subtype not in ("Link", "Popup"))
+    return any(each.shown and area(intersection(each.box, annotation.box)) > 0 for each in above)
+
+
 def _own_words(annotation: Annotation) -> str:
+    """Empty where another annotation may hide what it draws."""
     node = annotation.node
     drawn = join_runs(annotation.appearance.runs) if annotation.appearance else ""
+    if drawn and _is_overlaid(annotation):
+        return ""
     texts = [
         re.sub(r"<[^<>]*>", " ", text_or_stream(node, "/RC") or ""),
         drawn,
@@ -87,7 +102,7 @@ def _own_words(annotation: Annotation) -> str:
     return next(filter(None, map(words_of, texts)), "")[:_MAX_LENGTH]
 
 
-def other_annotations(job: Job) -> None:
+def other_annotations(job: PdfRepair) -> None:
     """The description goes on the tag. In Contents, it would show as the text of a comment."""
     rule_id = "pdf.annotation-description"
     for fault in job.faults(rules.annotation_description):

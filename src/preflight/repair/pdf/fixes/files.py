@@ -11,7 +11,7 @@ from preflight.engines.pdf.objects import Node, as_name
 from preflight.engines.pdf.rules import annotations
 from preflight.engines.pdf.rules import files as rules
 from preflight.repair.contract import Question, QuestionKind
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 
 _STATES = {"View": "/ViewState", "Print": "/PrintState", "Export": "/ExportState"}
 
@@ -32,7 +32,7 @@ def _switches_nothing(properties: Node, configuration: Node) -> bool:
 
 
 def _answer_or_ask(
-    job: Job, kind: QuestionKind, rule_id: str, subject: str, prompt: str, place: Location
+    job: PdfRepair, kind: QuestionKind, rule_id: str, subject: str, prompt: str, place: Location
 ) -> str | None:
     question_id = job.journal.question_id(kind, subject)
     if not (answer := job.journal.answer(question_id)):
@@ -40,7 +40,7 @@ def _answer_or_ask(
     return answer
 
 
-def layers(job: Job) -> None:
+def layers(job: PdfRepair) -> None:
     if not job.faults(rules.layers):
         return
     properties, held = job.document.catalog.node("/OCProperties"), job.pdf.Root.OCProperties
@@ -70,7 +70,7 @@ def layers(job: Job) -> None:
             job.journal.note("layer_switching_kept", message)
 
 
-def _dictionaries_with(job: Job, key: str) -> list[Any]:
+def _dictionaries_with(job: PdfRepair, key: str) -> list[Any]:
     """File specifications and clips are often no objects of their own, so they are searched for."""
     found, pending = [], [each for each in job.pdf.objects if isinstance(each, Dictionary | Array)]
     while pending:
@@ -82,7 +82,7 @@ def _dictionaries_with(job: Job, key: str) -> list[Any]:
     return found[::-1]
 
 
-def file_names(job: Job) -> None:
+def file_names(job: PdfRepair) -> None:
     rule_id = "pdf.embedded-file-name"
     for number, file in enumerate(_dictionaries_with(job, "/EF") if job.faults(rules.embedded_file_name) else ()):
         names = [str(file.get(key, "")) for key in ("/UF", "/F")]
@@ -95,7 +95,7 @@ def file_names(job: Job) -> None:
             job.journal.changed(rule_id, "certain" if any(names) else "answered", "Named attachments.")
 
 
-def media_clips(job: Job) -> None:
+def media_clips(job: PdfRepair) -> None:
     rule_id = "pdf.media-clip"
     if not job.faults(annotations.media_clip):
         return

@@ -7,8 +7,8 @@ import pikepdf
 from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.rules import headings as rules
 from preflight.engines.pdf.rules import navigation
-from preflight.repair.pdf.job import Job
-from preflight.repair.pdf.spoken import words_of
+from preflight.repair.pdf.job import PdfRepair
+from preflight.repair.pdf.spoken import as_read, words_of
 
 _DEEPEST = 6
 _SECTIONS = ("Part", "Art", "Sect")
@@ -29,7 +29,7 @@ def _depth(heading: Element) -> int:
     return depth
 
 
-def unnumbered(job: Job) -> None:
+def unnumbered(job: PdfRepair) -> None:
     """An H takes the level of the headings of its size. Among H alone, its depth and then its size rank it."""
     faults = job.faults(rules.unnumbered_heading) if job.may_guess else []
     if not any("pdfua1" not in (fault.cites or {}) or job.journal.wants("pdf.document-root") for fault in faults):
@@ -53,7 +53,7 @@ def unnumbered(job: Job) -> None:
         job.journal.changed("pdf.unnumbered-heading", "inferred", "Gave headings a level.", job.locate(heading))
 
 
-def levels(job: Job) -> None:
+def levels(job: PdfRepair) -> None:
     """Each heading stays under the one that it was under, and moves up to just below it."""
     if not (job.may_guess and job.faults(rules.heading_levels)):
         return
@@ -69,14 +69,14 @@ def levels(job: Job) -> None:
                 job.journal.changed("pdf.heading-levels", "inferred", summary, job.locate(heading))
 
 
-def bookmarks(job: Job) -> None:
+def bookmarks(job: PdfRepair) -> None:
     if not job.faults(navigation.has_bookmarks):
         return
     document, count = job.document, 0
     top: list[pikepdf.OutlineItem] = []
     above: list[tuple[int, pikepdf.OutlineItem]] = []
     for heading in _headings(document):
-        text = words_of(heading.actual_text or heading.alt or document.structure.text_of(heading))
+        text = words_of(heading.actual_text or heading.alt or as_read([*document.structure.runs_of(heading)])[:200])
         run = next(document.structure.runs_of(heading), None)
         if not (text and run):
             continue

@@ -1,149 +1,168 @@
-"""Labels of form fields, from the text beside them."""
+"""Labels of form fields, from what the page asks at each."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
 
-from preflight.engines.contract import Box
-from preflight.engines.pdf.geometry import holds_centre, shared_height, shared_width
-from preflight.engines.pdf.layout.blocks import Block, blocks
-from preflight.engines.pdf.model import Annotation, Document, Run, join_runs, view
+from preflight.engines.pdf.doubts import Doubt
+from preflight.engines.pdf.layout.analysis.forms.asking import (
+    blank_of,
+    find_questions,
+    is_push_button,
+)
+from preflight.engines.pdf.layout.analysis.forms.phrases import CHOICE
+from preflight.engines.pdf.layout.analysis.forms.surroundings import Blank
+from preflight.engines.pdf.layout.analysis.forms.wording import label_of, text_of
+from preflight.engines.pdf.model import Annotation, Document, Page, join_runs
 from preflight.engines.pdf.rules import fields as rules
 from preflight.engines.pdf.rules.annotations import shown
+from preflight.repair.contract import Basis
 from preflight.repair.pdf.asking import ask_about_place, place_id
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.doubting import is_found_wrong, raise_doubts
+from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.spoken import words_of
 
-_PUSH_BUTTON = 1 << 16
-_MAX_LABEL = 200
-# In points: from a field to its label, and between two runs of one label.
-_MAX_GAP_BESIDE, _MAX_GAP_ABOVE, _MAX_WORD_GAP = 160, 14, 12
-_WORD = re.compile("[a-z]{3}")
-_BLANKS = re.compile(r"[_.]{3,}")
+_COPIED = (
+    "One field stands under several labels: {}. What is typed in one place shows in all of them. If they ask "
+    "different things, give each its own field in the source. Otherwise, what is it for?"
+)
+_INFERRED = "Labelled form fields from the text around them."
+_REMARK = re.compile(r"\([^()]*\)")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_UNSURE = "The page gives this field no plain label, so one was pieced together from the text around it."
 
 
-@view
-def _blocks_by_run(document: Document) -> dict[Run, Block]:
-    return {run: block for block in blocks(document) for run in block.runs}
+def _plain(text: str) -> str:
+    return _NOT_LETTERS.sub(" ", text.casefold()).strip()
 
 
-def _text_in(document: Document, widget: Annotation, box: Box, others: list[Annotation]) -> str:
-    """Where it is part of a paragraph with no field in it, that whole paragraph. Never a part of a word."""
-    probe = replace(widget, box=box)
-    runs = [run for run in widget.page.runs_between(box[1], box[3] + 4) if run.text.strip() and probe.covers(run.box)]
-    found = {_blocks_by_run(document).get(run) for run in runs}
-    block = found.pop() if len(found) == 1 else None
-    if block and len(block.lines) > 1 and not _labels_several(block, others):
-        return block.text
-    line = join_runs(widget.page.runs_between(box[1], box[3] + 4))
-    text = probe.covered_text
-    return text if re.search(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", line) else ""
+def _usable(label: str) -> str:
+    label = words_of(label)
+    return label if sum(map(str.isalpha, label)) > 1 and not rules.is_generated_name(label) else ""
 
 
-def _labels_several(block: Block, others: list[Annotation]) -> bool:
-    """As a sentence with blanks does, or a list of choices that is tagged as one paragraph."""
-    beside = [other.box for other in others if shared_height(other.box, block.box) > 3]
-    return any(holds_centre(block.box, box) for box in beside) or len({round(box[1] / 6) for box in beside}) > 1
-
-
-def _beside(document: Document, widget: Annotation, others: list[Annotation], *, rightwards: bool) -> str:
-    """The words on the field's first line, up to the next field or wide gap."""
-    left, top, right, bottom = widget.box
-    bottom = min(bottom, top + 24)
-    band = (0.0, top, widget.page.width, bottom)
-    blockers = [other.box for other in others if other is not widget and shared_height(other.box, band) > 3]
-    if rightwards:
-        start, end = right, min((box[0] for box in blockers if box[0] >= right - 1), default=band[2])
-    else:
-        start, end = max((box[2] for box in blockers if box[2] <= left + 1), default=0.0), left
-    runs = [
-        run
-        for run in widget.page.runs_between(top, bottom + 4)
-        if run.right > start + 1 and run.left < end - 1 and run.text.strip() and run.upright
-    ]
-    reach, allowed = (start, 3 * _MAX_WORD_GAP) if rightwards else (end, _MAX_GAP_BESIDE)
-    for run in sorted(runs, key=lambda run: run.left if rightwards else -run.right):
-        if (run.left - reach if rightwards else reach - run.right) > allowed:
-            break
-        reach, allowed = max(reach, run.right) if rightwards else min(reach, run.left), _MAX_WORD_GAP
-    box = (start, top, min(reach, end), bottom) if rightwards else (max(reach, start), top, end, bottom)
-    parts = [part for part in _BLANKS.split(_text_in(document, widget, box, others)) if words_of(part)]
-    return parts[0 if rightwards else -1] if parts else ""
-
-
-def _above(document: Document, widget: Annotation, others: list[Annotation]) -> str:
-    left, top, right, _ = widget.box
-    strip = (left - 6, top - _MAX_GAP_ABOVE, right, top + 1)
-    if any(shared_width(a.box, widget.box) > 3 and shared_height(a.box, strip) > 5 for a in others if a is not widget):
-        return ""
-    runs = [run for run in widget.page.runs_between(strip[1], top + 4) if shared_width(run.box, strip) > 2]
-    # A line that runs on well past the field is a sentence, not its label.
-    return (
-        _text_in(document, widget, strip, others)
-        if all(run.left > left - 30 and run.right < right + 30 for run in runs)
-        else ""
-    )
-
-
-def _candidates(document: Document, widget: Annotation, others: list[Annotation]) -> Iterator[str]:
-    if widget.node.holder_of("/FT").name("/FT") == "Btn":
-        yield _beside(document, widget, others, rightwards=True)
-        yield _beside(document, widget, others, rightwards=False)
-        return
-    before, above = _beside(document, widget, others, rightwards=False), _above(document, widget, others)
-    yield from (above, before) if above.endswith(":") and not before.endswith(":") else (before, above)
-
-
-def _nearby_label(document: Document, widget: Annotation, others: list[Annotation]) -> str:
-    labels = (words_of(text).strip(" :*_") for text in _candidates(document, widget, others))
-    usable = (label for label in labels if 1 < len(label) <= _MAX_LABEL and any(map(str.isalpha, label)))
-    return next((label for label in usable if not rules.is_generated_name(label)), "")
+def _named_only(widgets: list[Annotation]) -> list[Annotation]:
+    """Those whose label only repeats the field's internal name. A name that the page prints is a label too."""
+    printed: dict[Page, str] = {}
+    found = []
+    for widget in widgets:
+        label = widget.form_field.text("/TU") or ""
+        if label and label == widget.form_field.text("/T") and not is_push_button(widget):
+            if widget.page not in printed:
+                printed[widget.page] = f" {_plain(join_runs(widget.page.runs))} "
+            words = _plain(label)
+            if f" {words} " not in printed[widget.page] or CHOICE.fullmatch(words) or not _usable(label):
+                found.append(widget)
+    return found
 
 
 def _stated_label(document: Document, widget: Annotation) -> str:
     """What the file already says of the field, in a place where screen readers do not look."""
     node = widget.node
     texts = [node.text("/TU"), widget.contents]
-    if node.holder_of("/Ff").integer("/Ff") & _PUSH_BUTTON:
-        texts.append(node.node("/MK").text("/CA"))
+    if is_push_button(widget):
+        texts.append(node.node("/MK").text("/CA") or widget.covered_text)
     if widget.element:
         texts += [document.structure.text_of(child) for child in widget.element.members if child.role == "Lbl"]
     return next((text for text in map(words_of, texts) if text and not rules.is_generated_name(text)), "")
 
 
-def labels(job: Job) -> None:
-    document = job.document
-    faults = [("pdf.field-label", fault) for fault in job.faults(rules.field_label)]
-    faults += [("pdf.field-label-quality", fault) for fault in job.faults(rules.field_label_quality)]
-    widgets = shown(document, "Widget")
-    on_page, sizes = defaultdict(list), Counter(widget.form_field.key for widget in widgets)
-    for widget in widgets:
-        on_page[widget.page].append(widget)
-    open_fields = [(rule_id, fault.subject) for rule_id, fault in faults if isinstance(fault.subject, Annotation)]
-    nearby = {widget: _nearby_label(document, widget, on_page[widget.page]) for _, widget in open_fields}
-    uses = Counter((widget.page, label) for widget, label in nearby.items())
-    for rule_id, widget in open_fields:
-        field, place, label = widget.form_field, job.locate(widget), nearby[widget]
-        if not field.reference:
-            continue
+def _are_choices(widgets: list[Annotation], blanks: dict[Annotation, Blank]) -> bool:
+    """Copies of one tick box go on and off together. The buttons of a group each have a state of their own."""
+    states = {frozenset(widget.node.node("/AP").node("/N").raw) for widget in widgets}
+    is_radio = widgets[0].node.holder_of("/Ff").integer("/Ff") & 1 << 15
+    return len(widgets) > 1 and all(blanks[each].is_tick for each in widgets) and bool(is_radio or len(states) > 1)
+
+
+def _group_label(blanks: list[Blank]) -> tuple[str, bool]:
+    """What all its buttons share, or else their choices. And whether that is plain."""
+    questions = Counter(label_of(Blank(b.box, True, [], b.question, [], b.heading)) for b in blanks)
+    question = _usable(questions.most_common(1)[0][0])
+    if question and len(questions) == 1:
+        return question, all(blank.is_plain for blank in blanks)
+    choices = [text_of(blank.caption or blank.column) for blank in blanks]
+    if all(choices) and not all(map(CHOICE.fullmatch, choices)):
+        return _usable(" / ".join(dict.fromkeys(choices)))[:400], False
+    return question, False
+
+
+def _differing_labels(blanks: list[Blank]) -> list[str]:
+    """None where each only says more than the shortest, as a name does that is repeated on every page."""
+    labels = list(dict.fromkeys(filter(None, (words_of(text_of(each.caption or each.question)) for each in blanks))))
+    words = sorted((_plain(_REMARK.sub("", label)) for label in labels), key=len)
+    return [] if all(f" {words[0]} " in f" {each} " for each in words) else labels
+
+
+class _Labeller:
+    def __init__(self, job: PdfRepair, widgets: list[Annotation]) -> None:
+        self.job = job
+        self.blanks = {widget: blank_of(widget) for widget in widgets}
+        self.fields: dict[object, list[Annotation]] = defaultdict(list)
+        on_page = defaultdict(list)
+        for widget in widgets:
+            self.fields[widget.form_field.key].append(widget)
+            if not is_push_button(widget):
+                on_page[widget.page].append(self.blanks[widget])
+        self._unread = on_page
+
+    def _blanks_of(self, widgets: list[Annotation]) -> list[Blank]:
+        for widget in widgets:
+            find_questions(widget.page, self._unread.pop(widget.page, []))
+        return [self.blanks[widget] for widget in widgets]
+
+    def label(self, rule_id: str, widget: Annotation) -> None:
+        job, field, place = self.job, widget.form_field, self.job.locate(widget)
+        widgets = self.fields[field.key]
         question_id = place_id(job, "label", place)
-        # The words beside one button of a group name a choice, and those beside several fields do not tell them apart.
-        is_group = sizes[field.key] > 1 and widget.node.holder_of("/FT").name("/FT") == "Btn"
+        is_group = _are_choices(widgets, self.blanks)
         if answer := job.journal.answer(question_id):
-            if answer != field.text("/TU"):
-                job.set(field, "/TU", answer)
-                job.journal.changed(rule_id, "answered", "Labelled form fields.", place)
-        elif rule_id == "pdf.field-label" and not is_group and (stated := _stated_label(document, widget)):
-            job.set(field, "/TU", stated)
-            job.journal.changed(rule_id, "certain", "Labelled form fields by their captions.", place)
-        elif label and not is_group and uses[widget.page, label] == 1 and job.may_guess:
-            job.set(field, "/TU", label)
-            job.journal.changed(rule_id, "inferred", f"Labelled a field “{label}”, from the text beside it.", place)
-        else:
-            name = field.text("/T") or ""
-            suggestion = ("" if is_group else label) or (
-                name if _WORD.search(name) and not rules.is_generated_name(name) else ""
-            )
-            prompt = "What does this group of buttons ask?" if is_group else "What is this field for?"
-            ask_about_place(job, question_id, "label", rule_id, f"{prompt} Write its label.", place, suggestion, 48)
+            self._write(rule_id, widget, answer, "answered", "Labelled form fields.")
+            return
+        if rule_id == "pdf.field-label" and len(widgets) == 1 and (stated := _stated_label(job.document, widget)):
+            self._write(rule_id, widget, stated, "certain", "Labelled form fields by their captions.")
+            return
+        blanks = self._blanks_of(widgets)
+        label, is_plain = _group_label(blanks) if is_group else (_usable(label_of(blanks[0])), blanks[0].is_plain)
+        prompt = "What does this group of buttons ask?" if is_group else "What is this field for?"
+        if not is_group and (own := _differing_labels(blanks)):
+            label, prompt = "", _COPIED.format(", ".join(f"“{each[:80]}”" for each in own[:5]))
+            for each, blank in zip(widgets, blanks, strict=True) if job.may_guess else ():
+                self._label_widget(rule_id, each, _usable(label_of(blank)))
+        doubt = Doubt("field-label", widget.page.number, widget.box, _UNSURE, label, like="labels")
+        if label and job.may_guess and not (blanks[0].is_tick and CHOICE.fullmatch(label)):
+            if not is_plain:
+                raise_doubts(job, [doubt])
+            if is_plain or not is_found_wrong(job, doubt):
+                self._write(rule_id, widget, label, "inferred", _INFERRED)
+                for each, blank in zip(widgets, blanks, strict=True) if is_group else ():
+                    choice = words_of(text_of(blank.caption or blank.column))
+                    self._label_widget(
+                        rule_id, each, choice if f" / {choice} / " in f" / {label} / " else f"{label} {choice}"
+                    )
+                return
+        ask_about_place(job, question_id, "label", rule_id, f"{prompt} Write its label.", place, label, 48)
+
+    def _write(self, rule_id: str, widget: Annotation, label: str, basis: Basis, summary: str) -> None:
+        if label != widget.form_field.text("/TU"):
+            self.job.set(widget.form_field, "/TU", label)
+            self.job.journal.changed(rule_id, basis, summary, self.job.locate(widget))
+
+    def _label_widget(self, rule_id: str, widget: Annotation, label: str) -> None:
+        """One place of a field that has several. Firefox reads this tooltip, and not that of the field."""
+        if label and widget.node.reference and not widget.node.text("/TU"):
+            self.job.set(widget.node, "/TU", label.strip())
+            self.job.journal.changed(rule_id, "inferred", _INFERRED, self.job.locate(widget))
+
+
+def labels(job: PdfRepair) -> None:
+    widgets = shown(job.document, "Widget")
+    found = [
+        (rule.rule.id, fault.subject)
+        for rule in (rules.field_label, rules.field_label_quality)
+        for fault in job.faults(rule)
+    ]
+    found += [("pdf.field-label-quality", widget) for widget in _named_only(widgets)]
+    labeller, done = _Labeller(job, widgets), set()
+    for rule_id, widget in found:
+        if isinstance(widget, Annotation) and widget.form_field.reference and widget.form_field.key not in done:
+            done.add(widget.form_field.key)
+            labeller.label(rule_id, widget)

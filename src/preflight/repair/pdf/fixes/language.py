@@ -11,7 +11,7 @@ from preflight.engines.pdf.rules import language as rules
 from preflight.repair.contract import Basis
 from preflight.repair.languages import language_tag
 from preflight.repair.pdf.asking import ask_about_place
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 
 _SAMPLE_PAGES = 20
 _SAMPLE_LENGTH = 20_000
@@ -33,12 +33,12 @@ def _declared(document: Document) -> Counter[str | None]:
     return amounts
 
 
-def _set(job: Job, rule_id: str, code: str, basis: Basis, reason: str = "") -> None:
+def _set(job: PdfRepair, rule_id: str, code: str, basis: Basis, reason: str = "") -> None:
     job.set(job.document.catalog, "/Lang", code)
     job.journal.changed(rule_id, basis, f"Set the document's language to {code}{reason}.")
 
 
-def _answer(job: Job, question_id: str) -> str | None:
+def _answer(job: PdfRepair, question_id: str) -> str | None:
     answer = job.journal.answer(question_id)
     code = language_tag(answer) if answer else None
     if answer and not code:
@@ -48,7 +48,7 @@ def _answer(job: Job, question_id: str) -> str | None:
     return code
 
 
-def default(job: Job) -> None:
+def default(job: PdfRepair) -> None:
     document, question_id = job.document, job.journal.question_id("language")
     stated = document.language
     if stated is not None and rules.is_language_tag(stated):
@@ -69,7 +69,7 @@ def default(job: Job) -> None:
     return ask_about_place(job, question_id, "language", rule_id, _PROMPT, Location(page_number=1), detected or main)
 
 
-def _respell_in_content(job: Job, page: Page) -> int:
+def _respell_in_content(job: PdfRepair, page: Page) -> int:
     native, count = job.native(page.node), 0
     for _, properties, _ in page.properties:
         code = properties.text("/Lang")
@@ -93,7 +93,7 @@ def _respell(properties: pikepdf.Object) -> bool:
     return True
 
 
-def passage_codes(job: Job) -> None:
+def passage_codes(job: PdfRepair) -> None:
     """A code that names no language is dropped, and the document's then applies, as it did for a screen reader."""
     document, summary = job.document, "Corrected or removed language codes that were not valid."
     for element in document.structure.elements:
@@ -108,7 +108,7 @@ def passage_codes(job: Job) -> None:
             job.journal.changed("pdf.language-valid", "certain", summary, Location(page_number=page.number), count)
 
 
-def mismatch(job: Job) -> None:
+def mismatch(job: PdfRepair) -> None:
     """Asks where the whole document reads as another language, and marks single passages as a guess."""
     question_id = job.journal.question_id("language")
     if not job.journal.wants("pdf.language-match") and question_id not in job.request.answers:
@@ -138,7 +138,7 @@ def _misdeclared(document: Document) -> tuple[str, str | None]:
     return next((each for each in readings if each[1]), readings[0])
 
 
-def _replace_language(job: Job, document: Document, wrong: str, code: str) -> None:
+def _replace_language(job: PdfRepair, document: Document, wrong: str, code: str) -> None:
     if document.language != code:
         _set(job, "pdf.language-match", code, "answered")
     for element in document.structure.elements:
@@ -147,7 +147,7 @@ def _replace_language(job: Job, document: Document, wrong: str, code: str) -> No
             job.journal.changed("pdf.language-match", "answered", f"Set the language of tags to {code}.")
 
 
-def _mark_passage(job: Job, element: Element) -> None:
+def _mark_passage(job: PdfRepair, element: Element) -> None:
     runs = list(job.document.structure.runs_of(element))
     # A language that is stated further in would win over the tag's.
     stated = any(run.mark.language for run in runs) or any("/Lang" in each.node for each in element.descendants())

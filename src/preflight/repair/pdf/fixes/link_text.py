@@ -7,7 +7,7 @@ from itertools import groupby
 from preflight.engines.pdf.layout.cutting import cut_at_position
 from preflight.engines.pdf.model import Annotation, Document, Piece, Run
 from preflight.engines.pdf.rules.annotations import shown
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.tagging.writing import TagWriter
 from preflight.repair.pdf.tree import Content
 
@@ -44,7 +44,7 @@ def _link_over(links: list[Annotation], run: Run) -> Annotation | None:
     return next((link for link in links if link.covers(run.box)), None)
 
 
-def divide_at_links(job: Job) -> None:
+def divide_at_links(job: PdfRepair) -> None:
     if not job.document.tagged or not _shared_pieces(job.document):
         return
     writer = TagWriter(job.rewriter(), job.tree)

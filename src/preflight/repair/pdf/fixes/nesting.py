@@ -9,7 +9,7 @@ from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.rules import lists, nesting
 from preflight.engines.pdf.rules.base import Fault, PdfRule
 from preflight.repair.contract import Basis
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.tree import Kid, Tag
 
 # A loose cell needs a row, and then that row needs a table.
@@ -22,7 +22,7 @@ _MISSING_CHILD = {"TR": "TD", "L": "LI", "LI": "LBody", "TOC": "TOCI"} | dict.fr
 )
 
 
-def wrap(job: Job, wrappers: dict[Tag, str]) -> None:
+def wrap(job: PdfRepair, wrappers: dict[Tag, str]) -> None:
     """Puts each tag into a new one of the role given. Neighbours share theirs."""
     for parent in dict.fromkeys(tag.parent for tag in wrappers):
         if parent is None:
@@ -49,7 +49,7 @@ def is_blank(document: Document, element: Element) -> bool:
 class _Round:
     """Mends the faults that the rule has found in the tree as it stands."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: PdfRepair) -> None:
         self.job = job
         self.wrappers: dict[Tag, str] = {}
         self._siblings: dict[Element, tuple[list[Element], dict[Element, int]]] = {}
@@ -154,7 +154,7 @@ class _Round:
         return "certain"
 
 
-def _nest(job: Job, rule: PdfRule, summary: str) -> None:
+def _nest(job: PdfRepair, rule: PdfRule, summary: str) -> None:
     for _ in range(_ROUNDS):
         if not (faults := job.faults(rule)):
             return
@@ -167,19 +167,19 @@ def _nest(job: Job, rule: PdfRule, summary: str) -> None:
         job.refresh()
 
 
-def table_structure(job: Job) -> None:
+def table_structure(job: PdfRepair) -> None:
     _nest(job, nesting.table_structure, "Nested the tags of tables as rows and cells.")
 
 
-def list_structure(job: Job) -> None:
+def list_structure(job: PdfRepair) -> None:
     _nest(job, nesting.list_structure, "Nested the tags of lists as items with a label and a body.")
 
 
-def toc_structure(job: Job) -> None:
+def toc_structure(job: PdfRepair) -> None:
     _nest(job, nesting.toc_structure, "Nested the tags of the table of contents as entries.")
 
 
-def list_numbering(job: Job) -> None:
+def list_numbering(job: PdfRepair) -> None:
     if not job.journal.wants("pdf.list-numbering") or not job.faults(lists.list_numbering):
         return
     structure = job.document.structure

@@ -7,11 +7,11 @@ from typing import Any
 
 from pikepdf import Array, Dictionary, Name, Stream, String
 
-from preflight.engines.pdf.model import Document, Element
+from preflight.engines.pdf.model import Document, Element, Piece
 from preflight.engines.pdf.reading.roles import PDF_1_7, is_standard, resolve_role
 from preflight.engines.pdf.rules import content, structure
 from preflight.repair.contract import Basis
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.tree import Content, Tag, Target
 
 # By a tag's name in lower case, without spaces. Most are PDF 2.0's types, and the names that Office exports.
@@ -33,7 +33,7 @@ _KNOWN_NAMES = {
 _TEXT_HOLDERS = frozenset({"P", "Span", "Link", "Lbl", "Reference", "Caption", "H", "H1", "H2", "H3", "H4", "H5", "H6"})
 
 
-def own_objects(job: Job) -> None:
+def own_objects(job: PdfRepair) -> None:
     """Only an object of its own can be tagged or edited by reference. This is no change that anyone would notice."""
     if job.has_tags:
         document = job.document
@@ -47,14 +47,22 @@ def own_objects(job: Job) -> None:
     job.pages_changed()
 
 
-def _make_members_indirect(job: Job, holder: Any) -> None:
+def _make_members_indirect(job: PdfRepair, holder: Any) -> None:
     keys = holder.keys() if isinstance(holder, Dictionary) else range(len(holder)) if isinstance(holder, Array) else ()
     for key in keys:
         if isinstance(holder[key], Dictionary) and not holder[key].is_indirect:
             holder[key] = job.pdf.make_indirect(holder[key])
 
 
-def tag_parents(job: Job) -> None:
+def _rewrite_tags(job: PdfRepair) -> None:
+    _keep_one_way_links(job)
+    for tag in (job.tree.root, *job.tree.root.descendants()):
+        if isinstance(tag, Tag):
+            job.tree.touch(tag)
+    job.pages_changed()
+
+
+def tag_parents(job: PdfRepair) -> None:
     """Gives each tag one place in the tree, and the name of its parent."""
     if not job.has_tags:
         return
@@ -62,14 +70,40 @@ def tag_parents(job: Job) -> None:
     faults = job.faults(structure.tag_parent)
     if not faults and all(element.node.reference for element in elements):
         return
-    _keep_one_way_links(job)
-    for tag in (job.tree.root, *job.tree.root.descendants()):
-        if isinstance(tag, Tag):
-            job.tree.touch(tag)
-    job.pages_changed()
+    _rewrite_tags(job)
     if faults:
         total = sum(fault.occurrences for fault in faults)
         job.journal.changed("pdf.tag-parent", "certain", "Gave each tag one parent.", count=total)
+
+
+def shared_content(job: PdfRepair) -> None:
+    """The content stays in the tag that the parent tree names for it, or else in the first."""
+    if not job.has_tags or not content.shared_pieces(job.document):
+        return
+    if not all(element.node.reference for element in job.document.structure.elements):
+        _rewrite_tags(job)
+        job.refresh()
+    shared = content.shared_pieces(job.document)
+    document, parents = job.document, _parents_by_owner(job.document)
+    owners = {piece: owner for (owner, _), piece in document.structure.claims.items()}
+    holders: dict[Piece, list[Tag]] = {}
+    for first, later in shared:
+        holders.setdefault(first, [job.tree.tag_of(first.element)]).append(job.tree.tag_of(later.element))
+    _keep_one_way_links(job)
+    for piece, tags in holders.items():
+        named = parents.get(owners[piece] or "", [])[piece.mcid : piece.mcid + 1]
+        keeper = next((tag for tag in tags if [tag.reference] == named), tags[0])
+        for tag in dict.fromkeys(tags):
+            places = [
+                index
+                for index, kid in enumerate(tag.kids)
+                if isinstance(kid, Content) and (kid.stream or kid.page, kid.mcid) == (owners[piece], piece.mcid)
+            ]
+            gone = places[tag is keeper :]
+            tag.replace_kids([kid for index, kid in enumerate(tag.kids) if index not in gone])
+        summary = "Took content that two tags held out of one of them."
+        job.journal.changed("pdf.shared-content", "certain", summary, job.locate(piece.runs or piece.graphics))
+    job.pages_changed()
 
 
 def _parents_by_owner(document: Document) -> dict[str, list[Any]]:
@@ -92,7 +126,7 @@ def _strays(document: Document) -> dict[tuple[str, int], str]:
     }
 
 
-def _keep_one_way_links(job: Job) -> bool:
+def _keep_one_way_links(job: PdfRepair) -> bool:
     """The parent tree is rebuilt from the tags, so what only the old one knows goes into the tags first."""
     document, moved = job.document, False
     pages = {page.node.reference for page in document.pages}
@@ -121,7 +155,7 @@ def _keep_one_way_links(job: Job) -> bool:
     return moved
 
 
-def parent_tree(job: Job) -> None:
+def parent_tree(job: PdfRepair) -> None:
     if not job.has_tags or not job.document.tagged:
         return
     document = job.document
@@ -147,7 +181,7 @@ def _likely_role(name: str, elements: list[Element]) -> tuple[str, Basis]:
     return "P" if any(element.has_content for element in elements) else "Div", "inferred"
 
 
-def role_map(job: Job) -> None:
+def role_map(job: PdfRepair) -> None:
     if not job.has_tags or not (job.faults(structure.role_map) or job.faults(structure.role_map_unused)):
         return
     document = job.document
@@ -175,7 +209,7 @@ def role_map(job: Job) -> None:
             job.tree.root.set("/RoleMap", mapping)
 
 
-def note_ids(job: Job) -> None:
+def note_ids(job: PdfRepair) -> None:
     if not (faults := job.faults(structure.note_id)):
         return
     tree, elements = job.tree, job.document.structure.elements

@@ -15,7 +15,7 @@ from preflight.engines.pdf.rules import tables as rules
 from preflight.engines.pdf.rules.base import Fault
 from preflight.repair.contract import Basis
 from preflight.repair.pdf.fixes.nesting import is_blank
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.tree import Tag
 
 _MAX_RUNS = 200
@@ -24,7 +24,7 @@ _SCOPES = ("/Row", "/Column", "/Both")
 _MAX_COLUMNS = 200
 
 
-def _faulty_grids(job: Job, faults: list[Fault]) -> list[tuple[Fault, Grid]]:
+def _faulty_grids(job: PdfRepair, faults: list[Fault]) -> list[tuple[Fault, Grid]]:
     by_table = {grid.table: grid for grid in grids(job.document)} if faults else {}
     return [(fault, by_table[fault.subject]) for fault in faults if isinstance(fault.subject, Element)]
 
@@ -55,7 +55,7 @@ class _Slot:
 class _Squarer:
     """Gives every row the same number of columns. Where a cell's text stands decides which column it is in."""
 
-    def __init__(self, job: Job, grid: Grid, *, by_page: bool) -> None:
+    def __init__(self, job: PdfRepair, grid: Grid, *, by_page: bool) -> None:
         self.job = job
         self.by_page = by_page
         self.row_tags = [job.tree.tag_of(row) for row in _rows_of(grid.table)]
@@ -172,7 +172,7 @@ class _Squarer:
         return _Slot(tag, None, number, 1, 1, (1, 1))
 
 
-def regular(job: Job) -> None:
+def regular(job: PdfRepair) -> None:
     if not job.may_guess:
         return
     # A cell that the page moves to another column may meet a span there. The second round only adds cells at the end.
@@ -185,7 +185,7 @@ def regular(job: Job) -> None:
         job.refresh()
 
 
-def header_cells(job: Job) -> None:
+def header_cells(job: PdfRepair) -> None:
     """Only where the first row or column stands out. A table with no such sign may only lay out the page."""
     if not (job.may_guess and job.journal.wants("pdf.table-headers")):
         return
@@ -209,7 +209,7 @@ def header_cells(job: Job) -> None:
         job.refresh()
 
 
-def scope(job: Job) -> None:
+def scope(job: PdfRepair) -> None:
     document = job.document
     for _, grid in _faulty_grids(job, job.faults(rules.table_scope)):
 

@@ -8,11 +8,11 @@ from preflight.engines.pdf.fonts.encodings import BASE_ENCODINGS, text_of_name
 from preflight.engines.pdf.fonts.font import Font
 from preflight.engines.pdf.fonts.programs import TrueType
 from preflight.engines.pdf.rules import fonts as rules
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.xmp import pdfa_part
 
 
-def face_of(job: Job, font: Font) -> Any:
+def face_of(job: PdfRepair, font: Font) -> Any:
     """The dictionary that describes the glyphs, to be edited."""
     native = job.native(font.node)
     if not font.composite:
@@ -20,11 +20,11 @@ def face_of(job: Job, font: Font) -> Any:
     return native.DescendantFonts[0] if isinstance(native.DescendantFonts, Array) else native.DescendantFonts
 
 
-def fonts_in_use(job: Job) -> list[Font]:
+def fonts_in_use(job: PdfRepair) -> list[Font]:
     return [font for font in rules.used_fonts(job.document) if font.node.reference and font.face]
 
 
-def glyph_lists(job: Job) -> None:
+def glyph_lists(job: PdfRepair) -> None:
     """The lists are optional, and checkers disagree on what they should hold, so they go. PDF/A-1 needs them."""
     wrong = [font for font in fonts_in_use(job) if any(rules.glyph_list_faults(font))]
     required = bool(wrong) and pdfa_part(job.pdf) == "1"
@@ -41,7 +41,7 @@ def glyph_lists(job: Job) -> None:
         job.journal.changed("pdf.font-glyph-list", "certain", summary, job.locate(font))
 
 
-def cid_maps(job: Job) -> None:
+def cid_maps(job: PdfRepair) -> None:
     for font in fonts_in_use(job):
         if any(rules.cid_map_faults(font)):
             face_of(job, font).CIDToGIDMap = Name.Identity
@@ -69,7 +69,7 @@ def _reads_as_win_ansi(font: Font) -> bool:
     )
 
 
-def encodings(job: Job) -> None:
+def encodings(job: PdfRepair) -> None:
     for font in fonts_in_use(job):
         kinds = {fault.kind for fault in rules.truetype_faults(font)} if font.subtype == "TrueType" else set()
         native = job.native(font.node)

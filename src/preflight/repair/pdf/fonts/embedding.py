@@ -14,7 +14,7 @@ from preflight.repair.pdf.cmaps import unicode_cmap
 from preflight.repair.pdf.fonts.dictionaries import face_of, fonts_in_use
 from preflight.repair.pdf.fonts.files import open_truetype, saved
 from preflight.repair.pdf.fonts.installed import Installed, candidates
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 
 # Beyond this mean difference in width, letters would visibly crowd or drift apart.
 _MAX_WIDTH_DRIFT = 0.05
@@ -54,7 +54,7 @@ def _is_symbolic(font: Font) -> bool:
 
 
 class _Embedder:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: PdfRepair) -> None:
         self.job = job
         self._natural: dict[Installed, dict[str, float]] = {}
         self._programs: dict[object, _Program] = {}
@@ -170,7 +170,7 @@ class _Embedder:
         face.Subtype, face.CIDToGIDMap = Name.CIDFontType2, self.job.pdf.make_stream(table)
 
 
-def embed_fonts(job: Job) -> None:
+def embed_fonts(job: PdfRepair) -> None:
     if not job.options.embed_fonts:
         return
     embedder = _Embedder(job)

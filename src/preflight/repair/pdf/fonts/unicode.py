@@ -12,11 +12,13 @@ from preflight.engines.pdf.fonts.encodings import text_of_name
 from preflight.engines.pdf.fonts.font import UNMAPPED, UNNAMED, Font
 from preflight.engines.pdf.fonts.programs import Compact, TrueType
 from preflight.repair.pdf.cmaps import unicode_cmap
+from preflight.repair.pdf.fonts.bitmaps import bitmap_texts
 from preflight.repair.pdf.fonts.dictionaries import fonts_in_use
 from preflight.repair.pdf.fonts.files import DamagedFont, font_errors, open_truetype
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 
 _FORBIDDEN = re.compile("[\0\ufeff\ufffe]")
+_CONTROL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def _substitutions(program: Any) -> Iterator[tuple[str, list[str]]]:
@@ -62,7 +64,9 @@ def _recovered(font: Font, codes: list[int]) -> dict[int, str]:
         return {}
     found = {code: known[glyph] for code, glyph in glyphs.items() if glyph in known}
     named = {code: text for code in codes if not font.composite and (text := text_of_name(font.glyph_name(code) or ""))}
-    return {code: text for code, text in (found | named).items() if not _FORBIDDEN.search(text)}
+    return {
+        code: text for code, text in (found | named).items() if not (_FORBIDDEN.search(text) or _CONTROL.search(text))
+    }
 
 
 def _mapped(font: Font) -> dict[int, str]:
@@ -75,24 +79,28 @@ def _mapped(font: Font) -> dict[int, str]:
     return {code: text for code, text in texts.items() if text and not _FORBIDDEN.search(text)}
 
 
-def unicode_maps_for_tagging(job: Job) -> None:
+def unicode_maps_for_tagging(job: PdfRepair) -> None:
     """The tagger goes by the words, so a font that gives none at all is worth reading the pages once more."""
     if not job.has_tags and any(
-        isinstance(each, Dictionary) and each.get("/Subtype") == "/Type0" and "/ToUnicode" not in each
+        isinstance(each, Dictionary) and each.get("/Subtype") in ("/Type0", "/Type3") and "/ToUnicode" not in each
         for each in job.pdf.objects
     ):
         unicode_maps(job)
         job.pages_changed()
 
 
-def unicode_maps(job: Job) -> None:
+def unicode_maps(job: PdfRepair) -> None:
     for font in fonts_in_use(job):
         if font.composite and not font.has_two_byte_codes:
             continue
         texts = font.unpainted.texts | font.painted.texts
         lost = [code for code, text in texts.items() if text == UNMAPPED or _FORBIDDEN.search(text)]
         overflows = font.composite and font.to_unicode and any(map(font.to_unicode.overflows, texts))
-        found = _recovered(font, lost) if lost else {}
+        doubtful = lost + [code for code, text in texts.items() if _CONTROL.search(text)]
+        found = _recovered(font, doubtful) if doubtful else {}
+        guesses = bitmap_texts(font) if doubtful and job.may_guess else {}
+        guessed = {code: guesses[code] for code in doubtful if code in guesses and code not in found}
+        found |= guessed
         # A joiner that was mapped to the byte order mark keeps its meaning as the word joiner.
         found |= {code: "\u2060" for code in lost if texts[code] == "\ufeff" and code not in found}
         if found or overflows or any(map(font.is_known_by_convention, texts)):
@@ -102,4 +110,6 @@ def unicode_maps(job: Job) -> None:
             if found:
                 job.pages_changed()
             summary = "Mapped a font's glyphs to characters, so that screen readers can read its text."
-            job.journal.changed("pdf.unicode-map", "certain", summary, job.locate(font))
+            if guessed:
+                summary = "Mapped the glyphs of a bitmap font to characters, by their codes in TeX and their shapes."
+            job.journal.changed("pdf.unicode-map", "inferred" if guessed else "certain", summary, job.locate(font))

@@ -16,7 +16,7 @@ from preflight.engines.pdf.fonts.programs import Compact, TrueType
 from preflight.engines.pdf.rules import glyphs as rules
 from preflight.repair.pdf.fonts.dictionaries import face_of, fonts_in_use
 from preflight.repair.pdf.fonts.files import DamagedFont, font_errors, open_truetype, saved
-from preflight.repair.pdf.job import Job
+from preflight.repair.pdf.job import PdfRepair
 
 _UNSTATED = -(10**6)  # no glyph is this wide
 Widths = dict[int | str, float]  # by a glyph's index or name, in thousandths of the font size
@@ -63,7 +63,7 @@ def _compact_with(data: bytes, widths: Widths, own: Compact) -> bytes:
     return out.getvalue()
 
 
-def _set_type3_widths(job: Job, font: Font) -> bool:
+def _set_type3_widths(job: PdfRepair, font: Font) -> bool:
     procedures, scale = job.native(font.node).CharProcs, (font.node.numbers("/FontMatrix") or [0.001])[0] * 1000
     widths = _wanted_widths(font)
     for name, width in widths.items():
@@ -72,7 +72,7 @@ def _set_type3_widths(job: Job, font: Font) -> bool:
     return bool(widths)
 
 
-def _set_widths(job: Job, font: Font) -> bool:
+def _set_widths(job: PdfRepair, font: Font) -> bool:
     widths, data = _wanted_widths(font), font.file.data_if_readable()
     try:
         with font_errors():
@@ -97,7 +97,7 @@ def _set_widths(job: Job, font: Font) -> bool:
     return True
 
 
-def widths(job: Job) -> None:
+def widths(job: PdfRepair) -> None:
     for font in fonts_in_use(job):
         if rules.wrong_widths(font) and (_set_type3_widths if font.subtype == "Type3" else _set_widths)(job, font):
             job.pages_changed()

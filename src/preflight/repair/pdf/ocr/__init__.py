@@ -1,1 +1,1 @@
-"""Recognizes the text of pages that are only pictures, with Tesseract."""
+"""Recognizes the text that a page shows only as a picture."""

@@ -1,101 +1,120 @@
-"""Has the sandbox draw each scanned page, and Tesseract read it. The sandbox itself may start no program."""
+"""Has the sandbox draw what is to be recognized, and reads the bare pixels outside it, on all cores."""
 
+import hashlib
+import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 
-from PIL import Image
-
-from preflight.engines.common.language import detect_language
+from preflight import __version__
 from preflight.platform import serial
+from preflight.platform.failures import cancelled
 from preflight.platform.sandbox.runner import Sandbox
-from preflight.repair.contract import FixRequest, Note
-from preflight.repair.pdf.ocr import tesseract
-from preflight.repair.pdf.ocr.hocr import read_hocr
-from preflight.repair.pdf.ocr.records import Raster, Recognition, RecognizedPage, Survey
+from preflight.repair.contract import FixRequest, Memory, Note
+from preflight.repair.pdf.ocr.records import Patch, Raster, Recognition, Scan, Survey
 
 MAX_PAGES = 1000
 _PAGES = "preflight.repair.pdf.ocr.pages"
-_AT_ONCE = 4
-_WORTH_TURNING = 70  # the confidence below which a page may lie on its side
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_MAX_AT_ONCE = 6  # pages for each opening of the file
+# Shared by all the files that are being fixed, so that memory goes with the cores and not with the jobs.
+_reading = threading.Semaphore(_CORES)
 
 
-def prepare(sandbox: Sandbox, data: bytes, request: FixRequest, cancel: threading.Event | None) -> str | None:
+def prepare(
+    sandbox: Sandbox,
+    data: bytes,
+    request: FixRequest,
+    reported: bool,
+    memory: Memory | None,
+    cancel: threading.Event | None,
+) -> str | None:
     """A `Recognition`, as JSON."""
-    survey = sandbox.call(f"{_PAGES}:survey", data, returns=Survey, cancel=cancel)
-    if not survey.pages:
+    survey = _survey(sandbox, data, reported, request.options.retag, memory if request.review else None, cancel)
+    if not survey.patches:
         return None
-    recognition = Recognition()
-    if not tesseract.is_installed():
-        message = (
-            "The scanned pages got no text, since Tesseract is not installed. Install it (on Debian and Ubuntu: "
-            "apt-get install tesseract-ocr), then fix the original file again."
-        )
-        recognition.notes.append(Note("ocr_unavailable", message))
-        return serial.encode(recognition).decode()
-    if len(survey.pages) > MAX_PAGES:
-        message = (
-            f"Only the first {MAX_PAGES:,} scanned pages got text. For the rest, run the fix again on the fixed file."
-        )
-        recognition.notes.append(Note("ocr_incomplete", message))
-    reader = _Reader(recognition, survey.language)
-    for start in range(0, min(len(survey.pages), MAX_PAGES), _AT_ONCE):
-        numbers = survey.pages[start : start + _AT_ONCE]
-        drawn = sandbox.call(f"{_PAGES}:rasters", data, numbers, returns=list[Raster], cancel=cancel)
-        for number, raster in zip(numbers, drawn, strict=True):
-            try:
-                if not (cancel and cancel.is_set()):
-                    reader.read(number, raster)
-            except tesseract.TesseractFailed as error:
-                message = f"Page {number} got no text, since Tesseract failed: {error}. Check its installation."
-                recognition.notes.append(Note("ocr_failed", message))
-    return serial.encode(recognition).decode()
+    from preflight.repair.pdf.ocr import tesseract
+
+    installed: list[str] = []
+    with suppress(tesseract.TesseractFailed):
+        installed = tesseract.installed_data()
+    key = hashlib.sha256(hashlib.sha256(data).digest() + serial.encode([survey, installed, _version()])).hexdigest()
+    if memory and (kept := memory.get(key)):
+        with suppress(serial.DecodeError):
+            serial.decode(kept, Recognition)
+            return kept.decode()
+    recognition = _recognize(sandbox, data, survey, installed, cancel)
+    for figure in (figure for scan in recognition.scans for figure in scan.figures):
+        if memory and figure.look:
+            figure.id, figure.look = memory.first_like(figure.id, figure.look), None
+    encoded = serial.encode(recognition)
+    if memory and not any(note.code == "ocr_failed" for note in recognition.notes):
+        memory.put(key, encoded)
+    return encoded.decode()
 
 
-class _Reader:
-    """Where the file does not tell its language, the first page that has enough words does."""
-
-    def __init__(self, recognition: Recognition, language: str | None) -> None:
-        self.recognition = recognition
-        self.language = language
-        self.data: str | None = None
-
-    def read(self, number: int, raster: Raster) -> None:
-        picture = Image.frombytes("L", (raster.width, raster.height), raster.pixels)
-        dpi = round(raster.scale * 72)
-
-        def attempt(turns: int) -> RecognizedPage:
-            self.data = self.data or self._choose_data()
-            upright = picture.rotate(-90 * turns, expand=True)
-            return read_hocr(tesseract.hocr(upright, dpi, self.data), upright, raster.scale, number, turns)
-
-        page = attempt(0)
-        if (page.confidence < _WORTH_TURNING or _runs_downward(page)) and (
-            turns := tesseract.turns_to_upright(picture, dpi)
-        ):
-            turned = attempt(turns)
-            page = turned if turned.confidence > page.confidence - 10 else page
-        if not self.language:
-            self.language = detect_language(" ".join(word.text for line in page.lines for word in line.words))
-            if self.language and (data := self._choose_data()) != self.data:
-                self.data = data
-                page = attempt(page.turns)
-        self.recognition.pages.append(page)
-
-    def _choose_data(self) -> str:
-        installed = [name for name in tesseract.installed_data() if name != "osd"]
-        if not installed:
-            raise tesseract.TesseractFailed("it has no language data")
-        wanted = tesseract.data_for(self.language or "en")
-        if wanted in installed:
-            return wanted
-        fallback = "eng" if "eng" in installed else installed[0]
-        if self.language:
-            remedy = f"Install {tesseract.package_of(wanted)}, then fix the original file again." if wanted else ""
-            message = f'Tesseract has no data for the document\'s language, and read it with "{fallback}". {remedy}'
-            self.recognition.notes.append(Note("ocr_language_missing", message.strip()))
-        return fallback
+def _survey(
+    sandbox: Sandbox, data: bytes, reported: bool, retag: bool, memory: Memory | None, cancel: threading.Event | None
+) -> Survey:
+    """`memory` is that of this one file."""
+    key = f"survey {reported} {retag} {__version__}"
+    if memory and (kept := memory.get(key)):
+        return serial.decode(kept, Survey)
+    survey = sandbox.call(f"{_PAGES}:survey", data, reported, retag, returns=Survey, cancel=cancel)
+    if memory:
+        memory.put(key, serial.encode(survey))
+    return survey
 
 
-def _runs_downward(page: RecognizedPage) -> bool:
-    """Tesseract reads text that lies on its side, but then gives each word the width of its line."""
-    long = [(word, line.size) for line in page.lines for word in line.words if len(word.text) > 5]
-    return sum(word.right - word.left < 1.3 * size for word, size in long) > len(long) / 2
+@cache
+def _version() -> str:
+    """Of all that decides what is recognized."""
+    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    return f"{hashlib.sha256(code).hexdigest()} {version('rapidocr')}"
+
+
+def _recognize(
+    sandbox: Sandbox, data: bytes, survey: Survey, installed: list[str], cancel: threading.Event | None
+) -> Recognition:
+    # These are slow to import.
+    from preflight.repair.pdf.ocr.reading import read_scan
+    from preflight.repair.pdf.ocr.tesseract import TesseractFailed
+
+    def read(batch: list[Patch]) -> list[Scan | Note]:
+        found: list[Scan | Note] = []
+        with _reading:
+            drawn = sandbox.call(f"{_PAGES}:rasters", data, batch, returns=list[Raster], cancel=cancel)
+            for patch, raster in zip(batch, drawn, strict=True):
+                if cancel and cancel.is_set():
+                    raise cancelled()
+                try:
+                    scan, missing = read_scan(patch, raster, survey.language, installed)
+                    found += [scan, _lacking(missing)] if missing else [scan]
+                except TesseractFailed as error:
+                    message = f"Page {patch.number} got no text, since Tesseract failed: {error}."
+                    found.append(Note("ocr_failed", f"{message} Check its installation."))
+        return found
+
+    patches = survey.patches[:MAX_PAGES]
+    size = min(len(patches) // (8 * _CORES) + 1, _MAX_AT_ONCE)
+    with ThreadPoolExecutor(_CORES) as pool:
+        batches = pool.map(read, [patches[start : start + size] for start in range(0, len(patches), size)])
+        found = [each for batch in batches for each in batch]
+    notes = list(dict.fromkeys(each for each in found if isinstance(each, Note)))
+    if len(survey.patches) > MAX_PAGES:
+        message = f"Only the first {MAX_PAGES:,} scans got text. For the rest, run the fix again on the fixed file."
+        notes.append(Note("ocr_incomplete", message))
+    return Recognition([each for each in found if isinstance(each, Scan)], notes)
+
+
+def _lacking(data: str) -> Note:
+    from preflight.repair.pdf.ocr.tesseract import package_of
+
+    return Note(
+        "ocr_language_missing",
+        f'The scan\'s language needs Tesseract with its data "{data}". Install that (on Debian and Ubuntu: '
+        f"apt-get install {package_of(data)}), then fix the original file again.",
+    )

@@ -1,41 +1,32 @@
-"""Runs the Tesseract program. It gets bare pixels, and never a user's file."""
+"""Runs the Tesseract program, for the scripts that the built-in reader lacks. It gets bare pixels, never a file."""
 
 import os
 import re
 import shutil
 import subprocess
+from dataclasses import dataclass
 
 from PIL import Image
 
-from preflight.engines.common.language import primary_subtag
+from preflight.engines.contract import Box
 
 _SECONDS = 180  # for one page
-# By language tag, the name of Tesseract's data.
-_DATA = dict(
-    pair.split(":")
-    for pair in """af:afr am:amh ar:ara bg:bul bn:ben bs:bos ca:cat cs:ces cy:cym da:dan de:deu el:ell en:eng es:spa
-    et:est eu:eus fa:fas fi:fin fr:fra ga:gle gl:glg gu:guj he:heb hi:hin hr:hrv ht:hat hu:hun hy:hye id:ind is:isl
-    it:ita ja:jpn ka:kat km:khm ko:kor lo:lao lt:lit lv:lav mk:mkd ms:msa mt:mlt my:mya nb:nor ne:nep nl:nld nn:nor
-    no:nor pa:pan pl:pol pt:por ro:ron ru:rus sk:slk sl:slv sq:sqi sr:srp sv:swe sw:swa ta:tam te:tel th:tha tl:fil
-    tr:tur uk:ukr ur:urd vi:vie yi:yid zh:chi_sim""".split()  # noqa: SIM905
-)
-_TRADITIONAL_CHINESE = re.compile(r"zh-(?:hant|tw|hk|mo)", re.I)
+_DPI = "216"
 
 
 class TesseractFailed(Exception):
     """It crashed, or ran out of time."""
 
 
-def is_installed() -> bool:
-    return shutil.which("tesseract") is not None
+@dataclass(frozen=True, slots=True)
+class Found:
+    text: str
+    box: Box
+    confidence: float  # from 0 to 1
 
 
 def installed_data() -> list[str]:
-    return _run(["--list-langs"]).decode(errors="replace").splitlines()[1:]
-
-
-def data_for(language: str) -> str | None:
-    return "chi_tra" if _TRADITIONAL_CHINESE.match(language) else _DATA.get(primary_subtag(language))
+    return _run(["--list-langs"]).decode(errors="replace").splitlines()[1:] if shutil.which("tesseract") else []
 
 
 def package_of(data: str) -> str:
@@ -43,17 +34,25 @@ def package_of(data: str) -> str:
     return f"tesseract-ocr-{data.replace('_', '-')}"
 
 
-def hocr(picture: Image.Image, dpi: int, data: str) -> bytes:
-    return _run(["stdin", "stdout", "--dpi", str(dpi), "-l", data, "-c", "tessedit_create_hocr=1"], picture)
+def lines_of(picture: Image.Image, data: str) -> list[list[Found]]:
+    table = _run(["stdin", "stdout", "--dpi", _DPI, "-l", data, "-c", "tessedit_create_tsv=1"], picture)
+    lines: dict[tuple[str, ...], list[Found]] = {}
+    for row in table.decode(errors="replace").split("\n")[1:]:
+        if len(cells := row.split("\t")) == 12 and (text := "".join(cells[11].split())):
+            left, top, width, height, confidence = map(float, cells[6:11])
+            word = Found(text, (left, top, left + width, top + height), confidence / 100)
+            lines.setdefault(tuple(cells[2:5]), []).append(word)
+    return [sorted(line, key=lambda word: word.box[0]) for line in lines.values()]
 
 
-def turns_to_upright(picture: Image.Image, dpi: int) -> int:
-    """Quarters, clockwise. 0 where it cannot tell."""
+def script_and_turns(picture: Image.Image) -> tuple[str, int]:
+    """Its script, and the quarters, clockwise, that make it upright. No script where it cannot tell."""
     try:
-        report = _run(["stdin", "stdout", "--dpi", str(dpi), "--psm", "0"], picture)
+        report = _run(["stdin", "stdout", "--dpi", _DPI, "--psm", "0"], picture).decode(errors="replace")
     except TesseractFailed:  # as it does on a page with few letters
-        return 0
-    return int(angle[1]) // 90 if (angle := re.search(rb"Rotate: (\d+)", report)) else 0
+        return "", 0
+    found = re.search(r"Rotate: (\d+).*Script: (\w+)", report, re.S)
+    return (found[2], int(found[1]) // 90) if found else ("", 0)
 
 
 def _run(arguments: list[str], picture: Image.Image | None = None) -> bytes:

@@ -11,32 +11,27 @@ import pypdfium2
 from preflight.engines.pdf.opening import open_pdf
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.render import open_for_rendering, page_picture
-from preflight.repair.pdf.reading_view.stops import Stop, stops_of, unread_text
-from preflight.repair.pdf.tagging.reporting import DOUBTFUL
+from preflight.engines.pdf.semantic.building import from_tags
+from preflight.engines.pdf.semantic.readings import role_name
+from preflight.engines.pdf.semantic.stops import Stop, stops_of, text_of
 
 MAX_PICTURES = 500  # Later pages show their boxes only.
 _PICTURE_WIDTH_PX = 760
-_LISTED_DOUBTS = 100
-_NAMES = {
-    **{f"H{level}": f"Heading level {level}" for level in range(1, 7)},
-    "H": "Heading",
-    "P": "Paragraph",
-    "LI": "List item",
-    "TOCI": "Contents entry",
-    "Note": "Footnote",
-    "FENote": "Footnote",
-    "Form": "Form field",
-}
 
 
 def reading_view(data: bytes, name: str) -> bytes:
     with open_pdf(data) as pdf:
         document = read_document(pdf, data)
-        stops = stops_of(document)
+        model = from_tags(document).model()
+        stops = stops_of(model)
         by_page: dict[int, list[Stop]] = defaultdict(list)
         for stop in stops:
             by_page[stop.page_number].append(stop)
-        doubts = [stop for stop in stops if stop.confidence is not None and stop.confidence < DOUBTFUL]
+        unread: dict[int, list[str]] = defaultdict(list)
+        for passage in model.furniture:
+            unread[passage[0].page_number].append(text_of(passage))
+        places = [place for query in model.doubts for place in query.places]
+        doubted = {stop.number for stop in stops if any(map(stop.place.meets, places))}
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__ or "", "."),
             autoescape=True,
@@ -49,12 +44,11 @@ def reading_view(data: bytes, name: str) -> bytes:
             document=document,
             stops=by_page,
             count=len(stops),
-            doubts=sorted(doubts, key=lambda stop: stop.confidence or 0)[:_LISTED_DOUBTS],
-            doubt_count=len(doubts),
-            doubtful=DOUBTFUL,
+            doubts=model.doubts,
+            doubted=doubted,
             pictures=_pictures(data),
-            unread_text=unread_text,
-            names=_NAMES,
+            unread=unread,
+            role_name=role_name,
         )
         return html.encode(errors="replace")
 

@@ -5,13 +5,17 @@ from collections.abc import Callable
 
 from preflight.engines.contract import Location
 from preflight.engines.pdf.layout.analysis.document import Analysis, Material, analyse
+from preflight.engines.pdf.layout.analysis.doubts import doubts_of
 from preflight.engines.pdf.layout.analysis.parts import Kid
-from preflight.engines.pdf.model import Document, Graphic, Page, Piece, Run, view
+from preflight.engines.pdf.model import Document, Graphic, Page, Piece, Run
 from preflight.repair.contract import Basis
 from preflight.repair.pdf.content import Artifact
-from preflight.repair.pdf.job import Job
-from preflight.repair.pdf.tagging.placing import Item, Places, index_of, items_of
-from preflight.repair.pdf.tagging.reporting import note_doubts
+from preflight.repair.pdf.doubting import raise_doubts
+from preflight.repair.pdf.job import PdfRepair
+from preflight.repair.pdf.ocr.layer import recognition_of
+from preflight.repair.pdf.ocr.material import straighten_scans
+from preflight.repair.pdf.tagging.placing import Item, Places, items_of
+from preflight.repair.pdf.tagging.remarking import mark_again
 from preflight.repair.pdf.tagging.writing import TagWriter
 
 
@@ -49,7 +53,7 @@ def needs_completing(document: Document, *, may_guess: bool) -> Callable[[Page],
     return needs
 
 
-def complete_tags(job: Job) -> None:
+def complete_tags(job: PdfRepair) -> None:
     rewriter = job.rewriter()
     document, writer = rewriter.document, TagWriter(rewriter, job.tree)
     conflict = _conflict(document)
@@ -60,11 +64,13 @@ def complete_tags(job: Job) -> None:
     for page in pages if job.may_guess else _without_pictures(document, pages):
         loose = _loose_on(page)
         if rule_id := conflict(page):
-            loose |= _mark_again(writer, page, claimed)
+            loose |= mark_again(writer, page, items_of(page), claimed)
             summary = "Marked the page's content again, so that each part is in one tag or is an artifact."
             job.journal.changed(rule_id, "certain", summary, Location(page_number=page.number))
         rewriter.mark_rest_as_decoration(page)
         material[page] = _material(page, loose)
+    for run in straighten_scans(recognition_of(job), material):
+        rewriter.mark(run, Artifact(superseded=True))
     analysis = analyse(document, material)
     places = Places(writer, document)
     for region in analysis.regions:
@@ -74,6 +80,7 @@ def complete_tags(job: Job) -> None:
     # Later fixes care nothing for shapes and blanks, so those are not worth reading the pages again.
     if analysis.regions or analysis.furniture or any(map(conflict, material)):
         job.pages_changed()
+    raise_doubts(job, doubts_of(analysis.regions))
     _report(job, analysis, material)
 
 
@@ -93,7 +100,7 @@ def _without_pictures(document: Document, pages: list[Page]) -> list[Page]:
     return [page for page in pages if page not in guessed]
 
 
-def _report(job: Job, analysis: Analysis, material: dict[Page, Material]) -> None:
+def _report(job: PdfRepair, analysis: Analysis, material: dict[Page, Material]) -> None:
     def changed(rule_id: str, basis: Basis, summary: str, page: Page, count: int = 1) -> None:
         job.journal.changed(rule_id, basis, summary, Location(page_number=page.number), count)
 
@@ -116,7 +123,6 @@ def _report(job: Job, analysis: Analysis, material: dict[Page, Material]) -> Non
         if len(rest) > images or not placed.issuperset(each.runs):
             summary = "Marked a page's lines, shading, blank space and invisible text as artifacts."
             changed("pdf.untagged-graphics", "certain", summary, page)
-    note_doubts(job, analysis.regions)
 
 
 def _may_be_picture(graphic: Graphic) -> bool:
@@ -127,39 +133,3 @@ def _may_be_picture(graphic: Graphic) -> bool:
 def _is_sizeable(graphic: Graphic) -> bool:
     left, top, right, bottom = graphic.box
     return min(right - left, bottom - top) >= 24
-
-
-@view
-def _claims_by_owner(document: Document) -> dict[str | None, list[Piece]]:
-    found = defaultdict(list)
-    for (owner, _), piece in document.structure.claims.items():
-        found[owner].append(piece)
-    return found
-
-
-def _mark_again(writer: TagWriter, page: Page, claimed: set[Piece]) -> set[Item]:
-    """The innermost mark of each item holds. Returns the items of a form that an earlier page has tagged."""
-    writer.rewriter.unmark_page(page)
-    tagged_within = {mark.piece for mark, artifact_inside in page.mixed_marks if not artifact_inside}
-    content: dict[Piece, list[Kid]] = defaultdict(list)
-    loose: set[Item] = set()
-    for item in items_of(page):
-        piece = item.mark.piece
-        if piece in claimed:
-            loose.update(() if item.mark.artifact else [item])
-        elif piece and (piece in tagged_within or not item.mark.artifact):
-            content[piece].append(item)
-        elif piece:
-            content.setdefault(piece, [])
-        if item.mark.pagination and not (piece and piece in tagged_within):
-            writer.rewriter.mark(item, Artifact("Header" if item.box[1] < page.height / 2 else "Footer"))
-    # A sequence that held nothing is gone too.
-    for piece in _claims_by_owner(writer.rewriter.document).get(page.node.reference, ()):
-        content.setdefault(piece, [])
-    for piece, items in content.items():
-        kids = writer.kids_of(writer.tags.tag_of(piece.element))
-        index = index_of(kids, piece, page)
-        place = slice(len(kids), None) if index is None else slice(index, index + 1)
-        kids[place] = writer.claim(items, piece.element.role or "Span")
-    claimed.update(content)
-    return loose

@@ -18,7 +18,7 @@ def described_pictures(document: Document) -> dict[Page, list[Picture]]:
     for element in structure.elements:
         if not element.replaced or (element.parent and element.parent.replaced):
             continue
-        runs = list(structure.runs_of(element))
+        runs = [run for run in structure.runs_of(element) if not run.unseen]
         graphics = [each for piece in structure.pieces_of(element) for each in piece.graphics if each.box != NOWHERE]
         if runs and element.role not in ("Figure", "Formula"):
             continue
@@ -29,7 +29,7 @@ def described_pictures(document: Document) -> dict[Page, list[Picture]]:
             runs, graphics = [each for each in runs if each.page is page], [g for g in graphics if g.page is page]
             box = union([each.box for each in runs] + [each.box for each in graphics])
             role = "Formula" if element.role == "Formula" else "Figure"
-            found.setdefault(page, []).append(Picture(page, box, -1, graphics, runs, role=role, alt=alt, confidence=1))
+            found.setdefault(page, []).append(Picture(page, box, -1, graphics, runs, role=role, alt=alt))
     return found
 
 

@@ -3,6 +3,7 @@
 from preflight.engines.pdf.geometry import shared_width
 from preflight.engines.pdf.layout.analysis.parts import Paragraph, Region
 from preflight.engines.pdf.layout.analysis.segments import on_one_line
+from preflight.engines.pdf.layout.lines import ends_sentence
 from preflight.engines.pdf.model import Document, Element, Graphic, Page, Piece, Run
 from preflight.repair.pdf import tree
 from preflight.repair.pdf.tagging.writing import Planned, TagWriter
@@ -25,16 +26,19 @@ def index_of(kids: list[Planned], piece: Piece, page: Page) -> int | None:
 class Places:
     """Finds where among the old tags a new one is read."""
 
-    def __init__(self, writer: TagWriter, document: Document) -> None:
+    def __init__(self, writer: TagWriter, document: Document, kept: dict[Page, list[Item]] | None = None) -> None:
+        """`kept` is what stays in its tags, on the pages where not all does."""
         self.writer = writer
         self.document = document
+        self._replaces = kept is not None
         self._latest: dict[Tag, Tag] = {}  # by an old tag, the last new one that follows it
         self._tagged: dict[Page, list[Item]] = {}
         self._earlier: dict[Page, Item | None] = {}
         last: Item | None = None
         for page in document.pages:
             self._earlier[page] = last
-            items = [item for item in items_of(page) if item.mark.piece and not item.mark.artifact]
+            own = kept[page] if kept and page in kept else items_of(page)
+            items = [item for item in own if item.mark.piece and not item.mark.artifact]
             self._tagged[page] = items
             last = max(
                 items, key=lambda item: item.mark.piece.element.first_piece if item.mark.piece else 0, default=last
@@ -43,13 +47,27 @@ class Places:
     def insert(self, region: Region) -> None:
         assert region.area is not None
         page, box = region.area.page, region.area.box
-        if isinstance(region.area, Paragraph) and region.role == "P" and self._join_line(region, region.area):
+        if (
+            isinstance(region.area, Paragraph)
+            and region.role == "P"
+            and not self._replaces
+            and self._join_line(region, region.area)
+        ):
             return
         items = self._tagged[page]
         above = [item for item in items if item.box[3] <= box[1] + 3]
         anchor = max(above, key=lambda item: (shared_width(item.box, box) > 0, item.box[3]), default=None)
         before = anchor is None and bool(items)
         anchor = anchor or min(items, key=lambda item: item.box[1], default=self._earlier[page])
+        if (
+            self._replaces
+            and box[1] > 0.8 * page.height
+            and isinstance(anchor, Run)
+            and not ends_sentence(anchor.text.strip())
+        ):
+            # A page's foot is not read in the middle of a sentence.
+            following = self._tagged[self.document.pages[page.number]] if page.number < len(self.document.pages) else []
+            anchor = min(following, key=lambda item: item.box[1], default=anchor)
         new, tags = self.writer.add(region), self.writer.tags
         if anchor and anchor.mark.piece:
             old = tags.tag_of(_outermost_block(anchor.mark.piece.element))

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from preflight.engines.ooxml.markup import child, shown
+from preflight.engines.ooxml.colours import UNKNOWN, WHITE
 from preflight.engines.ooxml.package import Package
-from preflight.engines.xlsx.markup import X
-from preflight.engines.xlsx.model import Sheet
-from preflight.engines.xlsx.reader import read_workbook, workbook_root
+from preflight.engines.xlsx.model import AUTOMATIC, Sheet, Workbook
+from preflight.engines.xlsx.reader import read_workbook
 from preflight.repair.contract import Comparison, Harm
-from preflight.repair.office.comparing import compare_packages
-from preflight.repair.office.xlsx.formulas import formula_parts, formula_text, formulas, renamed
+from preflight.repair.office.harm_check import compare_packages, is_harmful_recolouring
+from preflight.repair.office.xlsx.references import broken_references
 
 _KEPT = "sheet definedName row c f v mergeCell hyperlink tableColumn pic graphicFrame sp shape xf font"
 
@@ -28,11 +27,22 @@ def _compare_workbooks(source: Package, fixed: Package, comparison: Comparison) 
             _looks(new, coloured=coloured),
         ):
             yield Harm(f"the cells of sheet {old.number} differ", ("xlsx.contrast",))
-    for part in formula_parts(source):
-        if source.checksum(part) != fixed.checksum(part):
-            old_formulas, new_formulas = _formulas(source, part), _formulas(fixed, part)
-            if old_formulas != new_formulas[: len(old_formulas)]:
-                yield Harm("a formula refers to something else", ("xlsx.sheet-name",))
+        elif not coloured and _is_badly_recoloured(before, old, new):
+            yield Harm(f"a new colour on sheet {old.number} may not suit what is behind it", ("xlsx.contrast",))
+    if broken := broken_references(source, fixed):
+        yield Harm(broken, ("xlsx.sheet-name",))
+
+
+def _is_badly_recoloured(book: Workbook, old: Sheet, new: Sheet) -> bool:
+    layouts = {(id(one), id(other)): (one, other) for one, other in zip(old.cells, new.cells, strict=True)}
+    looks = {(was.style.look, now.style.look) for pair in layouts.values() for was, now in zip(*pair, strict=True)}
+    bare, usual = UNKNOWN if old.background_picture else WHITE, book.usual_ink or AUTOMATIC
+    return any(
+        is_harmful_recolouring(was.ink or usual, now.ink or usual, (was.fill or bare,), was.size or 11.0)
+        for was, now in looks
+        # A table's style may paint a cell that has no fill.
+        if was.fill or not old.tables
+    )
 
 
 def _looks(sheet: Sheet, *, coloured: bool) -> list[object]:
@@ -42,12 +52,3 @@ def _looks(sheet: Sheet, *, coloured: bool) -> list[object]:
         for key, cells in layouts.items()
     }
     return [known[id(cells)] for cells in sheet.cells]
-
-
-def _formulas(package: Package, part: str) -> list[str]:
-    """With each sheet's number in place of its name."""
-    listed = shown(child(workbook_root(package), X + "sheets"))
-    numbers = {sheet.get("name", "").casefold(): f"\0{number}" for number, sheet in enumerate(listed)}
-    root = package.xml(part)
-    found = () if root is None else formulas(root)
-    return [renamed(formula_text(*each), lambda name: numbers.get(name.casefold(), name)) for each in found]

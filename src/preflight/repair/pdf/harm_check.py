@@ -1,11 +1,13 @@
 """Checks that a fixed PDF looks, reads and works as its source does."""
 
+import ctypes
 import io
 import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,16 +20,26 @@ from preflight.engines.pdf.layout.pixels import objects_of
 from preflight.engines.pdf.opening import open_pdf
 from preflight.engines.pdf.render import MAX_SIDE_PX, open_for_rendering
 from preflight.repair.contract import Comparison, Harm
-from preflight.repair.pdf.digests import Digests
-from preflight.repair.pdf.xmp import pdfa_part
+from preflight.repair.pdf.harm.archival import broken_claim
+from preflight.repair.pdf.harm.colours import is_harder_to_read
+from preflight.repair.pdf.harm.digests import Digests
+from preflight.repair.pdf.harm.losses import losses
 
 # The fixes that change what a page draws, or draws it with.
-_DRAWING = ("pdf.untagged-text", "pdf.glyph-width", "pdf.font-encoding", "pdf.font-cid-map", "pdf.figure-alt")
+_DRAWING = (
+    "pdf.untagged-text",
+    "pdf.word-spaces",
+    "pdf.glyph-width",
+    "pdf.font-encoding",
+    "pdf.font-cid-map",
+    "pdf.figure-alt",
+)
 _RESTYLING = ("pdf.font-embedded", "pdf.contrast")
 # A glyph of a string that was split may land a hundred-thousandth of a point away, which can tint its edge.
 _FAINT, _MAX_STRAY_PIXELS = 48, 12
 _MARGIN_PX = 4
-_OTHER_SCALES = (1.137, 1.291)
+# Close up, anything may lie half a point from where it was.
+_CLOSE_UP, _LEEWAY_PX = 2, 1
 # The renderer makes up spaces, and drops the hyphen at the end of a line, by how the text is divided.
 _UNSTEADY = re.compile("[\\s\x00-\x1f\xad\u200b\ufffe-]")
 
@@ -40,12 +52,12 @@ def compare(source: bytes, comparison: Comparison) -> list[Harm]:
     with fixed, open_pdf(source) as original:
         if len(fixed.pages) != len(original.pages):
             return [Harm("the number of pages differs")]
-        before, after = Digests(original), Digests(fixed)
-        harms = [Harm(f"its {name} differ") for name, digest in before.workings() if after.working(name) != digest]
+        changed = {change.rule_id for change in comparison.changes}
+        harms = [Harm(f"its {area} differ") for area in losses(original, fixed, changed)]
         if (original.is_encrypted, original.allow) != (fixed.is_encrypted, fixed.allow):
             harms.append(Harm("its security settings differ"))
-        if pdfa_part(original) not in (None, pdfa_part(fixed)):
-            harms.append(Harm("it lost its claim of PDF/A", ("pdf.title", "pdf.metadata")))
+        harms += broken_claim(original, fixed)
+        before, after = Digests(original), Digests(fixed)
         # A page that is drawn from the very same objects need not be drawn to know that it looks the same.
         touched = [index for index in range(len(fixed.pages)) if not before.draws_as(after, index)]
     return harms or ([harm] if touched and (harm := next(_page_harms(source, comparison, touched), None)) else [])
@@ -63,7 +75,12 @@ def _page_harms(source: bytes, comparison: Comparison, indices: list[int]) -> It
                 yield Harm(f"page {index + 1} cannot be drawn", _DRAWING)
                 continue
             with closing(old), closing(new):
-                if not _looks_alike(old, new, restyled=restyled):
+                for page in (old, new) if "pdf.scanned-page" in changed else ():
+                    _restore_superseded(page)
+                scale = min(1.0, MAX_SIDE_PX / 2 / max(*old.get_size(), 1))
+                if restyled and is_harder_to_read(old, new, scale):
+                    yield Harm(f"text on page {index + 1} is then harder to read", ("pdf.contrast",))
+                elif not _looks_alike(old, new, scale, restyled=restyled):
                     yield Harm(f"page {index + 1} looks different", (*_DRAWING, *_RESTYLING))
                 elif not _reads_alike(_characters(old), _characters(new), changed):
                     yield Harm(f"the text of page {index + 1} differs", (*_DRAWING, *_RESTYLING, "pdf.unicode-map"))
@@ -76,25 +93,33 @@ def _load(document: Any, index: int) -> Any:
         return None
 
 
-def _looks_alike(old: Any, new: Any, *, restyled: bool) -> bool:
+def _looks_alike(old: Any, new: Any, scale: float, *, restyled: bool) -> bool:
     """Where fonts or colours were to change, everything but the text has to look the same."""
-    scale = min(1.0, MAX_SIDE_PX / 2 / max(*old.get_size(), 1))
     images = _images(old), _images(new)
     if images[0] and _checksums(images[0]) == _checksums(images[1]):
         _blank([*images[0], *images[1]])
     differing = _differing(old, new, scale, restyled)
-    # Splitting a string can tip a glyph over the edge of a pixel. At another scale, that happens to other glyphs.
-    for factor in _OTHER_SCALES:
-        if differing is None or differing.sum() <= _MAX_STRAY_PIXELS:
-            break
-        if (again := _differing(old, new, scale * factor, restyled)) is None:
-            return False
-        spread = Image.fromarray(again).convert("L").filter(ImageFilter.MaxFilter(5))
-        differing &= np.asarray(spread.resize(differing.shape[::-1])) > 0
+    if differing is not None and differing.sum() > _MAX_STRAY_PIXELS:
+        # Splitting a string can tip a glyph over the edge of a pixel, and PDFium then sizes a bitmap glyph anew.
+        differing = _differing(old, new, scale * _CLOSE_UP, restyled, leeway=True)
     return differing is not None and int(differing.sum()) <= _MAX_STRAY_PIXELS
 
 
-def _differing(old: Any, new: Any, scale: float, restyled: bool) -> NDArray[np.bool_] | None:
+def _beyond_neighbours(
+    own: NDArray[np.uint8], other: NDArray[np.uint8], suspect: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Of the suspect pixels, those whose colour the other picture does not reach within the leeway."""
+    rows, columns = suspect.nonzero()
+    low = high = other[rows, columns]
+    for down, across in product(range(-_LEEWAY_PX, _LEEWAY_PX + 1), repeat=2):
+        near = other[(rows + down).clip(0, other.shape[0] - 1), (columns + across).clip(0, other.shape[1] - 1)]
+        low, high = np.minimum(low, near), np.maximum(high, near)
+    colours, beyond = own[rows, columns].astype(np.int16), np.zeros_like(suspect)
+    beyond[rows, columns] = ((colours + _FAINT < low) | (colours - _FAINT > high)).any(axis=1)
+    return beyond
+
+
+def _differing(old: Any, new: Any, scale: float, restyled: bool, *, leeway: bool = False) -> NDArray[np.bool_] | None:
     """The pixels that differ. None where the pages' sizes do."""
     first, second = (page.render(scale=scale, may_draw_forms=False) for page in (old, new))
     before, after = first.to_numpy(), second.to_numpy()
@@ -102,7 +127,11 @@ def _differing(old: Any, new: Any, scale: float, restyled: bool) -> NDArray[np.b
         return None
     if np.array_equal(before, after):
         return np.zeros((1, 1), bool)
+    if leeway:  # A thin stroke may be one dark pixel wide, or two pale ones.
+        before, after = (np.asarray(Image.fromarray(each).filter(ImageFilter.BoxBlur(1))) for each in (before, after))
     differing = (np.abs(before.astype(np.int16) - after) > _FAINT).any(axis=2)
+    if leeway:
+        differing = _beyond_neighbours(before, after, differing) | _beyond_neighbours(after, before, differing)
     for page, bitmap in ((old, first), (new, second)) if restyled else ():
         converter = bitmap.get_posconv(page)
         for left, bottom, right, top in _text_boxes(page):
@@ -140,6 +169,15 @@ def _text_boxes(page: Any) -> Iterator[tuple[float, float, float, float]]:
         if pypdfium2.raw.FPDFAnnot_GetRect(annotation, box):
             yield box.left, box.bottom, box.right, box.top
         pypdfium2.raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _restore_superseded(page: Any) -> None:
+    """A copier's text that new text stands for is replaced by nothing when it is read, but must still be there."""
+    raw, length = pypdfium2.raw, ctypes.c_ulong()
+    for item in objects_of(page, raw.FPDF_PAGEOBJ_TEXT):
+        for mark in [raw.FPDFPageObj_GetMark(item, at) for at in range(raw.FPDFPageObj_CountMarks(item))]:
+            if raw.FPDFPageObjMark_GetParamBlobValue(mark, b"ActualText", None, 0, length) and not length.value:
+                raw.FPDFPageObjMark_RemoveParam(item, mark, b"ActualText")
 
 
 def _characters(page: Any) -> Counter[str]:

@@ -1,22 +1,18 @@
-"""Digests of a PDF's objects that do not depend on how the file numbers or compresses them."""
+"""Digests of what a page is drawn from, which do not depend on how the file numbers or compresses it."""
 
 import hashlib
-from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import pikepdf
 
-from preflight.engines.pdf.objects import Node, Store, is_reference, plain, walk
+from preflight.engines.pdf.objects import Node, Store, is_reference, plain
 from preflight.engines.pdf.reading.tokens import Operation, operations
-from preflight.repair.pdf.tree import reference_of
 
-# What fixes write for assistive technology alone, and the entries that only lead to neighbours.
+# What no viewer draws, and the entries that only lead to neighbours.
 _UNSEEN = frozenset(
     """/StructParent /StructParents /Tabs /TU /Lang /CIDSet /CharSet /Metadata /PieceInfo /Parent /P /Length /Filter
     /DecodeParms /First /Last /Next /Prev /SE /SD /IRT /Popup /Kids /B /Thumb""".split()  # noqa: SIM905
 )
-_APPEARANCE = frozenset({"/AP", "/DR", "/Contents", "/Alt", "/CT", "/UF", "/F", "/Data"})
 _BEHAVIOUR = frozenset({"/A", "/AA", "/Dest"})
 _INHERITED = ("/Resources", "/MediaBox", "/CropBox", "/Rotate")
 _MAX_DEPTH = 100
@@ -81,11 +77,11 @@ def _without_marks(content: bytes) -> list[Operation]:
 class Digests:
     def __init__(self, pdf: pikepdf.Pdf) -> None:
         store = Store(pdf)
-        places = {reference_of(page.obj): index for index, page in enumerate(pdf.pages)}
-        self._pages = [store.node(reference_of(page.obj)) for page in pdf.pages]
+        references = ["{} {} R".format(*page.obj.objgen) for page in pdf.pages]
+        places = {reference: index for index, reference in enumerate(references)}
+        self._pages = list(map(store.node, references))
         self._catalog = store.node(plain(pdf.trailer)).node("/Root")
         self._drawn = _Digester(store, places, _UNSEEN | _BEHAVIOUR)
-        self._working = _Digester(store, places, _UNSEEN | _APPEARANCE)
 
     def _drawing(self, index: int) -> list[bytes]:
         page, digest = self._pages[index], self._drawn.of
@@ -105,22 +101,3 @@ class Digests:
             for each in (self, other)
         )
         return own == others or _without_marks(own) == _without_marks(others)
-
-    @cached_property
-    def _parts(self) -> dict[str, list[Any]]:
-        catalog = self._catalog
-        names = catalog.node("/Names")
-        return {
-            "links and annotations": [[each.raw for each in page.nodes("/Annots")] for page in self._pages],
-            "form fields": [field.raw for field in walk(catalog.node("/AcroForm").nodes("/Fields"), "/Kids")],
-            "bookmarks": [item.raw for item in walk([catalog.node("/Outlines").node("/First")], "/First", "/Next")],
-            "destinations": [list(entry) for entry in names.node("/Dests").tree_entries("/Names")],
-            "attachments": [list(entry) for entry in names.node("/EmbeddedFiles").tree_entries("/Names")],
-        }
-
-    def working(self, name: str) -> bytes:
-        return self._working.of(self._parts[name])
-
-    def workings(self) -> Iterator[tuple[str, bytes]]:
-        """Of each kind of thing that a reader can use, where the document has any."""
-        return ((name, self.working(name)) for name, parts in self._parts.items() if parts)

@@ -1,1 +1,0 @@
-"""The review of a PDF's tags: what a person is shown, and how their corrections are written."""

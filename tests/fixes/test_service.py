@@ -15,18 +15,16 @@ import pytest
 from sqlalchemy import select
 
 from preflight.client import Client, Conflict, InvalidRequest, NotFound
-from preflight.fixes.answering import answer_questions
+from preflight.fixes.drafts import draft_alt_text
 from preflight.fixes.execution import run_fix
-from preflight.fixes.inputs import Answers
 from preflight.fixes.tables import Fix
-from preflight.platform.errors import Refusal
 from preflight.reports.evidence import format_of_artifact, parse, verify
-from preflight.tenants.access import operator
 from tests.conftest import ROOT
 from tests.console.people import Person, text_of
 from tests.harness.tenant import DOCX, PDF, code_of, ok
 from tests.harness.web import Answer, page, redirect
 from tests.monitors.estate import items_of, run, watch
+from tests.repair.doubting import REASON, doubted
 
 FAULTY, WORD = ((ROOT / f"examples/faulty.{kind}").read_bytes() for kind in ("pdf", "docx"))
 
@@ -84,11 +82,11 @@ def test_an_upload_is_fixed_answered_signed_and_charged_once(service, tenant, cl
 def test_questions_stay_open_once_the_source_is_gone_but_cannot_be_answered(service, tenant, client):
     upload, fix = fixed(client, WORD, "notes.docx")
     clerk, offer = Person.joined(service, tenant, "owner"), f"Answer {fix.open_questions} question"
-    assert offer in text_of(clerk.open("one_fix", fix_id=fix.id))
+    assert offer in text_of(clerk.open("moved_fix", fix_id=fix.id))
     tenant.delete(f"/v1/uploads/{upload.id}")
     tenant.poll(fix.links["questions"], lambda found: not found["data"])
     assert client.fixes.get(fix).open_questions == fix.open_questions
-    assert offer not in text_of(clerk.open("one_fix", fix_id=fix.id))
+    assert offer not in text_of(clerk.open("moved_fix", fix_id=fix.id))
 
 
 def test_a_site_is_fixed_with_one_request_and_a_picture_is_asked_once(service, tenant, client, web_server):
@@ -112,6 +110,9 @@ def test_a_site_is_fixed_with_one_request_and_a_picture_is_asked_once(service, t
     assert {row["linked_from"] for row in index} == {f"{site.url}/"} and len(index) == 3
 
     tenant.delete(scan["links"]["self"])
+    assert client.fixes.file(made["guide.pdf"]).startswith(b"%PDF")
+    for item in client.items.all():
+        tenant.delete(f"/v1/items/{item.id}")
     with pytest.raises(NotFound):
         client.fixes.get(made["guide.pdf"])
     assert list(service.runtime.store.listing(tenant.project_id)) == []
@@ -124,13 +125,6 @@ def test_the_second_person_to_answer_sees_the_first_answer_before_replacing_it(s
     ann.press(hers, "Save and go on", answer="Beans")
     assert code_of(tenant.get(fix.links["file"])) == (409, "fix_not_completed")
 
-    late, actor = (
-        Answers(answers=[{"id": asked.id, "answer": "Peas"}]),
-        operator(tenant.organization_id, fix.project_id),
-    )
-    with pytest.raises(Refusal) as refusal, service.runtime.write() as db:
-        answer_questions(db, actor, fix.id, late, replaces=False)
-    assert refusal.value.code == "question_answered"
     warned = bob.press(his, "Save and go on", answer="Peas")
     assert warned.status_code == 409 and "“Beans”" in text_of(warned)
     bob.press(warned, "Save and go on")
@@ -152,6 +146,26 @@ def test_a_draft_is_only_a_suggestion_and_needs_an_allowed_host(service, tenant,
     assert ok(tenant.get(fix.links["self"]))["answered"] == []
 
 
+@pytest.mark.parametrize(
+    ("content", "reason", "draft"),
+    [
+        ("<think>It is round.</think>\nA jar.", "stop", "A jar."),
+        ("<think>It is round, so", "stop", None),
+        ("A jar of", "length", None),
+        (None, "stop", None),
+        ("A jar. " * 100, "stop", None),
+    ],
+    ids=["reasoning", "only reasoning", "cut off", "empty", "too long"],
+)
+def test_only_a_whole_reply_is_a_draft(service, client, web_server, content, reason, draft):
+    reply = json.dumps({"choices": [{"message": {"content": content}, "finish_reason": reason}]})
+    model = web_server({"/v1/chat/completions": Answer(reply, media_type="application/json")})
+    _, fix = fixed(client, WORD, "notes.docx")
+    service.configure(vision_url=f"{model.url}/v1", vision_model="small", vision_allow=(model.host,))
+    draft_alt_text(service.bench, fix.id)
+    assert (picture_of(client, fix).draft, set(json.loads(model.seen[0].body))) == (draft, {"model", "messages"})
+
+
 @pytest.mark.any_backend
 def test_the_command_fixes_through_a_server(tenant, client, tmp_path):
     asked = picture_of(client, fixed(client, WORD, "notes.docx")[1])
@@ -162,6 +176,10 @@ def test_the_command_fixes_through_a_server(tenant, client, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 1 and json.loads(done.stdout)["status"] == "fixed", done.stderr
     assert b"Beans in a jar" in zipfile.ZipFile(tmp_path / "out/faulty.docx").read("word/document.xml")
+    (tmp_path / "out/faulty.docx").write_bytes(b"edited")
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    assert json.loads(done.stdout)["failure"]["code"] == "output_exists"
+    assert (tmp_path / "out/faulty.docx").read_bytes() == b"edited"
 
 
 def members_only(request):
@@ -199,12 +217,10 @@ def test_the_inventory_is_fixed_at_once_and_a_monitor_closes_the_issues_of_a_pub
     tenant.scan(tenant.asset_of(examples / "faulty.docx"))
     tenant.scan(tenant.asset_of(examples / "mended.docx", retention="0h"))
     clerk = Person.joined(service, tenant, "developer")
-    listed = text_of(clerk.open("inventory"))
-    assert "Fix it: faulty.docx" in listed and "Fix its documents" in listed
-    assert "2 documents are being fixed." in text_of(clerk.press(clerk.open("new_inventory_fix"), "Fix all"))
+    assert "Fixing has started for 2 documents." in text_of(clerk.press(clerk.open("overview"), "Fix the documents"))
     made = [client.fixes.wait(each) for each in client.fixes.all()]
     assert [each.status for each in made] == ["fixed"] * 2
-    assert "No document is left to fix." in text_of(clerk.send("start_inventory_fix"))
+    assert "No document is left to fix." in text_of(clerk.press(clerk.open("items"), "Fix the", which="all"))
 
     [fix], item = [each for each in made if each.page_id], items_of(tenant, monitor)["/notes.docx"]
     fix = client.fixes.wait(client.fixes.answer(fix, {picture_of(client, fix).id: "Beans in a jar"}))
@@ -219,3 +235,20 @@ def test_the_inventory_is_fixed_at_once_and_a_monitor_closes_the_issues_of_a_pub
     second = run(tenant, monitor)
     tenant.poll(monitor["links"]["self"], lambda now: now["last_run"]["scan_id"] == second["id"])
     assert (failing("open"), failing("fixed")) == (after, before - after)
+
+
+def test_a_doubt_refuses_an_answer_that_does_not_fit_it(tenant, client, tmp_path):
+    fix = fixed(client, data := doubted())[1]
+    amount, table = client.fixes.questions(fix)
+    assert (amount.kind, amount.reason, amount.reading, amount.takes_text) == ("check", REASON, "527,000", True)
+    assert client.fixes.picture(amount).startswith(b"\xff\xd8")
+    with pytest.raises(InvalidRequest, match="yes or no"):
+        client.fixes.answer(fix, {table.id: "Berth is a header"})
+    (tmp_path / "fees.pdf").write_bytes(data)
+    (tmp_path / "a.csv").write_text(f"id,answer\n{amount.id},2000\n{table.id},Berth is a header\n")
+    command = [sys.executable, "-m", "preflight", "fix", "fees.pdf", "--output-dir", "out", "--server", tenant.url]
+    command += ["--answers", "a.csv", "--format", "json"]
+    environment = os.environ | {"PREFLIGHT_API_KEY": tenant.api_key}
+    line = json.loads(subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True).stdout)
+    assert [(each["id"], each["reading"]) for each in line["questions"]] == [(table.id, table.reading)]
+    assert [each["code"] for each in line["notes"]] == ["answer_not_used"]

@@ -187,3 +187,16 @@ def test_a_run_survives_a_kill(deployment):
         deployment.serve(port=server.port)
         now = tenant.poll(monitor["links"]["self"], lambda now: now["last_run"])
     assert (now["last_run"]["standing"]["open_failures"], len(tenant.all(monitor["links"]["history"]))) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("zone", "change"),
+    [
+        ("Europe/Berlin", datetime(2027, 10, 31, 1, tzinfo=UTC)),
+        ("America/Chicago", datetime(2027, 11, 7, 7, tzinfo=UTC)),
+    ],
+)
+@pytest.mark.parametrize("schedule", ["30 1,2 * * *", "15,45 0-3 * * *", "*/20 * * * *"])
+def test_the_next_time_is_never_past_when_summer_time_ends(zone, change, schedule):
+    for now in (change + timedelta(minutes=each) for each in range(-90, 90, 10)):
+        assert now < next_time(schedule, zone, now) <= now + timedelta(hours=25)

@@ -4,6 +4,7 @@ import hashlib
 import random
 import shutil
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -16,9 +17,9 @@ from preflight.platform.egress.policy import EgressPolicy
 from tests.cli.test_scan import QUICK, scan_json
 from tests.harness.tenant import ok
 from tests.harness.web import Answer, WebServer, page
-from tests.monitors.estate import FAULTY, NO_ALT, home, run, watch
+from tests.monitors.estate import FAULTY, MENDED, NO_ALT, home, run, watch
 
-PLAN = Plan(("wcag-2.2-aa@1.1.0",), depth="standard")
+PLAN = Plan(("wcag-2.2-aa@1.2.0",), depth="standard")
 PAGE = page(
     """<link rel=stylesheet href=/style.css><p class=note>Beans</p><p style="background:url(/back.svg)">Peas</p>
     <div id=data></div><iframe title=Hours src=/frame></iframe><script src=/script.js></script>"""
@@ -37,20 +38,16 @@ PARTS = {
 }
 
 
-def serving(faults, validators):
+def serving(faults):
     def answer(request):
         media_type, *bodies = PARTS[request.path]
-        body = bodies[request.path in faults]
-        headers = {"ETag": f'"{hashlib.sha256(body.encode()).hexdigest()}"'} if validators else {}
-        same = validators and request.headers["If-None-Match"] == headers["ETag"]
-        return Answer("" if same else body, 304 if same else 200, media_type, headers)
+        return Answer(bodies[request.path in faults], media_type=media_type)
 
     return dict.fromkeys(PARTS, answer)
 
 
-@pytest.mark.parametrize("validators", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_no_change_is_missed(service, tmp_path, validators):
-    faults, order = set(), random.Random(validators).sample(sorted(PARTS), len(PARTS))
+def test_no_change_is_missed(service, tmp_path):
+    faults, order = set(), random.Random(0).sample(sorted(PARTS), len(PARTS))
 
     def look(cache):
         access = Access(EgressPolicy([site.host], public=False))
@@ -58,7 +55,7 @@ def test_no_change_is_missed(service, tmp_path, validators):
             examined = examiner.examine(Url(f"{site.url}/"), PLAN)
         return examined.reused_from is not None, [each.fingerprint for each in judge(examined, PLAN).findings]
 
-    with WebServer(serving(faults, validators)) as site:
+    with WebServer(serving(faults)) as site:
         assert look(tmp_path) == (False, before := [])
         for part in order:
             faults.add(part)
@@ -66,7 +63,68 @@ def test_no_change_is_missed(service, tmp_path, validators):
             assert (reused, len(found) > len(before)) == (False, True), part
             assert look(tmp_path) == (True, before := found)
         assert look(None) == (False, before)
-    assert any(each.headers["If-None-Match"] for each in site.seen) == validators
+
+
+def looking(service, site, cache):
+    def look(source):
+        access = Access(EgressPolicy([site.host], public=False))
+        with closing(Examiner(service.bench.engines, access, reuse=open_cache(cache))) as examiner:
+            examined = examiner.examine(source, PLAN)
+        return examined.reused_from is not None, any(each.counts_as_failure for each in judge(examined, PLAN).findings)
+
+    return look
+
+
+def conditional(answer, **validators):
+    """As a lazy server does it: any condition is met."""
+    headers = {name.replace("_", "-"): value for name, value in validators.items()}
+
+    def reply(request):
+        is_asked = request.headers["If-None-Match"] or request.headers["If-Modified-Since"]
+        return Answer(status=304) if is_asked else replace(answer, headers=answer.headers | headers)
+
+    return reply
+
+
+@pytest.mark.parametrize(
+    "etag", [None, '"5e0be100-1a2b"', '"1a2b-59b08c1fa4000"', '"0c0569e36c0d51:0"', '"1577836800.0-9-77"', 'W/"a"']
+)
+def test_neither_a_date_nor_an_etag_made_of_it_proves_a_document_unchanged(service, web_server, tmp_path, etag):
+    validators = {"Last_Modified": "Wed, 01 Jan 2020 00:00:00 GMT"} | ({"ETag": etag} if etag else {})
+    site = web_server({"/a.pdf": conditional(MENDED, **validators)})
+    look, source = looking(service, site, tmp_path), Url(f"{site.url}/a.pdf", None, False, True, ["pdf"], True)
+    assert [look(source), look(source)] == [(False, False), (True, False)]
+    site.routes["/a.pdf"] = conditional(FAULTY, **validators)
+    assert look(source) == (False, True)
+
+
+def test_a_document_whose_etag_vouches_for_it_is_not_downloaded_again(service, web_server, tmp_path):
+    site = web_server({"/a.pdf": conditional(FAULTY, ETag=f'"{hashlib.sha256(FAULTY.body).hexdigest()}"')})
+    look, source = looking(service, site, tmp_path), Url(f"{site.url}/a.pdf", None, False, True, ["pdf"], True)
+    assert [look(source), look(source)] == [(False, True), (True, True)]
+    assert [bool(each.headers["If-None-Match"]) for each in site.seen] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("path", "change"),
+    [
+        ("/style.css", {"media_type": "text/plain"}),
+        ("/style.css", {"body": "p { color: #aaa !important }"}),
+        ("/", {"headers": {"Content-Security-Policy": "style-src 'unsafe-inline'"}}),
+    ],
+    ids=["type", "bytes", "policy"],
+)
+def test_a_change_that_a_server_calls_not_modified_is_seen(service, web_server, tmp_path, path, change):
+    parts = {
+        "/": Answer(page('<link rel=stylesheet href=/style.css><p style="color: #aaa">Beans</p>')),
+        "/style.css": Answer("p { color: #000 !important }", media_type="text/css"),
+    }
+    site = web_server({name: conditional(each, ETag='"same"') for name, each in parts.items()})
+    look, source = looking(service, site, tmp_path), Url(f"{site.url}/")
+    assert [look(source), look(source)] == [(False, False), (True, False)]
+    site.routes[path] = conditional(replace(parts[path], **change), ETag='"same"')
+    reused, fails = look(source)
+    assert (reused, fails or path == "/") == (False, True)
 
 
 @pytest.mark.parametrize("script", ["fetch('/data', {method: 'POST'})", "new WebSocket(`ws://${location.host}/`)"])

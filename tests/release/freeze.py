@@ -3,12 +3,9 @@
 import gzip
 import hashlib
 import json
-import subprocess
-import sys
 import tarfile
 import tempfile
 import time
-import zipfile
 from pathlib import Path
 
 from preflight import __version__
@@ -36,20 +33,13 @@ def profile_of(release):
     return "wcag-2.2-aa@{}.{}.0".format(*release.split("."))
 
 
-def client_code():
-    """The modules that the client loads, as an archive that Python imports from."""
-    listing = "import sys, preflight.client\nfor each in [*sys.modules.values()]: print(getattr(each, '__file__', ''))"
-    files = subprocess.run([sys.executable, "-c", listing], capture_output=True, text=True, check=True).stdout
-    with zipfile.ZipFile(FROZEN / f"client-{__version__}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in sorted(map(Path, files.splitlines())):
-            if file.is_relative_to(ROOT / "src"):
-                archive.write(file, file.relative_to(ROOT / "src"))
-
-
 def baseline():
     done = preflight("scan", *FAULTY, "--format", "json", cwd=ROOT / "examples")
     assert done.returncode == 1, done.stderr
     (FROZEN / f"baseline-{__version__}.json.gz").write_bytes(gzip.compress(done.stdout.encode(), mtime=0))
+    with tempfile.TemporaryDirectory() as folder:
+        preflight("baseline", *FAULTY, "--output", short := Path(folder, "short.json"), cwd=ROOT / "examples")
+        (FROZEN / f"short-baseline-{__version__}.json.gz").write_bytes(gzip.compress(short.read_bytes(), mtime=0))
 
 
 def finished_work(tenant, site):
@@ -140,7 +130,6 @@ if __name__ == "__main__":
     write(f"openapi-{__version__}.json", promises.openapi())
     write(f"names-{__version__}.json", promises.names())
     write(f"fingerprints-{__version__}.json", promises.fingerprints(profile_of(__version__)))
-    client_code()
     baseline()
     sample_data()
     with Postgres() as server:

@@ -1,4 +1,4 @@
-"""A user's program of 1.0.0b1. It takes the service, a site and a PDF, and prints the client's version."""
+"""A user's program, as the manual has it. It takes the service, a site and a PDF, and prints the client's version."""
 
 import sys
 from concurrent.futures import ThreadPoolExecutor

@@ -11,10 +11,11 @@ import pytest
 from sqlalchemy import make_url, text
 
 from preflight.api import connections
-from preflight.platform import storage
+from preflight.platform import mail, storage
 from preflight.platform.database import open_engine
 from preflight.platform.errors import Outage, SetupError
 from preflight.platform.settings import Settings
+from tests.harness.mail import mail_server
 from tests.harness.tenant import HTML, code_of, content_headers, ok
 from tests.harness.web import Answer, WebServer, page
 
@@ -107,3 +108,12 @@ def test_the_operators_postgresql_options_are_kept(service):
         ]
     engine.dispose()
     assert shown == ["7MB", "30s"]
+
+
+def test_mail_is_7_bit_and_reaches_an_international_domain(service):
+    with mail_server(service) as received:
+        service.configure(mail_from="Bücherei Süd <post@straße.example>")
+        mail.send(service.runtime.settings, "ada@bücher.example", "Größe", "Grüße aus Köln")
+    [(recipients, message)] = received
+    assert (recipients, message["From"]) == (["ada@xn--bcher-kva.example"], "Bücherei Süd <post@xn--strae-oqa.example>")
+    assert (message.as_bytes().isascii(), message.get_content().strip()) == (True, "Grüße aus Köln")

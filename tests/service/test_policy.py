@@ -24,7 +24,7 @@ def pictures(*names):
 
 
 def test_profiles_are_listed_by_asset_type_and_read_by_concrete_version(tenant):
-    assert len(ok(tenant.get("/v1/profiles"))["data"]) == 36
+    assert len(ok(tenant.get("/v1/profiles"))["data"]) == 54
     assert "pdfua-1@1.0.0" not in [each["id"] for each in ok(tenant.get("/v1/profiles", asset_type="url"))["data"]]
     profile = ok(tenant.get("/v1/profiles/us-section-508-ict@1.0.0"))
     assert (profile["denominators"]["url"]["total"], profile["denominators"]["pdf"]["total"]) == (38, 34)
@@ -50,7 +50,7 @@ def test_a_profile_that_is_unknown_retired_gated_or_unfit_is_refused(service, te
         assert code_of(tenant.ask(faulty, profiles=[profile])) == (422, "profile_not_supported")
     past = tenant.scan(faulty)
     for settings in (
-        {"retired_profiles": ("wcag-2.2-aa@1.0.0", "wcag-2.2-aa@1.1.0")},
+        {"retired_profiles": ("wcag-2.2-aa@1.0.0", "wcag-2.2-aa@1.1.0", "wcag-2.2-aa@1.2.0")},
         {"retired_profiles": (), "private_beta": False},
     ):
         service.configure(**settings)
@@ -78,7 +78,7 @@ def test_a_rule_pack_changes_rules_and_a_scan_pins_its_version(tenant, faulty):
         "/v1/rule-packs", name="Ours", profiles=["best-practices@latest"], rules=rules, quality_gate=BLOCK
     )
     scan = tenant.scan(faulty, rule_pack_id=pack["id"])
-    assert scan["resolved_profiles"] == ["wcag-2.2-aa@1.1.0", "best-practices@1.1.0"]
+    assert scan["resolved_profiles"] == ["wcag-2.2-aa@1.2.0", "best-practices@1.2.0"]
     assert (scan["summary"]["blocker"], scan["quality_gate"]["status"], scan["risk_score"] >= 70) == (1, "failed", True)
     assert tenant.findings(scan, rule_id="docx.image-alt") == []
     [item] = [each for each in ok(tenant.get(scan["links"]["coverage"]))["items"] if each["requirement_id"] == "1.1.1"]

@@ -26,13 +26,13 @@ def test_an_uploaded_file_is_scanned_from_end_to_end(tenant, examples, name, rul
     assert [each["status"] for each in scan["state_transitions"]] == PATH
     assert (scan["result"], scan["quality_gate"], scan["asset_key"]) == ("detected_failures", None, file.name)
     assert (scan["asset"]["type"], scan["asset"]["sha256"]) == (name, hashlib.sha256(file.read_bytes()).hexdigest())
-    assert scan["resolved_profiles"] == ["wcag-2.2-aa@1.1.0"]
+    assert scan["resolved_profiles"] == ["wcag-2.2-aa@1.2.0"]
     assert 0 < scan["risk_score"] <= 100
 
     findings = tenant.findings(scan, limit=3)
     [missing] = tenant.findings(scan, rule_id=rule)
     assert (missing["severity"], missing["outcome"], missing["automation"]) == ("critical", "failed", "automated")
-    assert {"profile": "wcag-2.2-aa@1.1.0", "id": "1.1.1"} in missing["requirements"]
+    assert {"profile": "wcag-2.2-aa@1.2.0", "id": "1.1.1"} in missing["requirements"]
     assert missing["repair"]["steps"]
     assert len({each["fingerprint"] for each in findings}) == len(findings)
     assert scan["summary"]["major"] == len(tenant.findings(scan, severity="major", outcome="failed"))
@@ -67,6 +67,13 @@ def test_a_bundle_names_each_file_and_costs_a_credit_for_each(tenant):
     assert {each["location"]["file"] for each in findings} == {"index.html", "a/b.html"}
     assert len({each["fingerprint"] for each in findings}) == 2
     assert tenant.usage()["components"]["html_documents"] == 2
+
+
+def test_a_document_beside_the_pages_of_a_bundle_is_no_pass(tenant):
+    bundle = zipped(**{"index.html": page("<p>Minutes</p>"), "files/minutes.pdf": "%PDF-1.7"})
+    scan = tenant.scan({"type": "html", "upload_id": tenant.upload(bundle, ZIP)["id"]}, options=STANDARD)
+    unread = [each["names"] for each in tenant.report(scan)["limitations"] if each["code"] == "documents_not_scanned"]
+    assert (scan["result"], unread) == ("incomplete", [["files/minutes.pdf"]])
 
 
 def test_a_page_that_hangs_leaves_the_rest_of_its_bundle(service, tenant, monkeypatch):

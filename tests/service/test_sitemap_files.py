@@ -19,13 +19,13 @@ PICTURE = '<i:image xmlns:i="urn:image"><i:loc>https://example.org/a.png</i:loc>
         XML.encode(),
         XML.encode("utf-16"),
         XML.replace("?>", ' encoding="ISO-8859-1"?>', 1).encode("latin-1"),
-        XML.replace("?>", ' encoding="UTF-16"?>', 1).encode(),
         f"\ufeff\r\n\r\n{XML}\n<!-- cached -->served in 2 ms".encode(),
         XML.replace("</url>", PICTURE).replace("<loc>", "<!-- x --><loc>\r\n  ").encode(),
         sitemap(URLS).encode(),
         sitemap(f"<![CDATA[{url}]]>" for url in URLS).encode(),
         "\r\n".join(["", *URLS, ""]).encode("utf-8-sig"),
-        "\r".join(URLS).encode("utf-16"),
+        "\r".join(URLS).encode(),
+        f"\ufeff{XML}".encode("utf-16-be"),
         f"<rss><channel><link>https://example.org/</link>{ITEMS}</channel></rss>".encode(),
         gzip.compress(XML[:90].encode()) + gzip.compress(XML[90:].encode()),
     ],
@@ -39,6 +39,16 @@ def test_each_way_of_saving_a_sitemap_gives_the_same_pages(data):
 @pytest.mark.parametrize("data", [b"", page().encode(), b"Not found", b"<", b"\x89PNG\0"])
 def test_other_things_are_not_sitemaps(data):
     assert parse_sitemap(data) is None
+
+
+@pytest.mark.parametrize("text", [sitemap(ESCAPED[::-1]), "\n".join(URLS[::-1])])
+def test_an_address_in_an_undeclared_encoding_is_not_guessed_at(text):
+    found = parse_sitemap(text.encode("cp1252"))
+    assert (found.pages, found.whole) == (URLS[1:], False)
+
+
+def test_a_sitemap_that_declares_a_wrong_encoding_says_that_it_was_not_read():
+    assert parse_sitemap(XML.replace("?>", ' encoding="UTF-16"?>', 1).encode()).whole is False
 
 
 def test_a_sitemap_that_breaks_off_says_so():

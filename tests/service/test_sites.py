@@ -210,6 +210,14 @@ def test_endless_calendars_end(tenant, web_server, monkeypatch):
     )
 
 
+@pytest.mark.parametrize(("exclude", "result"), [([], "incomplete"), (["/index.php?*"], "no_detected_failures")])
+def test_pages_left_out_for_their_query_are_no_pass(tenant, web_server, monkeypatch, exclude, result):
+    monkeypatch.setattr(crawl, "MAX_LINKED_VARIANTS", 1)
+    server = web_server({"/": page(links=["/index.php?id=1", "/index.php?id=2"]), "/index.php?id=1": page()})
+    scan = tenant.scan(site(server, exclude=exclude), **QUICK)
+    assert scan["result"].replace("review_required", "no_detected_failures") == result
+
+
 def test_linked_documents_go_through_intake_and_are_charged_by_their_pages(tenant, web_server, examples):
     server = web_server(
         {

@@ -3,9 +3,12 @@ import hmac
 import json
 import time
 from datetime import datetime
+from importlib import import_module
 
 import pytest
-from sqlalchemy import select
+from alembic.operations import Operations
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import create_engine, select
 
 from preflight.platform import clock
 from preflight.service.schema import all_tables
@@ -168,3 +171,30 @@ def test_a_target_is_checked_at_creation_and_again_at_delivery(service, tenant, 
     tenant.post(f"{endpoint['path']}/test")
     assert "webhook_target_blocked" in after_attempt(tenant, 1)["last_error"]
     assert not receiver.seen
+
+
+def test_an_edit_leaves_earlier_deliveries_their_address(tenant, receiver, endpoint, web_server):
+    ok(tenant.post(f"{endpoint['path']}/test"), 202)
+    first = after_attempt(tenant, 1)
+    moved = web_server({"/": Answer(status=204)})
+    ok(tenant.post(endpoint["path"], {"url": f"{moved.url}/"}))
+    ok(tenant.post(f"/v1/webhook-deliveries/{first['id']}/replay"), 202)
+    after_attempt(tenant, 1)
+    assert [each["url"] for each in deliveries(tenant)] == [f"{moved.url}/", f"{receiver.url}/"]
+    assert (len(receiver.seen), len(moved.seen)) == (1, 1)
+
+
+def test_a_delivery_of_the_last_release_gets_its_address_only_where_that_is_known():
+    with create_engine("sqlite://").begin() as connection, Operations.context(MigrationContext.configure(connection)):
+        for statement in (
+            "CREATE TABLE sites (scan_id)",
+            "CREATE TABLE suppressions (id)",
+            "CREATE TABLE webhook_endpoints AS SELECT 'whe' AS id, 'https://new.test/' AS url",
+            "CREATE TABLE audit_log AS SELECT 'whe' AS resource_id, 'webhook_endpoint.changed' AS action, 5 AS at",
+            "CREATE TABLE webhook_deliveries (id, endpoint_id, last_attempt_at)",
+            "INSERT INTO webhook_deliveries VALUES (1, 'whe', 4), (2, 'whe', 6), (3, 'whe', NULL)",
+        ):
+            connection.exec_driver_sql(statement)
+        import_module("preflight.service.migrations.versions.0008_samples_and_addresses").upgrade()
+        found = connection.exec_driver_sql("SELECT url FROM webhook_deliveries ORDER BY id").scalars().all()
+    assert found == [None, "https://new.test/", "https://new.test/"]

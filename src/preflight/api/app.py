@@ -10,7 +10,19 @@ from preflight.api.call import json_response
 from preflight.api.errors import handle_errors
 from preflight.api.middleware import Doorway
 from preflight.api.reference import build_openapi, reference_page
-from preflight.api.routes import account, fixes, monitors, policy, public, results, scans, standards, uploads, webhooks
+from preflight.api.routes import (
+    account,
+    fixes,
+    items,
+    monitors,
+    policy,
+    public,
+    results,
+    scans,
+    standards,
+    uploads,
+    webhooks,
+)
 from preflight.platform.runtime import Runtime
 from preflight.service.health import FleetMetrics
 from preflight.tenants.rate_limit import RateLimiter
@@ -26,7 +38,7 @@ def create_app(runtime: Runtime) -> FastAPI:
     app.state.runtime, app.state.metrics, app.state.rate_limiter = runtime, metrics, RateLimiter(runtime)
     app.add_middleware(Doorway, metrics=metrics)
     handle_errors(app)
-    for module in (public, scans, uploads, results, fixes, monitors, standards, policy, webhooks, account):
+    for module in (public, scans, uploads, results, items, fixes, monitors, standards, policy, webhooks, account):
         app.include_router(module.router)
     document = cache(lambda: build_openapi(app))
 

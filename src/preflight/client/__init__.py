@@ -18,18 +18,23 @@ from preflight.client.errors import (
     WaitTimeout,
 )
 from preflight.client.verification import verify_evidence, verify_webhook
+from preflight.fixes.records import AnswerRecord as Answer
 from preflight.fixes.records import FixRecord as Fix
 from preflight.fixes.records import QuestionRecord as Question
+from preflight.reports.item_model import Changed
+from preflight.reports.item_model import IssueRecord as Issue
+from preflight.reports.item_model import ItemRecord as Item
+from preflight.reports.item_model import VersionRecord as Version
 from preflight.reports.model import IssueGroup
 from preflight.reports.model import PageRecord as Page
 from preflight.reports.model import ScanRecord as Scan
-from preflight.reports.monitor_model import IssueRecord as Issue
-from preflight.reports.monitor_model import ItemRecord as Item
 from preflight.reports.monitor_model import MonitorRecord as Monitor
 from preflight.reports.monitor_model import Point, Progress
 
 __all__ = [
+    "Answer",
     "ApiError",
+    "Changed",
     "Client",
     "Conflict",
     "Coverage",
@@ -57,6 +62,7 @@ __all__ = [
     "Upload",
     "UploadRejected",
     "VerificationError",
+    "Version",
     "WaitTimeout",
     "verify_evidence",
     "verify_webhook",

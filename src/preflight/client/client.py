@@ -17,6 +17,7 @@ import msgspec
 from preflight.assessment.records import Coverage, Diff, Finding
 from preflight.client.errors import PreflightError, UploadRejected, VerificationError, WaitTimeout
 from preflight.client.fixes import Fixes
+from preflight.client.items import Items
 from preflight.client.monitors import Monitors
 from preflight.client.transport import Transport
 from preflight.engines.intake.contract import DOCX, HTML, MAX_BYTES, PDF, ZIP
@@ -41,6 +42,7 @@ class Identity:
     scopes: list[str]
     environments: list[str]
     allowed_retentions: list[str]
+    keeps_files: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,7 @@ class Client:
         self.environment = environment or ("production" if key.startswith("ap_live_") else "test")
         self._transport = Transport(base_url, key, timeout, patience)
         self.fixes = Fixes(self, self._transport)
+        self.items = Items(self, self._transport)
         self.monitors = Monitors(self, self._transport)
 
     def __enter__(self) -> Self:

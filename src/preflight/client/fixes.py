@@ -35,7 +35,7 @@ class Fixes:
         """Returns at once. `source` has `upload_id`, or `scan_id` and `page_id`."""
         body = {"project_id": self._client.me.project_id, "environment": self._client.environment, **source}
         return msgspec.convert(
-            self._client.request("POST", "/v1/fixes", body | _how(profiles, options, sign_in)), FixRecord
+            self._client.request("POST", "/v1/fixes", body | how_to_fix(profiles, options, sign_in)), FixRecord
         )
 
     def create_all(
@@ -43,7 +43,7 @@ class Fixes:
     ) -> list[FixRecord]:
         """For each document of a site's scan."""
         made = self._client.request(
-            "POST", f"/v1/scans/{quote(scan_id, safe='')}/fixes", _how(profiles, options, sign_in)
+            "POST", f"/v1/scans/{quote(scan_id, safe='')}/fixes", how_to_fix(profiles, options, sign_in)
         )
         return msgspec.convert(made["data"], list[FixRecord])
 
@@ -66,8 +66,9 @@ class Fixes:
             time.sleep(min(pause := min(pause * 1.4, _LONGEST_PAUSE_SECONDS), left))
         return current
 
-    def questions(self, fix: Fix) -> Iterator[QuestionRecord]:
-        return (msgspec.convert(each, QuestionRecord) for each in self._client.iterate(f"{_path(fix)}/questions"))
+    def questions(self, fix: Fix, *, answered: bool = False) -> Iterator[QuestionRecord]:
+        rows = self._client.iterate(f"{_path(fix)}/questions", answered="true" if answered else None)
+        return (msgspec.convert(each, QuestionRecord) for each in rows)
 
     def picture(self, question: QuestionRecord) -> bytes | None:
         return self._checked(question.picture_url) if question.picture_url else None
@@ -96,7 +97,7 @@ class Fixes:
         return response.content
 
 
-def _how(profiles: Sequence[str], options: Mapping[str, bool], sign_in: SignIn) -> dict[str, Any]:
+def how_to_fix(profiles: Sequence[str], options: Mapping[str, bool], sign_in: SignIn) -> dict[str, Any]:
     selectors = list(map(with_version, profiles))
     return {"profiles": selectors or None, "options": options, "sign_in": sign_in}
 

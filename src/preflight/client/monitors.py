@@ -7,8 +7,9 @@ from urllib.parse import quote
 import msgspec
 
 from preflight.client.transport import Transport
+from preflight.reports.item_model import IssueRecord, ItemRecord
 from preflight.reports.model import ScanRecord
-from preflight.reports.monitor_model import IssueRecord, ItemRecord, MonitorRecord, Point, Progress
+from preflight.reports.monitor_model import MonitorRecord, Point, Progress
 from preflight.standards.selectors import DEFAULT_PROFILE
 
 if TYPE_CHECKING:

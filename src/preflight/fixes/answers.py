@@ -1,169 +1,173 @@
-"""Reads the answers back, from a workbook or a CSV file as spreadsheets save them."""
+"""People's answers. Each is stored once, and goes into every fix that has its question."""
 
-import csv
-import io
-import re
-import warnings
-import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, time, timedelta
-from itertools import islice
-from typing import Any
+from datetime import datetime
 
-from preflight.engines.intake.signatures import container_of
-from preflight.fixes.code_pages import LATIN_CODE_PAGES, fitting_code_page
-from preflight.repair.contract import DECORATIVE
-from preflight.reports.csv_report import FORMULA_STARTS
+from sqlalchemy import ColumnElement, delete, func, select
 
-MAX_ANSWER = 5_000
-_HEADER_ROWS = 50
-_ID = re.compile(r"q_[0-9a-f]{16}")
-_UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ufffe\uffff]")
-_FORMULA_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A|NUM!|NULL!)|Err:\d{3}")
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", *LATIN_CODE_PAGES, "cp1251", "cp932", "gb18030", "cp949"]
+from preflight.fixes.answer_sheets import tidied
+from preflight.fixes.inputs import Answers, ChangeAnswer
+from preflight.fixes.jobs import start_round
+from preflight.fixes.questions import SHARED_KIND, picture_url_of, question_of
+from preflight.fixes.reading import find_fix, present, require_source, source_file
+from preflight.fixes.records import AnswerRecord, FixRecord, Use
+from preflight.fixes.standing import publish_standing
+from preflight.fixes.tables import AnswerRow, Fix, QuestionRow
+from preflight.inventory.items import lock_inventory
+from preflight.inventory.tables import Item
+from preflight.platform import clock
+from preflight.platform.errors import Refusal, invalid, not_found
+from preflight.platform.ids import new_id
+from preflight.platform.paging import Page, PageRequest, paginate
+from preflight.platform.runtime import Db
+from preflight.repair.contract import QuestionKind
+from preflight.repair.objections import objection_to
+from preflight.tenants.access import Actor
+from preflight.tenants.audit import audit
+from preflight.tenants.people.members import names_of
 
-
-class UnusableAnswers(Exception):
-    """Its message names the place and the remedy."""
+ITEMS_NAMED = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
-    id: str
-    text: str
-    place: str  # as in "answers.csv, row 7"
-    cells: dict[str, str]  # its whole row, by column
+class AnswerFilter:
+    # Part of its text.
+    q: str | None = None
+    kind: QuestionKind | None = None
+    author: str | None = None
+    item_id: str | None = None
 
 
-def merge_answers(answers: Iterable[Answer]) -> dict[str, Answer]:
-    merged: dict[str, Answer] = {}
-    for answer in answers:
-        first = merged.setdefault(answer.id, answer)
-        if first.text != answer.text:
-            raise UnusableAnswers(
-                f"The question {answer.id} has conflicting answers: “{first.text[:60]}” ({first.place}) and "
-                f"“{answer.text[:60]}” ({answer.place}). Keep one."
-            )
-    return merged
+def answer_questions(db: Db, actor: Actor, fix_id: str, request: Answers, *, delay: float = 0) -> FixRecord:
+    """Fixes the file again, and each other file that has one of these questions."""
+    actor.require("scans:write")
+    fix = find_fix(db, actor, fix_id, lock=True)
+    require_source(db, fix)
+    touched = {fix.id}
+    for given in request.answers:
+        if (row := db.get(QuestionRow, (fix.id, given.id))) is None:
+            raise invalid(f"This fix has no question {given.id}. List its questions again.", field="answers")
+        same = select(AnswerRow).where(AnswerRow.question_id == row.id, _holds_for(fix))
+        known = db.get(AnswerRow, row.answer_id) if row.answer_id else db.scalar(same.order_by(AnswerRow.id.desc()))
+        answer = known or AnswerRow(id=new_id("ans"), project_id=fix.project_id, environment=fix.environment)
+        if not known:
+            answer.question_id, answer.kind = row.id, row.kind
+            answer.version_id = None if row.kind == SHARED_KIND else fix.version_id
+        touched |= _give(db, actor, answer, row, given.answer, request.seen_at)
+    _fix_again(db, touched, delay)
+    audit(db, actor, "fix.answered", fix.id, questions=[each.id for each in request.answers])
+    return present(db, fix)
 
 
-def read_answers(data: bytes, name: str) -> list[Answer]:
-    """The rows that have an answer. The content decides between workbook and CSV, not the name."""
-    if container_of(data) == "ole":
-        raise UnusableAnswers(f"{name} is an old or encrypted workbook. Save it as .xlsx with no password, or as CSV.")
-    return _in_tables(_sheets(data, name), name) if data.startswith(b"PK\3\4") else _in_csv(data, name)
+def change_answer(db: Db, actor: Actor, answer_id: str, change: ChangeAnswer) -> AnswerRecord:
+    """Whether or not the file that it was first given for is still there."""
+    actor.require("scans:write")
+    lock_inventory(db, actor.project_id)
+    answer, row = _find(db, actor, answer_id)
+    touched = _give(db, actor, answer, row, change.answer, change.seen_at)
+    _fix_again(db, touched, 0)
+    audit(db, actor, "answer.changed", answer.id, kind=answer.kind, documents=len(touched))
+    return _present(db, actor, answer, None)
 
 
-def _in_tables(tables: list[tuple[str, list[list[Any]]]], name: str) -> list[Answer]:
-    headed = [(place, rows, header) for place, rows in tables if (header := _header_row(rows)) is not None]
-    if not headed:
-        raise UnusableAnswers(f"{name} has no row of headings with the columns “id” and “answer”. Put them back.")
-    return [answer for table in headed for answer in _answers(*table)]
+def get_answer(db: Db, actor: Actor, answer_id: str) -> AnswerRecord:
+    actor.require("scans:read")
+    return _present(db, actor, _find(db, actor, answer_id)[0], None)
 
 
-def _heading(cell: Any) -> str:
-    return _UNSEEN.sub("", str(cell or "")).strip().strip("\"'").casefold()
+def list_answers(db: Db, actor: Actor, page: PageRequest, wanted: AnswerFilter) -> Page[AnswerRecord]:
+    """Newest first."""
+    actor.require("scans:read")
+    in_use = select(QuestionRow.id).join(Fix).where(QuestionRow.answer_id == AnswerRow.id, ~Fix.deleting).exists()
+    query = select(AnswerRow).where(AnswerRow.environment.in_(actor.environments), in_use)
+    equal = {"project_id": actor.project_id, "kind": wanted.kind, "answered_by": wanted.author}
+    query = query.filter_by(**{name: value for name, value in equal.items() if value})
+    query = query.where(AnswerRow.text.icontains(wanted.q, autoescape=True)) if wanted.q else query
+    if wanted.item_id:
+        query = query.where(AnswerRow.id.in_(select(QuestionRow.answer_id).join(Fix).filter_by(item_id=wanted.item_id)))
+    order = (AnswerRow.id,)
+    return paginate(db, query, order, page, lambda each: _present(db, actor, each, ITEMS_NAMED), descending=True)
 
 
-def _header_row(rows: Iterable[list[Any]]) -> int | None:
-    headed = ({"id", "answer"} <= set(map(_heading, row)) for row in islice(rows, _HEADER_ROWS))
-    return next((number for number, found in enumerate(headed) if found), None)
+def answers_for(db: Db, fix: Fix) -> dict[str, AnswerRow]:
+    """By question: all about its version, and about each picture of the project. Those that it has, stand."""
+    own = AnswerRow.id.in_(select(QuestionRow.answer_id).where(QuestionRow.fix_id == fix.id))
+    rows = [*db.scalars(select(AnswerRow).where(_holds_for(fix)).order_by(AnswerRow.answered_at))]
+    return {each.question_id: each for each in (*rows, *db.scalars(select(AnswerRow).where(own)))}
 
 
-def _answers(table: str, rows: list[list[Any]], header: int) -> Iterator[Answer]:
-    names = list(map(_heading, rows[header]))
-    if twice := [name for name in ("id", "answer") if names.count(name) > 1]:
-        raise UnusableAnswers(f"{table} has two columns “{twice[0]}”. Keep one.")
-    for number, row in enumerate(rows[header + 1 :], header + 2):
-        cells, place = dict(zip(names, row, strict=False)), f"{table}, row {number}"
-        key, text = _heading(cells.get("id")), _text(cells.get("answer"), place)
-        if not text or (key, text.casefold()) == ("id", "answer"):
-            continue
-        if not key:
-            raise UnusableAnswers(f"The answer “{text[:60]}” ({place}) has no id. Put its question's id back.")
-        if any(str(extra or "").strip() for extra in row[len(names) :]) and names[-1] == "answer":
-            raise UnusableAnswers(f"The answer in {place} runs on past its column. Put quotes around it.")
-        kept = {name: str(cell) for name, cell in cells.items() if cell is not None}
-        yield Answer(key, text, place, kept | {"id": key, "answer": text})
+def erase_questions(db: Db, fix: Fix) -> None:
+    """With the answers that no other fix has."""
+    ours = QuestionRow.fix_id == fix.id
+    shared = select(QuestionRow.id).where(QuestionRow.answer_id == AnswerRow.id, ~ours).exists()
+    db.change(delete(AnswerRow).where(AnswerRow.id.in_(select(QuestionRow.answer_id).where(ours)), ~shared))
+    db.change(delete(QuestionRow).where(ours))
 
 
-def _text(cell: Any, place: str) -> str:
-    if isinstance(cell, date | time | timedelta) or _FORMULA_ERROR.fullmatch(str(cell)):
-        raise UnusableAnswers(
-            f"The spreadsheet took the answer in {place} for a date or a formula ({cell}). Type it again, after an "
-            "apostrophe."
-        )
-    if isinstance(cell, bool):
-        return "yes" if cell else "no"
-    text = tidied("" if cell is None else str(cell))
-    if text.startswith("'") and text[1:].lstrip(" ").startswith(FORMULA_STARTS):
-        text = text[1:]
-    if len(text) > MAX_ANSWER:
-        raise UnusableAnswers(f"The answer in {place} is longer than {MAX_ANSWER:,} characters. Shorten it.")
-    return tidied(text)
+def _holds_for(fix: Fix) -> ColumnElement[bool]:
+    ours = (AnswerRow.project_id == fix.project_id) & (AnswerRow.environment == fix.environment)
+    return ours & (AnswerRow.version_id.is_(None) | (AnswerRow.version_id == fix.version_id))
 
 
-def tidied(answer: str) -> str:
-    text = " ".join(_UNSEEN.sub("", answer).split())
-    return DECORATIVE if text.casefold().strip(".\"“”'") == DECORATIVE else text
+def _find(db: Db, actor: Actor, answer_id: str) -> tuple[AnswerRow, QuestionRow]:
+    answer = actor.find(db, AnswerRow, answer_id, "answer")
+    if (row := _best_question(db, answer)) is None:
+        raise not_found("answer")
+    return answer, row
 
 
-def _in_csv(data: bytes, name: str) -> list[Answer]:
-    from charset_normalizer import from_bytes
+def _best_question(db: Db, answer: AnswerRow) -> QuestionRow | None:
+    rows = select(QuestionRow).join(Fix).where(QuestionRow.answer_id == answer.id, ~Fix.deleting)
+    fullest = (QuestionRow.has_picture.desc(), QuestionRow.question.is_(None), QuestionRow.fix_id)
+    return db.scalar(rows.order_by(*fullest).limit(1))
 
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
-    if decoded is None:
-        raise UnusableAnswers(f"{name} is neither a workbook nor text. Save it as .xlsx, or as CSV in UTF-8.")
-    if decoded.encoding not in LATIN_CODE_PAGES:
-        return _in_tables([(name, _csv_rows(str(decoded).lstrip("\ufeff"), name))], name)
-    readings = {}
-    for page in LATIN_CODE_PAGES:
-        with suppress(UnicodeDecodeError):
-            readings[page] = _in_tables([(name, _csv_rows(data.decode(page), name))], name)
-    if fitting := fitting_code_page({page: [each.text for each in answers] for page, answers in readings.items()}):
-        return readings[fitting]
-    first, other = next(
-        (same[0], each) for same in zip(*readings.values(), strict=True) for each in same if each.text != same[0].text
+
+def _give(db: Db, actor: Actor, answer: AnswerRow, row: QuestionRow, typed: str, seen_at: datetime | None) -> set[str]:
+    """Gives the ids of the fixes that it goes into."""
+    text = tidied(typed)
+    if objection := objection_to(question_of(row), text) if text else "Write an answer.":
+        raise invalid(objection, field="answer", question_id=row.id)
+    text = text.casefold().rstrip(".!") if row.kind == "confirm" else text
+    if seen_at and answer.text not in (None, text) and answer.answered_at > seen_at:
+        message = f"Someone has just answered this: “{answer.text[:300]}”. Save again to replace their answer."
+        raise Refusal(409, "question_answered", message, field="answer", question_id=row.id)
+    if answer.text != text:
+        answer.text, answer.answered_by, answer.answered_at = text, actor.id, clock.now()
+    db.add(answer)
+    asking = select(QuestionRow).join(Fix).where(QuestionRow.id == row.id, Fix.project_id == answer.project_id)
+    asking = asking.where(Fix.environment == answer.environment, ~Fix.deleting)
+    asking = asking.where(Fix.version_id == answer.version_id) if answer.version_id else asking
+    rows = db.scalars(asking.where(QuestionRow.answer_id.is_(None) | (QuestionRow.answer_id == answer.id))).all()
+    for each in rows:
+        each.answer_id, each.problem = answer.id, None
+        each.state = "dormant" if each.state == "dormant" else "answered"
+    return {each.fix_id for each in rows if each.state == "answered"}
+
+
+def _fix_again(db: Db, fix_ids: set[str], delay: float) -> None:
+    for key in sorted(fix_ids):
+        if source_file(db, fix := db.lock_one(Fix, key)):
+            start_round(db, fix, delay)
+        else:
+            publish_standing(db, fix.version_id)
+
+
+def _present(db: Db, actor: Actor, answer: AnswerRow, most: int | None) -> AnswerRecord:
+    using = select(Item.id, Item.name, func.max(Fix.id)).select_from(QuestionRow).join(Fix)
+    using = using.join(Item, Item.id == Fix.item_id).where(QuestionRow.answer_id == answer.id, ~Fix.deleting)
+    using = using.where(QuestionRow.state.concat("") == "answered").group_by(Item.id, Item.name).order_by(Item.id)
+    items, row = [Use(*each) for each in db.execute(using)], _best_question(db, answer)
+    return AnswerRecord(
+        id=answer.id,
+        question_id=answer.question_id,
+        environment=answer.environment,
+        kind=answer.kind,
+        prompt=question_of(row).prompt if row else "",
+        picture_url=picture_url_of(row) if row else None,
+        answer=answer.text,
+        author=answer.answered_by,
+        author_name=names_of(db, actor.organization_id, [answer.answered_by]).get(answer.answered_by),
+        answered_at=answer.answered_at,
+        items=items[:most],
+        item_count=len(items),
     )
-    raise UnusableAnswers(
-        f"The file does not name its encoding, so the answer in {first.place} may be “{first.text[:60]}” or "
-        f"“{other.text[:60]}”. Save it as “CSV UTF-8”, or as .xlsx."
-    )
-
-
-def _csv_rows(text: str, name: str) -> list[list[Any]]:
-    csv.field_size_limit(max(len(text), 1 << 17))
-    for delimiter in ",;\t|":
-        if _header_row(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)) is None:
-            continue
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        rows = list(reader)
-        if swallowing := next((n for n, row in enumerate(rows, 1) if any(map(_holds_rows, row))), None):
-            raise UnusableAnswers(f"A quote in {name}, row {swallowing}, is never closed. Close it, or remove it.")
-        return rows
-    return []
-
-
-def _holds_rows(cell: str) -> bool:
-    return any(_ID.match(line.lstrip('"')) for line in cell.splitlines()[1:])
-
-
-def _sheets(data: bytes, name: str) -> list[tuple[str, list[list[Any]]]]:
-    import openpyxl
-    from openpyxl.utils.escape import unescape
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of formatting that it does not know
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            tables = []
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined, unused-ignore]
-                rows = sheet.iter_rows(values_only=True)
-                cells = [[unescape(each) if isinstance(each, str) else each for each in row] for row in rows]
-                tables.append((f"{name}, sheet {sheet.title}", cells))
-    except (zipfile.BadZipFile, LookupError, ValueError, OSError, SyntaxError, EOFError, TypeError) as error:
-        kind = "an OpenDocument file" if b"vnd.oasis.opendocument" in data[:200] else "not a workbook that can be read"
-        raise UnusableAnswers(f"{name} is {kind}. Save it as .xlsx, or as CSV.") from error
-    return tables

@@ -9,12 +9,13 @@ from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import select
 
-from preflight.fixes.reading import present, visible_to
+from preflight.fixes.reading import file_name_of, present, result_file, visible_to
 from preflight.fixes.tables import Fix
+from preflight.inventory.items import ItemFilter
+from preflight.inventory.tables import Item
 from preflight.platform.runtime import Runtime
 from preflight.reports.csv_report import write_table
 from preflight.scans.reading import find_scan
-from preflight.scans.sources import kept
 from preflight.tenants.access import Actor
 
 INDEX = "index.csv"
@@ -22,31 +23,39 @@ _COLUMNS = ("file", "source", "status", "failures_before", "failures_after", "op
 _UNSAFE = re.compile(r'[\x00-\x1f\\:*?"<>|]')
 
 
-def archive_of(runtime: Runtime, actor: Actor, scan_id: str | None) -> IO[bytes]:
-    """The index lists every fix, with or without a file. The caller closes the archive."""
+def archive_of(runtime: Runtime, actor: Actor, of: str | ItemFilter) -> IO[bytes]:
+    """Of a site's scan, or else of items. The index lists every fix, with or without a file.
+
+    The caller closes the archive.
+    """
     actor.require("reports:read")
     with runtime.read() as db:
-        wanted = visible_to(actor, find_scan(db, actor, scan_id).id if scan_id else None)
-        fixes = db.scalars(select(Fix).where(wanted).order_by(Fix.id.desc()))
-        found = [(fix, present(db, fix), kept(db, fix.result_upload_id)) for fix in fixes]
+        wanted = visible_to(actor, find_scan(db, actor, of).id if isinstance(of, str) else None)
+        query = select(Fix, Item).join(Item, Item.id == Fix.item_id).where(wanted).order_by(Fix.id.desc())
+        if isinstance(of, ItemFilter):
+            query = query.where(Item.fix_id == Fix.id, Item.id.in_(of.query(actor).with_only_columns(Item.id)))
+        found = [
+            (fix, item, present(db, fix), result_file(db, fix), file_name_of(db, fix))
+            for fix, item in db.execute(query)
+        ]
     out, rows, taken = runtime.store.scratch_file(), [], {INDEX}
     with zipfile.ZipFile(out, "w") as archive:
-        for fix, record, upload in found:
-            path, status = "", "expired" if fix.status == "fixed" and not upload else fix.status
-            if upload and status == "fixed":
-                path = _free_path(fix, upload.file_name, taken)
-                with runtime.store.open(upload.blob) as file, archive.open(path, "w") as member:
+        for fix, item, record, kept, file_name in found:
+            path, status = "", "expired" if fix.status == "fixed" and not kept else fix.status
+            if kept and status == "fixed":
+                path = _free_path(item.url, file_name, taken)
+                with runtime.store.open(kept.blob) as file, archive.open(path, "w") as member:
                     shutil.copyfileobj(file, member)
             failures = [str(each.summary.failures) if each else "" for each in (record.before, record.after)]
-            rows.append([path, fix.name, status, *failures, str(record.open_questions), " ".join(fix.linked_from)])
+            rows.append([path, item.name, status, *failures, str(record.open_questions), " ".join(item.linked_from)])
         with archive.open(INDEX, "w") as index:
             write_table(_COLUMNS, rows, index)
     out.seek(0)
     return out
 
 
-def _free_path(fix: Fix, file_name: str, taken: set[str]) -> str:
-    address = urlsplit(fix.name if fix.page_id else "")
+def _free_path(url: str | None, file_name: str, taken: set[str]) -> str:
+    address = urlsplit(url or "")
     folders = [address.netloc, *unquote(address.path).split("/")[:-1]]
     parts = [_UNSAFE.sub("_", each).replace("/", "_") for each in (*folders, file_name) if each.strip(". ")]
     first = path = PurePosixPath(*parts or ["document"])

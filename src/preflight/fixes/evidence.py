@@ -3,19 +3,21 @@
 from sqlalchemy import select
 
 from preflight import __version__
-from preflight.fixes.tables import Fix, QuestionRow
+from preflight.fixes.tables import AnswerRow, Fix, QuestionRow
+from preflight.inventory.tables import Version
 from preflight.platform import clock, serial
 from preflight.platform.runtime import Db
 from preflight.reports.evidence import parse, sign
 from preflight.scans.signing_keys import current_key
-from preflight.uploads.tables import Upload
 
 
-def evidence_of(db: Db, fix: Fix, result: Upload) -> bytes:
-    rows = db.scalars(select(QuestionRow).where(QuestionRow.fix_id == fix.id).order_by(QuestionRow.id)).all()
+def evidence_of(db: Db, fix: Fix, result: Version) -> bytes:
+    query = select(QuestionRow.id, QuestionRow.state, AnswerRow).where(QuestionRow.fix_id == fix.id)
+    rows = db.execute(query.outerjoin(AnswerRow, AnswerRow.id == QuestionRow.answer_id).order_by(QuestionRow.id)).all()
     manifest = {
         "type": "fix",
         "fix_id": fix.id,
+        "item_id": fix.item_id,
         "project_id": fix.project_id,
         "version": __version__,
         "created_at": clock.now(),
@@ -27,11 +29,11 @@ def evidence_of(db: Db, fix: Fix, result: Upload) -> bytes:
         "changes": fix.result.changes,
         "tag_edits": fix.edits,
         "answers": [
-            {"id": row.id, "kind": row.kind, "answer": row.answer, "by": row.answered_by, "at": row.answered_at}
-            for row in rows
-            if row.answer
+            {"id": key, "kind": answer.kind, "answer": answer.text, "by": answer.answered_by, "at": answer.answered_at}
+            for key, state, answer in rows
+            if state == "answered" and answer
         ],
-        "open_questions": [row.id for row in rows if not row.answer],
+        "open_questions": [key for key, state, _ in rows if state == "open"],
         "before": fix.result.before,
         "after": fix.result.after,
     }

@@ -10,12 +10,25 @@ from preflight.assessment.plan import Plan
 from preflight.assessment.suppressions import Suppressor
 from preflight.engines.runner import Engines
 from preflight.fixes.harm import new_faults
-from preflight.fixes.outcome import Outcome, Standing
+from preflight.fixes.report import FixReport, ScanFigures
+from preflight.pipeline.examined import Examined
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.judging import Judgement, judge
+from preflight.pipeline.reuse import key_of
 from preflight.pipeline.sources import File
+from preflight.platform import serial
 from preflight.platform.failures import ScanFailure
-from preflight.repair.contract import FIX_FAILED, Comparison, FixOptions, FixRequest, FixResult, Harm, Note, TagEdit
+from preflight.repair.contract import (
+    FIX_FAILED,
+    Comparison,
+    FixOptions,
+    FixRequest,
+    FixResult,
+    Harm,
+    Memory,
+    Note,
+    TagEdit,
+)
 from preflight.repair.fixers import FIXERS
 from preflight.standards.kinds import document_titles
 
@@ -33,13 +46,23 @@ class Order:
     options: FixOptions
     answers: dict[str, str]
     edits: list[TagEdit] = field(default_factory=list)
+    review: bool = False
+    memory: Memory | None = None
+    recall: frozenset[str] = frozenset()
+    pictured: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class _Scan:
+    examined: Examined
+    judgement: Judgement
 
 
 @dataclass(frozen=True, slots=True)
 class _Attempt:
     result: FixResult
     left_out: frozenset[str]
-    after: Judgement | None
+    after: _Scan | None
     harms: list[Harm]
 
 
@@ -51,16 +74,16 @@ def fix_file(
     name: str = "",
     suppressor: Suppressor | None = None,
     cancel: threading.Event | None = None,
-) -> Outcome:
+) -> FixReport:
     """`name` is the file's path, for suppressions and the reading view. A file that cannot be fixed is refused."""
     try:
         run = _Run(engines, data, order, name, suppressor, cancel)
     except ScanFailure as failure:
-        return Outcome("refused", failure=failure)
+        return FixReport("refused", failure=failure)
     try:
-        return run.outcome()
+        return run.report()
     except ScanFailure as failure:
-        return Outcome("refused", failure=failure, before=Standing.of(run.before))
+        return FixReport("refused", failure=failure, before=ScanFigures.of(run.before.judgement))
 
 
 class _Run:
@@ -82,40 +105,55 @@ class _Run:
         self._fixer = FIXERS[self._intake.asset_type]
         self._notes: list[Note] = []
         self._attempts = 0
-        self.before = self._scan(File(data, self._intake))
+        self.before = self._judged(self._examine_source())
 
-    def _scan(self, file: File) -> Judgement:
-        plan = self._order.plan
-        examined = self._examiner.examine(file, plan)
-        return judge(examined, plan.narrowed_to(examined.asset_type), suppressor=self._suppressor, url=f"/{self._name}")
+    def _examine_source(self) -> Examined:
+        """Once for all the rounds of a service's fix."""
+        plan, memory = self._order.plan, self._order.memory if self._order.review else None
+        key = key_of(plan, [self._intake.asset_type]) if memory else ""
+        if memory and (kept := memory.get(key)):
+            return serial.decode(kept, Examined)
+        examined = self._examiner.examine(File(self._data, self._intake), plan)
+        if memory and all(check.status != "error" for check in examined.results[""].checks.values()):
+            memory.put(key, serial.encode(examined))
+        return examined
+
+    def _judged(self, examined: Examined) -> _Scan:
+        plan = self._order.plan.narrowed_to(examined.asset_type)
+        return _Scan(examined, judge(examined, plan, suppressor=self._suppressor, url=f"/{self._name}"))
 
     @cached_property
     def _request(self) -> FixRequest:
         order, fixer = self._order, self._fixer
         request = FixRequest(order.plan.request(self._intake.asset_type).rule_ids, order.options, order.answers)
-        request = replace(request, edits=order.edits)
-        found = any(finding.rule_id == fixer.prepare_for for finding in self.before.findings)
-        if fixer.prepare and (found or fixer.prepare_for not in request.rule_ids):
+        request = replace(request, edits=order.edits, review=order.review, recall=order.recall, pictured=order.pictured)
+        if fixer.prepare:
+            found = any(finding.rule_id == fixer.prepare_for for finding in self.before.judgement.findings)
+            reported = found or fixer.prepare_for not in request.rule_ids
             module, _, name = fixer.prepare.partition(":")
             prepare: Callable[..., str | None] = getattr(import_module(module), name)
-            return replace(request, prepared=prepare(self._sandbox, self._data, request, self._cancel))
+            prepared = prepare(self._sandbox, self._data, request, reported, order.memory, self._cancel)
+            return replace(request, prepared=prepared)
         return request
 
-    def outcome(self) -> Outcome:
+    def report(self) -> FixReport:
         attempt = self._harmless(frozenset())
         if self._order.options.declare_pdfua and not attempt.result.questions and (faults := _pdfua_faults(attempt)):
             self._notes.append(Note("pdfua_not_declared", f"PDF/UA-1 was not declared, since {faults}."))
             attempt = self._harmless(attempt.left_out | {_DECLARATION})
-        result = attempt.result
-        return Outcome(
+        result, after = attempt.result, attempt.after or self.before
+        return FixReport(
             "unchanged" if result.data is None else "fixed",
             result.data,
             changes=result.changes,
             questions=result.questions,
             notes=list(dict.fromkeys(result.notes + self._notes)),
             answered=result.answered,
-            before=Standing.of(self.before),
-            after=Standing.of(attempt.after or self.before),
+            pages=result.pages,
+            before=ScanFigures.of(self.before.judgement),
+            after=ScanFigures.of(after.judgement),
+            examined=(self.before.examined, after.examined) if self._order.review else None,
+            recalled=result.recalled,
             reading_view=self._reading_view(result.data or self._data),
         )
 
@@ -155,16 +193,16 @@ class _Run:
             return _Attempt(result, left_out, self.before, [])
         return _Attempt(result, left_out, *self._check(result, result.data))
 
-    def _check(self, result: FixResult, fixed: bytes) -> tuple[Judgement | None, list[Harm]]:
+    def _check(self, result: FixResult, fixed: bytes) -> tuple[_Scan | None, list[Harm]]:
         comparison = Comparison(fixed, self._order.options, result.changes)
         if harms := self._sandbox.call(
             self._fixer.compare, self._data, comparison, returns=list[Harm], cancel=self._cancel
         ):
             return None, harms
         # Its kind and pages are those of its source, as the comparison has just shown.
-        after = self._scan(File(fixed, self._intake))
+        after = self._judged(self._examiner.examine(File(fixed, self._intake), self._order.plan))
         excused = {*self._fixer.revealed, *(question.rule_id for question in result.questions)}
-        return after, new_faults(self.before, after, excused)
+        return after, new_faults(self.before.judgement, after.judgement, excused)
 
 
 def _harmful(harm: Harm) -> ScanFailure:
@@ -177,7 +215,7 @@ def _harmful(harm: Harm) -> ScanFailure:
 
 def _pdfua_faults(attempt: _Attempt) -> str | None:
     """Why the file must not claim PDF/UA-1. A suppression hides a fault from a report, but does not fix it."""
-    after = attempt.after
+    after = attempt.after.judgement if attempt.after else None
     if after is None or not any(profile.startswith(f"{PDFUA}@") for profile in after.verdict.coverage.profiles):
         return None
     if after.verdict.result == "incomplete":

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
+from preflight.engines.common.guesses import UNCONFIRMED, UNSETTLED
 from preflight.pipeline.judging import Judgement
 from preflight.repair.contract import Harm
 
@@ -15,6 +16,12 @@ def _failures(judgement: Judgement) -> Counter[str]:
     return counts
 
 
+def _is_partial(judgement: Judgement) -> bool:
+    """An older profile has no rule for a fix's guesses and doubts, but still sees all of the file."""
+    recorded = (UNCONFIRMED.code, UNSETTLED)
+    return any(each.incomplete and each.code not in recorded for each in judgement.verdict.limitations)
+
+
 def new_faults(before: Judgement, after: Judgement, excused: Collection[str | None]) -> list[Harm]:
     """A rule that could not look before, as at a PDF with no tags, finds what was always there."""
     statuses = {run.rule_id: run.status for run in before.verdict.coverage.rules}
@@ -25,6 +32,6 @@ def new_faults(before: Judgement, after: Judgement, excused: Collection[str | No
         for rule_id in _failures(after) - _failures(before)
         if statuses.get(rule_id) in looked and rule_id not in excused
     ]
-    if after.verdict.result == "incomplete" and before.verdict.result != "incomplete":
+    if _is_partial(after) and not _is_partial(before):
         harms.append(Harm("the file can then no longer be scanned in full"))
     return harms

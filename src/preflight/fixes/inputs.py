@@ -4,7 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, StrictBool, StringConstraints, model_validator
 
-from preflight.fixes.answers import MAX_ANSWER
+from preflight.fixes.answer_sheets import MAX_ANSWER
+from preflight.inventory.inputs import Id, SeenAt
 from preflight.platform.inputs import (
     Distinct,
     Environment,
@@ -55,10 +56,19 @@ class CreateFix(FixAll):
         return self
 
 
+_Text = Annotated[str, StringConstraints(min_length=1, max_length=MAX_ANSWER, strip_whitespace=True), Storable]
+
+
 class AnswerInput(Input):
-    id: Annotated[str, Field(max_length=100), Storable]
-    answer: Annotated[str, StringConstraints(min_length=1, max_length=MAX_ANSWER, strip_whitespace=True), Storable]
+    id: Id
+    answer: _Text
 
 
 class Answers(Input):
     answers: Annotated[list[AnswerInput], Field(min_length=1, max_length=1000)]
+    seen_at: SeenAt = None
+
+
+class ChangeAnswer(Input):
+    answer: _Text
+    seen_at: SeenAt = None

@@ -1,125 +1,203 @@
-"""The questions of many files, as one workbook or CSV file."""
+"""The questions that a service's fixes ask."""
 
-import io
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
-from preflight.platform.serial import well_formed
-from preflight.repair.contract import Question
-from preflight.reports.csv_report import write_table
+from sqlalchemy import ColumnElement, func, select
 
-# With their widths in characters. Only `id` and `answer` are read back.
-COLUMNS = {
-    "id": 20, "kind": 10, "picture": 34, "prompt": 44, "answer": 44, "suggestion": 30, "nearby_text": 50, "place": 16,
-    "files": 8, "file": 36,
-}  # fmt: skip
-_MOST_FILES_NAMED = 5
-_PICTURE_PX, _STORED_PX = (230, 150), (320, 240)
-_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f]")
-_MAX_CELL = 32_000
-_HELP = (
-    "Write each answer in the column “answer”. You may leave any empty, and come back to it.",
-    "alt_text: say what the picture tells the reader. Answer decorative if it tells nothing.",
-    "title, label, link_text, name: write the words that a screen reader should speak.",
-    "language: write its code, such as en-US or es.",
-    "confirm: check the guesses in the fixed file. Answer yes if they are right, or no to be asked instead.",
-    "A suggestion is never applied by itself. Copy it to “answer” if it is right.",
-    "A picture that is in several files is asked about once, and the answer goes into all of them.",
-    "Then run the same command again, with --answers and this file.",
-)
+from preflight.fixes.reading import IS_OPEN, find_fix, visible_to
+from preflight.fixes.records import QuestionRecord
+from preflight.fixes.report import FixReport
+from preflight.fixes.tables import AnswerRow, Fix, Given, QuestionRow
+from preflight.inventory.items import ItemFilter
+from preflight.inventory.tables import Item
+from preflight.platform.errors import not_found
+from preflight.platform.paging import Page, PageRequest, paginate
+from preflight.platform.runtime import Db
+from preflight.repair.contract import Question, QuestionKind
+from preflight.tenants.access import Actor
 
-
-@dataclass(slots=True)
-class Asked:
-    question: Question
-    files: list[str] = field(default_factory=list)
+# Only a picture's question has one id in every file.
+SHARED_KIND = "alt_text"
+_SHUFFLED = 500
+# For a question whose own words went with its source.
+_PROMPTS: dict[QuestionKind, str] = {
+    "alt_text": "What does this picture tell the reader?",
+    "title": "What is its title?",
+    "language": "Which language is it in?",
+    "label": "What should a screen reader call this field?",
+    "link_text": "What should this link say?",
+    "name": "What should it be called?",
+    "check": "Is this place read rightly?",
+    "confirm": "Are the guesses in the fixed file right?",
+}
 
 
-class Questionnaire:
-    """Each question once, with the files that ask it."""
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A question of the queue."""
 
-    def __init__(self) -> None:
-        self.asked: dict[str, Asked] = {}
-
-    def add(self, file: str, questions: Iterable[Question]) -> None:
-        for question in questions:
-            self.asked.setdefault(question.id, Asked(question)).files.append(file)
-
-    def rows(self, answered: Mapping[str, Mapping[str, str]]) -> list[tuple[dict[str, str], bytes | None]]:
-        """The open questions, those that most files ask first; then the `answered` rows of an earlier sheet."""
-        ranked = sorted(self.asked.values(), key=lambda each: (each.question.kind == "confirm", -len(each.files)))
-        rows = [
-            (_cells(each) | {"answer": answered.get(each.question.id, {}).get("answer", "")}, each.question.picture)
-            for each in ranked
-        ]
-        return rows + [(dict(row), None) for key, row in answered.items() if key not in self.asked]
+    question: QuestionRecord
+    name: str
+    files: int
 
 
-def place_of(question: Question) -> str:
-    at = question.location
-    parts = (("page", at.page_number), ("slide", at.slide), ("sheet", at.sheet), ("cells", at.cells))
-    return ", ".join(f"{name} {value}" for name, value in (*parts, ("paragraph", at.paragraph)) if value)
+def list_questions(
+    db: Db, actor: Actor, fix_id: str, page: PageRequest, answered: bool = False
+) -> Page[QuestionRecord]:
+    actor.require("scans:read")
+    wanted = QuestionRow.state == "answered" if answered else IS_OPEN
+    query = select(QuestionRow).where(QuestionRow.fix_id == find_fix(db, actor, fix_id).id, wanted)
+    return paginate(db, query, (QuestionRow.position, QuestionRow.id), page, lambda row: _present(db, row))
 
 
-def _cells(asked: Asked) -> dict[str, str]:
-    question, files = asked.question, asked.files
-    more = [f"and {len(files) - _MOST_FILES_NAMED} more"] if len(files) > _MOST_FILES_NAMED else []
-    cells = {
-        "id": question.id,
-        "kind": question.kind,
-        "prompt": question.prompt,
-        "suggestion": question.suggestion or "",
-        "nearby_text": question.nearby_text or "",
-        "place": place_of(question),
-        "files": str(len(files)),
-        "file": "\n".join(files[:_MOST_FILES_NAMED] + more),
-    }
-    return {name: _CONTROLS.sub(" ", well_formed(text))[:_MAX_CELL] for name, text in cells.items()}
+def get_picture(db: Db, actor: Actor, fix_id: str, question_id: str) -> bytes:
+    actor.require("reports:read")
+    row = db.get(QuestionRow, (find_fix(db, actor, fix_id).id, question_id.replace("\0", " ")))
+    if row is None or row.picture is None:
+        raise not_found("picture")
+    return row.picture
 
 
-def as_csv(rows: list[tuple[dict[str, str], bytes | None]]) -> bytes:
-    names, out = [name for name in COLUMNS if name != "picture"], io.BytesIO()
-    write_table(names, ([cells.get(name, "") for name in names] for cells, _ in rows), out)
-    return out.getvalue()
+def count_open(db: Db, actor: Actor, fix_id: str | None = None, items: ItemFilter | None = None) -> int:
+    actor.require("scans:read")
+    query = select(func.count(QuestionRow.id.distinct())).where(IS_OPEN)
+    if fix_id:
+        return db.scalars(query.join(Fix).where(visible_to(actor), Fix.id == fix_id)).one()
+    return db.scalars(query.where(_is_current(actor, items))).one()
 
 
-def as_workbook(rows: list[tuple[dict[str, str], bytes | None]]) -> bytes:
-    import xlsxwriter
-    from PIL import Image
+def next_question(
+    db: Db,
+    actor: Actor,
+    fix_id: str | None = None,
+    skip: int = 0,
+    question_id: str | None = None,
+    items: ItemFilter | None = None,
+) -> Turn | None:
+    """Document by document, in an order of each person's own, so that two people seldom meet at one question.
 
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
-        book.set_properties({"title": "Questions about your documents"})
-        sheet = book.add_worksheet("Questions")
-        # As text, an answer such as "1-2" or "=" stays what was typed.
-        plain = {"text_wrap": True, "valign": "top", "num_format": "@"}
-        styles = dict.fromkeys(COLUMNS, book.add_format(plain))
-        styles["answer"] = book.add_format(plain | {"bg_color": "#FFF9DB", "border": 1, "border_color": "#767676"})
-        for column, (name, width) in enumerate(COLUMNS.items()):
-            sheet.set_column(column, column, width, styles[name] if name != "answer" else styles["id"])
-        table = {"columns": [{"header": name} for name in COLUMNS], "style": "Table Style Light 1", "name": "Questions"}
-        sheet.add_table(0, 0, max(len(rows), 1), len(COLUMNS) - 1, table | {"banded_rows": False})
-        sheet.freeze_panes(1, 0)
-        for number, (cells, picture) in enumerate(rows, 1):
-            for column, name in enumerate(COLUMNS):
-                if text := cells.get(name):
-                    sheet.write_string(number, column, text, styles[name])
-                else:
-                    sheet.write_blank(number, column, None, styles[name])
-            if picture:
-                # Thousands of large pictures would make a workbook too big to send back.
-                image, small = Image.open(io.BytesIO(picture)), io.BytesIO()
-                image.thumbnail(_STORED_PX)
-                image.convert("RGB").save(small, "JPEG", quality=80)
-                width, height = image.size
-                scale = min(_PICTURE_PX[0] / width, _PICTURE_PX[1] / height, 1)
-                lines = max(len(cells.get(name, "")) // COLUMNS[name] + 2 for name in ("prompt", "nearby_text"))
-                sheet.set_row_pixels(number, min(max(round(height * scale) + 10, 20 * lines), 400))
-                options = {"image_data": small, "x_scale": scale, "y_scale": scale, "object_position": 1}
-                options |= {"x_offset": 4, "y_offset": 4, "description": f"What question {cells['id']} is about"}
-                sheet.insert_image(number, list(COLUMNS).index("picture"), "picture.jpg", options)
-        guide = book.add_worksheet("How to answer")
-        guide.set_column(0, 0, 110)
-        guide.write_column(0, 0, _HELP)
-    return out.getvalue()
+    One that is named may have an answer already.
+    """
+    actor.require("scans:read")
+    ours = select(QuestionRow).join(Fix).where(visible_to(actor), QuestionRow.state != "dormant")
+    query = ours.where(QuestionRow.id == question_id if question_id else IS_OPEN)
+    query = (
+        query.where(Fix.id == fix_id) if fix_id else query if question_id else query.where(_is_current(actor, items))
+    )
+    nearest = query.order_by(QuestionRow.fix_id, QuestionRow.position).limit(skip + _SHUFFLED)
+    keys = db.execute(nearest.with_only_columns(QuestionRow.fix_id, QuestionRow.id)).all()
+    ordered = sorted(keys, key=lambda key: hashlib.sha256(f"{actor.id} {key[0]}".encode()).digest())
+    if skip >= len(ordered):
+        return None
+    row, name = db.get_one(QuestionRow, tuple(ordered[skip])), db.get_one(Fix, ordered[skip][0]).name
+    files = db.scalars(ours.where(QuestionRow.id == row.id).with_only_columns(func.count(Fix.item_id.distinct()))).one()
+    return Turn(_present(db, row), name, files if row.kind == SHARED_KIND else 1)
+
+
+def open_confirmation(db: Db, actor: Actor, fix_id: str) -> str | None:
+    """The id of the question that confirms the fix's guesses."""
+    ours = QuestionRow.fix_id == find_fix(db, actor, fix_id).id
+    return db.scalar(select(QuestionRow.id).where(ours, QuestionRow.kind == "confirm", IS_OPEN))
+
+
+def question_of(row: QuestionRow) -> Question:
+    return row.question or Question(row.id, row.kind, _PROMPTS[row.kind], takes_text=True)
+
+
+def picture_url_of(row: QuestionRow) -> str | None:
+    return f"/v1/fixes/{row.fix_id}/questions/{row.id}/picture" if row.has_picture else None
+
+
+def known_questions(db: Db, fix: Fix) -> set[str]:
+    """Those whose words it has."""
+    return set(
+        db.scalars(select(QuestionRow.id).where(QuestionRow.fix_id == fix.id, QuestionRow.question.is_not(None)))
+    )
+
+
+def pictured_questions(db: Db, fix: Fix) -> frozenset[str]:
+    """A doubt that stands for several places shows the first that is left, so its picture may change."""
+    rows = db.execute(select(QuestionRow.id, QuestionRow.question).filter_by(fix_id=fix.id, has_picture=True))
+    return frozenset(key for key, question in rows if question and not (question.other_places and fix.edits))
+
+
+def record_questions(db: Db, fix: Fix, report: FixReport, used: Mapping[str, AnswerRow]) -> bool:
+    """After a round, which was given the answers `used`. True if an earlier answer has come back for one of them."""
+    rows = {row.id: row for row in db.scalars(select(QuestionRow).where(QuestionRow.fix_id == fix.id))}
+    asked, worded = {each.id for each in report.questions}, {each.id: each for each in report.recalled}
+    worded |= {each.id: each for each in report.questions}
+    has_come_back = False
+    for position, key in enumerate(dict.fromkeys([*(each.id for each in report.questions), *report.answered])):
+        answer = db.get(AnswerRow, used[key].id) if key in used else None
+        row = rows.pop(key, None) or _new_row(db, fix, key, position, (worded.get(key) or used[key]).kind)
+        if question := worded.get(key):
+            row.question = replace(question, picture=None)
+            if question.picture:
+                row.picture, row.has_picture = question.picture, True
+        row.state, row.answer_id = "open" if key in asked else "answered", answer.id if answer else None
+        if key in asked:
+            row.position = position
+            row.problem = next((each.message for each in report.notes if key in each.message), None)
+        if answer and answer.text == used[key].text:
+            has_come_back |= _settle(answer, was_used=key not in asked)
+    for row in rows.values():
+        if row.answer_id:
+            row.state = "dormant"
+        else:
+            db.delete(row)
+    return has_come_back
+
+
+def _is_current(actor: Actor, items: ItemFilter | None) -> ColumnElement[bool]:
+    """The queue leaves out the fixes of earlier versions, and of what is gone."""
+    waiting = replace(items or ItemFilter(), kind="documents", stage="needs_person")
+    return QuestionRow.fix_id.in_(waiting.query(actor).with_only_columns(Item.fix_id))
+
+
+def _new_row(db: Db, fix: Fix, key: str, position: int, kind: QuestionKind) -> QuestionRow:
+    """With the words that an earlier fix of the same version had for it."""
+    row = QuestionRow(fix_id=fix.id, id=key, position=position, kind=kind, state="open")
+    same = select(QuestionRow).join(Fix).where(QuestionRow.id == key, Fix.version_id == fix.version_id)
+    if earlier := db.scalar(same.where(QuestionRow.question.is_not(None)).limit(1)):
+        row.question, row.picture, row.has_picture = earlier.question, earlier.picture, earlier.has_picture
+    db.add(row)
+    return row
+
+
+def _settle(answer: AnswerRow, *, was_used: bool) -> bool:
+    """True if the last usable answer has come back. A picture's may be of use in other files, and stays."""
+    good = answer.last_used
+    if was_used:
+        answer.last_used = Given(answer.text, answer.answered_by, answer.answered_at)
+    elif good and answer.version_id and good.text != answer.text:
+        answer.text, answer.answered_by, answer.answered_at = good.text, good.by, good.at
+        return True
+    return False
+
+
+def _present(db: Db, row: QuestionRow) -> QuestionRecord:
+    asked = question_of(row)
+    answer = db.get(AnswerRow, row.answer_id) if row.answer_id and row.state == "answered" else None
+    return QuestionRecord(
+        id=row.id,
+        fix_id=row.fix_id,
+        kind=asked.kind,
+        prompt=asked.prompt,
+        location=asked.location,
+        suggestion=asked.suggestion,
+        rule_id=asked.rule_id,
+        nearby_text=asked.nearby_text,
+        draft=row.draft,
+        picture_url=picture_url_of(row),
+        answer=answer.text if answer else None,
+        reason=asked.reason,
+        reading=asked.reading,
+        takes_text=asked.takes_text and asked.kind == "check",
+        other_places=asked.other_places,
+        answer_id=answer.id if answer else None,
+        answered_by=answer.answered_by if answer else None,
+        answered_at=answer.answered_at if answer else None,
+        problem=row.problem,
+    )

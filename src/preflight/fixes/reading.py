@@ -2,19 +2,25 @@
 
 from sqlalchemy import ColumnElement, func, select
 
-from preflight.fixes.records import OPEN, FixRecord, FixStatus
+from preflight.fixes.records import OPEN, FixRecord
 from preflight.fixes.tables import Fix, QuestionRow
+from preflight.inventory.items import lock_inventory
+from preflight.inventory.tables import ItemScan, Version
+from preflight.inventory.versions import KeptFile, file_of
 from preflight.platform.errors import conflict, not_found
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
 from preflight.scans.results import Download
-from preflight.scans.sources import kept
+from preflight.standards.kinds import KINDS
 from preflight.tenants.access import Actor
 
-IS_OPEN = QuestionRow.answer.is_(None) & QuestionRow.question.is_not(None)
+_AGAIN = "Start a new fix of the same file, which keeps all answers and corrections."
+IS_OPEN = (QuestionRow.state == "open") & QuestionRow.question.is_not(None)
 
 
 def find_fix(db: Db, actor: Actor, fix_id: str, *, lock: bool = False) -> Fix:
+    if lock:
+        lock_inventory(db, actor.project_id)
     fix = actor.find(db, Fix, fix_id, "fix", lock=lock)
     if fix.deleting:
         raise not_found("fix")
@@ -22,13 +28,23 @@ def find_fix(db: Db, actor: Actor, fix_id: str, *, lock: bool = False) -> Fix:
 
 
 def visible_to(actor: Actor, scan_id: str | None = None) -> ColumnElement[bool]:
+    """With a scan, the fixes of what it saw, whichever scan they were started from."""
     ours = (Fix.project_id == actor.project_id) & Fix.environment.in_(actor.environments) & ~Fix.deleting
-    return ours & (Fix.source_scan_id == scan_id) if scan_id else ours
+    seen = select(ItemScan.version_id).where(ItemScan.scan_id == scan_id, ItemScan.page_id.is_not(None))
+    return ours & ((Fix.source_scan_id == scan_id) | Fix.version_id.in_(seen)) if scan_id else ours
+
+
+def source_file(db: Db, fix: Fix) -> KeptFile | None:
+    return file_of(db, db.get(Version, fix.version_id))
+
+
+def result_file(db: Db, fix: Fix) -> KeptFile | None:
+    return file_of(db, db.get(Version, fix.copy_id)) if fix.copy_id else None
 
 
 def require_source(db: Db, fix: Fix) -> None:
-    if not kept(db, fix.upload_id):
-        raise conflict("source_expired", "This fix's source is not kept, so it cannot be changed. Start a new fix.")
+    if not source_file(db, fix):
+        raise conflict("source_expired", f"This fix's source is not kept, so it cannot be changed. {_AGAIN}")
 
 
 def get_fix(db: Db, actor: Actor, fix_id: str) -> FixRecord:
@@ -42,19 +58,22 @@ def list_fixes(db: Db, actor: Actor, project_id: str, page: PageRequest, scan_id
     return paginate(db, query, (Fix.id,), page, lambda fix: present(db, fix), descending=True)
 
 
-def count_fixes(db: Db, actor: Actor, scan_id: str | None = None) -> dict[FixStatus, int]:
+def count_under_way(db: Db, actor: Actor) -> int:
     actor.require("scans:read")
-    counts = select(Fix.status, func.count()).where(visible_to(actor, scan_id)).group_by(Fix.status)
-    return {row[0]: row[1] for row in db.execute(counts)}
+    return db.scalars(select(func.count()).where(Fix.status.in_(OPEN), visible_to(actor))).one()
 
 
 def get_file(db: Db, actor: Actor, fix_id: str) -> Download:
     """Of a file that needed no change, the source."""
     actor.require("reports:read")
     fix = _finished(find_fix(db, actor, fix_id))
-    if not (upload := kept(db, fix.result_upload_id)):
-        raise conflict("source_expired", "The fixed file is no longer kept. Start a new fix.")
-    return Download(upload.blob, upload.declared_media_type, upload.file_name)
+    if not (file := result_file(db, fix)):
+        raise conflict("source_expired", f"The fixed file is no longer kept. {_AGAIN}")
+    return Download(file.blob, KINDS[fix.asset_type].media_type, file_name_of(db, fix))
+
+
+def file_name_of(db: Db, fix: Fix) -> str:
+    return db.get_one(Version, fix.version_id).file_name or f"document.{fix.asset_type}"
 
 
 def get_evidence(db: Db, actor: Actor, fix_id: str) -> bytes:
@@ -70,8 +89,9 @@ def _finished(fix: Fix) -> Fix:
 
 
 def present(db: Db, fix: Fix) -> FixRecord:
-    rows = db.execute(select(QuestionRow.id, QuestionRow.answer).where(QuestionRow.fix_id == fix.id)).all()
-    path, result, upload = f"/v1/fixes/{fix.id}", fix.result, kept(db, fix.result_upload_id)
+    ours = select(QuestionRow.id, QuestionRow.state).where(QuestionRow.fix_id == fix.id)
+    rows = db.execute(ours.order_by(QuestionRow.id)).all()
+    path, result, file = f"/v1/fixes/{fix.id}", fix.result, result_file(db, fix)
     return FixRecord(
         id=fix.id,
         project_id=fix.project_id,
@@ -79,6 +99,8 @@ def present(db: Db, fix: Fix) -> FixRecord:
         status=fix.status,
         name=fix.name,
         asset_type=fix.asset_type,
+        item_id=fix.item_id,
+        version_id=fix.version_id,
         source_sha256=fix.source_sha256,
         source_scan_id=fix.source_scan_id,
         page_id=fix.page_id,
@@ -90,10 +112,11 @@ def present(db: Db, fix: Fix) -> FixRecord:
         before=result.before,
         after=result.after,
         # A question stays open when its text is erased with the source.
-        open_questions=sum(answer is None for _, answer in rows),
-        answered=[key for key, answer in rows if answer],
+        open_questions=sum(state == "open" for _, state in rows),
+        answered=[key for key, state in rows if state == "answered"],
         scan_id=fix.scan_id,
-        files_retained_until=upload.expires_at if upload else None,
+        has_files=file is not None,
+        files_retained_until=file.until if file else None,
         created_at=fix.created_at,
         links={"self": path} | {name: f"{path}/{name}" for name in ("questions", "answers", "file", "evidence")},
     )

@@ -1,16 +1,35 @@
 """A service's fixes, as the API gives them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from preflight.engines.contract import Location
-from preflight.fixes.outcome import Standing
+from preflight.fixes.report import ScanFigures
 from preflight.repair.contract import Change, FixOptions, Note, QuestionKind
 from preflight.reports.model import Failure
 
 FixStatus = Literal["queued", "running", "fixed", "unchanged", "refused"]
 OPEN: tuple[FixStatus, ...] = ("queued", "running")
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """A person found a document of a sample right."""
+
+    fix_id: str
+    by: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    batch_id: str
+    # How many documents it was drawn from.
+    documents: int
+    drawn_by: str
+    drawn_at: datetime
+    looked_at: list[Look]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +40,8 @@ class FixRecord:
     status: FixStatus
     name: str  # the file's, or its address on the site
     asset_type: str
+    item_id: str
+    version_id: str
     source_sha256: str
     source_scan_id: str | None
     page_id: str | None
@@ -29,11 +50,13 @@ class FixRecord:
     failure: Failure | None
     changes: list[Change]
     notes: list[Note]
-    before: Standing | None
-    after: Standing | None
+    before: ScanFigures | None
+    after: ScanFigures | None
     open_questions: int
     answered: list[str]
     scan_id: str | None  # of the result
+    # Whether its source and its result are there, and until when. None is then until they are deleted.
+    has_files: bool
     files_retained_until: datetime | None
     created_at: datetime
     links: dict[str, str]
@@ -52,3 +75,40 @@ class QuestionRecord:
     draft: str | None  # by a vision model, and never applied by itself
     picture_url: str | None
     answer: str | None
+    # Of a doubt, as in `Question`.
+    reason: str | None = None
+    reading: str | None = None
+    takes_text: bool = False
+    other_places: list[Location] = field(default_factory=list)
+    answer_id: str | None = None
+    answered_by: str | None = None
+    answered_at: datetime | None = None
+    # Why the last answer could not be used.
+    problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """An item whose fix has an answer in it."""
+
+    id: str
+    name: str
+    fix_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerRecord:
+    id: str
+    question_id: str
+    environment: str
+    kind: QuestionKind
+    prompt: str
+    picture_url: str | None
+    answer: str
+    # The id of a key or a member.
+    author: str
+    author_name: str | None
+    answered_at: datetime
+    # A list names the first hundred.
+    items: list[Use]
+    item_count: int

@@ -5,15 +5,18 @@ from itertools import takewhile
 
 from sqlalchemy import func, select
 
+from preflight.engines.pdf.semantic.model import Model
 from preflight.engines.runner import Engines
 from preflight.fixes.jobs import start_round
-from preflight.fixes.reading import find_fix, require_source
+from preflight.fixes.reading import find_fix, require_source, source_file
 from preflight.fixes.tables import Fix, PageRow
+from preflight.inventory.tables import Version
 from preflight.platform.errors import Refusal, conflict, invalid, not_found
 from preflight.platform.runtime import Db, Runtime
 from preflight.repair.contract import TagEdit
-from preflight.repair.outline import Block, OutlinePage, previewed, table_of
-from preflight.scans.sources import kept, picture_of
+from preflight.repair.corrections import corrected
+from preflight.repair.outline import Block, OutlinePage, outline_of
+from preflight.scans.sources import picture_of
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 
@@ -39,10 +42,13 @@ class Numbering:
 
 @dataclass(frozen=True, slots=True)
 class Review:
+    model: Model
     page: OutlinePage
     page_count: int
     doubtful_pages: list[int]
     edit_count: int
+    # The actor's own last correction, which an undo would take back.
+    to_undo: TagEdit | None
     # An edit that the page shows has been undone, and the file has not been written again yet.
     is_stale: bool
 
@@ -59,16 +65,16 @@ class Review:
 
 
 def open_review(db: Db, actor: Actor, fix_id: str, number: int | None) -> Review:
-    """With no number, the page with the most doubtful blocks."""
+    """With no number, the page with the most doubts."""
     actor.require("reports:read")
-    return _review(db, find_fix(db, actor, fix_id), number)
+    return _review(db, actor, find_fix(db, actor, fix_id), number)
 
 
 def has_tags(db: Db, actor: Actor, fix_id: str) -> bool:
     return db.get(PageRow, (find_fix(db, actor, fix_id).id, 1)) is not None
 
 
-def _review(db: Db, fix: Fix, number: int | None) -> Review:
+def _review(db: Db, actor: Actor, fix: Fix, number: int | None) -> Review:
     ours = PageRow.fix_id == fix.id
     worst = select(PageRow.number).where(ours, PageRow.doubts > 0).order_by(PageRow.doubts.desc(), PageRow.number)
     doubtful = list(db.scalars(worst.limit(20)))
@@ -78,7 +84,9 @@ def _review(db: Db, fix: Fix, number: int | None) -> Review:
         raise not_found("page")
     written = fix.result.edits
     is_stale = fix.edits[: len(written)] != written
-    return Review(previewed(row.outline, fix.edits[len(written) :]), count, doubtful, len(fix.edits), is_stale)
+    model = corrected(row.model, [each for each in fix.edits[len(written) :] if each.page_number == number]).model
+    own = next((each for each in reversed(fix.edits) if each.by == actor.id), None)
+    return Review(model, outline_of(model), count, doubtful, len(fix.edits), own, is_stale)
 
 
 def edit_tags(db: Db, actor: Actor, fix_id: str, edit: TagEdit) -> None:
@@ -87,15 +95,14 @@ def edit_tags(db: Db, actor: Actor, fix_id: str, edit: TagEdit) -> None:
     require_source(db, fix)
     if len(fix.edits) >= MAX_EDITS:
         raise invalid(f"A file takes at most {MAX_EDITS:,} corrections. Download it, and fix that copy.")
-    page = _review(db, fix, edit.page_number).page
+    review = _review(db, actor, fix, edit.page_number)
+    page = review.page
     blocks = {block.key: block for block in page.blocks if block.key and page.number == edit.page_number}
-    block, has_other = blocks.get(edit.key), edit.action in ("before", "after", "join")
-    if block is None or (has_other and (edit.value not in blocks or edit.value == edit.key)):
+    block, has_other = blocks.get(edit.key), edit.action in ("before", "after", "join", "table")
+    if block is None or (
+        has_other and (edit.value not in blocks or (edit.value == edit.key and edit.action != "table"))
+    ):
         raise _block_changed()
-    if edit.action == "table":
-        keys = [each.key for each in page.blocks]
-        if edit.value not in blocks or not table_of(page.blocks[keys.index(edit.key) : keys.index(edit.value) + 1]):
-            raise invalid("These blocks cannot become a table. Choose blocks of text that stands in columns.")
     fits = {
         "role": edit.value in (("P", "Table") if block.role == "Table" else (*ROLES, block.role)),
         "join": has_other and bool(block.lines and blocks[edit.value].lines),
@@ -104,6 +111,8 @@ def edit_tags(db: Db, actor: Actor, fix_id: str, edit: TagEdit) -> None:
     }
     if not fits.get(edit.action, True):
         raise invalid("That change does not fit this block. Look at the page again.")
+    for _, reason in corrected(review.model, [edit]).left_out:
+        raise invalid(f"That change cannot be made, since {reason}.")
     fix.edits = [*fix.edits, replace(edit, by=actor.id)]
     start_round(db, fix, WRITING_DELAY_SECONDS)
     audit(db, actor, "fix.tags_edited", fix.id, page_number=edit.page_number, edit=edit.action)
@@ -130,20 +139,32 @@ def _block_changed() -> Refusal:
 
 
 def undo_edit(db: Db, actor: Actor, fix_id: str) -> TagEdit:
+    """The actor's own last one."""
     actor.require("scans:write")
     fix = find_fix(db, actor, fix_id, lock=True)
     require_source(db, fix)
-    if not fix.edits:
-        raise conflict("nothing_to_undo", "There is no correction to undo.")
-    *fix.edits, last = fix.edits
+    if (at := max((index for index, each in enumerate(fix.edits) if each.by == actor.id), default=None)) is None:
+        raise conflict("nothing_to_undo", "You have made no correction here that could be undone.")
+    last = fix.edits[at]
+    if any(
+        each.page_number == last.page_number and _blocks_of(each) & _blocks_of(last) for each in fix.edits[at + 1 :]
+    ):
+        message = "Someone has since corrected the same block, and builds on yours. Correct the block again instead."
+        raise conflict("block_changed", message)
+    fix.edits = [*fix.edits[:at], *fix.edits[at + 1 :]]
     start_round(db, fix)
     audit(db, actor, "fix.edit_undone", fix.id, page_number=last.page_number, edit=last.action)
     return last
+
+
+def _blocks_of(edit: TagEdit) -> set[str]:
+    return {edit.key} if edit.action in ("role", "decoration", "headers") else {edit.key, edit.value}
 
 
 def draw_page(runtime: Runtime, engines: Engines, actor: Actor, fix_id: str, number: int) -> bytes:
     """A PNG of the source, which no edit of the tags changes."""
     actor.require("reports:read")
     with runtime.read() as db:
-        source = kept(db, find_fix(db, actor, fix_id).upload_id)
-    return picture_of(runtime, engines, source, number)
+        fix = find_fix(db, actor, fix_id)
+        file, pages = source_file(db, fix), db.get_one(Version, fix.version_id).page_count
+    return picture_of(runtime, engines, file.blob if file and fix.asset_type == "pdf" else None, pages, number)

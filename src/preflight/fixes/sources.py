@@ -1,28 +1,26 @@
-"""A fix's files: its source, fetched again where it is a site's, and its result."""
+"""A fix's source, fetched again where it is a site's."""
 
 import hashlib
 import io
 from contextlib import closing
-from datetime import datetime
 from urllib.parse import unquote, urlsplit
 
-from preflight.engines.intake.contract import MAX_BYTES, Intake
+from preflight.engines.intake.contract import MAX_BYTES
 from preflight.engines.intake.signatures import container_of
+from preflight.fixes.reading import source_file
 from preflight.fixes.tables import Fix
+from preflight.inventory.items import lock_inventory
+from preflight.inventory.tables import Version
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.sign_in import names_sign_in
-from preflight.platform import clock, serial
+from preflight.platform import serial
 from preflight.platform.failures import FetchFailure, ScanFailure
-from preflight.platform.ids import new_id
-from preflight.platform.runtime import Runtime
 from preflight.platform.storage import DamagedBlob
 from preflight.scans.examiners import access_to
-from preflight.scans.sources import kept
-from preflight.scans.tables import PrivateInput, Scan, Target
+from preflight.scans.tables import PrivateInput, Target
 from preflight.tenants.organizations import find_organization
+from preflight.uploads.intents import end_of
 from preflight.uploads.malware import require_clean
-from preflight.uploads.tables import Upload
-from preflight.uploads.validation import RETAINED_FOR
 from preflight.usage.ledger import resize
 from preflight.usage.prices import price
 from preflight.workbench import Workbench
@@ -33,39 +31,19 @@ _NEEDS_SIGN_IN = (
 _SIGN_IN_FAILED = "The site did not accept the sign-in. Fix the document again with a new one, or upload the file."
 
 
-def source_of(bench: Workbench, fix: Fix) -> tuple[Upload, bytes]:
-    upload_id = fix.upload_id or _fetch(bench, fix)
+def source_of(bench: Workbench, fix: Fix) -> tuple[Version, bytes]:
     with bench.runtime.read() as db:
-        upload = kept(db, upload_id)
-    if upload is None:
+        file = source_file(db, fix)
+    if file is None and fix.site and fix.copy_id is None:
+        _fetch(bench, fix, fix.site)
+    with bench.runtime.read() as db:
+        version, file = db.get(Version, fix.version_id), source_file(db, fix)
+    if version is None or file is None:
         raise ScanFailure("fetch_failed", "source_expired", "The source is no longer kept. Start a new fix.")
     try:
-        return upload, bench.runtime.store.read(upload.blob)
+        return version, bench.runtime.store.read(file.blob)
     except DamagedBlob as damage:
         raise ScanFailure("fetch_failed", "source_artifact_state_conflict", damage.message) from damage
-
-
-def stored(runtime: Runtime, fix: Fix, data: bytes, name: str, intake: Intake, until: datetime) -> Upload:
-    """The caller adds the row. If it never does, the sweep for orphans removes the bytes."""
-    upload = Upload(
-        id=new_id("upl"),
-        project_id=fix.project_id,
-        organization_id=fix.organization_id,
-        environment=fix.environment,
-        status="ready",
-        file_name=name,
-        declared_media_type=intake.media_type,
-        size_bytes=len(data),
-        # With "0h", its scan would remove it before anyone could download it.
-        retention=next(
-            (key for key, span in RETAINED_FOR.items() if key != "0h" and clock.now() + span >= until), "30d"
-        ),
-        expires_at=until,
-        malware_scan="clean" if runtime.settings.clamd else "not_configured",
-        intake=intake,
-    )
-    upload.sha256 = runtime.store.put(upload.folder, io.BytesIO(data)).sha256
-    return upload
 
 
 def _download(bench: Workbench, fix: Fix, site: Target) -> bytes:
@@ -89,26 +67,32 @@ def _download(bench: Workbench, fix: Fix, site: Target) -> bytes:
     raise ScanFailure("fetch_failed", "source_changed", message)
 
 
-def _fetch(bench: Workbench, fix: Fix) -> str | None:
-    runtime = bench.runtime
-    with runtime.read() as db:
-        if (scan := db.get(Scan, fix.source_scan_id)) is None or scan.target is None:
-            return None
-    data = _download(bench, fix, scan.target)
+def _fetch(bench: Workbench, fix: Fix, site: Target) -> None:
+    """It is kept for as long as the organization allows."""
+    runtime, data = bench.runtime, _download(bench, fix, site)
     require_clean(runtime.settings, io.BytesIO(data))
     intake = bench.engines.inspect(data, None)
-    with runtime.read() as db:
-        allowed = find_organization(db, fix.organization_id).allowed_retentions
-    longest = max(span for key, span in RETAINED_FOR.items() if key in allowed)
     name = "".join(filter(str.isprintable, unquote(urlsplit(fix.name).path).rpartition("/")[2]))[-200:] or "document"
     name += "" if name.lower().endswith(f".{intake.asset_type}") else f".{intake.asset_type}"
-    upload = stored(runtime, fix, data, name, intake, clock.now() + longest)
     cost = sum(price(runtime.settings, intake.asset_type, intake.page_count or 1).values())
+    with runtime.read() as db:
+        if (version := db.get(Version, fix.version_id)) is None:
+            return
+    runtime.store.put(folder := version.folder, io.BytesIO(data))
     with runtime.write() as db:
-        if (current := db.lock(Fix, fix.id)) is None or current.deleting or current.owed is None:
-            return None
-        if current.upload_id is None:
+        lock_inventory(db, fix.project_id)
+        current, version = db.lock(Fix, fix.id), db.get(Version, fix.version_id)
+        if version is None:
+            runtime.store.delete_folder(folder)
+        if version is None or current is None or current.deleting or current.owed is None:
+            return
+        if not version.is_paid:
             if not resize(db, fix.id, cost):
                 raise ScanFailure("rejected", "quota_exceeded", "Too few credits are left. Ask the operator for more.")
-            current.upload_id, current.owed, current.sign_in = db.create(upload).id, cost, None
-        return current.upload_id
+            current.owed = cost
+        if not any(key == version.blob.key for key, _ in runtime.store.listing(folder)):
+            runtime.store.put(folder, io.BytesIO(data))  # An earlier fix's deletion has just emptied the folder.
+        version.file_name, version.size_bytes, version.page_count = name, len(data), intake.page_count
+        version.is_stored, version.lives_by_source = True, False
+        version.expires_at = end_of(find_organization(db, fix.organization_id).retentions[-1])
+        current.sign_in = None

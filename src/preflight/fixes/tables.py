@@ -1,16 +1,18 @@
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from sqlalchemy import ForeignKey, Index, String
 from sqlalchemy.orm import Mapped, mapped_column
 
-from preflight.fixes.outcome import Standing
-from preflight.fixes.records import FixStatus
+from preflight.engines.pdf.semantic.model import Model
+from preflight.fixes.records import FixStatus, Sample
+from preflight.fixes.report import ScanFigures
 from preflight.platform.inputs import Environment
 from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
-from preflight.repair.contract import Change, FixOptions, Note, Question, TagEdit
-from preflight.repair.outline import OutlinePage
+from preflight.repair.contract import Change, FixOptions, Note, Question, QuestionKind, TagEdit
 from preflight.reports.model import Failure
+from preflight.scans.tables import Target
 from preflight.standards.rules import AssetType
 from preflight.tenants.tables import ProjectRow
 
@@ -22,13 +24,13 @@ class Result:
     changed: bool = False
     changes: list[Change] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
-    before: Standing | None = None
-    after: Standing | None = None
+    before: ScanFigures | None = None
+    after: ScanFigures | None = None
     edits: list[TagEdit] = field(default_factory=list)
 
 
 class Fix(ProjectRow):
-    """Its files are uploads, and so are kept, backed up and removed as all uploads are."""
+    """A job from one version of an item to another. It stays until it is deleted."""
 
     __tablename__ = "fixes"
 
@@ -41,11 +43,14 @@ class Fix(ProjectRow):
     name: Mapped[str]
     asset_type: Mapped[AssetType] = mapped_column(String)
     source_sha256: Mapped[str]
-    # A site's document has none until it has been fetched.
+    item_id: Mapped[str] = mapped_column(index=True, server_default="")
+    version_id: Mapped[str] = mapped_column(index=True, server_default="")
+    # What it was asked for on: an upload, or a page of a site's scan. Either may be gone.
     upload_id: Mapped[str | None] = mapped_column(index=True)
     source_scan_id: Mapped[str | None] = mapped_column(index=True)
     page_id: Mapped[str | None]
-    linked_from: Mapped[list[str]] = mapped_column(Record(list[str]), default=list)
+    # How to reach the site from which its source is fetched.
+    site: Mapped[Target | None] = mapped_column(Record(Target))
     # How to sign in to the site. It is erased once the document has been fetched, or the fix has ended.
     sign_in: Mapped[bytes | None] = mapped_column(Sealed)
     profiles: Mapped[list[str]] = mapped_column(Record(list[str]))
@@ -55,9 +60,8 @@ class Fix(ProjectRow):
     owed: Mapped[int | None]
     failure: Mapped[Failure | None] = mapped_column(Record(Failure))
     result: Mapped[Result] = mapped_column(Record(Result), default=Result)
-    result_upload_id: Mapped[str | None]
-    # The scans of its results, oldest first, and that of the present one.
-    scan_ids: Mapped[list[str]] = mapped_column(Record(list[str]), default=list)
+    # The version that it came to, which is its source where nothing changed, and the scan of that.
+    copy_id: Mapped[str | None]
     scan_id: Mapped[str | None]
     evidence: Mapped[bytes | None] = mapped_column(deferred=True)
     created_by: Mapped[str]
@@ -73,21 +77,50 @@ class FixPart(Table):
     fix_id: Mapped[str] = mapped_column(ForeignKey("fixes.id", ondelete="CASCADE"), primary_key=True, sort_order=-1)
 
 
+@dataclass(frozen=True, slots=True)
+class Given:
+    text: str
+    by: str
+    at: datetime
+
+
+class AnswerRow(ProjectRow):
+    """About a picture, wherever it is, or about one version. No round changes it, and it goes with its last fix."""
+
+    __tablename__ = "answers"
+    __table_args__ = (Index(None, "project_id", "id"),)
+
+    id: Mapped[PrimaryId]
+    environment: Mapped[Environment] = mapped_column(String)
+    question_id: Mapped[str] = mapped_column(index=True)
+    kind: Mapped[QuestionKind] = mapped_column(String)
+    version_id: Mapped[str | None]
+    text: Mapped[str]
+    answered_by: Mapped[str]
+    answered_at: Mapped[datetime]
+    # The last that went into a file. It comes back if only the file can tell that a later one will not do.
+    last_used: Mapped[Given | None] = mapped_column(Record(Given))
+    # Of a confirmation that rests on a sample. Nobody has looked at its own document.
+    batch_id: Mapped[str | None] = mapped_column(index=True)
+
+
 class QuestionRow(FixPart):
     __tablename__ = "fix_questions"
-    __table_args__ = (Index(None, "id"),)
+    __table_args__ = (Index(None, "id"), Index(None, "state", "fix_id", "position"))
 
     id: Mapped[PrimaryId]
     position: Mapped[int]
-    kind: Mapped[str]
-    # None where another fix's answer was used, so that this one never asked, and once the source is gone.
+    kind: Mapped[QuestionKind] = mapped_column(String)
+    # "dormant": another answer or a correction has made it moot. Its own answer holds again if that is taken back.
+    state: Mapped[Literal["open", "answered", "dormant"]] = mapped_column(String, server_default="open")
+    # None once the source is gone, since it quotes it.
     question: Mapped[Question | None] = mapped_column(Record(Question))
     picture: Mapped[bytes | None] = mapped_column(deferred=True)
     has_picture: Mapped[bool] = mapped_column(default=False)
     draft: Mapped[str | None]
-    answer: Mapped[str | None]
-    answered_by: Mapped[str | None]
-    answered_at: Mapped[datetime | None]
+    answer_id: Mapped[str | None] = mapped_column(index=True)
+    # Why the last answer could not be used.
+    problem: Mapped[str | None]
 
 
 class PageRow(FixPart):
@@ -97,4 +130,43 @@ class PageRow(FixPart):
 
     number: Mapped[int] = mapped_column(primary_key=True)
     doubts: Mapped[int]
-    outline: Mapped[OutlinePage] = mapped_column(Record(OutlinePage))
+    model: Mapped[Model] = mapped_column(Record(Model))
+
+
+class EmblemRow(FixPart):
+    """A seal or a letterhead that this fix was the first to find in a scan."""
+
+    __tablename__ = "fix_emblems"
+
+    id: Mapped[PrimaryId]  # of its question
+    look: Mapped[bytes]
+
+
+class Batch(ProjectRow):
+    """Documents with no doubt, of which a sample was drawn. It outlasts them, so that none is drawn a second time."""
+
+    __tablename__ = "batches"
+
+    id: Mapped[PrimaryId]
+    # The most guarded among its documents.
+    environment: Mapped[Environment] = mapped_column(String)
+    drawn_by: Mapped[str]
+    drawn_at: Mapped[CreatedAt]
+    confirmed_by: Mapped[str | None]
+    confirmed_at: Mapped[datetime | None]
+    # As it stood when the batch was confirmed.
+    sample: Mapped[Sample | None] = mapped_column(Record(Sample))
+
+
+class BatchMember(Table):
+    __tablename__ = "batch_members"
+
+    batch_id: Mapped[str] = mapped_column(ForeignKey("batches.id", ondelete="CASCADE"), primary_key=True)
+    fix_id: Mapped[PrimaryId]
+    question_id: Mapped[str]  # of its confirmation
+    # Of its guesses and corrections, when the sample was drawn.
+    digest: Mapped[str]
+    is_sampled: Mapped[bool]
+    verdict: Mapped[Literal["right", "wrong"] | None] = mapped_column(String)
+    verdict_by: Mapped[str | None]
+    verdict_at: Mapped[datetime | None]

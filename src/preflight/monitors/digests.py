@@ -7,7 +7,8 @@ import structlog
 from sqlalchemy import ColumnElement, select
 
 from preflight.engines.common.wording import counted
-from preflight.monitors.tables import Issue, Item, Monitor
+from preflight.inventory.tables import Issue, Item
+from preflight.monitors.tables import Monitor
 from preflight.platform import mail
 from preflight.platform.jobs import Handler, Job
 from preflight.platform.runtime import Db
@@ -33,12 +34,12 @@ def queue_digests(db: Db, monitor: Monitor, point: Point) -> None:
 
 def send_digest(bench: Workbench, monitor_id: str, scan_id: str, owner: str, attempt: int) -> None:
     runtime = bench.runtime
-    theirs = select(Issue, Item.url).join(Item).where(*_opened_in(monitor_id, scan_id), Item.responsible == owner)
+    theirs = select(Issue, Item.name).join(Item).where(*_opened_in(monitor_id, scan_id), Item.responsible == owner)
     titles: dict[str, Counter[str]] = {}
     with runtime.read() as db:
         monitor = db.get(Monitor, monitor_id)
         for issue, url in db.execute(theirs.order_by(Issue.rank, Issue.id).execution_options(yield_per=2000)):
-            if issue.is_failure:
+            if issue.failing:
                 titles.setdefault(url, Counter())[f"{issue.title} ({issue.severity})"] += 1
     if monitor is None or monitor.deleting or not titles:
         return
@@ -54,7 +55,7 @@ def send_digest(bench: Workbench, monitor_id: str, scan_id: str, owner: str, att
 
 
 def _opened_in(monitor_id: str, scan_id: str) -> tuple[ColumnElement[bool], ...]:
-    return Issue.monitor_id == monitor_id, Issue.changed_in == scan_id, Issue.state == "open"
+    return Issue.monitor_id == monitor_id, Issue.counted_in == scan_id, Issue.counted_as.in_(("new", "returned"))
 
 
 def _text(monitor: Monitor, total: str, titles: dict[str, Counter[str]], base_url: str | None) -> str:

@@ -1,21 +1,26 @@
 """Creating, finding, changing and deleting monitors."""
 
 from dataclasses import replace
+from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
+from preflight.inventory.items import lock_inventory
+from preflight.inventory.leaving import leave_monitor
+from preflight.inventory.tables import Item
 from preflight.monitors.inputs import ChangeMonitor, CreateMonitor
-from preflight.monitors.requests import keep_request, request_of
+from preflight.monitors.points import standings_of
+from preflight.monitors.requests import SECRET_MEMBERS, keep_request, request_of
 from preflight.monitors.schedules import next_time
-from preflight.monitors.sections import assign_all
-from preflight.monitors.standing import standings_of
-from preflight.monitors.tables import Issue, Item, Monitor, Run
-from preflight.platform import clock
+from preflight.monitors.sections import place_items
+from preflight.monitors.tables import Monitor, Run
+from preflight.platform import clock, serial
 from preflight.platform.errors import invalid, not_found
 from preflight.platform.ids import new_id
 from preflight.platform.jobs import Handler, Job
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
+from preflight.platform.urls import origin_of
 from preflight.reports.monitor_model import MonitorRecord
 from preflight.scans.admission import vet
 from preflight.scans.inputs import CreateScan
@@ -26,7 +31,9 @@ from preflight.workbench import Workbench
 
 ERASE = Job("monitors.erase", "chores")
 _CLEARABLE = ("target_date", "rule_pack_id", "quality_gate", "legal_context")
-_BATCH = 2000
+_BATCH = 200
+# The audit trail says what these were, and what they became.
+_OWN = ("name", "schedule", "timezone", "target_date", "sections")
 
 
 def create_monitor(db: Db, actor: Actor, request: CreateMonitor) -> MonitorRecord:
@@ -52,7 +59,16 @@ def create_monitor(db: Db, actor: Actor, request: CreateMonitor) -> MonitorRecor
 def find_monitor(db: Db, actor: Actor, monitor_id: str, scope: Scope = "scans:read") -> Monitor:
     """For a change, it is locked."""
     actor.require(scope)
-    monitor = actor.find(db, Monitor, monitor_id, "monitor", lock=scope == "scans:write")
+    return _find(db, actor, monitor_id, lock=scope == "scans:write")
+
+
+def get_monitor_id(db: Db, actor: Actor, monitor_id: str) -> str:
+    """For what is about its items, which asks for a scope of its own."""
+    return _find(db, actor, monitor_id, lock=False).id
+
+
+def _find(db: Db, actor: Actor, monitor_id: str, *, lock: bool) -> Monitor:
+    monitor = actor.find(db, Monitor, monitor_id, "monitor", lock=lock)
     if monitor.deleting:
         raise not_found("monitor")
     return monitor
@@ -72,6 +88,13 @@ def change_monitor(db: Db, actor: Actor, monitor_id: str, change: ChangeMonitor)
     monitor, given = find_monitor(db, actor, monitor_id, "scans:write"), change.given()
     if cleared := [name for name, value in given.items() if value is None and name not in _CLEARABLE]:
         raise invalid(f"{cleared[0]} cannot be null. Leave it out to keep it.", field=cleared[0])
+    lock_inventory(db, actor.project_id)
+    before = _settings_of(monitor)
+    if change.asset and change.keep_sign_in and monitor.secrets:
+        if origin_of(change.asset.url) != origin_of(monitor.request["asset"]["url"]):
+            raise invalid("The sign-in is for another site. Give it again for this one, or go without.", field="url")
+        stored = request_of(db, monitor).asset
+        given["asset"] = change.asset.model_copy(update={name: getattr(stored, name) for name in SECRET_MEMBERS})
     if of_request := {name: value for name, value in given.items() if name in CreateScan.model_fields}:
         request = request_of(db, monitor).model_copy(update=of_request)
         if request.asset.type != monitor.request["asset"]["type"]:
@@ -87,15 +110,21 @@ def change_monitor(db: Db, actor: Actor, monitor_id: str, change: ChangeMonitor)
         monitor.next_run_at = next_time(monitor.schedule, monitor.timezone, clock.now())
     if change.sections is not None and (sections := [each.section() for each in change.sections]) != monitor.sections:
         monitor.sections = sections
-        assign_all(db, monitor)
+        place_items(db, monitor)
         _recount_last_run(db, monitor)
-    audit(db, actor, "monitor.changed", monitor.id, members=sorted(given))
+    after = _settings_of(monitor)
+    changes = {name: {"from": before.get(name), "to": after.get(name)} for name in sorted(before | after)}
+    detail: dict[str, Any] = {name: each for name, each in changes.items() if each["from"] != each["to"]}
+    if change.asset and not change.keep_sign_in and monitor.secrets:
+        detail["sign_in"] = "replaced"
+    audit(db, actor, "monitor.changed", monitor.id, **detail)
     return present(monitor)
 
 
 def delete_monitor(db: Db, actor: Actor, monitor_id: str) -> None:
-    """Its login goes at once, and its items, issues and history soon after. Its scans stay."""
+    """Its login goes at once, and its history and items soon after. Its scans stay, and the items with work on them."""
     monitor = find_monitor(db, actor, monitor_id, "scans:write")
+    lock_inventory(db, actor.project_id)
     if monitor.running_scan_id and lock_open_scan(db, monitor.running_scan_id):
         cancel_scan(db, actor, monitor.running_scan_id, "Its monitor was deleted.")
     monitor.deleting, monitor.secrets, monitor.next_run_at = True, None, None
@@ -111,8 +140,18 @@ def present(monitor: Monitor) -> MonitorRecord:
         has_login=monitor.secrets is not None,
         asset=monitor.request["asset"],
         profiles=monitor.request["profiles"],
+        rule_pack_id=monitor.request.get("rule_pack_id"),
+        options=monitor.request.get("options", {}),
         links={"self": path} | {each: f"{path}/{each}" for each in ("runs", "items", "issues", "history", "progress")},
     )
+
+
+def _settings_of(monitor: Monitor) -> dict[str, Any]:
+    """Without its secrets."""
+    request = {name: value for name, value in monitor.request.items() if name not in ("asset", "options")}
+    states = {"paused": monitor.next_run_at is None, "sign_in": monitor.secrets is not None}
+    own: dict[str, Any] = serial.plain({name: getattr(monitor, name) for name in _OWN})
+    return {**request, **monitor.request["asset"], **monitor.request.get("options", {}), **states, **own}
 
 
 def _recount_last_run(db: Db, monitor: Monitor) -> None:
@@ -123,15 +162,17 @@ def _recount_last_run(db: Db, monitor: Monitor) -> None:
 
 
 def _erase(bench: Workbench, monitor_id: str) -> None:
-    for table in (Issue, Item):
-        batch = select(table.id).where(table.monitor_id == monitor_id).limit(_BATCH)
-        while True:
-            bench.give_way()
-            with bench.runtime.write() as db:
-                if not db.change(delete(table).where(table.id.in_(batch))):
-                    break
-    with bench.runtime.write() as db:
-        db.change(delete(Monitor).where(Monitor.id == monitor_id))
+    while True:
+        bench.give_way()
+        with bench.runtime.write() as db:
+            if (monitor := db.lock(Monitor, monitor_id)) is None:
+                break
+            lock_inventory(db, monitor.project_id)
+            ours = select(Item).filter_by(project_id=monitor.project_id, monitor_id=monitor_id)
+            if items := db.scalars(ours.limit(_BATCH)).all():
+                leave_monitor(db, items)
+            else:
+                db.delete(monitor)
     bench.runtime.empty_journal()
 
 

@@ -7,7 +7,7 @@ from preflight.platform import serial
 from preflight.platform.runtime import Db
 from preflight.platform.urls import origin_of
 from preflight.scans.inputs import CreateScan, SignIn
-from preflight.scans.tables import Scan
+from preflight.scans.tables import Target
 
 SECRET_MEMBERS = ("headers", "cookies", "login", "journeys", "storage_state")
 
@@ -24,11 +24,10 @@ def request_of(db: Db, monitor: Monitor) -> CreateScan:
     return CreateScan.model_validate(monitor.request | {"asset": monitor.request["asset"] | secrets})
 
 
-def stored_sign_in(db: Db, scan: Scan) -> SignIn | None:
-    """That of the monitor whose run this is, unless the monitor has been turned to another site since."""
-    target = scan.target
-    monitor = db.get(Monitor, target.monitor_id) if target and target.monitor_id else None
-    if target and monitor and monitor.secrets and origin_of(monitor.request["asset"]["url"]) == origin_of(target.url):
+def stored_sign_in(db: Db, site: Target) -> SignIn | None:
+    """That of the monitor whose run had this target, unless the monitor has been turned to another site since."""
+    monitor = db.get(Monitor, site.monitor_id) if site.monitor_id else None
+    if monitor and monitor.secrets and origin_of(monitor.request["asset"]["url"]) == origin_of(site.url):
         asset = request_of(db, monitor).asset
         return asset if isinstance(asset, SignIn) else None
     return None

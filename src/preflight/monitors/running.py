@@ -6,7 +6,7 @@ import structlog
 from sqlalchemy import select
 
 from preflight.monitors.managing import find_monitor
-from preflight.monitors.recording import add_point
+from preflight.monitors.points import add_failed_point
 from preflight.monitors.requests import request_of
 from preflight.monitors.schedules import next_time
 from preflight.monitors.tables import Monitor
@@ -16,7 +16,7 @@ from preflight.platform.jobs import Handler, Job
 from preflight.platform.runtime import Db, Runtime
 from preflight.reports.model import Failure, ScanRecord
 from preflight.scans.admission import create_scan
-from preflight.scans.comparing import kind_of
+from preflight.scans.comparable import kind_of
 from preflight.scans.tables import Scan
 from preflight.tenants.access import Actor, operator
 from preflight.workbench import Workbench
@@ -79,7 +79,7 @@ def _start_if_due(runtime: Runtime, monitor_id: str, refused: Failure | None) ->
             return
         monitor.next_run_at = next_time(monitor.schedule, monitor.timezone, now)
         if refused:
-            add_point(db, monitor, None, refused)
+            add_failed_point(db, monitor, None, refused)
         elif not monitor.running_scan_id:
             start_run(db, operator(monitor.organization_id, monitor.project_id), monitor.id)
 

@@ -11,7 +11,9 @@ _NAMED = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0",
 
 
 def next_time(schedule: str, timezone: str, after: datetime) -> datetime:
-    return next(CronSim(_NAMED.get(schedule, schedule), after.astimezone(ZoneInfo(timezone)))).astimezone(UTC)
+    times = CronSim(_NAMED.get(schedule, schedule), after.astimezone(ZoneInfo(timezone)))
+    # Within the hour that comes twice, the library offers times of its first round.
+    return next(each for time in times if (each := time.astimezone(UTC)) > after)
 
 
 def checked_schedule(schedule: str) -> str:

@@ -1,25 +1,37 @@
-"""Which section, and so which owner, an item belongs to."""
+"""Which section, and so which owner, an item belongs to. The caller holds the project's lock."""
 
-from collections.abc import Sequence
+import re
 
 from sqlalchemy import select, update
 
 from preflight.assessment.globs import is_chosen
-from preflight.monitors.tables import Issue, Item, Monitor
+from preflight.inventory.tables import Issue, Item
+from preflight.monitors.tables import Monitor
 from preflight.platform.runtime import Db
-from preflight.reports.monitor_model import Section
 
 
-def assign(db: Db, item: Item, sections: Sequence[Section]) -> None:
-    section = next((each for each in sections if is_chosen(item.url, each.include, ())), None)
-    name = section.name if section else None
-    item.responsible = item.owner or (section.owner if section else None)
-    if name != item.section:
-        item.section = name
-        if item in db:
+def unmatched_paths(db: Db, monitor: Monitor) -> list[tuple[str, str]]:
+    """The paths that match none of its items, each after the name of its section."""
+    ours = select(Item.name).filter_by(project_id=monitor.project_id, monitor_id=monitor.id)
+
+    def matches(path: str) -> bool:
+        # The database finds the few that have the path's longest plain word.
+        word = max(re.findall(r"[a-z0-9]+", re.sub(r"%..|^.*://[^/]*", " ", path.lower())), key=len, default="")
+        with db.scalars(ours.where(Item.sort_name.contains(word)).execution_options(yield_per=100)) as names:
+            return any(is_chosen(name, [path], ()) for name in names)
+
+    return [(each.name, path) for each in monitor.sections for path in each.include if not matches(path)]
+
+
+def place_items(db: Db, monitor: Monitor, most: int | None = None) -> bool:
+    """All of them, or `most` of those that are new or have moved. False if there was none."""
+    ours = select(Item).filter_by(project_id=monitor.project_id, monitor_id=monitor.id)
+    items = db.scalars(ours.where(~Item.placed).limit(most) if most else ours).all()
+    for item in items:
+        section = next((each for each in monitor.sections if is_chosen(item.name, each.include, ())), None)
+        name, item.section_owner = (section.name, section.owner) if section else (None, None)
+        if name != item.section:
             db.change(update(Issue).where(Issue.item_id == item.id).values(section=name))
-
-
-def assign_all(db: Db, monitor: Monitor) -> None:
-    for item in db.scalars(select(Item).where(Item.monitor_id == monitor.id)).all():
-        assign(db, item, monitor.sections)
+        item.section, item.placed = name, True
+        item.derive()
+    return bool(items)

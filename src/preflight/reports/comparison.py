@@ -10,7 +10,8 @@ from preflight.assessment.plan import GatePolicy
 from preflight.assessment.records import Coverage
 from preflight.reports.model import PageRecord, Report, SiteProgress
 
-_GONE = ("not_found", "gone", "duplicate", "redirected_off_site")
+# With these, a page's own address has said that it is no longer there.
+GONE = ("not_found", "gone", "duplicate", "redirected_off_site")
 
 
 def site_extent(coverage: Coverage, pages: Iterable[PageRecord], progress: SiteProgress) -> Extent:
@@ -20,7 +21,7 @@ def site_extent(coverage: Coverage, pages: Iterable[PageRecord], progress: SiteP
         code = page.failure.code if page.failure else None
         if page.status == "completed":
             scopes[page.scope] = page.unchecked_rules
-        elif code in _GONE:
+        elif code in GONE:
             gone.add(page.scope)
         else:
             scopes.setdefault(page.scope, None)

@@ -78,6 +78,7 @@ class Options:
     compare_to_baseline: str | None = None
     depth: Depth = "full"
     explore: bool = False
+    explore_fetches: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -283,8 +284,10 @@ class Review:
     created_at: datetime
     requirements: list[RequirementVerdict]
     findings: list[FindingDecision]
-    # The earlier scan, of the same content, on which it was given or to which it had been carried.
+    # The earlier scan, of the same content, on which it was given.
     carried_from: str | None = None
+    # The ids of the findings whose decision it takes back.
+    reopened: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True, kw_only=True)

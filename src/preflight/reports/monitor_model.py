@@ -4,13 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal
 
-from preflight.assessment.records import ScanResult, Summary
+from preflight.reports.item_model import IssueRecord, ItemRecord
 from preflight.reports.model import Failure
-from preflight.standards.indications import Indication
-from preflight.standards.rules import AssetType, Severity
-
-Decision = Literal["fix", "replace", "archive", "remove"]
-IssueState = Literal["open", "fixed", "removed"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +29,24 @@ class Standing:
     open_failures: int = 0
     by_severity: dict[str, int] = field(default_factory=dict)
     needs_review: int = 0
-    # These four count the failures that the run found changed.
+    # The failures since the point before. With the first three added to its `open_failures`, and the last three
+    # taken away, that is this one's.
     new: int = 0
     returned: int = 0
+    # By a person, by a later scan, or as a suppression ended.
+    confirmed: int = 0
     fixed: int = 0
     removed: int = 0
+    # Suppressed, or no longer certain.
+    set_aside: int = 0
+    # Those among the ones without failures that have findings for a person to decide.
+    pages_in_review: int = 0
+    documents_in_review: int = 0
+    # Those among `not_seen` that the run tried and could not get.
+    unreached: int = 0
+    # The requirements with a rule that was run on no page, and those with one that was run on some only.
+    criteria_not_run: int = 0
+    criteria_sampled: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +60,8 @@ class Point:
     failure: Failure | None
     standing: Standing
     sections: dict[str, Standing]
+    # Why the figures of a completed run are lower than the site may be.
+    warning: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +78,8 @@ class MonitorRecord:
     # Without its login and journeys.
     asset: dict[str, Any]
     profiles: list[str]
+    rule_pack_id: str | None
+    options: dict[str, Any]
     has_login: bool
     next_run_at: datetime | None
     running_scan_id: str | None
@@ -79,57 +91,13 @@ class MonitorRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class ItemRecord:
-    id: str
+class MonitorItem(ItemRecord):
     url: str
-    asset_type: AssetType
-    # None until it has been scanned.
-    result: ScanResult | None
-    risk_score: int | None
-    summary: Summary | None
-    # Why the latest run did not scan it. The result is then an earlier one.
-    failure: Failure | None
-    sha256: str | None
-    # How many other documents have the same bytes.
-    copies: int
-    linked_from: list[str]
-    first_seen_at: datetime
-    changed_at: datetime | None
-    checked_at: datetime | None
-    scan_id: str | None
-    page_id: str | None
-    section: str | None
-    # Its own, or else that of its section.
-    owner: str | None
-    decision: Decision | None
-    due: date | None
-    note: str | None
-    published: date | None
-    in_use: bool | None
-    legal_indications: list[Indication]
 
 
 @dataclass(frozen=True, slots=True)
-class IssueRecord:
-    id: str
-    item_id: str
+class MonitorIssue(IssueRecord):
     url: str
-    section: str | None
-    state: IssueState
-    rule_id: str
-    title: str
-    severity: Severity
-    outcome: str
-    message: str
-    where: str
-    fingerprint: str
-    suppressed: bool
-    review: Literal["confirm", "dismiss"] | None
-    first_seen_at: datetime
-    closed_at: datetime | None
-    # When it last came back, and how often it has.
-    returned_at: datetime | None
-    times_returned: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,17 @@ from dataclasses import replace
 
 from preflight.assessment.coverage import summarize_coverage
 from preflight.assessment.records import CoverageItem, Finding, RepairItem, RequirementRef, ScanResult, Summary
-from preflight.reports.model import Decided, FindingDecision, Report, Review
+from preflight.reports.model import Decided, FindingDecision, PageRecord, Report, Review
 
 
 def standing_decisions(reviews: Iterable[Review]) -> dict[str, tuple[Review, FindingDecision]]:
     """By the finding's id. The latest stands."""
-    return {each.finding_id: (review, each) for review in reviews for each in review.findings}
+    standing: dict[str, tuple[Review, FindingDecision]] = {}
+    for review in reviews:
+        standing |= {each.finding_id: (review, each) for each in review.findings}
+        for finding_id in review.reopened:
+            standing.pop(finding_id, None)
+    return standing
 
 
 def decided_among(findings: Iterable[Finding], reviews: Iterable[Review]) -> list[Decided]:
@@ -28,6 +33,15 @@ def reviewed_figures(result: ScanResult, summary: Summary, decided: Sequence[Dec
         return result, summary
     result = "review_required" if summary.needs_review else "no_detected_failures"
     return "detected_failures" if summary.failures else result, summary
+
+
+def reviewed_page(page: PageRecord, decided: Sequence[Decided]) -> PageRecord:
+    """`decided` are those of its whole site."""
+    ours = [each for each in decided if each.finding.page and each.finding.page.id == page.id]
+    if not (ours and page.result and page.summary):
+        return page
+    result, summary = reviewed_figures(page.result, page.summary, ours)
+    return replace(page, result=result, summary=summary)
 
 
 def reviewed(report: Report, decided: Sequence[Decided]) -> Report:

@@ -4,18 +4,23 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import select, update
+from sqlalchemy import Select, select, update
 
 from preflight.fixes.execution import release
-from preflight.fixes.tables import Fix
+from preflight.fixes.standing import publish_standing
+from preflight.fixes.tables import Fix, QuestionRow
+from preflight.inventory.items import lock_inventory
+from preflight.inventory.tables import Item, ItemScan, Version
 from preflight.platform import clock
 from preflight.platform.errors import conflict, forbidden, not_found
 from preflight.platform.ids import new_id
 from preflight.platform.jobs import Job
 from preflight.platform.runtime import Db
+from preflight.reports.item_model import Changed
 from preflight.retention.tables import DeletionRequest
 from preflight.scans.lifecycle import abandon
 from preflight.scans.tables import Asset, Scan
+from preflight.sites.tables import Site
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 from preflight.tenants.organizations import find_organization, find_project, list_projects
@@ -23,10 +28,11 @@ from preflight.tenants.tables import ApiKey, Project
 from preflight.uploads.tables import Upload
 
 ERASE = Job("retention.erase", "chores")
-ResourceType = Literal["upload", "asset", "scan", "fix", "project", "organization"]
+ResourceType = Literal["upload", "asset", "item", "scan", "fix", "project", "organization"]
 RESOURCE_TYPES: dict[str, ResourceType] = {
     "upl": "upload",
     "ast": "asset",
+    "itm": "item",
     "scn": "scan",
     "fix": "fix",
     "prj": "project",
@@ -63,8 +69,29 @@ def delete_scan(db: Db, actor: Actor, scan_id: str, reason: str | None = None) -
 
 def delete_fix(db: Db, actor: Actor, fix_id: str) -> Deletion:
     actor.require("scans:write")
+    lock_inventory(db, actor.project_id)
     hide_fix(db, actor.find(db, Fix, fix_id, "fix", lock=True))
     return _request(db, actor, fix_id)
+
+
+def withdraw_fixes(db: Db, actor: Actor, since: datetime, until: datetime) -> Changed:
+    """Deletes those that the actor started then, apart from the ones with an answer or a correction in them."""
+    actor.require("scans:write")
+    lock_inventory(db, actor.project_id)
+    own = select(Fix).filter_by(project_id=actor.project_id, created_by=actor.id, deleting=False)
+    fixes = db.scalars(own.where(Fix.created_at.between(since, until))).all()
+    answered = select(QuestionRow.id).where(QuestionRow.answer_id.is_not(None)).limit(1)
+    idle = [each for each in fixes if not (each.edits or db.scalar(answered.filter_by(fix_id=each.id)))]
+    for fix in idle:
+        delete_fix(db, actor, fix.id)
+    return Changed(None, len(idle), len(fixes) - len(idle))
+
+
+def delete_item(db: Db, actor: Actor, item_id: str) -> Deletion:
+    actor.require("scans:write")
+    lock_inventory(db, actor.project_id)
+    hide_item(db, actor.find(db, Item, item_id, "item", lock=True))
+    return _request(db, actor, item_id)
 
 
 def delete_asset(db: Db, actor: Actor, asset_id: str) -> Deletion:
@@ -80,6 +107,14 @@ def delete_asset(db: Db, actor: Actor, asset_id: str) -> Deletion:
     asset.deleting = True
     for scan in db.scalars(select(Scan).where(Scan.asset_id == asset.id).order_by(Scan.id).with_for_update()).all():
         hide_scan(db, scan)
+    ours = items_of_asset(asset.id).where(Item.environment.in_(actor.environments)).with_only_columns(Item.id)
+    # From here on they are found by their asset.
+    hidden = {"deleting": True, "stage": None, "asset_id": asset.id}
+    db.change(update(Item).where(Item.id.in_(ours.correlate(None))).values(hidden))
+    db.expire_all()
+    fixes = select(Fix).where(Fix.item_id.in_(select(Item.id).filter_by(asset_id=asset.id, deleting=True)))
+    for fix in db.scalars(fixes.with_for_update()).all():
+        hide_fix(db, fix)
     return _request(db, actor, asset.id)
 
 
@@ -118,6 +153,32 @@ def hide_scan(db: Db, scan: Scan) -> None:
 def hide_fix(db: Db, fix: Fix) -> None:
     release(db, fix)
     fix.deleting = True
+    db.change(update(Scan).where(Scan.fix_id == fix.id).values(deleting=True))
+    publish_standing(db, fix.version_id)
+
+
+def hide_item(db: Db, item: Item) -> None:
+    """With its fixes, and the scans that were of it alone. The caller holds the project's lock."""
+    for fix in db.scalars(select(Fix).where(Fix.item_id == item.id).with_for_update()).all():
+        hide_fix(db, fix)
+    for scan in db.scalars(own_scans(item.id).with_for_update(of=Scan)).all():
+        hide_scan(db, scan)
+    item.deleting = True
+    item.derive()
+
+
+def own_scans(item_id: str) -> Select[Scan]:
+    alone = select(Scan).join(ItemScan).where(ItemScan.item_id == item_id, ItemScan.page_id.is_(None))
+    return alone.where(Scan.id.not_in(select(Site.scan_id).where(Site.scan_id == ItemScan.scan_id))).order_by(Scan.id)
+
+
+def items_of_asset(asset_id: str) -> Select[Item]:
+    """Those that it brought, and those that hold a fix of a file that it scanned."""
+    uploads = select(Scan.upload_id).where(Scan.asset_id == asset_id)
+    held = select(Version.id).where(Version.upload_id.in_(uploads))
+    fixed = select(Fix.item_id).where(Fix.upload_id.in_(uploads) | Fix.version_id.in_(held))
+    results = select(Fix.item_id).join(Scan, Scan.fix_id == Fix.id).where(Scan.asset_id == asset_id)
+    return select(Item).where((Item.asset_id == asset_id) | Item.id.in_(fixed) | Item.id.in_(results))
 
 
 def present_deletion(request: DeletionRequest) -> Deletion:

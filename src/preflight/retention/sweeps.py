@@ -3,20 +3,23 @@
 from datetime import timedelta
 from itertools import groupby
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
+from preflight.inventory.tables import Version
+from preflight.inventory.versions import file_of
 from preflight.pipeline.reuse import LIFETIME
 from preflight.platform import clock
 from preflight.platform.jobs import Handler, Job
 from preflight.platform.runtime import Db, Runtime
-from preflight.retention.erasure import purge_source
+from preflight.retention.files import purge_source, purge_version
 from preflight.retention.requests import delete_scan
 from preflight.scans.admission import SITE_WINDOW
 from preflight.scans.jobs import FINISH_SITE
 from preflight.scans.tables import Artifact, KeptExamination, Scan
 from preflight.tenants.access import operator
 from preflight.tenants.idempotency import KEPT_FOR
-from preflight.tenants.tables import IdempotencyRecord
+from preflight.tenants.tables import IdempotencyRecord, Organization, Project
+from preflight.uploads.intents import NEVER, end_of
 from preflight.uploads.tables import Upload
 from preflight.workbench import Workbench
 
@@ -35,12 +38,16 @@ def sweep_expired(bench: Workbench) -> None:
     due = select(Upload.id).where(Upload.status.in_(_HOLDING_CONTENT), Upload.expires_at <= now)
     for (upload_id,) in runtime.rows_in_batches(due, Upload.id, _BATCH):
         purge_source(bench, upload_id)
+    ended = select(Version.id).where(Version.expires_at <= now)
+    for (version_id,) in runtime.rows_in_batches(ended, Version.id, _BATCH):
+        purge_version(bench, version_id)
     _expire_screenshots(runtime)
     with runtime.write() as db:
         db.change(delete(IdempotencyRecord).where(IdempotencyRecord.created_at < now - KEPT_FOR))
         db.change(delete(KeptExamination).where(KeptExamination.created_at < now - LIFETIME))
         _end_overdue_sites(db)
         _expire_reports(db)
+        _limit_kept_files(db)
     _forget_finished_jobs(runtime)
 
 
@@ -58,6 +65,9 @@ def sweep_orphans(bench: Workbench) -> None:
 
 def _keys_named(db: Db, owner_id: str) -> set[str] | None:
     """None while the owner may still come to name more."""
+    version = db.scalar(select(Version).where(Version.folder_name == owner_id))
+    if version and (version.is_stored or file_of(db, version)):
+        return None
     if upload := db.get(Upload, owner_id):
         return set() if upload.status in ("rejected", "expired", "deleted") else None
     if (scan := db.get(Scan, owner_id)) and scan.ended_at is None:
@@ -85,6 +95,17 @@ def _expire_reports(db: Db) -> None:
         old = select(Scan).where(Scan.ended_at < clock.now() - timedelta(days=days), ~Scan.deleting).limit(_BATCH)
         for scan in db.scalars(old).all():
             delete_scan(db, operator(scan.organization_id, scan.project_id), scan.id, "The report retention ended.")
+
+
+def _limit_kept_files(db: Db) -> None:
+    """Once an organization forbids keeping files, those that it has get the longest time that it still allows."""
+    for organization in db.scalars(select(Organization)).all():
+        if end := end_of(organization.retentions[-1]):
+            projects = select(Project.id).where(Project.organization_id == organization.id)
+            lasting = (Upload.status == "ready", Upload.expires_at == NEVER, Upload.organization_id == organization.id)
+            db.change(update(Upload).where(*lasting).values(expires_at=end))
+            fetched = (Version.is_stored, ~Version.lives_by_source, Version.expires_at.is_(None))
+            db.change(update(Version).where(Version.project_id.in_(projects), *fetched).values(expires_at=end))
 
 
 def _forget_finished_jobs(runtime: Runtime) -> None:

@@ -19,6 +19,7 @@ from preflight.reports.model import Counters, Options, RulePackPin, ScanRecord, 
 from preflight.scans.baselines import require_comparable
 from preflight.scans.inputs import CreateScan
 from preflight.scans.reading import find_scan
+from preflight.scans.sightings import item_of_scan
 from preflight.scans.subjects import Subject, subject_of
 from preflight.scans.tables import Asset, Scan, Target
 from preflight.standards.legal import LegalAssessment, LegalContextError, assess_legal
@@ -54,13 +55,14 @@ def create_scan(db: Db, actor: Actor, request: CreateScan, monitor_id: str | Non
     db.runtime.store.require_room()
     pack, profiles, options, subject, legal = vet(db, actor, request)
     project.last_scan_number += 1
-    asset = _asset(db, project.id, request.asset_key or subject.default_key)
+    asset = asset_named(db, project.id, request.asset_key or subject.default_key)
     record = _first_record(request, project, asset, subject, profiles, pack, options)
     if options.compare_to_baseline:
         require_comparable(record, find_scan(db, actor, options.compare_to_baseline, "baseline scan").record)
     charges = price(db.settings, subject.summary["type"], subject.pages, screenshot=options.include_screenshots)
     reserve(db, organization.id, record.id, sum(charges.values()))
     _require_free_place(db, organization.id)
+    samples = monitor_id is not None and request.asset.type == "site" and request.options.depth is None
     scan = Scan(
         id=record.id,
         organization_id=organization.id,
@@ -76,13 +78,16 @@ def create_scan(db: Db, actor: Actor, request: CreateScan, monitor_id: str | Non
             options.include_repair_plan,
             options.include_excerpts,
             options.explore,
+            tuple(options.explore_fetches),
         ),
-        target=subject.target and replace(subject.target, monitor_id=monitor_id),
+        target=subject.target and replace(subject.target, monitor_id=monitor_id, samples_templates=samples),
         legal=legal,
         private_input=db.vault.seal(serial.encode(subject.private)) if subject.private else None,
     )
     scan.publish(record)
-    db.add(scan)
+    db.create(scan)
+    if record.kind == "single":
+        item_of_scan(db, scan)
     db.enqueue(subject.job, scan.id, turn=organization.id)
     audit(db, actor, "scan.created", scan.id)
     return record
@@ -130,7 +135,7 @@ def _legal(request: CreateScan, profiles: list[Profile], asset_type: AssetType) 
         raise invalid(error.message, missing=error.missing) from error
 
 
-def _asset(db: Db, project_id: str, key: str) -> Asset:
+def asset_named(db: Db, project_id: str, key: str) -> Asset:
     """The project's lock keeps two requests from making the same one."""
     digest = hashlib.sha256(key.encode()).hexdigest()
     asset = db.scalar(select(Asset).where(Asset.project_id == project_id, Asset.key_sha256 == digest))

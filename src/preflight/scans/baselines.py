@@ -13,7 +13,7 @@ from preflight.platform.runtime import Db
 from preflight.reports.model import ScanRecord
 from preflight.scans.findings import among
 from preflight.scans.reading import find_scan, get_scan, require_result
-from preflight.scans.tables import FindingRow, Outcome, Scan
+from preflight.scans.tables import FindingRow, Scan, ScanDetail
 from preflight.tenants.access import Actor
 
 BASELINE_GONE = Limitation("baseline_deleted", "The baseline was deleted meanwhile, so every finding counts as new.")
@@ -28,7 +28,7 @@ def require_comparable(record: ScanRecord, baseline: ScanRecord) -> None:
 
 def extent_of(db: Db, scan_id: str | None) -> Extent | None:
     """None when there is no such scan any more."""
-    return db.scalar(select(Outcome.extent).join(Scan).where(Scan.id == scan_id, ~Scan.deleting))
+    return db.scalar(select(ScanDetail.extent).join(Scan).where(Scan.id == scan_id, ~Scan.deleting))
 
 
 def marks_of(db: Db, scan_id: str, positions: range | None = None) -> list[Mark]:

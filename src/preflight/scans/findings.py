@@ -1,6 +1,6 @@
 """Stores and lists findings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from preflight.engines.contract import Outcome
 from preflight.platform.errors import not_found
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db, Runtime
+from preflight.policy.suppressions import anchor_suppressions
 from preflight.scans.tables import FindingRow
 from preflight.standards.rules import Automation, Severity
 
@@ -31,7 +32,7 @@ class FindingFilter:
     without: frozenset[str] = frozenset()
 
 
-def store_findings(db: Db, scan_id: str, findings: Iterable[Finding], *, start: int = 0, scope: str = "") -> None:
+def store_findings(db: Db, scan_id: str, findings: Sequence[Finding], *, start: int = 0, scope: str = "") -> None:
     rows: list[dict[str, Any]] = [
         {name: getattr(finding, name) for name in ("id", "fingerprint", *_COLUMNS)}
         | {"scan_id": scan_id, "position": position, "finding": finding}
@@ -39,6 +40,7 @@ def store_findings(db: Db, scan_id: str, findings: Iterable[Finding], *, start: 
         for position, finding in enumerate(findings, start)
     ]
     if rows:
+        anchor_suppressions(db, findings)
         db.flush()
         db.connection().execute(FindingRow.__table__.insert(), rows)  # type: ignore[attr-defined]
 

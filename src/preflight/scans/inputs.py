@@ -12,6 +12,7 @@ from preflight.platform.inputs import (
     Distinct,
     Environment,
     Input,
+    Note,
     ProfileSelector,
     ProjectId,
     RulePackId,
@@ -56,7 +57,6 @@ _Token = Annotated[str, StringConstraints(pattern=r"^[!#$%&'*+.^_`|~0-9A-Za-z-]+
 _HeaderValue = Annotated[str, StringConstraints(pattern=r"^[ -~]*$", max_length=8192, strip_whitespace=True)]
 _CookieValue = Annotated[str, StringConstraints(pattern=r"^[ -:<-~]*$", max_length=3800, strip_whitespace=True)]
 _Globs = Annotated[list[Annotated[str, Field(min_length=1, max_length=500), Storable]], Field(max_length=100)]
-Note = Annotated[str, Field(max_length=2000), Storable]
 
 
 class WaitInput(Input):
@@ -129,6 +129,9 @@ class ScanOptions(Input):
     include_excerpts: StrictBool = True
     compare_to_baseline: ScanId | None = None
     explore: StrictBool = Field(False, description="Opens menus, dialogs and tabs, and sends forms empty.")
+    explore_fetches: _Globs = Field(
+        default_factory=list, description="The path patterns of what else exploring, or a signed-in crawl, may GET."
+    )
     depth: Depth | None = Field(None, description="By default `full` for one asset and `standard` for a site.")
 
 

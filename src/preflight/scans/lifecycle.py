@@ -4,17 +4,20 @@ import unicodedata
 from dataclasses import replace
 
 import structlog
+from sqlalchemy import select
 
 from preflight.assessment.gate import acknowledged, gate_without_result
 from preflight.assessment.records import Summary
+from preflight.inventory.items import lock_inventory
 from preflight.platform import clock, serial
 from preflight.platform.errors import conflict
-from preflight.platform.failures import ScanFailure
+from preflight.platform.failures import FetchFailure, ScanFailure
 from preflight.platform.runtime import Db, Runtime
 from preflight.reports.assembly import OPEN_STATUSES, failed, moved
 from preflight.reports.model import Acknowledgement, OpenStatus, ScanRecord
 from preflight.scans.jobs import FINISH_SITE, RECORD_RUN
 from preflight.scans.reading import find_scan, require_result
+from preflight.scans.sightings import record_failure
 from preflight.scans.tables import PrivateInput, Scan
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
@@ -33,6 +36,13 @@ _GAVE_UP = "The scan was stopped after several internal errors. Try again, and r
 def lock_open_scan(db: Db, scan_id: str) -> Scan | None:
     scan = db.lock(Scan, scan_id)
     return scan if scan and scan.ended_at is None else None
+
+
+def lock_with_inventory(db: Db, scan_id: str) -> Scan | None:
+    """A scan that is still open, for a change that reaches its items."""
+    if project_id := db.scalar(select(Scan.project_id).where(Scan.id == scan_id)):
+        lock_inventory(db, project_id)
+    return lock_open_scan(db, scan_id)
 
 
 def private_input(db: Db, scan: Scan) -> PrivateInput:
@@ -80,8 +90,9 @@ def fail_scan(
     runtime: Runtime, scan_id: str, failure: ScanFailure, only_while: tuple[OpenStatus, ...] = OPEN_STATUSES
 ) -> None:
     with runtime.write() as db:
-        if (scan := lock_open_scan(db, scan_id)) and scan.status in only_while:
+        if (scan := lock_with_inventory(db, scan_id)) and scan.status in only_while:
             end_scan(db, scan, failed(scan.record, scan.plan, failure))
+            record_failure(db, scan, is_gone=isinstance(failure, FetchFailure) and failure.http_status in (404, 410))
 
 
 def give_up(bench: Workbench, scan_id: str) -> None:

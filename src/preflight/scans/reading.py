@@ -1,6 +1,6 @@
 """Finding and listing scans."""
 
-from sqlalchemy import Text, bindparam, select, type_coerce
+from sqlalchemy import Text, bindparam, func, select, type_coerce
 
 from preflight.platform.errors import conflict, not_found
 from preflight.platform.inputs import Environment
@@ -10,6 +10,7 @@ from preflight.reports.model import ScanRecord, ScanStatus
 from preflight.scans.tables import Scan
 from preflight.tenants.access import Actor
 
+IS_LISTED = ~Scan.deleting & Scan.fix_id.concat("").is_(None)
 _RECORD_TEXT = select(Scan.environment, type_coerce(Scan.record, Text)).where(
     Scan.id == bindparam("id"), Scan.project_id == bindparam("project_id"), ~Scan.deleting
 )
@@ -58,9 +59,16 @@ def list_scans(
     actor.require("scans:read", environment=environment)
     query = select(Scan.record).where(
         Scan.project_id == project_id,
-        ~Scan.deleting,
+        IS_LISTED,
         Scan.environment.in_([environment] if environment else actor.environments),
         *([Scan.status == status] if status else []),
         *([Scan.asset_id == asset_id] if asset_id else []),
     )
     return paginate(db, query, (Scan.id,), page, lambda record: record, descending=True)
+
+
+def count_open_scans(db: Db, actor: Actor) -> int:
+    actor.require("scans:read")
+    # Said so, the database goes by the index of their ends.
+    ours = (Scan.project_id.concat("") == actor.project_id, Scan.environment.in_(actor.environments))
+    return db.scalars(select(func.count()).where(Scan.ended_at.is_(None), *ours, ~Scan.deleting)).one()

@@ -11,7 +11,7 @@ from preflight.reports.model import Report
 from preflight.scans.findings import StoredFindings
 from preflight.scans.reading import find_scan, get_scan, require_result
 from preflight.scans.sealing import SCREENSHOT
-from preflight.scans.tables import Artifact, Outcome, Scan
+from preflight.scans.tables import Artifact, Scan, ScanDetail
 from preflight.tenants.access import Actor
 
 _ONLY_FOR = {
@@ -28,13 +28,13 @@ class Download:
     file_name: str
 
 
-def get_outcome(db: Db, actor: Actor, scan_id: str) -> Outcome:
-    return db.get_one(Outcome, require_result(get_scan(db, actor, scan_id)).id)
+def get_detail(db: Db, actor: Actor, scan_id: str) -> ScanDetail:
+    return db.get_one(ScanDetail, require_result(get_scan(db, actor, scan_id)).id)
 
 
 def stored_report(db: Db, scan: Scan) -> Report:
     """A site's pages and groups are left out."""
-    outcome = db.get_one(Outcome, scan.id)
+    outcome = db.get_one(ScanDetail, scan.id)
     return Report(
         scan=scan.record,
         findings=StoredFindings(db.runtime, scan.id),

@@ -8,22 +8,24 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 from sqlalchemy import select
 
-from preflight.assessment.records import CoverageItem
+from preflight.assessment.records import CoverageItem, Finding
+from preflight.inventory.items import lock_inventory
 from preflight.platform import clock
 from preflight.platform.errors import Refusal, invalid
 from preflight.platform.ids import id_pattern, new_id
-from preflight.platform.inputs import Input, Storable
+from preflight.platform.inputs import Input, Note, Storable
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
 from preflight.reports.formats import covers_section_508, write_report
 from preflight.reports.model import Conformance, FindingDecision, Report, RequirementVerdict, Review
 from preflight.reports.reviewed import reviewed
 from preflight.scans.addenda import add_review, decided_in, reviews_of
+from preflight.scans.carrying import keep_review
+from preflight.scans.deciding import judge_findings
 from preflight.scans.findings import find_finding
-from preflight.scans.inputs import Note
 from preflight.scans.reading import find_scan, get_scan, require_result
 from preflight.scans.results import stored_report
-from preflight.scans.tables import Outcome, ReviewRow, Scan
+from preflight.scans.tables import ReviewRow, Scan, ScanDetail
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 
@@ -39,7 +41,7 @@ class VerdictInput(Input):
 
 class DecisionInput(Input):
     finding_id: Annotated[str, Field(pattern=id_pattern("fnd"))]
-    decision: Literal["confirm", "dismiss"]
+    decision: Literal["confirm", "dismiss", "reopen"] = Field(description="`reopen` takes a decision back.")
     note: Note | None = None
 
 
@@ -63,8 +65,10 @@ class SignedReview(Review):
 
 def create_review(db: Db, actor: Actor, scan_id: str, request: CreateReview) -> SignedReview:
     actor.require("scans:write")
+    lock_inventory(db, actor.project_id)
     scan = require_result(find_scan(db, actor, scan_id, lock=True))
-    items = db.get_one(Outcome, scan.id).coverage.items
+    decided = {each.finding_id: (_doubt(db, scan.id, each.finding_id), each) for each in request.findings}.values()
+    items = db.get_one(ScanDetail, scan.id).coverage.items
     review = Review(
         id=new_id("rev"),
         scan_id=scan.id,
@@ -72,9 +76,18 @@ def create_review(db: Db, actor: Actor, scan_id: str, request: CreateReview) -> 
         reviewer=request.reviewer,
         created_at=clock.now(),
         requirements=[verdict for each in request.requirements for verdict in _verdicts(each, items)],
-        findings=[_decision(db, scan.id, each) for each in request.findings],
+        findings=[
+            FindingDecision(finding.id, finding.fingerprint, given.decision, given.note)
+            for finding, given in decided
+            if given.decision != "reopen"
+        ],
+        reopened=[finding.id for finding, given in decided if given.decision == "reopen"],
     )
     row = add_review(db, review)
+    keep_review(db, scan, review)
+    judge_findings(
+        db, actor, scan, [(it, None if each.decision == "reopen" else each.decision) for it, each in decided]
+    )
     audit(db, actor, "scan.reviewed", scan.id, review_id=review.id)
     return _present(row)
 
@@ -112,13 +125,13 @@ def _verdicts(given: VerdictInput, items: list[CoverageItem]) -> list[Requiremen
     return verdicts
 
 
-def _decision(db: Db, scan_id: str, given: DecisionInput) -> FindingDecision:
-    finding = find_finding(db, scan_id, given.finding_id)
+def _doubt(db: Db, scan_id: str, finding_id: str) -> Finding:
+    finding = find_finding(db, scan_id, finding_id)
     if finding.outcome != "needs_review":
         raise invalid(
             f"{finding.id} is a definite failure, so it needs no review. Fix it, or suppress it with a reason."
         )
-    return FindingDecision(finding.id, finding.fingerprint, given.decision, given.note)
+    return finding
 
 
 def _present(row: ReviewRow) -> SignedReview:

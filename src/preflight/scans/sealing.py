@@ -19,9 +19,10 @@ from preflight.reports.evidence import digest_of, sign
 from preflight.reports.formats import FormatName, formats_of, write_report
 from preflight.reports.model import DISCLAIMER, SCHEMA_VERSION, Report
 from preflight.scans.carrying import carry_reviews
-from preflight.scans.lifecycle import end_scan, lock_open_scan
+from preflight.scans.lifecycle import end_scan, lock_with_inventory
+from preflight.scans.sightings import record_result
 from preflight.scans.signing_keys import current_key
-from preflight.scans.tables import Artifact, Outcome, Scan
+from preflight.scans.tables import Artifact, Scan, ScanDetail
 from preflight.usage.prices import Charges
 
 SCREENSHOT = "screenshot"
@@ -55,6 +56,18 @@ def store_report(runtime: Runtime, scan: Scan, name: FormatName, report: Report)
 
 def seal(runtime: Runtime, scan: Scan, ending: Ending) -> None:
     """Changes nothing if the scan was cancelled, or ended by another worker, while the reports were made."""
+    blobs = write_reports(runtime, scan, ending)
+    with runtime.write() as db:
+        if still_open := lock_with_inventory(db, scan.id):
+            end_with(db, still_open, ending, blobs)
+            return
+        kept = {blob.key for blob in db.scalars(select(Artifact.blob).where(Artifact.scan_id == scan.id))}
+    with suppress(Outage):  # The sweep for orphans comes to them later.
+        for key in {blob.key for blob in blobs.values()} - kept:
+            runtime.store.delete(key)
+
+
+def write_reports(runtime: Runtime, scan: Scan, ending: Ending) -> dict[str, Blob]:
     report, record = ending.report, ending.report.scan
     formats, path = formats_of(record.resolved_profiles, site=record.kind == "site"), record.links["self"]
     record.links = record.links | {f"report_{name}": f"{path}/reports/{name}" for name in formats}
@@ -67,23 +80,16 @@ def seal(runtime: Runtime, scan: Scan, ending: Ending) -> None:
     blobs["evidence"] = runtime.store.put(scan.folder, io.BytesIO(evidence))
     if ending.screenshot:
         blobs[SCREENSHOT] = runtime.store.put(scan.folder, io.BytesIO(ending.screenshot))
-    with runtime.write() as db:
-        if still_open := lock_open_scan(db, scan.id):
-            _store(db, still_open, ending, blobs)
-            return
-        kept = {blob.key for blob in db.scalars(select(Artifact.blob).where(Artifact.scan_id == scan.id))}
-    with suppress(Outage):  # The sweep for orphans comes to them later.
-        for key in {blob.key for blob in blobs.values()} - kept:
-            runtime.store.delete(key)
+    return blobs
 
 
-def _store(db: Db, scan: Scan, ending: Ending, blobs: dict[str, Blob]) -> None:
+def end_with(db: Db, scan: Scan, ending: Ending, blobs: dict[str, Blob]) -> None:
     report = ending.report
     for name, blob in blobs.items():
         expires_at = report.scan.updated_at + SCREENSHOT_LIFETIME if name == SCREENSHOT else None
         db.add(Artifact(scan_id=scan.id, name=name, blob=blob, expires_at=expires_at))
     db.add(
-        Outcome(
+        ScanDetail(
             scan_id=scan.id,
             coverage=report.coverage,
             repair_plan=report.repair_plan,
@@ -95,7 +101,9 @@ def _store(db: Db, scan: Scan, ending: Ending, blobs: dict[str, Blob]) -> None:
     )
     ending.store_more(db)
     end_scan(db, scan, report.scan, ending.charges)
-    carry_reviews(db, scan, ending.contents)
+    carry_reviews(db, scan)
+    if report.scan.kind == "single" and scan.fix_id is None:
+        record_result(db, scan, list(report.findings))
 
 
 def _manifest(scan: Scan, ending: Ending, blobs: dict[str, Blob]) -> Any:

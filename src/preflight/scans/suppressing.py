@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
-from preflight.assessment.likeness import has_clues
+from preflight.assessment.likeness import core_of, has_clues
 from preflight.assessment.records import AppliedSuppression, Finding
 from preflight.assessment.suppressions import Match
 from preflight.platform.runtime import Db
 from preflight.policy.suppressions import CreateSuppression, SuppressionRecord, active_suppressor, create_suppression
-from preflight.scans.comparing import completed_scans
+from preflight.scans.comparable import completed_scans
 from preflight.scans.findings import among
 from preflight.scans.tables import FindingRow, Scan
 from preflight.tenants.access import Actor
@@ -29,7 +29,7 @@ def finding_matched_by(db: Db, actor: Actor, match: Match) -> tuple[str, Finding
     if match.fingerprint and match.asset_key:
         for scan_id in db.scalars(completed_scans(actor, match.asset_key).with_only_columns(Scan.id)).all():
             query = select(FindingRow.finding).where(among(scan_id), FindingRow.fingerprint == match.fingerprint)
-            if (finding := db.scalar(query)) and match.likeness in (None, finding.likeness):
+            if (finding := db.scalar(query)) and core_of(match.likeness) in ("", core_of(finding.likeness)):
                 return scan_id, finding
     return None
 

@@ -36,6 +36,8 @@ class Target:
     document_origins: list[str] = field(default_factory=list)
     # Of the monitor whose run this is.
     monitor_id: str | None = None
+    # A sample of each template's pages is checked at full depth. See `sites.sampling`.
+    samples_templates: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +76,8 @@ class Scan(ProjectRow):
     environment: Mapped[Environment] = mapped_column(String)
     asset_id: Mapped[str] = mapped_column(ForeignKey("assets.id", ondelete="CASCADE"))
     upload_id: Mapped[str | None] = mapped_column(index=True)
+    # Of the fix whose result it is. Such a scan says nothing of its asset, and no list has it.
+    fix_id: Mapped[str | None] = mapped_column(index=True)
     # These three repeat the record, for queries. `publish` keeps them in step.
     status: Mapped[ScanStatus] = mapped_column(String)
     risk_score: Mapped[int | None]
@@ -93,6 +97,14 @@ class Scan(ProjectRow):
     def folder(self) -> str:
         return f"{self.project_id}/{self.id}"
 
+    @property
+    def viewport(self) -> Viewport:
+        return self.record.asset.get("viewport", "desktop") if self.record.asset else "desktop"
+
+    @property
+    def monitor_id(self) -> str | None:
+        return self.target.monitor_id if self.target else None
+
     def publish(self, record: ScanRecord) -> None:
         self.record = record
         self.status, self.risk_score, self.ended_at = record.status, record.risk_score, record.completed_at
@@ -106,7 +118,7 @@ class ScanPart(Table):
     scan_id: Mapped[str] = mapped_column(ForeignKey("scans.id", ondelete="CASCADE"), primary_key=True, sort_order=-1)
 
 
-class Outcome(ScanPart):
+class ScanDetail(ScanPart):
     """What a scan with a result found out, besides its findings."""
 
     __tablename__ = "scan_outcomes"
@@ -151,6 +163,25 @@ class ReviewRow(ScanPart):
     id: Mapped[PrimaryId]
     review: Mapped[Review] = mapped_column(Record(Review))
     addendum: Mapped[bytes]
+
+
+class StandingReview(Table):
+    """The latest that a person has said of one finding or requirement, for one content. It outlives its scan."""
+
+    __tablename__ = "standing_reviews"
+
+    asset_id: Mapped[str] = mapped_column(ForeignKey("assets.id", ondelete="CASCADE"), primary_key=True)
+    # The environment and the viewport.
+    setting: Mapped[PrimaryId]
+    # A fingerprint, or a profile's name and a requirement with a space between them.
+    subject: Mapped[PrimaryId]
+    content: Mapped[PrimaryId]
+    # With the digest of its styles, if it has any. See `assessment.changes`.
+    digest: Mapped[str]
+    # The finding's occurrences, or the requirement's findings.
+    places: Mapped[int]
+    # With this one entry.
+    review: Mapped[Review] = mapped_column(Record(Review))
 
 
 class KeptExamination(Table):

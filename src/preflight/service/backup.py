@@ -96,6 +96,8 @@ def _keys_named(snapshot: Path) -> Iterator[str]:
         yield from (json.loads(blob)["key"] for (blob,) in database.execute(kept))
         sources = "SELECT project_id, id, sha256 FROM uploads WHERE status IN ('uploaded', 'validating', 'ready')"
         yield from map("/".join, database.execute(sources))
+        copies = "SELECT project_id, folder_name, sha256 FROM versions WHERE is_stored"
+        yield from map("/".join, database.execute(copies))
 
 
 def _unpack(archive: Path, folder: Path) -> None:

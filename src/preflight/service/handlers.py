@@ -10,7 +10,7 @@ from preflight.fixes import execution as fixing
 from preflight.monitors import digests, managing, recording, running
 from preflight.platform.errors import Outage
 from preflight.platform.jobs import Handler
-from preflight.retention import erasure, sweeps
+from preflight.retention import erasure, files, sweeps
 from preflight.scans import execution
 from preflight.sites import discovery, finishing, lanes
 from preflight.uploads import validation
@@ -28,6 +28,7 @@ HANDLERS: dict[str, Handler] = {
         finishing,
         delivery,
         erasure,
+        files,
         sweeps,
         managing,
         running,

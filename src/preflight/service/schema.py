@@ -18,6 +18,7 @@ from preflight.platform.runtime import Runtime
 from preflight.platform.settings import Settings
 from preflight.platform.tables import Table
 from preflight.scans.signing_keys import ensure_signing_key
+from preflight.service.filling import FIRST_WITH_ITEMS, fill_inventory
 
 FEATURES = (
     "tenants",
@@ -25,6 +26,7 @@ FEATURES = (
     "usage",
     "uploads",
     "policy",
+    "inventory",
     "scans",
     "sites",
     "fixes",
@@ -77,6 +79,8 @@ def migrate(runtime: Runtime) -> None:
             if version != known[0]:
                 config.attributes["connection"] = db.connection()
                 command.upgrade(config, "head")
+                if version and version < FIRST_WITH_ITEMS:
+                    fill_inventory(db)
             ensure_signing_key(db)
 
 

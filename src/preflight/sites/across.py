@@ -16,7 +16,7 @@ from preflight.pipeline.judging import judge, verdict_of
 from preflight.scans.findings import among, store_findings
 from preflight.scans.tables import FindingRow, Scan
 from preflight.sites.baselines import baseline_at
-from preflight.sites.comparing import Habits
+from preflight.sites.consistency import Habits
 from preflight.sites.tables import SitePage
 from preflight.workbench import Workbench
 

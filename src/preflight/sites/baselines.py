@@ -8,11 +8,11 @@ from preflight.assessment.baseline import Baseline
 from preflight.assessment.extent import Extent
 from preflight.assessment.records import BaselineChanges
 from preflight.platform.runtime import Db
+from preflight.platform.urls import key_of
 from preflight.scans.baselines import marks_of
 from preflight.scans.findings import among
 from preflight.scans.tables import FindingRow
 from preflight.sites.tables import SitePage
-from preflight.sites.territory import key_of
 
 
 def baseline_at(db: Db, baseline_id: str, extent: Extent, scope: str) -> Baseline:

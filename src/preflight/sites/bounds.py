@@ -32,6 +32,7 @@ SiteWarning = Literal[
     "sitemap_bytes_reached",
     "deadline_reached",
     "query_variants_capped",
+    "links_held_back",
     "sitemap_unreadable",
     "sitemap_entries_ignored",
     "robots_disallowed",
@@ -58,11 +59,15 @@ _CUT_SHORT: dict[SiteWarning, str] = {
     "sitemap_depth_reached": f"Sitemap indexes nested more than {MAX_SITEMAP_DEPTH} deep were not read.",
     "sitemap_bytes_reached": "A sitemap over 50 MiB, or sitemaps over 500 MiB in all, were read in part.",
     "deadline_reached": "Seven days passed, and the unfinished pages were cancelled.",
+    "query_variants_capped": "Many URLs differ only in their query string. For each path, the scan took at most "
+    f"{MAX_LINKED_VARIANTS} from links and {MAX_LISTED_VARIANTS:,} from sitemaps. List them in a sitemap if they are "
+    "pages of their own, or else leave them out with a pattern such as /search?*.",
+    "links_held_back": "The scan was signed in, so it did not open links that could change something. List those that "
+    "are safe to read in `explore_fetches` or in a sitemap, and leave the others out with `exclude`.",
 }
 _NOTED: dict[SiteWarning, str] = {
-    "query_variants_capped": "Many URLs differ only in their query string. For each path, the scan took at most "
-    f"{MAX_LINKED_VARIANTS} from links and {MAX_LISTED_VARIANTS:,} from sitemaps.",
-    "sitemap_unreadable": "A sitemap could not be fetched or was incomplete, so links were followed as well.",
+    "sitemap_unreadable": "A sitemap could not be fetched, was incomplete, or is not in the encoding that it declares "
+    "(UTF-8 if it declares none), so links were followed as well.",
     "sitemap_entries_ignored": "Some sitemap entries were not valid URLs of this site, and were left out.",
     "robots_disallowed": "Pages that robots.txt disallows were left out.",
     "crawl_delay_capped": f"robots.txt asks for a longer Crawl-delay than the {MAX_CRAWL_DELAY_SECONDS} seconds used.",

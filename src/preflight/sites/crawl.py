@@ -12,6 +12,7 @@ from preflight.platform import clock
 from preflight.platform.ids import new_id
 from preflight.platform.jobs import Job
 from preflight.platform.runtime import Db
+from preflight.platform.urls import PATH_KEY_LENGTH, key_of
 from preflight.reports.model import Failure, PageStatus, scope_of
 from preflight.scans.jobs import FINISH_SITE
 from preflight.scans.lifecycle import lock_open_scan
@@ -28,7 +29,7 @@ from preflight.sites.bounds import (
 )
 from preflight.sites.omissions import DOCUMENT_NOT_SCANNED, WARNING_OF
 from preflight.sites.tables import Site, SitePage
-from preflight.sites.territory import PATH_KEY_LENGTH, Candidate, Candidates, key_of
+from preflight.sites.territory import Candidate, Candidates
 from preflight.sites.traps import calendar_of, endless_links
 from preflight.standards.rules import AssetType
 from preflight.usage import ledger

@@ -30,8 +30,10 @@ from preflight.sites.bounds import limitation_of
 from preflight.sites.crawl import Crawl
 from preflight.sites.groups import BATCH, StoredGroups
 from preflight.sites.pages import StoredPages
+from preflight.sites.sightings import record_site
 from preflight.sites.summing import SiteSum
 from preflight.sites.tables import GroupRow, SitePage
+from preflight.sites.unlinked import ask_unlinked
 from preflight.workbench import Workbench
 
 T = TypeVar("T")
@@ -40,6 +42,8 @@ _NEVER_STARTED = ScanFailure("timed_out", "scan_timeout", "Finding the pages too
 
 def finish_site(bench: Workbench, scan_id: str) -> None:
     runtime = bench.runtime
+    if ask_unlinked(bench, scan_id):
+        return
     if not (crawl := _close(runtime, scan_id)):
         fail_scan(runtime, scan_id, _NEVER_STARTED, only_while=("queued", "fetching"))
         return
@@ -64,6 +68,8 @@ def finish_site(bench: Workbench, scan_id: str) -> None:
     if baseline_id and compared:
         with runtime.read() as db:
             changes = site_changes(db, baseline_id, extent, total.baseline_states, total.renamed)
+    if not scan.stopping:
+        record_site(bench, scan, extent)
     record = _ended(scan, judged(record, verdict, changes))
     report = replace(
         report_of_verdict(record, verdict, scan.legal),

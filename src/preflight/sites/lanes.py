@@ -15,6 +15,7 @@ from preflight.pipeline.examined import Examined
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.fetching import Fetcher
 from preflight.pipeline.judging import Judgement, judge
+from preflight.pipeline.links import may_act
 from preflight.pipeline.sources import Url
 from preflight.platform import clock
 from preflight.platform.failures import FetchFailure, ScanFailure
@@ -32,6 +33,7 @@ from preflight.sites.omissions import DISALLOWED
 from preflight.sites.recording import record_failure, record_scan
 from preflight.sites.renames import past_of
 from preflight.sites.robots import OtherOrigins, fetch_robots, is_stale
+from preflight.sites.sampling import plan_for
 from preflight.sites.tables import Site, SitePage
 from preflight.sites.territory import Candidates, Territory
 from preflight.sites.traps import calendar_of
@@ -85,6 +87,8 @@ class _Lane:
         with bench.runtime.read() as db:
             self._suppressor = active_suppressor(db, scan.project_id, scan.environment, scan.record.asset_key)
             self._baseline_extent = extent_of(db, scan.record.options.compare_to_baseline)
+        # For the page that it holds.
+        self._plan = scan.plan
         self._admitted: set[str] = set()
         self._pages_left = PAGES_PER_TURN
         self._ends_at = time.monotonic() + SECONDS_PER_TURN
@@ -113,7 +117,7 @@ class _Lane:
             # The rules may have changed since the page was found.
             if not (self._other_origins.allow if page.external else self._territory.allowed_by_robots)(page.url):
                 raise FetchFailure(DISALLOWED.code, DISALLOWED.message)
-            examined = self._examiner.examine(source, self._scan.plan)
+            examined = self._examiner.examine(source, self._plan)
             if examined.asset_type == "url" and examined.fetched is None:
                 [cause] = examined.results[""].limitations
                 raise FetchFailure(cause.code, cause.message)
@@ -126,10 +130,10 @@ class _Lane:
         url = examined.final_url if examined.fetched and examined.final_url else page.url
         scope, baseline_id = scope_of(url, external=page.external), self._scan.record.options.compare_to_baseline
         baseline = None
+        if not examined.fetched and self._scan.monitor_id:
+            past = past_of(self._bench.runtime, self._examiner.fetcher, self._scan, url, scope, examined.sha256)
+            page.renamed_from, page.known_as = past.renamed_from, past.known_as
         if baseline_id and self._baseline_extent:
-            if not examined.fetched and self._scan.target and self._scan.target.monitor_id:
-                past = past_of(self._bench.runtime, self._examiner.fetcher, baseline_id, scope, examined.sha256)
-                page.renamed_from, page.known_as = past.renamed_from, past.known_as
             with self._bench.runtime.read() as db:
                 baseline = baseline_at(db, baseline_id, self._baseline_extent, page.renamed_from or scope)
         judgement = judge(
@@ -176,11 +180,13 @@ class _Lane:
         found = Candidates()
         for link in fetched.sign_out_links if fetched else ():
             self._territory.consider(link, "sign_out_link", found)
+        acting = may_act(fetched) if fetched and self._examiner.access.signs_in else set()
         for link in dict.fromkeys(fetched.links if fetched else ()):
             if link not in self._admitted:
-                self._territory.consider(link, "link", found)
+                self._territory.consider(link, "action_link" if link in acting else "link", found)
         if not self._follows_links:
-            found.urls = {url: each for url, each in found.urls.items() if each.external or not each.is_page}
+            pages = {url for url, each in found.urls.items() if each.is_page or each.is_held_back_page}
+            found.urls = {url: each for url, each in found.urls.items() if each.external or url not in pages}
         return found
 
     def _next(self, crawl: Crawl) -> SitePage | float | None:
@@ -191,7 +197,7 @@ class _Lane:
             paused = crawl.site.not_before and crawl.site.not_before > clock.now()
             if step := None if paused else crawl.next_page():
                 crawl.move(step, "active")
-                step.claim = self._claim
+                step.claim, self._plan = self._claim, plan_for(crawl, step)
                 self._pages_left -= 1
             elif (wait := crawl.seconds_until_due()) <= LONGEST_WAIT_IN_PLACE:
                 step = wait

@@ -10,13 +10,19 @@ EXTERNAL_DOCUMENT = Failure(
     "external_document", "This document is on another site. Name that site as a document origin.", "discovery"
 )
 SIGN_OUT_LINK = Failure("sign_out_link", "Opening this would sign the scan out.", "discovery")
+HELD_BACK_LINK = Failure(
+    "link_held_back",
+    "Opening this while signed in could change something. If it is safe to read, list it in `explore_fetches`.",
+    "discovery",
+)
 DISALLOWED = Failure("robots_disallowed", "The site's robots.txt disallows this address.", "discovery")
-# The warning under which reports name the documents of each code.
-WARNING_OF: dict[str, SiteWarning] = {
+# The warning under which reports name the addresses of each code.
+WARNING_OF_DOCUMENT: dict[str, SiteWarning] = {
     DOCUMENT_NOT_SCANNED.code: "documents_not_scanned",
     EXTERNAL_DOCUMENT.code: "external_documents_not_scanned",
     "unsupported_document": "unsupported_documents",
 }
+WARNING_OF: dict[str, SiteWarning] = {**WARNING_OF_DOCUMENT, HELD_BACK_LINK.code: "links_held_back"}
 
 
 def unsupported_document(why: str) -> Failure:

@@ -6,21 +6,23 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
+from preflight.assessment.changes import same_content
 from preflight.engines.contract import FetchedPage
-from preflight.engines.registry import find_rule
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.fetching import MAX_ATTEMPTS, pause_after
 from preflight.pipeline.judging import Judgement
 from preflight.pipeline.sources import DocumentFound
+from preflight.pipeline.stand_ins import STAND_IN, STAND_IN_PAGE
 from preflight.platform import clock
 from preflight.platform.failures import FetchFailure, ScanFailure
-from preflight.platform.urls import normalize_url, path_of
+from preflight.platform.urls import key_of, normalize_url, path_of
 from preflight.reports.model import Failure
 from preflight.scans.findings import store_findings
 from preflight.sites import omissions
 from preflight.sites.crawl import Crawl
+from preflight.sites.sampling import is_probe, joins_sample, noting_sample
 from preflight.sites.tables import SitePage
-from preflight.sites.territory import Territory, key_of
+from preflight.sites.territory import Territory
 from preflight.usage.prices import price
 
 _GONE = {404: "not_found", 410: "gone"}
@@ -65,18 +67,30 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
         _try_later(crawl, page, pause_after(None, page.attempts))
         return False
     reason = _reason_to_skip(crawl, page, examined, checked.scope, territory)
-    if original and original.content_digest == examined.content_digest:
+    if original and same_content(original.content_digest, examined.content_digest):
         reason = "duplicate", "This page has the same content as another in the scan."
+    if reason and STAND_IN_PAGE in checked.limitations:
+        # Where an outage sends its visitors says nothing about the page itself.
+        crawl.move(page, "failed", Failure(STAND_IN, STAND_IN_PAGE.message, "fetching"))
+        return False
     if reason:
         crawl.move(page, "skipped", Failure(*reason, "fetching"))
         return False
+    if crawl.target.samples_templates and fetched:
+        if STAND_IN_PAGE not in checked.limitations and joins_sample(crawl, page, fetched.template or ""):
+            # It is taken again at full depth, in its turn, and charged then.
+            page.attempts -= 1
+            crawl.move(page, "queued")
+            return False
+        checked = noting_sample(checked)
     credits = sum(price(crawl.db.settings, examined.asset_type, examined.pages).values())
     if not crawl.charge(page, 0 if examined.reused_from else credits):
         crawl.move(page, "skipped", Failure("quota_exceeded", "The month's credits are used up.", "scanning"))
         return False
     crawl.move(page, "completed")
     crawl.retype(page, examined.asset_type)
-    verdict, shallow = judgement.verdict, crawl.scan.plan.depth == "standard"
+    # Where no page was probed, the scan's coverage says so once.
+    verdict, shallow = judgement.verdict, crawl.scan.plan.depth == "standard" and not crawl.target.samples_templates
     page.sha256, page.scope_key, page.layouts = examined.sha256, key_of(checked.scope), examined.layouts or None
     page.content_digest, page.reused_from = examined.content_digest, examined.reused_from
     crawl.count("unchanged", examined.reused_from is not None)
@@ -86,7 +100,7 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
         verdict.risk_score,
         verdict.summary,
     )
-    page.unchecked_rules = [each for each in checked.unchecked_rules if not (shallow and _is_probe(each))]
+    page.unchecked_rules = [each for each in checked.unchecked_rules if not (shallow and is_probe(each))]
     page.gaps = [each.message for each in checked.limitations if each.incomplete]
     page.resolved = judgement.changes.resolved if judgement.changes else 0
     store_findings(crawl.db, crawl.scan.id, judgement.findings, start=page.positions.start, scope=checked.scope)
@@ -96,11 +110,6 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
 def _try_later(crawl: Crawl, page: SitePage, seconds: float) -> None:
     page.not_before = clock.now() + timedelta(seconds=seconds)
     crawl.move(page, "queued")
-
-
-def _is_probe(rule_id: str) -> bool:
-    rule = find_rule(rule_id)
-    return rule is not None and rule.depth == "full"
 
 
 def _canonical_page(crawl: Crawl, page: SitePage, fetched: FetchedPage, territory: Territory) -> SitePage | None:

@@ -9,7 +9,6 @@ from preflight.platform import clock
 from preflight.platform.failures import FetchFailure
 from preflight.platform.urls import origin_of
 from preflight.sites.bounds import MAX_ROBOTS_BYTES, ROBOTS_LIFETIME
-from preflight.sites.sitemaps import decoded
 
 ROBOT_NAME = "Preflight"
 
@@ -23,7 +22,7 @@ def fetch_robots(origin: str, fetcher: Fetcher) -> str:
             return ""
         message = f"The site's robots.txt could not be read, which forbids a crawl. {failure.message}"
         raise FetchFailure("robots_unreachable", message) from failure
-    text = decoded(robots.body).replace("\0", "")
+    text = robots.body.decode("utf-8-sig", "ignore").replace("\0", "")
     return text if robots.whole else text.rpartition("\n")[0]
 
 

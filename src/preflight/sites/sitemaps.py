@@ -15,9 +15,10 @@ _ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
 _LISTS = _ROOTS | {"channel"}
 _PIECE = 1 << 16
 _ENTRIES = {"url", "sitemap", "item", "entry"}
-_DECLARED_ENCODING = re.compile(rb"<\?xml[^>]*?encoding\s*=\s*[\"']([\w.-]{1,40})")
-_DECLARATION = re.compile(r"\A<\?xml[^>]*>")
-_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL)
+_XML_SITEMAP = re.compile(rb"<\?xml.*?<(urlset|sitemapindex)\b", re.DOTALL)
+_BARE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!\0|(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL
+)
 
 
 @dataclass(slots=True)
@@ -28,36 +29,29 @@ class Sitemap:
     whole: bool = True
 
 
-def decoded(data: bytes) -> str:
-    """By its mark, else as it declares, else as UTF-8. Blank lines and marks before the content are dropped."""
-    encoding = "utf-8"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif declared := _DECLARED_ENCODING.match(data[:400].lstrip()):
-        encoding = declared[1].decode()
-    try:
-        # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-        lies = encoding.lower().startswith(("utf-16", "utf-32")) and data.lstrip().startswith(b"<?xml")
-        text = data.decode("utf-8" if lies else encoding, errors="replace")
-    except (LookupError, ValueError):
-        text = data.decode(errors="replace")
-    return text.lstrip("\ufeff \t\r\n")
-
-
 def parse_sitemap(data: bytes) -> Sitemap | None:
     """None for anything else, such as the HTML that many sites serve at any path."""
-    text = decoded(data)
-    if text.startswith("<"):
-        return _parse_xml(text)
-    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#")]
-    return Sitemap(lines) if lines and lines[0].lower().startswith(("http://", "https://")) else None
+    # Templates often leave blank lines before the declaration.
+    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    unreadable = Sitemap(whole=False) if _XML_SITEMAP.match(data[:_PIECE]) else None
+    return _parse_xml(data) or unreadable or _parse_text(data)
 
 
-def _parse_xml(text: str) -> Sitemap | None:
+def _parse_text(data: bytes) -> Sitemap | None:
+    """The protocol wants UTF-8. A line in another encoding is left out, and the sitemap is then not whole."""
+    lines = [line.strip() for line in data.decode(errors="replace").splitlines()]
+    lines = [line for line in lines if line and not line.startswith("#")]
+    if not (lines and lines[0].lower().startswith(("http://", "https://"))):
+        return None
+    readable = [line for line in lines if "\ufffd" not in line]
+    return Sitemap(readable, whole=len(readable) == len(lines))
+
+
+def _parse_xml(data: bytes) -> Sitemap | None:
     # Many generators forget to escape a query's ampersands.
-    text = _BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", _DECLARATION.sub("", text))
+    data = _BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", data)
     sitemap: Sitemap | None = None
-    for root, entries in _pieces(text.encode(errors="replace")):
+    for root, entries in _pieces(data):
         if _name(root) not in _ROOTS:
             return None
         sitemap = sitemap or Sitemap(whole=False)

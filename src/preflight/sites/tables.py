@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import ForeignKey, Index, String, UniqueConstraint, false
@@ -14,6 +15,16 @@ from preflight.standards.rules import AssetType
 
 # A page's findings stand at `number` times this, and onward.
 POSITIONS_PER_PAGE = 1 << 32
+
+
+@dataclass(frozen=True, slots=True)
+class Sampled:
+    """A page that is checked at full depth."""
+
+    # Empty until it has been seen.
+    template: str = ""
+    # The runs in a row that have not found it.
+    missed: int = 0
 
 
 class Site(ScanPart):
@@ -36,6 +47,8 @@ class Site(ScanPart):
     # The documents that this scan could never check, and so only lists. They are not in `document_count`.
     listed_count: Mapped[int] = mapped_column(default=0, server_default="0")
     credits: Mapped[int] = mapped_column(default=0)
+    # By the pages' `url_key`. None until the first page is taken, and in a scan that does not sample.
+    sample: Mapped[dict[str, Sampled] | None] = mapped_column(Record(dict[str, Sampled]))
     # Set when page work ends for good: the suppressions that are active at that moment.
     closed_with: Mapped[list[Suppression] | None] = mapped_column(Record(list[Suppression]))
 

@@ -1,14 +1,13 @@
 """Which URLs belong to a site scan, and which of them are only listed."""
 
-import hashlib
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from protego import Protego
 
-from preflight.assessment.globs import is_chosen
+from preflight.assessment.globs import is_chosen, url_matches
 from preflight.assessment.plan import Plan
 from preflight.pipeline.sign_in import signs_out
 from preflight.platform.urls import normalize_url, origin_of, path_of
@@ -20,18 +19,12 @@ from preflight.sites.robots import ROBOT_NAME
 from preflight.standards.kinds import DOCUMENT_TYPES, KINDS, OTHER_DOCUMENTS, kind_named, suffix_of
 from preflight.standards.rules import AssetType
 
-PATH_KEY_LENGTH = 20
+_Source = Literal["sitemap", "link", "sign_out_link", "action_link"]
 _NO_PAGE = re.compile(
     r"\.(png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|mp[34]|m4[av]|webm|og[gv]|wav|mov|avi|zip|gz|tgz|bz2|xz|7z|rar|tar"
     r"|exe|msi|dmg|apk|iso|css|woff2?|ttf|otf|ics|vcf|csv|tsv|txt)$",
     re.IGNORECASE,
 )
-
-
-def key_of(scope: str) -> str:
-    """Short enough to index. The variants of one path share its beginning."""
-    path, _, query = scope.partition("?")
-    return "".join(hashlib.sha256(part.encode()).hexdigest()[:PATH_KEY_LENGTH] for part in (path, query))
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +38,10 @@ class Candidate:
     @property
     def is_page(self) -> bool:
         return self.asset_type == "url" and self.omission is None
+
+    @property
+    def is_held_back_page(self) -> bool:
+        return self.asset_type == "url" and self.omission == omissions.HELD_BACK_LINK
 
 
 @dataclass(slots=True)
@@ -63,6 +60,7 @@ class Territory:
         self.documents = [each for each in DOCUMENT_TYPES if target.include_documents and plan.fits(each)]
         self._target = target
         self._has_login = has_login
+        self._safe_to_read = plan.explore_fetches
         host = origin.partition("://")[2]
         # Stale sitemaps and links name the site as it was before it moved.
         self._former_origins = {origin_of(target.url), f"http://{host}"}
@@ -85,7 +83,7 @@ class Territory:
         title = KINDS[asset_type].title
         return omissions.unsupported_document(f"No profile of this scan covers this kind of file ({title}).")
 
-    def consider(self, address: str, source: Literal["sitemap", "link", "sign_out_link"], found: Candidates) -> None:
+    def consider(self, address: str, source: _Source, found: Candidates) -> None:
         try:
             url = normalize_url(address, keep_route=True)
         except ValueError:
@@ -93,7 +91,9 @@ class Territory:
         if url and origin_of(url) in self._former_origins:
             url = self.origin + path_of(url)
         candidate = self._candidate(url, source) if url else None
-        url = url if candidate and candidate.is_page else url.partition("#")[0]
+        if candidate and source == "action_link" and self._holds_back(url, candidate):
+            candidate = replace(candidate, omission=omissions.HELD_BACK_LINK)
+        url = url if candidate and (candidate.is_page or candidate.is_held_back_page) else url.partition("#")[0]
         if candidate is None:
             found.warnings |= {"sitemap_entries_ignored"} if source == "sitemap" else set()
         elif candidate.external:
@@ -107,6 +107,10 @@ class Territory:
                 found.urls[url] = candidate
             else:
                 found.warnings.add("robots_disallowed")
+
+    def _holds_back(self, url: str, candidate: Candidate) -> bool:
+        is_opened_signed_in = self._has_login and not (candidate.omission or candidate.external)
+        return is_opened_signed_in and not any(url_matches(pattern, url) for pattern in self._safe_to_read)
 
     def _candidate(self, url: str, source: str) -> Candidate | None:
         path, external = urlsplit(url).path, not self.holds(url)

@@ -6,7 +6,7 @@ from preflight.api.call import Caller, Cursor, Limit, json_response
 from preflight.api.downloads import send_bytes, send_stored
 from preflight.api.exports import send_archive
 from preflight.api.routes.shapes import Listing, file_responses
-from preflight.fixes import admission, answering, reading
+from preflight.fixes import admission, answers, questions, reading
 from preflight.fixes.inputs import Answers, CreateFix, FixAll
 from preflight.fixes.records import FixRecord, QuestionRecord
 from preflight.monitors.requests import stored_sign_in
@@ -43,7 +43,7 @@ def get_fix(call: Caller, fix_id: str) -> Response:
 
 @router.delete("/fixes/{fix_id}", status_code=202, response_model=requests.Deletion)
 def delete_fix(call: Caller, fix_id: str) -> Response:
-    """Erases its fixed file, questions, answers and the scans of its results. Scope `scans:write`."""
+    """Erases its fixed file, the answers that no other fix has, and the scans of its results. Scope `scans:write`."""
     return json_response(call.change(requests.delete_fix, fix_id), 202)
 
 
@@ -52,7 +52,7 @@ def list_fix_questions(
     call: Caller, fix_id: str, answered: bool = False, cursor: Cursor = None, limit: Limit = 25
 ) -> Response:
     """Those that are open, or with `answered` the others. Scope `scans:read`."""
-    return call.read(answering.list_questions, fix_id, call.page(cursor, limit), answered)
+    return call.read(questions.list_questions, fix_id, call.page(cursor, limit), answered)
 
 
 @router.get(
@@ -60,13 +60,13 @@ def list_fix_questions(
 )
 def get_question_picture(call: Caller, fix_id: str, question_id: str) -> Response:
     """Scope `reports:read`."""
-    return send_bytes(call.request, call.fetch(answering.get_picture, fix_id, question_id), "image/jpeg", "picture.jpg")
+    return send_bytes(call.request, call.fetch(questions.get_picture, fix_id, question_id), "image/jpeg", "picture.jpg")
 
 
 @router.post("/fixes/{fix_id}/answers", status_code=202, response_model=FixRecord)
 def answer_fix_questions(call: Caller, fix_id: str, body: Answers) -> Response:
     """Saves all of them or none, and fixes the file again at no charge. Scope `scans:write`."""
-    return call.once(answering.answer_questions, fix_id, body)
+    return call.once(answers.answer_questions, fix_id, body)
 
 
 @router.get("/fixes/{fix_id}/file", response_class=Response, responses=_DOCUMENTS)

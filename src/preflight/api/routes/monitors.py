@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
@@ -6,23 +7,27 @@ from preflight.api.call import Call, Caller, Cursor, Limit, json_response
 from preflight.api.exports import send_export
 from preflight.api.routes.shapes import Listing
 from preflight.engines.contract import Outcome
-from preflight.monitors import history, issues, items, managing, running
+from preflight.inventory import issues, items, plans
+from preflight.inventory.inputs import ChangeItem, ChangeItems
+from preflight.monitors import history, managing, running
 from preflight.monitors.exports import ExportName
-from preflight.monitors.inputs import ChangeItem, ChangeItems, ChangeMonitor, CreateMonitor
+from preflight.monitors.inputs import ChangeMonitor, CreateMonitor
+from preflight.monitors.legal import with_indications
 from preflight.monitors.recording import catch_up
+from preflight.platform.errors import not_found
 from preflight.platform.inputs import Storable
 from preflight.platform.paging import Page
+from preflight.reports.item_model import Decision, IssueState, ItemRecord
 from preflight.reports.model import ScanRecord
 from preflight.reports.monitor_model import (
-    Decision,
-    IssueRecord,
-    IssueState,
-    ItemRecord,
+    MonitorIssue,
+    MonitorItem,
     MonitorRecord,
     Point,
     Progress,
 )
 from preflight.standards.rules import AssetType, Severity
+from preflight.tenants.access import Scope
 
 router = APIRouter(prefix="/v1/monitors", tags=["Monitors"])
 Text = Annotated[str, Query(max_length=500), Storable]
@@ -31,6 +36,16 @@ Text = Annotated[str, Query(max_length=500), Storable]
 def _current(call: Call, monitor_id: str) -> str:
     catch_up(call.runtime, call.actor, monitor_id)
     return monitor_id
+
+
+def _found(call: Call, monitor_id: str, scope: Scope = "scans:read") -> str:
+    call.actor.require(scope)
+    return call.fetch(managing.get_monitor_id, _current(call, monitor_id))
+
+
+def _change(call: Call, monitor_id: str, ids: list[str], change: ChangeItem) -> list[ItemRecord]:
+    wanted = items.ItemFilter(monitor_id=_found(call, monitor_id, "scans:write"))
+    return call.change(plans.change_and_present, ids, wanted, change, with_indications)
 
 
 @router.post("", status_code=201, response_model=MonitorRecord)
@@ -59,7 +74,7 @@ def change_monitor(call: Caller, monitor_id: str, body: ChangeMonitor) -> Respon
 
 @router.delete("/{monitor_id}", status_code=204)
 def delete_monitor(call: Caller, monitor_id: str) -> Response:
-    """Erases its login, items, issues and history. Its scans stay. Scope `scans:write`."""
+    """Erases its login, its history and the items that nobody has worked on. Its scans stay. Scope `scans:write`."""
     call.change(managing.delete_monitor, monitor_id)
     return Response(status_code=204)
 
@@ -70,7 +85,7 @@ def start_monitor_run(call: Caller, monitor_id: str) -> Response:
     return call.once(running.start_run, _current(call, monitor_id))
 
 
-@router.get("/{monitor_id}/items", response_model=Page[ItemRecord])
+@router.get("/{monitor_id}/items", response_model=Page[MonitorItem])
 def list_monitor_items(
     call: Caller,
     monitor_id: str,
@@ -86,29 +101,33 @@ def list_monitor_items(
     limit: Limit = 25,
 ) -> Response:
     """The pages and documents that are present. `search` looks in their addresses. Scope `scans:read`."""
-    wanted = items.ItemFilter(kind, asset_type, section, owner, decision, sha256, search)
-    return call.read(items.list_items, _current(call, monitor_id), call.page(cursor, limit), wanted, sort)
+    wanted = items.ItemFilter(search, kind=kind, asset_type=asset_type, stage="present", sha256=sha256)
+    wanted = replace(wanted, monitor_id=_found(call, monitor_id), section=section, owner=owner, decision=decision)
+    return call.read(items.list_items, call.page(cursor, limit), wanted, sort, with_indications)
 
 
-@router.patch("/{monitor_id}/items", response_model=Listing[ItemRecord])
+@router.patch("/{monitor_id}/items", response_model=Listing[MonitorItem])
 def change_monitor_items(call: Caller, monitor_id: str, body: ChangeItems) -> Response:
     """Makes one change to up to 1,000 items: to all, or to none. Scope `scans:write`."""
-    return json_response(Listing(call.change(items.change_items, monitor_id, body.ids, body.change)))
+    return json_response(Listing(_change(call, monitor_id, body.ids, body.change)))
 
 
-@router.get("/{monitor_id}/items/{item_id}", response_model=ItemRecord)
+@router.get("/{monitor_id}/items/{item_id}", response_model=MonitorItem)
 def get_monitor_item(call: Caller, monitor_id: str, item_id: str) -> Response:
     """Scope `scans:read`."""
-    return call.read(items.get_item, _current(call, monitor_id), item_id)
+    ours, item = _found(call, monitor_id), call.fetch(items.get_item, item_id, with_indications)
+    if item.monitor_id != ours:
+        raise not_found("item")
+    return json_response(item)
 
 
-@router.patch("/{monitor_id}/items/{item_id}", response_model=ItemRecord)
+@router.patch("/{monitor_id}/items/{item_id}", response_model=MonitorItem)
 def change_monitor_item(call: Caller, monitor_id: str, item_id: str, body: ChangeItem) -> Response:
     """Sets the members that are given. Null clears one. Scope `scans:write`."""
-    return json_response(call.change(items.change_items, monitor_id, [item_id], body)[0])
+    return json_response(_change(call, monitor_id, [item_id], body)[0])
 
 
-@router.get("/{monitor_id}/issues", response_model=Page[IssueRecord])
+@router.get("/{monitor_id}/issues", response_model=Page[MonitorIssue])
 def list_monitor_issues(
     call: Caller,
     monitor_id: str,
@@ -122,8 +141,8 @@ def list_monitor_issues(
     limit: Limit = 25,
 ) -> Response:
     """Open, fixed and removed ones, the worst first. Scope `scans:read`."""
-    wanted = issues.IssueFilter(state, section, item_id, rule_id, severity, outcome)
-    return call.read(issues.list_issues, _current(call, monitor_id), call.page(cursor, limit), wanted)
+    wanted = issues.IssueFilter(state, _found(call, monitor_id), section, item_id, rule_id, None, severity, outcome)
+    return call.read(issues.list_issues, call.page(cursor, limit), wanted)
 
 
 @router.get("/{monitor_id}/history", response_model=Page[Point])

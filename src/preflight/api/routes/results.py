@@ -4,7 +4,6 @@ from fastapi import APIRouter, Depends, Path, Query, Response
 
 from preflight.api.call import Caller, Cursor, Limit, json_response
 from preflight.api.downloads import send_bytes, send_stored
-from preflight.api.first_client import readable_pages
 from preflight.api.routes.shapes import file_responses
 from preflight.assessment.records import BaselineState, Coverage, Diff, Finding
 from preflight.engines.contract import Outcome
@@ -45,7 +44,7 @@ def list_findings(
 @router.get("/coverage", response_model=Coverage)
 def get_coverage(call: Caller, scan_id: str) -> Response:
     """For each requirement: what was checked, and what is left to a person. Scope `scans:read`."""
-    return json_response(call.fetch(results.get_outcome, scan_id).coverage)
+    return json_response(call.fetch(results.get_detail, scan_id).coverage)
 
 
 @router.get("/diff", response_model=Diff)
@@ -77,7 +76,7 @@ def list_pages(
     call: Caller, scan_id: str, status: PageStatus | None = None, cursor: Cursor = None, limit: Limit = 25
 ) -> Response:
     """A site's pages and documents, in the order of their discovery. Scope `scans:read`."""
-    return json_response(readable_pages(call, call.fetch(pages.list_pages, scan_id, call.page(cursor, limit), status)))
+    return json_response(call.fetch(pages.list_pages, scan_id, call.page(cursor, limit), status))
 
 
 @router.get("/pages/{page_id}", response_model=PageRecord)

@@ -3,14 +3,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from preflight.api.call import Caller, Cursor, Limit, json_response
-from preflight.api.first_client import readable_scans
 from preflight.api.routes.shapes import ProjectQuery
 from preflight.platform.inputs import Environment, Storable
 from preflight.platform.paging import Page
 from preflight.reports.model import ScanRecord, ScanStatus
 from preflight.retention import requests
 from preflight.retention.requests import Deletion
-from preflight.scans import admission, inventory, lifecycle, reading
+from preflight.scans import admission, assets, lifecycle, reading
 from preflight.scans.inputs import Acknowledge, CancelScan, CreateScan
 from preflight.sites.cancelling import cancel_now
 
@@ -42,7 +41,7 @@ def list_scans(
     """Newest first. Scope `scans:read`."""
     page = call.page(cursor, limit)
     scans = call.fetch(reading.list_scans, project_id, page, environment=environment, status=status, asset_id=asset_id)
-    return json_response(readable_scans(call, scans))
+    return json_response(scans)
 
 
 @router.post("/scans/{scan_id}/cancel", status_code=202, response_model=ScanRecord)
@@ -66,21 +65,21 @@ def delete_scan(call: Caller, scan_id: str) -> Response:
     return json_response(call.change(requests.delete_scan, scan_id), 202)
 
 
-@router.get("/assets", response_model=Page[inventory.AssetRecord])
+@router.get("/assets", response_model=Page[assets.AssetRecord])
 def list_assets(
     call: Caller,
     project_id: Annotated[str | None, Query(max_length=200, description="By default, the key's own.")] = None,
-    sort: inventory.AssetOrder = "recent",
+    sort: assets.AssetOrder = "recent",
     cursor: Cursor = None,
     limit: Limit = 25,
 ) -> Response:
     """The project's inventory: each asset with its latest result. Scope `scans:read`."""
-    return call.read(inventory.list_assets, project_id or call.actor.project_id, call.page(cursor, limit), sort)
+    return call.read(assets.list_assets, project_id or call.actor.project_id, call.page(cursor, limit), sort)
 
 
 @router.delete("/assets/{asset_id}", status_code=202, response_model=Deletion)
 def delete_asset(call: Caller, asset_id: str) -> Response:
-    """Erases all of the asset's scans and sources. Scope `scans:write`."""
+    """Erases all of the asset's scans and sources, and its items with their fixes. Scope `scans:write`."""
     return json_response(call.change(requests.delete_asset, asset_id), 202)
 
 

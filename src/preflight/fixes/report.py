@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from preflight.assessment.records import ScanResult, Summary
+from preflight.engines.pdf.semantic.model import Model
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import Change, Note, Question
 
 if TYPE_CHECKING:
+    from preflight.pipeline.examined import Examined
     from preflight.pipeline.judging import Judgement
 
 
@@ -23,7 +25,7 @@ class Remaining:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class ScanFigures:
     """One scan, in short."""
 
     summary: Summary
@@ -32,7 +34,7 @@ class Standing:
     rules: list[Remaining]
 
     @classmethod
-    def of(cls, judgement: "Judgement") -> "Standing":
+    def of(cls, judgement: "Judgement") -> "ScanFigures":
         findings = [finding for finding in judgement.findings if not finding.suppression]
         counts = Counter((finding.rule_id, finding.outcome) for finding in findings)
         titles = {finding.rule_id: finding.title for finding in findings}
@@ -45,7 +47,7 @@ class Standing:
 
 
 @dataclass(slots=True)
-class Outcome:
+class FixReport:
     status: Literal["fixed", "unchanged", "refused"]
     data: bytes | None = field(default=None, repr=False)  # of a fixed file
     failure: ScanFailure | None = None
@@ -53,8 +55,12 @@ class Outcome:
     questions: list[Question] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     answered: list[str] = field(default_factory=list)
-    before: Standing | None = None
-    after: Standing | None = None
+    before: ScanFigures | None = None
+    after: ScanFigures | None = None
+    pages: list[Model] = field(default_factory=list, repr=False)
+    # For a service, which seals these in place of scanning again: the source, and the result.
+    examined: "tuple[Examined, Examined] | None" = field(default=None, repr=False)
+    recalled: list[Question] = field(default_factory=list)
     reading_view: bytes | None = field(default=None, repr=False)
 
     @property

@@ -12,7 +12,7 @@ from preflight.policy.rule_packs import find_rule_pack
 from preflight.reports.model import ScanRecord
 from preflight.scans.findings import among
 from preflight.scans.inputs import CreateScan
-from preflight.scans.reading import get_scan
+from preflight.scans.reading import IS_LISTED, get_scan
 from preflight.scans.subjects import subject_of
 from preflight.scans.tables import Asset, FindingRow, Scan
 from preflight.tenants.access import Actor
@@ -57,7 +57,7 @@ def completed_scans(actor: Actor, asset_key: str) -> Select[ScanRecord]:
     digest = hashlib.sha256(asset_key.encode()).hexdigest()
     asset = select(Asset.id).where(Asset.project_id == actor.project_id, Asset.key_sha256 == digest).scalar_subquery()
     query = select(Scan.record).where(
-        Scan.asset_id == asset, Scan.status == "completed", Scan.environment.in_(actor.environments), ~Scan.deleting
+        Scan.asset_id == asset, Scan.status == "completed", Scan.environment.in_(actor.environments), IS_LISTED
     )
     return query.order_by(Scan.id.desc()).limit(SCANS_CONSIDERED)
 

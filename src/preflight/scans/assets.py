@@ -43,7 +43,7 @@ class AssetRecord:
 
 
 def list_assets(
-    db: Db, actor: Actor, project_id: str, page: PageRequest, sort: AssetOrder = "recent", containing: str = ""
+    db: Db, actor: Actor, project_id: str, page: PageRequest, sort: AssetOrder = "recent"
 ) -> Page[AssetRecord]:
     """By risk, an asset with no result comes last."""
     actor.require_listing("scans:read", project_id)
@@ -57,7 +57,6 @@ def list_assets(
         .join(measured, measured.id == _last_scan(actor, lambda scan: scan.status == "completed", otherwise=latest.id))
         .where(Asset.project_id == actor.project_id, ~Asset.deleting)
     )
-    query = query.where(Asset.key.icontains(containing, autoescape=True)) if containing else query
     order: tuple[Any, ...] = (func.coalesce(measured.risk_score, -1), latest.id) if sort == "risk" else (latest.id,)
     rows = paginate(db, query, order, page, lambda *row: row, descending=True)
     decided = decided_by_scan(db, [row[2].id for row in rows.data])
@@ -66,18 +65,10 @@ def list_assets(
     )
 
 
-def latest_results(db: Db, actor: Actor) -> list[Scan]:
-    """Each asset's last completed scan."""
-    last = _last_scan(actor, lambda scan: scan.status == "completed")
-    query = select(Scan).select_from(Asset).join(Scan, Scan.id == last).order_by(Scan.id)
-    return list(
-        db.scalars(query.where(Asset.project_id == actor.project_id, ~Asset.deleting, Scan.status == "completed"))
-    )
-
-
 def _last_scan(actor: Actor, preferred: Callable[[type[Scan]], Any], otherwise: Any = None) -> Any:
     other = aliased(Scan)
-    ours = (other.asset_id == Asset.id, other.environment.in_(actor.environments), ~other.deleting)
+    is_listed = ~other.deleting & other.fix_id.concat("").is_(None)
+    ours = (other.asset_id == Asset.id, other.environment.in_(actor.environments), is_listed)
     best = func.max(case((preferred(other), other.id)))
     chosen = best if otherwise is not None else func.coalesce(best, func.max(other.id))
     found = select(chosen).where(*ours).correlate(Asset).scalar_subquery()

@@ -19,9 +19,8 @@ SITE = {
     "/guide.pdf": Answer((ROOT / "examples/faulty.pdf").read_bytes(), media_type=PDF),
     "/hook": Answer(status=204),
 }
-NOT_PAGES = {"home", "static_file", "page_picture", "question_picture", "fix_page_picture"} | {
-    f"download_{each}"
-    for each in ("report", "reviewed_acr", "screenshot", "page_report", "export", "fixed", "all_fixed", "fix_evidence")
+NOT_PAGES = {"home", "static_file", "open_issue"} | {
+    name for name in ROUTES if name.startswith(("download_", "moved_")) or name.endswith("_picture")
 }
 
 
@@ -52,6 +51,11 @@ def furnish(service, tenant, site):
     for _ in range(2):
         tenant.wait(ok(tenant.post(monitor["links"]["runs"]), 202))
     fix, question = tenant.fix(ROOT / "examples/faulty.pdf")
+    ok(tenant.post(fix["links"]["answers"], {"answers": [{"id": question["id"], "answer": "A seed tray"}]}), 202)
+    tenant.poll(fix["links"]["self"], lambda each: each["status"] == "fixed")
+    item = tenant.all(monitor["links"]["items"], kind="documents")[0]
+    change = ok(tenant.send("PATCH", "/v1/items", json={"ids": [item["id"]], "change": {"due": "2040-01-01"}}))
+    issue = tenant.all(f"/v1/items/{item['id']}/issues", review="waiting")[0]
     doubts = tenant.findings(document, outcome="needs_review")
     with service.runtime.write() as db:
         key, _ = create_key(db, operator(tenant.organization_id, tenant.project_id), "Pipeline", ["scans:read"])
@@ -61,7 +65,6 @@ def furnish(service, tenant, site):
     ids = {
         "project_id": tenant.project_id,
         "scan_id": document["id"],
-        "asset_id": whole["asset_id"],
         "finding_id": next(each["id"] for each in doubts if "bbox" in each["location"]),
         "page_id": tenant.all(whole["links"]["pages"], status="completed")[0]["id"],
         "rule_pack_id": pack["id"],
@@ -69,7 +72,14 @@ def furnish(service, tenant, site):
         "endpoint_id": endpoint["id"],
         "delivery_id": ok(tenant.get("/v1/webhook-deliveries", project_id=tenant.project_id))["data"][-1]["id"],
         "monitor_id": monitor["id"],
-        "item_id": tenant.all(monitor["links"]["items"], kind="documents")[0]["id"],
+        "item_id": item["id"],
+        "fixed_id": fix["item_id"],
+        "issue_id": issue["id"],
+        "rule": issue["rule_id"],
+        "change_id": change["change_id"],
+        "answer_id": tenant.all("/v1/answers")[0]["id"],
+        "part": "checks",
+        "table": "csv",
         "export": "all.xlsx",
         "fix_id": fix["id"],
         "question_id": question["id"],
@@ -83,7 +93,8 @@ def furnish(service, tenant, site):
         "site_id": whole["id"],
         "failed_id": failed["id"],
     }
-    others = {name: {"scan_id": whole["id"]} for name in ("site_pages", "site_groups", "download_page_report")}
+    of_site = ("site_pages", "site_groups", "download_page_report", "new_site_fix", "start_site_fix")
+    others = {name: {"scan_id": whole["id"]} for name in of_site}
     return ids, others | {"download_screenshot": {"scan_id": pictured["id"]}}
 
 
@@ -92,7 +103,6 @@ def pages_of(ids, others):
     names = [name for name, route in ROUTES.items() if route.method == "GET" and name not in NOT_PAGES]
     wanted = {name: (name, others.get(name, {}), {}) for name in names}
     wanted |= {f"new_scan_{kind}": ("new_scan", {}, {"kind": kind}) for kind in ("url", "site", "html")}
-    wanted["new_monitor"] = "new_scan", {}, {"kind": "site", "monitor": "yes"}
     wanted["not_found"] = "scan_summary", {"scan_id": "none"}, {}
     if "site_id" in ids:
         site = {"scan_id": ids["site_id"]}
@@ -102,6 +112,8 @@ def pages_of(ids, others):
             "site_comparison": ("scan_comparison", site, {}),
             "failed_scan": ("scan_summary", {"scan_id": ids["failed_id"]}, {}),
             "picture_question": ("questions", {}, {"only": ids["fix_id"], "question": ids["question_id"]}),
+            "fixed_item": ("one_item", {"item_id": ids["fixed_id"]}, {}),
+            "like_findings": ("waiting", {}, {"rule": ids["rule"]}),
             "scan_again": ("new_scan", {}, {"again": ids["scan_id"]}),
         }
     paths = {}

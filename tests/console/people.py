@@ -58,6 +58,10 @@ class Person:
     def sign_in(self, email, password=PASSWORD, **form):
         return self.send("sign_in", {"email": email, "password": password} | form)
 
+    def follow(self, response, label):
+        [link, *_] = lxml.html.fromstring(response.text).xpath("//main//a[starts-with(., $label)]/@href", label=label)
+        return self.http.get(link)
+
     def press(self, response, label, **typed):
         """Sends the form of the button with this label, as a browser does."""
         [button, *_] = lxml.html.fromstring(response.text).xpath("//button[starts-with(., $label)]", label=label)
@@ -70,4 +74,4 @@ class Person:
         if form.method == "GET":
             return self.http.get(form.action, params=pairs)
         encoded = {"Content-Type": "application/x-www-form-urlencoded", "Sec-Fetch-Site": "same-origin"}
-        return self.http.post(form.action, content=urlencode(pairs), headers=encoded)
+        return self.http.post(form.action, content=urlencode(pairs, doseq=True), headers=encoded)

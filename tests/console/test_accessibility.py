@@ -7,16 +7,15 @@ import pytest
 from preflight.console.rendering import static_files
 from tests.console.furnishing import pages_of
 from tests.console.people import COOKIE, Person
-from tests.harness.web import Answer
+from tests.harness.web import Answer, page, sitemap
 
 FOR_STRANGERS = ("sign_in_form", "join_form")
-EMPTY = ("overview", "inventory", "scans", "fixes", "questions", "monitors", "suppressions", "rule_packs", "webhooks")
+EMPTY = ("overview", "items", "waiting", "questions", "monitors", "suppressions", "rule_packs", "webhooks")
 # Between them, they have every kind of control.
-SAMPLE = ("sign_in_form", "new_scan", "one_finding", "questions", "review_tags", "monitor_items")
+SAMPLE = ("sign_in_form", "new_scan", "questions", "review_tags", "items", "fixed_item")
 EXPLORED = (
-    *("fixes", "one_fix", "new_fix", "new_inventory_fix", "inventory", "questions", "picture_question", "review_tags"),
-    *("monitors", "new_monitor", "monitor_progress", "monitor_items", "monitor_item", "monitor_issues"),
-    "monitor_settings",
+    *("items", "one_item", "fixed_item", "issues", "waiting", "answers", "one_answer", "questions", "picture_question"),
+    *("review_tags", "new_site_fix", "monitors", "new_scan_site", "monitor_progress", "monitor_settings"),
 )
 DARK_ONLY = b"@media screen and (prefers-color-scheme: dark)"
 
@@ -34,7 +33,7 @@ def turn_dark(monkeypatch):
 
 
 def quick(name):
-    return {"depth": "full" if name in SAMPLE else "standard"}
+    return {"depth": "full"} if name in SAMPLE else None
 
 
 def thorough(name):
@@ -42,7 +41,7 @@ def thorough(name):
 
 
 def explored(name):
-    return thorough(name) if name in EXPLORED else {"depth": "standard"}
+    return thorough(name) if name in EXPLORED else None
 
 
 def test_a_german_laws_name_is_marked_as_german(owner):
@@ -65,26 +64,37 @@ def test_no_page_fails_wcag(service, owner, furnished, web_server, monkeypatch, 
     if theme == "dark":
         turn_dark(monkeypatch)
 
-    def check(person, paths, origin=service.url):
+    def note(name, scan):
+        assert (name, scan["status"]) == (name, "completed"), scan
+        if scan["result"] in ("detected_failures", "incomplete"):
+            failed = auditor.findings(scan, outcome="failed")
+            found = [((each.get("page") or {}).get("url"), each["message"], each["location"]) for each in failed]
+            faults[name] = found or auditor.report(scan)["limitations"]
+
+    def check(person, paths):
+        """A page with no options of its own is copied to a site, since one scan of that costs far less."""
         for name, path in paths.items():
             cookies = {} if name in FOR_STRANGERS else {COOKIE: person.http.cookies[COOKIE]}
-            asset = {"type": "url", "url": origin + path, "viewport": viewport, "cookies": cookies}
-            scan = auditor.scan(asset, options=options_of(name))
-            assert (name, scan["status"]) == (name, "completed"), scan
-            if scan["result"] in ("detected_failures", "incomplete"):
-                failed = [(each["message"], each["location"]) for each in auditor.findings(scan, outcome="failed")]
-                faults[name] = failed or auditor.report(scan)["limitations"]
+            if options := options_of(name):
+                asset = {"type": "url", "url": service.url + path, "viewport": viewport, "cookies": cookies}
+                note(name, auditor.scan(asset, options=options))
+            else:
+                copies[f"/{name}"] = (person if cookies else Person(service.url)).http.get(path).text
 
-    check(owner, {f"empty {name}": owner.path(name) for name in EMPTY})
-    paths = pages_of(ids, others)
-    # An answer of 4xx is not scanned, so another server repeats these as pages.
+    paths, copies = pages_of(ids, others), {}
     refused = member.http.post(paths["new_scan_site"], data={"csrf": member.csrf(), "kind": "site", "gate": "yes"})
-    site.routes |= {"/refusal": member.http.get(paths.pop("not_found")).text, "/form": refused.text}
-    site.routes["*"] = lambda request: repeated(member.http.get(request.path))
-    check(member, {"refusal": "/refusal", "refused form": "/form"}, site.url)
+    # An answer of 4xx is not scanned, so these can only be copies.
+    copies |= {"/refusal": member.http.get(paths.pop("not_found")).text, "/form": refused.text}
+    check(owner, {f"empty_{name}": owner.path(name) for name in EMPTY})
     check(member, paths)
     site.routes["/slow"] = site.hang
     busy = tenant.start({"type": "url", "url": f"{site.url}/slow"})
-    check(member, {f"busy {name}": member.path(name, scan_id=busy["id"]) for name in ("scan_summary", "scans")})
+    [item] = tenant.all("/v1/items", q=f"{site.url}/slow")
+    own = {"scan_id": busy["id"], "item_id": item["id"]}
+    check(member, {f"busy_{name}": member.path(name, **own) for name in ("scan_summary", "one_item", "items")})
+    site.routes |= copies | {"/": page(), "/sitemap.xml": sitemap(site.url + each for each in copies)}
+    site.routes |= {"/robots.txt": Answer(status=404), "*": lambda request: repeated(member.http.get(request.path))}
+    note("copies", whole := auditor.scan({"type": "site", "url": site.url, "viewport": viewport}))
     tenant.post(f"{busy['links']['self']}/cancel")
-    assert faults == {}
+    scanned = {each["url"].removeprefix(site.url) for each in auditor.all(whole["links"]["pages"], status="completed")}
+    assert (faults, copies.keys() - scanned) == ({}, set())

@@ -24,7 +24,7 @@ class Pointer:
         self.page.get_by_label(label).fill(text)
 
     def open_chooser(self):
-        self.page.get_by_label("Files to scan").click()
+        self.page.get_by_label("Files to add").click()
 
 
 class Keyboard(Pointer):
@@ -45,7 +45,7 @@ class Keyboard(Pointer):
         self.page.keyboard.type(text)
 
     def open_chooser(self):
-        self.reach(self.page.get_by_label("Files to scan"))
+        self.reach(self.page.get_by_label("Files to add"))
         self.page.keyboard.press("Space")
 
 
@@ -78,20 +78,22 @@ def test_from_the_first_run_to_a_suppression_and_a_report(deployment, page, exam
     for label, text in (("Your name", "The lead"), ("Email", "lead@example.org"), ("Password", PASSWORD)):
         user.write(label, text)
     user.press("button", "Create the account")
-    user.press("link", "Start the first scan")
+    user.press("link", "Add files")
     with page.expect_file_chooser() as chooser:
         user.open_chooser()
     chooser.value.set_files(examples / "faulty.pdf")
-    user.press("button", "Start the scan")
-    expect(page.get_by_role("heading", name="Failures found")).to_be_visible()
+    user.press("button", "Check now")
+    expect(page.get_by_role("heading", name="Next: fix it")).to_be_visible()
     user.press("link", find_rule("pdf.figure-alt").title)
-    user.press("link", re.compile("^Suppress finding"))
+    user.press("link", "Suppress this finding")
     user.write("Reason", "The map is being redrawn")
     user.press("button", "Suppress")
     expect(page.get_by_role("heading", name="Suppressed from the next scan on")).to_be_visible()
     user.press("link", "Findings of faulty.pdf")
-    user.press("link", "Scan again")
-    user.press("button", "Start the scan")
+    user.press("link", "Check again")
+    user.press("button", "Check now")
+    expect(page.get_by_role("heading", name="Next: fix it")).to_be_visible()
+    user.press("link", ", check 1")
     user.press("link", "Downloads")
     with page.expect_download() as download:
         user.press("link", "HTML report")
@@ -109,8 +111,8 @@ def test_dropped_files_are_sent_one_by_one(owner, tenant, page, examples):
       return data;
     }"""
     page.dispatch_event(".drop", "drop", {"dataTransfer": page.evaluate_handle(script, files)})
-    page.get_by_role("button", name="Start the scan").click()
-    expect(page.get_by_role("alert")).to_contain_text("1 file could not be scanned")
+    page.get_by_role("button", name="Check now").click()
+    expect(page.get_by_role("alert")).to_contain_text("1 file could not be added")
     expect(page.get_by_role("list", name="Files")).to_have_text(re.compile("^c.pdf This file is empty"))
     assert {each["asset_key"] for each in tenant.all("/v1/scans", project_id=tenant.project_id)} == {"a.html", "b.docx"}
 
@@ -131,6 +133,7 @@ def test_the_menu_opens_on_a_phone(owner, page):
     open_as(owner, page, "overview")
     expect(page.get_by_role("link", name="Members")).to_be_hidden()
     page.get_by_role("button", name="Menu").click()
+    page.get_by_text("Settings", exact=True).click()
     page.get_by_role("link", name="Members").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Members")
 
@@ -150,8 +153,8 @@ def test_a_checklist_outlives_the_session_and_more_files_join_those_chosen(owner
     expect(page.get_by_text("1 verdict saved")).to_be_visible()
     expect(page.get_by_text("is filled in again")).to_be_hidden()
 
-    page.get_by_role("link", name="New scan").click()
+    page.get_by_role("link", name="Add a site or files").click()
     for name in ("faulty.pdf", "faulty.docx", "mended.pdf"):
-        page.get_by_label("Files to scan").set_input_files(examples / name)
+        page.get_by_label("Files to add").set_input_files(examples / name)
     page.get_by_role("button", name="Remove faulty.docx").click()
     expect(page.locator("#file-list bdi")).to_have_text(["faulty.pdf", "mended.pdf"])

@@ -31,7 +31,7 @@ def test_decisions_show_everywhere_and_are_carried_to_the_same_content_alone(own
         assert any("It is a heading" in row["Scan evidence"] for row in criteria)
         assert "decide on the findings" not in text_of(owner.open("scan_summary"))
         assert "No finding matches" in text_of(owner.open("scan_findings", {"outcome": "undecided"}))
-    assert rows(owner.open("inventory"), "Inventory")[0][-2:] == [failures, "0"]
+    assert rows(owner.open("items"), "Pages and documents")[0][1:3] == ["Has failures", failures]
     assert "Carried over" in text_of(owner.open("scan_checklist"))
     (tmp_path / "edited.pdf").write_bytes((examples / "faulty.pdf").read_bytes() + b"\n")
     edited = scan_file(owner, tenant, tmp_path / "edited.pdf", **SECTION_508)
@@ -53,9 +53,9 @@ def test_a_stale_tab_does_not_overwrite_a_newer_verdict(service, owner, tenant, 
 def test_scanning_again_keeps_the_login_in_mind_the_retention_and_the_kind(owner, tenant, web_server, examples):
     site = web_server({"/": page()})
     scan = result_of(tenant, owner.send("start_scan", QUICK | {"kind": "url", "url": site.url, "cookies": "a=1"}))
-    refused = owner.press(owner.open("new_scan", {"again": scan["id"]}), "Start the scan")
+    refused = owner.press(owner.open("new_scan", {"again": scan["id"]}), "Check now")
     assert (refused.status_code, "was signed in" in text_of(refused)) == (422, True)
-    assert result_of(tenant, owner.press(refused, "Start the scan", no_login="yes"))["status"] == "completed"
+    assert result_of(tenant, owner.press(refused, "Check now", no_login="yes"))["status"] == "completed"
 
     scan = scan_file(owner, tenant, examples / "faulty.pdf", retention="0h")
     assert 'value="0h" selected' in owner.open("new_scan", {"again": scan["id"]}).text
@@ -78,10 +78,13 @@ def test_pasted_pages_stand_apart_and_a_first_scan_has_nothing_to_compare(owner,
 
 
 def test_a_failed_rescan_leaves_the_last_figures_in_the_inventory(owner, tenant, web_server):
-    site = web_server({"/": [page("<input>"), Answer(status=404)]})
+    site = web_server({"/": [page("<input>"), Answer(status=403)]})
     first, _ = (tenant.scan({"type": "url", "url": site.url}, options={"depth": "standard"}) for _ in range(2))
-    [row] = rows(owner.open("inventory"), "Inventory")
-    assert ("The latest scan failed" in row[1], row[2]) == (True, str(first["risk_score"]))
+    [row] = rows(owner.open("items"), "Pages and documents")
+    assert ("The latest check did not see it" in row[1], row[2]) == (
+        True,
+        str(len(tenant.findings(first, outcome="failed"))),
+    )
 
 
 def test_a_suppression_is_made_once_is_named_and_ends_with_its_last_day(service, owner, tenant, examples, travel):
@@ -109,7 +112,7 @@ def test_removing_a_member_shows_their_keys_and_the_audit_trail_remembers_them(s
     scan = scan_file(admin, tenant, examples / "mended.pdf", name="Façade.pdf")
     owner.send("create_project", {"name": "Second"})
     shown = owner.open("one_member", user_id=admin.id)
-    assert "Night build" in text_of(shown) and "Inventory" in shown.text
+    assert "Night build" in text_of(shown) and "Where we stand" in shown.text
     key_id = shown.text.partition('name="revoke" value="')[2].partition('"')[0]
     assert "1 of 1 are revoked" in text_of(owner.press(shown, "Remove them", revoke=key_id))
     trail = owner.open("audit_trail")

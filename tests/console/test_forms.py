@@ -17,14 +17,14 @@ def typed_into(form, site, number):
         "url": f"{site.url}/hook" if "webhooks" in form.action else site.url,
         "html": page(),
         "decision": "fix",
-        "all": "yes",
+        "which": "all",
         "email": f"person-{number}-{site.host[-5:]}@example.org",
         "rule_id": "pdf.language",
         "current_password": PASSWORD,
         "password": PASSWORD,
     }
     required = (each.name for each in form.xpath(".//*[@required]") if not (each.value or "").strip())
-    required = ("decision", "all") if "shown" in form.fields else required
+    required = ("decision", "which") if "shown" in form.fields else required
     return {name: answers.get(name, f"Something {number}") for name in required}
 
 
@@ -39,13 +39,15 @@ def test_every_button_does_its_work(service, owner, tenant, web_server):
         for button in shown.xpath("//form//button[not(@type='button')]"):
             form = next(button.iterancestors("form"))
             # A file must be chosen, a name must be confirmed, or the form is a stranger's.
-            if not (form.get("data-scans") or "confirmation" in form.fields or name == "join_form"):
+            if not (form.get("data-items") or "confirmation" in form.fields or name == "join_form"):
                 buttons.setdefault((form.action or path, button.text), button)
 
     def turn(action, label):
         ending = next((index for index, each in enumerate(LAST) if action.endswith(each)), -1)
         return (
             ending,
+            action.endswith("/delete") and "/items/" in action,
+            label.startswith("Start the fix"),
             label != "Move",
             label.startswith(("Turn off", "Revoke", "Join to", "Mark as")),
             label.startswith("Mark as"),
@@ -57,10 +59,12 @@ def test_every_button_does_its_work(service, owner, tenant, web_server):
         form.action = form.action or form.base_url
         if form.method == "POST":
             form.fields["csrf"] = owner.csrf()
-        if "replaces" in form.fields:
-            form.fields["replaces"] = "yes"
+        for name in {"seen_at", "was"} & set(form.fields):
+            if name == "seen_at" or "settings" in form.action:
+                form.inputs[name].drop_tree()
         answer = owner.submit(buttons[key], **typed_into(form, site, number))
-        assert answer.status_code == 200, (key, text_of(answer)[:300])
+        # Two pages offer to check one site, which takes one check at a time.
+        assert answer.status_code == 200 or "is under way" in text_of(answer), (key, text_of(answer)[:300])
         pressed.add(key[1].strip())
         if key[1].startswith("Turn on"):
             assert "The webhook is on." in text_of(answer)

@@ -7,9 +7,12 @@ from sqlalchemy import func, select
 
 from preflight.console.app import ROUTES
 from preflight.fixes.tables import PageRow
+from preflight.inventory.tables import ItemChange
+from preflight.repair.outline import outline_of
 from preflight.tenants.tables import AuditEntry
 from tests.console.furnishing import SITE, furnish
 from tests.console.people import PASSWORD, Person
+from tests.harness.tenant import WCAG
 from tests.harness.web import page
 
 ROLES = {"owner", "admin", "developer", "viewer", "billing"}
@@ -18,17 +21,19 @@ SLOW_ROLES = [pytest.param(each, marks=pytest.mark.slow) for each in sorted(ROLE
 OPEN = {"sign_in_form", "sign_in", "join_form", "join", "static_file"}
 PAGES = {
     **dict.fromkeys(("home", "account"), ROLES),
-    **dict.fromkeys(("projects", "overview", "inventory", "scans", "scan_summary", "scan_coverage"), READERS),
+    **dict.fromkeys(("projects", "overview", "items", "one_item", "scan_summary", "scan_coverage"), READERS),
     **dict.fromkeys(("scan_comparison", "scan_findings", "one_finding", "page_picture", "scan_checklist"), READERS),
     **dict.fromkeys(("site_pages", "site_groups", "suppressions", "rule_packs", "rule_pack"), READERS),
     **dict.fromkeys(("scan_downloads", "download_report", "download_reviewed_acr", "download_screenshot"), READERS),
     "download_page_report": READERS,
-    **dict.fromkeys(("monitors", "monitor_progress", "monitor_items", "monitor_item", "monitor_issues"), READERS),
-    "download_export": READERS,
+    **dict.fromkeys(("monitors", "monitor_progress", "item_history", "issues", "open_issue"), READERS),
+    **dict.fromkeys(("download_export", "download_items", "download_issues", "download_answers"), READERS),
+    **dict.fromkeys(("waiting", "answers", "one_answer"), READERS),
+    **dict.fromkeys((name for name in ROUTES if name.startswith("moved_")), READERS),
     "monitor_settings": WRITERS,
-    **dict.fromkeys(("fixes", "one_fix", "review_tags", "question_picture", "fix_page_picture"), READERS),
+    **dict.fromkeys(("review_tags", "question_picture", "fix_page_picture"), READERS),
     **dict.fromkeys(("download_fixed", "download_all_fixed", "download_fix_evidence"), READERS),
-    **dict.fromkeys(("new_fix", "new_inventory_fix", "questions"), WRITERS),
+    **dict.fromkeys(("new_site_fix", "questions"), WRITERS),
     **dict.fromkeys(("new_scan", "new_suppression", "suppress_finding_form", "new_rule_pack"), WRITERS),
     **dict.fromkeys(("edit_rule_pack", "webhooks", "edit_webhook"), WRITERS),
     **dict.fromkeys(("project_settings", "api_keys", "members", "one_member", "audit_trail"), MANAGERS),
@@ -53,22 +58,27 @@ ACTIONS = {
     "replay_delivery": (WRITERS, {}),
     "rotate_webhook_secret": (WRITERS, {}),
     "switch_webhook": (WRITERS, {}),
-    "start_fix": (WRITERS, {}),
-    "start_inventory_fix": (WRITERS, {}),
+    "fix_item": (WRITERS, {}),
+    "undo_fixes": (WRITERS, {"since": "2000-01-01", "until": "2999-01-01"}),
+    "start_site_fix": (WRITERS, {}),
+    "change_answer": (WRITERS, {"answer": "Peas"}),
     "save_answer": (WRITERS, {"answer": "Beans"}),
     "edit_tags": (WRITERS, {"on": "1", "edit": "role", "role": "H2"}),
     "undo_tag_edit": (WRITERS, {}),
     "add_fix_option": (WRITERS, {"option": "fix_contrast"}),
     "delete_fix": (WRITERS, {}),
-    "decide_items": (WRITERS, {"decision": "fix"}),
-    "save_item": (WRITERS, {"note": "Ask the vendor"}),
-    "save_monitor": (WRITERS, {"name": "Site", "repeat": "1 * *", "time": "03:00", "paused": "yes"}),
+    "change_items": (WRITERS, {"decision": "fix"}),
+    "save_plan": (WRITERS, {"note": "Ask the vendor"}),
+    "undo_change": (WRITERS, {}),
+    "decide_group": (WRITERS, {"decision": "dismiss"}),
+    "decide_issue": (WRITERS, {"decision": "confirm"}),
+    "save_monitor": (WRITERS, {"name": "Site", "repeat": "1 * *", "time": "03:00", "paused": "yes", "profiles": WCAG}),
     "save_monitor_login": (WRITERS, {"cookies": "a=b"}),
     "run_monitor": (WRITERS, {}),
     "delete_monitor": (WRITERS, {}),
     "delete_source": (WRITERS, {}),
     "delete_scan": (WRITERS, {}),
-    "delete_asset": (WRITERS, {}),
+    "delete_item": (WRITERS, {}),
     "create_key": (MANAGERS, {"name": "Pipeline", "scopes": "scans:read"}),
     "revoke_key": (MANAGERS, {}),
     "invite_member": (MANAGERS, {"email": "new@example.org", "role": "viewer"}),
@@ -93,8 +103,9 @@ def trying(service, site, tenant, ids, others):
     others["cancel_scan"] = {"scan_id": tenant.start({"type": "url", "url": f"{site.url}/slow"})["id"]}
 
     with service.runtime.read() as db:
-        block = db.get(PageRow, (ids["fix_id"], 1)).outline.blocks[0]
+        block = outline_of(db.get(PageRow, (ids["fix_id"], 1)).model).blocks[0]
     fields = {"url": f"{site.url}/other", "question": ids["question_id"], "key": block.key, "ids": ids["item_id"]}
+    fields |= {"issue": ids["issue_id"], "rule_id": ids["rule"]}
 
     def attempt(person, route):
         """Gives the answer, and whether the person changed anything."""
@@ -102,6 +113,13 @@ def trying(service, site, tenant, ids, others):
         with service.runtime.read() as db:
             before = db.scalar(count)
         own = ids | others.get(route, {})
+        if route == "undo_change":
+            # Only one's own can be undone.
+            with service.runtime.read() as db:
+                made = db.scalar(
+                    select(func.max(ItemChange.id)).where(ItemChange.by == getattr(person, "id", "nobody"))
+                )
+            own["change_id"] = made or own["change_id"]
         if route in PAGES:
             response = person.open(route, **own)
         else:
@@ -156,7 +174,7 @@ def test_strangers_and_other_organizations_get_nothing(service, furnished, proje
             assert tenant.project_id not in shown and tenant.organization_id not in shown, route
     # Nor through a project of their own.
     outsider.pinned = {"project_id": other.project_id}
-    for route in (each for each in (*PAGES, *ACTIONS) if ROUTES[each].path.count("{") > 1):
+    for route in (each for each in (*PAGES, *ACTIONS) if ROUTES[each].path.count("_id}") > 1):
         response, changed = project(outsider, route)
         assert (route, response.status_code, changed) == (route, 404, False)
 

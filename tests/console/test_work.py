@@ -18,7 +18,9 @@ QUICK = {"profiles": WCAG, "depth": "standard"}
 
 def result_of(tenant, response):
     assert response.status_code == 200, text_of(response)
-    return tenant.wait(ok(tenant.get(f"/v1/scans/{response.url.path.rpartition('/')[2]}")))
+    key = response.url.path.rpartition("/")[2]
+    scan_id = tenant.all(f"/v1/items/{key}/scans")[0]["scan_id"] if key.startswith("itm_") else key
+    return tenant.wait(ok(tenant.get(f"/v1/scans/{scan_id}")))
 
 
 def scan_file(owner, tenant, file, name="guide.pdf", **form):
@@ -34,7 +36,7 @@ def test_one_bad_file_does_not_stop_the_others(owner, tenant, examples):
     files = [("files", (name, (examples / name).read_bytes())) for name in ("faulty.pdf", "faulty.docx")]
     files += [("files", ("empty.pdf", b"")), ("files", ("broken.pdf", b"%PDF-1.7 and no more"))]
     answer = owner.send("start_scan", FILES | {"profiles": [WCAG, "pdfua-1@latest"]}, files)
-    assert "2 files could not be scanned" in text_of(answer) and "empty.pdf This file is empty" in text_of(answer)
+    assert "2 files could not be added" in text_of(answer) and "empty.pdf This file is empty" in text_of(answer)
     scans = tenant.all("/v1/scans", project_id=tenant.project_id)
     assert {each["asset_key"]: len(each["resolved_profiles"]) for each in scans} == {"faulty.pdf": 2, "faulty.docx": 1}
 
@@ -81,16 +83,6 @@ def test_a_refused_form_points_at_the_field_and_keeps_what_was_typed(owner, form
     assert (answer.status_code, shown.xpath("//*[@id='problem']//a/@href")) == (422, [f"#{field}"]), text_of(answer)
     typed = next(name for name in ("url", "html") if name in form)
     assert shown.xpath(f"//*[@id='{field}']") and shown.forms[-1].fields[typed].strip() == form[typed]
-
-
-def test_the_overview_follows_each_item_s_latest_result(owner, tenant, examples, travel):
-    first = scan_file(owner, tenant, examples / "faulty.pdf")
-    travel(days=2)
-    scan_file(owner, tenant, examples / "mended.pdf")
-    days = rows(owner.open("overview"), "Risk and open findings by day")
-    counts = [len(tenant.findings(first, outcome=each)) for each in ("failed", "needs_review")]
-    before = [str(each) for each in (1, first["risk_score"], first["risk_score"], *counts)]
-    assert [day[1:] for day in days] == [["1", "0", "0", "0", "0"], before, before]
 
 
 def test_a_day_with_no_figure_is_a_gap_in_the_chart():
@@ -165,6 +157,16 @@ def test_users_text_stays_text_on_every_page(service, furnished, examples):
     routes = ("rename_self", "rename_project", "save_organization", "save_rule_pack", "create_key", "decide_finding")
     for route in (*routes, "save_verdicts", "acknowledge_checklist", "suppress_finding"):
         assert (route, owner.send(route, form).status_code) == (route, 200)
+    form |= {
+        "owner": markup,
+        "answer": markup,
+        "decision": "fix",
+        "sections": f"{markup} | /{markup}",
+        "profiles": WCAG,
+    }
+    form |= {"url": ok(tenant.get(f"/v1/monitors/{ids['monitor_id']}"))["asset"]["url"], "include_documents": "yes"}
+    for route in ("save_plan", "change_answer", "save_monitor"):
+        assert (route, owner.send(route, form | {"repeat": "1 * *", "time": "03:00"}).status_code) == (route, 200)
     for name, path in pages_of(ids, others).items():
         shown = owner.http.get(path).text
         assert "&lt;blink" in shown and "<blink" not in shown, name

@@ -1,7 +1,7 @@
 """The browser's side of a session: its token, the proof that a form is ours, and the notice after a redirect."""
 
 import hmac
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fastapi import Request, Response
 
@@ -16,10 +16,19 @@ _STALE = "This form is out of date, or came from another site. Allow cookies, lo
 
 
 @dataclass(frozen=True, slots=True)
+class Undo:
+    """The form that takes a change back."""
+
+    url: str
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
 class Notice:
     message: str
     # A key, secret or link that is shown this once.
     secret: str | None = None
+    undo: Undo | None = None
 
 
 class Cookies:

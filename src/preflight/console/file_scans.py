@@ -10,6 +10,7 @@ from starlette.datastructures import UploadFile
 
 from preflight.client.client import media_type_of
 from preflight.console.scan_form import request_from, start
+from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
 from preflight.engines.intake.contract import MAX_BYTES
 from preflight.platform.errors import Refusal, invalid
@@ -28,7 +29,7 @@ class FileScan:
     state: Literal["waiting", "started", "refused"] = "waiting"
     upload_id: str = ""
     message: str = "The file is stored, and is waiting to be checked."
-    scan_url: str = ""
+    url: str = ""
 
 
 def scan_files(visit: Visit) -> list[FileScan]:
@@ -91,8 +92,8 @@ def _advance(visit: Visit, each: FileScan) -> None:
         elif upload.status != "validating":
             file_type = upload.intake.asset_type if upload.intake else None
             scan = start(visit, request_from(visit, _asset(upload.id)), file_type)
-            each.state, each.message = "started", f"{scan.name} has started."
-            each.scan_url = visit.url("scan_summary", scan_id=scan.id)
+            each.state, each.message = "started", "It is being checked."
+            each.url = home_of_scan(visit, scan.id).link or ""
     except Refusal as refusal:
         if refusal.code != "malware_scan_pending":
             each.state, each.message = "refused", refusal.message

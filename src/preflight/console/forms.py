@@ -1,6 +1,7 @@
 """Reads what a form sent, and words what is wrong with it."""
 
 from collections.abc import Collection
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -20,6 +21,9 @@ _LABELS = {
     "entity_population": "Population",
     "document_origins": "Other sites",
     "url_pattern": "Addresses",
+    "include": "Only these paths",
+    "exclude": "Leave out these paths",
+    "published": "First published",
 }
 _LARGEST_WORTH_SAYING = 10**9
 _PROBLEMS = {
@@ -35,6 +39,16 @@ class Form:
 
     def __contains__(self, name: str) -> bool:
         return name in self._data
+
+    def without(self, names: Collection[str]) -> "Form":
+        return Form(FormData([pair for pair in self._data.multi_items() if pair[0] not in names]))
+
+    def moment(self, name: str) -> datetime:
+        """One that a page has put in the form."""
+        try:
+            return datetime.fromisoformat(self.text(name)).astimezone(UTC)
+        except (ValueError, OverflowError):
+            raise invalid("This page was out of date. Load it again.") from None
 
     def raw(self, name: str) -> str:
         """As typed, for passwords and markup."""

@@ -1,13 +1,16 @@
 """Turns the forms about a monitor into the members that the API would be sent."""
 
+import hashlib
 import re
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
 from preflight.console.forms import Form
+from preflight.console.scan_form import address_from, reach_from
+from preflight.platform import serial
 from preflight.platform.errors import invalid
-from preflight.reports.monitor_model import Section
+from preflight.reports.monitor_model import MonitorRecord, Section
 
 _DAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 REPEATS = {"* * *": "Every day"} | {f"* * {n % 7}": f"Every {_DAYS[n % 7]}" for n in range(1, 8)}
@@ -29,7 +32,7 @@ def monitor_members(form: Form) -> dict[str, Any]:
     if not (time := re.fullmatch(r"(\d\d?):(\d\d)", form.text("time"))):
         raise invalid("Give the time as hours and minutes, such as 03:00.", field="time")
     return {
-        "name": form.text("name"),
+        "name": form.text("name") or re.sub(r"^\w+://|/$", "", form.text("url"))[:200],
         "schedule": form.text("schedule") or f"{int(time[2])} {int(time[1])} {form.choice('repeat', REPEATS)}",
         "timezone": form.text("timezone") or "UTC",
         "target_date": form.text("target_date") or None,
@@ -54,10 +57,17 @@ def _section(line: str) -> dict[str, Any]:
     return {"name": parts[0], "include": paths, "owner": (parts[2:] or [""])[0] or None}
 
 
-def item_change(form: Form, *, keep_empty: bool) -> dict[str, Any]:
-    """The form for many items leaves alone what is not filled in."""
-    change: dict[str, Any] = {name: form.text(name) or None for name in ("decision", "due", "owner")}
-    if keep_empty:
-        change |= {name: form.text(name) or None for name in ("note", "published")}
-        return change | {"in_use": {"yes": True, "no": False}.get(form.text("in_use"))}
-    return {name: None if value == "none" and name == "decision" else value for name, value in change.items() if value}
+def site_change(form: Form, monitor: MonitorRecord) -> dict[str, Any]:
+    """What is checked, and against what."""
+    asset = monitor.asset | {"url": address_from(form)}
+    if asset["type"] == "site":
+        asset |= reach_from(form)
+    change = {"profiles": form.texts("profiles"), "rule_pack_id": form.text("rule_pack_id") or None}
+    return change | {"asset": asset, "keep_sign_in": form.ticked("keep_sign_in")}
+
+
+def mark_of(monitor: MonitorRecord) -> str:
+    """It changes when someone saves other settings."""
+    timing = (monitor.schedule, monitor.timezone, monitor.paused, monitor.target_date)
+    checked = (monitor.asset, monitor.profiles, monitor.rule_pack_id, monitor.has_login)
+    return hashlib.sha256(serial.encode([monitor.name, monitor.sections, *timing, *checked])).hexdigest()[:16]

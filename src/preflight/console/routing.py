@@ -15,6 +15,9 @@ Handler = Callable[["Visit"], Response]
 Audience = Literal[Right, "anyone", "member"]
 PROJECT = "/console/projects/{project_id}"
 SCAN = PROJECT + "/scans/{scan_id}"
+ITEM = PROJECT + "/items/{item_id}"
+FIX = PROJECT + "/fixes/{fix_id}"
+MONITOR = PROJECT + "/monitors/{monitor_id}"
 FORM_BYTES = 1 << 20
 
 

@@ -18,7 +18,7 @@ from preflight.policy.registry import resolve_profiles
 from preflight.reports.model import ScanRecord
 from preflight.reports.text import printable
 from preflight.scans.admission import create_scan
-from preflight.scans.comparing import key_apart_from_site, last_result_for
+from preflight.scans.comparable import key_apart_from_site, last_result_for
 from preflight.scans.inputs import CreateScan
 from preflight.scans.reading import get_scan
 from preflight.scans.tables import Scan
@@ -51,6 +51,7 @@ def request_from(visit: Visit, asset: dict[str, Any]) -> CreateScan:
                 "depth": form.text("depth") or None,
                 "include_screenshots": form.ticked("include_screenshots"),
                 "explore": form.ticked("explore"),
+                "explore_fetches": form.lines("explore_fetches"),
                 "include_excerpts": not form.ticked("no_excerpts"),
             },
             "quality_gate": gate_from(form),
@@ -65,7 +66,7 @@ def start(visit: Visit, request: CreateScan, file_type: AssetType | None = None)
         if (earlier := earlier_scan(visit)) and earlier.record.asset_type != file_type:
             was, now = (KINDS[each].title for each in (earlier.record.asset_type, file_type))
             raise invalid(
-                f"This file is of another kind ({now}) than the one it would replace ({was}). Start a new scan for it."
+                f"This file is of another kind ({now}) than the one it would replace ({was}). Add it on its own."
             )
         # PDF/UA, chosen for a mixed lot of files, is for the PDFs among them.
         chosen = resolve_profiles(visit.runtime.settings, request.profiles)
@@ -89,22 +90,29 @@ def _name_of_pasted(html: str | None) -> str | None:
 
 
 def web_asset(form: Form, kind: str) -> dict[str, Any]:
-    url, selector = form.text("url"), form.text("selector")
-    if not url:
-        raise invalid("Give the address to scan, such as https://example.org.", field="url")
+    selector = form.text("selector")
     asset: dict[str, Any] = {
         "type": kind,
-        "url": re.sub(r"^\w+(?=://)", lambda scheme: scheme[0].lower(), url) if "://" in url else f"https://{url}",
+        "url": address_from(form),
         "viewport": form.text("viewport") or "desktop",
         "wait": {"strategy": "selector", "selector": selector, "timeout_ms": WAIT_MS} if selector else None,
         **sign_in_from(form),
     }
-    if kind == "site":
-        asset |= {name: form.lines(name) for name in ("include", "exclude", "document_origins")}
-        asset |= {name: form.ticked(name) for name in ("include_documents", "follow_links")}
-        if (most := form.number("max_pages")) is not None:
-            asset["max_pages"] = most
-    return asset
+    return asset | reach_from(form) if kind == "site" else asset
+
+
+def address_from(form: Form) -> str:
+    if not (url := form.text("url")):
+        raise invalid("Give the address to check, such as https://example.org.", field="url")
+    return re.sub(r"^\w+(?=://)", lambda scheme: scheme[0].lower(), url) if "://" in url else f"https://{url}"
+
+
+def reach_from(form: Form) -> dict[str, Any]:
+    """How much of a site is checked."""
+    reach: dict[str, Any] = {name: form.lines(name) for name in ("include", "exclude", "document_origins")}
+    reach |= {name: form.ticked(name) for name in ("include_documents", "follow_links")}
+    most = form.number("max_pages")
+    return reach if most is None else reach | {"max_pages": most}
 
 
 def sign_in_from(form: Form) -> dict[str, Any]:

@@ -9,11 +9,12 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from preflight.api.call import Operation
-from preflight.console.cookies import Cookies, Notice
+from preflight.console.cookies import Cookies, Notice, Undo
 from preflight.console.forms import Form
 from preflight.console.rendering import render_template
 from preflight.console.routing import ROUTES, Audience
 from preflight.engines.runner import Engines
+from preflight.platform import clock
 from preflight.platform.errors import Refusal, not_found
 from preflight.platform.paging import PageRequest
 from preflight.platform.runtime import Runtime
@@ -38,7 +39,7 @@ class Visit:
         self.query = request.query_params
         self.base_url = (self.runtime.settings.base_url or str(request.base_url)).rstrip("/")
         self.cookies = Cookies(request, self.runtime.vault, secure=self.base_url.startswith("https:"))
-        self.form = Form()
+        self.form, self._began_at = Form(), clock.now()
         self.problem: Refusal | None = None
         self.signed_in: Member | None = None
         # The one in the path. Elsewhere, the last one that was opened stays in the menu.
@@ -89,6 +90,12 @@ class Visit:
         query = self.request.url.query
         return quote(self.request.scope["path"]) + (f"?{query}" if query else "")
 
+    @property
+    def seen_at(self) -> str:
+        """For a form. One that comes back with a mistake has not shown what others did meanwhile."""
+        is_mistaken = self.problem is not None and self.problem.status != 409
+        return (is_mistaken and self.form.text("seen_at")) or self._began_at.isoformat()
+
     def can(self, right: Right) -> bool:
         return self.signed_in is not None and self.signed_in.can(right)
 
@@ -135,13 +142,15 @@ class Visit:
         return back if re.fullmatch(r"/console/[!-\[\]-~]*", back) else fallback
 
     def show(self, template: str, /, **context: object) -> Response:
-        notice = self.cookies.take_notice() if self.request.method == "GET" else None
+        # A page that refreshes itself in another tab must not take it.
+        is_opened = self.request.method == "GET" and "x-refresh" not in self.request.headers
+        notice = self.cookies.take_notice() if is_opened else None
         html = render_template(template, visit=self, url=self.url, can=self.can, notice=notice, **context)
         return HTMLResponse(html, self.problem.status if self.problem else 200)
 
-    def go(self, url: str, message: str | None = None, secret: str | None = None) -> Response:
+    def go(self, url: str, message: str | None = None, secret: str | None = None, undo: Undo | None = None) -> Response:
         if message:
-            self.cookies.leave_notice(Notice(message, secret))
+            self.cookies.leave_notice(Notice(message, secret, undo))
         return RedirectResponse(url, 303)
 
 

@@ -5,10 +5,11 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from preflight.platform.errors import ForeignCursor, Refusal, UnknownId
+from preflight.repair.contract import TagEdit
 from preflight.reports.formats import FormatName
+from preflight.reports.item_model import IssueRecord, ItemRecord, Stage
 from preflight.reports.model import PageStatus, ScanRecord
 from preflight.reports.text import readable_url
-from preflight.scans.inventory import AssetRecord
 from preflight.standards.profiles import Profile
 from preflight.tenants.access import Scope
 from preflight.tenants.organizations import Retention
@@ -42,13 +43,6 @@ EVENTS: dict[EventType, str] = {
     "usage.threshold_reached": "Credits run low",
     "webhook.test": "A test is sent",
 }
-FIX_STATUSES = {
-    "queued": "Waiting",
-    "running": "Being fixed",
-    "fixed": "Fixed",
-    "unchanged": "Nothing was changed",
-    "refused": "Could not be fixed",
-}
 FIX_OPTIONS = {
     "embed_fonts": "Embed missing fonts",
     "fix_contrast": "Darken text that is too pale",
@@ -70,6 +64,7 @@ QUESTION_KINDS = {
     "label": "Label",
     "link_text": "Link text",
     "name": "Name",
+    "check": "Doubt",
     "confirm": "Confirmation",
 }
 TAG_ROLES = {
@@ -82,7 +77,39 @@ TAG_ROLES = {
     "Note": "Footnote",
     "Form": "Form field",
 }
-RETENTIONS: dict[Retention, str] = {"0h": "Only until scanned", "24h": "24 hours", "7d": "7 days", "30d": "30 days"}
+RETENTIONS: dict[Retention, str] = {
+    "0h": "Only until checked",
+    "24h": "24 hours",
+    "7d": "7 days",
+    "30d": "30 days",
+    "until_deleted": "Until I delete them",
+}
+# In the order of the work.
+STAGES: dict[Stage, str] = {
+    "not_scanned": "Not seen",
+    "failing": "Has failures",
+    "needs_person": "Needs a person",
+    "ready": "Fixed copy ready",
+    "passing": "Passing",
+    "gone": "Gone",
+}
+PLAN = {
+    "decision": "Decision",
+    "due": "Due",
+    "owner": "Owner",
+    "published": "First published",
+    "in_use": "Needed for a service",
+    "note": "Note",
+}
+_CORRECTIONS = {
+    "before": "reading a block earlier",
+    "after": "reading a block later",
+    "join": "joining two blocks",
+    "split": "splitting a block",
+    "decoration": "marking a block as decoration",
+    "table": "making a table",
+    "headers": "changing a table's headers",
+}
 COMPONENTS: dict[Component, str] = {
     "web_pages": "Web pages",
     "html_documents": "HTML documents",
@@ -170,8 +197,17 @@ def marked_title(profile: Profile) -> Markup:
     return escape(profile.title)
 
 
-def name_of(scan: ScanRecord | AssetRecord) -> str:
+def name_of(scan: ScanRecord) -> str:
     return "Pasted HTML" if scan.asset_key == "inline" else readable_url(scan.asset_key)
+
+
+def item_name(item: ItemRecord | IssueRecord) -> str:
+    return readable_url(item.name) if item.url else "Pasted HTML" if item.name == "inline" else item.name
+
+
+def correction_of(edit: TagEdit) -> str:
+    what = _CORRECTIONS.get(edit.action) or f"giving a block the role “{TAG_ROLES.get(edit.value, edit.value)}”"
+    return f"{what} on page {edit.page_number}"
 
 
 def action_of(action: str) -> str:
@@ -180,6 +216,9 @@ def action_of(action: str) -> str:
 
 
 def detail_of(value: Any) -> str:
+    if isinstance(value, dict) and value.keys() == {"from", "to"}:
+        before, after = (value[each] is not None and detail_of(value[each]) for each in ("from", "to"))
+        return f"from {f'“{before}”' if before else 'none'} to {f'“{after}”' if after else 'none'}"
     if isinstance(value, dict):
         pairs = ((name, each) for name, each in value.items() if each is not None)
         return "; ".join(f"{name.replace('_', ' ')}: {detail_of(each)}" for name, each in pairs)

@@ -7,6 +7,7 @@ from fastapi import Response
 from preflight.assessment.records import CoverageItem
 from preflight.console.forms import Form
 from preflight.console.routing import SCAN, action, page
+from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
 from preflight.engines.common.wording import counted
 from preflight.platform.errors import Refusal, invalid
@@ -17,7 +18,7 @@ from preflight.scans import lifecycle, reviews
 from preflight.scans.addenda import reviews_of
 from preflight.scans.inputs import Acknowledge
 from preflight.scans.reading import get_scan
-from preflight.scans.results import get_outcome
+from preflight.scans.results import get_detail
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,13 @@ def scan_checklist(visit: Visit) -> Response:
     # Saving once more then replaces what the page now shows of the other person's verdicts.
     contested = _contested(visit.form, checks) if visit.problem and visit.problem.code == "conflict" else []
     return visit.show(
-        "scan_checklist.html", scan=scan, checks=checks, verdicts=LEVELS, names=names, contested=contested
+        "scan_checklist.html",
+        home=home_of_scan(visit),
+        scan=scan,
+        checks=checks,
+        verdicts=LEVELS,
+        names=names,
+        contested=contested,
     )
 
 
@@ -90,7 +97,7 @@ def _contested(form: Form, checks: list[Check]) -> list[int]:
 
 def _checks(visit: Visit) -> list[Check]:
     with visit.runtime.read() as db:
-        outcome = get_outcome(db, visit.actor, visit.path["scan_id"])
+        outcome = get_detail(db, visit.actor, visit.path["scan_id"])
         given = reviews_of(db, outcome.scan_id)
     latest = {(each.profile, each.requirement_id): (review, each) for review in given for each in review.requirements}
     alike: dict[tuple[str, str | None], list[CoverageItem]] = {}

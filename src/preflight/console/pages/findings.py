@@ -4,28 +4,33 @@ from dataclasses import replace
 from itertools import groupby
 
 from fastapi import Response
+from sqlalchemy import select
 
 from preflight.console.forms import count_in
 from preflight.console.routing import SCAN, action, page
+from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
 from preflight.console.wording import DECISIONS
+from preflight.inventory.items import lock_inventory
+from preflight.inventory.tables import Item, ItemScan
+from preflight.platform.errors import conflict
 from preflight.reports.drawings import Drawings
 from preflight.reports.model import FindingDecision, Review
-from preflight.reports.reviewed import standing_decisions
+from preflight.reports.reviewed import reviewed_page, standing_decisions
 from preflight.reports.wording import BASELINE_STATES
 from preflight.scans import reviews, sources
-from preflight.scans.addenda import reviews_of
+from preflight.scans.addenda import decided_in, reviews_of
 from preflight.scans.findings import FindingFilter, find_finding
 from preflight.scans.reading import get_scan
-from preflight.scans.results import get_outcome
+from preflight.scans.results import get_detail
 from preflight.scans.suppressing import standing_suppressions
 from preflight.sites import pages
 from preflight.sites.layouts import layouts_around
 from preflight.standards.rules import SEVERITIES
+from preflight.uploads.intents import kept_upload
 
 OUTCOMES = {
     "failed": "Failed",
-    "needs_review": "Needs review",
     "undecided": "Not yet decided",
     **DECISIONS,
     "suppressed": "Suppressed",
@@ -49,15 +54,21 @@ def scan_findings(visit: Visit) -> Response:
             if placed := [each for each in of_one_document if "bbox" in each.location]:
                 drawings.add(layouts_around(db, scan.id, placed[0]), placed)
         standing = standing_suppressions(db, get_scan(db, visit.actor, scan.id), found.data)
-    plan = visit.fetch(get_outcome, scan.id).repair_plan if scan.result else None
+        site_page = (
+            reviewed_page(pages.get_page(db, visit.actor, scan.id, page_id), decided_in(db, scan.id))
+            if page_id
+            else None
+        )
+    plan = visit.fetch(get_detail, scan.id).repair_plan if scan.result else None
     return visit.show(
         "scan_findings.html",
+        home=home_of_scan(visit),
         scan=scan,
         findings=found,
         runs=[list(run) for _, run in groupby(found.data, lambda each: each.rule_id)],
         filtered=wanted != FindingFilter(),
         rules={each.rule_id: each.title.replace("`", "") for each in [*(plan or ()), *found.data]},
-        site_page=visit.fetch(pages.get_page, scan.id, page_id) if page_id else None,
+        site_page=site_page,
         baseline_states=BASELINE_STATES,
         decisions=decisions,
         outcomes=OUTCOMES,
@@ -74,10 +85,13 @@ def one_finding(visit: Visit) -> Response:
         drawings.add(layouts_around(db, scan.id, finding), [finding])
         review, decision = standing_decisions(reviews_of(db, scan.id)).get(finding.id, (None, None))
         can_draw = scan.record.asset_type == "pdf" and scan.plan.include_excerpts
-        is_kept = can_draw and sources.kept(db, scan.upload_id) is not None
+        is_kept = can_draw and kept_upload(db, scan.upload_id) is not None
         standing = standing_suppressions(db, scan, [finding]).get(finding.id)
+        seen = select(ItemScan.item_id).join(Item).where(ItemScan.scan_id == scan.id, ~Item.deleting)
+        item_id = db.scalar(seen.where(ItemScan.page_id == (finding.page.id if finding.page else None)))
     return visit.show(
         "finding.html",
+        item_id=item_id,
         scan=scan.record,
         finding=finding,
         drawings=drawings,
@@ -90,11 +104,21 @@ def one_finding(visit: Visit) -> Response:
 
 @action(SCAN + "/findings/{finding_id}/decision", "scans:write", one_finding)
 def decide_finding(visit: Visit) -> Response:
-    form, decision = visit.form, visit.form.choice("decision", DECISIONS)
+    form, decision = visit.form, visit.form.choice("decision", (*DECISIONS, "reopen"))
     given = {"finding_id": visit.path["finding_id"], "decision": decision, "note": form.text("note") or None}
     request = reviews.CreateReview.model_validate({"reviewer": visit.member.name, "findings": [given]})
-    visit.change(reviews.create_review, visit.path["scan_id"], request)
-    return visit.go(visit.back_or(visit.url("one_finding")), f"{DECISIONS[decision]}. Your decision is signed.")
+    with visit.runtime.write() as db:
+        lock_inventory(db, visit.actor.project_id)
+        scan_id = get_scan(db, visit.actor, visit.path["scan_id"]).id
+        review, other = standing_decisions(reviews_of(db, scan_id)).get(visit.path["finding_id"], (None, None))
+        is_unseen = review and "seen_at" in form and review.created_at > form.moment("seen_at")
+        if is_unseen and other and other.decision != decision:
+            raise conflict("issue_changed", "Someone has decided this since you looked. Decide again to replace that.")
+        reviews.create_review(db, visit.actor, scan_id, request)
+    done = (
+        f"{DECISIONS[decision]}. Your decision is signed." if decision in DECISIONS else "The decision is taken back."
+    )
+    return visit.go(visit.back_or(visit.url("one_finding")), done)
 
 
 @page(SCAN + "/pictures/{number}", "reports:read")
@@ -106,8 +130,8 @@ def page_picture(visit: Visit) -> Response:
 
 def _filter_for(outcome: str | None, decisions: dict[str, tuple[Review, FindingDecision]]) -> FindingFilter:
     match outcome:
-        case "failed" | "needs_review":
-            return FindingFilter(outcome="failed" if outcome == "failed" else "needs_review")
+        case "failed":
+            return FindingFilter(outcome="failed")
         case "undecided":
             return FindingFilter(outcome="needs_review", suppressed=False, without=frozenset(decisions))
         case "confirm" | "dismiss":

@@ -7,19 +7,22 @@ from fastapi import Response
 from preflight.api.downloads import send_bytes, send_stored
 from preflight.console.file_names import file_name, named
 from preflight.console.routing import SCAN, action, page
+from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
 from preflight.platform.errors import not_found
 from preflight.reports.formats import FORMATS
 from preflight.reports.model import Report
 from preflight.reports.overview import coverage_of, overview_of
+from preflight.reports.reviewed import standing_decisions
 from preflight.reports.wording import leniency_of
 from preflight.retention import requests
 from preflight.scans import lifecycle, results, reviews
+from preflight.scans.addenda import reviews_of
 from preflight.scans.baselines import diff_scans
-from preflight.scans.comparing import comparable_scans, findings_with
+from preflight.scans.comparable import comparable_scans, findings_with
 from preflight.scans.reading import get_scan, require_result
-from preflight.scans.sources import kept
 from preflight.scans.subjects import UNNAMED
+from preflight.uploads.intents import kept_upload, retained_until
 
 MAX_COMPARED = 100
 
@@ -29,20 +32,27 @@ def scan_summary(visit: Visit) -> Response:
     with visit.runtime.read() as db:
         scan = get_scan(db, visit.actor, visit.path["scan_id"])
         if scan.ended_at is None:
-            return visit.show("scan_progress.html", scan=scan.record, stopping=scan.stopping)
+            return visit.show("scan_progress.html", home=home_of_scan(visit), scan=scan.record, stopping=scan.stopping)
         report = reviews.reviewed_report(db, scan) if scan.record.result else Report(scan=scan.record)
-        source = kept(db, scan.upload_id)
+        source = kept_upload(db, scan.upload_id)
     # The gate was judged before any review.
     overview = replace(overview_of([report]), leniency=leniency_of(scan.record))
     shown = _as_in_the_report(report) | {"overview": overview}
-    return visit.show("scan_summary.html", source=source, sealed=scan.record, **shown)
+    return visit.show(
+        "scan_summary.html",
+        home=home_of_scan(visit),
+        source=source,
+        kept_until=source and retained_until(source),
+        sealed=scan.record,
+        **shown,
+    )
 
 
 @page(SCAN + "/coverage", "scans:read")
 def scan_coverage(visit: Visit) -> Response:
     with visit.runtime.read() as db:
         report = reviews.reviewed_report(db, require_result(get_scan(db, visit.actor, visit.path["scan_id"])))
-    return visit.show("scan_coverage.html", **_as_in_the_report(report))
+    return visit.show("scan_coverage.html", home=home_of_scan(visit), **_as_in_the_report(report))
 
 
 @page(SCAN + "/compare", "scans:read")
@@ -58,21 +68,35 @@ def scan_comparison(visit: Visit) -> Response:
         return visit.go(visit.url("scan_comparison", scan_id=baseline_id, baseline=scan.id))
     if not visit.query.get("baseline") and baseline_id not in {each.id for each in others}:
         baseline_id = others[0].id if others else None
-    changes = {}
+    changes, decisions = {}, {}
     if baseline_id:
         diff = visit.fetch(diff_scans, scan.id, baseline_id)
+        with visit.runtime.read() as db:
+            decisions = standing_decisions([*reviews_of(db, baseline_id), *reviews_of(db, scan.id)])
         for state in ("new", "resolved", "removed", "unchecked", "not_compared", "recurring"):
             fingerprints = getattr(diff, state)
             holder = baseline_id if state in ("resolved", "removed", "unchecked") else scan.id
             listed = visit.fetch(findings_with, holder, fingerprints[:MAX_COMPARED])
             if fingerprints or state in ("new", "resolved", "recurring"):
                 changes[state] = len(fingerprints), [(holder, each) for each in listed]
-    return visit.show("scan_comparison.html", scan=scan, others=others, baseline_id=baseline_id, changes=changes)
+    return visit.show(
+        "scan_comparison.html",
+        home=home_of_scan(visit),
+        scan=scan,
+        others=others,
+        baseline_id=baseline_id,
+        changes=changes,
+        decisions=decisions,
+    )
 
 
 @page(SCAN + "/downloads", "reports:read")
 def scan_downloads(visit: Visit) -> Response:
-    return visit.show("scan_downloads.html", scan=require_result(visit.fetch(get_scan, visit.path["scan_id"])).record)
+    return visit.show(
+        "scan_downloads.html",
+        home=home_of_scan(visit),
+        scan=require_result(visit.fetch(get_scan, visit.path["scan_id"])).record,
+    )
 
 
 @page(SCAN + "/reports/{format}", "reports:read")
@@ -108,8 +132,12 @@ def cancel_scan(visit: Visit) -> Response:
 
 @action(SCAN + "/delete", "scans:write", scan_summary)
 def delete_scan(visit: Visit) -> Response:
+    home = home_of_scan(visit)
     visit.change(requests.delete_scan, visit.path["scan_id"])
-    return visit.go(visit.url("scans"), "The scan is deleted, with its findings and reports.")
+    return visit.go(
+        visit.url("items") if "/items" in (home.link or "") else home.link or "",
+        "The scan is deleted, with its findings and reports.",
+    )
 
 
 @action(SCAN + "/delete-source", "scans:write", scan_summary)

@@ -1,4 +1,4 @@
-"""Starting a scan, for the first time or again."""
+"""Adding a site, a page or files, and checking one again."""
 
 from typing import Any
 
@@ -10,9 +10,11 @@ from preflight.console import monitor_form
 from preflight.console.file_scans import TOO_LARGE, FileScan, scan_files
 from preflight.console.routing import PROJECT, action, page
 from preflight.console.scan_form import earlier_scan, request_from, start, web_asset
+from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
 from preflight.engines.common.wording import counted
 from preflight.engines.intake.contract import MAX_BYTES
+from preflight.inventory.items import find_item
 from preflight.monitors.inputs import CreateMonitor
 from preflight.monitors.managing import create_monitor
 from preflight.monitors.running import start_run
@@ -21,7 +23,6 @@ from preflight.platform.paging import PageRequest
 from preflight.platform.runtime import Db
 from preflight.policy.registry import catalog_of
 from preflight.policy.rule_packs import get_rule_pack, list_rule_packs
-from preflight.scans import sources
 from preflight.scans.inputs import MAX_SITE_PAGES, CreateScan
 from preflight.scans.tables import Scan
 from preflight.standards.indications import EAA_SERVICES
@@ -29,9 +30,10 @@ from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS, document_titles
 from preflight.standards.selectors import DEFAULT_PROFILE
 from preflight.tenants.access import Actor
 from preflight.tenants.organizations import find_organization
+from preflight.uploads.intents import kept_upload
 from preflight.uploads.tables import Upload
 
-SOURCES = {"files": "Files", "url": "One web page", "site": "Whole site", "html": "Pasted HTML"}
+SOURCES = {"files": "Files", "site": "A site", "url": "One web page", "html": "Pasted HTML"}
 # For a browser without script, which sends all files in one request.
 MAX_FORM_BYTES = 500 << 20
 
@@ -51,13 +53,16 @@ def start_scan(visit: Visit) -> Response:
         any(map(asset.get, ("cookies", "headers", "login"))) or visit.form.ticked("no_login")
     ):
         raise invalid(
-            "The last scan was signed in. Give the sign-in again, or choose to scan without signing in.",
+            "The last check was signed in. Give the sign-in again, or choose to go without signing in.",
             field="cookies",
         )
     request = request_from(visit, asset)
-    if visit.query.get("monitor") and kind != "html":
+    if visit.form.ticked("watch") and kind != "html":
         return _start_monitor(visit, request)
-    return visit.go(visit.url("scan_summary", scan_id=start(visit, request).id))
+    scan = start(visit, request)
+    return visit.go(
+        visit.url("scan_summary", scan_id=scan.id) if kind == "site" else home_of_scan(visit, scan.id).link or ""
+    )
 
 
 def _start_monitor(visit: Visit, scan: CreateScan) -> Response:
@@ -66,7 +71,7 @@ def _start_monitor(visit: Visit, scan: CreateScan) -> Response:
         monitor = create_monitor(db, visit.actor, request)
         start_run(db, visit.actor, monitor.id)
     return visit.go(
-        visit.url("monitor_progress", monitor_id=monitor.id), "The monitor is made, and its first run has started."
+        visit.url("monitor_progress", monitor_id=monitor.id), "It is added, and is being checked for the first time."
     )
 
 
@@ -80,20 +85,25 @@ def _start_files(visit: Visit) -> Response:
     if visit.wants_json:
         return json_response(files)
     if refused := sum(each.state == "refused" for each in files):
-        visit.problem = invalid(f"{counted(refused, 'file')} could not be scanned. The list below says why.")
+        visit.problem = invalid(f"{counted(refused, 'file')} could not be added. The list below says why.")
     if any(each.state != "started" for each in files):
         return _show_form(visit, files)
     if len(files) == 1:
-        return visit.go(files[0].scan_url)
-    return visit.go(visit.url("scans"), f"{len(files):,} scans have started.")
+        return visit.go(files[0].url)
+    return visit.go(visit.url("items", sort="newest"), f"{len(files):,} files are added, and are being checked.")
 
 
 def _show_form(visit: Visit, files: list[FileScan]) -> Response:
     earlier = earlier_scan(visit)
     kind = _kind_of(earlier) if earlier else visit.chosen("kind", SOURCES) or "files"
+    repeats = not earlier and (
+        not visit.query.get("once") if kind == "site" else kind == "url" and "monitor" in visit.query
+    )
+    # One with no scan left to repeat.
+    item = visit.fetch(find_item, visit.query["item"]) if visit.query.get("item") else None
     with visit.runtime.read() as db:
         organization = find_organization(db, visit.member.organization_id)
-        kept = sources.kept(db, earlier.upload_id) if earlier else None
+        kept = kept_upload(db, earlier.upload_id) if earlier else None
         upload = db.get(Upload, earlier.upload_id) if earlier and earlier.upload_id else None
         packs = list_rule_packs(db, visit.actor, visit.actor.project_id, PageRequest("new scan", limit=1000)).data
         gate = _own_gate(db, visit.actor, earlier) if earlier else None
@@ -105,9 +115,12 @@ def _show_form(visit: Visit, files: list[FileScan]) -> Response:
         forms_of=monitor_form,
         kinds=SOURCES,
         kind=kind,
+        repeats=repeats,
+        entry=item,
+        home=home_of_scan(visit, earlier.id) if earlier else None,
         earlier=earlier,
         kept=kept,
-        retention=upload.retention if upload else "0h" if earlier else "7d",
+        retention=_retention(organization.retentions, None if visit.query.get("keep") else earlier, upload),
         accepted=_accepted(earlier),
         documents=document_titles,
         files=files,
@@ -120,6 +133,13 @@ def _show_form(visit: Visit, files: list[FileScan]) -> Response:
         services={"": "Not stated"} | {each: _service_name(each) for each in [*sorted(EAA_SERVICES), "other"]},
         limits={"bytes": MAX_BYTES, "too_large": TOO_LARGE, "pages": MAX_SITE_PAGES},
     )
+
+
+def _retention(allowed: list[str], earlier: Scan | None, upload: Upload | None) -> str:
+    """The longest, unless the file that is replaced was kept for less."""
+    if earlier is None:
+        return allowed[-1]
+    return upload.retention if upload and upload.retention in allowed else allowed[0]
 
 
 def _accepted(earlier: Scan | None) -> str:

@@ -16,6 +16,8 @@ from preflight.platform.errors import conflict, invalid
 from preflight.policy import suppressions as policy
 from preflight.policy.registry import catalog_of, list_rules
 from preflight.reports.model import ScanRecord
+from preflight.reports.reviewed import standing_decisions
+from preflight.scans.addenda import reviews_of
 from preflight.scans.findings import find_finding
 from preflight.scans.reading import get_scan
 from preflight.scans.suppressing import finding_matched_by
@@ -51,7 +53,8 @@ def suppress_rule(visit: Visit) -> Response:
 @page(SCAN + "/findings/{finding_id}/suppress", "rule-packs:write")
 def suppress_finding_form(visit: Visit) -> Response:
     scan, finding = _scan_and_finding(visit)
-    return visit.show("suppress_finding.html", scan=scan, finding=finding)
+    decisions = standing_decisions(visit.fetch(lambda db, _: reviews_of(db, scan.id)))
+    return visit.show("suppress_finding.html", scan=scan, finding=finding, decisions=decisions)
 
 
 @action(SCAN + "/findings/{finding_id}/suppress", "rule-packs:write", suppress_finding_form)

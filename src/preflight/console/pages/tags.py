@@ -6,10 +6,11 @@ from urllib.parse import quote
 from fastapi import Response
 
 from preflight.console.forms import count_in
-from preflight.console.pages.fixes import FIX
-from preflight.console.routing import action, page
+from preflight.console.routing import FIX, action, page
 from preflight.console.visit import Visit
-from preflight.fixes import answering, reading, reviewing
+from preflight.console.wording import correction_of
+from preflight.fixes import questions, reading, reviewing
+from preflight.platform.errors import conflict
 from preflight.repair.contract import TagEdit
 
 _DONE = {
@@ -30,8 +31,10 @@ _MOST_HEADERS = 1000
 def review_tags(visit: Visit) -> Response:
     fix = visit.fetch(reading.get_fix, visit.path["fix_id"])
     review = visit.fetch(reviewing.open_review, fix.id, count_in(visit.form.text("on") or visit.query.get("page", "")))
-    confirmation = visit.fetch(answering.open_confirmation, fix.id)
-    return visit.show("tags.html", fix=fix, review=review, confirmation=confirmation, roles=reviewing.ROLES)
+    confirmation = visit.fetch(questions.open_confirmation, fix.id)
+    return visit.show(
+        "tags.html", fix=fix, review=review, confirmation=confirmation, roles=reviewing.ROLES, mark_of=_mark_of
+    )
 
 
 @action(FIX + "/tags", "scans:write", review_tags)
@@ -56,8 +59,15 @@ def edit_tags(visit: Visit) -> Response:
 
 @action(FIX + "/tags/undo", "scans:write", review_tags)
 def undo_tag_edit(visit: Visit) -> Response:
-    undone = visit.change(reviewing.undo_edit, visit.path["fix_id"])
-    return visit.go(visit.url("review_tags", page=undone.page_number), "The last correction is undone.")
+    with visit.runtime.write() as db:
+        undone = reviewing.undo_edit(db, visit.actor, visit.path["fix_id"])
+        if "correction" in visit.form and visit.form.text("correction") != _mark_of(undone):
+            raise conflict("conflict", "That is no longer your last correction, so nothing was undone.")
+    return visit.go(visit.url("review_tags", page=undone.page_number), f"Undone: {correction_of(undone)}.")
+
+
+def _mark_of(edit: TagEdit) -> str:
+    return f"{edit.page_number} {edit.key} {edit.action} {edit.value} {edit.rows} {edit.columns}"
 
 
 @page(FIX + "/pictures/{number}", "reports:read")

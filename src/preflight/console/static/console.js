@@ -11,6 +11,9 @@ function followProgress() {
   if (!shown()?.querySelector("[data-busy]")) return;
   let markup = shown().innerHTML;
   let paused = false;
+  // What a person has typed or ticked meanwhile must stay.
+  let edited = false;
+  document.addEventListener("input", () => (edited = true));
   let delay = 400;
 
   function showPause() {
@@ -30,7 +33,7 @@ function followProgress() {
 
   // True while there is more to wait for.
   async function refresh() {
-    const response = await fetch(location.href);
+    const response = await fetch(shown().querySelector("[data-busy] a").href, { headers: { "X-Refresh": "yes" } });
     if (response.status >= 500) return true;
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (!response.ok || response.redirected) {
@@ -38,9 +41,11 @@ function followProgress() {
       return false;
     }
     const busy = page.querySelector("[data-busy]");
-    if (!busy && shown().hasAttribute("data-whole-page")) {
+    if (!busy && !edited && shown().hasAttribute("data-whole-page")) {
       replace(document.getElementById("page"), page.getElementById("page"));
       document.title = page.title;
+    } else if (!page.getElementById("live")) {
+      shown().hidden = true;
     } else if (page.getElementById("live").innerHTML !== markup) {
       markup = page.getElementById("live").innerHTML;
       replace(shown(), page.getElementById("live"));

@@ -10,7 +10,7 @@ function sendFilesSingly(form) {
   let entries = [];
   let sending = false;
 
-  function show(entry, { state, message, scan_url: url }) {
+  function show(entry, { state, message, url }) {
     Object.assign(entry, { state, url });
     entry.row.className = state;
     const text = url ? Object.assign(document.createElement("a"), { href: url, textContent: message }) : message;
@@ -90,8 +90,8 @@ function sendFilesSingly(form) {
     const others = count("started") ? " The others have started." : "";
     list.prepend(...list.querySelectorAll(".refused"));
     if (stopped) complain(stopped.message, stopped.details?.field);
-    else if (refused) complain(`${refused} ${refused > 1 ? "files" : "file"} could not be scanned; the list says why.${others}`);
-    else location.assign(entries.length === 1 ? entries[0].url : form.dataset.scans);
+    else if (refused) complain(`${refused} ${refused > 1 ? "files" : "file"} could not be added; the list says why.${others}`);
+    else location.assign(entries.length === 1 ? entries[0].url : form.dataset.items);
   }
 
   // Choosing again adds to the files that wait to be sent.
@@ -140,4 +140,4 @@ function sendFilesSingly(form) {
   });
 }
 
-document.querySelectorAll("form[data-scans]").forEach(sendFilesSingly);
+document.querySelectorAll("form[data-items]").forEach(sendFilesSingly);

@@ -1,10 +1,15 @@
+import atexit
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["PREFLIGHT_EGRESS_PUBLIC"] = "false"
+os.environ["PREFLIGHT_CACHE_DIR"] = tempfile.mkdtemp(prefix="preflight-cache-")
+atexit.register(shutil.rmtree, os.environ["PREFLIGHT_CACHE_DIR"], ignore_errors=True)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)

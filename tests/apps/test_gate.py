@@ -117,3 +117,15 @@ def test_bad_steps_are_named_at_once(app, config, arguments, words):
     (app / "preflight.toml").write_text(config or "explore = true")
     done = preflight("scan", "dist", *arguments, cwd=app)
     assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+
+
+def test_a_signed_in_app_with_a_network_opens_no_route_that_could_act(tmp_path, web_server):
+    links = "".join(f'<a href="#{each}">{each}</a> ' for each in ("/orders", "/orders/7", "/orders/7/drop"))
+    view = "<p id=view></p><script>view.textContent = location.hash</script>"
+    (tmp_path / "index.html").write_text(f"<!doctype html><html lang=en><title>Orders</title>{links}{view}")
+    cookie = {"name": "sid", "value": "1", "domain": "localhost", "path": "/"}
+    (tmp_path / "state.json").write_text(json.dumps({"cookies": [cookie], "origins": []}))
+    flags = (*QUICK, "--storage-state", "state.json", "--allow-network")
+    [report] = scan_json(".", *flags, cwd=tmp_path, egress_allow=web_server({}).host, status=1)
+    named = {each["code"]: each["names"] for each in report["limitations"]}
+    assert (named["links_held_back"], named["single_page_app"]) == (["/#/orders/7/drop"], ["/#/orders", "/#/orders/7"])

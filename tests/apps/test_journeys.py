@@ -9,6 +9,7 @@ from preflight.engines.web import engine
 from preflight.engines.web.journeys import Journey, Step
 from preflight.engines.web.options import Limits
 from preflight.platform.egress.policy import EgressPolicy
+from tests.cli.test_scan import QUICK, scan_json
 from tests.harness.web import Answer, page, redirect
 from tests.web.scanning import request
 
@@ -116,3 +117,41 @@ def test_a_crawl_says_when_links_hold_the_user_name(tenant, web_server, secret, 
     scan = tenant.scan({"type": "site", "url": site.url, "login": login}, **STANDARD)
     codes = [each["code"] for each in tenant.report(scan)["limitations"] if each["incomplete"]]
     assert (codes, scan["site"]["counters"]["completed"]) == (["links_withheld"] * withheld, 2 - withheld)
+
+
+def test_a_secret_that_a_form_has_encoded_reaches_no_report(tenant, web_server, caplog):
+    secret, token = "leek~ü *(9) 'é", "tok4en0123456789abc"
+    echo = f"<a href='/again?{{}}'></a><img src='/a.png?t={token}' width=90 height=90>"
+    form = page("<form action=/find><label>Word <input name=q></label><button>Find</button></form>")
+    site = web_server({"/": form, "*": lambda seen: page(echo.format(quote(seen.path, safe="")))})
+    steps = [{"fill": "Word", "value": secret, "secret": True}, {"click": "Find"}]
+    asset = {"type": "url", "url": site.url, "cookies": {"pass": token}, "journeys": [{"name": "find", "steps": steps}]}
+    report = str(tenant.report(tenant.scan(asset, **STANDARD))) + caplog.text
+    assert ("%3Fq%3D[secret]" in report, "leek" in report, token in report) == (True, False, False)
+
+
+@pytest.mark.parametrize("through", ["api", "flag", "file"])
+def test_exploring_reads_the_listed_paths_and_names_what_it_held_back(tenant, web_server, tmp_path, through):
+    show = "fetch('/help/1').then((reply) => reply.text()).then((text) => panel.innerHTML = text)"
+    buttons = [show, "fetch('/records.php?do=del&id=7')", "history.pushState(0, '', '/records/7/drop')"]
+    body = "".join(f'<button onclick="{each}">Do {number}</button>' for number, each in enumerate(buttons))
+    site = web_server({"/": page(f"{body}<div id=panel></div>"), "/help/1": PICTURE.format("help")})
+    if through == "api":
+        options = {"explore": True, "explore_fetches": ["/help/*"]}
+        report = tenant.report(tenant.scan({"type": "site", "url": site.url}, options=options))
+    else:
+        (config := tmp_path / "a.toml").write_text('explore_fetches = ["/help/*"]')
+        given = ("--config", config) if through == "file" else ("--explore-fetches", "/help/*")
+        [report] = scan_json(site.url, *QUICK, "--explore", *given, egress_allow=site.host, status=1)
+    assert "web.image-alt" in {each["rule_id"] for each in report["findings"]}
+    assert [each.path for each in site.seen if "records" in each.path] == []
+    assert f"GET {site.host}/records.php, route {site.host}/records/7/drop" in str(report["coverage"]["rules"])
+
+
+def test_a_fault_behind_a_request_that_is_now_held_back_is_not_resolved(tenant, web_server):
+    show = "fetch('/help').then((reply) => reply.text()).then((text) => panel.innerHTML = text)"
+    site = web_server({"/": page(f'<button onclick="{show}">Help</button><p id=panel>'), "/help": PICTURE.format("a")})
+    asset, options = {"type": "url", "url": site.url}, {"explore": True, "depth": "standard"}
+    first = tenant.scan(asset, options=options | {"explore_fetches": ["/help"]})
+    changes = tenant.scan(asset, options=options | {"compare_to_baseline": first["id"]})["baseline"]
+    assert (changes["resolved"], changes["unchecked"]) == (0, 1)

@@ -9,8 +9,11 @@ import sys
 import openpyxl
 from pikepdf import Dictionary, Name
 
+from preflight.cli.fixing.written import NAME
+from tests.fixes.notice import notice as untagged_notice
 from tests.harness.processes import COMMAND, environment, preflight
 from tests.pdf.builder import PROSE, Draft
+from tests.repair.doubting import REASON, doubted
 
 
 def fix_json(*arguments, status, cwd):
@@ -20,7 +23,9 @@ def fix_json(*arguments, status, cwd):
 
 
 def files_in(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return sorted(
+        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file() and path.name != NAME
+    )
 
 
 def test_a_folder_is_fixed_asked_about_and_fixed_again_from_one_workbook(examples, tmp_path):
@@ -100,7 +105,8 @@ def test_pdfua_is_not_declared_where_a_check_still_fails_and_a_harmful_fix_is_le
 
 
 def test_a_write_that_runs_out_of_room_leaves_the_earlier_copy(examples, tmp_path):
-    (tmp_path / "faulty.pdf").write_bytes(b"earlier")
+    preflight("fix", examples / "faulty.pdf", "--output-dir", tmp_path, "--fix-contrast")
+    earlier = (tmp_path / "faulty.pdf").read_bytes()
     done = subprocess.run(
         [*COMMAND, "fix", examples / "faulty.pdf", "--output-dir", tmp_path],
         env=environment(PYTHONDONTWRITEBYTECODE=1),
@@ -109,7 +115,7 @@ def test_a_write_that_runs_out_of_room_leaves_the_earlier_copy(examples, tmp_pat
         text=True,
     )
     assert (done.returncode, "Cannot write" in done.stdout) == (2, True)
-    assert (files_in(tmp_path), (tmp_path / "faulty.pdf").read_bytes()) == (["faulty.pdf"], b"earlier")
+    assert (files_in(tmp_path), (tmp_path / "faulty.pdf").read_bytes()) == (["faulty.pdf"], earlier)
 
 
 def test_a_process_that_dies_in_the_middle_of_a_write_leaves_nothing(tmp_path):
@@ -123,3 +129,23 @@ def test_a_process_that_dies_in_the_middle_of_a_write_leaves_nothing(tmp_path):
         write_whole(pathlib.Path(sys.argv[1]), bytes(9000))"""
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "copy.pdf"]).returncode == -signal.SIGXFSZ
     assert files_in(tmp_path) == []
+
+
+def test_doubts_are_answered_in_the_sheet_and_never_pass_under_an_older_profile(tmp_path):
+    (tmp_path / "fees.pdf").write_bytes(doubted())
+    older = preflight("scan", "fees.pdf", "--profile", "wcag-2.2-aa@1.1.0", cwd=tmp_path)
+    assert older.returncode != 0 and "doubted how this file reads on page 1" in " ".join(older.stdout.split())
+    command = ("fees.pdf", "--output-dir", "out", "--questions", "q.csv")
+    assert f"Check page 1: {REASON}" in preflight("fix", *command, cwd=tmp_path).stdout
+    amount, table = csv.DictReader((tmp_path / "q.csv").open(encoding="utf-8-sig"))
+    assert (amount["kind"], amount["reading"]) == ("check", "527,000")
+    (tmp_path / "a.csv").write_text(f"id,answer\n{amount['id']},2000\n{table['id']},Berth is a header\n")
+    line = fix_json(*command, "--answers", "a.csv", status=1, cwd=tmp_path)[0]["fees.pdf"]
+    assert [(each["id"], each["reading"]) for each in line["questions"]] == [(table["id"], table["reading"])]
+    assert [each["code"] for each in line["notes"]] == ["answer_not_used"]
+
+
+def test_a_file_is_tagged_under_a_profile_that_has_no_rule_for_guesses(tmp_path):
+    (tmp_path / "notice.pdf").write_bytes(untagged_notice())
+    lines, _ = fix_json("notice.pdf", "--output-dir", "out", "--profile", "wcag-2.2-aa@1.0.0", status=1, cwd=tmp_path)
+    assert "pdf.tagged" in {change["rule_id"] for change in lines["notice.pdf"]["changes"]}

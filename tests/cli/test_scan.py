@@ -90,7 +90,7 @@ def test_a_folder_is_one_site_with_its_documents(examples, tmp_path):
     (folder / "~$notice.docx").write_text("Word's lock file")
     pdf, html = scan_json(folder, *QUICK, "--profile", "wcag-2.2-aa", "--profile", "pdfua-1@1.0.0", status=1)
     assert (pdf["scan"]["asset_key"], len(pdf["scan"]["resolved_profiles"])) == ("Notice.PDF", 2)
-    assert (html["scan"]["asset_key"], html["scan"]["resolved_profiles"]) == ("deep/é page.html", ["wcag-2.2-aa@1.1.0"])
+    assert (html["scan"]["asset_key"], html["scan"]["resolved_profiles"]) == ("deep/é page.html", ["wcag-2.2-aa@1.2.0"])
     [contrast] = html["findings"]
     assert (contrast["rule_id"], contrast["location"]["file"], contrast["location"]["line"]) == (
         "web.contrast",
@@ -177,17 +177,22 @@ expires_at = 2020-01-01
         CONFIG.encode(),
         codecs.BOM_UTF8 + CONFIG.replace("\n", "\r\n").encode(),
         CONFIG.encode("utf-16"),
-        CONFIG.encode("cp1252"),
     ],
-    ids=["plain", "windows", "utf-16", "cp1252"],
+    ids=["plain", "windows", "utf-16"],
 )
 def test_the_config_file_sets_profiles_rules_gate_and_suppressions(examples, tmp_path, saved):
     (tmp_path / "preflight.toml").write_bytes(saved)
     [report] = scan_json(examples / "faulty.docx", cwd=tmp_path, status=0)
     found = {each["rule_id"]: each for each in report["findings"]}
-    assert (report["scan"]["resolved_profiles"], "docx.title" in found) == (["wcag-2.1-aa@1.1.0"], False)
+    assert (report["scan"]["resolved_profiles"], "docx.title" in found) == (["wcag-2.1-aa@1.2.0"], False)
     assert (found["docx.language"]["severity"], found["docx.image-alt"]["suppression"]["reason"]) == ("info", "Décor")
     assert found["docx.contrast"]["suppression"] is None
+
+
+def test_a_config_file_in_a_code_page_is_refused_with_its_remedy(examples, tmp_path):
+    (tmp_path / "preflight.toml").write_bytes(CONFIG.encode("cp1252"))
+    done = preflight("scan", examples / "faulty.docx", cwd=tmp_path)
+    assert (done.returncode, "Save it as UTF-8" in done.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -271,3 +276,11 @@ def test_a_folder_that_no_profile_covers_is_no_pass(tmp_path, command):
     (tmp_path / "decks/talk.pptx").write_bytes(b"never opened")
     done = preflight(command, tmp_path / "decks", "--profile", "pdfua-1", "--output", tmp_path / "out.json")
     assert (done.returncode, "Nothing was scanned" in done.stderr) == (2, True)
+
+
+def test_a_fixs_guess_is_no_pass_under_a_profile_without_its_rule(examples, tmp_path):
+    preflight("fix", examples / "faulty.docx", "--output-dir", tmp_path)
+    (config := tmp_path / "a.toml").write_text('[rules."docx.inferred-changes"]\nenabled = false')
+    choices = (("--profile", "wcag-2.2-aa@1.0.0"), ("--config", config))
+    scans = [scan_json(tmp_path / "faulty.docx", *each, status=1)[0]["scan"] for each in choices]
+    assert [each["result"] for each in scans] == ["incomplete", "detected_failures"]

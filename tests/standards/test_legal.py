@@ -38,7 +38,7 @@ def refusal(declared, *names):
 
 def test_without_a_context_legal_profiles_are_not_assessed():
     (assessment,) = assess_legal(None, chosen("wcag-2.2-aa", "eu-wad"), "url", TODAY)
-    assert (assessment.profile, assessment.status, assessment.indications) == ("eu-wad@1.1.0", "not_assessed", ())
+    assert (assessment.profile, assessment.status, assessment.indications) == ("eu-wad@1.2.0", "not_assessed", ())
 
 
 def test_only_the_target_is_assessed():
@@ -54,9 +54,9 @@ def test_several_profiles_of_one_jurisdiction_need_a_target():
 @pytest.mark.parametrize(
     ("declared", "names", "cause"),
     [
-        (SHOP | {"profile": "de-bfsg@1.1.0"}, ["eu-eaa"], "not one of this scan's"),
-        (SHOP | {"profile": "wcag-2.2-aa@1.1.0"}, ["wcag-2.2-aa", "eu-eaa"], "not one of this scan's"),
-        (SHOP | {"profile": "uk-psbar@1.1.0"}, ["uk-psbar", "eu-eaa"], "does not belong"),
+        (SHOP | {"profile": "de-bfsg@1.2.0"}, ["eu-eaa"], "not one of this scan's"),
+        (SHOP | {"profile": "wcag-2.2-aa@1.2.0"}, ["wcag-2.2-aa", "eu-eaa"], "not one of this scan's"),
+        (SHOP | {"profile": "uk-psbar@1.2.0"}, ["uk-psbar", "eu-eaa"], "does not belong"),
         (SHOP, ["wcag-2.2-aa"], "No legal-context profile"),
         (SHOP | {"jurisdiction": "EU"}, ["de-bfsg"], "No legal-context profile"),
     ],

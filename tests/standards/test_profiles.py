@@ -114,7 +114,7 @@ def test_the_newest_rule_map_is_in_step_with_the_catalog(engine):
 @pytest.mark.parametrize("standard", ["pdfua1", "pdfua2"])
 def test_every_rule_that_cites_pdfua_runs_under_it(standard):
     citing = {rule.id for rule in rules_of("pdf").values() if getattr(rule.references, standard)}
-    assert citing - profile_by_id(f"pdfua-{standard[-1]}@1.1.0").rule_ids("pdf") == set()
+    assert citing - profile_by_id(f"pdfua-{standard[-1]}@1.2.0").rule_ids("pdf") == set()
 
 
 def test_advice_never_fails_a_wcag_scan():
@@ -181,7 +181,7 @@ def test_latest_is_not_a_concrete_id():
 
 
 def test_a_retired_version_is_not_offered_but_keeps_its_meaning():
-    catalog = Catalog(retired=frozenset({"pdfua-2@1.0.0", "pdfua-2@1.1.0"}))
+    catalog = Catalog(retired=frozenset({"pdfua-2@1.0.0", "pdfua-2@1.1.0", "pdfua-2@1.2.0"}))
     assert catalog.resolve("pdfua-2@latest") is None
     assert profile("pdfua-2") not in catalog.selectable()
     assert profile("pdfua-2").requirements("pdf")

@@ -27,6 +27,7 @@ def diagnose() -> Iterator[Diagnosis]:
     with closing(Engines(browser=settings.browser)) as engines:
         yield "browser", *_browser(engines)
         yield "sandbox", *_sandbox(engines)
+    yield "scans", *_recognition()
     yield from _stored_data(settings)
     yield "scanner", *_scanner(settings)
 
@@ -52,6 +53,23 @@ def _sandbox(engines: Engines) -> tuple[State, str]:
         harm = " and ".join(lacking.values())
         return "warning", f"No {' or '.join(lacking)}: a parser that is taken over {harm}. Use Linux 5.13 or later."
     return "ok", f"Documents are parsed under {', '.join(layers)}."
+
+
+def _recognition() -> tuple[State, str]:
+    from preflight.repair.pdf.ocr import languages, tesseract
+
+    try:
+        from preflight.repair.pdf.ocr.networks import load_networks
+
+        load_networks()
+    except Exception as error:  # ONNX Runtime's errors have no narrower base.
+        return "missing", f"The text of scans cannot be recognized: {error}. Install Preflight again."
+    try:
+        others = [data for data in tesseract.installed_data() if languages.is_wanted(data)]
+    except tesseract.TesseractFailed as error:
+        return "warning", f"Scans in other scripts than Latin, Chinese and Japanese need Tesseract, and {error}."
+    more = f"Tesseract adds {', '.join(others)}" if others else "Other scripts need Tesseract and its data"
+    return "ok", f"Latin letters, Chinese and Japanese are recognized. {more}."
 
 
 def _stored_data(settings: Settings) -> Iterator[Diagnosis]:

@@ -37,6 +37,12 @@ from preflight.standards.selectors import DEFAULT_PROFILE
 @click.option("--header", multiple=True, metavar="'NAME: VALUE'", help="Sent only to the URL's own origin.")
 @click.option("--cookie", multiple=True, metavar="NAME=VALUE", help="Sent only to the URL's own origin.")
 @click.option("--explore", is_flag=True, help="Open menus, dialogs and tabs, and submit empty forms.")
+@click.option(
+    "--explore-fetches",
+    multiple=True,
+    metavar="GLOB",
+    help="Safe to GET when exploring or signed in. May repeat.",
+)
 @click.option("--storage-state", type=PATH, metavar="FILE", help="A signed-in session that Playwright saved.")
 @click.option("--allow-network", is_flag=True, help="Let local pages load from other sites.")
 @click.option(

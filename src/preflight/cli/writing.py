@@ -3,6 +3,7 @@
 import os
 import secrets
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,10 +20,11 @@ def require_writable(folder: Path) -> None:
         raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from None
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, data: bytes, *, last_check: Callable[[], None] = lambda: None) -> None:
     """The draft has no name until it is on the disk, so not even `kill -9` leaves a part of it.
 
     Where the system has no such files, the draft is a hidden one, which only a kill can leave behind.
+    `last_check` runs once the slow part is over, and may raise to leave the path as it is.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".preflight-{secrets.token_hex(8)}.tmp")
@@ -30,6 +32,7 @@ def write_whole(path: Path, data: bytes) -> None:
         if not _write_nameless(draft, data):
             with draft.open("xb", buffering=0) as file:
                 _flush(file.fileno(), data)
+        last_check()
         draft.replace(path)
     finally:
         with suppress(OSError):

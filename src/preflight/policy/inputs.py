@@ -1,5 +1,6 @@
 """Policy as users write it, in requests and in `preflight.toml`."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Self
 
@@ -44,12 +45,18 @@ class RuleSettingInput(Input):
         return RuleSetting(**self.model_dump())
 
 
+def _is_likeness(text: str) -> str:
+    if not re.fullmatch(likenesses.PATTERN, text):
+        raise ValueError("This is not a likeness. Copy that of the finding, or leave it out.")
+    return text
+
+
 class MatchInput(Input):
     fingerprint: Sha256 | None = None
     rule_id: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     asset_key: AssetKey | None = None
     url_pattern: Annotated[str, Field(min_length=1, max_length=2048), Storable] | None = None
-    likeness: Annotated[str, Field(pattern=likenesses.PATTERN)] | None = None
+    likeness: Annotated[str, AfterValidator(_is_likeness)] | None = None
 
     def match(self) -> Match:
         return Match(**self.model_dump())

@@ -1,12 +1,15 @@
 """Suppressions: audited exceptions, which may expire."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import ColumnElement, select, true
 
+from preflight.assessment.likeness import anchors_of, lasting
 from preflight.assessment.plan import RuleSetting
+from preflight.assessment.records import Finding
 from preflight.assessment.suppressions import Match, Suppression, Suppressor
 from preflight.platform import clock, serial
 from preflight.platform.errors import forbidden, invalid
@@ -96,7 +99,17 @@ def is_suppressed_already(db: Db, actor: Actor, match: Match) -> bool:
 def active_suppressor(db: Db, project_id: str, environment: str, asset_key: str) -> Suppressor:
     query = select(SuppressionRow).where(SuppressionRow.project_id == project_id, _in_state("active"))
     rows = db.scalars((query.where(SuppressionRow.live) if environment == "production" else query).order_by("id"))
-    return Suppressor((Suppression(row.id, row.reason, row.match, row.expires_at) for row in rows), asset_key)
+    active = (Suppression(row.id, row.reason, row.match, row.expires_at, row.seen_as) for row in rows)
+    return Suppressor(active, asset_key)
+
+
+def anchor_suppressions(db: Db, findings: Iterable[Finding]) -> None:
+    """A suppression that holds no anchors takes those of its finding, and can then follow it."""
+    seen = {each.suppression.id: each for each in findings if each.suppression and anchors_of(each.likeness)}
+    for suppression_id in sorted(seen):
+        row = db.get(SuppressionRow, suppression_id)
+        if row and row.match.fingerprint and not anchors_of(row.seen_as or row.match.likeness):
+            row.seen_as = lasting(seen[suppression_id].likeness)
 
 
 def _in_state(state: str) -> ColumnElement[bool]:

@@ -39,6 +39,8 @@ class SuppressionRow(ProjectRow):
     live: Mapped[bool]
     reason: Mapped[str]
     match: Mapped[Match] = mapped_column(Record(Match))
+    # As in `Suppression`.
+    seen_as: Mapped[str | None]
     expires_at: Mapped[datetime | None]
     created_by: Mapped[str]
     created_at: Mapped[CreatedAt]

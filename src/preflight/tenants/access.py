@@ -48,6 +48,9 @@ class Actor:
     def require_listing(self, scope: Scope, project_id: str) -> None:
         """For the routes that answer 404 for another's project."""
         self.require(scope)
+        self.require_own(project_id)
+
+    def require_own(self, project_id: str) -> None:
         if project_id != self.project_id:
             raise not_found("project")
 

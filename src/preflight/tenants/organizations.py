@@ -16,7 +16,8 @@ from preflight.tenants.audit import audit
 from preflight.tenants.keys import create_key
 from preflight.tenants.tables import Organization, Project
 
-Retention = Literal["0h", "24h", "7d", "30d"]
+TimedRetention = Literal["0h", "24h", "7d", "30d"]
+Retention = Literal[TimedRetention, "until_deleted"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,8 @@ class OrganizationChange(Input):
 
     name: Annotated[str, Field(min_length=1, max_length=200)] = "unchanged"
     screenshots_allowed: bool = False
-    allowed_retentions: Annotated[list[Retention], Field(min_length=1)] = Field(default_factory=list)
+    allowed_retentions: Annotated[list[TimedRetention], Field(min_length=1)] = Field(default_factory=list)
+    keeps_files: bool = True
     subscription_active: bool = True
     monthly_allowance: Annotated[int, Field(ge=0, le=10**15)] | None = None
 

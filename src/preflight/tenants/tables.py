@@ -1,12 +1,13 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, Index, String
+from sqlalchemy import ForeignKey, Index, String, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
 
 RETENTIONS = ("0h", "24h", "7d", "30d")
+UNTIL_DELETED = "until_deleted"
 Role = Literal["owner", "admin", "developer", "viewer", "billing"]
 
 
@@ -17,10 +18,18 @@ class Organization(Table):
     name: Mapped[str]
     screenshots_allowed: Mapped[bool] = mapped_column(default=False)
     allowed_retentions: Mapped[list[str]] = mapped_column(Record(list[str]), default=lambda: list(RETENTIONS))
+    # Whether a file may stay until it is deleted. It may not where 30 days are not allowed either.
+    keeps_files: Mapped[bool] = mapped_column(default=True, server_default=true())
     subscription_active: Mapped[bool] = mapped_column(default=True)
     monthly_allowance: Mapped[int | None]
     deleting: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[CreatedAt]
+
+    @property
+    def retentions(self) -> list[str]:
+        """All that an upload may ask for, the shortest first."""
+        timed = [each for each in RETENTIONS if each in self.allowed_retentions]
+        return [*timed, UNTIL_DELETED] if self.keeps_files and RETENTIONS[-1] in timed else timed
 
 
 class Project(Table):

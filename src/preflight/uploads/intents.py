@@ -2,7 +2,7 @@
 
 import base64
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
@@ -23,6 +23,14 @@ from preflight.tenants.tables import Organization
 from preflight.uploads.tables import MalwareScan, Upload, UploadStatus
 
 INTENT_LIFETIME = timedelta(hours=1)
+# "0h" ends sooner, with the source's first scan.
+_RETAINED_FOR = {
+    "0h": timedelta(hours=1),
+    "24h": timedelta(hours=24),
+    "7d": timedelta(days=7),
+    "30d": timedelta(days=30),
+}
+NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 CHECK_MALWARE = Job("uploads.check-malware", "documents")
 VALIDATE = Job("uploads.validate", "documents")
 PURGE_SOURCE = Job("uploads.purge-source", "chores")
@@ -77,8 +85,8 @@ def create_upload(db: Db, actor: Actor, request: CreateUpload) -> Upload:
     actor.require("scans:write", request.project_id, request.environment)
     organization = find_organization(db, actor.organization_id)
     require_subscription(organization)
-    if request.retention not in organization.allowed_retentions:
-        allowed = ", ".join(organization.allowed_retentions)
+    if request.retention not in organization.retentions:
+        allowed = ", ".join(organization.retentions)
         raise Refusal(
             422, "retention_policy_not_allowed", f"This organization allows only these retentions: {allowed}."
         )
@@ -138,6 +146,20 @@ def status_of(upload: Upload) -> UploadStatus:
     return "expired" if unfinished and upload.expires_at <= clock.now() else upload.status
 
 
+def end_of(retention: str) -> datetime | None:
+    """From now on. None is when it is deleted."""
+    return clock.now() + _RETAINED_FOR[retention] if retention in _RETAINED_FOR else None
+
+
+def retained_until(upload: Upload) -> datetime | None:
+    return None if upload.expires_at == NEVER else upload.expires_at
+
+
+def kept_upload(db: Db, upload_id: str | None) -> Upload | None:
+    upload = db.get(Upload, upload_id) if upload_id else None
+    return upload if upload and upload.status == "ready" and upload.expires_at > clock.now() else None
+
+
 def content_digest(sha256: str) -> str:
     return f"sha-256=:{base64.b64encode(bytes.fromhex(sha256)).decode()}:"
 
@@ -166,6 +188,6 @@ def present_upload(upload: Upload, base_url: str) -> UploadRecord:
         rejection=upload.rejection,
         malware_scan=upload.malware_scan,
         retention=upload.retention,
-        source_retained_until=upload.expires_at if status == "ready" else None,
+        source_retained_until=retained_until(upload) if status == "ready" else None,
         created_at=upload.created_at,
     )

@@ -1,29 +1,18 @@
 """The worker's part of an upload: the malware scan, then intake in the sandbox."""
 
-from datetime import timedelta
-
-from preflight.platform import clock
 from preflight.platform.errors import Outage
 from preflight.platform.failures import ScanFailure
 from preflight.platform.jobs import Handler
 from preflight.platform.runtime import Db, Runtime
 from preflight.platform.storage import DamagedBlob
 from preflight.reports.model import Failure
-from preflight.tenants.organizations import Retention
-from preflight.uploads.intents import CHECK_MALWARE, PURGE_SOURCE, VALIDATE, status_of
+from preflight.uploads.intents import CHECK_MALWARE, NEVER, PURGE_SOURCE, VALIDATE, end_of, status_of
 from preflight.uploads.malware import require_clean
 from preflight.uploads.tables import MalwareScan, Upload, UploadStatus
 from preflight.webhooks.events import emit
 from preflight.workbench import Workbench
 
 SCANNER_RETRY_SECONDS = 5
-# "0h" ends sooner, with the source's first scan.
-RETAINED_FOR: dict[Retention, timedelta] = {
-    "0h": timedelta(hours=1),
-    "24h": timedelta(hours=24),
-    "7d": timedelta(days=7),
-    "30d": timedelta(days=30),
-}
 _LOST = Failure("upload_changed", "The stored content no longer matches its digest. Upload the file again.", "intake")
 _BROKE = Failure("engine_unavailable", "The service could not check this file. Upload it again.", "intake")
 
@@ -73,7 +62,7 @@ def validate(bench: Workbench, upload_id: str) -> None:
         upload = db.lock(Upload, upload_id)
         if upload and upload.status == "validating":
             upload.status, upload.intake = "ready", intake
-            upload.expires_at = clock.now() + RETAINED_FOR[upload.retention]
+            upload.expires_at = end_of(upload.retention) or NEVER
             _announce(db, upload)
     return None
 

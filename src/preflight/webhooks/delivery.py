@@ -40,7 +40,7 @@ def attempt_delivery(bench: Workbench, delivery_id: str, attempts_made: int) -> 
             return
         endpoint, event = db.get_one(Endpoint, delivery.endpoint_id), db.get_one(Event, delivery.event_id)
     answer = _post(bench.runtime, endpoint, event, delivery.id) if endpoint.enabled else None
-    _record(bench.runtime, delivery_id, attempts_made, answer)
+    _record(bench.runtime, delivery_id, attempts_made, answer, endpoint.url)
 
 
 def _give_up(bench: Workbench, delivery_id: str, attempts_made: int) -> None:
@@ -85,7 +85,9 @@ def _signature(runtime: Runtime, endpoint: Endpoint, body: bytes) -> str:
     return ",".join([f"t={timestamp}", *(f"v1={digest.hex()}" for digest in digests)])
 
 
-def _record(runtime: Runtime, delivery_id: str, attempts_made: int, answer: _Answer | None) -> None:
+def _record(
+    runtime: Runtime, delivery_id: str, attempts_made: int, answer: _Answer | None, url: str | None = None
+) -> None:
     """No answer means that the endpoint was disabled, and nothing was sent."""
     with runtime.write() as db:
         delivery = db.lock(Delivery, delivery_id)
@@ -96,7 +98,7 @@ def _record(runtime: Runtime, delivery_id: str, attempts_made: int, answer: _Ans
             delivery.status = "cancelled"
             return
         delivery.attempts += 1
-        delivery.last_attempt_at = clock.now()
+        delivery.last_attempt_at, delivery.url = clock.now(), url or delivery.url
         delivery.last_response_status, delivery.last_error = answer.status, answer.error
         if answer.error is None or attempts_made >= len(RETRY_DELAYS):
             delivery.status = "failed" if answer.error else "succeeded"

@@ -65,6 +65,7 @@ class WebhookDelivery:
     event_id: str
     event_type: EventType
     endpoint_id: str
+    url: str | None
     generation: int
     status: DeliveryStatus
     attempts: int
@@ -120,6 +121,8 @@ def change_endpoint(db: Db, actor: Actor, endpoint_id: str, request: WebhookEndp
     endpoint = _find_for_change(db, actor, endpoint_id)
     check_target(db.settings, request.url, resolve=False)
     endpoint.url, endpoint.description, endpoint.events = request.url, request.description, request.events or []
+    unsent = Delivery.endpoint_id == endpoint.id, Delivery.status == "pending", Delivery.attempts == 0
+    db.change(update(Delivery).where(*unsent).values(url=request.url))
     audit(db, actor, "webhook_endpoint.changed", endpoint.id)
     return _present(endpoint)
 

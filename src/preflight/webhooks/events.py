@@ -41,6 +41,7 @@ def queue_delivery(db: Db, endpoint: Endpoint, event_id: str, kind: EventType, g
             event_id=event_id,
             event_type=kind,
             endpoint_id=endpoint.id,
+            url=endpoint.url,
             generation=generation,
             next_attempt_at=clock.now(),
         )

@@ -55,6 +55,8 @@ class Delivery(ProjectRow):
     event_id: Mapped[str] = mapped_column(ForeignKey("webhook_events.id", ondelete="CASCADE"), index=True)
     event_type: Mapped[EventType] = mapped_column(String)
     endpoint_id: Mapped[str] = mapped_column(ForeignKey("webhook_endpoints.id", ondelete="CASCADE"), index=True)
+    # Of its last attempt, or for its first. None where 1.1.0b1 sent it to an address that was since replaced.
+    url: Mapped[str | None]
     generation: Mapped[int]
     status: Mapped[DeliveryStatus] = mapped_column(String, default="pending", index=True)
     attempts: Mapped[int] = mapped_column(default=0)

@@ -15,7 +15,15 @@ credits = group("credits", "Show usage and grant credits.")
 organization_option = click.option("--organization", metavar="ID", help="Needed if there are several.")
 project_option = click.option("--project", metavar="ID", help="Needed if there are several.")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
-_ORGANIZATION = ("id", "name", "monthly_allowance", "allowed_retentions", "screenshots_allowed", "subscription_active")
+_ORGANIZATION = (
+    "id",
+    "name",
+    "monthly_allowance",
+    "allowed_retentions",
+    "keeps_files",
+    "screenshots_allowed",
+    "subscription_active",
+)
 _PROJECT = ("id", "organization_id", "name", "created_at")
 
 
@@ -76,6 +84,7 @@ def create_organization(name: str) -> None:
 @click.option("--name")
 @click.option("--allowance", metavar="CREDITS", help="For each month, or `none` for no limit.")
 @click.option("--retentions", help="Those allowed, of 0h,24h,7d,30d.")
+@click.option("--keep-files/--no-keep-files", default=None, help="Whether files may stay until they are deleted.")
 @click.option("--screenshots/--no-screenshots", default=None, help="Whether scans may keep a screenshot.")
 @click.option("--active/--suspended", default=None, help="Suspended, it can only read.")
 def change_organization(
@@ -83,6 +92,7 @@ def change_organization(
     name: str | None,
     allowance: str | None,
     retentions: str | None,
+    keep_files: bool | None,
     screenshots: bool | None,
     active: bool | None,
 ) -> None:
@@ -93,6 +103,7 @@ def change_organization(
     from preflight.tenants.organizations import change_organization as change
 
     given: dict[str, Any] = {"name": name, "screenshots_allowed": screenshots, "subscription_active": active}
+    given["keeps_files"] = keep_files
     given["allowed_retentions"] = retentions and retentions.replace(",", " ").split()
     given = {field: value for field, value in given.items() if value is not None}
     if allowance is not None:

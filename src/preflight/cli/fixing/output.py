@@ -11,16 +11,18 @@ from preflight.cli.fixing.flags import Flags
 from preflight.cli.terminal import as_written, printable
 from preflight.engines.common.wording import counted
 from preflight.engines.contract import Location
-from preflight.fixes.outcome import Outcome, Remaining
-from preflight.fixes.questions import place_of
+from preflight.fixes.question_sheets import place_of
+from preflight.fixes.report import FixReport, Remaining, ScanFigures
 from preflight.platform import serial
 from preflight.repair.contract import Change
 from preflight.repair.fixers import remedy_of
 
 _MOST_CHANGES = 12
+_MOST_DOUBTS = 5
 _COLOURS = {"fixed": "green", "unchanged": None, "refused": "red"}
 _SUBJECTS = {
     "confirm": "to confirm the guesses",
+    "check": "about places that may read wrongly",
     "title": "about titles",
     "label": "about labels",
     "name": "about names",
@@ -28,11 +30,12 @@ _SUBJECTS = {
 _MARKS = {"certain": "", "inferred": " (a guess, to be confirmed)", "answered": " (from your answers)"}
 
 
-def json_line(target: str, output: str | None, outcome: Outcome) -> bytes:
+def json_line(target: str, output: str | None, outcome: FixReport) -> bytes:
     failure = outcome.failure
     questions = [
         {name: getattr(each, name) for name in ("id", "kind", "prompt", "suggestion", "rule_id", "nearby_text")}
-        | {"location": _place(each.location)}
+        | {name: getattr(each, name) for name in ("reason", "reading", "takes_text")}
+        | {"location": _place(each.location), "other_places": list(map(_place, each.other_places))}
         for each in outcome.questions
     ]
     line = {
@@ -62,7 +65,7 @@ class TextReport:
     changes: int = 0
     left: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def file(self, target: str, output: str | None, outcome: Outcome) -> None:
+    def file(self, target: str, output: str | None, outcome: FixReport) -> None:
         self.statuses[outcome.status] += 1
         status = click.style(outcome.status, fg=_COLOURS[outcome.status], bold=True)
         written = f" as {printable(as_written(output))}" if output else ""
@@ -71,12 +74,15 @@ class TextReport:
             click.echo(f"{'    ' if line[0] == ' ' else '  '}{printable(line)}")
         click.echo()
 
-    def _details(self, outcome: Outcome) -> Iterator[str]:
+    def _details(self, outcome: FixReport) -> Iterator[str]:
         before, after = outcome.before, outcome.after
         if outcome.failure:
             yield outcome.failure.message
-        if not (before and after):
-            return
+        if before and after:
+            yield from self._results(outcome, before, after)
+        yield from (f"Note: {note.message}" for note in outcome.notes)
+
+    def _results(self, outcome: FixReport, before: ScanFigures, after: ScanFigures) -> Iterator[str]:
         self.before, self.after = self.before + before.summary.failures, self.after + after.summary.failures
         self.changes += sum(change.count for change in outcome.changes)
         self.left.update({(rule.rule_id, rule.title): rule.failed for rule in after.rules if rule.failed})
@@ -95,11 +101,15 @@ class TextReport:
                 _SUBJECTS.get(each.kind) or f"about {each.kind.replace('_', ' ')}" for each in outcome.questions
             )
             yield f"Open questions: {', '.join(f'{count:,} {kind}' for kind, count in kinds.items())}."
-            for question in outcome.questions if self.flags.verbose else ():
-                yield f" {question.id} {place_of(question)}: {question.prompt}"
+            if self.flags.verbose:
+                for question in outcome.questions:
+                    yield f" {question.id} {place_of(question)}: {question.prompt}"
+                    yield from (f"   {line}" for line in (question.reading or "").splitlines())
+            else:
+                doubts = [each for each in outcome.questions if each.kind == "check"]
+                yield from (f" Check {place_of(each)}: {each.reason}" for each in doubts[:_MOST_DOUBTS])
         if after.summary.needs_review:
             yield f"Needs review: {counted(after.summary.needs_review, 'issue')}."
-        yield from (f"Note: {note.message}" for note in outcome.notes)
 
     def _changes(self, changes: list[Change]) -> Iterator[str]:
         shown = changes if self.flags.verbose or len(changes) <= _MOST_CHANGES + 1 else changes[:_MOST_CHANGES]

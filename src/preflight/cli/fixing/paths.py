@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from preflight.cli.fixing.flags import Flags
+from preflight.cli.fixing.sheets import original_name
+from preflight.cli.fixing.written import Written, digest_of
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.targets import Target, expand_targets
 from preflight.cli.terminal import UsageError, as_written, note
@@ -28,20 +30,33 @@ def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _wanted(target: Target, output_dir: Path, sheets: set[Path]) -> bool:
-    """In a folder, web pages, earlier copies and the workbook of questions are passed over."""
+def _wanted(target: Target, sheets: set[Path]) -> bool:
+    """In a folder, web pages and the workbooks of questions are passed over."""
     if not target.in_folder or target.problem:
         return not target.listed_only
     kind, source = kind_named(target.path), _real(target.root / target.path)
-    is_copy = source.is_relative_to(output_dir) and not _real(target.root).is_relative_to(output_dir)
-    return kind is not None and kind.type in FIXERS and not is_copy and source not in sheets
+    return kind is not None and kind.type in FIXERS and original_name(source) not in sheets
 
 
-def tasks_of(flags: Flags, options: Options) -> list[Task]:
-    sheets = {_real(each) for each in (flags.questions, *(flags.answers or ())) if each}
-    output_dir = _real(flags.output_dir)
+def _outside_output(targets: list[Target], output_dir: Path, written: Written) -> list[Target]:
+    """An output folder within a target is for copies. What else it holds is not fixed, and must not seem so."""
+    outside, skipped = [], []
+    for each in targets:
+        path = _real(each.root / each.path)
+        within = each.in_folder and path.is_relative_to(output_dir) and not _real(each.root).is_relative_to(output_dir)
+        if each.problem or not within:
+            outside.append(each)
+        elif not written.knows(path, digest_of(path)):
+            skipped.append(as_written(each.typed))
+    for name in skipped:
+        note(f"Skipped {name}: it is in the output folder. To fix it, choose another --output-dir.")
+    return outside
+
+
+def tasks_of(flags: Flags, options: Options, written: Written) -> list[Task]:
+    sheets = {original_name(_real(each)) for each in (flags.questions, *(flags.answers or ())) if each}
     found = expand_targets(options)
-    targets = [each for each in found if _wanted(each, output_dir, sheets)]
+    targets = _outside_output([each for each in found if _wanted(each, sheets)], _real(flags.output_dir), written)
     for each in found:
         if each.listed_only and each.problem and not kind_named(each.path):
             note(f"Skipped {as_written(each.typed)}: {each.problem.message}")

@@ -10,10 +10,12 @@ from preflight.cli.scanning.remote import connect
 from preflight.cli.scanning.targets import Target
 from preflight.cli.terminal import UsageError
 from preflight.client import ApiError, PreflightError, UploadRejected
-from preflight.fixes.outcome import Outcome
 from preflight.fixes.records import FixRecord
+from preflight.fixes.report import FixReport
 from preflight.platform.failures import ScanFailure, cancelled, rejected
-from preflight.repair.contract import Question
+from preflight.repair.checks import UnfitAnswer
+from preflight.repair.contract import Note, Question
+from preflight.repair.objections import objection_to
 
 _OPTIONS = ("retag", "embed_fonts", "fix_contrast", "break_signatures", "declare_pdfua")
 _ANSWERS_AT_ONCE = 100
@@ -29,15 +31,16 @@ class RemoteFixer:
     def close(self) -> None:
         self._client.close()
 
-    def fix(self, target: Target, stop: threading.Event) -> Outcome:
+    def fix(self, target: Target, stop: threading.Event) -> FixReport:
         try:
-            return self._outcome(self._answered(target, stop))
+            unfit: dict[str, Note] = {}
+            return self._outcome(self._answered(target, stop, unfit), unfit)
         except (UploadRejected, ApiError) as error:
             raise rejected(error.code, str(error)) from error
         except PreflightError as error:
             raise ScanFailure("engine_failed", "service_unavailable", str(error)) from error
 
-    def _answered(self, target: Target, stop: threading.Event) -> FixRecord:
+    def _answered(self, target: Target, stop: threading.Event, unfit: dict[str, Note]) -> FixRecord:
         """An answer may bring up new questions, which the sheet may answer too."""
         fixes, unsent = self._client.fixes, dict(self._answers)
 
@@ -50,7 +53,14 @@ class RemoteFixer:
         options = {name: getattr(self._flags, name) for name in _OPTIONS}
         record = fixes.create({"upload_id": upload.id}, self._profiles, **options)
         while not (record := fixes.wait(record, on_progress=follow)).failure:
-            asked = dict.fromkeys([*(each.id for each in fixes.questions(record)), *record.answered])
+            questions = list(fixes.questions(record))
+            for each in [*questions, *(fixes.questions(record, answered=True) if unsent else ())]:
+                # The server would refuse the other answers with it.
+                asked_as = Question(each.id, each.kind, "", rule_id=each.rule_id, takes_text=each.takes_text)
+                if each.id in unsent and (reason := objection_to(asked_as, unsent[each.id])):
+                    unfit[each.id] = UnfitAnswer(reason).note(each.id, each.location.page_number)
+                    del unsent[each.id]
+            asked = dict.fromkeys([*(each.id for each in questions), *record.answered])
             if not (due := [key for key in asked if key in unsent]):
                 return record
             keys = iter(due)
@@ -58,7 +68,7 @@ class RemoteFixer:
                 fixes.answer(record, batch)
         raise rejected(record.failure.code, record.failure.message)
 
-    def _outcome(self, record: FixRecord) -> Outcome:
+    def _outcome(self, record: FixRecord, unfit: dict[str, Note]) -> FixReport:
         fixes, is_fixed = self._client.fixes, record.status == "fixed"
         questions = [
             Question(
@@ -70,16 +80,20 @@ class RemoteFixer:
                 each.rule_id,
                 each.nearby_text,
                 fixes.picture(each) if self._flags.pictures else None,
+                each.reason,
+                each.reading,
+                each.takes_text,
+                each.other_places,
             )
             for each in fixes.questions(record)
         ]
-        return Outcome(
+        return FixReport(
             "fixed" if is_fixed else "unchanged",
             fixes.file(record) if is_fixed else None,
             changes=record.changes,
             questions=questions,
-            notes=record.notes,
-            answered=record.answered,
+            notes=[*record.notes, *unfit.values()],
+            answered=[*record.answered, *unfit],
             before=record.before,
             after=record.after,
         )

@@ -4,15 +4,17 @@ import sys
 import threading
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from preflight.assessment.suppressions import Suppressor
+from preflight.cli.fixing.copies import deliver
 from preflight.cli.fixing.flags import Flags
+from preflight.cli.fixing.memory import Folder
 from preflight.cli.fixing.output import TextReport, json_line
 from preflight.cli.fixing.paths import Task, tasks_of
 from preflight.cli.fixing.sheets import Sheets
+from preflight.cli.fixing.written import Written
 from preflight.cli.interrupts import interruptible
 from preflight.cli.scanning.local import local_plan
 from preflight.cli.scanning.options import Options
@@ -20,12 +22,12 @@ from preflight.cli.scanning.parallel import JOBS_BY_CORES, in_order
 from preflight.cli.scanning.progress import Progress
 from preflight.cli.scanning.targets import Target
 from preflight.cli.terminal import as_written, note
-from preflight.cli.writing import require_writable, write_whole
+from preflight.cli.writing import require_writable
 from preflight.engines.modules import modules_for_files
 from preflight.engines.runner import Engines
 from preflight.fixes.fixing import Order, fix_file
-from preflight.fixes.outcome import Outcome
-from preflight.fixes.questions import Questionnaire
+from preflight.fixes.question_sheets import Questionnaire
+from preflight.fixes.report import FixReport
 from preflight.platform.failures import ScanFailure
 from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.settings import Settings
@@ -45,7 +47,7 @@ class LocalFixer:
     def close(self) -> None:
         self.engines.close()
 
-    def fix(self, target: Target, stop: threading.Event) -> Outcome:
+    def fix(self, target: Target, stop: threading.Event) -> FixReport:
         suppressor, name = Suppressor(self.options.policy.suppressions, target.key), as_written(target.path)
         return fix_file(self.engines, target.read(), self.order, name=name, suppressor=suppressor, cancel=stop)
 
@@ -53,18 +55,23 @@ class LocalFixer:
 def run(flags: Flags, fork_server: ForkServer) -> int:
     options, settings = flags.scan_options(), Settings()
     plan = None if flags.server else local_plan(options, settings)
-    tasks, sheets = tasks_of(flags, options), Sheets(flags)
+    written = Written(flags.output_dir)
+    tasks, sheets = tasks_of(flags, options, written), Sheets(flags, written)
     answers = {key: answer.text for key, answer in sheets.answers.items()}
     require_writable(flags.output_dir)
     fixer: LocalFixer | RemoteFixer
     if plan:
-        fixer = LocalFixer(_engines(tasks, settings, fork_server), Order(plan, flags.fix_options(), answers), options)
+        fixer = LocalFixer(
+            _engines(tasks, settings, fork_server),
+            Order(plan, flags.fix_options(), answers, memory=Folder(settings.cache_dir)),
+            options,
+        )
     else:
         from preflight.cli.fixing import remote
 
         fixer = remote.RemoteFixer(flags, options, answers)
     report, questionnaire, used, status = TextReport(flags), Questionnaire(), set(), 0
-    with interruptible(), closing(fixer), closing(_fix_all(tasks, fixer, options)) as outcomes:
+    with interruptible(), closing(fixer), closing(_fix_all(tasks, fixer, options, written)) as outcomes:
         for task, outcome in outcomes:
             target, output = task.target.typed, str(task.output) if outcome.status == "fixed" else None
             if flags.format == "text":
@@ -85,18 +92,19 @@ def run(flags: Flags, fork_server: ForkServer) -> int:
 
 
 def _fix_all(
-    tasks: list[Task], fixer: "LocalFixer | RemoteFixer", options: Options
-) -> Generator[tuple[Task, Outcome], None, None]:
+    tasks: list[Task], fixer: "LocalFixer | RemoteFixer", options: Options, written: Written
+) -> Generator[tuple[Task, FixReport], None, None]:
     """In the order of the tasks."""
     stop = threading.Event()
 
-    def fix_one(task: Task) -> Outcome:
+    def fix_one(task: Task) -> FixReport:
         try:
             if task.target.problem:
                 raise task.target.problem
-            return _written(task, fixer.fix(task.target, stop))
+            outcome = fixer.fix(task.target, stop)
         except ScanFailure as failure:
-            return Outcome("refused", failure=failure)
+            outcome = FixReport("refused", failure=failure)
+        return deliver(task, outcome, written)
 
     with closing(Progress(len(tasks), "Worked through")) as progress:
         yield from in_order(fix_one, tasks, options.flags.jobs or JOBS_BY_CORES, progress, stop)
@@ -109,17 +117,3 @@ def _engines(tasks: list[Task], settings: Settings, server: ForkServer) -> Engin
     server.preload([module for kind in kinds for module in FIXERS[kind].modules])
     server.start()
     return Engines(server, one_user=True, seconds=settings.document_seconds, memory_mb=settings.document_memory_mb)
-
-
-def _written(task: Task, outcome: Outcome) -> Outcome:
-    """Without its bytes, which a long run must not keep."""
-    files: dict[Path, bytes | None] = {task.reading_view: outcome.reading_view, task.output: outcome.data}
-    for path, data in files.items():
-        try:
-            if data is not None:
-                write_whole(path, data)
-        except OSError as error:
-            message = f"Cannot write {path}: {error.strerror}. Make room there, or choose another --output-dir."
-            failure = ScanFailure("engine_failed", "output_not_written", message)
-            return Outcome("refused", failure=failure, before=outcome.before, answered=outcome.answered)
-    return replace(outcome, data=None, reading_view=None)

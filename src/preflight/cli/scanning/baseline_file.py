@@ -10,10 +10,9 @@ from preflight.assessment.baseline import Baseline
 from preflight.assessment.extent import DAMAGED, Extent, shared_faults
 from preflight.assessment.gate import gate_without_result
 from preflight.assessment.plan import GatePolicy
-from preflight.assessment.records import FIRST_RELEASE_TYPES
+from preflight.assessment.records import UNSTATED_KNOWN_TYPES
 from preflight.cli.scanning import short_baseline
 from preflight.cli.scanning.earlier import Earlier, url_path_of
-from preflight.cli.scanning.records import listed_only
 from preflight.cli.scanning.targets import Target
 from preflight.cli.scanning.texts import read_text
 from preflight.cli.terminal import UsageError, note
@@ -22,7 +21,6 @@ from preflight.platform.ids import new_id
 from preflight.reports.comparison import compared
 from preflight.reports.json_report import read_json
 from preflight.reports.model import REMOVED, Failure, Options, Report, ScanRecord, Transition
-from preflight.standards.kinds import kind_named
 
 
 class BaselineFile:
@@ -37,30 +35,24 @@ class BaselineFile:
                 "Make it again."
             )
         self._entries = {each.key: each for each in entries}
-        self._known_types = next((each.extent.known_types for each in entries if each.kind), FIRST_RELEASE_TYPES)
+        self._known_types = next((each.extent.known_types for each in entries if each.kind), UNSTATED_KNOWN_TYPES)
         self._template_faults = _template_faults(entries)
         self._folders = {target.root for target in targets if target.in_folder}
         keys = {target.key for target in targets}
         self._unpaired = {key: each for key, each in self._entries.items() if key not in keys}
         self._of_one_folder = len({each.folder for each in entries} - {None}) == 1
 
-    def apply(self, target: Target, report: Report, policy: GatePolicy) -> Report:
+    def apply(self, report: Report, policy: GatePolicy) -> Report:
         scan, earlier = report.scan, self._pair(report.scan)
-        kind = kind_named(target.path)
-        # Upgrading must not turn a gate red over files that the baseline's release never opened.
-        never_opened = target.in_folder and kind and kind.type not in self._known_types and policy.block_on_new_only
         if scan.result is None:
             changes = self._baseline(earlier).compare([], Extent(frozenset())).changes if earlier else None
-            report = replace(report, scan=replace(scan, baseline=changes))
-            return listed_only(report) if never_opened else report
+            return replace(report, scan=replace(scan, baseline=changes))
         if earlier and earlier.kind and (aspect := scan.comparison_kind().difference(earlier.kind)):
             message = f"The baseline of this target has another {aspect}. Make it again with this run's options."
             failure, gate = Failure("baseline_incompatible", message, "normalizing"), gate_without_result(policy)
             blank = replace(scan, result=None, risk_score=None, summary=None, coverage=None)
             return Report(scan=replace(blank, status="rejected", failure=failure, quality_gate=gate))
-        return compared(
-            report, self._baseline(earlier), replace(policy, fail_on_incomplete=False) if never_opened else policy
-        )
+        return compared(report, self._baseline(earlier), policy)
 
     def removed(self) -> Iterator[Report]:
         """Once all targets are done: an entry for each file that had findings and is gone from its folder."""

@@ -45,6 +45,7 @@ class _Config(Steps):
     suppressions: list[_Suppression] = Field(default_factory=list)
     legal_context: LegalContext | None = None
     explore: StrictBool = False
+    explore_fetches: list[str] = Field(default_factory=list)
     app: AppInput = AppInput()
 
 
@@ -72,6 +73,7 @@ def read_config(path: Path) -> Policy:
         suppressions=tuple(_active(path, config.suppressions)),
         legal_context=config.legal_context,
         explore=config.explore,
+        explore_fetches=tuple(config.explore_fetches),
         **config.model_dump(include={"app", "login", "journeys"}, exclude_none=True),
     )
 

@@ -47,7 +47,15 @@ def local_plan(options: Options, settings: Settings) -> Plan:
         raise UsageError(error.message) from None
     ids = tuple(profile.id for profile in profiles)
     depth, excerpts = policy.depth or "full", not options.flags.no_excerpts
-    return Plan(ids, policy.rules, policy.gate, depth, include_excerpts=excerpts, explore=policy.explore)
+    return Plan(
+        ids,
+        policy.rules,
+        policy.gate,
+        depth,
+        include_excerpts=excerpts,
+        explore=policy.explore,
+        explore_fetches=policy.explore_fetches,
+    )
 
 
 def local_egress(settings: Settings, urls: Iterable[str]) -> EgressPolicy:

@@ -95,7 +95,11 @@ class LocalSiteScanner:
             ids = bootstrap(db, "Local")
             self._actor = operator(ids.organization_id, ids.project_id)
             for each in policy.suppressions:
-                fields = {name: value for name, value in asdict(each).items() if name != "id"}
+                fields: dict[str, Any] = {
+                    "reason": each.reason,
+                    "match": asdict(each.match),
+                    "expires_at": each.expires_at,
+                }
                 create_suppression(db, self._actor, CreateSuppression(project_id=ids.project_id, **fields))
             rules = {rule_id: asdict(setting) for rule_id, setting in policy.rules.items()}
             pack = CreateRulePack.model_validate({"project_id": ids.project_id, "name": "Local", "rules": rules})

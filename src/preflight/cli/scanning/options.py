@@ -33,6 +33,7 @@ class Flags:
     header: list[str] | None = field(repr=False)
     cookie: list[str] | None = field(repr=False)
     explore: bool
+    explore_fetches: list[str] | None
     storage_state: Path | None
     allow_network: bool
     baseline: str | None
@@ -78,9 +79,12 @@ class Options:
             "asset_key": asset_key,
             "quality_gate": {name: getattr(gate, name) for name in GatePolicy.__dataclass_fields__},
             "legal_context": legal.model_dump(mode="json", exclude_none=True) if legal else None,
-            "options": {"depth": self.policy.depth, "include_excerpts": not self.flags.no_excerpts}
-            # An older server knows no such option.
-            | ({"explore": True} if self.policy.explore else {}),
+            "options": {
+                "depth": self.policy.depth,
+                "include_excerpts": not self.flags.no_excerpts,
+                "explore": self.policy.explore,
+                "explore_fetches": list(self.policy.explore_fetches),
+            },
         }
 
 
@@ -97,6 +101,7 @@ def resolve(flags: Flags) -> Options:
         profiles=tuple(dict.fromkeys(map(with_version, selectors))),
         depth=flags.depth or policy.depth,
         explore=flags.explore or policy.explore,
+        explore_fetches=(*policy.explore_fetches, *(flags.explore_fetches or ())),
         viewport=flags.viewport or policy.viewport,
         include=tuple(flags.include or policy.include),
         exclude=(*policy.exclude, *(flags.exclude or ())),
@@ -113,6 +118,8 @@ def resolve(flags: Flags) -> Options:
 def _check(flags: Flags, policy: Policy, chosen: OutputFormat) -> None:
     if not flags.site and (flags.max_pages or flags.include_documents or flags.follow_links):
         raise UsageError("--max-pages, --include-documents and --follow-links need --site.")
+    if flags.explore_fetches and not (policy.explore or flags.site):
+        raise UsageError("--explore-fetches needs --explore or --site.")
     if flags.document_origin and not flags.include_documents:
         raise UsageError("--document-origin needs --site and --include-documents.")
     if not flags.server and (flags.environment or flags.rule_pack):

@@ -29,6 +29,7 @@ class Policy:
     suppressions: tuple[Suppression, ...] = ()
     legal_context: "LegalContext | None" = None
     explore: bool = False
+    explore_fetches: tuple[str, ...] = ()
     # These three are as the API takes them, with `${NAME}` not yet filled in.
     app: dict[str, Any] = field(default_factory=dict)
     login: dict[str, Any] | None = field(default=None, repr=False)

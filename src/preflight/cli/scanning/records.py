@@ -19,7 +19,12 @@ def new_record(target: Target, plan: Plan) -> ScanRecord:
         asset=None,
         asset_key=target.key,
         resolved_profiles=list(plan.profile_ids),
-        options=Options(include_excerpts=plan.include_excerpts, depth=plan.depth, explore=plan.explore),
+        options=Options(
+            include_excerpts=plan.include_excerpts,
+            depth=plan.depth,
+            explore=plan.explore,
+            explore_fetches=list(plan.explore_fetches),
+        ),
         state_transitions=[Transition("created", now), Transition("fetching", now)],
         created_at=now,
         updated_at=now,

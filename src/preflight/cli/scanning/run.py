@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from preflight.assessment.records import FIRST_RELEASE_TYPES
 from preflight.cli.interrupts import interruptible
 from preflight.cli.scanning import short_baseline
 from preflight.cli.scanning.acting import Acting
@@ -19,14 +18,13 @@ from preflight.cli.scanning.output import check_output, opened, write_output
 from preflight.cli.scanning.parallel import JOBS_BY_CORES, in_order
 from preflight.cli.scanning.progress import Progress
 from preflight.cli.scanning.records import listed_only
-from preflight.cli.scanning.targets import Target, expand_targets
+from preflight.cli.scanning.targets import Target, expand_targets, is_optional
 from preflight.cli.terminal import UsageError, as_written, note
 from preflight.engines.common.wording import counted
 from preflight.platform.ids import id_pattern
 from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.settings import Settings
 from preflight.reports.model import Report, ScanRecord
-from preflight.standards.kinds import kind_named
 
 # They mostly wait for the server.
 REMOTE_JOBS = 16
@@ -52,7 +50,7 @@ def run(flags: Flags, fork_server: ForkServer) -> int:
 
     def finished(reports: Iterator[tuple[Target, Report]]) -> Iterator[Report]:
         for target, report in reports:
-            report = baseline.apply(target, report, options.policy.gate) if baseline else report
+            report = baseline.apply(report, options.policy.gate) if baseline else report
             statuses.append(_status_of(report.scan))
             listed.append(report.scan.passed_over)
             if report.scan.failure and (options.format != "text" or flags.output):
@@ -108,11 +106,8 @@ def _status_of(scan: ScanRecord) -> int:
 
 
 def _is_only_listed(target: Target, scan: ScanRecord) -> bool:
-    """A folder that passed with these profiles must not start to fail because Preflight learned a new kind of file."""
     unfit = scan.failure is not None and scan.failure.code == "profile_not_supported"
-    kind = kind_named(target.path)
-    is_new_kind = kind is not None and kind.type not in FIRST_RELEASE_TYPES
-    return target.listed_only or (target.in_folder and unfit and is_new_kind)
+    return target.listed_only or (unfit and is_optional(target))
 
 
 def _scan_all(

@@ -10,7 +10,8 @@ import msgspec
 
 from preflight.assessment.baseline import Kind, Mark
 from preflight.assessment.extent import Extent
-from preflight.assessment.records import FIRST_RELEASE_TYPES
+from preflight.assessment.likeness import lasting
+from preflight.assessment.records import UNSTATED_KNOWN_TYPES
 from preflight.cli.scanning.earlier import Earlier
 from preflight.cli.terminal import UsageError
 from preflight.platform import serial
@@ -71,7 +72,7 @@ class _File(msgspec.Struct):
     targets: list[_Target]
     pages: list[_Page]
     rule_sets: dict[str, str]
-    known_types: tuple[AssetType, ...] = FIRST_RELEASE_TYPES
+    known_types: tuple[AssetType, ...] = UNSTATED_KNOWN_TYPES
 
 
 _SETS = ("partly_seen", "damaged", "gone", "ways", "template_faults")
@@ -165,7 +166,7 @@ def _add(file: _File, report: Report) -> None:
                 where=", ".join(filter(None, (place, path_to(finding.location))))[:_SHOWN],
                 fingerprint=mark.fingerprint,
                 places=mark.occurrences,
-                likeness=mark.likeness,
+                likeness=lasting(mark.likeness),
                 lowered=mark.lowered,
                 way=mark.way,
                 template=mark.template,

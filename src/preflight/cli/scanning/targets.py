@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from preflight.assessment.records import FIRST_RELEASE_TYPES
 from preflight.cli.scanning.folders import entries_of
 from preflight.cli.scanning.options import Options
 from preflight.cli.terminal import UsageError, as_written
@@ -101,9 +100,17 @@ def _in_folder(typed: str, options: Options) -> Iterator[Target]:
             yield Target(str(file), entry.path, None, root, entry.path, entry.problem, True, entry.listed_only)
 
 
-def require_fit_by_name(target: Target, fits: Callable[[AssetType], bool]) -> None:
-    """A folder's slides and spreadsheets are not even opened under profiles that do not cover them."""
+def is_optional(target: Target) -> bool:
+    """A folder's slides and spreadsheets are only listed under profiles that do not cover them."""
     kind = kind_named(target.path)
-    if target.in_folder and kind and kind.type not in FIRST_RELEASE_TYPES and not fits(kind.type):
-        message = f"No profile of this scan covers this kind of file ({kind.title}). Choose a later version of one."
+    return target.in_folder and kind is not None and kind.type in ("pptx", "xlsx")
+
+
+def require_fit_by_name(target: Target, fits: Callable[[AssetType], bool]) -> None:
+    """What is only listed is not even opened."""
+    kind = kind_named(target.path)
+    if kind and is_optional(target) and not fits(kind.type):
+        message = (
+            f"No profile of this scan covers this kind of file ({kind.title}). Add a profile or a version that does."
+        )
         raise ScanFailure("unsupported", "profile_not_supported", message)

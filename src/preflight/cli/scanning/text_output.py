@@ -7,7 +7,7 @@ from typing import cast
 
 from click import style
 
-from preflight.assessment.likeness import has_clues
+from preflight.assessment.likeness import has_clues, lasting
 from preflight.assessment.records import Finding, Place, Summary
 from preflight.cli.terminal import printable
 from preflight.engines.common.wording import counted
@@ -110,7 +110,7 @@ def _group(findings: list[Finding], total: int, extent: str, verbose: bool) -> I
         if verbose:
             yield style(f"         fingerprint {finding.fingerprint}", dim=True)
             if has_clues(finding.likeness):
-                yield style(f"         likeness {finding.likeness}", dim=True)
+                yield style(f"         likeness {lasting(finding.likeness)}", dim=True)
     if total > PLACES and not verbose:
         yield f"      and {total - PLACES} more"
     if first.repair:

@@ -1,6 +1,7 @@
 """The CPU that tagging takes, beside OpenDataLoader's, and how it grows: `python -m benchmarks.pdf_tagging`."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -29,7 +30,10 @@ def _peer() -> Path:
 
 
 def _fix(files: list[Path], output: Path) -> Measured:
-    run = measure([PREFLIGHT, "fix", *files, "--output-dir", output, "--format", "json"], stderr=subprocess.DEVNULL)
+    """With nothing kept from an earlier run."""
+    command = [PREFLIGHT, "fix", *files, "--output-dir", output, "--format", "json"]
+    with tempfile.TemporaryDirectory() as cache:
+        run = measure(command, env=os.environ | {"PREFLIGHT_CACHE_DIR": cache}, stderr=subprocess.DEVNULL)
     lines = [json.loads(line) for line in run.stdout.splitlines()]
     if sum(any(change["rule_id"] == "pdf.tagged" for change in line["changes"]) for line in lines) != len(files):
         sys.exit("preflight fix did not tag every file.")

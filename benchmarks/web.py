@@ -29,7 +29,7 @@ from preflight.platform.egress.policy import EgressPolicy
 from tests.web.servers import serving
 
 # pa11y-ci runs axe-core's rules for level AA and its best practices.
-PROFILES = ("wcag-2.2-aa@1.1.0", "best-practices@1.1.0")
+PROFILES = ("wcag-2.2-aa@1.2.0", "best-practices@1.2.0")
 BROWSER = os.environ.get("PREFLIGHT_BROWSER")
 # How many times less CPU than pa11y-ci each depth must take.
 TARGETS = {"standard": 6, "full": 1}

@@ -1,10 +1,11 @@
 #!/bin/sh
 # Installs what the full tests and the benchmarks start or read, on Debian or Ubuntu. It needs root or sudo.
+# Its arguments are further packages.
 set -eu
 cd "$(dirname "$0")/.."
 
 packages="clamav-daemon libreoffice-calc libreoffice-impress libreoffice-writer poppler-utils python3.11-doc"
-packages="$packages fonts-crosextra-caladea fonts-crosextra-carlito fonts-liberation tesseract-ocr tesseract-ocr-deu"
+packages="$packages fonts-crosextra-caladea fonts-crosextra-carlito fonts-liberation tesseract-ocr tesseract-ocr-rus $*"
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || packages="$packages postgresql"
 if ! dpkg -s $packages >/dev/null 2>&1; then
     sudo=$([ "$(id -u)" = 0 ] || echo sudo)

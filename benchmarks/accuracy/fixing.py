@@ -34,7 +34,7 @@ OPEN_CHECKS = {
 }
 # veraPDF looks for the PDF/UA identifier only once a file has XMP metadata.
 REVEALED = {"5-1"}
-STAND_INS = {"language": "en-US", "confirm": "yes"}
+STAND_INS = {"language": "en-US", "confirm": "yes", "check": "yes"}
 
 
 def digest(path: Path) -> str:

@@ -17,7 +17,7 @@ CORPORA = Path(os.environ.get("PREFLIGHT_CORPORA", Path(__file__).parents[3] / "
 
 @cache
 def _plan(profiles: tuple[str, ...]) -> tuple[Plan, Normalizer]:
-    plan = Plan(tuple(f"{profile}@1.1.0" for profile in profiles))
+    plan = Plan(tuple(f"{profile}@1.2.0" for profile in profiles))
     return plan, Normalizer(plan, "pdf")
 
 

@@ -35,8 +35,8 @@ def _scan(source: Path, target: Path) -> Counter[str]:
 
 def _recognized(fixed: Path) -> Counter[str]:
     """Those of running heads too, which are artifacts."""
-    with open_pdf(fixed.read_bytes()) as pdf:
-        runs = [run for page in read_document(pdf, b"").pages for run in page.runs if not run.mark.is_loose]
+    with open_pdf(data := fixed.read_bytes()) as pdf:
+        runs = [run for page in read_document(pdf, data).pages for run in page.runs if not run.mark.is_loose]
         return _words(" ".join(run.text for run in runs))
 
 

@@ -1,30 +1,25 @@
 """The tagger against authors' own tags: `python -m benchmarks.accuracy.pdf_tagging [--exported]`."""
 
+import json
+import shutil
 import subprocess
 import sys
 import tempfile
-from functools import cache
-from importlib import import_module
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.accuracy.pdf import CORPORA
+from benchmarks.accuracy.pdf_facts import is_crash
 from benchmarks.harness import Verdicts
+from preflight.engines.pdf.layout.analysis.learned import deciding
+from preflight.repair.contract import FixOptions, FixRequest
+from preflight.repair.pdf.fixer import fix
+from training.corpus import CACHE, Sample, real_samples, scorer
 
 PREFLIGHT = Path(sys.executable).with_name("preflight")
-# OpenDataLoader 2.5.16 on the same files.
-PEER = {
-    "content": 0.986, "order": 0.959, "blocks": 0.784, "headings": 0.648, "list_items": 0.84, "cells": 0.715,
-    "header_cells": 0.366,
-}  # fmt: skip
-TARGETS = PEER | {"headings": 0.78, "header_cells": 0.78, "overall": 0.88}
-SET_ASIDE_TARGET = 0.84
-
-
-@cache
-def scorer():
-    """It reads with PDFium, and so owes nothing to our own reader."""
-    sys.path.append(str(CORPORA.parent / "tools"))
-    return import_module("tag_score")
+FOLDS = CACHE / "folds"
+TARGETS = {"tagging.txt": 0.91, "tax forms": 0.72, "other keys": 0.88}
+KEPT_TARGET = 0.98
 
 
 def answer_keys() -> list[Path]:
@@ -49,6 +44,34 @@ def scores(keys: list[Path]) -> list[dict[str, float | None]]:
         return [scorer().score(key, fixed.get(bare.name, bare)) for key, bare in zip(keys, files, strict=True)]
 
 
+def left_out_scores(samples: list[Sample]) -> Iterator[dict[str, float | None]]:
+    """Each by models that never saw its source. They are trained here, unless `make train` has left them."""
+    if not (FOLDS / "sources.json").exists():
+        from training.train import train_all
+
+        train_all(FOLDS / "all")
+    folds = json.loads((FOLDS / "sources.json").read_text(encoding="utf-8"))
+    request = FixRequest(frozenset(), FixOptions(pictures=False, break_signatures=True))
+    with tempfile.TemporaryDirectory() as name:
+        for sample in samples:
+            deciding.MODELS = FOLDS / str(folds[sample.source])
+            deciding.shipped.cache_clear()
+            Path(name, "fixed.pdf").write_bytes(fix(sample.path.read_bytes(), request).data)
+            yield scorer().score(sample.tagged, Path(name, "fixed.pdf"))
+
+
+def kept_scores(keys: list[Path], verdict: Verdicts) -> list[dict[str, float | None]]:
+    with tempfile.TemporaryDirectory() as name:
+        copies = [shutil.copy(key, Path(name, f"{number:03}.pdf")) for number, key in enumerate(keys)]
+        command = [PREFLIGHT, "fix", *copies, "--output-dir", Path(name, "fixed"), "--break-signatures"]
+        lines = subprocess.run([*command, "--format", "json"], capture_output=True, check=False).stdout.splitlines()
+        # A file with no copy is scored against itself, which would hide a crash.
+        crashed = [key.name for key, line in zip(keys, lines, strict=True) if is_crash(json.loads(line))]
+        verdict(not crashed, f"{len(crashed)} fixes of the tagged files crash {crashed or ''}")
+        fixed = {path.name: path for path in Path(name, "fixed").rglob("*.pdf")}
+        return [scorer().score(key, fixed.get(copy.name, key)) for key, copy in zip(keys, copies, strict=True)]
+
+
 def _line(means: dict[str, float]) -> str:
     return ", ".join(f"{part} {value:.3f}" for part, value in means.items())
 
@@ -62,12 +85,16 @@ def main() -> int:
             useful = [key for key in keys if len(scorer().read(key).order) >= 400]
             print(f"{len(useful)} {kind} exports: {_line(summary(scores(useful)))}")
         return 0
-    verdict, found = Verdicts(), scores(answer_keys())
-    whole, set_aside = summary(found), summary(found[2::3])
-    for part, target in TARGETS.items():
-        verdict(whole[part] >= target, f"{len(found)} files, {part}: {whole[part]:.3f} (at least {target})")
-    print(f"      used to develop: {_line(summary([each for at, each in enumerate(found) if at % 3 != 2]))}")
-    verdict(set_aside["overall"] >= SET_ASIDE_TARGET, f"set aside: {_line(set_aside)} (at least {SET_ASIDE_TARGET})")
+    verdict, samples = Verdicts(), real_samples()
+    groups: dict[str, list[dict[str, float | None]]] = {name: [] for name in TARGETS}
+    for sample, found in zip(samples, left_out_scores(samples), strict=True):
+        is_key = sample.source.startswith("pdf-keys")
+        groups["tax forms" if "/irs-" in sample.source else "other keys" if is_key else "tagging.txt"].append(found)
+    for name, target in TARGETS.items():
+        means = summary(groups[name])
+        verdict(means["overall"] >= target, f"{name}, {len(groups[name])} files: {_line(means)} (at least {target})")
+    kept = summary(kept_scores([sample.tagged for sample in samples], verdict))
+    verdict(kept["overall"] >= KEPT_TARGET, f"with their own tags, after a fix: {_line(kept)} (at least {KEPT_TARGET})")
     return verdict.status
 
 

@@ -25,7 +25,7 @@ from tests.web.plain_axe import compare_with_axe, opened
 from tests.web.servers import serving
 
 # What axe-core runs by default: level AA and its best practices.
-PLAN = Plan(("wcag-2.2-aa@1.1.0", "best-practices@1.1.0"))
+PLAN = Plan(("wcag-2.2-aa@1.2.0", "best-practices@1.2.0"))
 SITES = (*DOCUMENTATION, "govuk-frontend")
 SAMPLE = 100
 SAME_FAULT = {

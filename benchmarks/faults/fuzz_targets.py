@@ -23,8 +23,8 @@ from preflight.engines.intake.inspection import inspect
 from preflight.engines.pdf import engine as pdf
 from preflight.engines.pdf.fonts.cmaps import code_pattern, parse_cmap
 from preflight.engines.registry import rules_of
-from preflight.fixes.answers import UnusableAnswers, merge_answers, read_answers
-from preflight.fixes.questions import as_workbook
+from preflight.fixes.answer_sheets import UnusableAnswers, merge_answers, read_answers
+from preflight.fixes.question_sheets import as_workbook
 from preflight.monitors.schedules import checked_schedule, next_time
 from preflight.pipeline.fetching import gunzipped
 from preflight.platform import clock

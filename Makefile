@@ -1,9 +1,9 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
-CODE := src tests tools benchmarks examples conftest.py
+CODE := src tests tools training benchmarks examples conftest.py
 
-.PHONY: run test lint docs test-fleet accuracy bench faults lock install
+.PHONY: run test lint docs train test-fleet accuracy bench faults lock install
 
 run: install
 	@$(BIN)/preflight serve --port $(PORT)
@@ -20,8 +20,10 @@ lint: .venv/installed node_modules/.package-lock.json
 	$(BIN)/node node_modules/typescript/bin/tsc
 
 # The service's tests again, on PostgreSQL and S3. Those marked `any_backend` are skipped.
-FLEET := tests/service tests/fixes/test_service.py tests/monitors/test_history.py tests/console/test_entry.py tests/console/test_roles.py
+FLEET := tests/service tests/fixes/test_service.py tests/inventory tests/monitors/test_history.py tests/console/test_entry.py tests/console/test_roles.py
+FLEET += tests/console/test_items.py tests/console/test_sites.py
 FLEET += tests/release/test_promises.py::test_the_data_of_each_release_opens_whole_and_its_queue_is_worked_off
+FLEET += tests/release/test_promises.py::test_the_work_in_the_data_of_1_1_is_in_the_inventory
 test-fleet: install
 	tools/install_test_servers.sh
 	$(BIN)/pytest --fleet --numprocesses auto --maxprocesses 4 --dist loadfile $(FLEET)
@@ -29,6 +31,10 @@ test-fleet: install
 accuracy bench faults: install
 	tools/install_test_servers.sh
 	PREFLIGHT_EGRESS_PUBLIC=false $(BIN)/python -m benchmarks.all $@ $(ONLY)
+
+train: install
+	tools/install_test_servers.sh texlive-latex-recommended texlive-fonts-recommended lmodern fonts-dejavu fonts-open-sans
+	PREFLIGHT_EGRESS_PUBLIC=false $(BIN)/python -m training.train
 
 install: .venv/installed
 	@tools/install_browser.sh $(BIN)/python

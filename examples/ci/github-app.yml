@@ -2,6 +2,7 @@
 name: Accessibility
 on: pull_request
 permissions:
+  actions: read # The upload needs it in a private repository.
   contents: read
   security-events: write
 jobs:
@@ -21,6 +22,6 @@ jobs:
         env:
           APP_PASSWORD: ${{ secrets.APP_PASSWORD }}
       - if: ${{ !cancelled() && hashFiles('preflight.sarif') != '' }}
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: preflight.sarif

@@ -2,6 +2,7 @@
 name: Accessibility
 on: pull_request
 permissions:
+  actions: read # The upload needs it in a private repository.
   contents: read
   security-events: write
 jobs:
@@ -19,6 +20,6 @@ jobs:
       - run: npm ci && npm run build
       - run: preflight scan dist --baseline preflight-baseline.json --new-only --output preflight.sarif
       - if: ${{ !cancelled() && hashFiles('preflight.sarif') != '' }}
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: preflight.sarif

@@ -16,6 +16,7 @@ SUITES = {
         "accuracy.pdf_ledgers",
         "accuracy.fixing",
         "accuracy.pdf_archives",
+        "accuracy.web_versions",
         "accuracy.docx",
         "accuracy.office",
         "accuracy.office_fixes",

@@ -58,6 +58,7 @@ ROUTES = {
     "POST /v1/fixes": (WRITE, 403),
     "GET /v1/fixes": (READ, 404),
     **{f"GET {FIX}{rest}": (READ, 404) for rest in ("", "/questions")},
+    f"GET {FIX}/html": (REPORTS, 404),
     **{f"GET {FIX}{rest}": (REPORTS, 404) for rest in ("/file", "/evidence", "/questions/{question_id}/picture")},
     f"POST {FIX}/answers": (WRITE, 404),
     f"DELETE {FIX}": (WRITE, 404),

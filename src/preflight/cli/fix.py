@@ -34,6 +34,7 @@ from preflight.standards.selectors import DEFAULT_PROFILE
 @click.option("--fix-contrast", is_flag=True, help="Recolour text that is too pale.")
 @click.option("--break-signatures", is_flag=True, help="Fix signed files too, which breaks their signatures.")
 @click.option("--declare-pdfua", is_flag=True, help="Mark a PDF as PDF/UA-1 if it passes and no question is open.")
+@click.option("--html", is_flag=True, help="Also write a web version of each PDF, for the public, in NAME.html.")
 @click.option("--reading-view", is_flag=True, help="Show each PDF as a screen reader meets it, in NAME.reading.html.")
 @click.option("--include", multiple=True, metavar="GLOB", help="Fix only these paths of a folder.")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out these paths.")

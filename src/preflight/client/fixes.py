@@ -20,6 +20,7 @@ Fix = FixRecord | str
 # The `headers`, `cookies`, `login` or `storage_state` of a site's scan.
 SignIn = Mapping[str, Any] | None
 _LONGEST_PAUSE_SECONDS = 5
+_WEB_VERSION_SECONDS = 1800  # It is made when it is asked for.
 
 
 class Fixes:
@@ -81,6 +82,10 @@ class Fixes:
     def file(self, fix: Fix) -> bytes:
         return self._checked(f"{_path(fix)}/file")
 
+    def html(self, fix: Fix) -> bytes:
+        """The web version of a PDF."""
+        return self._checked(f"{_path(fix)}/html", timeout=_WEB_VERSION_SECONDS)
+
     def evidence(self, fix: Fix) -> bytes:
         return self._checked(f"{_path(fix)}/evidence")
 
@@ -90,8 +95,8 @@ class Fixes:
     def delete(self, fix: Fix) -> None:
         self._client.request("DELETE", _path(fix))
 
-    def _checked(self, path: str) -> bytes:
-        response = self._transport.send("GET", path)
+    def _checked(self, path: str, **arguments: Any) -> bytes:
+        response = self._transport.send("GET", path, **arguments)
         if hashlib.sha256(response.content).hexdigest() not in response.headers.get("ETag", ""):
             raise VerificationError("The file was changed on its way here: it does not match its ETag.")
         return response.content

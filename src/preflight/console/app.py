@@ -43,7 +43,8 @@ for _module in iter_modules(pages.__path__):
 
 
 def mount_console(app: FastAPI, engines: Engines) -> None:
-    """`engines` draw the pages of PDFs."""
+    """`engines` draw the pages of PDFs, and make their web versions for the API too."""
+    app.state.engines = engines
     unknown = [Route(method, "/console/{rest:path}", "anyone", _no_such_page) for method in ("GET", "POST")]
     for route in (*ROUTES.values(), *unknown):
         app.add_api_route(route.path, _endpoint(route, engines), methods=[route.method], include_in_schema=False)

@@ -20,6 +20,7 @@ from preflight.platform import serial
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import (
     FIX_FAILED,
+    NO_WEB_VERSION,
     Comparison,
     FixOptions,
     FixRequest,
@@ -50,6 +51,7 @@ class Order:
     memory: Memory | None = None
     recall: frozenset[str] = frozenset()
     pictured: frozenset[str] = frozenset()
+    html: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +144,7 @@ class _Run:
             self._notes.append(Note("pdfua_not_declared", f"PDF/UA-1 was not declared, since {faults}."))
             attempt = self._harmless(attempt.left_out | {_DECLARATION})
         result, after = attempt.result, attempt.after or self.before
+        web_version = self._web_version(result.data or self._data)
         return FixReport(
             "unchanged" if result.data is None else "fixed",
             result.data,
@@ -155,7 +158,21 @@ class _Run:
             examined=(self.before.examined, after.examined) if self._order.review else None,
             recalled=result.recalled,
             reading_view=self._reading_view(result.data or self._data),
+            web_version=web_version,
         )
+
+    def _web_version(self, data: bytes) -> bytes | None:
+        if not (self._order.html and self._fixer.web_version):
+            return None
+        try:
+            return self._sandbox.call(
+                self._fixer.web_version, data, self._name, None, returns=bytes, cancel=self._cancel
+            )
+        except ScanFailure as failure:
+            if self._cancel and self._cancel.is_set():
+                raise
+            self._notes.append(Note(NO_WEB_VERSION, f"No web version was written. {failure.message}"))
+            return None
 
     def _reading_view(self, data: bytes) -> bytes | None:
         if not (self._order.options.reading_view and self._fixer.reading_view):

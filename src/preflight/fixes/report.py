@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from preflight.assessment.records import ScanResult, Summary
 from preflight.engines.pdf.semantic.model import Model
 from preflight.platform.failures import ScanFailure
-from preflight.repair.contract import Change, Note, Question
+from preflight.repair.contract import NO_WEB_VERSION, Change, Note, Question
 
 if TYPE_CHECKING:
     from preflight.pipeline.examined import Examined
@@ -62,9 +62,12 @@ class FixReport:
     examined: "tuple[Examined, Examined] | None" = field(default=None, repr=False)
     recalled: list[Question] = field(default_factory=list)
     reading_view: bytes | None = field(default=None, repr=False)
+    web_version: bytes | None = field(default=None, repr=False)
+    # Where the command has put that.
+    web_path: str | None = None
 
     @property
     def is_done(self) -> bool:
         """A scan that could not see everything never counts as one that found nothing."""
-        after = self.after
+        after = None if any(note.code == NO_WEB_VERSION for note in self.notes) else self.after
         return after is not None and not (after.summary.failures or after.result == "incomplete" or self.questions)

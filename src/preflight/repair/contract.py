@@ -15,6 +15,7 @@ YES = "yes"
 NO = "no"
 # The code of the failure that a fix with a bug raises. Its message is the fix's name, a colon, and the cause.
 FIX_FAILED = "fix_failed"
+NO_WEB_VERSION = "no_web_version"
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,8 @@ class Fixer:
     prepare_for: str | None = None
     # In the sandbox: (data: bytes, name: str) -> bytes, one HTML page.
     reading_view: str | None = None
+    # In the sandbox: (data: bytes, name: str, address: str | None) -> bytes, one HTML page.
+    web_version: str | None = None
     # The rules that may count more failures after a fix that caused none.
     revealed: tuple[str, ...] = ()
     # Modules that are imported only when needed, but that most files need.
@@ -43,6 +45,7 @@ FIXERS: dict[str, Fixer] = {
         prepare="preflight.repair.pdf.ocr.recognition:prepare",
         prepare_for="pdf.scanned-page",
         reading_view="preflight.repair.pdf.reading_view.page:reading_view",
+        web_version="preflight.repair.pdf.web_version.page:web_version",
         # Tags divide pale text into findings in another way, and only a file with XMP can lack an identifier.
         # A doubt fails once a person has answered no.
         revealed=(
@@ -81,3 +84,8 @@ def remedy_of(rule_id: str) -> Remedy | None:
 def _remedies(kind: str) -> Mapping[str, Remedy]:
     remedies: Mapping[str, Remedy] = import_module(FIXERS[kind].remedies).REMEDIES
     return remedies
+
+
+def web_name(file_name: str) -> str:
+    """That of a PDF's web version."""
+    return f"{file_name[:-4] if file_name.lower().endswith('.pdf') else file_name}.html"

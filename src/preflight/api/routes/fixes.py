@@ -6,7 +6,7 @@ from preflight.api.call import Caller, Cursor, Limit, json_response
 from preflight.api.downloads import send_bytes, send_stored
 from preflight.api.exports import send_archive
 from preflight.api.routes.shapes import Listing, file_responses
-from preflight.fixes import admission, answers, questions, reading
+from preflight.fixes import admission, answers, questions, reading, web_versions
 from preflight.fixes.inputs import Answers, CreateFix, FixAll
 from preflight.fixes.records import FixRecord, QuestionRecord
 from preflight.monitors.requests import stored_sign_in
@@ -73,6 +73,13 @@ def answer_fix_questions(call: Caller, fix_id: str, body: Answers) -> Response:
 def get_fixed_file(call: Caller, fix_id: str) -> Response:
     """Scope `reports:read`."""
     return send_stored(call.request, call.runtime.store, call.fetch(reading.get_file, fix_id))
+
+
+@router.get("/fixes/{fix_id}/html", response_class=Response, responses=file_responses("text/html"))
+def get_web_version(call: Caller, fix_id: str) -> Response:
+    """Of a PDF, with the answers and corrections so far: one page for the public. Scope `reports:read`."""
+    page, name = web_versions.get_web_version(call.runtime, call.request.app.state.engines, call.actor, fix_id)
+    return send_bytes(call.request, page, "text/html", name)
 
 
 @router.get("/fixes/{fix_id}/evidence", response_class=Response, responses=file_responses("application/json"))

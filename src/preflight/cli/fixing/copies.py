@@ -20,6 +20,8 @@ def deliver(task: Task, outcome: FixReport, written: Written) -> FixReport:
     if outcome.failure:
         return _with_old_copy(task, outcome)
     files = {task.output: outcome.data, task.reading_view: outcome.reading_view}
+    if outcome.web_version or _is_named_pdf(task):
+        files[task.web_version] = outcome.web_version
     if not any(data is not None or os.path.lexists(path) for path, data in files.items()):
         return outcome
     try:
@@ -31,7 +33,13 @@ def deliver(task: Task, outcome: FixReport, written: Written) -> FixReport:
         return _with_old_copy(task, _refused(outcome, failure))
     except ScanFailure as failure:
         return _refused(outcome, failure)
-    return replace(outcome, data=None, reading_view=None, notes=outcome.notes + notes)
+    outcome = replace(outcome, web_path=str(task.web_version) if outcome.web_version else None)
+    return replace(outcome, data=None, reading_view=None, web_version=None, notes=outcome.notes + notes)
+
+
+def _is_named_pdf(task: Task) -> bool:
+    """A Word file often has the name of the PDF beside it, and nothing to do with that one's web version."""
+    return task.output.suffix.lower() == ".pdf"
 
 
 def _refused(outcome: FixReport, failure: ScanFailure) -> FixReport:
@@ -62,6 +70,9 @@ def _update(task: Task, files: dict[Path, bytes | None], written: Written) -> It
                 )
             else:
                 yield _left(path)
+        # With no copy, nothing tells whether the source is still the one that it was made from.
+        elif is_its_copy and path == task.web_version and task.output not in wanted:
+            yield _left(path)
 
 
 def _replace(path: Path, data: bytes, found: str | None) -> None:
@@ -82,8 +93,8 @@ def _not_ours(path: Path) -> ScanFailure:
 
 def _with_old_copy(task: Task, outcome: FixReport) -> FixReport:
     """A refusal may pass, so it removes nothing."""
-    stays = not task.target.problem and task.output.is_file()
-    return replace(outcome, notes=[*outcome.notes, _left(task.output)]) if stays else outcome
+    paths = [] if task.target.problem else [task.output, *[task.web_version] * _is_named_pdf(task)]
+    return replace(outcome, notes=[*outcome.notes, *(_left(path) for path in paths if path.is_file())])
 
 
 def _left(path: Path) -> Note:

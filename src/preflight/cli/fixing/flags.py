@@ -21,6 +21,7 @@ class Flags:
     fix_contrast: bool
     break_signatures: bool
     declare_pdfua: bool
+    html: bool
     reading_view: bool
     include: list[str] | None
     exclude: list[str] | None

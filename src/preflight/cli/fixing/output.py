@@ -42,6 +42,7 @@ def json_line(target: str, output: str | None, outcome: FixReport) -> bytes:
         "target": as_written(target),
         "status": outcome.status,
         "output": as_written(output) if output else None,
+        "html": as_written(outcome.web_path) if outcome.web_path else None,
         "failure": {"code": failure.code, "message": failure.message} if failure else None,
         "changes": [serial.plain(each) | {"location": _place(each.location)} for each in outcome.changes],
         "questions": questions,
@@ -80,6 +81,8 @@ class TextReport:
             yield outcome.failure.message
         if before and after:
             yield from self._results(outcome, before, after)
+        if outcome.web_path:
+            yield f"Web version: {as_written(outcome.web_path)}"
         yield from (f"Note: {note.message}" for note in outcome.notes)
 
     def _results(self, outcome: FixReport, before: ScanFigures, after: ScanFigures) -> Iterator[str]:

@@ -12,7 +12,7 @@ from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.targets import Target, expand_targets
 from preflight.cli.terminal import UsageError, as_written, note
 from preflight.platform.failures import rejected
-from preflight.repair.fixers import FIXERS
+from preflight.repair.fixers import FIXERS, web_name
 from preflight.standards.kinds import document_titles, kind_named
 
 
@@ -24,6 +24,10 @@ class Task:
     @property
     def reading_view(self) -> Path:
         return self.output.with_suffix(".reading.html")
+
+    @property
+    def web_version(self) -> Path:
+        return self.output.parent / web_name(self.output.name)
 
 
 def _real(path: Path) -> Path:
@@ -70,6 +74,9 @@ def tasks_of(flags: Flags, options: Options, written: Written) -> list[Task]:
     for task in tasks:
         if not task.target.problem and _real(task.output) in sources:
             raise UsageError(f"The fixed copy would replace the source {task.output}. Choose another --output-dir.")
+    views = {task.reading_view for task in tasks if flags.html and flags.reading_view and not task.target.problem}
+    if shared := next((task.web_version for task in tasks if task.web_version in views), None):
+        raise UsageError(f"{shared} would be both a web version and a reading view. Rename one of the PDFs.")
     if flags.questions and _real(flags.questions) in {_real(Path(each)) for each in flags.targets}:
         raise UsageError(f"--questions would write over the target {flags.questions}. Choose another name.")
     return tasks

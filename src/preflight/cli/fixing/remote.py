@@ -14,7 +14,8 @@ from preflight.fixes.records import FixRecord
 from preflight.fixes.report import FixReport
 from preflight.platform.failures import ScanFailure, cancelled, rejected
 from preflight.repair.checks import UnfitAnswer
-from preflight.repair.contract import Note, Question
+from preflight.repair.contract import NO_WEB_VERSION, Note, Question
+from preflight.repair.fixers import FIXERS
 from preflight.repair.objections import objection_to
 
 _OPTIONS = ("retag", "embed_fonts", "fix_contrast", "break_signatures", "declare_pdfua")
@@ -87,13 +88,19 @@ class RemoteFixer:
             )
             for each in fixes.questions(record)
         ]
+        web_version, notes = None, [*record.notes, *unfit.values()]
+        try:
+            web_version = fixes.html(record) if self._flags.html and FIXERS[record.asset_type].web_version else None
+        except ApiError as error:
+            notes.append(Note(NO_WEB_VERSION, f"No web version was written. {error.message}"))
         return FixReport(
             "fixed" if is_fixed else "unchanged",
             fixes.file(record) if is_fixed else None,
             changes=record.changes,
             questions=questions,
-            notes=[*record.notes, *unfit.values()],
+            notes=notes,
             answered=[*record.answered, *unfit],
             before=record.before,
             after=record.after,
+            web_version=web_version,
         )

@@ -63,7 +63,7 @@ def run(flags: Flags, fork_server: ForkServer) -> int:
     if plan:
         fixer = LocalFixer(
             _engines(tasks, settings, fork_server),
-            Order(plan, flags.fix_options(), answers, memory=Folder(settings.cache_dir)),
+            Order(plan, flags.fix_options(), answers, memory=Folder(settings.cache_dir), html=flags.html),
             options,
         )
     else:

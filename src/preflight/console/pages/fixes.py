@@ -7,7 +7,7 @@ from preflight.console.fix_form import LATER_OPTIONS, fix_request, report_starte
 from preflight.console.routing import FIX, SCAN, action, page
 from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
-from preflight.fixes import admission, reading
+from preflight.fixes import admission, reading, web_versions
 from preflight.monitors.requests import stored_sign_in
 from preflight.retention import requests
 from preflight.scans.reading import get_scan
@@ -46,6 +46,12 @@ def delete_fix(visit: Visit) -> Response:
 @page(FIX + "/file", "reports:read")
 def download_fixed(visit: Visit) -> Response:
     return send_stored(visit.request, visit.runtime.store, visit.fetch(reading.get_file, visit.path["fix_id"]))
+
+
+@page(FIX + "/html", "reports:read")
+def download_web_version(visit: Visit) -> Response:
+    html, name = web_versions.get_web_version(visit.runtime, visit.engines, visit.actor, visit.path["fix_id"])
+    return send_bytes(visit.request, html, "text/html", name)
 
 
 @page(FIX + "/evidence", "reports:read")

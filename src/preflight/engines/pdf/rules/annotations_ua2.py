@@ -114,7 +114,7 @@ def _named_destinations(document: Document) -> dict[str | None, object]:
     return {as_name(name): value for name, value in catalog.node("/Dests").raw.items()} | named
 
 
-def _destination(document: Document, holder: Node, key: str) -> list[object]:
+def destination(document: Document, holder: Node, key: str) -> list[object]:
     """The explicit destination, through its name if it has one. A structure destination wins."""
     store, value = holder.store, holder.get("/SD") or holder.get(key)
     if type(value) is str:
@@ -127,7 +127,7 @@ def _destination(document: Document, holder: Node, key: str) -> list[object]:
 def _target(document: Document, link: Node) -> str:
     action = link.node("/A")
     if not action or action.name("/S") == "GoTo":
-        return str(_destination(document, action or link, "/D" if action else "/Dest"))
+        return str(destination(document, action or link, "/D" if action else "/Dest"))
     return str([action.get(key) for key in ("/S", "/URI", "/F", "/D", "/N", "/JS")])
 
 
@@ -170,7 +170,7 @@ def structure_destinations(document: Document) -> Iterator[Fault]:
     for holder, key, link in holders:
         if key not in holder:
             continue
-        first = next(iter(_destination(document, holder, key)), None)
+        first = next(iter(destination(document, holder, key)), None)
         if "/S" in holder.store.node(first) or as_text(first) is not None:
             continue
         if link:

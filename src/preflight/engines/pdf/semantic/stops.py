@@ -32,6 +32,7 @@ class StopCell:
     row_span: int
     column_span: int
     items: list[Item]
+    part: int
 
     @property
     def text(self) -> str:
@@ -144,7 +145,7 @@ class _Listener:
         row, column = part.cell or (0, 0)
         scope = str(part.attributes.get("Scope", "")) or None
         spans = part.span("RowSpan"), part.span("ColSpan")
-        return StopCell(self.phrases(items), part.role == "TH", scope, row, column, *spans, items)
+        return StopCell(self.phrases(items), part.role == "TH", scope, row, column, *spans, items, number)
 
 
 def stops_of(model: Model) -> list[Stop]:

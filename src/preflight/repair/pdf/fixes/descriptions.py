@@ -81,7 +81,7 @@ def _apply_answer(job: PdfRepair, link: Annotation, answer: str, rule_id: str) -
     job.journal.changed(rule_id, "answered", "Gave links a description of where they lead.", job.locate(link))
 
 
-def _is_overlaid(annotation: Annotation) -> bool:
+def is_overlaid(annotation: Annotation) -> bool:
     others = annotation.page.annotations
     above = (each for each in others[others.index(annotation) + 1 :] if each.subtype not in ("Link", "Popup"))
     return any(each.shown and area(intersection(each.box, annotation.box)) > 0 for each in above)
@@ -91,7 +91,7 @@ def _own_words(annotation: Annotation) -> str:
     """Empty where another annotation may hide what it draws."""
     node = annotation.node
     drawn = join_runs(annotation.appearance.runs) if annotation.appearance else ""
-    if drawn and _is_overlaid(annotation):
+    if drawn and is_overlaid(annotation):
         return ""
     texts = [
         re.sub(r"<[^<>]*>", " ", text_or_stream(node, "/RC") or ""),

@@ -13,7 +13,7 @@ _MIN_CURVES = 25  # A frame with round corners has four or eight.
 _MIN_SIDE = 24
 
 
-def _strokes(page: Page) -> Iterator[Box]:
+def strokes(page: Page) -> Iterator[Box]:
     for graphic in page.graphics:
         left, top, right, bottom = graphic.box
         if graphic.kind in ("fill", "stroke") and bottom - top < _THIN < right - left and not graphic.mark.hidden:
@@ -28,7 +28,7 @@ def struck_text(document: Document) -> Iterator[Doubt]:
     """A screen reader says words that are struck out as it says any others."""
     for page in document.pages:
         struck: list[Run] = []
-        for box in _strokes(page) if page.runs else ():
+        for box in strokes(page) if page.runs else ():
             y = (box[1] + box[3]) / 2
             near = page.runs_between(y + 1, y + 12)
             met = [run for run in near if _crosses(run, y) and shared_width(run.box, box) > run.size]

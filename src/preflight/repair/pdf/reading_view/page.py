@@ -5,7 +5,6 @@ import io
 from collections import defaultdict
 from contextlib import suppress
 
-import jinja2
 import pypdfium2
 
 from preflight.engines.pdf.opening import open_pdf
@@ -14,6 +13,8 @@ from preflight.engines.pdf.render import open_for_rendering, page_picture
 from preflight.engines.pdf.semantic.building import from_tags
 from preflight.engines.pdf.semantic.readings import role_name
 from preflight.engines.pdf.semantic.stops import Stop, stops_of, text_of
+from preflight.repair.pdf.markup.elements import template
+from preflight.repair.pdf.reading_view.writer import SpokenWriter
 
 MAX_PICTURES = 500  # Later pages show their boxes only.
 _PICTURE_WIDTH_PX = 760
@@ -32,14 +33,7 @@ def reading_view(data: bytes, name: str) -> bytes:
             unread[passage[0].page_number].append(text_of(passage))
         places = [place for query in model.doubts for place in query.places]
         doubted = {stop.number for stop in stops if any(map(stop.place.meets, places))}
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__ or "", "."),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        html = environment.get_template("reading_view.html").render(
+        html = template(__package__ or "", "reading_view.html").render(
             name=name,
             document=document,
             stops=by_page,
@@ -49,6 +43,7 @@ def reading_view(data: bytes, name: str) -> bytes:
             pictures=_pictures(data),
             unread=unread,
             role_name=role_name,
+            writer=SpokenWriter(model),
         )
         return html.encode(errors="replace")
 

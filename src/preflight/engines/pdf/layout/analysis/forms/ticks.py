@@ -42,13 +42,13 @@ class Tick:
 
 
 @lru_cache(maxsize=1024)
-def _symbols_of(font: str) -> dict[str, str] | None:
+def symbols_of(font: str) -> dict[str, str] | None:
     return next((codes for name, codes in _SYMBOL_FONTS if name.search(font)), None)
 
 
 def _shown_by(run: Run) -> str:
     """Its text, with the characters that a symbol font's boxes and ticks stand for."""
-    codes = _symbols_of(run.font.name)
+    codes = symbols_of(run.font.name)
     if codes is None or run.mark.replaced:
         return run.text
     text = run.text

@@ -77,7 +77,7 @@ def mark_pages(body: Element, anchors: dict[int, Element], labels: list[str]) ->
     placed = {number: anchor for number, anchor in anchors.items() if body in anchor.iterancestors()}
     numbers = sorted(placed)
     for number, anchor in placed.items():
-        anchor.attrib.update({"role": "doc-pagebreak", "aria-label": f"Page {labels[number - 1]}", "lang": "en"})
+        anchor.attrib.update({"data-label": f"Page {labels[number - 1]}", "lang": "en"})
         _lift(anchor, body)
     for number in (each for each in range(1, len(labels) + 1) if each not in placed):
         blank, following = element("span", id=f"page-{number}"), bisect_left(numbers, number)

@@ -17,7 +17,6 @@ from preflight.repair.pdf.markup.elements import (
     add,
     add_text,
     element,
-    is_blank,
     last_child,
     move_content,
     words_in,
@@ -236,7 +235,7 @@ class PublicWriter(Writer):
                 self.cells[name] = made
             if isinstance(names := tag.attribute("Table", "/Headers"), list):
                 self.headed.append((made, [as_text(tag.node.store.resolve(each)) or "" for each in names]))
-        if part.alt and part.role not in (*PICTURES, "Link", "Form", "Annot") and not is_blank(made):
+        if part.alt and part.role not in (*PICTURES, "Link", "Form", "Annot"):
             self._describe(made, collapse(part.alt))
 
     def _describe(self, made: Element, alt: str) -> None:

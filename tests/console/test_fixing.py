@@ -40,11 +40,13 @@ def test_a_pdf_is_fixed_answered_corrected_and_confirmed(tenant, owner, page, tm
     user.press("link", "Answer")
 
     answers = iter(["A ring of light", None])
+    expect(page.get_by_role("textbox")).to_be_focused()
     while (kind := page.get_by_role("heading", level=2).inner_text()) != "Confirmation":
         expect(page.get_by_role("textbox")).to_be_focused()
         text = next(answers) if kind == "Alt text" else {"Title": "Harbour notice", "Language": "en"}[kind]
-        with page.expect_navigation():
-            page.keyboard.type(f"{text}\n") if text else page.keyboard.press("Alt+Shift+X")
+        count = page.get_by_role("heading", level=1).inner_text()
+        page.keyboard.type(f"{text}\n") if text else page.keyboard.press("Alt+Shift+X")
+        expect(page.get_by_role("heading", level=1)).not_to_have_text(count)
 
     user.press("link", "Review the tags")
     user.reach(page.get_by_text("Change block 3"))
@@ -83,13 +85,13 @@ def test_doubts_are_answered_with_text_with_no_and_by_a_correction(tenant, owner
     fix, user = tenant.fix(source)[0], Keyboard(page)
     open_as(owner, page, "questions")
     expect(page.locator("blockquote")).to_have_text("527,000")
-    user.write("The right text, if that is wrong", "ok")
-    user.press("button", "Save the text")
+    user.write("The right text", "ok")
+    user.press("button", "Save and go on")
     expect(page.get_by_text("If the page says “ok”").first).to_be_visible()
-    page.get_by_label("The right text, if that is wrong").fill("$2,000")
-    user.press("button", "Yes, it reads right")
+    page.get_by_label("The right text").fill("$2,000")
+    user.press("button", "No, it reads wrongly")
     expect(page.get_by_text("You have written the right text.").first).to_be_visible()
-    user.press("button", "Save the text")
+    user.press("button", "Save and go on")
     expect(page.locator("blockquote")).to_contain_text("Row 2: Berth: North | Fee: 120")
     user.press("button", "No, it reads wrongly")
     done = tenant.poll(fix["links"]["self"], lambda each: each["status"] == "fixed")

@@ -28,7 +28,7 @@ PAGES = {
     "download_page_report": READERS,
     **dict.fromkeys(("monitors", "monitor_progress", "item_history", "issues", "open_issue"), READERS),
     **dict.fromkeys(("download_export", "download_items", "download_issues", "download_answers"), READERS),
-    **dict.fromkeys(("waiting", "answers", "one_answer"), READERS),
+    **dict.fromkeys(("waiting", "answers", "one_answer", "all_batches"), READERS),
     **dict.fromkeys((name for name in ROUTES if name.startswith("moved_")), READERS),
     "monitor_settings": WRITERS,
     **dict.fromkeys(("review_tags", "question_picture", "fix_page_picture"), READERS),
@@ -41,6 +41,8 @@ PAGES = {
     "usage": {"owner", "viewer", "billing"},
     "organization_settings": {"owner"},
 }
+# They need a project with a batch, and `test_batches.py` tries them.
+BATCHES = {"draw_batch", "one_batch", "judge_sampled", "confirm_batch", "take_back_batch"}
 # In an order in which all can succeed.
 ACTIONS = {
     "start_scan": (WRITERS, {"kind": "html", "html": page(), "profiles": "wcag-2.2-a@latest", "depth": "standard"}),
@@ -106,7 +108,7 @@ def trying(service, site, tenant, ids, others):
     with service.runtime.read() as db:
         block = outline_of(db.get(PageRow, (ids["fix_id"], 1)).model).blocks[0]
     fields = {"url": f"{site.url}/other", "question": ids["question_id"], "key": block.key, "ids": ids["item_id"]}
-    fields |= {"issue": ids["issue_id"], "rule_id": ids["rule"]}
+    fields |= {"issue": ids["issue_id"], "rule_id": ids["rule"], "fix": ids["fix_id"]}
 
     def attempt(person, route):
         """Gives the answer, and whether the person changed anything."""
@@ -133,7 +135,7 @@ def trying(service, site, tenant, ids, others):
 
 
 def test_no_route_is_left_out():
-    assert set(ROUTES) == OPEN | set(PAGES) | set(ACTIONS)
+    assert set(ROUTES) == OPEN | BATCHES | set(PAGES) | set(ACTIONS)
 
 
 @pytest.mark.parametrize("role", ["owner", "viewer", *SLOW_ROLES])

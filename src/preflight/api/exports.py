@@ -42,7 +42,7 @@ def send_answers(runtime: Runtime, actor: Actor, wanted: AnswerFilter, kind: Exp
         [
             each.kind,
             each.prompt,
-            each.answer,
+            f"{each.answer} (by sample)" if each.batch_id else each.answer,
             each.author_name,
             each.answered_at,
             each.item_count,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from preflight.fixes.questions import count_open
+from preflight.fixes.queue import count_open
 from preflight.inventory.items import ItemFilter, count_stages, has_unfixed
 from preflight.monitors.history import POINTS_CHARTED
 from preflight.platform.runtime import Db
@@ -31,7 +31,7 @@ class Tally:
 
 
 def tally_of(db: Db, actor: Actor, items: ItemFilter) -> Tally:
-    return Tally(count_stages(db, actor, items), count_open(db, actor, None, items), has_unfixed(db, actor, items))
+    return Tally(count_stages(db, actor, items), count_open(db, actor, items), has_unfixed(db, actor, items))
 
 
 def failures_by_day(histories: Sequence[Sequence[Point]]) -> dict[date, int]:

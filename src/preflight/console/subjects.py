@@ -8,7 +8,7 @@ from sqlalchemy import select
 from preflight.console.visit import Visit
 from preflight.console.wording import QUESTION_KINDS, name_of
 from preflight.engines.registry import find_rule
-from preflight.fixes.tables import AnswerRow, Fix
+from preflight.fixes.tables import AnswerRow, Batch, Fix
 from preflight.inventory.tables import Item, ItemScan
 from preflight.monitors.tables import Monitor
 from preflight.platform.runtime import Db
@@ -62,6 +62,8 @@ def _subject(visit: Visit, db: Db, key: str) -> Subject | None:
         case "ans" if answer := db.get(AnswerRow, key):
             link = visit.url("one_answer", project_id=answer.project_id, answer_id=key)
             return Subject(f"{QUESTION_KINDS[answer.kind]}, now “{answer.text[:100]}”", link)
+        case "bat" if batch := db.get(Batch, key):
+            return Subject("A batch of documents", visit.url("one_batch", project_id=batch.project_id, batch_id=key))
         case "upl" if upload := db.get(Upload, key):
             return Subject(upload.file_name) if upload.file_name else None
         case "sup" if row := db.get(SuppressionRow, key):

@@ -67,6 +67,16 @@ QUESTION_KINDS = {
     "check": "Doubt",
     "confirm": "Confirmation",
 }
+BATCH_STATES = {"open": "Being looked at", "ready": "Ready to confirm", "stopped": "Stopped", "confirmed": "Confirmed"}
+MEMBER_STATES = {
+    "to_look_at": "To be looked at",
+    "looked_at": "Looked at and confirmed",
+    "waiting": "Not confirmed",
+    "by_sample": "Confirmed by sample",
+    "wrong": "Found wrong",
+    "changed": "Changed after the draw, so not covered",
+    "gone": "No longer kept, so not covered",
+}
 TAG_ROLES = {
     **{f"H{level}": f"Heading level {level}" for level in range(1, 7)},
     "H": "Heading",

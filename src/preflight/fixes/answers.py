@@ -1,18 +1,21 @@
 """People's answers. Each is stored once, and goes into every fix that has its question."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, delete, func, select
 
-from preflight.fixes.answer_sheets import tidied
+from preflight.fixes.answer_sheets import MAX_ANSWER, tidied
 from preflight.fixes.inputs import Answers, ChangeAnswer
 from preflight.fixes.jobs import start_round
 from preflight.fixes.questions import SHARED_KIND, picture_url_of, question_of
+from preflight.fixes.queue import Key
 from preflight.fixes.reading import find_fix, present, require_source, source_file
 from preflight.fixes.records import AnswerRecord, FixRecord, Use
 from preflight.fixes.standing import publish_standing
-from preflight.fixes.tables import AnswerRow, Fix, QuestionRow
+from preflight.fixes.tables import AnswerRow, Fix, Given, QuestionRow
 from preflight.inventory.items import lock_inventory
 from preflight.inventory.tables import Item
 from preflight.platform import clock
@@ -20,7 +23,7 @@ from preflight.platform.errors import Refusal, invalid, not_found
 from preflight.platform.ids import new_id
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
-from preflight.repair.contract import QuestionKind
+from preflight.repair.contract import NO, YES, QuestionKind
 from preflight.repair.objections import objection_to
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
@@ -43,20 +46,56 @@ def answer_questions(db: Db, actor: Actor, fix_id: str, request: Answers, *, del
     actor.require("scans:write")
     fix = find_fix(db, actor, fix_id, lock=True)
     require_source(db, fix)
-    touched = {fix.id}
+    touched, now = {fix.id}, clock.now()
     for given in request.answers:
         if (row := db.get(QuestionRow, (fix.id, given.id))) is None:
             raise invalid(f"This fix has no question {given.id}. List its questions again.", field="answers")
-        same = select(AnswerRow).where(AnswerRow.question_id == row.id, _holds_for(fix))
-        known = db.get(AnswerRow, row.answer_id) if row.answer_id else db.scalar(same.order_by(AnswerRow.id.desc()))
-        answer = known or AnswerRow(id=new_id("ans"), project_id=fix.project_id, environment=fix.environment)
-        if not known:
-            answer.question_id, answer.kind = row.id, row.kind
-            answer.version_id = None if row.kind == SHARED_KIND else fix.version_id
-        touched |= _give(db, actor, answer, row, given.answer, request.seen_at)
-    _fix_again(db, touched, delay)
+        touched |= give_answer(db, actor, fix, row, given.answer, now, request.seen_at)
+    fix_again(db, touched, delay)
     audit(db, actor, "fix.answered", fix.id, questions=[each.id for each in request.answers])
     return present(db, fix)
+
+
+def answer_each(
+    db: Db, actor: Actor, texts: Mapping[Key, str], seen_at: datetime | None, *, delay: float
+) -> dict[Key, Refusal]:
+    """Questions of any documents. Gives the reasons for those that are refused, and keeps the others."""
+    actor.require("scans:write")
+    lock_inventory(db, actor.project_id)
+    refused, answered, touched, now = {}, defaultdict(list), set[str](), clock.now()
+    for key, text in texts.items():
+        try:
+            require_source(db, fix := find_fix(db, actor, key[0]))
+            if (row := db.get(QuestionRow, key)) is None:
+                raise not_found("question")
+            touched |= give_answer(db, actor, fix, row, text, now, seen_at)
+            answered[fix.id].append(row.id)
+        except Refusal as refusal:
+            refused[key] = refusal
+    fix_again(db, touched, delay)
+    for fix_id, questions in answered.items():
+        audit(db, actor, "fix.answered", fix_id, questions=questions)
+    return refused
+
+
+def give_answer(
+    db: Db,
+    actor: Actor,
+    fix: Fix,
+    row: QuestionRow,
+    typed: str,
+    now: datetime,
+    seen_at: datetime | None = None,
+    batch_id: str | None = None,
+) -> set[str]:
+    """Gives the ids of the fixes that it goes into. The caller holds the project's lock."""
+    same = select(AnswerRow).where(AnswerRow.question_id == row.id, _holds_for(fix))
+    known = db.get(AnswerRow, row.answer_id) if row.answer_id else db.scalar(same.order_by(AnswerRow.id.desc()))
+    answer = known or AnswerRow(id=new_id("ans"), project_id=fix.project_id, environment=fix.environment)
+    if not known:
+        answer.question_id, answer.kind = row.id, row.kind
+        answer.version_id = None if row.kind == SHARED_KIND else fix.version_id
+    return _give(db, answer, row, Given(typed, actor.id, now, batch_id), seen_at)
 
 
 def change_answer(db: Db, actor: Actor, answer_id: str, change: ChangeAnswer) -> AnswerRecord:
@@ -64,8 +103,8 @@ def change_answer(db: Db, actor: Actor, answer_id: str, change: ChangeAnswer) ->
     actor.require("scans:write")
     lock_inventory(db, actor.project_id)
     answer, row = _find(db, actor, answer_id)
-    touched = _give(db, actor, answer, row, change.answer, change.seen_at)
-    _fix_again(db, touched, 0)
+    touched = _give(db, answer, row, Given(change.answer, actor.id, clock.now()), change.seen_at)
+    fix_again(db, touched, 0)
     audit(db, actor, "answer.changed", answer.id, kind=answer.kind, documents=len(touched))
     return _present(db, actor, answer, None)
 
@@ -122,17 +161,22 @@ def _best_question(db: Db, answer: AnswerRow) -> QuestionRow | None:
     return db.scalar(rows.order_by(*fullest).limit(1))
 
 
-def _give(db: Db, actor: Actor, answer: AnswerRow, row: QuestionRow, typed: str, seen_at: datetime | None) -> set[str]:
-    """Gives the ids of the fixes that it goes into."""
-    text = tidied(typed)
-    if objection := objection_to(question_of(row), text) if text else "Write an answer.":
-        raise invalid(objection, field="answer", question_id=row.id)
-    text = text.casefold().rstrip(".!") if row.kind == "confirm" else text
+def _give(db: Db, answer: AnswerRow, row: QuestionRow, given: Given, seen_at: datetime | None) -> set[str]:
+    """Gives the ids of the fixes that it goes into. It changes nothing before it refuses."""
+    text = tidied(given.text)
+    if row.kind in ("confirm", "check") and text.casefold().rstrip(".!") in (YES, NO):
+        text = text.casefold().rstrip(".!")
+    # Before any objection, since a person who has seen this is taken to know of the other answer.
     if seen_at and answer.text not in (None, text) and answer.answered_at > seen_at:
         message = f"Someone has just answered this: “{answer.text[:300]}”. Save again to replace their answer."
         raise Refusal(409, "question_answered", message, field="answer", question_id=row.id)
-    if answer.text != text:
-        answer.text, answer.answered_by, answer.answered_at = text, actor.id, clock.now()
+    if len(text) > MAX_ANSWER:
+        raise invalid(f"Write at most {MAX_ANSWER:,} characters.", field="answer", question_id=row.id)
+    if objection := objection_to(question_of(row), text) if text else "Write an answer.":
+        raise invalid(objection, field="answer", question_id=row.id)
+    if (answer.text, answer.batch_id) != (text, given.batch_id):
+        answer.replaced = [] if answer.text is None else [*answer.replaced, answer.given]
+        answer.text, answer.answered_by, answer.answered_at, answer.batch_id = text, given.by, given.at, given.batch_id
     db.add(answer)
     asking = select(QuestionRow).join(Fix).where(QuestionRow.id == row.id, Fix.project_id == answer.project_id)
     asking = asking.where(Fix.environment == answer.environment, ~Fix.deleting)
@@ -144,7 +188,7 @@ def _give(db: Db, actor: Actor, answer: AnswerRow, row: QuestionRow, typed: str,
     return {each.fix_id for each in rows if each.state == "answered"}
 
 
-def _fix_again(db: Db, fix_ids: set[str], delay: float) -> None:
+def fix_again(db: Db, fix_ids: set[str], delay: float) -> None:
     for key in sorted(fix_ids):
         if source_file(db, fix := db.lock_one(Fix, key)):
             start_round(db, fix, delay)
@@ -170,4 +214,5 @@ def _present(db: Db, actor: Actor, answer: AnswerRow, most: int | None) -> Answe
         answered_at=answer.answered_at,
         items=items[:most],
         item_count=len(items),
+        batch_id=answer.batch_id,
     )

@@ -3,10 +3,11 @@
 from sqlalchemy import select
 
 from preflight import __version__
-from preflight.fixes.tables import AnswerRow, Fix, QuestionRow
+from preflight.fixes.tables import AnswerRow, Batch, Fix, QuestionRow
 from preflight.inventory.tables import Version
 from preflight.platform import clock, serial
 from preflight.platform.runtime import Db
+from preflight.repair.contract import YES
 from preflight.reports.evidence import parse, sign
 from preflight.scans.signing_keys import current_key
 
@@ -14,6 +15,7 @@ from preflight.scans.signing_keys import current_key
 def evidence_of(db: Db, fix: Fix, result: Version) -> bytes:
     query = select(QuestionRow.id, QuestionRow.state, AnswerRow).where(QuestionRow.fix_id == fix.id)
     rows = db.execute(query.outerjoin(AnswerRow, AnswerRow.id == QuestionRow.answer_id).order_by(QuestionRow.id)).all()
+    confirmations = (answer for _, state, answer in rows if state == "answered" and answer and answer.kind == "confirm")
     manifest = {
         "type": "fix",
         "fix_id": fix.id,
@@ -33,8 +35,15 @@ def evidence_of(db: Db, fix: Fix, result: Version) -> bytes:
             for key, state, answer in rows
             if state == "answered" and answer
         ],
+        "confirmation": next((_confirmation(db, each) for each in confirmations if each.text == YES), None),
         "open_questions": [key for key, state, _ in rows if state == "open"],
         "before": fix.result.before,
         "after": fix.result.after,
     }
     return sign(parse(serial.encode(manifest)), current_key(db))
+
+
+def _confirmation(db: Db, answer: AnswerRow) -> dict[str, object]:
+    sample = db.get_one(Batch, answer.batch_id).sample if answer.batch_id else None
+    basis = "sample" if answer.batch_id else "looked_at"
+    return {"basis": basis, "by": answer.answered_by, "at": answer.answered_at, "sample": sample}

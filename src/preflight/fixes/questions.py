@@ -1,17 +1,14 @@
 """The questions that a service's fixes ask."""
 
-import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import select
 
-from preflight.fixes.reading import IS_OPEN, find_fix, visible_to
+from preflight.fixes.reading import IS_OPEN, find_fix
 from preflight.fixes.records import QuestionRecord
 from preflight.fixes.report import FixReport
-from preflight.fixes.tables import AnswerRow, Fix, Given, QuestionRow
-from preflight.inventory.items import ItemFilter
-from preflight.inventory.tables import Item
+from preflight.fixes.tables import AnswerRow, Fix, QuestionRow
 from preflight.platform.errors import not_found
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
@@ -20,7 +17,6 @@ from preflight.tenants.access import Actor
 
 # Only a picture's question has one id in every file.
 SHARED_KIND = "alt_text"
-_SHUFFLED = 500
 # For a question whose own words went with its source.
 _PROMPTS: dict[QuestionKind, str] = {
     "alt_text": "What does this picture tell the reader?",
@@ -34,22 +30,13 @@ _PROMPTS: dict[QuestionKind, str] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
-    """A question of the queue."""
-
-    question: QuestionRecord
-    name: str
-    files: int
-
-
 def list_questions(
     db: Db, actor: Actor, fix_id: str, page: PageRequest, answered: bool = False
 ) -> Page[QuestionRecord]:
     actor.require("scans:read")
     wanted = QuestionRow.state == "answered" if answered else IS_OPEN
     query = select(QuestionRow).where(QuestionRow.fix_id == find_fix(db, actor, fix_id).id, wanted)
-    return paginate(db, query, (QuestionRow.position, QuestionRow.id), page, lambda row: _present(db, row))
+    return paginate(db, query, (QuestionRow.position, QuestionRow.id), page, lambda row: present_question(db, row))
 
 
 def get_picture(db: Db, actor: Actor, fix_id: str, question_id: str) -> bytes:
@@ -58,42 +45,6 @@ def get_picture(db: Db, actor: Actor, fix_id: str, question_id: str) -> bytes:
     if row is None or row.picture is None:
         raise not_found("picture")
     return row.picture
-
-
-def count_open(db: Db, actor: Actor, fix_id: str | None = None, items: ItemFilter | None = None) -> int:
-    actor.require("scans:read")
-    query = select(func.count(QuestionRow.id.distinct())).where(IS_OPEN)
-    if fix_id:
-        return db.scalars(query.join(Fix).where(visible_to(actor), Fix.id == fix_id)).one()
-    return db.scalars(query.where(_is_current(actor, items))).one()
-
-
-def next_question(
-    db: Db,
-    actor: Actor,
-    fix_id: str | None = None,
-    skip: int = 0,
-    question_id: str | None = None,
-    items: ItemFilter | None = None,
-) -> Turn | None:
-    """Document by document, in an order of each person's own, so that two people seldom meet at one question.
-
-    One that is named may have an answer already.
-    """
-    actor.require("scans:read")
-    ours = select(QuestionRow).join(Fix).where(visible_to(actor), QuestionRow.state != "dormant")
-    query = ours.where(QuestionRow.id == question_id if question_id else IS_OPEN)
-    query = (
-        query.where(Fix.id == fix_id) if fix_id else query if question_id else query.where(_is_current(actor, items))
-    )
-    nearest = query.order_by(QuestionRow.fix_id, QuestionRow.position).limit(skip + _SHUFFLED)
-    keys = db.execute(nearest.with_only_columns(QuestionRow.fix_id, QuestionRow.id)).all()
-    ordered = sorted(keys, key=lambda key: hashlib.sha256(f"{actor.id} {key[0]}".encode()).digest())
-    if skip >= len(ordered):
-        return None
-    row, name = db.get_one(QuestionRow, tuple(ordered[skip])), db.get_one(Fix, ordered[skip][0]).name
-    files = db.scalars(ours.where(QuestionRow.id == row.id).with_only_columns(func.count(Fix.item_id.distinct()))).one()
-    return Turn(_present(db, row), name, files if row.kind == SHARED_KIND else 1)
 
 
 def open_confirmation(db: Db, actor: Actor, fix_id: str) -> str | None:
@@ -150,12 +101,6 @@ def record_questions(db: Db, fix: Fix, report: FixReport, used: Mapping[str, Ans
     return has_come_back
 
 
-def _is_current(actor: Actor, items: ItemFilter | None) -> ColumnElement[bool]:
-    """The queue leaves out the fixes of earlier versions, and of what is gone."""
-    waiting = replace(items or ItemFilter(), kind="documents", stage="needs_person")
-    return QuestionRow.fix_id.in_(waiting.query(actor).with_only_columns(Item.fix_id))
-
-
 def _new_row(db: Db, fix: Fix, key: str, position: int, kind: QuestionKind) -> QuestionRow:
     """With the words that an earlier fix of the same version had for it."""
     row = QuestionRow(fix_id=fix.id, id=key, position=position, kind=kind, state="open")
@@ -170,14 +115,14 @@ def _settle(answer: AnswerRow, *, was_used: bool) -> bool:
     """True if the last usable answer has come back. A picture's may be of use in other files, and stays."""
     good = answer.last_used
     if was_used:
-        answer.last_used = Given(answer.text, answer.answered_by, answer.answered_at)
+        answer.last_used = answer.given
     elif good and answer.version_id and good.text != answer.text:
-        answer.text, answer.answered_by, answer.answered_at = good.text, good.by, good.at
+        answer.restore(good)
         return True
     return False
 
 
-def _present(db: Db, row: QuestionRow) -> QuestionRecord:
+def present_question(db: Db, row: QuestionRow) -> QuestionRecord:
     asked = question_of(row)
     answer = db.get(AnswerRow, row.answer_id) if row.answer_id and row.state == "answered" else None
     return QuestionRecord(

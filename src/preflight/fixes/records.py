@@ -30,6 +30,8 @@ class Sample:
     drawn_by: str
     drawn_at: datetime
     looked_at: list[Look]
+    # The ids of the fixes that nobody looked at.
+    confirmed_by_sample: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,3 +114,5 @@ class AnswerRecord:
     # A list names the first hundred.
     items: list[Use]
     item_count: int
+    # Of a confirmation that rests on a sample of this batch. Nobody has looked at its own document.
+    batch_id: str | None = None

@@ -82,13 +82,14 @@ class Given:
     text: str
     by: str
     at: datetime
+    batch_id: str | None = None
 
 
 class AnswerRow(ProjectRow):
     """About a picture, wherever it is, or about one version. No round changes it, and it goes with its last fix."""
 
     __tablename__ = "answers"
-    __table_args__ = (Index(None, "project_id", "id"),)
+    __table_args__ = (Index(None, "project_id", "id"), Index(None, "answered_by", "project_id", "answered_at"))
 
     id: Mapped[PrimaryId]
     environment: Mapped[Environment] = mapped_column(String)
@@ -102,6 +103,16 @@ class AnswerRow(ProjectRow):
     last_used: Mapped[Given | None] = mapped_column(Record(Given))
     # Of a confirmation that rests on a sample. Nobody has looked at its own document.
     batch_id: Mapped[str | None] = mapped_column(index=True)
+    # Oldest first. The last comes back if this one is taken back.
+    replaced: Mapped[list[Given]] = mapped_column(Record(list[Given]), default=list, server_default="[]")
+
+    @property
+    def given(self) -> Given:
+        return Given(self.text, self.answered_by, self.answered_at, self.batch_id)
+
+    def restore(self, earlier: Given) -> None:
+        self.text, self.answered_by, self.answered_at = earlier.text, earlier.by, earlier.at
+        self.batch_id, self.replaced = earlier.batch_id, [each for each in self.replaced if each.at < earlier.at]
 
 
 class QuestionRow(FixPart):
@@ -121,6 +132,15 @@ class QuestionRow(FixPart):
     answer_id: Mapped[str | None] = mapped_column(index=True)
     # Why the last answer could not be used.
     problem: Mapped[str | None]
+
+
+class Skip(FixPart):
+    """A question that one person has put off, in every document that has it."""
+
+    __tablename__ = "fix_skips"
+
+    question_id: Mapped[PrimaryId]
+    by: Mapped[str] = mapped_column("skipped_by", primary_key=True, index=True)
 
 
 class PageRow(FixPart):
@@ -148,8 +168,6 @@ class Batch(ProjectRow):
     __tablename__ = "batches"
 
     id: Mapped[PrimaryId]
-    # The most guarded among its documents.
-    environment: Mapped[Environment] = mapped_column(String)
     drawn_by: Mapped[str]
     drawn_at: Mapped[CreatedAt]
     confirmed_by: Mapped[str | None]
@@ -162,11 +180,12 @@ class BatchMember(Table):
     __tablename__ = "batch_members"
 
     batch_id: Mapped[str] = mapped_column(ForeignKey("batches.id", ondelete="CASCADE"), primary_key=True)
-    fix_id: Mapped[PrimaryId]
+    fix_id: Mapped[str] = mapped_column(primary_key=True, index=True)
     question_id: Mapped[str]  # of its confirmation
-    # Of its guesses and corrections, when the sample was drawn.
+    # When the sample was drawn: of its guesses and corrections, and of those with its options and answers.
     digest: Mapped[str]
+    whole_digest: Mapped[str]
     is_sampled: Mapped[bool]
-    verdict: Mapped[Literal["right", "wrong"] | None] = mapped_column(String)
-    verdict_by: Mapped[str | None]
-    verdict_at: Mapped[datetime | None]
+    # That it is right is said by the answer to its confirmation.
+    found_wrong_by: Mapped[str | None]
+    found_wrong_at: Mapped[datetime | None]

@@ -11,7 +11,7 @@ from preflight.console.filters import export_format, issue_filter, listed, scope
 from preflight.console.routing import PROJECT, action, page
 from preflight.console.visit import Visit
 from preflight.engines.common.wording import counted
-from preflight.fixes.questions import count_open
+from preflight.fixes.queue import QueueFilter, count_kinds
 from preflight.inventory.issues import list_groups, list_issues
 from preflight.inventory.items import get_item, list_items
 from preflight.monitors.legal import with_indications
@@ -61,7 +61,7 @@ def waiting(visit: Visit) -> Response:
         "waiting.html",
         scope=scope,
         groups=groups,
-        questions=visit.fetch(count_open, None, scope.items),
+        kinds=visit.fetch(count_kinds, QueueFilter(scope.items)),
         documents=visit.fetch(list_items, _FEW, documents, "due", with_indications),
     )
 

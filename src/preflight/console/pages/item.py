@@ -13,7 +13,7 @@ from preflight.console.visit import Visit
 from preflight.console.wording import PROGRESS
 from preflight.fixes import admission, reviewing
 from preflight.fixes.answers import AnswerFilter, list_answers
-from preflight.fixes.questions import next_question
+from preflight.fixes.queue import count_open
 from preflight.fixes.reading import get_fix
 from preflight.inventory.changes import list_changes
 from preflight.inventory.issues import IssueFilter, list_issues
@@ -47,7 +47,7 @@ def one_item(visit: Visit) -> Response:
         step = next_step(item, fix, can_fix=can_fix, is_being_checked=is_being_checked)
         context: dict[str, object] = {
             "step": step,
-            "has_questions": step == "download" and next_question(db, actor) is not None,
+            "has_questions": step == "download" and count_open(db, actor, ItemFilter()) > 0,
             "monitor": present(monitor) if monitor and not monitor.deleting else None,
             "asks_sign_in": can_fix and admission.needs_sign_in(db, actor, item.id, stored_sign_in),
             "has_tags": fix and reviewing.has_tags(db, actor, fix.id),

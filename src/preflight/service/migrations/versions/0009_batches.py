@@ -13,7 +13,9 @@ def upgrade() -> None:
     op.add_column("answers", sa.Column("batch_id", TEXT))
     op.create_index(op.f("ix_answers_batch_id"), "answers", ["batch_id"])
     op.add_column("answers", sa.Column("replaced", sa.Text(), nullable=False, server_default="[]"))
-    op.create_index(op.f("ix_answers_answered_by"), "answers", ["answered_by", "project_id", "answered_at"])
+    op.create_index(
+        op.f("ix_answers_answered_by_project_id_answered_at"), "answers", ["answered_by", "project_id", "answered_at"]
+    )
     op.create_table(
         "fix_skips",
         sa.Column("fix_id", TEXT, nullable=False),

@@ -133,3 +133,20 @@ def test_text_on_a_gradient_gets_a_colour_that_passes_everywhere_or_keeps_its_ow
     done = fixed(draft, fix_contrast=True)
     assert (done.result.data is not None) == mended
     assert [seen.outcome for seen in observe(done.data, "contrast")] == ["failed"] * (not mended)
+
+
+def test_words_painted_twice_may_be_divided_once():
+    def painted(*pieces):
+        draft = Draft()
+        for own in (["Tax credit from line 49"], pieces):
+            x = 72
+            for piece in own:
+                x = draft.text(ARTIFACT, piece, x)
+        return draft.save()
+
+    assert (
+        compare(
+            painted("Tax credit from line 49"), Comparison(painted("Tax credit ", "from line 49"), FixOptions(), [])
+        )
+        == []
+    )

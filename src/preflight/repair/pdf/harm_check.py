@@ -3,6 +3,7 @@
 import ctypes
 import io
 import re
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -82,7 +83,7 @@ def _page_harms(source: bytes, comparison: Comparison, indices: list[int]) -> It
                     yield Harm(f"text on page {index + 1} is then harder to read", ("pdf.contrast",))
                 elif not _looks_alike(old, new, scale, restyled=restyled):
                     yield Harm(f"page {index + 1} looks different", (*_DRAWING, *_RESTYLING))
-                elif not _reads_alike(_characters(old), _characters(new), changed):
+                elif not any(_reads_alike(count(old), count(new), changed) for count in (_characters, _once_a_place)):
                     yield Harm(f"the text of page {index + 1} differs", (*_DRAWING, *_RESTYLING, "pdf.unicode-map"))
 
 
@@ -183,6 +184,16 @@ def _restore_superseded(page: Any) -> None:
 def _characters(page: Any) -> Counter[str]:
     with closing(page.get_textpage()) as text:
         return Counter(_UNSTEADY.sub("", text.get_text_range()))
+
+
+def _once_a_place(page: Any) -> Counter[str]:
+    """The renderer reads words that are painted twice in one place only once, unless just one copy was divided."""
+    with closing(page.get_textpage()) as text:
+        placed = {
+            (chr(min(pypdfium2.raw.FPDFText_GetUnicode(text, at), sys.maxunicode)), *map(round, text.get_charbox(at)[:2]))
+            for at in range(text.count_chars())
+        }
+    return Counter(_UNSTEADY.sub("", "".join(letter for letter, *_ in placed)))
 
 
 def _reads_alike(before: Counter[str], after: Counter[str], changed: set[str]) -> bool:

@@ -8,6 +8,7 @@ FROM python:3.11-slim-bookworm
 RUN apt-get update \
  && apt-get install -y --no-install-recommends chromium-headless-shell fonts-dejavu-core fonts-liberation fonts-noto-cjk tini \
     fonts-crosextra-caladea fonts-crosextra-carlito tesseract-ocr-ara tesseract-ocr-kor tesseract-ocr-rus tesseract-ocr-vie \
+    libreoffice-calc libreoffice-impress libreoffice-writer \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --create-home --uid 10001 preflight \
  && install -d -o preflight -m 700 /data

@@ -34,6 +34,7 @@ PAGES = {
     **dict.fromkeys(("review_tags", "question_picture", "fix_page_picture"), READERS),
     **dict.fromkeys(("download_fixed", "download_all_fixed", "download_fix_evidence"), READERS),
     "download_web_version": READERS,
+    "await_archive": READERS,
     **dict.fromkeys(("new_site_fix", "questions"), WRITERS),
     **dict.fromkeys(("new_scan", "new_suppression", "suppress_finding_form", "new_rule_pack"), WRITERS),
     **dict.fromkeys(("edit_rule_pack", "webhooks", "edit_webhook"), WRITERS),

@@ -3,7 +3,9 @@
 import os
 import socket
 import sys
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -57,3 +59,16 @@ def process_id(_: bytes, megabytes: int) -> int:
 
 def has_loaded(_: bytes, module: str) -> bool:
     return module in sys.modules
+
+
+def start_things(_: bytes) -> list[str]:
+    """Names those that it could start."""
+    started = []
+    thread = threading.Thread(target=started.append, args=["thread"])
+    thread.start()
+    thread.join()
+    with suppress(OSError):
+        if os.fork() == 0:
+            os._exit(0)
+        started.append("process")
+    return started

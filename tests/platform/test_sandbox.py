@@ -7,6 +7,7 @@ import pytest
 
 from preflight.platform.failures import ScanFailure
 from preflight.platform.sandbox.launching import ForkServer
+from preflight.platform.sandbox.protocol import Workspace
 from preflight.platform.sandbox.runner import Sandbox
 from tests.platform import sandboxed
 
@@ -121,3 +122,16 @@ def test_modules_can_be_added_to_a_running_server(sandbox):
     assert not inside(sandbox, sandboxed.has_loaded, "wave")
     sandbox.server.preload(["colorsys", "wave"])
     assert inside(sandbox, sandboxed.has_loaded, "wave")
+
+
+def test_a_workspace_gives_a_child_threads_and_one_folder_and_no_more(sandbox, tmp_path):
+    require(sandbox, "landlock")
+    (own := tmp_path / "own").mkdir()
+    (key := tmp_path / "secret.key").write_text("secret")
+    given = {"workspace": Workspace(str(own), [])}
+    assert inside(sandbox, sandboxed.write, str(own / "new"), **given)
+    assert not inside(sandbox, sandboxed.write, str(tmp_path / "new"), **given)
+    assert not inside(sandbox, sandboxed.read, str(key), **given)
+    assert inside(sandbox, sandboxed.start_things, returns=list[str], **given) == ["thread"]
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        assert not inside(sandbox, sandboxed.connect, server.getsockname()[1], **given)

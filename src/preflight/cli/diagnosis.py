@@ -9,6 +9,7 @@ from preflight.engines.runner import Engines
 from preflight.platform.clamd import admits_its_limits
 from preflight.platform.errors import Outage, SetupError
 from preflight.platform.failures import ScanFailure
+from preflight.platform.libreoffice.converter import PARTS
 from preflight.platform.logs import configure_logs
 from preflight.platform.runtime import Runtime
 from preflight.platform.settings import Settings
@@ -27,6 +28,7 @@ def diagnose() -> Iterator[Diagnosis]:
     with closing(Engines(browser=settings.browser)) as engines:
         yield "browser", *_browser(engines)
         yield "sandbox", *_sandbox(engines)
+        yield "libreoffice", *_libreoffice(engines)
     yield "scans", *_recognition()
     yield from _stored_data(settings)
     yield "scanner", *_scanner(settings)
@@ -53,6 +55,17 @@ def _sandbox(engines: Engines) -> tuple[State, str]:
         harm = " and ".join(lacking.values())
         return "warning", f"No {' or '.join(lacking)}: a parser that is taken over {harm}. Use Linux 5.13 or later."
     return "ok", f"Documents are parsed under {', '.join(layers)}."
+
+
+def _libreoffice(engines: Engines) -> tuple[State, str]:
+    office, loss = engines.libreoffice, "Old formats are not scanned, and questions show no chart, shape or slide"
+    try:
+        if lacks := dict.fromkeys(filter(None, map(office.lack, PARTS))):
+            return "warning", f"{loss}: {'; '.join(lacks)}."
+        office.convert(b"{\\rtf1 Preflight}", "rtf", "docx", ["docx"])
+    except ScanFailure as failure:
+        return "warning", f"{loss}, since {office.program} does not work ({failure.code}). Install LibreOffice again."
+    return "ok", f"{office.program}, confined as the parsers are."
 
 
 def _recognition() -> tuple[State, str]:

@@ -89,7 +89,10 @@ class Fixes:
     def evidence(self, fix: Fix) -> bytes:
         return self._checked(f"{_path(fix)}/evidence")
 
-    def archive(self, scan_id: str) -> bytes:
+    def archive(self, scan_id: str, *, timeout: float | None = None) -> bytes:
+        """Waits for the files that are being written, each for up to `timeout` seconds."""
+        for fix in [each for each in self.all(scan_id) if each.status in OPEN]:
+            self.wait(fix, timeout=timeout)
         return self._transport.send("GET", f"/v1/scans/{quote(scan_id, safe='')}/fixes.zip").content
 
     def delete(self, fix: Fix) -> None:

@@ -1,6 +1,7 @@
 """Turns the forms that start fixes into the request that the API would be sent."""
 
 from collections.abc import Callable
+from datetime import datetime
 
 from fastapi import Response
 
@@ -12,9 +13,6 @@ from preflight.engines.common.wording import counted
 from preflight.fixes.inputs import FixAll, FixOptionsInput
 from preflight.platform import clock
 
-# These change no tag and no profile, so a fix that is under way can take them on.
-LATER_OPTIONS = ("embed_fonts", "fix_contrast")
-
 
 def fix_request(form: Form, *, of_one_site: bool) -> FixAll:
     """A sign-in must reach no site but its own."""
@@ -24,10 +22,15 @@ def fix_request(form: Form, *, of_one_site: bool) -> FixAll:
 
 
 def report_started(visit: Visit, start: Callable[[], int], back: str) -> Response:
-    """`start` gives the number of fixes that it has started."""
+    """`start` gives the number of fixes that it has started, or started again."""
     since = clock.now()
     if not (count := start()):
-        why = "Each has a fix already, could not be checked, or is no longer kept. Its own page gives its next step."
+        why = (
+            "Each has such a fix already, could not be checked, or is no longer kept. Its own page gives its next step."
+        )
         return visit.go(back, f"No document is left to fix. {why}")
-    undo = Undo(visit.url("undo_fixes"), {"since": since.isoformat(), "until": clock.now().isoformat()})
-    return visit.go(back, f"Fixing has started for {counted(count, 'document')}.", undo=undo)
+    return visit.go(back, f"Fixing has started for {counted(count, 'document')}.", undo=undo_since(visit, since))
+
+
+def undo_since(visit: Visit, since: datetime) -> Undo:
+    return Undo(visit.url("undo_fixes"), {"since": since.isoformat(), "until": clock.now().isoformat()})

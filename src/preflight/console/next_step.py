@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from preflight.console.wording import OPTION_FOR_REFUSAL
 from preflight.fixes.records import OPEN, FixRecord
 from preflight.repair.fixers import FIXERS
 from preflight.reports.item_model import ItemRecord
@@ -30,6 +31,7 @@ def next_step(item: ItemRecord, fix: FixRecord | None, *, can_fix: bool, is_bein
     is_outdated = bool(fix and fix.failure and fix.failure.code == "source_changed")
     has_lost_file = item.asset_type in FIXERS and not (can_fix or item.url or (fix and fix.has_files))
     needs_person = bool(item.fix and item.fix.needs_person and fix and fix.has_files)
+    has_remedy = bool(can_fix and fix and fix.failure and fix.failure.code in OPTION_FOR_REFUSAL)
     steps: dict[Step, object] = {
         "checking": is_being_checked,
         "gone": item.stage == "gone",
@@ -38,8 +40,8 @@ def next_step(item: ItemRecord, fix: FixRecord | None, *, can_fix: bool, is_bein
         "correct_tags": needs_person,
         "download": item.stage == "ready" and fix and fix.has_files,
         "check": item.url and (is_unseen or is_outdated),
-        "upload": is_unseen or (failures and has_lost_file),
-        "fix": failures and can_fix,
+        "upload": (is_unseen and not has_remedy) or (failures and has_lost_file),
+        "fix": has_remedy or (failures and can_fix),
         "edit": failures,
         "decide": to_decide,
         "see_gaps": item.result == "incomplete",

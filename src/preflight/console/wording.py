@@ -55,8 +55,11 @@ FIX_OPTION_HINTS = {
     "fix_contrast": "This changes the colour of that text.",
     "declare_pdfua": "This is done only once no question is open and no rule of that standard fails.",
     "retag": "Use this for a PDF whose tags are too poor to fix. Its alt text is kept.",
-    "break_signatures": "Their signatures will no longer be valid.",
+    "break_signatures": "A signature will no longer be valid.",
 }
+OPTION_FOR_REFUSAL = {"signed_document": "break_signatures"}
+# As a button for one document, where the option's own name will not do.
+REMEDIES = {"break_signatures": "Break the signature and fix it"}
 QUESTION_KINDS = {
     "alt_text": "Alt text",
     "title": "Title",
@@ -235,3 +238,11 @@ def detail_of(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return ", ".join(map(detail_of, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def refusal_of(message: str) -> str:
+    """With the button's name for the command's flag."""
+    button = f"“{REMEDIES['break_signatures']}”"
+    return message.replace("pass --break-signatures", f"choose {button}").replace(
+        "Pass --break-signatures to fix it", f"Choose {button} to accept that"
+    )

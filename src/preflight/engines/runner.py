@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from preflight.engines.contract import EngineRequest, EngineResult
 from preflight.engines.intake.contract import Intake
 from preflight.engines.modules import all_modules
+from preflight.platform.libreoffice.converter import LibreOffice
 from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.sandbox.runner import Sandbox
 from preflight.standards.rules import AssetType
@@ -28,6 +29,7 @@ class Engines:
     ) -> None:
         server = server or ForkServer(all_modules())
         self.sandbox = Sandbox(server, reuse_children=one_user, seconds=seconds, memory_mb=memory_mb)
+        self.libreoffice = LibreOffice(seconds=seconds, memory_mb=memory_mb)
         self._browser = browser
         self._web: WebEngine | None = None
         self._lock = threading.Lock()
@@ -43,6 +45,7 @@ class Engines:
 
     def close(self) -> None:
         self.sandbox.close()
+        self.libreoffice.close()
         if self._web:
             self._web.close()
 

@@ -1,14 +1,15 @@
 """Admits fixes: checks them, reserves their credits and queues them, all in the caller's transaction."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sqlalchemy import select
 
 from preflight.fixes.fixing import PDFUA
-from preflight.fixes.inputs import CreateFix, FixAll
+from preflight.fixes.inputs import CreateFix, FixAll, FixOptionsInput
 from preflight.fixes.jobs import start_round
-from preflight.fixes.reading import find_fix, present, require_source, result_file
+from preflight.fixes.options import switch
+from preflight.fixes.reading import present, result_file
 from preflight.fixes.records import OPEN, FixRecord
 from preflight.fixes.tables import Fix
 from preflight.inventory.identity import Address, Origin, enrol
@@ -90,27 +91,36 @@ def fix_item(
 def fix_items(
     db: Db, actor: Actor, ids: Sequence[str] | None, wanted: ItemFilter, request: FixAll, stored: StoredSignIn
 ) -> int:
-    """Each document among those named, or those that the filter matches, that has no fix and can still be had."""
+    """Each document among those named, or those that the filter matches, that can still be had."""
     actor.require("scans:write")
     _require_open(db, actor)
     documents = wanted.query(actor).where(Item.is_document).order_by(Item.id)
     items = db.scalars(documents).all() if ids is None else find_items(db, actor, ids, wanted)
-    sources = [_of_item(db, each) for each in items if each.asset_type in FIXERS and not _working_fix(db, each.fix_id)]
-    return len([_admit(db, actor, each, request, stored) for each in sources if each])
+    sources = [_of_item(db, each) for each in items if each.asset_type in FIXERS]
+    return sum(_start_or_extend(db, actor, each, request, stored) is not None for each in sources if each)
 
 
 def fix_all(db: Db, actor: Actor, scan_id: str, request: FixAll, stored: StoredSignIn) -> list[FixRecord]:
-    """Each scanned document of a site that has no fix yet, or only a refused one: all of them, or none."""
+    """Each scanned document of a site: all of them, or none. Gives the fixes that it has started or changed."""
     actor.require("scans:write")
     _require_open(db, actor)
     scan = find_scan(db, actor, scan_id)
     scanned = SitePage.scan_id == scan.id, SitePage.status == "completed", SitePage.asset_type.in_(FIXERS)
     pages = db.scalars(select(SitePage).where(*scanned).order_by(SitePage.number)).all()
-    return [
-        present(db, _admit(db, actor, each, request, stored))
-        for each in (_of_page(db, scan, page, scan.environment) for page in pages)
-        if not _working_fix(db, each.version.fix.id if each.version.fix else each.version.made_by)
-    ]
+    fixes = (_start_or_extend(db, actor, _of_page(db, scan, page, scan.environment), request, stored) for page in pages)
+    return [present(db, fix) for fix in fixes if fix]
+
+
+def fix_with(db: Db, actor: Actor, item_id: str, option: str, stored: StoredSignIn) -> None:
+    """Takes the remedy for a refusal or a failure: one more option, and all else as it was."""
+    item = find_item(db, actor, item_id, to_change=True)
+    _require_open(db, actor)
+    _require_fit(item.asset_type, item.environment, item.environment)
+    if not (source := _of_item(db, item)):
+        raise conflict("source_expired", "Its file is no longer kept. Check or upload it again; its answers stay.")
+    earlier = db.get(Fix, item.fix_id) if item.fix_id else None
+    request = FixAll.model_validate({"profiles": earlier and earlier.profiles, "options": {option: True}})
+    _start_or_extend(db, actor, source, request, stored)
 
 
 def can_start(db: Db, actor: Actor, item_id: str) -> bool:
@@ -125,16 +135,16 @@ def needs_sign_in(db: Db, actor: Actor, item_id: str, stored: StoredSignIn) -> b
     return bool(site and site.had_login and not stored(db, site))
 
 
-def add_option(db: Db, actor: Actor, fix_id: str, name: str) -> None:
-    """Fixes the file again with it, at no charge. The answers and corrections stay."""
-    actor.require("scans:write")
-    fix = find_fix(db, actor, fix_id, lock=True)
-    require_source(db, fix)
-    if fix.result.after is None:
-        raise conflict("fix_not_completed", "This fix has no result to build on. Start a new fix with that option.")
-    fix.options = replace(fix.options, **{name: True})
-    start_round(db, fix)
-    audit(db, actor, "fix.option_added", fix.id, option=name)
+def _start_or_extend(db: Db, actor: Actor, source: _Source, request: FixAll, stored: StoredSignIn) -> Fix | None:
+    """A fix that it has gains the request's options. One that was refused hands its own on to the new one."""
+    version, names = source.version, [name for name, is_on in request.options if is_on]
+    fix_id = version.fix.id if version.fix else version.made_by
+    if fix := _working_fix(db, fix_id):
+        return fix if switch(db, actor, fix.id, names, on=True) else None
+    if (earlier := db.get(Fix, fix_id) if fix_id else None) and earlier.status == "refused":
+        options = {name: is_on or getattr(earlier.options, name) for name, is_on in request.options}
+        request = request.model_copy(update={"options": FixOptionsInput(**options)})
+    return _admit(db, actor, source, request, stored)
 
 
 def _working_fix(db: Db, fix_id: str | None) -> Fix | None:

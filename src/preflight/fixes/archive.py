@@ -3,23 +3,28 @@
 import re
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import IO
 from urllib.parse import unquote, urlsplit
 
-from sqlalchemy import select
+from sqlalchemy import Select, func, select
 
 from preflight.fixes.reading import file_name_of, present, result_file, visible_to
+from preflight.fixes.records import OPEN
 from preflight.fixes.tables import Fix
 from preflight.inventory.items import ItemFilter
 from preflight.inventory.tables import Item
-from preflight.platform.runtime import Runtime
+from preflight.platform.runtime import Db, Runtime
 from preflight.reports.csv_report import write_table
 from preflight.scans.reading import find_scan
 from preflight.tenants.access import Actor
 
 INDEX = "index.csv"
-_COLUMNS = ("file", "source", "status", "failures_before", "failures_after", "open_questions", "linked_from")
+_COLUMNS = (
+    *("file", "source", "status", "failures_before", "failures_after", "open_questions", "linked_from"),
+    "why_more_failures",
+)
 _UNSAFE = re.compile(r'[\x00-\x1f\\:*?"<>|]')
 
 
@@ -30,10 +35,7 @@ def archive_of(runtime: Runtime, actor: Actor, of: str | ItemFilter) -> IO[bytes
     """
     actor.require("reports:read")
     with runtime.read() as db:
-        wanted = visible_to(actor, find_scan(db, actor, of).id if isinstance(of, str) else None)
-        query = select(Fix, Item).join(Item, Item.id == Fix.item_id).where(wanted).order_by(Fix.id.desc())
-        if isinstance(of, ItemFilter):
-            query = query.where(Item.fix_id == Fix.id, Item.id.in_(of.query(actor).with_only_columns(Item.id)))
+        query = _fixes(db, actor, of).order_by(Fix.id.desc())
         found = [
             (fix, item, present(db, fix), result_file(db, fix), file_name_of(db, fix))
             for fix, item in db.execute(query)
@@ -47,11 +49,29 @@ def archive_of(runtime: Runtime, actor: Actor, of: str | ItemFilter) -> IO[bytes
                 with runtime.store.open(kept.blob) as file, archive.open(path, "w") as member:
                     shutil.copyfileobj(file, member)
             failures = [str(each.summary.failures) if each else "" for each in (record.before, record.after)]
-            rows.append([path, item.name, status, *failures, str(record.open_questions), " ".join(item.linked_from)])
+            more = str(record.open_questions), " ".join(item.linked_from), record.why_more_failures or ""
+            rows.append([path, item.name, status, *failures, *more])
         with archive.open(INDEX, "w") as index:
             write_table(_COLUMNS, rows, index)
     out.seek(0)
     return out
+
+
+def count_being_written(db: Db, actor: Actor, of: str | ItemFilter) -> int:
+    """The files that the archive would lack if it were made now."""
+    actor.require("reports:read")
+    # While its last answers are being written, a copy that is about to be ready still needs a person.
+    is_of_ready = isinstance(of, ItemFilter) and of.stage == "ready"
+    query = _fixes(db, actor, replace(of, stage=None) if isinstance(of, ItemFilter) and is_of_ready else of)
+    return db.scalars(query.where(Fix.status.in_(OPEN)).with_only_columns(func.count(Fix.id))).one()
+
+
+def _fixes(db: Db, actor: Actor, of: str | ItemFilter) -> Select[Fix, Item]:
+    wanted = visible_to(actor, find_scan(db, actor, of).id if isinstance(of, str) else None)
+    query = select(Fix, Item).select_from(Fix).join(Item, Item.id == Fix.item_id).where(wanted)
+    if isinstance(of, str):
+        return query
+    return query.where(Item.fix_id == Fix.id, Item.id.in_(of.query(actor).with_only_columns(Item.id)))
 
 
 def _free_path(url: str | None, file_name: str, taken: set[str]) -> str:

@@ -31,6 +31,7 @@ from preflight.repair.contract import (
     TagEdit,
 )
 from preflight.repair.fixers import FIXERS
+from preflight.repair.office.drawing.drawer import illustrate
 from preflight.standards.kinds import document_titles
 
 # Each attempt fixes and checks the whole file, so the search for a harmful fix has to end somewhere.
@@ -100,7 +101,7 @@ class _Run:
     ) -> None:
         self._sandbox, self._examiner = engines.sandbox, Examiner(engines, cancel=cancel)
         self._data, self._order, self._name, self._suppressor, self._cancel = data, order, name, suppressor, cancel
-        self._intake = engines.inspect(data, None)
+        self._engines, self._intake = engines, engines.inspect(data, None)
         if self._intake.asset_type not in FIXERS:
             message = f"Only {document_titles()} files can be fixed. `preflight scan` says what to change in this one."
             raise ScanFailure("unsupported", "not_fixable", message)
@@ -145,6 +146,9 @@ class _Run:
             attempt = self._harmless(attempt.left_out | {_DECLARATION})
         result, after = attempt.result, attempt.after or self.before
         web_version = self._web_version(result.data or self._data)
+        if result.undrawn:
+            kind, memory = self._intake.asset_type, self._order.memory
+            result = illustrate(self._engines, kind, self._data, result, memory, self._cancel)
         return FixReport(
             "unchanged" if result.data is None else "fixed",
             result.data,

@@ -4,10 +4,13 @@ import io
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import cast
 
-from preflight.platform.serial import well_formed
-from preflight.repair.contract import Question
+from preflight.assessment.records import Place
+from preflight.platform.serial import plain, well_formed
+from preflight.repair.contract import Guess, Question
 from preflight.reports.csv_report import write_table
+from preflight.reports.wording import where_in
 
 # With their widths in characters. Only `id` and `answer` are read back.
 COLUMNS = {
@@ -25,7 +28,7 @@ _HELP = (
     "language: write its code, such as en-US or es.",
     "check: compare the picture with “reading”, which is what a screen reader says there. Answer yes or no.",
     "Where a check asks for it, you may write the right text instead. It is then read in place of “reading”.",
-    "confirm: check the guesses in the fixed file. Answer yes if they are right, or no to be asked instead.",
+    "confirm: check the guesses that “reading” lists. Answer yes if they are right, or no to be asked instead.",
     "A suggestion is never applied by itself. Copy it to “answer” if it is right.",
     "A picture that is in several files is asked about once, and the answer goes into all of them.",
     "Then run the same command again, with --answers and this file.",
@@ -64,6 +67,20 @@ def place_of(question: Question) -> str:
     return ", ".join(f"{name} {value}" for name, value in (*parts, ("paragraph", at.paragraph)) if value)
 
 
+def place_of_guess(guess: Guess) -> str:
+    place = {name: value for name, value in plain(guess.location).items() if value is not None}
+    return ", ".join(
+        filter(None, (where_in(cast("Place", place)), guess.location.excerpt and f"“{guess.location.excerpt}”"))
+    )
+
+
+def guess_lines(question: Question) -> list[str]:
+    return [
+        f"{each.summary}{f' ({each.count:,} times)' * (each.count > 1)} {place_of_guess(each)}".strip()
+        for each in question.guesses
+    ]
+
+
 def _cells(asked: Asked) -> dict[str, str]:
     question, files = asked.question, asked.files
     more = [f"and {len(files) - _MOST_FILES_NAMED} more"] if len(files) > _MOST_FILES_NAMED else []
@@ -72,7 +89,8 @@ def _cells(asked: Asked) -> dict[str, str]:
         "kind": question.kind,
         "prompt": question.prompt,
         "suggestion": question.suggestion or "",
-        "reading": question.reading or "",
+        "picture": question.why_no_picture or "",
+        "reading": question.reading or "\n".join(guess_lines(question)),
         "nearby_text": question.nearby_text or "",
         "place": place_of(question),
         "files": str(len(files)),
@@ -100,9 +118,9 @@ def as_workbook(rows: list[tuple[dict[str, str], bytes | None]]) -> bytes:
         book.set_properties({"title": "Questions about your documents"})
         sheet = book.add_worksheet("Questions")
         # As text, an answer such as "1-2" or "=" stays what was typed.
-        plain = {"text_wrap": True, "valign": "top", "num_format": "@"}
-        styles = dict.fromkeys(COLUMNS, book.add_format(plain))
-        styles["answer"] = book.add_format(plain | {"bg_color": "#FFF9DB", "border": 1, "border_color": "#767676"})
+        text_cell = {"text_wrap": True, "valign": "top", "num_format": "@"}
+        styles = dict.fromkeys(COLUMNS, book.add_format(text_cell))
+        styles["answer"] = book.add_format(text_cell | {"bg_color": "#FFF9DB", "border": 1, "border_color": "#767676"})
         for column, (name, width) in enumerate(COLUMNS.items()):
             sheet.set_column(column, column, width, styles[name] if name != "answer" else styles["id"])
         table = {"columns": [{"header": name} for name in COLUMNS], "style": "Table Style Light 1", "name": "Questions"}

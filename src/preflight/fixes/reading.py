@@ -3,6 +3,7 @@
 from sqlalchemy import ColumnElement, func, select
 
 from preflight.fixes.records import OPEN, FixRecord
+from preflight.fixes.report import why_more_failures
 from preflight.fixes.tables import Fix, QuestionRow
 from preflight.inventory.items import lock_inventory
 from preflight.inventory.tables import ItemScan, Version
@@ -119,4 +120,5 @@ def present(db: Db, fix: Fix) -> FixRecord:
         files_retained_until=file.until if file else None,
         created_at=fix.created_at,
         links={"self": path} | {name: f"{path}/{name}" for name in ("questions", "answers", "file", "evidence")},
+        why_more_failures=why_more_failures(result.before, result.after),
     )

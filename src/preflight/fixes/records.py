@@ -6,7 +6,7 @@ from typing import Literal
 
 from preflight.engines.contract import Location
 from preflight.fixes.report import ScanFigures
-from preflight.repair.contract import Change, FixOptions, Note, QuestionKind
+from preflight.repair.contract import Change, FixOptions, Guess, Note, QuestionKind
 from preflight.reports.model import Failure
 
 FixStatus = Literal["queued", "running", "fixed", "unchanged", "refused"]
@@ -62,6 +62,8 @@ class FixRecord:
     files_retained_until: datetime | None
     created_at: datetime
     links: dict[str, str]
+    # Where a rule fails more often after the fix than before it.
+    why_more_failures: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +89,8 @@ class QuestionRecord:
     answered_at: datetime | None = None
     # Why the last answer could not be used.
     problem: str | None = None
+    why_no_picture: str | None = None
+    guesses: list[Guess] = field(default_factory=list)  # of a confirmation
 
 
 @dataclass(frozen=True, slots=True)

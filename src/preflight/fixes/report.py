@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from preflight.assessment.records import ScanResult, Summary
+from preflight.engines.common.wording import counted
 from preflight.engines.pdf.semantic.model import Model
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import NO_WEB_VERSION, Change, Note, Question
@@ -12,6 +13,16 @@ from preflight.repair.contract import NO_WEB_VERSION, Change, Note, Question
 if TYPE_CHECKING:
     from preflight.pipeline.examined import Examined
     from preflight.pipeline.judging import Judgement
+
+_MOST_NAMED = 3
+_NO_TAGS = ("pdf.tagged", "pdf.scanned-page", "pdf.tags-useless", "pdf.untagged-text", "pdf.untagged-graphics")
+_UNTAGGED = "not new, but could not be counted while the original lacked tags"
+_UNCHECKED = "not new, but could not be counted until other issues were fixed"
+_CAUSES = {
+    "pdf.doubtful-reading": "at places that a person found to read wrongly",
+    **dict.fromkeys(("pdf.contrast", "pdf.contrast-enhanced"), "the same pale text, which is now counted tag by tag"),
+    **dict.fromkeys(("pdf.ua1-identifier", "pdf.ua2-identifier"), _UNCHECKED),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +55,26 @@ class ScanFigures:
         ]
         verdict = judgement.verdict
         return cls(verdict.summary, verdict.result, verdict.risk_score, rules)
+
+
+def why_more_failures(before: ScanFigures | None, after: ScanFigures | None) -> str | None:
+    """For the rules that fail more often in the copy. A fix that caused a failure would have been left out."""
+    if before is None or after is None:
+        return None
+    had = Counter({rule.rule_id: rule.failed for rule in before.rules})
+    causes: dict[str, list[tuple[int, str]]] = {}
+    for rule in after.rules:
+        if (more := rule.failed - had[rule.rule_id]) > 0:
+            cause = _CAUSES.get(rule.rule_id) or (_UNTAGGED if any(had[each] for each in _NO_TAGS) else _UNCHECKED)
+            causes.setdefault(cause, []).append((more, rule.title))
+    return " ".join(_explained(cause, sorted(rules, reverse=True)) for cause, rules in causes.items()) or None
+
+
+def _explained(cause: str, rules: list[tuple[int, str]]) -> str:
+    named = [f"“{title}” ({count:,})" for count, title in rules[:_MOST_NAMED]]
+    named += [f"{sum(count for count, _ in rules[_MOST_NAMED:]):,} more"] * (len(rules) > _MOST_NAMED)
+    total = sum(count for count, _ in rules)
+    return f"{counted(total, 'failure')} of the copy {'is' if total == 1 else 'are'} {cause}: {', '.join(named)}."
 
 
 @dataclass(slots=True)

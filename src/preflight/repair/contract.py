@@ -86,6 +86,23 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class Guess:
+    """What was guessed at one place, or at `count` places that are not known one by one."""
+
+    summary: str
+    location: Location = field(default_factory=Location)
+    count: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """What a question about an Office file is to show: some of its graphics, by their indexes, or a whole slide."""
+
+    graphics: tuple[int, ...] = ()
+    slide: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Question:
     id: str
     kind: QuestionKind
@@ -100,6 +117,8 @@ class Question:
     reading: str | None = None
     takes_text: bool = False  # the right text answers it, as well as yes and no
     other_places: list[Location] = field(default_factory=list)
+    why_no_picture: str | None = None
+    guesses: list[Guess] = field(default_factory=list)  # of a confirmation
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +143,8 @@ class FixResult:
     recalled: list[Question] = field(default_factory=list)
     # Of a tagged PDF, the model of each page, for a review.
     pages: list[Model] = field(default_factory=list)
+    # What only LibreOffice can draw, by the id of its question.
+    undrawn: dict[str, Subject] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import traceback
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -18,9 +19,11 @@ from preflight.repair.contract import (
     Change,
     FixRequest,
     FixResult,
+    Guess,
     Note,
     Question,
     QuestionKind,
+    Subject,
 )
 
 # Only some profiles or releases make these guesses, so a yes that was given without one of them does not cover it.
@@ -28,6 +31,8 @@ _GUESSED_BY_PROFILE = frozenset(
     {"pdf.table-headers", "pdf.unnumbered-heading", "pdf.language-match", "docx.heading-first-level"}
     | {"pdf.tags-useless"}
 )
+# A confirmation lists this many places of one sort of guess, and counts the others.
+_MOST_PLACES = 200
 
 
 def picture_id(*content: bytes) -> str:
@@ -79,6 +84,8 @@ class Journal:
         self._applied: dict[str, None] = {}
         self._answered: dict[str, None] = {}
         self._running = ""
+        self._guesses: dict[str, list[Guess]] = {}
+        self.undrawn: dict[str, Subject] = {}
 
     def run(self, name: str, fix: Callable[[], object]) -> None:
         """Runs one fix, unless it is left out. It is named for the rule that it answers."""
@@ -111,6 +118,23 @@ class Journal:
         key = (rule_id, basis, summary)
         first = self._changes.get(key) or Change(rule_id, basis, summary, location or Location(), 0)
         self._changes[key] = replace(first, count=first.count + count)
+        if basis == "inferred":
+            self.guessed(rule_id, Guess(summary, location or Location(), count))
+
+    def guessed(self, sort: str, guess: Guess) -> None:
+        """Lists it in the confirmation, beside the others of its sort."""
+        self._guesses.setdefault(sort, []).append(guess)
+
+    def _listed_guesses(self) -> list[Guess]:
+        listed = []
+        for guesses in self._guesses.values():
+            counts: Counter[tuple[str, Location]] = Counter()
+            for each in guesses:
+                counts[each.summary, each.location] += each.count
+            listed += [Guess(*key, count) for key, count in list(counts.items())[:_MOST_PLACES]]
+            if rest := list(counts.values())[_MOST_PLACES:]:
+                listed.append(Guess("Made more guesses of that sort.", count=sum(rest)))
+        return listed
 
     def note(self, code: str, message: str) -> None:
         self._notes[Note(code, message)] = None
@@ -174,9 +198,10 @@ class Journal:
             return True
         if guesses:
             prompt = f"Check these guesses in the fixed file, and answer yes if they are right. {' '.join(guesses)}"
-            self.ask(Question(ids[made], "confirm", prompt))
+            self.ask(Question(ids[made], "confirm", prompt, guesses=self._listed_guesses()))
         return False
 
     def result(self, data: bytes | None) -> FixResult:
         notes, applied, answered = list(self._notes), list(self._applied), list(self._answered)
-        return FixResult(data, self.changes, self.questions, notes, applied, answered, list(self._recalled.values()))
+        recalled = list(self._recalled.values())
+        return FixResult(data, self.changes, self.questions, notes, applied, answered, recalled, undrawn=self.undrawn)

@@ -167,7 +167,10 @@ def where(finding: Finding) -> str:
 
 def where_inside(finding: Finding) -> str:
     """Within its page or document."""
-    place = finding.location
+    return where_in(finding.location)
+
+
+def where_in(place: Place) -> str:
     parts = [place.get("file")]
     parts.append(f"sheet “{place['sheet']}”" if place.get("sheet") else place.get("part"))
     if cells := place.get("cells"):

@@ -1,3 +1,4 @@
+import time
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -6,7 +7,8 @@ from preflight.api.call import Caller, Cursor, Limit, json_response
 from preflight.api.downloads import send_bytes, send_stored
 from preflight.api.exports import send_archive
 from preflight.api.routes.shapes import Listing, file_responses
-from preflight.fixes import admission, answers, questions, reading, web_versions
+from preflight.fixes import admission, answers, details, questions, reading, web_versions
+from preflight.fixes.archive import count_being_written
 from preflight.fixes.inputs import Answers, CreateFix, FixAll
 from preflight.fixes.records import FixRecord, QuestionRecord
 from preflight.monitors.requests import stored_sign_in
@@ -52,7 +54,7 @@ def list_fix_questions(
     call: Caller, fix_id: str, answered: bool = False, cursor: Cursor = None, limit: Limit = 25
 ) -> Response:
     """Those that are open, or with `answered` the others. Scope `scans:read`."""
-    return call.read(questions.list_questions, fix_id, call.page(cursor, limit), answered)
+    return call.read(details.list_in_full, fix_id, call.page(cursor, limit), answered)
 
 
 @router.get(
@@ -90,7 +92,7 @@ def get_fix_evidence(call: Caller, fix_id: str) -> Response:
 
 @router.post("/scans/{scan_id}/fixes", status_code=202, response_model=Listing[FixRecord])
 def fix_site_documents(call: Caller, scan_id: str, body: FixAll) -> Response:
-    """Fixes each scanned document of a site that has no fix yet. Scope `scans:write`."""
+    """Fixes each scanned document of a site. One that has a fix gains these options. Scope `scans:write`."""
     return call.once(lambda db, actor: Listing(admission.fix_all(db, actor, scan_id, body, stored_sign_in)))
 
 
@@ -99,6 +101,12 @@ def fix_site_documents(call: Caller, scan_id: str, body: FixAll) -> Response:
     response_class=Response,
     responses={200: {"description": "The file.", "content": {"application/zip": {}}}},
 )
-def get_fixed_documents(call: Caller, scan_id: str) -> Response:
-    """The fixed files by their paths on the site, with the pages that link each. Scope `reports:read`."""
-    return send_archive(call.runtime, call.actor, scan_id)
+def get_fixed_documents(call: Caller, scan_id: str, wait: Annotated[int, Query(ge=0, le=50)] = 20) -> Response:
+    """The fixed files by their paths on the site, with the pages that link each. It waits up to `wait` seconds for
+    those that are being written; `X-Files-Being-Written` counts those that it still lacks. Scope `reports:read`."""
+    give_up_at = time.monotonic() + wait
+    while (writing := call.fetch(count_being_written, scan_id)) and time.monotonic() < give_up_at:
+        time.sleep(0.25)
+    response = send_archive(call.runtime, call.actor, scan_id)
+    response.headers["X-Files-Being-Written"] = str(writing)
+    return response

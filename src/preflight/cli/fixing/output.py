@@ -11,8 +11,8 @@ from preflight.cli.fixing.flags import Flags
 from preflight.cli.terminal import as_written, printable
 from preflight.engines.common.wording import counted
 from preflight.engines.contract import Location
-from preflight.fixes.question_sheets import place_of
-from preflight.fixes.report import FixReport, Remaining, ScanFigures
+from preflight.fixes.question_sheets import guess_lines, place_of
+from preflight.fixes.report import FixReport, Remaining, ScanFigures, why_more_failures
 from preflight.platform import serial
 from preflight.repair.contract import Change
 from preflight.repair.fixers import remedy_of
@@ -36,6 +36,7 @@ def json_line(target: str, output: str | None, outcome: FixReport) -> bytes:
         {name: getattr(each, name) for name in ("id", "kind", "prompt", "suggestion", "rule_id", "nearby_text")}
         | {name: getattr(each, name) for name in ("reason", "reading", "takes_text")}
         | {"location": _place(each.location), "other_places": list(map(_place, each.other_places))}
+        | {"guesses": [serial.plain(guess) | {"location": _place(guess.location)} for guess in each.guesses]}
         for each in outcome.questions
     ]
     line = {
@@ -48,9 +49,14 @@ def json_line(target: str, output: str | None, outcome: FixReport) -> bytes:
         "questions": questions,
         "before": outcome.before,
         "after": outcome.after,
+        "why_more_failures": why_more_failures(outcome.before, outcome.after),
         "notes": outcome.notes,
     }
     return serial.encode(line) + b"\n"
+
+
+def _failed(figures: ScanFigures, rule_id: str) -> int:
+    return sum(rule.failed for rule in figures.rules if rule.rule_id == rule_id)
 
 
 def _place(location: Location) -> dict[str, Any]:
@@ -64,6 +70,7 @@ class TextReport:
     before: int = 0
     after: int = 0
     changes: int = 0
+    uncounted: int = 0
     left: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def file(self, target: str, output: str | None, outcome: FixReport) -> None:
@@ -90,8 +97,9 @@ class TextReport:
         self.changes += sum(change.count for change in outcome.changes)
         self.left.update({(rule.rule_id, rule.title): rule.failed for rule in after.rules if rule.failed})
         yield f"Failures: {before.summary.failures:,} before, {after.summary.failures:,} after."
-        if after.summary.failures >= before.summary.failures > 0 and before.summary.blocker > after.summary.blocker:
-            yield "The count did not fall, because an untagged file counts each kind of issue only once."
+        if why := why_more_failures(before, after):
+            self.uncounted += sum(max(rule.failed - _failed(before, rule.rule_id), 0) for rule in after.rules)
+            yield why
         if after.result == "incomplete":
             yield "Part of the file could not be checked. `preflight scan` says which part."
         yield from self._changes(outcome.changes)
@@ -108,6 +116,7 @@ class TextReport:
                 for question in outcome.questions:
                     yield f" {question.id} {place_of(question)}: {question.prompt}"
                     yield from (f"   {line}" for line in (question.reading or "").splitlines())
+                    yield from (f"   {line}" for line in guess_lines(question))
             else:
                 doubts = [each for each in outcome.questions if each.kind == "check"]
                 yield from (f" Check {place_of(each)}: {each.reason}" for each in doubts[:_MOST_DOUBTS])
@@ -135,6 +144,8 @@ class TextReport:
         counts = ", ".join(f"{self.statuses[status]:,} {status}" for status in _COLOURS if self.statuses[status])
         click.echo(click.style(f"{counted(self.statuses.total(), 'file')}: {counts}.", bold=True))
         click.echo(f"Failures: {self.before:,} before, {self.after:,} after. {counted(self.changes, 'change')} made.")
+        if self.uncounted and self.statuses.total() > 1:
+            click.echo(f"Of the failures after, {self.uncounted:,} could not be counted before. Each file says why.")
         if self.left and self.statuses.total() > 1:
             click.echo("Still to fix:")
             for (rule_id, title), count in self.left.most_common():

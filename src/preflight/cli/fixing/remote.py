@@ -85,6 +85,8 @@ class RemoteFixer:
                 each.reading,
                 each.takes_text,
                 each.other_places,
+                each.why_no_picture,
+                each.guesses,
             )
             for each in fixes.questions(record)
         ]

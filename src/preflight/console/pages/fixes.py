@@ -3,10 +3,11 @@
 from fastapi import Response
 
 from preflight.api.downloads import send_bytes, send_stored
-from preflight.console.fix_form import LATER_OPTIONS, fix_request, report_started
+from preflight.console.fix_form import fix_request, report_started
 from preflight.console.routing import FIX, SCAN, action, page
 from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
+from preflight.console.wording import FIX_OPTIONS
 from preflight.fixes import admission, reading, web_versions
 from preflight.monitors.requests import stored_sign_in
 from preflight.retention import requests
@@ -31,8 +32,8 @@ def start_site_fix(visit: Visit) -> Response:
 
 @action(FIX + "/options", "scans:write")
 def add_fix_option(visit: Visit) -> Response:
-    back = _item_of_fix(visit)
-    visit.change(admission.add_option, visit.path["fix_id"], visit.form.choice("option", LATER_OPTIONS))
+    back, item_id = _item_of_fix(visit), visit.fetch(reading.find_fix, visit.path["fix_id"]).item_id
+    visit.change(admission.fix_with, item_id, visit.form.choice("option", tuple(FIX_OPTIONS)), stored_sign_in)
     return visit.go(back)
 
 

@@ -6,7 +6,7 @@ from fastapi import Response
 
 from preflight.console import plan_form
 from preflight.console.cookies import Undo
-from preflight.console.fix_form import LATER_OPTIONS, fix_request
+from preflight.console.fix_form import fix_request
 from preflight.console.next_step import next_step
 from preflight.console.routing import ITEM, action, page
 from preflight.console.visit import Visit
@@ -59,7 +59,7 @@ def one_item(visit: Visit) -> Response:
     plan = plan_form.shown_plan(item)
     visit.form = visit.form.without(plan.keys() - typed)
     context |= {"names": visit.names({each.by for each in history["changes"].data}), "plan": plan}
-    context |= {"remedy_of": remedy_of, "later_options": LATER_OPTIONS}
+    context |= {"remedy_of": remedy_of}
     return visit.show("item.html", entry=item, fix=fix, can_fix=can_fix, history=history, **context)
 
 

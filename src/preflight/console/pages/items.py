@@ -1,21 +1,27 @@
 """The list of pages and documents, its downloads, and changes to many at once."""
 
+from typing import Any
+
 from fastapi import Response
 
 from preflight.api.exports import send_archive, send_items
 from preflight.console.cookies import Undo
 from preflight.console.filters import export_format, item_filter, item_order, listed, scope_of
-from preflight.console.fix_form import fix_request, report_started
+from preflight.console.fix_form import fix_request, report_started, undo_since
 from preflight.console.plan_form import change_of_many
 from preflight.console.routing import PROJECT, action, page
 from preflight.console.visit import Visit
+from preflight.console.wording import FIX_OPTIONS
 from preflight.engines.common.wording import counted
 from preflight.fixes.admission import fix_items
+from preflight.fixes.archive import count_being_written
+from preflight.fixes.options import remove_options, undo_options
 from preflight.fixes.reading import count_under_way
 from preflight.inventory.items import ItemFilter, count_items, list_items
 from preflight.inventory.plans import change_plans
 from preflight.monitors.legal import with_indications
 from preflight.monitors.requests import stored_sign_in
+from preflight.platform import clock
 from preflight.platform.errors import UnknownId, conflict, invalid
 from preflight.reports.item_model import Changed
 from preflight.retention.requests import withdraw_fixes
@@ -48,6 +54,8 @@ def change_items(visit: Visit) -> Response:
         if form.text("do") == "fix":
             request = fix_request(form, of_one_site=False)
             return report_started(visit, lambda: visit.change(fix_items, ids, wanted, request, stored_sign_in), back)
+        if form.text("do") == "remove_options":
+            return _remove_options(visit, ids, wanted, back)
         changed = visit.change(change_plans, ids, wanted, change_of_many(form))
     except UnknownId:
         raise conflict(
@@ -69,8 +77,9 @@ def undo_change(visit: Visit) -> Response:
 
 @action(PROJECT + "/undo-fixes", "scans:write")
 def undo_fixes(visit: Visit) -> Response:
-    changed = visit.change(withdraw_fixes, visit.form.moment("since"), visit.form.moment("until"))
-    done = f"Fixing is undone for {counted(changed.count, 'document')}."
+    then = visit.form.moment("since"), visit.form.moment("until")
+    changed, switched = visit.change(withdraw_fixes, *then), visit.change(undo_options, *then)
+    done = f"Fixing is undone for {counted(changed.count + switched, 'document')}."
     return visit.go(_back(visit), done + _left_alone(changed, "given answers or corrections"))
 
 
@@ -82,7 +91,33 @@ def download_items(visit: Visit) -> Response:
 
 @page(PROJECT + "/fixes.zip", "reports:read")
 def download_all_fixed(visit: Visit) -> Response:
-    return send_archive(visit.runtime, visit.actor, visit.query.get("scan") or item_filter(visit, scope_of(visit)))
+    if not visit.query.get("now") and visit.fetch(count_being_written, _archived(visit)):
+        return visit.go(visit.url("await_archive", **_archive_query(visit)))
+    return send_archive(visit.runtime, visit.actor, _archived(visit))
+
+
+@page(PROJECT + "/fixed-files", "reports:read")
+def await_archive(visit: Visit) -> Response:
+    writing = visit.fetch(count_being_written, _archived(visit))
+    return visit.show("archive.html", writing=writing, query=_archive_query(visit))
+
+
+def _archived(visit: Visit) -> str | ItemFilter:
+    return visit.query.get("scan") or item_filter(visit, scope_of(visit))
+
+
+def _archive_query(visit: Visit) -> dict[str, Any]:
+    return {**listed(visit), "scan": visit.query.get("scan")}
+
+
+def _remove_options(visit: Visit, ids: list[str] | None, wanted: ItemFilter, back: str) -> Response:
+    if not (names := [name for name in FIX_OPTIONS if name in visit.form.texts("options")]):
+        raise invalid("Tick the further changes that are to be taken out.", field="options")
+    since = clock.now()
+    if not (count := visit.change(remove_options, ids, wanted, names)):
+        return visit.go(back, "None of them has a fix with those changes.")
+    done = f"Fixing has started again for {counted(count, 'document')}, without those changes."
+    return visit.go(back, done, undo=undo_since(visit, since))
 
 
 def _chosen(visit: Visit) -> tuple[list[str] | None, ItemFilter]:

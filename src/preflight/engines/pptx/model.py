@@ -1,6 +1,6 @@
 """A presentation as its audience meets it, with every format already resolved. Lengths are in points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -106,6 +106,8 @@ class Shape:
     text: str = ""
     # Its text as it may be quoted.
     seen: str = ""
+    # The runs that `seen` leaves out.
+    unseen: Sequence[Element] = ()
     # None where it is off the slide or a shape in front hides all its text.
     behind: "Behind | None" = None
     # The `a:bodyPr` of the shape and of the placeholders that it inherits from, its own first.

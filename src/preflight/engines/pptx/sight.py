@@ -159,13 +159,14 @@ def _look_at_text(deck: Deck, stack: Stack, shape: Shape) -> None:
     if box is None and not truthy(attribute(about(shape.element), "hidden")):
         # Nothing says where it stands, so only its colours can hide it.
         behind = Behind(layered(shape.fill, layered(shape.slide.background, (WHITE,))))
-    shape.seen = "\n".join(
-        seen_text(
-            (text, behind is not None and is_seen(format_.ink, papers_of(paragraph, format_, behind), format_.size))
-            for text, format_, _ in paragraph.runs
-        )
+    unseen = {
+        element: None
         for paragraph in shape.paragraphs
-    ).strip()
+        for _, format_, element in paragraph.runs
+        if behind is None or not is_seen(format_.ink, papers_of(paragraph, format_, behind), format_.size)
+    }
+    lines = (seen_text((run.text, run.element not in unseen) for run in each.runs) for each in shape.paragraphs)
+    shape.seen, shape.unseen = "\n".join(lines).strip(), tuple(unseen)
     if graphic := shape.graphic:
         graphic.conceals = behind is None or shape.seen != shape.text
         graphic.stand_on(behind.paints if behind else ())

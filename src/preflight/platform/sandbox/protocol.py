@@ -6,6 +6,16 @@ from preflight.platform.failures import FailureStatus
 
 
 @dataclass(frozen=True, slots=True)
+class Workspace:
+    """For a library that cannot work without threads and files of its own."""
+
+    # The one folder that the child may write in.
+    folder: str
+    # What it may read beside that, code and fonts.
+    readable: list[str]
+
+
+@dataclass(frozen=True, slots=True)
 class Order:
     """Sent as one line, before the document's bytes."""
 
@@ -16,6 +26,7 @@ class Order:
     memory_bytes: int
     # Whether the child may wait for another order.
     may_stay: bool
+    workspace: Workspace | None = None
 
 
 @dataclass(frozen=True, slots=True)

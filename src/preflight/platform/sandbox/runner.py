@@ -13,7 +13,7 @@ from typing import TypeVar, cast
 from preflight.platform import serial
 from preflight.platform.failures import ScanFailure, cancelled
 from preflight.platform.sandbox.launching import START_SECONDS, ForkServer
-from preflight.platform.sandbox.protocol import Order, Reply
+from preflight.platform.sandbox.protocol import Order, Reply, Workspace
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -43,10 +43,16 @@ class Sandbox:
         self.server.close()
 
     def call(
-        self, function: str, data: bytes, *arguments: object, returns: type[T], cancel: threading.Event | None = None
+        self,
+        function: str,
+        data: bytes,
+        *arguments: object,
+        returns: type[T],
+        cancel: threading.Event | None = None,
+        workspace: Workspace | None = None,
     ) -> T:
         """Calls `module:name` with the data and arguments. Its parameters need type annotations."""
-        _, body = self._exchange(function, data, arguments, cancel)
+        _, body = self._exchange(function, data, arguments, cancel, workspace)
         try:
             return cast("T", body) if returns is bytes else serial.decode(body, returns)
         except serial.DecodeError as error:
@@ -57,10 +63,16 @@ class Sandbox:
         return self._exchange("binascii:hexlify", b"", (), None)[0].layers
 
     def _exchange(
-        self, function: str, data: bytes, arguments: Sequence[object], cancel: threading.Event | None
+        self,
+        function: str,
+        data: bytes,
+        arguments: Sequence[object],
+        cancel: threading.Event | None,
+        workspace: Workspace | None = None,
     ) -> tuple[Reply, bytes]:
         encoded = [serial.encode(argument).decode() for argument in arguments]
-        order = Order(function, encoded, len(data), self._seconds, self._memory_mb << 20, self._reuse_children)
+        limits = self._seconds, self._memory_mb << 20
+        order = Order(function, encoded, len(data), *limits, self._reuse_children, workspace)
         channel, child = self._child()
         with ExitStack() as ending:
             ending.enter_context(channel)

@@ -97,7 +97,8 @@ def _carry_out(order: Order, data: bytes, layers: list[str], readable: list[str]
         shapes = list(typing.get_type_hints(function).values())[1:]
         arguments = [serial.decode(text, shape) for text, shape in zip(order.arguments, shapes, strict=False)]
         if not layers:
-            layers += confine(order.seconds + WORN_SECONDS * order.may_stay, order.memory_bytes, readable)
+            seconds = order.seconds + WORN_SECONDS * order.may_stay
+            layers += confine(seconds, order.memory_bytes, readable, order.workspace)
         result = function(data, *arguments)
         return Reply(layers=layers), result if isinstance(result, bytes) else serial.encode(result)
     except ScanFailure as failure:

@@ -9,7 +9,7 @@ from preflight.engines.ooxml.markup import A, Element, V, local_name
 from preflight.engines.ooxml.model import WHOLE, Graphic
 from preflight.engines.ooxml.rules.base import Fault
 from preflight.repair import objections
-from preflight.repair.contract import DECORATIVE
+from preflight.repair.contract import DECORATIVE, Subject
 from preflight.repair.journal import picture_id
 from preflight.repair.office.job import OfficeRepair
 from preflight.repair.office.pictures import as_shown
@@ -24,7 +24,8 @@ _RULES = ("image-alt", "object-alt", "alt-placeholder", "alt-generated")
 def describe(job: OfficeRepair[Any]) -> None:
     ids: dict[tuple[str, bytes, bytes], str] = {}
     for name in _RULES:
-        for fault in job.faults(name):
+        # Of a picture's copies, one that is seen gives the question its picture.
+        for fault in sorted(job.faults(name), key=job.is_unseen):
             # Plain shapes that make one drawing share a fault.
             graphics: list[Graphic[Any]] = fault.subject if isinstance(fault.subject, list) else [fault.subject]
             if answer := _answer(job, name, fault, graphics, ids):
@@ -60,8 +61,15 @@ def _answer(
         suggestion or graphic.caption,
         objection=objections.to_alt_text,
         question_id=ids[shared] if shared else None,
-        picture=lambda: as_shown(graphic, job.draft.read(part)) if part else None,
+        picture=lambda: _picture(job, graphics),
     )
+
+
+def _picture(job: OfficeRepair[Any], graphics: list[Graphic[Any]]) -> bytes | Subject:
+    """The picture that a group or a chart holds is only a part of it."""
+    first = graphics[0]
+    stored = first.picture and first.kind in ("picture", "object") and as_shown(first, job.draft.read(first.picture))
+    return stored or Subject(tuple(map(job.file.graphics.index, graphics)))
 
 
 def _covering(graphic: Graphic[Any]) -> bytes:

@@ -11,7 +11,7 @@ from preflight.engines.ooxml.editing import Draft, writable
 from preflight.engines.ooxml.package import Package
 from preflight.engines.ooxml.rules.base import Fault, File, OfficeRule
 from preflight.engines.ooxml.sight import OMITTED
-from preflight.repair.contract import Basis, FixRequest, Question, QuestionKind
+from preflight.repair.contract import Basis, FixRequest, Question, QuestionKind, Subject
 from preflight.repair.journal import Journal
 from preflight.repair.objections import length_of
 
@@ -30,6 +30,8 @@ class Engine(Generic[File]):
     nearby: Callable[[File, Fault[Any]], str]
     # Whether the fault is in a part that its owner has locked.
     is_locked: Callable[[Fault[Any]], bool] = lambda _: False
+    # Why nobody sees the fault's place, as a clause.
+    why_unseen: Callable[[Fault[Any]], str | None] = lambda _: None
 
 
 class OfficeRepair(Generic[File]):
@@ -38,7 +40,7 @@ class OfficeRepair(Generic[File]):
     def __init__(self, data: bytes, request: FixRequest, engine: Engine[File]) -> None:
         self.draft, self.journal, self._engine = Draft(data), Journal(data, request), engine
         self.file = engine.read(self.draft)
-        self.guessed = Counter(self.file.inferred)
+        self.earlier_guesses, self.guessed = self.file.inferred, Counter(self.file.inferred)
         self.options = request.options
         self._rules = {each.rule.id.partition(".")[2]: each for each in engine.rules}
         self._stale = False
@@ -78,6 +80,9 @@ class OfficeRepair(Generic[File]):
             )
         return [fault for fault in found if not self._engine.is_locked(fault)]
 
+    def is_unseen(self, fault: Fault[Any]) -> bool:
+        return self._engine.why_unseen(fault) is not None
+
     def changed(self, name: str, basis: Basis, summary: str, fault: Fault[Any] | None = None) -> None:
         self._stale = True
         if basis == "inferred":
@@ -98,7 +103,7 @@ class OfficeRepair(Generic[File]):
         *,
         objection: Callable[[str], str | None] = lambda _: None,
         question_id: str | None = None,
-        picture: Callable[[], bytes | None] = lambda: None,
+        picture: Callable[[], bytes | Subject | None] = lambda: None,
     ) -> str | None:
         """The answer to a question, or None once it has been asked. `objection` says why an answer will not do."""
         question_id = question_id or self.question_id(kind, fault)
@@ -109,9 +114,15 @@ class OfficeRepair(Generic[File]):
         if self.wants(name) and self.journal.lacks(question_id, answered=bool(answer)):
             location = self._engine.locate(self.file, fault)
             nearby = excerpt(self._engine.nearby(self.file, fault), _NEARBY_LENGTH) or None
-            shown = picture() if self.journal.wants_picture(question_id) else None
+            shown, why = picture() if self.journal.wants_picture(question_id) else None, None
+            if shown and (unseen := self._engine.why_unseen(fault)):
+                shown, why = None, f"There is no picture, since {unseen}."
+            if isinstance(shown, Subject):
+                self.journal.undrawn[question_id], shown = shown, None
             offered, rule_id = _offered(suggestion), self.rule_id(name)
-            question = Question(question_id, kind, prompt, location, offered, rule_id, nearby, shown)
+            question = Question(
+                question_id, kind, prompt, location, offered, rule_id, nearby, shown, why_no_picture=why
+            )
             self.journal.ask(question, answered=bool(answer))
         return answer or None
 

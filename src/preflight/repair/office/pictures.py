@@ -9,17 +9,18 @@ from PIL import Image, ImageDraw, ImageOps
 from preflight.engines.ooxml.model import WHOLE, Graphic
 from preflight.repair.thumbnails import MAX_SIZE, thumbnail
 
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
-_COVER = (128, 128, 128, 255)
+FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
+COVER = (128, 128, 128, 255)
+UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, ZeroDivisionError, Image.DecompressionBombError)
 
 
 def as_shown(graphic: Graphic[Any], data: bytes) -> bytes | None:
-    """None for one that is hidden or cannot be drawn here, such as a Windows metafile. It still gets its question."""
+    """None for one that is hidden or cannot be drawn here, such as a Windows metafile."""
     if WHOLE in graphic.covers:
         return None
     view = graphic.view
     try:
-        with Image.open(io.BytesIO(data), formats=_FORMATS) as stored:
+        with Image.open(io.BytesIO(data), formats=FORMATS) as stored:
             if not (any(view.crop) or view.key or graphic.covers):
                 return thumbnail(stored)
             left, top, right, bottom = (share * size for share, size in zip(view.crop, stored.size * 2, strict=True))
@@ -30,7 +31,7 @@ def as_shown(graphic: Graphic[Any], data: bytes) -> bytes | None:
         image = image.rotate(-view.angle, Image.Resampling.BICUBIC, expand=True)
         for cover in graphic.covers:
             left, top, right, bottom = (share * size for share, size in zip(cover, image.size * 2, strict=True))
-            ImageDraw.Draw(image).rectangle((left - 1, top - 1, right + 1, bottom + 1), _COVER)
+            ImageDraw.Draw(image).rectangle((left - 1, top - 1, right + 1, bottom + 1), COVER)
         return thumbnail(image)
-    except (OSError, ValueError, SyntaxError, EOFError, ZeroDivisionError, Image.DecompressionBombError):
+    except UNREADABLE:
         return None

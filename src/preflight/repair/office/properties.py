@@ -11,7 +11,7 @@ from preflight.engines.ooxml.properties import INFERRED, custom_part, custom_pro
 from preflight.engines.ooxml.rules.document import guesses
 from preflight.engines.ooxml.sight import OMITTED
 from preflight.repair import objections
-from preflight.repair.contract import FixResult
+from preflight.repair.contract import FixResult, Guess
 from preflight.repair.journal import signed
 from preflight.repair.office.job import OfficeRepair
 
@@ -79,6 +79,8 @@ def finish(job: OfficeRepair[Any], *, unsigned: bool) -> FixResult:
     """Records the guesses in the file, or clears the record once a person has confirmed them."""
     journal, guessed = job.journal, job.guessed
     described = [f"Preflight set {guesses(guessed)}."] if guessed else []
+    if earlier := job.earlier_guesses:
+        journal.guessed("earlier", Guess(f"An earlier fix set {guesses(earlier)}."))
     if journal.confirm(described, job.guessed_rule_ids):
         if (record := custom_property(job.draft, INFERRED)) is not None:
             detach(record)

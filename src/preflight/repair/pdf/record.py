@@ -7,11 +7,12 @@ from datetime import UTC, datetime
 from pikepdf import Array, Dictionary, Name
 from pikepdf.models.metadata import encode_pdf_date
 
+from preflight.engines.contract import Location
 from preflight.engines.pdf import doubts
 from preflight.engines.pdf.doubts import Query, fix_record, recorded_queries
 from preflight.engines.pdf.objects import Node, Store, plain
 from preflight.platform import serial
-from preflight.repair.contract import Change
+from preflight.repair.contract import Change, Guess
 from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.ocr.layer import layers_of
 from preflight.repair.pdf.ocr.records import Recognition
@@ -49,6 +50,8 @@ class Record:
             # A yes to the source's guesses says nothing of guesses about a copy that was edited since.
             journal.source_key = hashlib.sha256(self._job.data).hexdigest()
         self._open = self._earlier + fresh
+        for change in self._earlier:
+            journal.guessed("earlier", Guess(change.summary, change.location, change.count))
         if journal.confirm([_described(change) for change in self._open], (each.rule_id for each in self._open)):
             self._open = []
             if self._earlier:
@@ -66,7 +69,7 @@ class Record:
         if self._queries:
             private.Doubts = Array(map(_entry, self._queries))
         if self._open:
-            private.Inferred = Array(Dictionary(Rule=c.rule_id, Summary=c.summary, Count=c.count) for c in self._open)
+            private.Inferred = Array(map(_guess, self._open))
         if not isinstance(root.get("/PieceInfo"), Dictionary):
             root.PieceInfo = Dictionary()
         root.PieceInfo.Preflight = Dictionary(LastModified=self._modified(), Private=private)
@@ -87,8 +90,16 @@ def _entry(query: Query) -> Dictionary:
     return entry
 
 
+def _guess(change: Change) -> Dictionary:
+    entry = Dictionary(Rule=change.rule_id, Summary=change.summary, Count=change.count)
+    if change.count == 1 and change.location.page_number:
+        entry.Page = change.location.page_number
+    return entry
+
+
 def _change(node: Node) -> Change:
-    return Change(node.text("/Rule") or RULE, "inferred", node.text("/Summary") or "", count=node.integer("/Count", 1))
+    place = Location(page_number=node.integer("/Page", 0) or None)
+    return Change(node.text("/Rule") or RULE, "inferred", node.text("/Summary") or "", place, node.integer("/Count", 1))
 
 
 def _described(change: Change) -> str:

@@ -25,7 +25,8 @@ _ROUNDS = 5
 
 
 def fix(data: bytes, request: FixRequest) -> FixResult:
-    job = OfficeRepair(data, request, Engine(WORD_RULES, read_document, locate, address_of, _nearby))
+    engine = Engine(WORD_RULES, read_document, locate, address_of, _nearby, why_unseen=_why_unseen)
+    job = OfficeRepair(data, request, engine)
     unsigned = properties.unsign(job)
     _refuse_protected(job.draft)
     job.run({"link-text": text.link_text})
@@ -51,6 +52,10 @@ def fix(data: bytes, request: FixRequest) -> FixResult:
         }
     )
     return properties.finish(job, unsigned=unsigned)
+
+
+def _why_unseen(fault: Fault) -> str | None:
+    return "its header or footer is switched off" if fault.place and not fault.place.story.shown else None
 
 
 def _nearby(document: Document, fault: Fault) -> str:

@@ -15,7 +15,8 @@ from preflight.repair.office.pptx import order, tables, text, titles
 
 
 def fix(data: bytes, request: FixRequest) -> FixResult:
-    job = OfficeRepair(data, request, Engine(SLIDE_RULES, read_deck, locate, address_of, _nearby))
+    engine = Engine(SLIDE_RULES, read_deck, locate, address_of, _nearby, why_unseen=_why_unseen)
+    job = OfficeRepair(data, request, engine)
     unsigned = properties.unsign(job)
     if child(presentation(job.draft), P + "modifyVerifier") is not None:
         raise changes_forbidden("In PowerPoint, remove the password to modify under Save As > Tools > General Options.")
@@ -35,6 +36,10 @@ def fix(data: bytes, request: FixRequest) -> FixResult:
         }
     )
     return properties.finish(job, unsigned=unsigned)
+
+
+def _why_unseen(fault: Fault) -> str | None:
+    return "the slide is hidden" if fault.place and fault.place.slide.hidden else None
 
 
 def _nearby(deck: Deck, fault: Fault) -> str:

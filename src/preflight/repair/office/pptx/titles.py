@@ -2,6 +2,7 @@
 
 import copy
 import re
+from functools import partial
 
 from lxml import etree
 
@@ -14,6 +15,7 @@ from preflight.engines.pptx.layouts import placeholder_of, shape_tree
 from preflight.engines.pptx.markup import P
 from preflight.engines.pptx.model import TITLES, Deck, Shape, Slide
 from preflight.engines.pptx.places import opening_words
+from preflight.repair.contract import Subject
 from preflight.repair.office.job import OfficeRepair
 from preflight.repair.office.pptx.markup import add, ensure, put, with_alternatives
 
@@ -43,8 +45,9 @@ def slide_title(job: OfficeRepair[Deck]) -> None:
             continue
         suggestion = collapse((shape.seen or opening_words(slide)).partition("\n")[0])[:120]
         prompt = f"What is the title of slide {slide.number}? Screen readers will read it, but it will not show."
+        whole = partial(Subject, slide=slide.number)
         if (tree := shape_tree(slide.root)) is not None and (
-            answer := job.answer("slide-title", "title", fault, prompt, suggestion)
+            answer := job.answer("slide-title", "title", fault, prompt, suggestion, picture=whole)
         ):
             _remove_empty_titles(slide)
             _add_hidden_title(job.file, slide, tree, collapse(answer))

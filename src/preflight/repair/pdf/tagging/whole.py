@@ -10,7 +10,7 @@ from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.ocr.layer import recognition_of
 from preflight.repair.pdf.ocr.material import straighten_scans
 from preflight.repair.pdf.tagging.keeping import described_pictures, keep_descriptions
-from preflight.repair.pdf.tagging.reporting import summary_of
+from preflight.repair.pdf.tagging.reporting import guesses_in, summary_of
 from preflight.repair.pdf.tagging.writing import TagWriter
 
 
@@ -49,3 +49,5 @@ def tag_document(job: PdfRepair) -> None:
     opening = "Replaced the tags with new ones" if document.tagged else "Tagged the document"
     rule_id = "pdf.tags-useless" if document.tagged and not job.options.retag else "pdf.tagged"
     job.journal.changed(rule_id, "inferred", f"{opening} from its layout: {summary_of(analysis.regions)}.")
+    for sort, guess in guesses_in(analysis.regions):
+        job.journal.guessed(sort, guess)

@@ -101,9 +101,9 @@ configs:
       User clamav
       LocalSocket /tmp/clamd.sock
       TCPSocket 3310
-      StreamMaxLength 60M
-      MaxFileSize 300M
-      MaxScanSize 1000M
+      StreamMaxLength 510M
+      MaxFileSize 510M
+      MaxScanSize 2000M
       AlertExceedsMax yes
 
 volumes:

@@ -132,8 +132,8 @@ REFUSED = {
     "deep nesting": (docx("<w:sdt>" * 300 + "</w:sdt>" * 300), DOCX, "xml_bomb", "levels deep"),
     "path out of a Word file": (docx(PROSE, files={"../a": "x"}), DOCX, "unsafe_archive_path", "leads out"),
     "bzip2": (zipped(parts(PROSE), zipfile.ZIP_BZIP2), DOCX, "unsupported_compression", "Deflate"),
-    "501 PDF pages": (pdf(501), PDF, "page_limit_exceeded", "501 pages"),
-    "501 Word pages": (docx(*["Page\f"] * 500, "Last"), DOCX, "page_limit_exceeded", "estimated 501"),
+    "3,001 PDF pages": (pdf(3001), PDF, "page_limit_exceeded", "3,001 pages"),
+    "3,001 Word pages": (docx(*["Page\f"] * 3000, "Last"), DOCX, "page_limit_exceeded", "estimated 3,001"),
 }
 
 

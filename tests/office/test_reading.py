@@ -157,8 +157,8 @@ def test_a_missing_part_is_never_a_pass(data, part):
         (DECK, b"<p:sld ", b'<!DOCTYPE a [<!ENTITY b "c">]><p:sld ', "xml_bomb", "DTD"),
         (BOOK, b"</sheetData>", b"", "malformed_document", "In Excel"),
         (DECK, b"</p:sld>", b"", "malformed_document", "In PowerPoint"),
-        (DECK, b"</p:sldIdLst>", b"<p:sldId/>" * 499 + b"</p:sldIdLst>", "page_limit_exceeded", "501 slides"),
-        (BOOK, b"</sheets>", b"<sheet/>" * 500 + b"</sheets>", "page_limit_exceeded", "501 visible sheets"),
+        (DECK, b"</p:sldIdLst>", b"<p:sldId/>" * 2999 + b"</p:sldIdLst>", "page_limit_exceeded", "3,001 slides"),
+        (BOOK, b"</sheets>", b"<sheet/>" * 3000 + b"</sheets>", "page_limit_exceeded", "3,001 visible sheets"),
     ],
     ids=range(9),
 )

@@ -1,5 +1,6 @@
 """What the sandbox's tests run inside it."""
 
+import mmap
 import os
 import socket
 import sys
@@ -7,6 +8,9 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+
+from preflight.platform.content import Content, Mapped
+from preflight.platform.progress import report_pages
 
 
 def connect(data: bytes, port: int) -> bool:
@@ -72,3 +76,19 @@ def start_things(_: bytes) -> list[str]:
             os._exit(0)
         started.append("process")
     return started
+
+
+def spoil(data: Content) -> bool:
+    assert isinstance(data, Mapped)
+    try:
+        mmap.mmap(data.descriptor, 0)[0] = 1
+    except OSError:
+        return False
+    return True
+
+
+def read_slowly(data: bytes, pages: int) -> bool:
+    for done in range(4):
+        report_pages("reading", done, pages)
+        time.sleep(0.4)
+    return True

@@ -5,7 +5,9 @@ from contextlib import closing
 import psutil
 import pytest
 
+from preflight.platform.content import MAX_IN_MEMORY, gathered
 from preflight.platform.failures import ScanFailure
+from preflight.platform.progress import watching
 from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.sandbox.protocol import Workspace
 from preflight.platform.sandbox.runner import Sandbox
@@ -135,3 +137,17 @@ def test_a_workspace_gives_a_child_threads_and_one_folder_and_no_more(sandbox, t
     assert inside(sandbox, sandboxed.start_things, returns=list[str], **given) == ["thread"]
     with socket.create_server(("127.0.0.1", 0)) as server:
         assert not inside(sandbox, sandboxed.connect, server.getsockname()[1], **given)
+
+
+def test_a_child_cannot_change_a_large_file_that_it_is_handed(sandbox):
+    large = gathered([bytes(MAX_IN_MEMORY), b"more"])
+    assert not sandbox.call(f"{sandboxed.__name__}:spoil", large, returns=bool) and large[:1] == b"\0"
+
+
+def test_a_long_document_has_more_time_and_says_how_far_it_is():
+    told = []
+    with closing(Sandbox(ForkServer([sandboxed.__name__]), seconds=1)) as hasty, watching(told.append):
+        with pytest.raises(ScanFailure, match="more than 1 seconds"):
+            inside(hasty, sandboxed.read_slowly, 500)
+        assert inside(hasty, sandboxed.read_slowly, 3000)
+    assert str(told[-1]) == "Reading: 3 of 3,000 pages"

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from preflight.cli.terminal import UsageError
+from preflight.platform.content import Content, pieces_of
 
 
 def require_writable(folder: Path) -> None:
@@ -20,7 +21,7 @@ def require_writable(folder: Path) -> None:
         raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from None
 
 
-def write_whole(path: Path, data: bytes, *, last_check: Callable[[], None] = lambda: None) -> None:
+def write_whole(path: Path, data: Content, *, last_check: Callable[[], None] = lambda: None) -> None:
     """The draft has no name until it is on the disk, so not even `kill -9` leaves a part of it.
 
     Where the system has no such files, the draft is a hidden one, which only a kill can leave behind.
@@ -39,7 +40,7 @@ def write_whole(path: Path, data: bytes, *, last_check: Callable[[], None] = lam
             draft.unlink()
 
 
-def _write_nameless(path: Path, data: bytes) -> bool:
+def _write_nameless(path: Path, data: Content) -> bool:
     try:
         descriptor = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
     except (AttributeError, OSError):
@@ -55,7 +56,7 @@ def _write_nameless(path: Path, data: bytes) -> bool:
         os.close(descriptor)
 
 
-def _flush(descriptor: int, data: bytes) -> None:
+def _flush(descriptor: int, data: Content) -> None:
     with open(descriptor, "wb", closefd=False) as file:
-        file.write(data)
+        file.writelines(pieces_of(data))
     os.fsync(descriptor)

@@ -22,6 +22,7 @@ from preflight.client.monitors import Monitors
 from preflight.client.transport import Transport
 from preflight.engines.intake.contract import DOCX, HTML, MAX_BYTES, PDF, ZIP
 from preflight.engines.intake.signatures import container_of
+from preflight.platform.content import Content
 from preflight.platform.serial import well_formed
 from preflight.reports.formats import FormatName
 from preflight.reports.model import Failure, IssueGroup, PageRecord, ScanRecord
@@ -237,7 +238,7 @@ class Client:
         return keys
 
 
-def media_type_of(content: bytes, file_name: str) -> str:
+def media_type_of(content: Content, file_name: str) -> str:
     """A first guess by content. The service's intake decides."""
     container, named = container_of(content), kind_named(file_name)
     if container == "zip":
@@ -248,7 +249,7 @@ def media_type_of(content: bytes, file_name: str) -> str:
     return {"pdf": PDF, "html": HTML}.get(container or "", by_name)
 
 
-def _package_type(content: bytes) -> str:
+def _package_type(content: Content) -> str:
     """By the names in the archive's directory, which are never compressed. Nothing is unpacked here."""
     if b"[Content_Types].xml" not in content or b"_rels/.rels" not in content:
         return ZIP

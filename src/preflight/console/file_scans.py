@@ -1,6 +1,5 @@
 """Takes a form's files through upload and intake to their scans, by the steps that an API client takes."""
 
-import hashlib
 import time
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,15 +11,16 @@ from preflight.client.client import media_type_of
 from preflight.console.scan_form import request_from, start
 from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
-from preflight.engines.intake.contract import MAX_BYTES
+from preflight.engines.intake.contract import MAX_DOCUMENT_BYTES
+from preflight.platform.content import content_of, pieces_of, sha256_of
 from preflight.platform.errors import Refusal, invalid
 from preflight.platform.ids import new_id
 from preflight.uploads.content import ContentHeaders, begin_content
-from preflight.uploads.intents import CreateUpload, complete_upload, content_digest, create_upload, get_upload
+from preflight.uploads.intents import CreateLargeUpload, complete_upload, content_digest, create_upload, get_upload
 
 # How long one request waits for intake. After that the form, or the script, asks again.
 PATIENCE_SECONDS = 10.0
-TOO_LARGE = f"This file is larger than {MAX_BYTES >> 20} MiB. Split it, or save it with smaller pictures."
+TOO_LARGE = f"This file is larger than {MAX_DOCUMENT_BYTES >> 20} MiB. Split it, or save it with smaller pictures."
 
 
 @dataclass(slots=True)
@@ -54,8 +54,8 @@ def scan_files(visit: Visit) -> list[FileScan]:
 
 
 def _store(visit: Visit, file: UploadFile) -> FileScan:
-    name, content = file.filename or "", file.file.read(MAX_BYTES + 1)
-    if not 0 < len(content) <= MAX_BYTES:
+    name, content = file.filename or "", content_of(file.file)
+    if not 0 < len(content) <= MAX_DOCUMENT_BYTES:
         return FileScan(name, "refused", message=TOO_LARGE if content else "This file is empty. Save it again.")
     declared = {
         "project_id": visit.actor.project_id,
@@ -63,15 +63,16 @@ def _store(visit: Visit, file: UploadFile) -> FileScan:
         "file_name": name,
         "declared_media_type": media_type_of(content, name),
         "size_bytes": len(content),
-        "sha256": hashlib.sha256(content).hexdigest(),
+        "sha256": sha256_of(content),
         "retention": visit.form.text("retention"),
     }
     try:
-        upload = visit.change(create_upload, CreateUpload.model_validate(declared))
+        upload = visit.change(create_upload, CreateLargeUpload.model_validate(declared))
         headers = ContentHeaders(upload.declared_media_type, str(len(content)), content_digest(upload.sha256))
         if writer := begin_content(visit.runtime, visit.actor, upload.id, visit.request.state.request_id, headers):
             try:
-                writer.write(content)
+                for piece in pieces_of(content):
+                    writer.write(piece)
                 writer.finish()
             finally:
                 writer.close()

@@ -4,8 +4,9 @@ import threading
 from typing import TYPE_CHECKING
 
 from preflight.engines.contract import EngineRequest, EngineResult
-from preflight.engines.intake.contract import Intake
+from preflight.engines.intake.contract import MAX_DOCUMENT_PAGES, Intake
 from preflight.engines.modules import all_modules
+from preflight.platform.content import Content
 from preflight.platform.libreoffice.converter import LibreOffice
 from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.sandbox.runner import Sandbox
@@ -49,16 +50,16 @@ class Engines:
         if self._web:
             self._web.close()
 
-    def inspect(self, data: bytes, declared_media_type: str | None) -> Intake:
+    def inspect(self, data: Content, declared_media_type: str | None, max_pages: int = MAX_DOCUMENT_PAGES) -> Intake:
         return self.sandbox.call(
-            "preflight.engines.intake.inspection:inspect", data, declared_media_type, returns=Intake
+            "preflight.engines.intake.inspection:inspect", data, declared_media_type, max_pages, returns=Intake
         )
 
     def scan_document(
-        self, asset_type: AssetType, data: bytes, request: EngineRequest, cancel: threading.Event | None = None
+        self, asset_type: AssetType, data: Content, request: EngineRequest, cancel: threading.Event | None = None
     ) -> EngineResult:
         function = f"preflight.engines.{asset_type}.engine:scan"
         return self.sandbox.call(function, data, request, returns=EngineResult, cancel=cancel)
 
-    def render_page(self, pdf: bytes, page_number: int, width_px: int) -> bytes:
+    def render_page(self, pdf: Content, page_number: int, width_px: int) -> bytes:
         return self.sandbox.call("preflight.engines.pdf.render:render_page", pdf, page_number, width_px, returns=bytes)

@@ -1,6 +1,5 @@
 """A round's result as a version of its item, with the scan that the round made of it."""
 
-import io
 from dataclasses import dataclass, replace
 
 from sqlalchemy import select
@@ -15,6 +14,7 @@ from preflight.inventory.versions import add_version, file_of, versions_of
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.judging import judge
 from preflight.platform import clock
+from preflight.platform.content import Content, reader
 from preflight.platform.ids import new_id
 from preflight.platform.runtime import Db, Runtime
 from preflight.platform.storage import Blob
@@ -48,7 +48,7 @@ class Copy:
             runtime.store.delete(self.file.key)
 
 
-def store_copy(runtime: Runtime, fix: Fix, source: Version, data: bytes | None, examined: Examined) -> Copy:
+def store_copy(runtime: Runtime, fix: Fix, source: Version, data: Content | None, examined: Examined) -> Copy:
     """The fix's own examination of its result is judged and sealed as any scan's is."""
     with runtime.write() as db:
         scan = _new_scan(db, fix, source, examined)
@@ -59,7 +59,7 @@ def store_copy(runtime: Runtime, fix: Fix, source: Version, data: bytes | None, 
         *(Extent.of(judgement.verdict.coverage), judgement.verdict.suppressions, {}, {"": examined.sha256}),
         store_more=lambda db: store_findings(db, scan.id, judgement.findings),
     )
-    file = runtime.store.put(f"{fix.project_id}/{new_id('ver')}", io.BytesIO(data)) if data else None
+    file = runtime.store.put(f"{fix.project_id}/{new_id('ver')}", reader(data)) if data else None
     return Copy(file, scan, ending, write_reports(runtime, scan, ending))
 
 

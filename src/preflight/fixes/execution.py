@@ -9,6 +9,7 @@ from preflight.fixes.evidence import evidence_of
 from preflight.fixes.fixing import Order, fix_file
 from preflight.fixes.jobs import DRAFT, FINISH_FIX, RUN_FIX, start_round
 from preflight.fixes.memory import StoredMemory
+from preflight.fixes.progress import Recorder
 from preflight.fixes.questions import SHARED_KIND, known_questions, pictured_questions, record_questions
 from preflight.fixes.reading import source_file
 from preflight.fixes.records import OPEN
@@ -20,6 +21,7 @@ from preflight.inventory.items import lock_inventory
 from preflight.inventory.tables import Version
 from preflight.platform.failures import ScanFailure
 from preflight.platform.jobs import Handler
+from preflight.platform.progress import watching
 from preflight.platform.runtime import Db, Runtime
 from preflight.reports.model import Failure
 from preflight.usage.ledger import settle
@@ -34,7 +36,7 @@ def run_fix(bench: Workbench, fix_id: str, number: int) -> None:
     with runtime.write() as db:
         if not (fix := _lock_round(db, fix_id, number)):
             return
-        fix.status = "running"
+        fix.status, fix.progress = "running", None
         publish_standing(db, fix.version_id)
     with runtime.read() as db:
         answers = answers_for(db, fix)
@@ -43,7 +45,8 @@ def run_fix(bench: Workbench, fix_id: str, number: int) -> None:
         source, data = source_of(bench, fix)
         texts, memory = {key: row.text for key, row in answers.items()}, StoredMemory(runtime, fix, source)
         order = Order(Plan(tuple(fix.profiles)), fix.options, texts, fix.edits, True, memory, recall, pictured)
-        report = fix_file(bench.engines, data, order)
+        with watching(Recorder(runtime, fix_id, number)):
+            report = fix_file(bench.engines, data, order)
         if report.failure:
             raise report.failure
     except ScanFailure as failure:

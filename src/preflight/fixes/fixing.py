@@ -17,6 +17,7 @@ from preflight.pipeline.judging import Judgement, judge
 from preflight.pipeline.reuse import key_of
 from preflight.pipeline.sources import File
 from preflight.platform import serial
+from preflight.platform.content import Content, as_bytes
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import (
     FIX_FAILED,
@@ -71,7 +72,7 @@ class _Attempt:
 
 def fix_file(
     engines: Engines,
-    data: bytes,
+    data: Content,
     order: Order,
     *,
     name: str = "",
@@ -93,7 +94,7 @@ class _Run:
     def __init__(
         self,
         engines: Engines,
-        data: bytes,
+        data: Content,
         order: Order,
         name: str,
         suppressor: Suppressor | None,
@@ -148,7 +149,7 @@ class _Run:
         web_version = self._web_version(result.data or self._data)
         if result.undrawn:
             kind, memory = self._intake.asset_type, self._order.memory
-            result = illustrate(self._engines, kind, self._data, result, memory, self._cancel)
+            result = illustrate(self._engines, kind, as_bytes(self._data), result, memory, self._cancel)
         return FixReport(
             "unchanged" if result.data is None else "fixed",
             result.data,
@@ -165,7 +166,7 @@ class _Run:
             web_version=web_version,
         )
 
-    def _web_version(self, data: bytes) -> bytes | None:
+    def _web_version(self, data: Content) -> bytes | None:
         if not (self._order.html and self._fixer.web_version):
             return None
         try:
@@ -178,7 +179,7 @@ class _Run:
             self._notes.append(Note(NO_WEB_VERSION, f"No web version was written. {failure.message}"))
             return None
 
-    def _reading_view(self, data: bytes) -> bytes | None:
+    def _reading_view(self, data: Content) -> bytes | None:
         if not (self._order.options.reading_view and self._fixer.reading_view):
             return None
         return self._sandbox.call(self._fixer.reading_view, data, self._name, returns=bytes, cancel=self._cancel)
@@ -214,7 +215,7 @@ class _Run:
             return _Attempt(result, left_out, self.before, [])
         return _Attempt(result, left_out, *self._check(result, result.data))
 
-    def _check(self, result: FixResult, fixed: bytes) -> tuple[_Scan | None, list[Harm]]:
+    def _check(self, result: FixResult, fixed: Content) -> tuple[_Scan | None, list[Harm]]:
         comparison = Comparison(fixed, self._order.options, result.changes)
         if harms := self._sandbox.call(
             self._fixer.compare, self._data, comparison, returns=list[Harm], cancel=self._cancel

@@ -3,6 +3,7 @@
 import io
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqlalchemy import select
 
@@ -13,24 +14,35 @@ from preflight.platform.runtime import Runtime
 from preflight.platform.storage import Blob, DamagedBlob
 from preflight.tenants.tables import Project
 
+_MAX_KEY = 1000
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class StoredMemory:
     runtime: Runtime
     fix: Fix
     source: Version
 
-    def get(self, key: str) -> bytes | None:
-        store = self.runtime.store
+    @cached_property
+    def _blobs(self) -> dict[str, Blob]:
+        """By the key that each starts with."""
+        store, found = self.runtime.store, {}
         for name in [name for name, _ in store.listing(self.source.folder) if name != self.source.blob.key]:
-            with suppress(DamagedBlob):
-                own, _, data = store.read(Blob(name, name.rpartition("/")[2], 0)).partition(b"\n")
-                if own == key.encode():
-                    return data
+            with suppress(DamagedBlob), store.open(blob := Blob(name, name.rpartition("/")[2], 0)) as file:
+                found[file.readline(_MAX_KEY).decode(errors="replace").removesuffix("\n")] = blob
+        return found
+
+    def get(self, key: str) -> bytes | None:
+        with suppress(DamagedBlob):
+            return self.runtime.store.read(blob).partition(b"\n")[2] if (blob := self._blobs.get(key)) else None
         return None
 
+    def forget(self, keys: list[str]) -> None:
+        for blob in filter(None, (self._blobs.pop(key, None) for key in keys)):
+            self.runtime.store.delete(blob.key)
+
     def put(self, key: str, data: bytes) -> None:
-        self.runtime.store.put(self.source.folder, io.BytesIO(b"%s\n%s" % (key.encode(), data)))
+        self._blobs[key] = self.runtime.store.put(self.source.folder, io.BytesIO(b"%s\n%s" % (key.encode(), data)))
         with self.runtime.read() as db:
             is_kept = file_of(db, db.get(Version, self.source.id)) is not None
         if not is_kept:  # any more

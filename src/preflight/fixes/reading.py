@@ -119,6 +119,7 @@ def present(db: Db, fix: Fix) -> FixRecord:
         has_files=file is not None,
         files_retained_until=file.until if file else None,
         created_at=fix.created_at,
+        progress=fix.progress if fix.status == "running" else None,
         links={"self": path} | {name: f"{path}/{name}" for name in ("questions", "answers", "file", "evidence")},
         why_more_failures=why_more_failures(result.before, result.after),
     )

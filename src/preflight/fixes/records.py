@@ -6,6 +6,7 @@ from typing import Literal
 
 from preflight.engines.contract import Location
 from preflight.fixes.report import ScanFigures
+from preflight.platform.progress import PageProgress
 from preflight.repair.contract import Change, FixOptions, Guess, Note, QuestionKind
 from preflight.reports.model import Failure
 
@@ -64,6 +65,7 @@ class FixRecord:
     links: dict[str, str]
     # Where a rule fails more often after the fix than before it.
     why_more_failures: str | None = None
+    progress: PageProgress | None = None  # while a long PDF is being fixed
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from preflight.assessment.records import ScanResult, Summary
 from preflight.engines.common.wording import counted
 from preflight.engines.pdf.semantic.model import Model
+from preflight.platform.content import Content
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import NO_WEB_VERSION, Change, Note, Question
 
@@ -80,7 +81,7 @@ def _explained(cause: str, rules: list[tuple[int, str]]) -> str:
 @dataclass(slots=True)
 class FixReport:
     status: Literal["fixed", "unchanged", "refused"]
-    data: bytes | None = field(default=None, repr=False)  # of a fixed file
+    data: Content | None = field(default=None, repr=False)  # of a fixed file
     failure: ScanFailure | None = None
     changes: list[Change] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)

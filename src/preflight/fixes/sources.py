@@ -1,11 +1,9 @@
 """A fix's source, fetched again where it is a site's."""
 
-import hashlib
-import io
 from contextlib import closing
 from urllib.parse import unquote, urlsplit
 
-from preflight.engines.intake.contract import MAX_BYTES
+from preflight.engines.intake.contract import MAX_DOCUMENT_BYTES
 from preflight.engines.intake.signatures import container_of
 from preflight.fixes.reading import source_file
 from preflight.fixes.tables import Fix
@@ -14,6 +12,7 @@ from preflight.inventory.tables import Version
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.sign_in import names_sign_in
 from preflight.platform import serial
+from preflight.platform.content import Content, reader, sha256_of
 from preflight.platform.failures import FetchFailure, ScanFailure
 from preflight.platform.storage import DamagedBlob
 from preflight.scans.examiners import access_to
@@ -31,7 +30,7 @@ _NEEDS_SIGN_IN = (
 _SIGN_IN_FAILED = "The site did not accept the sign-in. Fix the document again with a new one, or upload the file."
 
 
-def source_of(bench: Workbench, fix: Fix) -> tuple[Version, bytes]:
+def source_of(bench: Workbench, fix: Fix) -> tuple[Version, Content]:
     with bench.runtime.read() as db:
         file = source_file(db, fix)
     if file is None and fix.site and fix.copy_id is None:
@@ -41,12 +40,12 @@ def source_of(bench: Workbench, fix: Fix) -> tuple[Version, bytes]:
     if version is None or file is None:
         raise ScanFailure("fetch_failed", "source_expired", "The source is no longer kept. Start a new fix.")
     try:
-        return version, bench.runtime.store.read(file.blob)
+        return version, bench.runtime.store.content(file.blob)
     except DamagedBlob as damage:
         raise ScanFailure("fetch_failed", "source_artifact_state_conflict", damage.message) from damage
 
 
-def _download(bench: Workbench, fix: Fix, site: Target) -> bytes:
+def _download(bench: Workbench, fix: Fix, site: Target) -> Content:
     runtime = bench.runtime
     private = serial.decode(runtime.vault.unseal(fix.sign_in), PrivateInput) if fix.sign_in else PrivateInput()
     with closing(Examiner(bench.engines, access_to(runtime.settings, site, private))) as examiner:
@@ -54,12 +53,12 @@ def _download(bench: Workbench, fix: Fix, site: Target) -> bytes:
         if not examiner.sign_in(site.url):
             raise locked
         try:
-            fetched = examiner.fetcher.get_patiently(fix.name, MAX_BYTES)
+            fetched = examiner.fetcher.get_patiently(fix.name, MAX_DOCUMENT_BYTES)
         except FetchFailure as failure:
             if failure.http_status == 401 or (failure.http_status == 403 and site.had_login):
                 raise locked from failure
             raise
-    if hashlib.sha256(fetched.body).hexdigest() == fix.source_sha256:
+    if sha256_of(fetched.body) == fix.source_sha256:
         return fetched.body
     if container_of(fetched.body) == "html" and (site.had_login or names_sign_in(fetched.url)):
         raise locked
@@ -70,7 +69,7 @@ def _download(bench: Workbench, fix: Fix, site: Target) -> bytes:
 def _fetch(bench: Workbench, fix: Fix, site: Target) -> None:
     """It is kept for as long as the organization allows."""
     runtime, data = bench.runtime, _download(bench, fix, site)
-    require_clean(runtime.settings, io.BytesIO(data))
+    require_clean(runtime.settings, reader(data))
     intake = bench.engines.inspect(data, None)
     name = "".join(filter(str.isprintable, unquote(urlsplit(fix.name).path).rpartition("/")[2]))[-200:] or "document"
     name += "" if name.lower().endswith(f".{intake.asset_type}") else f".{intake.asset_type}"
@@ -78,7 +77,7 @@ def _fetch(bench: Workbench, fix: Fix, site: Target) -> None:
     with runtime.read() as db:
         if (version := db.get(Version, fix.version_id)) is None:
             return
-    runtime.store.put(folder := version.folder, io.BytesIO(data))
+    runtime.store.put(folder := version.folder, reader(data))
     with runtime.write() as db:
         lock_inventory(db, fix.project_id)
         current, version = db.lock(Fix, fix.id), db.get(Version, fix.version_id)
@@ -91,7 +90,7 @@ def _fetch(bench: Workbench, fix: Fix, site: Target) -> None:
                 raise ScanFailure("rejected", "quota_exceeded", "Too few credits are left. Ask the operator for more.")
             current.owed = cost
         if not any(key == version.blob.key for key, _ in runtime.store.listing(folder)):
-            runtime.store.put(folder, io.BytesIO(data))  # An earlier fix's deletion has just emptied the folder.
+            runtime.store.put(folder, reader(data))  # An earlier fix's deletion has just emptied the folder.
         version.file_name, version.size_bytes, version.page_count = name, len(data), intake.page_count
         version.is_stored, version.lives_by_source = True, False
         version.expires_at = end_of(find_organization(db, fix.organization_id).retentions[-1])

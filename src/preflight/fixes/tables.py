@@ -9,6 +9,7 @@ from preflight.engines.pdf.semantic.model import Model
 from preflight.fixes.records import FixStatus, Sample
 from preflight.fixes.report import ScanFigures
 from preflight.platform.inputs import Environment
+from preflight.platform.progress import PageProgress
 from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
 from preflight.repair.contract import Change, FixOptions, Note, Question, QuestionKind, TagEdit
 from preflight.reports.model import Failure
@@ -60,6 +61,7 @@ class Fix(ProjectRow):
     owed: Mapped[int | None]
     failure: Mapped[Failure | None] = mapped_column(Record(Failure))
     result: Mapped[Result] = mapped_column(Record(Result), default=Result)
+    progress: Mapped[PageProgress | None] = mapped_column(Record(PageProgress))
     # The version that it came to, which is its source where nothing changed, and the scan of that.
     copy_id: Mapped[str | None]
     scan_id: Mapped[str | None]

@@ -26,7 +26,7 @@ def get_web_version(runtime: Runtime, engines: Engines, actor: Actor, fix_id: st
         raise Outage("service_unavailable", "Other web versions are being made. Try again in a minute.")
     try:
         address = fix.name if fix.site else None
-        page = engines.sandbox.call(function, runtime.store.read(file.blob), file.file_name, address, returns=bytes)
+        page = engines.sandbox.call(function, runtime.store.content(file.blob), file.file_name, address, returns=bytes)
     except ScanFailure as failure:
         raise Refusal(422, failure.code, failure.message) from failure
     finally:

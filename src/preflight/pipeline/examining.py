@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from preflight.assessment.plan import Plan
 from preflight.engines.contract import EngineRequest, EngineResult, FetchedPage, Limitation, Resource, Viewport
-from preflight.engines.intake.contract import MAX_BYTES, ZIP, Intake
+from preflight.engines.intake.contract import MAX_BYTES, MAX_DOCUMENT_BYTES, ZIP, Intake, too_large
 from preflight.engines.intake.signatures import container_of
 from preflight.engines.runner import Engines
 from preflight.engines.web.journeys import BrowserState, Script
@@ -22,8 +22,9 @@ from preflight.pipeline.examined import Examined
 from preflight.pipeline.reuse import KeptDocuments, Reuse, key_of
 from preflight.pipeline.sign_in import require_no_redirect_to_sign_in
 from preflight.pipeline.sources import DocumentFound, File, Url
+from preflight.platform.content import Content, as_bytes
 from preflight.platform.egress.policy import EgressPolicy
-from preflight.platform.failures import BrokenTransfer, FetchFailure, ScanFailure, rejected
+from preflight.platform.failures import BrokenTransfer, FetchFailure, ScanFailure
 from preflight.platform.urls import origin_of
 from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS, document_kind_of, kind_named, suffix_of
 from preflight.standards.rules import AssetType
@@ -76,7 +77,7 @@ class Examiner:
         access: Access | None = None,
         *,
         cancel: threading.Event | None = None,
-        screen: Callable[[bytes], None] = lambda _: None,
+        screen: Callable[[Content], None] = lambda _: None,
         page_pictures: bool = False,
         reuse: Reuse | None = None,
     ) -> None:
@@ -171,7 +172,7 @@ class Examiner:
             if intake.media_type == ZIP:
                 from preflight.engines.intake.bundle import extract
 
-                extract(file.data, root)
+                extract(as_bytes(file.data), root)
                 results = self._bundle(root, list(file.pages or intake.html_files), file, plan)
             else:
                 name = "index.xhtml" if file.path.lower().endswith(".xhtml") else "index.html"
@@ -241,7 +242,7 @@ class Examiner:
         """Names and media types only say what to try first. The bytes decide."""
         if source.named_as_document:
             known, examined = self._kept(plan).last_at(source.url, source.documents)
-            fetched = self._download(source.url, MAX_BYTES, known)
+            fetched = self._download(source.url, MAX_DOCUMENT_BYTES, known)
             if examined and fetched.unchanged:
                 return replace(examined, final_url=fetched.url)
             if container_of(fetched.body) != "html":
@@ -256,7 +257,7 @@ class Examiner:
             fetched = self._download(source.url, _SNIFF_BYTES)
             if container_of(fetched.body) not in ("pdf", "zip", "ole"):
                 raise
-        fetched = fetched if fetched.whole else self._download(source.url, MAX_BYTES)
+        fetched = fetched if fetched.whole else self._download(source.url, MAX_DOCUMENT_BYTES)
         if _is_archive(fetched.body):
             raise _only_an_archive()
         return self._document(source, fetched, plan)
@@ -327,7 +328,7 @@ class Examiner:
         container, file = container_of(fetched.body), File(fetched.body)
         try:
             if not fetched.whole:
-                raise rejected("asset_too_large", "The file is larger than 50 MB. Split it, or shrink its pictures.")
+                raise too_large()
             self._screen(fetched.body)
             intake, earlier = self._admit(file, plan)
         except ScanFailure as failure:
@@ -350,7 +351,7 @@ def _only_an_archive() -> FetchFailure:
     return FetchFailure("not_html", "The URL gives a ZIP archive, not a web page or a document.")
 
 
-def _is_archive(data: bytes) -> bool:
+def _is_archive(data: Content) -> bool:
     """A ZIP that is no Office, OpenDocument or EPUB package."""
     return container_of(data) == "zip" and b"[Content_Types].xml" not in data and b"mimetype" not in data[:64]
 

@@ -5,14 +5,18 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import httpx
 
 from preflight.engines.contract import Resource
+from preflight.engines.intake.contract import MAX_BYTES
+from preflight.engines.intake.signatures import HEAD_BYTES
 from preflight.engines.web.options import Login
 from preflight.engines.web.responses import media_type_of, status_failure
+from preflight.platform.content import PIECE_BYTES, Content, gathered
 from preflight.platform.egress.client import guarded_client
 from preflight.platform.egress.policy import DEFAULT_PORTS, EgressBlocked, EgressPolicy
 from preflight.platform.failures import BrokenTransfer, FetchFailure, cancelled, rejected
@@ -23,7 +27,7 @@ MAX_REDIRECTS = 10
 MAX_ATTEMPTS = 3
 LONGEST_PAUSE_SECONDS = 3600
 READ_SECONDS = 30
-TOTAL_SECONDS = 300
+TOTAL_SECONDS, DOCUMENT_SECONDS = 300, 1200
 LONGEST_WAIT_IN_PLACE = 30
 _GZIP = b"\x1f\x8b"
 
@@ -33,7 +37,7 @@ class Fetched:
     # After redirects, in normal form.
     url: str
     media_type: str
-    body: bytes
+    body: Content
     # False when the body went on past the limit.
     whole: bool
     etag: str | None = None
@@ -97,7 +101,7 @@ class Fetcher:
         """Raises ScanFailure. Each redirect is checked anew, and only the login's own origin is sent the login."""
         for _ in range(MAX_REDIRECTS + 1):
             conditions = _conditions(unless_still, url)
-            with self._response(url, conditions) as response:
+            with self._response(url, conditions, limit) as response:
                 headers = dict(response.headers)
                 if conditions and response.status_code == 304:
                     return Fetched(normalize_url(url), "", b"", whole=True, unchanged=True)
@@ -106,35 +110,45 @@ class Fetcher:
                     continue
                 if not response.is_success:
                     raise status_failure(normalize_url(url), response.status_code, headers)
-                body = self._read(response, limit)
-            is_whole = len(body) <= limit
+                body, is_whole = self._read(response, limit)
             media_type, etag, treatment = media_type_of(headers), etag_in(headers), treatment_of(headers)
-            return Fetched(normalize_url(url), media_type, body[:limit], is_whole, etag, treatment)
+            return Fetched(normalize_url(url), media_type, body, is_whole, etag, treatment)
         raise FetchFailure(
             "fetch_failed", "The URL redirects without end. If it needs a sign-in, give the scan its cookies."
         )
 
-    def _read(self, response: httpx.Response, limit: int) -> bytes:
-        body = bytearray()
+    def _read(self, response: httpx.Response, limit: int) -> tuple[Content, bool]:
+        """Up to the limit, and whether that is all. Of a document that says it is too large, only the start is read."""
+        pieces, size = self._arriving(response, limit), 0
+        # Asked for or not, some servers compress. httpx's own decoder has no bound.
+        if "gzip" in response.headers.get("content-encoding", "").lower():
+            pieces = _unpacked(pieces, str(response.url))
+        elif limit > MAX_BYTES and _declared_size(response) > limit:
+            limit = HEAD_BYTES
+
+        def within_limit() -> Iterator[bytes]:
+            nonlocal size
+            for piece in pieces:
+                yield piece[: limit - size]
+                if (size := size + len(piece)) > limit:
+                    return
+
+        return gathered(within_limit()), size <= limit
+
+    def _arriving(self, response: httpx.Response, limit: int) -> Iterator[bytes]:
         try:
             for chunk in response.iter_raw():
                 self.pause(0)
-                body += chunk
-                if len(body) > limit:
-                    break
+                yield chunk
+                # Packed data can go on for ever and unpack to nothing.
+                if response.num_bytes_downloaded > 2 * limit + PIECE_BYTES:
+                    raise BrokenTransfer(str(response.url))
         except (httpx.RemoteProtocolError, httpx.ReadError) as error:
             self.pause(0)
             raise BrokenTransfer(str(response.url)) from error
-        # Asked for or not, some servers compress. httpx's own decoder has no bound.
-        if "gzip" not in response.headers.get("content-encoding", "").lower():
-            return bytes(body)
-        plain, ended = gunzipped(bytes(body), limit)
-        if not ended and max(len(body), len(plain)) <= limit:
-            raise BrokenTransfer(str(response.url))
-        return plain
 
     @contextmanager
-    def _response(self, url: str, conditions: dict[str, str]) -> Iterator[httpx.Response]:
+    def _response(self, url: str, conditions: dict[str, str], limit: int) -> Iterator[httpx.Response]:
         self.pause(0)
         self._client = self._client or guarded_client(self._policy, timeout=READ_SECONDS)
         # The deadline works on new connections only.
@@ -146,7 +160,7 @@ class Fetcher:
             headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
         try:
             with (
-                total_deadline(TOTAL_SECONDS, self._stop) as extensions,
+                total_deadline(DOCUMENT_SECONDS if limit > MAX_BYTES else TOTAL_SECONDS, self._stop) as extensions,
                 self._client.stream("GET", url, headers=headers, extensions=extensions) as response,
             ):
                 yield response
@@ -158,6 +172,32 @@ class Fetcher:
             self.pause(0)
             message = "The server's answer was broken or came too late. Check that the URL opens in a browser."
             raise FetchFailure("fetch_failed", message, transient=True) from error
+
+
+def _declared_size(response: httpx.Response) -> int:
+    length = response.headers.get("content-length", "")
+    return int(length) if length.isdecimal() and len(length) < 20 else 0
+
+
+def _unpacked(pieces: Iterator[bytes], url: str) -> Iterator[bytes]:
+    """Known by its bytes, since some servers say gzip and send none."""
+    data = b""
+    while len(data) < len(_GZIP) and (piece := next(pieces, None)) is not None:
+        data += piece
+    if not data.startswith(_GZIP):
+        yield from chain([data], pieces)
+        return
+    while data.startswith(_GZIP[: len(data) or 2]):
+        member = zlib.decompressobj(wbits=31)
+        while not member.eof:
+            try:
+                yield (plain := member.decompress(data, PIECE_BYTES))
+            except zlib.error as error:
+                raise BrokenTransfer(url) from error
+            data = member.unconsumed_tail
+            if not (member.eof or data or plain or (data := next(pieces, b""))):
+                raise BrokenTransfer(url)
+        data = member.unused_data or next(pieces, b"")
 
 
 def _conditions(known: Resource | None, url: str) -> dict[str, str]:

@@ -8,6 +8,7 @@ from preflight.engines.contract import Resource
 from preflight.engines.intake.contract import MAX_BYTES
 from preflight.engines.web.local_site import LocalSite
 from preflight.pipeline.fetching import Fetcher
+from preflight.platform.content import as_bytes
 from preflight.platform.failures import FetchFailure, ScanFailure
 from preflight.platform.urls import normalize_url
 
@@ -33,7 +34,9 @@ def recheck(fetcher: Fetcher, site: LocalSite | None, was: Resource) -> Resource
         return Resource(was.url, f"status {status}") if status else None
     if not fetched.whole or was.final_url is None or fetched.url != normalize_url(was.final_url):
         return None
-    return was if fetched.unchanged else replace(was, digest=_digest(fetched.body), treatment=fetched.treatment)
+    return (
+        was if fetched.unchanged else replace(was, digest=_digest(as_bytes(fetched.body)), treatment=fetched.treatment)
+    )
 
 
 def _digest(data: bytes) -> str:

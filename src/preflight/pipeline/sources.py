@@ -1,6 +1,5 @@
 """The things that can be examined."""
 
-import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,13 +8,14 @@ from pathlib import Path
 from preflight.engines.intake.contract import Intake
 from preflight.engines.web.journeys import App
 from preflight.engines.web.options import Wait
+from preflight.platform.content import Content, sha256_of
 from preflight.platform.failures import FetchFailure
 from preflight.standards.rules import AssetType
 
 
 @dataclass
 class File:
-    data: bytes = field(repr=False)
+    data: Content = field(repr=False)
     # An upload has been through intake. For any other file, examining fills this in, even if the engine then fails.
     intake: Intake | None = None
     # An HTML file at `root / path` is opened there, with `root` served as its site. With no root, the
@@ -30,7 +30,7 @@ class File:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.data).hexdigest()
+        return sha256_of(self.data)
 
 
 @dataclass(frozen=True, slots=True)

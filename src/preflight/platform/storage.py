@@ -16,6 +16,7 @@ import structlog
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
+from preflight.platform.content import Content, content_of
 from preflight.platform.errors import Outage, Refusal, SetupError
 from preflight.platform.settings import Settings
 
@@ -102,6 +103,11 @@ class Store:
     def read(self, blob: Blob) -> bytes:
         with self.open(blob) as file:
             return file.read()
+
+    def content(self, blob: Blob) -> Content:
+        """For a document, which may be too large to read."""
+        with self.open(blob) as file:
+            return content_of(file)
 
     def listing(self, folder: str | None = None) -> Iterator[tuple[str, datetime]]:
         """Each key, with the time of its writing."""

@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 
 from preflight.engines.contract import Location
 from preflight.engines.pdf.semantic.model import Model
+from preflight.platform.content import Content
 
 # certain: it follows from the file. inferred: a guess, to be confirmed. answered: a person said so.
 Basis = Literal["certain", "inferred", "answered"]
@@ -72,6 +73,8 @@ class Memory(Protocol):
 
     def put(self, key: str, data: bytes) -> None: ...
 
+    def forget(self, keys: list[str]) -> None: ...
+
     def first_like(self, question_id: str, look: bytes) -> str:
         """The id of the question about the first picture that looked like this one, which may be this one."""
 
@@ -131,7 +134,7 @@ class Note:
 
 @dataclass(slots=True)
 class FixResult:
-    data: bytes | None = None  # None where nothing changed
+    data: Content | None = None  # None where nothing changed
     changes: list[Change] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)  # those still open
     notes: list[Note] = field(default_factory=list)
@@ -151,7 +154,7 @@ class FixResult:
 class Comparison:
     """A fixed file, to be compared with its source."""
 
-    fixed: bytes
+    fixed: Content
     options: FixOptions
     changes: list[Change]
 

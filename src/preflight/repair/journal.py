@@ -10,6 +10,7 @@ from itertools import combinations
 from pathlib import Path
 
 from preflight.engines.contract import Location
+from preflight.platform.content import Content, sha256_of
 from preflight.platform.failures import ScanFailure, rejected
 from preflight.repair.contract import (
     FIX_FAILED,
@@ -72,10 +73,10 @@ def changes_forbidden(remedy: str) -> ScanFailure:
 
 
 class Journal:
-    def __init__(self, source: bytes, request: FixRequest) -> None:
+    def __init__(self, source: Content, request: FixRequest) -> None:
         self.request = request
         # What the ids of this file's questions rest on. A fixed copy may put its source's in its place.
-        self.source_key = self._own_key = hashlib.sha256(source).hexdigest()
+        self.source_key = self._own_key = sha256_of(source)
         self.has_recognized_text = False
         self._changes: dict[tuple[str, Basis, str], Change] = {}
         self._questions: dict[str, Question] = {}
@@ -201,7 +202,7 @@ class Journal:
             self.ask(Question(ids[made], "confirm", prompt, guesses=self._listed_guesses()))
         return False
 
-    def result(self, data: bytes | None) -> FixResult:
+    def result(self, data: Content | None) -> FixResult:
         notes, applied, answered = list(self._notes), list(self._applied), list(self._answered)
         recalled = list(self._recalled.values())
         return FixResult(data, self.changes, self.questions, notes, applied, answered, recalled, undrawn=self.undrawn)

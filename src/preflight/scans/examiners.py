@@ -1,6 +1,5 @@
 """The examiner that a worker uses for one scan."""
 
-import io
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -12,6 +11,7 @@ from preflight.engines.web.journeys import Script
 from preflight.engines.web.options import Login
 from preflight.pipeline.examining import Access, Examiner
 from preflight.platform import serial
+from preflight.platform.content import Content, reader
 from preflight.platform.errors import Outage
 from preflight.platform.failures import FetchFailure
 from preflight.platform.settings import Settings
@@ -52,8 +52,8 @@ def share_login(bench: Workbench, scan_id: str, private: PrivateInput, examiner:
             db.change(update(Scan).where(Scan.id == scan_id, Scan.ended_at.is_(None)).values(private_input=sealed))
 
 
-def _screen(settings: Settings, download: bytes) -> None:
+def _screen(settings: Settings, download: Content) -> None:
     try:
-        require_clean(settings, io.BytesIO(download))
+        require_clean(settings, reader(download))
     except Outage as outage:
         raise FetchFailure(outage.code, outage.message, transient=True) from outage

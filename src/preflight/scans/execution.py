@@ -55,7 +55,7 @@ def _stored(bench: Workbench, scan: Scan, upload: Upload, private: PrivateInput)
         if upload.intake:
             pages = scan.record.asset.get("pages", ()) if scan.record.asset else ()
             return File(
-                bench.runtime.store.read(upload.blob),
+                bench.runtime.store.content(upload.blob),
                 upload.intake,
                 path=upload.file_name,
                 pages=pages,

@@ -31,6 +31,6 @@ def picture_of(runtime: Runtime, engines: Engines, pdf: Blob | None, pages: int 
         raise Refusal(404, "not_found", "There is no such page, or its PDF is no longer kept.")
     try:
         with _drawing:
-            return engines.render_page(runtime.store.read(pdf), page_number, PICTURE_WIDTH_PX)
+            return engines.render_page(runtime.store.content(pdf), page_number, PICTURE_WIDTH_PX)
     except ScanFailure as failure:
         raise Refusal(422, failure.code, failure.message) from failure

@@ -6,6 +6,7 @@ from protego import Protego
 
 from preflight.pipeline.fetching import Fetcher
 from preflight.platform import clock
+from preflight.platform.content import as_bytes
 from preflight.platform.failures import FetchFailure
 from preflight.platform.urls import origin_of
 from preflight.sites.bounds import MAX_ROBOTS_BYTES, ROBOTS_LIFETIME
@@ -22,7 +23,7 @@ def fetch_robots(origin: str, fetcher: Fetcher) -> str:
             return ""
         message = f"The site's robots.txt could not be read, which forbids a crawl. {failure.message}"
         raise FetchFailure("robots_unreachable", message) from failure
-    text = robots.body.decode("utf-8-sig", "ignore").replace("\0", "")
+    text = as_bytes(robots.body).decode("utf-8-sig", "ignore").replace("\0", "")
     return text if robots.whole else text.rpartition("\n")[0]
 
 

@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 from preflight.assessment.plan import Plan
 from preflight.pipeline.fetching import Fetched, Fetcher, gunzipped
 from preflight.pipeline.sign_in import require_no_redirect_to_sign_in
+from preflight.platform.content import as_bytes
 from preflight.platform.failures import FetchFailure, ScanFailure, rejected
 from preflight.platform.urls import normalize_url, origin_of
 from preflight.scans.tables import Target
@@ -136,7 +137,7 @@ class _SitemapReader:
             return None
 
     def _parse(self, fetched: Fetched) -> Sitemap | None:
-        data, _ = gunzipped(fetched.body, bounds.MAX_SITEMAP_BYTES)
+        data, _ = gunzipped(as_bytes(fetched.body), bounds.MAX_SITEMAP_BYTES)
         self._bytes += len(data)
         sitemap = parse_sitemap(data)
         if sitemap and (not fetched.whole or len(data) > bounds.MAX_SITEMAP_BYTES):

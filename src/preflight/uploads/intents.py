@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from preflight.engines.intake.contract import MAX_BYTES, ZIP
+from preflight.engines.intake.contract import MAX_BYTES, MAX_DOCUMENT_BYTES, MAX_DOCUMENT_PAGES, ZIP
 from preflight.platform import clock
 from preflight.platform.errors import Outage, Refusal, conflict
 from preflight.platform.ids import new_id
@@ -50,6 +50,13 @@ class CreateUpload(Input):
     size_bytes: Annotated[int, Field(ge=1, le=MAX_BYTES), Whole]
     sha256: Sha256
     retention: Retention
+
+
+class CreateLargeUpload(CreateUpload):
+    """The console's."""
+
+    size_bytes: Annotated[int, Field(ge=1, le=MAX_DOCUMENT_BYTES), Whole]
+    max_pages: int = MAX_DOCUMENT_PAGES
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from typing import Literal
 from sqlalchemy import Index, String
 from sqlalchemy.orm import Mapped, mapped_column
 
-from preflight.engines.intake.contract import Intake
+from preflight.engines.intake.contract import MAX_PAGES, Intake
 from preflight.platform.inputs import Environment
 from preflight.platform.storage import Blob
 from preflight.platform.tables import CreatedAt, PrimaryId, Record
@@ -30,6 +30,8 @@ class Upload(ProjectRow):
     declared_media_type: Mapped[str]
     size_bytes: Mapped[int]
     sha256: Mapped[str]
+    # The console takes longer documents than the API.
+    max_pages: Mapped[int] = mapped_column(default=MAX_PAGES, server_default=str(MAX_PAGES))
     retention: Mapped[Retention] = mapped_column(String)
     # The intent's end until the upload is ready, and the source's after that.
     expires_at: Mapped[datetime]

@@ -53,7 +53,9 @@ def validate(bench: Workbench, upload_id: str) -> None:
         return None
     try:
         with bench.awaited():
-            intake = bench.engines.inspect(runtime.store.read(upload.blob), upload.declared_media_type)
+            intake = bench.engines.inspect(
+                runtime.store.content(upload.blob), upload.declared_media_type, upload.max_pages
+            )
     except ScanFailure as error:
         return _fail(runtime, upload_id, Failure(error.code, error.message, "intake"))
     except DamagedBlob:

@@ -1,6 +1,5 @@
 """Puts one file's results in the output folder, where people's own files may stand too."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,6 +10,7 @@ from preflight.cli.fixing.written import Written, digest_of
 from preflight.cli.terminal import as_written
 from preflight.cli.writing import write_whole
 from preflight.fixes.report import FixReport
+from preflight.platform.content import Content, sha256_of
 from preflight.platform.failures import ScanFailure, rejected
 from preflight.repair.contract import Note
 
@@ -46,10 +46,10 @@ def _refused(outcome: FixReport, failure: ScanFailure) -> FixReport:
     return FixReport("refused", failure=failure, before=outcome.before, answered=outcome.answered)
 
 
-def _update(task: Task, files: dict[Path, bytes | None], written: Written) -> Iterator[Note]:
+def _update(task: Task, files: dict[Path, Content | None], written: Written) -> Iterator[Note]:
     source = task.target.root / task.target.path
     found = {path: digest_of(path) for path in files}
-    wanted = {path: hashlib.sha256(data).hexdigest() for path, data in files.items() if data is not None}
+    wanted = {path: sha256_of(data) for path, data in files.items() if data is not None}
     for path, digest in wanted.items():
         if found[path] not in (None, digest) and not written.knows(path, found[path]):
             raise _not_ours(path)
@@ -75,7 +75,7 @@ def _update(task: Task, files: dict[Path, bytes | None], written: Written) -> It
             yield _left(path)
 
 
-def _replace(path: Path, data: bytes, found: str | None) -> None:
+def _replace(path: Path, data: Content, found: str | None) -> None:
     def still_the_same() -> None:
         if digest_of(path) != found:
             raise _not_ours(path)

@@ -34,6 +34,11 @@ class Folder:
     def put(self, key: str, data: bytes) -> None:
         self._write(f"{key}.json", data)
 
+    def forget(self, keys: list[str]) -> None:
+        for key in keys:
+            with suppress(OSError):
+                (self._path / f"{key}.json").unlink()
+
     def first_like(self, question_id: str, look: bytes) -> str:
         from preflight.repair.pdf.ocr.likeness import first_like
 

@@ -13,6 +13,7 @@ from preflight.client import ApiError, PreflightError, UploadRejected
 from preflight.fixes.records import FixRecord
 from preflight.fixes.report import FixReport
 from preflight.platform.failures import ScanFailure, cancelled, rejected
+from preflight.platform.progress import report_pages
 from preflight.repair.checks import UnfitAnswer
 from preflight.repair.contract import NO_WEB_VERSION, Note, Question
 from preflight.repair.fixers import FIXERS
@@ -49,8 +50,10 @@ class RemoteFixer:
             if stop.is_set():
                 fixes.delete(record)
                 raise cancelled()
+            if pages := record.progress:
+                report_pages(pages.activity, pages.pages_done, pages.pages)
 
-        upload = self._client.upload(target.read(), Path(target.path).name)
+        upload = self._client.upload(target.read_for_upload(), Path(target.path).name)
         options = {name: getattr(self._flags, name) for name in _OPTIONS}
         record = fixes.create({"upload_id": upload.id}, self._profiles, **options)
         while not (record := fixes.wait(record, on_progress=follow)).failure:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from preflight.cli.scanning.progress import Progress
+from preflight.platform.progress import watching
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,7 +20,9 @@ def in_order(
     """Each item with its result. Once the caller has had enough, `stop` tells the work that is under way."""
 
     def work_on(item: Item) -> tuple[Item, Result]:
-        result = work(item)
+        with watching(progress.pages_changed):
+            result = work(item)
+        progress.pages_changed(None)
         progress.target_done()
         return item, result
 

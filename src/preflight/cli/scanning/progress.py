@@ -7,6 +7,7 @@ import time
 
 from preflight.cli.terminal import printable
 from preflight.engines.common.wording import counted
+from preflight.platform.progress import PageProgress
 from preflight.reports.model import ScanRecord
 
 QUIET_SECONDS = 1
@@ -19,6 +20,7 @@ class Progress:
         self._verb = verb
         self._done = 0
         self._site = ""
+        self._pages: dict[int, PageProgress] = {}
         self._started = time.monotonic()
         self._live = sys.stderr.isatty()
         self._closed = threading.Event()
@@ -27,6 +29,13 @@ class Progress:
 
     def target_done(self) -> None:
         self._done += 1
+
+    def pages_changed(self, progress: PageProgress | None) -> None:
+        """Of the document that this thread works on. The longest of those under way is shown."""
+        if progress:
+            self._pages[threading.get_ident()] = progress
+        else:
+            self._pages.pop(threading.get_ident(), None)
 
     def scan_changed(self, record: ScanRecord) -> None:
         if record.site:
@@ -45,7 +54,9 @@ class Progress:
             return
         while not self._closed.is_set():
             minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
-            line = printable(f"{self._site or f'{self._verb} {self._done} of {self._total}'} ({minutes}:{seconds:02})")
+            pages = max(self._pages.copy().values(), key=lambda each: each.pages, default=None)
+            state = self._site or f"{self._verb} {self._done} of {self._total}" + (f". {pages}" if pages else "")
+            line = printable(f"{state} ({minutes}:{seconds:02})")
             # The cursor returns to the line's start, so that other output writes over it.
             sys.stderr.write(f"{line[: shutil.get_terminal_size().columns - 1]}\x1b[K\r" if self._live else f"{line}\n")
             sys.stderr.flush()

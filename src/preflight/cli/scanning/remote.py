@@ -91,7 +91,7 @@ class RemoteScanner:
         return self._client.create_scan(asset, fitting or options.policy.profiles, **fields)
 
     def _upload(self, target: Target) -> tuple[dict[str, Any], set[str]]:
-        content, name = target.read(), Path(target.path).name
+        content, name = target.read_for_upload(), Path(target.path).name
         asset: dict[str, Any] = {"type": "upload"}
         if media_type_of(content, name) == HTML:
             viewport = self._options.policy.viewport

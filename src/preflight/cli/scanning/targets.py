@@ -6,12 +6,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from preflight.cli.scanning.folders import entries_of
 from preflight.cli.scanning.options import Options
 from preflight.cli.terminal import UsageError, as_written
-from preflight.engines.intake.contract import MAX_BYTES
+from preflight.engines.intake.contract import MAX_BYTES, MAX_DOCUMENT_BYTES, too_large
+from preflight.platform.content import PIECE_BYTES, Content, as_bytes, gathered, pieces_in
 from preflight.platform.failures import FetchFailure, ScanFailure, rejected
 from preflight.platform.urls import normalize_url
 from preflight.standards.kinds import document_titles, kind_named
@@ -35,16 +37,24 @@ class Target:
     # It is named in the reports, and does not fail the run.
     listed_only: bool = False
 
-    def read(self) -> bytes:
-        """One byte past the limit is enough for intake to refuse it."""
+    def read(self) -> Content:
+        """A large file is copied, so that a change to it meanwhile cannot mix two versions."""
         try:
             with (self.root / self.path).open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
+                if os.fstat(file.fileno()).st_size <= MAX_DOCUMENT_BYTES:
+                    # A pipe has no size.
+                    data = gathered(islice(pieces_in(file), MAX_DOCUMENT_BYTES // PIECE_BYTES + 1))
+                    if len(data) <= MAX_DOCUMENT_BYTES:
+                        return data
         except OSError as error:
             raise FetchFailure("fetch_failed", f"The file cannot be read: {error.strerror}.") from error
-        if len(data) > MAX_BYTES:
-            raise rejected("asset_too_large", "The file is larger than 50 MB. Compress its pictures, or split it.")
-        return data
+        raise too_large()
+
+    def read_for_upload(self) -> bytes:
+        if len(data := self.read()) > MAX_BYTES:
+            message = f"With --server, a file may have {MAX_BYTES >> 20} MiB. Leave that out, or use the console."
+            raise rejected("asset_too_large", message)
+        return as_bytes(data)
 
 
 def expand_targets(options: Options) -> list[Target]:

@@ -13,7 +13,7 @@ from preflight.console.scan_form import earlier_scan, request_from, start, web_a
 from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
 from preflight.engines.common.wording import counted
-from preflight.engines.intake.contract import MAX_BYTES
+from preflight.engines.intake.contract import MAX_DOCUMENT_BYTES
 from preflight.inventory.items import find_item
 from preflight.monitors.inputs import CreateMonitor
 from preflight.monitors.managing import create_monitor
@@ -35,7 +35,7 @@ from preflight.uploads.tables import Upload
 
 SOURCES = {"files": "Files", "site": "A site", "url": "One web page", "html": "Pasted HTML"}
 # For a browser without script, which sends all files in one request.
-MAX_FORM_BYTES = 500 << 20
+MAX_FORM_BYTES = MAX_DOCUMENT_BYTES + (20 << 20)
 
 
 @page(PROJECT + "/new-scan", "scans:write")
@@ -131,7 +131,7 @@ def _show_form(visit: Visit, files: list[FileScan]) -> Response:
         earlier_gate=gate,
         packs={"": "None"} | {each.id: each.name for each in packs} if packs else {},
         services={"": "Not stated"} | {each: _service_name(each) for each in [*sorted(EAA_SERVICES), "other"]},
-        limits={"bytes": MAX_BYTES, "too_large": TOO_LARGE, "pages": MAX_SITE_PAGES},
+        limits={"bytes": MAX_DOCUMENT_BYTES, "too_large": TOO_LARGE, "pages": MAX_SITE_PAGES},
     )
 
 

@@ -2,16 +2,18 @@
 
 from typing import TypeVar
 
+from preflight.platform.content import Content
+
 T = TypeVar("T")
-_last: list[tuple[bytes, object]] = []
+_last: list[tuple[Content, object]] = []
 
 
-def hold(data: bytes, opened: T) -> T:
+def hold(data: Content, opened: T) -> T:
     _last[:] = [(data, opened)]
     return opened
 
 
-def take(data: bytes, kind: type[T]) -> T | None:
+def take(data: Content, kind: type[T]) -> T | None:
     held = [opened for source, opened in _last if source == data and isinstance(opened, kind)]
     _last.clear()
     return held[0] if held else None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from preflight.platform.failures import ScanFailure, rejected
 from preflight.standards.kinds import KINDS
 from preflight.standards.rules import AssetType
 
@@ -11,8 +12,18 @@ DOCX = KINDS["docx"].media_type
 HTML = KINDS["html"].media_type
 ZIP = "application/zip"
 
+# Of an upload through the API, of a web page, and of a ZIP of pages.
 MAX_BYTES = 52_428_800
 MAX_PAGES = 500
+# Of a document that comes any other way.
+MAX_DOCUMENT_BYTES = 500 << 20
+MAX_DOCUMENT_PAGES = 3000
+
+
+def too_large(limit: int = MAX_DOCUMENT_BYTES) -> ScanFailure:
+    return rejected(
+        "asset_too_large", f"The file is larger than {limit >> 20} MiB. Compress its pictures, or split it."
+    )
 
 
 @dataclass(frozen=True, slots=True)

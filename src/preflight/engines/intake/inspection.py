@@ -1,12 +1,23 @@
 """Admits or refuses a file by its content, never by its name. Each format's parser loads only when it is needed."""
 
 from preflight.engines.common.handover import hold
-from preflight.engines.intake.contract import HTML, MAX_BYTES, MAX_PAGES, PDF, ZIP, Intake
+from preflight.engines.intake.contract import (
+    HTML,
+    MAX_BYTES,
+    MAX_DOCUMENT_BYTES,
+    MAX_DOCUMENT_PAGES,
+    PDF,
+    ZIP,
+    Intake,
+    too_large,
+)
 from preflight.engines.intake.office import FORMATS, refuse_compound_file, refuse_open_package, unsupported
 from preflight.engines.intake.signatures import container_of, other_format, text_of
+from preflight.platform.content import Content, as_bytes
 from preflight.platform.failures import rejected
 from preflight.standards.kinds import KINDS
 
+_AMOUNTS = {"docx": "an estimated {:,} pages", "pptx": "{:,} slides", "xlsx": "{:,} visible sheets"}
 _NAMES = {HTML: "an HTML page", ZIP: "a ZIP archive"} | {
     kind.media_type: f"{'an' if kind.title[0] in 'AEIO' else 'a'} {kind.title}"
     for kind in KINDS.values()
@@ -14,33 +25,41 @@ _NAMES = {HTML: "an HTML page", ZIP: "a ZIP archive"} | {
 }
 
 
-def inspect(data: bytes, declared_media_type: str | None) -> Intake:
+def inspect(data: Content, declared_media_type: str | None, max_pages: int = MAX_DOCUMENT_PAGES) -> Intake:
     """Raises a `rejected` failure with a stable code. With no declared type, the content alone decides."""
+    intake = _inspect(data, declared_media_type)
+    if not KINDS[intake.asset_type].is_document and len(data) > MAX_BYTES:
+        raise too_large(MAX_BYTES)
+    if (intake.page_count or 0) > max_pages:
+        amount = _AMOUNTS.get(intake.asset_type, "{:,} pages").format(intake.page_count)
+        elsewhere = ", or use the console or the command without --server" * (max_pages < MAX_DOCUMENT_PAGES)
+        message = f"The document has {amount} and the limit is {max_pages:,}. Split it and scan each part{elsewhere}."
+        raise rejected("page_limit_exceeded", message)
+    return intake
+
+
+def _inspect(data: Content, declared_media_type: str | None) -> Intake:
     if not data or data.isspace():
         raise rejected("empty_file", "The file is empty. Check that it was saved or downloaded in full.")
-    if len(data) > MAX_BYTES:
-        raise rejected(
-            "asset_too_large",
-            f"The file has {len(data):,} bytes and the limit is {MAX_BYTES:,} (50 MB). "
-            "Compress its pictures, or split it.",
-        )
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise too_large()
     match container_of(data):
         case "executable":
             raise rejected("executable_content", "The file is a program, not a document. Send the document itself.")
         case "ole":
-            raise refuse_compound_file(data)
+            raise refuse_compound_file(as_bytes(data))
         case "pdf":
             _expect(PDF, declared_media_type)
             return _pdf(data)
         case "zip":
-            return _package(data, declared_media_type)
+            return _package(as_bytes(data), declared_media_type)
         case "html":
             _expect(HTML, declared_media_type)
             return Intake(HTML, "html")
     raise _unrecognized(data, declared_media_type)
 
 
-def _unrecognized(data: bytes, declared: str | None) -> Exception:
+def _unrecognized(data: Content, declared: str | None) -> Exception:
     what = other_format(data) or ("text with no HTML structure" if text_of(data) else "of no known format")
     if declared in _NAMES:
         return rejected(
@@ -60,20 +79,11 @@ def _expect(detected: str, declared: str | None) -> None:
         )
 
 
-def _within_limit(pages: int, qualifier: str = "", noun: str = "pages") -> int:
-    if pages > MAX_PAGES:
-        raise rejected(
-            "page_limit_exceeded",
-            f"The document has {qualifier}{pages:,} {noun} and the limit is {MAX_PAGES}. Split it and scan each part.",
-        )
-    return pages
-
-
-def _pdf(data: bytes) -> Intake:
+def _pdf(data: Content) -> Intake:
     from preflight.engines.pdf.opening import open_pdf
 
     pages = len(hold(data, open_pdf(data, inherit=False)).pages)
-    return Intake(PDF, "pdf", _within_limit(pages), "pdf_parser")
+    return Intake(PDF, "pdf", pages, "pdf_parser")
 
 
 def _package(data: bytes, declared: str | None) -> Intake:
@@ -99,14 +109,13 @@ def _office(data: bytes, declared: str | None) -> Intake:
     if kind.type == "pptx":
         from preflight.engines.pptx.reader import count_slides
 
-        return Intake(kind.media_type, kind.type, _within_limit(count_slides(package), noun="slides"), "pptx_slides")
+        return Intake(kind.media_type, kind.type, count_slides(package), "pptx_slides")
     if kind.type == "xlsx":
         from preflight.engines.xlsx.reader import count_sheets
 
-        sheets = _within_limit(count_sheets(package), noun="visible sheets")
-        return Intake(kind.media_type, kind.type, sheets, "xlsx_visible_sheets")
+        return Intake(kind.media_type, kind.type, count_sheets(package), "xlsx_visible_sheets")
     from preflight.engines.docx.pages import estimate_pages
     from preflight.engines.docx.reader import read_document
 
-    pages = _within_limit(estimate_pages(hold(data, read_document(package))), "an estimated ")
+    pages = estimate_pages(hold(data, read_document(package)))
     return Intake(kind.media_type, kind.type, pages, "docx_structural_estimate_v1")

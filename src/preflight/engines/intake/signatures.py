@@ -4,6 +4,8 @@ import codecs
 import re
 from typing import Literal
 
+from preflight.platform.content import Content
+
 Container = Literal["pdf", "zip", "ole", "html", "executable"]
 
 HEAD_BYTES = 65_536
@@ -36,7 +38,7 @@ _HTML_TAG = re.compile(
 )
 
 
-def container_of(data: bytes) -> Container | None:
+def container_of(data: Content) -> Container | None:
     # An old .doc can hold a ZIP, so OLE comes first.
     if data.startswith(_OLE):
         return "ole"
@@ -53,15 +55,15 @@ def container_of(data: bytes) -> Container | None:
     return "html" if looks_like_html(data) else None
 
 
-def is_executable(data: bytes) -> bool:
+def is_executable(data: Content) -> bool:
     return data.startswith(_EXECUTABLES) or (data.startswith(b"MZ") and b"\0" in data[:64])
 
 
-def other_format(data: bytes) -> str | None:
+def other_format(data: Content) -> str | None:
     return next((name for signature, name in _OTHER_FORMATS.items() if data.startswith(signature)), None)
 
 
-def text_of(data: bytes) -> str | None:
+def text_of(data: Content) -> str | None:
     """The start of the file, decoded well enough to find tags. None if it is not text."""
     head = data[:HEAD_BYTES]
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -73,7 +75,7 @@ def text_of(data: bytes) -> str | None:
     return text if len(_BINARY.findall(text)) <= 1 + len(text) // 100 else None
 
 
-def looks_like_html(data: bytes) -> bool:
+def looks_like_html(data: Content) -> bool:
     text = text_of(data)
     if text is None:
         return False

@@ -8,6 +8,7 @@ import pikepdf
 
 from preflight.engines.pdf.objects import Node, Store, plain
 from preflight.engines.pdf.opening import malformed, open_pdf
+from preflight.platform.content import Content
 
 _OUTLINES = {"Line": "/L", "PolyLine": "/Vertices", "Polygon": "/Vertices"}
 _COLOUR_OPERATORS = {1: "g", 3: "rg", 4: "k"}
@@ -19,7 +20,7 @@ _ONE_BOX = re.compile(
 )
 
 
-def with_appearances(data: bytes) -> bytes:
+def with_appearances(data: Content) -> Content:
     """A copy that is only for drawing, or the file itself where nothing is lacking."""
     with open_pdf(data, inherit=False) as pdf:
         store, changed = Store(pdf), False

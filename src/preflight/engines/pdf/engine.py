@@ -23,18 +23,19 @@ from preflight.engines.pdf.outlines import page_layouts
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.rules.base import Found, PdfRule
 from preflight.engines.pdf.sight.masking import Sight
+from preflight.platform.content import Content
 from preflight.standards.rules import References
 
 VERSIONS = {"pikepdf": pikepdf.__version__, "qpdf": pikepdf.__libqpdf_version__, "pdfium": str(pypdfium2.PDFIUM_INFO)}
 _UNTAGGED = Check("skipped", "The document has no tags. Tag it, then scan it again.")
 
 
-def scan(data: bytes, request: EngineRequest) -> EngineResult:
+def scan(data: Content, request: EngineRequest) -> EngineResult:
     with collector_paused(), take(data, pikepdf.Pdf) or open_pdf(data, inherit=False) as pdf:
         return _scan(pdf, data, request)
 
 
-def _scan(pdf: pikepdf.Pdf, data: bytes, request: EngineRequest) -> EngineResult:
+def _scan(pdf: pikepdf.Pdf, data: Content, request: EngineRequest) -> EngineResult:
     try:
         document = read_document(pdf, data, sight=(sight := Sight(pdf, data)))
     except pikepdf.PdfError as error:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from preflight.engines.pdf.reading.paths import Shape
     from preflight.engines.pdf.reading.roles import Role
     from preflight.engines.pdf.reading.tracing import Shown
+    from preflight.platform.content import Content
 
 T = TypeVar("T")
 # A colour space (a device name, or an index into `Document.colour_spaces`) and its operands as written.
@@ -323,7 +324,7 @@ class Structure:
 
 @dataclass(slots=True, eq=False)
 class Document:
-    data: bytes
+    data: Content
     catalog: Node
     trailer: Node
     metadata: Metadata

@@ -2,9 +2,11 @@
 
 import io
 import re
+from typing import BinaryIO
 
 import pikepdf
 
+from preflight.platform.content import PIECE_BYTES, Content, reader
 from preflight.platform.failures import ScanFailure, rejected
 
 _OBJECT = re.compile(rb"(?<![0-9])[0-9]{1,10}\s{1,4}[0-9]{1,5}\s{1,4}obj\b")
@@ -25,7 +27,7 @@ def malformed(cause: str) -> ScanFailure:
     )
 
 
-def open_pdf(data: bytes, *, inherit: bool = True) -> pikepdf.Pdf:
+def open_pdf(data: Content, *, inherit: bool = True) -> pikepdf.Pdf:
     """The caller closes it. Its page tree is known to hold a page.
 
     With `inherit`, each page gets its own copy of what it inherits. The model does without, which halves the time.
@@ -37,43 +39,55 @@ def open_pdf(data: bytes, *, inherit: bool = True) -> pikepdf.Pdf:
         raise malformed("its end is missing, as after a download or copy that broke off")
     try:
         # Offsets count from the header, and qpdf looks for that in the first kilobyte only.
-        return _open(data[start:].rstrip(b"\0"), inherit)
+        return _open(reader(data, start, _end_of(data)), inherit)
     except pikepdf.PasswordError as error:
         raise password_required() from error
     except (pikepdf.PdfError, RuntimeError, ValueError) as error:
         if b"/Adobe.PubSec" in data:
             raise password_required() from error
-        return _open_as_viewer_does(data[start:], error)
+        return _open_as_viewer_does(reader(data, start), error)
 
 
-def _is_cut_off(data: bytes) -> bool:
+def _is_cut_off(data: Content) -> bool:
     """qpdf would rebuild a shorter file from the objects that are left. A file that only lost its index is whole."""
-    ending = max(data.rfind(mark) for mark in (b"%%EOF", b"xref", b"trailer"))
-    objects = list(_OBJECT.finditer(data, max(ending, 0)))
+    ending = 0
+    for mark in (b"%%EOF", b"xref", b"trailer"):
+        ending = max(ending, data.rfind(mark, ending))
+    objects = list(_OBJECT.finditer(data, ending))
     return bool(objects) and not _INDEX_STREAM.search(data, objects[-1].start())
 
 
-def _open(data: bytes, inherit: bool = True) -> pikepdf.Pdf:
-    pdf = pikepdf.open(io.BytesIO(data), inherit_page_attributes=inherit)
+def _end_of(data: Content) -> int:
+    """Without the zeros that it may be padded with."""
+    end = len(data)
+    while end and data[end - 1] == 0:
+        start = max(end - PIECE_BYTES, 0)
+        end = start + len(data[start:end].rstrip(b"\0"))
+    return end
+
+
+def _open(file: BinaryIO, inherit: bool = True) -> pikepdf.Pdf:
+    pdf = pikepdf.open(file, inherit_page_attributes=inherit)
     if not len(pdf.pages):
         pdf.close()
         raise ValueError("no pages")
     return pdf
 
 
-def _open_as_viewer_does(data: bytes, first_error: Exception) -> pikepdf.Pdf:
+def _open_as_viewer_does(file: BinaryIO, first_error: Exception) -> pikepdf.Pdf:
     """PDFium mends some files that qpdf gives up on; its saved copy keeps the tags."""
     import pypdfium2
 
     try:
-        with pypdfium2.PdfDocument(data) as document:
+        with pypdfium2.PdfDocument(file) as document:
             copy = io.BytesIO()
             document.save(copy)
-        return _open(copy.getvalue())
+        copy.seek(0)
+        return _open(copy)
     except (pypdfium2.PdfiumError, pikepdf.PdfError, pikepdf.PasswordError, RuntimeError, ValueError):
         raise malformed("no page of it can be read") from first_error
 
 
-def count_pages(data: bytes) -> int:
+def count_pages(data: Content) -> int:
     with open_pdf(data, inherit=False) as pdf:
         return len(pdf.pages)

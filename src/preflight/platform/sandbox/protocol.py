@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 
 from preflight.platform.failures import FailureStatus
+from preflight.platform.progress import PageProgress
+
+MAX_MAPPED = 2  # a document and its fixed copy
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +30,13 @@ class Order:
     # Whether the child may wait for another order.
     may_stay: bool
     workspace: Workspace | None = None
+    # What comes as a descriptor, ahead of the first order: members of the first argument, and "" for the document.
+    mapped: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """Sent as one line, before the function's result."""
+    """Sent as one line, before the function's result. One that is not the last has progress, or a piece of a file."""
 
     failure: tuple[FailureStatus, str, str] | None = None
     out_of_memory: bool = False
@@ -41,3 +46,6 @@ class Reply:
     layers: list[str] = field(default_factory=list)
     size: int = 0  # of the result
     stays: bool = False
+    is_last: bool = True
+    progress: PageProgress | None = None
+    file_member: str | None = None  # of the result, which the pieces make up

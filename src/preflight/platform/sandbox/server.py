@@ -18,9 +18,11 @@ from importlib import import_module
 from pathlib import Path
 
 from preflight.platform import serial
+from preflight.platform.content import Content, Mapped, as_bytes
 from preflight.platform.failures import ScanFailure, frames_of
 from preflight.platform.sandbox.confinement import confine, readable_paths
-from preflight.platform.sandbox.protocol import Order, Reply
+from preflight.platform.sandbox.protocol import MAX_MAPPED, Order, Reply
+from preflight.platform.sandbox.sending import Sender, sending
 
 # The limits of time and memory hold for a child's whole life. Past these, it leaves the next order to a new one.
 WORN_SECONDS = 60
@@ -69,13 +71,17 @@ def _collect_children(*_: object) -> None:
 def _answer(channel: socket.socket, readable: list[str]) -> None:
     channel.sendall(os.getpid().to_bytes(4))
     layers: list[str] = []
+    # Before it is confined, which ends the passing of descriptors.
+    descriptors = socket.recv_fds(channel, 1, MAX_MAPPED)[1]
     with channel.makefile("rb") as incoming:
         while line := incoming.readline():
             order, started = serial.decode(line, Order), time.process_time()
-            outcome, body = _carry_out(order, incoming.read(order.size), layers, readable)
+            files: dict[str, Content] = {"": incoming.read(order.size)}
+            files.update(zip(order.mapped, map(Mapped.of, descriptors), strict=False))
+            with sending(sender := Sender(channel)):
+                outcome, body = _carry_out(order, files, sender, layers, readable)
             stays = order.may_stay and not (outcome.crash or outcome.out_of_memory or _is_worn())
-            channel.sendall(serial.encode(replace(outcome, size=len(body), stays=stays)) + b"\n")
-            channel.sendall(body)
+            sender.send(replace(outcome, stays=stays), body)
             if not stays:
                 return
             # A long call leaves much behind, and a search for it costs little by comparison.
@@ -89,18 +95,25 @@ def _is_worn() -> bool:
     return usage.ru_utime + usage.ru_stime > WORN_SECONDS or peak_mb > WORN_MB
 
 
-def _carry_out(order: Order, data: bytes, layers: list[str], readable: list[str]) -> tuple[Reply, bytes]:
+def _carry_out(
+    order: Order, files: dict[str, Content], sender: Sender, layers: list[str], readable: list[str]
+) -> tuple[Reply, bytes]:
     """Confines this process before its first order, and notes how in `layers`."""
     try:
         module, name = order.function.split(":")
         function = getattr(import_module(module), name)
         shapes = list(typing.get_type_hints(function).values())[1:]
         arguments = [serial.decode(text, shape) for text, shape in zip(order.arguments, shapes, strict=False)]
+        # A function that takes only bytes gets a copy.
+        if Content not in list(typing.get_type_hints(function, include_extras=True).values())[:1]:
+            files = {key: as_bytes(each) for key, each in files.items()}
+        if members := {key: each for key, each in files.items() if key}:
+            arguments[0] = replace(arguments[0], **members)
         if not layers:
             seconds = order.seconds + WORN_SECONDS * order.may_stay
             layers += confine(seconds, order.memory_bytes, readable, order.workspace)
-        result = function(data, *arguments)
-        return Reply(layers=layers), result if isinstance(result, bytes) else serial.encode(result)
+        result, member = sender.without_file(function(files[""], *arguments))
+        return Reply(layers=layers, file_member=member), result if isinstance(result, bytes) else serial.encode(result)
     except ScanFailure as failure:
         return Reply(failure=(failure.status, failure.code, failure.message)), b""
     except MemoryError:

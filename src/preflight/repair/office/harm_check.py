@@ -8,6 +8,7 @@ from preflight.engines.ooxml.colours import Fill, Paint, over
 from preflight.engines.ooxml.markup import Element, local_name
 from preflight.engines.ooxml.package import Package
 from preflight.engines.ooxml.sight import is_seen
+from preflight.platform.content import as_bytes
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import Comparison, Harm
 
@@ -24,10 +25,10 @@ def compare_packages(
     """`kept` names the elements of which a changed part must hold as many as before."""
     before = Package(source)
     try:
-        after = Package(comparison.fixed)
+        after = Package(as_bytes(comparison.fixed))
         harms = list(_compare_parts(before, after, kept))
         # Fresh packages, since each may parse only so much.
-        return harms or list(compare_content(Package(source), Package(comparison.fixed), comparison))
+        return harms or list(compare_content(Package(source), Package(as_bytes(comparison.fixed)), comparison))
     except ScanFailure:
         return [Harm("the fixed file does not open")]
 

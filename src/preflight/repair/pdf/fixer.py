@@ -13,6 +13,7 @@ from preflight.engines.pdf.engine import collector_paused
 from preflight.engines.pdf.opening import malformed, open_pdf
 from preflight.engines.pdf.semantic.model import Model
 from preflight.engines.pdf.semantic.paging import by_page
+from preflight.platform.content import Content
 from preflight.repair.contract import FixRequest, FixResult
 from preflight.repair.pdf import tagging
 from preflight.repair.pdf.correcting import apply_edits
@@ -132,7 +133,7 @@ def _page_models(job: PdfRepair, queries: list[Query]) -> list[Model]:
     return by_page(structs.replace(job.model, doubts=doubts)) if job.document.tagged else []
 
 
-def fix(data: bytes, request: FixRequest) -> FixResult:
+def fix(data: Content, request: FixRequest) -> FixResult:
     with collector_paused(), open_pdf(data) as pdf, closing(PdfRepair(pdf, data, request)) as job:
         return _fix(job)
 

@@ -1,7 +1,6 @@
 """Checks that a fixed PDF looks, reads and works as its source does."""
 
 import ctypes
-import io
 import re
 import sys
 import zlib
@@ -20,6 +19,8 @@ from PIL import Image, ImageFilter
 from preflight.engines.pdf.layout.pixels import objects_of
 from preflight.engines.pdf.opening import open_pdf
 from preflight.engines.pdf.render import MAX_SIDE_PX, open_for_rendering
+from preflight.platform.content import Content, reader
+from preflight.platform.progress import report_pages
 from preflight.repair.contract import Comparison, Harm
 from preflight.repair.pdf.harm.archival import broken_claim
 from preflight.repair.pdf.harm.colours import is_harder_to_read
@@ -45,9 +46,9 @@ _CLOSE_UP, _LEEWAY_PX = 2, 1
 _UNSTEADY = re.compile("[\\s\x00-\x1f\xad\u200b\ufffe-]")
 
 
-def compare(source: bytes, comparison: Comparison) -> list[Harm]:
+def compare(source: Content, comparison: Comparison) -> list[Harm]:
     try:
-        fixed = pikepdf.open(io.BytesIO(comparison.fixed), attempt_recovery=False)
+        fixed = pikepdf.open(reader(comparison.fixed), attempt_recovery=False)
     except pikepdf.PdfError:
         return [Harm("the file does not open")]
     with fixed, open_pdf(source) as original:
@@ -64,11 +65,12 @@ def compare(source: bytes, comparison: Comparison) -> list[Harm]:
     return harms or ([harm] if touched and (harm := next(_page_harms(source, comparison, touched), None)) else [])
 
 
-def _page_harms(source: bytes, comparison: Comparison, indices: list[int]) -> Iterator[Harm]:
+def _page_harms(source: Content, comparison: Comparison, indices: list[int]) -> Iterator[Harm]:
     changed = {change.rule_id for change in comparison.changes}
     restyled = not changed.isdisjoint(_RESTYLING)
     with open_for_rendering(source) as before, open_for_rendering(comparison.fixed) as after:
         for index in indices:
+            report_pages("comparing", index, len(before))
             old, new = _load(before, index), _load(after, index)
             if old is None:
                 continue
@@ -190,7 +192,10 @@ def _once_a_place(page: Any) -> Counter[str]:
     """The renderer reads words that are painted twice in one place only once, unless just one copy was divided."""
     with closing(page.get_textpage()) as text:
         placed = {
-            (chr(min(pypdfium2.raw.FPDFText_GetUnicode(text, at), sys.maxunicode)), *map(round, text.get_charbox(at)[:2]))
+            (
+                chr(min(pypdfium2.raw.FPDFText_GetUnicode(text, at), sys.maxunicode)),
+                *map(round, text.get_charbox(at)[:2]),
+            )
             for at in range(text.count_chars())
         }
     return Counter(_UNSTEADY.sub("", "".join(letter for letter, *_ in placed)))

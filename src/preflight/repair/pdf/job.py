@@ -1,9 +1,8 @@
 """One PDF while it is being fixed."""
 
 import gc
-import io
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pikepdf
@@ -20,6 +19,8 @@ from preflight.engines.pdf.rules.base import Fault, PdfRule, Subject
 from preflight.engines.pdf.semantic.building import from_tags
 from preflight.engines.pdf.semantic.model import Model
 from preflight.engines.pdf.sight.masking import Sight
+from preflight.platform.content import Content
+from preflight.platform.sandbox.sending import saved
 from preflight.repair.contract import Basis, FixRequest
 from preflight.repair.corrections import Correction
 from preflight.repair.journal import Journal
@@ -48,7 +49,7 @@ class PdfRepair:
     `document` is the engine's model. It stays as it is while a fix runs, unless the fix calls `refresh`.
     """
 
-    def __init__(self, pdf: pikepdf.Pdf, data: bytes, request: FixRequest) -> None:
+    def __init__(self, pdf: pikepdf.Pdf, data: Content, request: FixRequest) -> None:
         self.pdf = pdf
         self.data = data
         self.request = request
@@ -180,19 +181,19 @@ class PdfRepair:
         return node.store.native(node.reference or "")
 
     def save(self) -> bytes:
-        out = io.BytesIO()
+        """See `saved` for what it gives."""
         # qpdf writes the right size, but only where there is one. A trailer that it had to rebuild has none.
         self.pdf.trailer["/Size"] = 0
         # Thousands of new tags take a tenth of the room in object streams, which PDF/A-1 forbids.
         packed = self.pdf.pdf_version >= "1.5" and pdfa_part(self.pdf) != "1"
-        self.pdf.save(
-            out,
+        write = partial(
+            self.pdf.save,
             object_stream_mode=pikepdf.ObjectStreamMode.generate if packed else pikepdf.ObjectStreamMode.preserve,
             encryption=self.pdf.is_encrypted,
             fix_metadata_version=False,
             deterministic_id=not self.pdf.is_encrypted,
         )
-        return out.getvalue()
+        return saved(write)
 
 
 def _read_tags_again(document: Document, pdf: pikepdf.Pdf) -> None:

@@ -1,6 +1,5 @@
 """Records the guesses and the doubts in the file, and asks a person to confirm the guesses."""
 
-import hashlib
 import re
 from datetime import UTC, datetime
 
@@ -12,6 +11,7 @@ from preflight.engines.pdf import doubts
 from preflight.engines.pdf.doubts import Query, fix_record, recorded_queries
 from preflight.engines.pdf.objects import Node, Store, plain
 from preflight.platform import serial
+from preflight.platform.content import sha256_of
 from preflight.repair.contract import Change, Guess
 from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.ocr.layer import layers_of
@@ -48,7 +48,7 @@ class Record:
         fresh = [change for change in journal.changes if change.basis == "inferred"]
         if fresh:
             # A yes to the source's guesses says nothing of guesses about a copy that was edited since.
-            journal.source_key = hashlib.sha256(self._job.data).hexdigest()
+            journal.source_key = sha256_of(self._job.data)
         self._open = self._earlier + fresh
         for change in self._earlier:
             journal.guessed("earlier", Guess(change.summary, change.location, change.count))

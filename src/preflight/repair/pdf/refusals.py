@@ -1,6 +1,7 @@
 """The PDFs that must not be changed."""
 
 from preflight.engines.pdf.objects import Node, walk
+from preflight.platform.content import Content
 from preflight.platform.failures import rejected
 from preflight.repair.journal import changes_forbidden, signed
 from preflight.repair.pdf.job import PdfRepair
@@ -37,7 +38,7 @@ def _usage_rights(job: PdfRepair) -> Node:
     return next(filter(None, map(permissions.node, _USAGE_RIGHTS)), permissions.store.empty)
 
 
-def _still_holds(seal: Node, data: bytes) -> bool:
+def _still_holds(seal: Node, data: Content) -> bool:
     """A seal covers all bytes but its own. Once a program has written the file anew, it lies elsewhere."""
     if len(spans := seal.numbers("/ByteRange")) != 4:
         return False

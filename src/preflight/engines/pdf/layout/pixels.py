@@ -20,6 +20,7 @@ from preflight.engines.pdf.model import Document, Page, Paint, view
 from preflight.engines.pdf.objects import Store, as_text, is_reference
 from preflight.engines.pdf.reading.tokens import numbers
 from preflight.engines.pdf.render import open_for_rendering, open_mended
+from preflight.platform.content import Content
 
 Pixels = NDArray[np.uint8]
 MAX_SIDE_PX = 2400
@@ -35,7 +36,7 @@ class Renderer:
     Decoding images is most of the work, and PDFium keeps them with their page. So pages stay loaded, up to a limit.
     """
 
-    def __init__(self, data: bytes, page_count: int) -> None:
+    def __init__(self, data: Content, page_count: int) -> None:
         self._data, self._page_count = data, page_count
         self._drawn: Any = None
         self._kept: dict[int, Any] = {}

@@ -13,7 +13,9 @@ from preflight.engines.pdf.reading.content import ContentReader, TooComplex
 from preflight.engines.pdf.reading.metadata import read_metadata
 from preflight.engines.pdf.reading.structure import read_structure
 from preflight.engines.pdf.sight.masking import Sight
+from preflight.platform.content import Content
 from preflight.platform.failures import frames_of
+from preflight.platform.progress import report_pages
 
 _LETTER = (0.0, 0.0, 612.0, 792.0)
 _DYNAMIC_XFA = re.compile(rb"dynamicRender\s*>\s*required")
@@ -24,7 +26,7 @@ _BUG = "the engine failed on it. This is a fault in Preflight, and the log has t
 
 def read_document(
     pdf: pikepdf.Pdf,
-    data: bytes,
+    data: Content,
     reader_of: Callable[[Document], ContentReader] = ContentReader,
     sight: Sight | None = None,
 ) -> Document:
@@ -35,8 +37,9 @@ def read_document(
     document.structure = read_structure(catalog)
     reader = reader_of(document)
     unread: dict[str, list[int]] = {}
-    traceback = None
+    traceback, total = None, len(pdf.pages)
     for number, page in enumerate(blank_pages(document.catalog.store), 1):
+        report_pages("reading", number - 1, total)
         document.pages.append(page)
         reader.prepare(page)
         page.annotations = [_annotation(document, page, node) for node in page.node.nodes("/Annots")]
@@ -83,7 +86,7 @@ def may_have_picture_page(pdf: pikepdf.Pdf, test: Callable[[Page], object]) -> b
     return False
 
 
-def _blank_document(pdf: pikepdf.Pdf, data: bytes, sight: Sight) -> Document:
+def _blank_document(pdf: pikepdf.Pdf, data: Content, sight: Sight) -> Document:
     trailer = Store(pdf).node(plain(pdf.trailer))
     catalog = trailer.node("/Root")
     return Document(data, catalog, trailer, read_metadata(catalog), Structure(catalog.store.empty), sight.renderer)

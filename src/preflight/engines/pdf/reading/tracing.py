@@ -20,6 +20,7 @@ from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.reading.paths import Shape
 from preflight.engines.pdf.reading.tokens import GLYPH_STEPS, Operation, strings_and_gaps
 from preflight.engines.pdf.sight.masking import Sight
+from preflight.platform.content import Content
 
 SHOWING = frozenset({b"Tj", b"TJ", b"'", b'"'})
 _DEVICE_FILLS = (b"g", b"rg", b"k")
@@ -116,7 +117,7 @@ class Trace:
     """A document, and the drawing of each page that could be read to its end."""
 
     def __init__(
-        self, pdf: pikepdf.Pdf, data: bytes, sight: Sight | None = None, turns: dict[int, int] | None = None
+        self, pdf: pikepdf.Pdf, data: Content, sight: Sight | None = None, turns: dict[int, int] | None = None
     ) -> None:
         self._pdf, self._sight = pdf, sight
         self._turns = turns or {}

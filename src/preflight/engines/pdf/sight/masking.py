@@ -26,7 +26,9 @@ from preflight.engines.pdf.sight.letters import (
 from preflight.engines.pdf.sight.plates import Plates, lying_on
 from preflight.engines.pdf.sight.repeats import words_in
 from preflight.engines.pdf.sight.suspects import core_of, paint_of, suspects
+from preflight.platform.content import Content
 from preflight.platform.failures import ScanFailure
+from preflight.platform.progress import report_pages
 
 _LETTER = re.compile(r"[^\W_]")
 _BLANK = "".join(map(chr, range(33))) + "\xa0\u2002\u2003\u2009\u200b\u202f\u3000\ufeff"
@@ -45,7 +47,7 @@ class _Distinct:
 class Sight:
     """Of one file. A fix reads the pages several times, and those whose picture hides nothing are drawn once."""
 
-    def __init__(self, pdf: pikepdf.Pdf, data: bytes) -> None:
+    def __init__(self, pdf: pikepdf.Pdf, data: Content) -> None:
         self._data, self.renderer = data, Renderer(data, len(pdf.pages))
         self._clear: set[int] = set()
         self._distinct: set[tuple[object, ...]] = set()
@@ -66,6 +68,8 @@ class Sight:
         """Returns the pages that had to be drawn, and could not be."""
         failed = []
         for page in document.pages:
+            if page.runs:
+                report_pages("viewing", page.number - 1, len(document.pages))
             verdicts: dict[Run, Verdicts] = {}
             painted, unpainted = _by_place(page, verdicts)
             if (painted or unpainted) and page.number not in self._clear:

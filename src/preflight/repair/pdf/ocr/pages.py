@@ -16,6 +16,7 @@ from preflight.engines.pdf.opening import open_pdf
 from preflight.engines.pdf.reading.document import may_have_picture_page, read_document
 from preflight.engines.pdf.render import open_for_rendering
 from preflight.engines.pdf.sight.masking import Sight
+from preflight.platform.content import Content
 from preflight.repair.pdf.ocr.placed import is_ours
 from preflight.repair.pdf.ocr.records import Patch, Raster, Survey
 
@@ -24,7 +25,7 @@ _MIN_PAGE_PIXELS, _MAX_PIXELS, _MAX_SIDE = 1_000_000, 9_000_000, 12_000
 _SCAN_PIXELS = 400_000  # the least of a picture that may be the scan of a page
 
 
-def survey(data: bytes, reported: bool, retag: bool) -> Survey:
+def survey(data: Content, reported: bool, retag: bool) -> Survey:
     """Unless a scan has `reported` some writing, there can only be a copier's text to improve on."""
     with open_pdf(data) as pdf, closing(Sight(pdf, data).taken_over()) as sight:
         if not reported and not ((retag or not _has_tags(pdf)) and _may_be_copied(pdf)):
@@ -91,7 +92,7 @@ def _holds_text(subtype: str, field: dict[str, object]) -> bool:
     return subtype == "FreeText" or (subtype == "Widget" and "/V" in field)
 
 
-def rasters(data: bytes, patches: list[Patch]) -> list[Raster]:
+def rasters(data: Content, patches: list[Patch]) -> list[Raster]:
     """As viewers show them, with whatever covers them, and with paper in place of the real text."""
     found = []
     with open_for_rendering(data) as document:

@@ -10,13 +10,17 @@ from importlib.metadata import version
 from pathlib import Path
 
 from preflight import __version__
+from preflight.engines.intake.contract import MAX_DOCUMENT_PAGES
 from preflight.platform import serial
+from preflight.platform.content import Content, sha256_of
 from preflight.platform.failures import cancelled
+from preflight.platform.progress import report_pages
 from preflight.platform.sandbox.runner import Sandbox
 from preflight.repair.contract import FixRequest, Memory, Note
-from preflight.repair.pdf.ocr.records import Patch, Raster, Recognition, Scan, Survey
+from preflight.repair.pdf.ocr.records import Patch, Raster, Recognition, Survey
 
-MAX_PAGES = 1000
+MAX_PAGES = 2 * MAX_DOCUMENT_PAGES  # A page may have several pictures of text.
+_FEW = 2
 _PAGES = "preflight.repair.pdf.ocr.pages"
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MAX_AT_ONCE = 6  # pages for each opening of the file
@@ -26,7 +30,7 @@ _reading = threading.Semaphore(_CORES)
 
 def prepare(
     sandbox: Sandbox,
-    data: bytes,
+    data: Content,
     request: FixRequest,
     reported: bool,
     memory: Memory | None,
@@ -41,23 +45,49 @@ def prepare(
     installed: list[str] = []
     with suppress(tesseract.TesseractFailed):
         installed = tesseract.installed_data()
-    key = hashlib.sha256(hashlib.sha256(data).digest() + serial.encode([survey, installed, _version()])).hexdigest()
+    key = hashlib.sha256(serial.encode([sha256_of(data), survey, installed, _version()])).hexdigest()
     if memory and (kept := memory.get(key)):
         with suppress(serial.DecodeError):
             serial.decode(kept, Recognition)
             return kept.decode()
-    recognition = _recognize(sandbox, data, survey, installed, cancel)
+    done = _Done(memory if len(survey.patches) > _FEW else None, key)
+    recognition = _recognize(sandbox, data, survey, installed, done, cancel)
     for figure in (figure for scan in recognition.scans for figure in scan.figures):
         if memory and figure.look:
             figure.id, figure.look = memory.first_like(figure.id, figure.look), None
     encoded = serial.encode(recognition)
     if memory and not any(note.code == "ocr_failed" for note in recognition.notes):
         memory.put(key, encoded)
+        done.forget(survey.patches)
     return encoded.decode()
 
 
+class _Done:
+    """Keeps each page as soon as it is read, so that a fix that was stopped or killed goes on from there."""
+
+    def __init__(self, memory: Memory | None, key: str) -> None:
+        self._memory, self._key = memory, key
+
+    def _key_of(self, patch: Patch) -> str:
+        return hashlib.sha256(f"{self._key} {patch.number} {patch.box}".encode()).hexdigest()
+
+    def get(self, patch: Patch) -> Recognition | None:
+        with suppress(serial.DecodeError):
+            if self._memory and (kept := self._memory.get(self._key_of(patch))):
+                return serial.decode(kept, Recognition)
+        return None
+
+    def put(self, patch: Patch, recognition: Recognition) -> None:
+        if self._memory:
+            self._memory.put(self._key_of(patch), serial.encode(recognition))
+
+    def forget(self, patches: list[Patch]) -> None:
+        if self._memory:
+            self._memory.forget(list(map(self._key_of, patches)))
+
+
 def _survey(
-    sandbox: Sandbox, data: bytes, reported: bool, retag: bool, memory: Memory | None, cancel: threading.Event | None
+    sandbox: Sandbox, data: Content, reported: bool, retag: bool, memory: Memory | None, cancel: threading.Event | None
 ) -> Survey:
     """`memory` is that of this one file."""
     key = f"survey {reported} {retag} {__version__}"
@@ -77,37 +107,41 @@ def _version() -> str:
 
 
 def _recognize(
-    sandbox: Sandbox, data: bytes, survey: Survey, installed: list[str], cancel: threading.Event | None
+    sandbox: Sandbox, data: Content, survey: Survey, installed: list[str], done: _Done, cancel: threading.Event | None
 ) -> Recognition:
     # These are slow to import.
     from preflight.repair.pdf.ocr.reading import read_scan
     from preflight.repair.pdf.ocr.tesseract import TesseractFailed
 
-    def read(batch: list[Patch]) -> list[Scan | Note]:
-        found: list[Scan | Note] = []
+    def read(batch: list[int]) -> None:
         with _reading:
-            drawn = sandbox.call(f"{_PAGES}:rasters", data, batch, returns=list[Raster], cancel=cancel)
-            for patch, raster in zip(batch, drawn, strict=True):
+            own = [patches[index] for index in batch]
+            drawn = sandbox.call(f"{_PAGES}:rasters", data, own, returns=list[Raster], cancel=cancel)
+            for index, patch, raster in zip(batch, own, drawn, strict=True):
                 if cancel and cancel.is_set():
                     raise cancelled()
                 try:
                     scan, missing = read_scan(patch, raster, survey.language, installed)
-                    found += [scan, _lacking(missing)] if missing else [scan]
+                    found[index] = Recognition([scan], [_lacking(missing)] if missing else [])
+                    done.put(patch, found[index])
                 except TesseractFailed as error:
                     message = f"Page {patch.number} got no text, since Tesseract failed: {error}."
-                    found.append(Note("ocr_failed", f"{message} Check its installation."))
-        return found
+                    found[index] = Recognition(notes=[Note("ocr_failed", f"{message} Check its installation.")])
 
     patches = survey.patches[:MAX_PAGES]
-    size = min(len(patches) // (8 * _CORES) + 1, _MAX_AT_ONCE)
+    found = {index: kept for index, patch in enumerate(patches) if (kept := done.get(patch))}
+    due = [index for index in range(len(patches)) if index not in found]
+    size = min(len(due) // (8 * _CORES) + 1, _MAX_AT_ONCE)
+    report_pages("recognizing", len(found), len(patches))
     with ThreadPoolExecutor(_CORES) as pool:
-        batches = pool.map(read, [patches[start : start + size] for start in range(0, len(patches), size)])
-        found = [each for batch in batches for each in batch]
-    notes = list(dict.fromkeys(each for each in found if isinstance(each, Note)))
+        for _ in pool.map(read, [due[start : start + size] for start in range(0, len(due), size)]):
+            report_pages("recognizing", len(found), len(patches))
+    in_order = [found[index] for index in range(len(patches))]
+    notes = list(dict.fromkeys(note for each in in_order for note in each.notes))
     if len(survey.patches) > MAX_PAGES:
         message = f"Only the first {MAX_PAGES:,} scans got text. For the rest, run the fix again on the fixed file."
         notes.append(Note("ocr_incomplete", message))
-    return Recognition([each for each in found if isinstance(each, Scan)], notes)
+    return Recognition([scan for each in in_order for scan in each.scans], notes)
 
 
 def _lacking(data: str) -> Note:

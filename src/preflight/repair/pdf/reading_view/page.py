@@ -13,6 +13,7 @@ from preflight.engines.pdf.render import open_for_rendering, page_picture
 from preflight.engines.pdf.semantic.building import from_tags
 from preflight.engines.pdf.semantic.readings import role_name
 from preflight.engines.pdf.semantic.stops import Stop, stops_of, text_of
+from preflight.platform.content import Content
 from preflight.repair.pdf.markup.elements import template
 from preflight.repair.pdf.reading_view.writer import SpokenWriter
 
@@ -20,7 +21,7 @@ MAX_PICTURES = 500  # Later pages show their boxes only.
 _PICTURE_WIDTH_PX = 760
 
 
-def reading_view(data: bytes, name: str) -> bytes:
+def reading_view(data: Content, name: str) -> bytes:
     with open_pdf(data) as pdf:
         document = read_document(pdf, data)
         model = from_tags(document).model()
@@ -48,7 +49,7 @@ def reading_view(data: bytes, name: str) -> bytes:
         return html.encode(errors="replace")
 
 
-def _pictures(data: bytes) -> dict[int, str]:
+def _pictures(data: Content) -> dict[int, str]:
     pictures = {}
     with open_for_rendering(data) as drawn:
         for number in range(1, min(len(drawn), MAX_PICTURES) + 1):

@@ -18,6 +18,7 @@ from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.rules.document import title_of
 from preflight.engines.pdf.semantic.building import from_tags
 from preflight.engines.pdf.semantic.model import ROOT
+from preflight.platform.content import Content
 from preflight.platform.failures import rejected
 from preflight.repair.contract import NO_WEB_VERSION
 from preflight.repair.pdf.markup.elements import (
@@ -43,7 +44,7 @@ _UNTAGGED = "The PDF has no tags to make a web version from. Fix it again, and d
 _LOST_LETTERS = re.compile(f"[{UNMAPPED}{UNNAMED}]")
 
 
-def web_version(data: bytes, name: str, address: str | None) -> bytes:
+def web_version(data: Content, name: str, address: str | None) -> bytes:
     """It links to the PDF at its address, or else by its name, in the same folder."""
     with collector_paused(), open_pdf(data) as pdf:
         document = read_document(pdf, data)

@@ -19,7 +19,7 @@ from preflight.engines.pdf.geometry import transform
 from preflight.engines.pdf.layout.analysis.maths.symbols import LARGE, MATHS_FONT, PIECES, STRETCHY
 from preflight.engines.pdf.layout.analysis.segments import look_of
 from preflight.engines.pdf.model import Document, Page, Run, view
-from preflight.engines.pdf.render import open_for_rendering
+from preflight.engines.pdf.render import DrawnPdf, open_for_rendering
 from preflight.platform.failures import ScanFailure
 
 AXIS = 0.25  # in font sizes above the baseline: where a fraction's bar lies
@@ -68,7 +68,7 @@ class Atom:
 
 
 @view
-def _rendered(document: Document) -> pypdfium2.PdfDocument:
+def _rendered(document: Document) -> DrawnPdf:
     return open_for_rendering(document.data)
 
 

@@ -7,10 +7,22 @@ import pytest
 from preflight.console.rendering import static_files
 from tests.console.furnishing import pages_of
 from tests.console.people import COOKIE, Person
+from tests.console.queuing import album, fix_all, ledger, minutes
+from tests.console.test_batches import look_at_all
 from tests.harness.web import Answer, page, sitemap
 
 FOR_STRANGERS = ("sign_in_form", "join_form")
-EMPTY = ("overview", "items", "waiting", "questions", "monitors", "suppressions", "rule_packs", "webhooks")
+EMPTY = (
+    "overview",
+    "items",
+    "waiting",
+    "questions",
+    "all_batches",
+    "monitors",
+    "suppressions",
+    "rule_packs",
+    "webhooks",
+)
 # Between them, they have every kind of control.
 SAMPLE = ("sign_in_form", "new_scan", "questions", "review_tags", "items", "fixed_item")
 EXPLORED = (
@@ -98,3 +110,38 @@ def test_no_page_fails_wcag(service, owner, furnished, web_server, monkeypatch, 
     tenant.post(f"{busy['links']['self']}/cancel")
     scanned = {each["url"].removeprefix(site.url) for each in auditor.all(whole["links"]["pages"], status="completed")}
     assert (faults, copies.keys() - scanned) == ({}, set())
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize(("viewport", "theme"), [("mobile", "light"), ("desktop", "dark")])
+def test_no_state_of_the_queue_or_a_batch_fails_wcag(service, owner, tenant, monkeypatch, viewport, theme):
+    auditor, faults = service.tenant(), {}
+    service.configure(egress_allow=(service.url.removeprefix("http://"),))
+    if theme == "dark":
+        turn_dark(monkeypatch)
+
+    def check(name, shown):
+        asset = {"type": "url", "url": str(shown.url), "viewport": viewport}
+        options = {"depth": "full", "explore": True, "explore_fetches": ["/console/*"]}
+        scan = auditor.scan(asset | {"cookies": {COOKIE: owner.http.cookies[COOKIE]}}, options=options)
+        if scan["result"] not in ("no_detected_failures", "review_required"):
+            failed = [(each["message"], each["location"]) for each in auditor.findings(scan, outcome="failed")]
+            faults[name] = failed or auditor.report(scan)["limitations"]
+        return shown
+
+    files = {f"minutes-{number}.pdf": minutes(number) for number in range(5)}
+    fees = fix_all(tenant, files | {"fees.pdf": ledger(), "album.pdf": album(0, 90)})["fees.pdf"]
+    check(
+        "places",
+        owner.open("questions", {"at": fees["id"], "question": tenant.all(fees["links"]["questions"])[-1]["id"]}),
+    )
+    owner.press(check("words", owner.open("questions", {"kind": "check"})), "Save and go on")
+    for kind in ("check", "alt_text", "confirm"):
+        check(kind, owner.open("questions", {"kind": kind, "view": "many"}))
+    shown = check("sample", owner.press(owner.open("all_batches"), "Draw the sample"))
+    check("ready", ready := look_at_all(owner, shown))
+    check("confirmed", owner.press(ready, "Confirm 2"))
+    check("stopped", owner.press(shown, "Stop the batch"))
+    check("batches", owner.open("all_batches"))
+    assert faults == {}

@@ -133,6 +133,7 @@ def test_what_changed_is_not_covered_and_a_later_look_replaces_the_sample(tenant
     owner.send("add_fix_option", {"option": "fix_contrast"}, fix_id=changed.fix_id)
     assert "1 other document changed or went after the draw" in text_of(owner.press(ready, "Confirm 2"))
     assert [each["id"] for each in written(tenant).values() if each["open_questions"]] == [changed.fix_id]
+    assert "Take it back" not in owner.open("questions").text
     assert "and 1 can be drawn" in text_of(owner.open("all_batches"))
 
     owner.press(owner.open("questions", {"at": same.fix_id, "question": same.question_id}), "Yes, they are right")

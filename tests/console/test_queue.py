@@ -1,5 +1,6 @@
 """The queue of doubts and questions."""
 
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import lxml.html
@@ -114,6 +115,10 @@ def test_the_controls_of_one_question(service, tenant, owner, page, means):  # n
     press("More places", "link")
     expect(page.get_by_role("img", name=f"Place {PLACES}, on page 2")).to_be_visible()
     press("Earlier places", "link")
+    with page.context.expect_page() as opened:
+        user.press("link", "Page 2 at full size")
+    expect(opened.value).to_have_url(re.compile("/pictures/2$"))
+    opened.value.close()
     for link, number in (("Place 9, on page 2, in the editor", "2"), ("Correct it in the editor", "1")):
         go(user, "link", link)
         assert parse_qs(urlsplit(page.url).query)["page"] == [number]

@@ -8,10 +8,11 @@ from sqlalchemy import Select, select
 
 from preflight.fixes.answers import fix_again
 from preflight.fixes.queue import Key
-from preflight.fixes.tables import AnswerRow, Fix, QuestionRow
+from preflight.fixes.tables import AnswerRow, Batch, BatchMember, Fix, QuestionRow
 from preflight.inventory.items import lock_inventory
 from preflight.platform.errors import conflict
 from preflight.platform.runtime import Db
+from preflight.repair.contract import QuestionKind
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 
@@ -21,7 +22,11 @@ class LastAnswers:
     """Those that a person gave at one moment."""
 
     given_at: datetime
-    texts: list[str]
+    count: int
+    # Of the first of them.
+    text: str
+    kind: QuestionKind
+    document: str
 
 
 def last_answers(db: Db, actor: Actor) -> LastAnswers | None:
@@ -29,7 +34,10 @@ def last_answers(db: Db, actor: Actor) -> LastAnswers | None:
     latest = db.scalar(_own(actor).order_by(AnswerRow.answered_at.desc()).limit(1))
     if latest is None:
         return None
-    return LastAnswers(latest.answered_at, [each.text for each in _given_at(db, actor, latest.answered_at)])
+    name = db.scalars(_questions_of(latest.id).with_only_columns(Fix.name).limit(1)).one()
+    return LastAnswers(
+        latest.answered_at, len(_given_at(db, actor, latest.answered_at)), latest.text, latest.kind, name
+    )
 
 
 def take_back(db: Db, actor: Actor, given_at: datetime, *, delay: float = 0) -> dict[Key, str]:
@@ -37,7 +45,7 @@ def take_back(db: Db, actor: Actor, given_at: datetime, *, delay: float = 0) -> 
     actor.require("scans:write")
     lock_inventory(db, actor.project_id)
     if not (answers := _given_at(db, actor, given_at)):
-        raise conflict("nothing_to_undo", "That answer has been changed or taken back since, so nothing was undone.")
+        raise conflict("nothing_to_undo", "That is no longer an answer that you can take back, so nothing was undone.")
     texts = {}
     for answer in answers:
         row = db.scalars(_questions_of(answer.id).order_by(QuestionRow.state, QuestionRow.fix_id).limit(1)).one()
@@ -73,10 +81,12 @@ def _questions_of(answer_id: object) -> Select[QuestionRow]:
 
 
 def _own(actor: Actor) -> Select[AnswerRow]:
-    """A batch is taken back as a whole, on its own page."""
+    """A confirmed batch is taken back on its own page, and the looks that it rests on only after that."""
     own = select(AnswerRow).filter_by(answered_by=actor.id, project_id=actor.project_id)
     own = own.where(AnswerRow.environment.in_(actor.environments), AnswerRow.batch_id.concat("").is_(None))
-    return own.where(_questions_of(AnswerRow.id).exists())
+    sampled = select(BatchMember.fix_id).join(Batch).where(BatchMember.question_id == QuestionRow.id)
+    sampled = sampled.where(BatchMember.fix_id == Fix.id, BatchMember.is_sampled, Batch.confirmed_at.is_not(None))
+    return own.where(_questions_of(AnswerRow.id).where(~sampled.exists()).exists())
 
 
 def _given_at(db: Db, actor: Actor, moment: datetime) -> Sequence[AnswerRow]:

@@ -188,6 +188,15 @@ def test_enter_goes_through_a_screen_and_nothing_typed_is_lost_to_a_failure(tena
     turned(page, page.keyboard.press, "Enter")
     assert answers(tenant) == ["116", "905", "no", "yes"]
 
+    turned(page, page.keyboard.press, "Alt+Shift+Z")
+    turned(page, page.get_by_role("link", name="One at a time").click)
+    save = page.get_by_role("button", name="Save and go on")
+    turned(page, save.click)
+    # The second half of a double click, which comes after the next question.
+    save.evaluate("it => it.dispatchEvent(new MouseEvent('click', {detail: 2, bubbles: true, cancelable: true}))")
+    turned(page, page.keyboard.press, "Alt+Shift+K")
+    assert answers(tenant) == ["yes"]
+
 
 def test_two_people_lose_nothing_and_take_back_only_their_own(service, tenant):
     fix_all(tenant, {"album.pdf": album(0, 90, 180)})

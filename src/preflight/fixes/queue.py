@@ -15,7 +15,7 @@ from preflight.fixes.tables import Fix, QuestionRow, Skip
 from preflight.inventory.items import ItemFilter, lock_inventory
 from preflight.inventory.tables import Item
 from preflight.platform.runtime import Db
-from preflight.repair.contract import Question, QuestionKind
+from preflight.repair.contract import QuestionKind
 from preflight.tenants.access import Actor
 
 MOST_ON_A_SCREEN = 36
@@ -44,7 +44,6 @@ class Turn:
     """A question of the queue."""
 
     question: QuestionRecord
-    asked: Question
     name: str
     item_id: str
     # How many documents its answer goes into.
@@ -151,4 +150,4 @@ def _turn(db: Db, actor: Actor, row: QuestionRow) -> Turn:
     name, item_id = db.execute(select(Fix.name, Fix.item_id).where(Fix.id == row.fix_id)).one()
     sharing = _visible(actor).where(QuestionRow.id == row.id).with_only_columns(func.count(Fix.item_id.distinct()))
     files = db.scalars(sharing).one() if row.kind == SHARED_KIND else 1
-    return Turn(present_question(db, row), question_of(row), name, item_id, files, _is_small(row))
+    return Turn(present_question(db, row), name, item_id, files, _is_small(row))

@@ -79,7 +79,8 @@ def test_enter_accepts_typing_corrects_and_each_answer_can_be_taken_back(tenant,
     assert parse_qs(urlsplit(page.url).query) == {"page": ["1"], "doubt": [asked["id"]]}
 
 
-@pytest.mark.parametrize("means", MEANS)
+@pytest.mark.slow
+@pytest.mark.parametrize("means", [Pointer, Keyboard])
 def test_the_controls_of_one_question(service, tenant, owner, page, means):  # noqa: F811
     fixes, user = fix_all(tenant, {"fees.pdf": ledger(), "album.pdf": album(0, 90, 180, 270)}), means(page)
     draft_all(service, tenant, fixes["album.pdf"])
@@ -227,6 +228,7 @@ def test_a_form_that_is_out_of_date_gives_back_what_was_typed(tenant, owner):
     assert "You wrote: “A grey <b>slope”" in text_of(owner.press(shown, "Save and go on", **typed))
 
 
+@pytest.mark.slow
 def test_the_queue_is_filtered_by_section(tenant, owner, web_server):
 
     files = {"/port/a.pdf": album(0), "/park/b.pdf": album(90, 180)}

@@ -31,6 +31,7 @@ SUITES = {
         "pdf_tagging",
         "scans",
         "fix",
+        "packets",
         "review",
         "rounds",
         "docx",

@@ -5,7 +5,7 @@ from random import Random
 from textwrap import wrap
 
 import numpy as np
-from pikepdf import Name
+from pikepdf import Dictionary, Name
 from PIL import Image, ImageDraw, ImageFont
 
 from tests.pdf.builder import ARTIFACT, LEFT, Draft, attributes
@@ -25,8 +25,9 @@ class Packet(Draft):
         self._photograph = _photograph(photograph_bytes) if photograph_bytes else None
         for index, (kind, length) in enumerate(parts):
             self._words, self._is_tagged = Words(Random(index)), kind == "tagged"
-            # Each has its own author, and so its own size of type.
+            # Each has its own author, and so its own fonts and size of type.
             self._size = (11, 10, 12)[index % 3]
+            fonts = {name: self.pdf.make_indirect(Dictionary(font)) for name, font in self.resources.Font.items()}
             for number in range(length):
                 if index or number:
                     self.new_page()
@@ -35,7 +36,7 @@ class Packet(Draft):
                     self.starts.append(len(self.pdf.pages))
                 if not self._is_tagged:
                     del self.page["/StructParents"]
-                self.page.Resources = {"/Font": self.resources.Font, "/XObject": {}}
+                self.page.Resources = {"/Font": {} if kind == "scanned" else fonts, "/XObject": {}}
                 self._scanned_page() if kind == "scanned" else self._typed_page(number, length)
 
     def _tag(self, kind, parent=None, **entries):

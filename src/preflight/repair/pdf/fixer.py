@@ -20,6 +20,7 @@ from preflight.repair.pdf.correcting import apply_edits
 from preflight.repair.pdf.fixes import (
     alternatives,
     annotations,
+    bookmarks,
     boxes,
     contrast,
     descriptions,
@@ -94,7 +95,7 @@ FIXES: tuple[tuple[str, Callable[[PdfRepair], None]], ...] = (
     ("pdf.annotation-description", descriptions.other_annotations),
     ("pdf.field-label", labels.labels),
     ("drawn ticks", ticks.drawn_ticks),
-    ("pdf.bookmarks", headings.bookmarks),
+    ("pdf.bookmarks", bookmarks.bookmarks),
     ("pdf.language-valid", language.passage_codes),
     ("pdf.language", language.default),
     ("pdf.language-match", language.mismatch),

@@ -1,6 +1,8 @@
 """One PDF while it is being fixed."""
 
 import gc
+from collections.abc import Collection, Container, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -14,7 +16,7 @@ from preflight.engines.pdf.model import Document
 from preflight.engines.pdf.objects import Node, Store, plain
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.reading.structure import read_structure
-from preflight.engines.pdf.reading.tracing import Trace
+from preflight.engines.pdf.reading.tracing import Extent, Trace
 from preflight.engines.pdf.rules.base import Fault, PdfRule, Subject
 from preflight.engines.pdf.semantic.building import from_tags
 from preflight.engines.pdf.semantic.model import Model
@@ -25,6 +27,7 @@ from preflight.repair.contract import Basis, FixRequest
 from preflight.repair.corrections import Correction
 from preflight.repair.journal import Journal
 from preflight.repair.pdf.content import Rewriter
+from preflight.repair.pdf.packets import MAX_PAGES_AT_ONCE, PacketPart
 from preflight.repair.pdf.tree import TagTree
 from preflight.repair.pdf.xmp import pdfa_part
 
@@ -57,10 +60,13 @@ class PdfRepair:
         self.journal = Journal(data, request)
         self.doubts = Doubts()
         self.made_tree = False  # whether Preflight made all the tags, now or in an earlier fix
+        self.made_pages: set[int] = set()  # those of a packet that this fix has tagged
+        self.parts: list[PacketPart] = []
         self.mended = False  # whether the author's tags have been compared with the pages, now or earlier
         self._document: Document | None = None
         self._sight = Sight(pdf, data).taken_over()
         self._readings: list[Document | Trace] = []
+        self._form_uses: dict[str | int, int] = {}
         self._pages_changed = False
         self._tags_stale = False
         self._rewriter: Rewriter | None = None
@@ -74,7 +80,7 @@ class PdfRepair:
     @property
     def document(self) -> Document:
         if self._document is None:
-            return self._read(traced=self.expects_rewriting)
+            return self._read(Extent() if self.expects_rewriting and not self.is_long else None)
         if self._tags_stale:
             _read_tags_again(self._document, self.pdf)
         self._tags_stale = False
@@ -89,16 +95,37 @@ class PdfRepair:
         model: Model = document.views[Model]
         return model
 
+    @cached_property
+    def is_long(self) -> bool:
+        """Whether to trace all its pages at once would take too much memory."""
+        return len(self.pdf.pages) > MAX_PAGES_AT_ONCE
+
+    @contextmanager
+    def window(self, numbers: Collection[int], *, tags: bool, upright: bool = False) -> Iterator[Rewriter]:
+        """A rewriter whose document has only these pages, and the tags that the file had at the last `refresh`."""
+        if self._document:
+            self._form_uses = {key: use.times for key, use in self._document.forms.items()}
+        self._forget_document()
+        trace = Trace(self.pdf, self.data, self._sight, extent=Extent(None, frozenset(numbers), tags))
+        trace = trace.upright() if upright else trace
+        for key, use in trace.document.forms.items():
+            use.times = self._form_uses.get(key, 2)  # Another page may draw it too.
+        try:
+            yield Rewriter(self.pdf, trace)
+        finally:
+            trace.release()
+            gc.collect()
+
     def upright_rewriter(self) -> Rewriter:
         """For the analysis, which takes a page whose text runs sideways as a reader would turn it."""
         rewriter = self.rewriter()
         return rewriter if (trace := rewriter.trace.upright()) is rewriter.trace else Rewriter(self.pdf, trace)
 
-    def rewriter(self) -> Rewriter:
-        """Its document is the job's. It serves one fix, which calls its `write`."""
+    def rewriter(self, pages: Container[int] | None = None) -> Rewriter:
+        """Its document is the job's. It serves one fix, which calls its `write`, and may say which pages it changes."""
         if self._rewriter is None:
             self._forget_document()
-            self._read(traced=True)
+            self._read(Extent(pages if self.is_long else None))
         rewriter, self._rewriter = self._rewriter, None
         assert rewriter is not None and rewriter.document is self.document
         return rewriter
@@ -107,11 +134,8 @@ class PdfRepair:
         """Takes back one that has changed nothing, so that the next fix need not read the pages again."""
         self._rewriter = rewriter
 
-    def trace(self) -> Trace:
-        return Trace(self.pdf, self.data, self._sight)
-
-    def _read(self, *, traced: bool) -> Document:
-        self._rewriter = Rewriter(self.pdf, self.trace()) if traced else None
+    def _read(self, traced: Extent | None) -> Document:
+        self._rewriter = Rewriter(self.pdf, Trace(self.pdf, self.data, self._sight, extent=traced)) if traced else None
         self._document = (
             self._rewriter.document if self._rewriter else read_document(self.pdf, self.data, sight=self._sight)
         )

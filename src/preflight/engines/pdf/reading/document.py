@@ -1,7 +1,7 @@
 """Builds the model of an open PDF."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 import pikepdf
 
@@ -29,18 +29,22 @@ def read_document(
     data: Content,
     reader_of: Callable[[Document], ContentReader] = ContentReader,
     sight: Sight | None = None,
+    only: Container[int] | None = None,
+    tags: bool = True,
 ) -> Document:
-    """`data` is the file from which its pages are drawn."""
+    """`data` is the file from which its pages are drawn. With `only`, the pages of other numbers are left blank."""
     sight = sight or Sight(pdf, data)
     document = _blank_document(pdf, data, sight)
     catalog = document.catalog
-    document.structure = read_structure(catalog)
+    document.structure = read_structure(catalog) if tags else document.structure
     reader = reader_of(document)
     unread: dict[str, list[int]] = {}
     traceback, total = None, len(pdf.pages)
     for number, page in enumerate(blank_pages(document.catalog.store), 1):
-        report_pages("reading", number - 1, total)
         document.pages.append(page)
+        if only is not None and number not in only:
+            continue
+        report_pages("reading", number - 1, total)
         reader.prepare(page)
         page.annotations = [_annotation(document, page, node) for node in page.node.nodes("/Annots")]
         try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from math import hypot
 from typing import Literal, NamedTuple
@@ -92,8 +92,9 @@ def split_codes(font: Font, string: bytes) -> list[bytes]:
 
 
 class TracingReader(ContentReader):
-    def __init__(self, document: Document, turns: dict[int, int]) -> None:
+    def __init__(self, document: Document, turns: dict[int, int], traced: Container[int] | None) -> None:
         super().__init__(document)
+        self._traced = traced
         self.turns = turns
         self.drawings: dict[Page, Drawing] = {}  # of the pages that were read to their end
         self.directions: dict[int, Counter[int]] = {}
@@ -104,8 +105,9 @@ class TracingReader(ContentReader):
         page.turn(page.turns)
 
     def interpreter_of(self, page: Page, resources: Node) -> Interpreter:
-        self._tracer = _Tracer(self, page, resources)
-        return self._tracer
+        is_traced = self._traced is None or page.number in self._traced
+        self._tracer = _Tracer(self, page, resources) if is_traced else None
+        return self._tracer or super().interpreter_of(page, resources)
 
     def read_page(self, page: Page) -> None:
         super().read_page(page)
@@ -113,19 +115,32 @@ class TracingReader(ContentReader):
             self.drawings[page], self.directions[page.number] = self._tracer.drawing, self._tracer.directions
 
 
+class Extent(NamedTuple):
+    """How much of a long document is read. None is all its pages."""
+
+    traced: Container[int] | None = None
+    read: Container[int] | None = None
+    tags: bool = True
+
+
 class Trace:
     """A document, and the drawing of each page that could be read to its end."""
 
     def __init__(
-        self, pdf: pikepdf.Pdf, data: Content, sight: Sight | None = None, turns: dict[int, int] | None = None
+        self,
+        pdf: pikepdf.Pdf,
+        data: Content,
+        sight: Sight | None = None,
+        turns: dict[int, int] | None = None,
+        extent: Extent | None = None,
     ) -> None:
-        self._pdf, self._sight = pdf, sight
+        self._pdf, self._sight, self._extent = pdf, sight, extent or Extent()
         self._turns = turns or {}
-        self.document = read_document(pdf, data, self._reader_of, sight)
+        self.document = read_document(pdf, data, self._reader_of, sight, self._extent.read, self._extent.tags)
         self.drawings = self._reader.drawings
 
     def _reader_of(self, document: Document) -> TracingReader:
-        self._reader = TracingReader(document, self._turns)
+        self._reader = TracingReader(document, self._turns, self._extent.traced)
         return self._reader
 
     def release(self) -> None:
@@ -146,7 +161,9 @@ class Trace:
             for turn, count in directions.items()
             if turn and count > _SIDEWAYS_SHARE * directions.total()
         }
-        return Trace(self._pdf, self.document.data, self._sight, turns) if turns else self
+        if turns and self._extent.read is not None:
+            self.release()  # Nobody else has it.
+        return Trace(self._pdf, self.document.data, self._sight, turns, self._extent) if turns else self
 
 
 class _Tracer(Interpreter):

@@ -70,6 +70,12 @@ def _ask(
 
 
 def alternatives(job: PdfRepair) -> None:
+    if decoration := _describe(job):
+        _make_artifacts(job, decoration)
+
+
+def _describe(job: PdfRepair) -> list[str]:
+    """Gives the references of the figures that a person called decorative."""
     document, decoration = job.document, []
     found = [(rule.rule.id, job.faults(rule)) for rule in (rules.figure_alt, rules.formula_alt, rules.alt_quality)]
     ornaments: set[object] = set()
@@ -92,14 +98,13 @@ def alternatives(job: PdfRepair) -> None:
         elif answer not in (None, element.alt):
             job.tree.tag_of(element).set("/Alt", answer)
             job.journal.changed(rule_id, "answered", "Added alt text to pictures.", job.locate(element))
-    if decoration:
-        _make_artifacts(job, decoration)
+    return decoration
 
 
 def _make_artifacts(job: PdfRepair, references: list[str]) -> None:
     """Words, links and figures of their own stay tagged, since the answer was about the picture."""
     job.refresh()
-    rewriter = job.rewriter()
+    rewriter = job.rewriter(_pages_of(job.document, references))
     structure = rewriter.document.structure
     for figure in map(structure.by_reference.__getitem__, references):
         for piece in structure.pieces_of(figure):
@@ -117,6 +122,13 @@ def _make_artifacts(job: PdfRepair, references: list[str]) -> None:
             tag.set("/Alt", None)
     rewriter.write()
     job.pages_changed()
+
+
+def _pages_of(document: Document, references: list[str]) -> set[int]:
+    pieces = (
+        piece for each in references for piece in document.structure.pieces_of(document.structure.by_reference[each])
+    )
+    return {graphic.page.number for piece in pieces for graphic in piece.graphics}
 
 
 def _figure_of(element: Element) -> Element:

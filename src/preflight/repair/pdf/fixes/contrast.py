@@ -33,7 +33,8 @@ def contrast(job: PdfRepair) -> None:
     enhanced = job.journal.wants("pdf.contrast-enhanced")
     if not job.options.fix_contrast or not certain_failures(job.document, enhanced=enhanced):
         return
-    rewriter, calibrated = job.rewriter(), _forbids_device_rgb(job)
+    pages = {each.run.page.number for each in certain_failures(job.document, enhanced=enhanced)}
+    rewriter, calibrated = job.rewriter(pages), _forbids_device_rgb(job)
     changed: dict[tuple[Rgb, Rgb], list[Run]] = defaultdict(list)
     for found in certain_failures(job.document, enhanced=enhanced):
         if found.run.ink.alpha == 1 and found.run.ink.mode in (0, 4):

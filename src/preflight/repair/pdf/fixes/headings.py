@@ -1,20 +1,16 @@
-"""The levels of headings, and bookmarks made from them."""
+"""The levels of headings."""
 
 from collections import Counter, defaultdict
 
-import pikepdf
-
 from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.rules import headings as rules
-from preflight.engines.pdf.rules import navigation
 from preflight.repair.pdf.job import PdfRepair
-from preflight.repair.pdf.spoken import as_read, words_of
 
-_DEEPEST = 6
+DEEPEST = 6
 _SECTIONS = ("Part", "Art", "Sect")
 
 
-def _headings(document: Document) -> list[Element]:
+def headings_of(document: Document) -> list[Element]:
     return [element for element in document.structure.elements if element.role[:1] == "H" and element.is_heading]
 
 
@@ -22,7 +18,7 @@ def _type_size(document: Document, heading: Element) -> int:
     return next((round(run.size) for run in document.structure.runs_of(heading) if run.text.strip()), 0)
 
 
-def _depth(heading: Element) -> int:
+def depth_of(heading: Element) -> int:
     depth, ancestor = 0, heading.parent
     while ancestor:
         depth, ancestor = depth + (ancestor.role in _SECTIONS), ancestor.parent
@@ -36,10 +32,10 @@ def unnumbered(job: PdfRepair) -> None:
         return
     document = job.document
     by_size: dict[int, Counter[int]] = defaultdict(Counter)
-    for heading in _headings(document):
+    for heading in headings_of(document):
         if heading.heading_level:
             by_size[_type_size(document, heading)][heading.heading_level] += 1
-    ranks = {heading: (_depth(heading), -_type_size(document, heading)) for heading in document.with_role("H")}
+    ranks = {heading: (depth_of(heading), -_type_size(document, heading)) for heading in document.with_role("H")}
     order = sorted(set(ranks.values()))
     for heading, rank in ranks.items():
         size = -rank[1]
@@ -49,7 +45,7 @@ def unnumbered(job: PdfRepair) -> None:
             level = by_size[size].most_common(1)[0][0]
         else:
             level = max((max(levels) for other, levels in by_size.items() if other > size), default=0) + 1
-        job.tree.tag_of(heading).rename(f"H{min(level, _DEEPEST)}")
+        job.tree.tag_of(heading).rename(f"H{min(level, DEEPEST)}")
         job.journal.changed("pdf.unnumbered-heading", "inferred", "Gave headings a level.", job.locate(heading))
 
 
@@ -58,40 +54,12 @@ def levels(job: PdfRepair) -> None:
     if not (job.may_guess and job.faults(rules.heading_levels)):
         return
     above: list[int] = []
-    for heading in _headings(job.document):
+    for heading in headings_of(job.document):
         if stated := heading.heading_level:
             while above and above[-1] >= stated:
                 above.pop()
             above.append(stated)
-            if len(above) != stated and len(above) <= _DEEPEST:
+            if len(above) != stated and len(above) <= DEEPEST:
                 job.tree.tag_of(heading).rename(f"H{len(above)}")
                 summary = "Renumbered headings, so that they start at level 1 and skip none."
                 job.journal.changed("pdf.heading-levels", "inferred", summary, job.locate(heading))
-
-
-def bookmarks(job: PdfRepair) -> None:
-    if not job.faults(navigation.has_bookmarks):
-        return
-    document, count = job.document, 0
-    top: list[pikepdf.OutlineItem] = []
-    above: list[tuple[int, pikepdf.OutlineItem]] = []
-    for heading in _headings(document):
-        text = words_of(heading.actual_text or heading.alt or as_read([*document.structure.runs_of(heading)])[:200])
-        run = next(document.structure.runs_of(heading), None)
-        if not (text and run):
-            continue
-        x, y = pikepdf.Matrix(*run.page.matrix).inverse().transform((0.0, max(run.top - run.size / 2, 0.0)))
-        target = pikepdf.Array([job.native(run.page.node), pikepdf.Name.XYZ, round(x), round(y), None])
-        item, level = pikepdf.OutlineItem(text, target), heading.heading_level or _depth(heading)
-        while above and above[-1][0] >= min(level, _DEEPEST):
-            above.pop()
-        (above[-1][1].children if above else top).append(item)
-        item.is_closed = bool(above)
-        above.append((min(level, _DEEPEST), item))
-        count += 1
-    if count > 1:
-        if "/Outlines" in job.pdf.Root:
-            del job.pdf.Root["/Outlines"]
-        with job.pdf.open_outline() as outline:
-            outline.root.extend(top)
-        job.journal.changed("pdf.bookmarks", "certain", "Made bookmarks from the headings.", count=count)

@@ -47,7 +47,8 @@ def _link_over(links: list[Annotation], run: Run) -> Annotation | None:
 def divide_at_links(job: PdfRepair) -> None:
     if not job.document.tagged or not _shared_pieces(job.document):
         return
-    writer = TagWriter(job.rewriter(), job.tree)
+    pages = {links[0].page.number for links in _shared_pieces(job.document).values()}
+    writer = TagWriter(job.rewriter(pages), job.tree)
     for piece, links in _shared_pieces(job.document).items():
         page, runs = links[0].page, piece.runs
         kids = writer.kids_of(job.tree.tag_of(piece.element))

@@ -8,9 +8,12 @@ from preflight.repair.pdf.tree import Kid
 
 
 def row_groups(job: PdfRepair) -> None:
-    if not (job.made_tree and job.journal.changes):
+    if not ((job.made_tree or job.made_pages) and job.journal.changes):
         return
     for grid in grids(job.document):
+        first = job.document.structure.first_run(grid.table)
+        if not (job.made_tree or (first and first.page.number in job.made_pages)):
+            continue
         rows = [each for each in grid.table.children if each.role == "TR"]
         top = len(list(takewhile(lambda row: row and all(cell.is_header for cell in row), grid.rows)))
         crosses = any(cell.row < top < cell.row + cell.row_span for cell in grid.cells)

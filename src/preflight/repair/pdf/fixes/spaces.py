@@ -8,7 +8,7 @@ from preflight.repair.pdf.tagging.writing import TagWriter
 def word_spaces(job: PdfRepair) -> None:
     if not job.has_tags or not joined_blocks(job.document):
         return
-    rewriter = job.rewriter()
+    rewriter = job.rewriter({block.page.number for block in joined_blocks(job.document)})
     writer = TagWriter(rewriter, job.tree)
     for block in joined_blocks(rewriter.document):
         if rewriter.can_rewrite(block.page):

@@ -23,6 +23,7 @@ _REPLACED_BY = {
     "/Contents": ("pdf.link-description", "pdf.link-text"),
     "/Alt": ("pdf.media-clip",),
     "/Lang": ("pdf.language", "pdf.string-language"),
+    **dict.fromkeys(("/Last", "/Count"), ("pdf.bookmarks",)),
     "/Tabs": ("pdf.tab-order",),
     "/AS": ("pdf.layers",),
     "/Marked": ("pdf.marked",),

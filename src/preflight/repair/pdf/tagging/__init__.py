@@ -3,9 +3,11 @@
 from preflight.engines.pdf.rules.usefulness import tags_useless
 from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.ocr.layer import add_text_layer
+from preflight.repair.pdf.packets import parts_of
 from preflight.repair.pdf.tagging.completing import complete_tags, needs_completing
 from preflight.repair.pdf.tagging.covered import untag_covered
 from preflight.repair.pdf.tagging.mending import mend_tags
+from preflight.repair.pdf.tagging.parts import tag_parts
 from preflight.repair.pdf.tagging.whole import tag_document
 
 __all__ = ["add_text_layer", "mend_tags", "tag_content", "untag_covered"]
@@ -13,6 +15,12 @@ __all__ = ["add_text_layer", "mend_tags", "tag_content", "untag_covered"]
 
 def tag_content(job: PdfRepair) -> None:
     """Puts all untagged content into a tag or an artifact."""
+    if job.may_guess and not job.made_tree and (parts := parts_of(job.pdf, job.document if job.has_tags else None)):
+        tag_parts(job, parts)
+        job.refresh()
+        if any(part.is_tagged for part in job.parts):
+            _complete(job)
+        return
     if not job.tree.root.kids:
         if job.may_guess:
             tag_document(job)
@@ -28,5 +36,9 @@ def tag_content(job: PdfRepair) -> None:
     ):
         tag_document(job)
         return
-    if any(map(needs_completing(document, may_guess=job.may_guess), document.pages)):
+    _complete(job)
+
+
+def _complete(job: PdfRepair) -> None:
+    if any(map(needs_completing(job.document, may_guess=job.may_guess), job.document.pages)):
         complete_tags(job)

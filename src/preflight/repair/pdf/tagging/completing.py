@@ -54,7 +54,10 @@ def needs_completing(document: Document, *, may_guess: bool) -> Callable[[Page],
 
 
 def complete_tags(job: PdfRepair) -> None:
-    rewriter = job.rewriter()
+    numbers = {
+        page.number for page in filter(needs_completing(job.document, may_guess=job.may_guess), job.document.pages)
+    }
+    rewriter = job.rewriter(numbers)
     document, writer = rewriter.document, TagWriter(rewriter, job.tree)
     conflict = _conflict(document)
     material = {}

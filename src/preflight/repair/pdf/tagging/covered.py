@@ -25,7 +25,7 @@ def _is_described(element: Element | None) -> bool:
 def untag_covered(job: PdfRepair) -> None:
     if not job.has_tags or not _pieces(job.document):
         return
-    rewriter = job.rewriter()
+    rewriter = job.rewriter({piece.runs[0].page.number for piece in _pieces(job.document)})
     writer = TagWriter(rewriter, job.tree)
     changed = []
     for piece in _pieces(rewriter.document):

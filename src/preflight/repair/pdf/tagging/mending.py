@@ -13,8 +13,10 @@ from preflight.engines.pdf.layout.analysis.doubts import doubts_of
 from preflight.engines.pdf.layout.analysis.parts import Region
 from preflight.engines.pdf.layout.cutting import cut_at_position
 from preflight.engines.pdf.model import Annotation, Document, Page, Run
+from preflight.repair.pdf.content import Rewriter
 from preflight.repair.pdf.doubting import raise_doubts
 from preflight.repair.pdf.job import PdfRepair
+from preflight.repair.pdf.packets import batches_of
 from preflight.repair.pdf.tagging import shortcomings
 from preflight.repair.pdf.tagging.keeping import keep_descriptions
 from preflight.repair.pdf.tagging.placing import Item, Places
@@ -32,16 +34,26 @@ def mend_tags(job: PdfRepair) -> None:
     if not job.has_tags or job.made_tree or job.mended or not job.may_guess or job.document.partial:
         return
     job.mended = True
-    rewriter = job.rewriter()
+    if not job.parts:
+        rewriter = job.rewriter()
+        if not _mend(job, rewriter, [rewriter.document.pages]):
+            job.keep_rewriter(rewriter)
+    for batch in batches_of([part for part in job.parts if part.is_tagged]):
+        with job.window([number for part in batch for number in part.pages], tags=True) as rewriter:
+            _mend(job, rewriter, [[rewriter.document.pages[each - 1] for each in part.pages] for part in batch])
+
+
+def _mend(job: PdfRepair, rewriter: Rewriter, parts: list[list[Page]]) -> bool:
+    """Whether it has rewritten a page."""
     document, writer = rewriter.document, TagWriter(rewriter, job.tree)
-    material = {page: Material(page.runs, page.graphics, _links(page)) for page in document.pages}
+    materials = ({page: Material(page.runs, page.graphics, _links(page)) for page in pages} for pages in parts)
     fresh: list[Region] = []
 
     def changed(summary: str, region: Region) -> None:
         assert region.area is not None
         job.journal.changed(RULE, "inferred", summary, Location(page_number=region.area.page.number))
 
-    regions = analyse(document, material).regions
+    regions = [region for material in materials for region in analyse(document, material).regions]
     headings = shortcomings.missing_headings(document, regions)
     for region in regions:
         if region.role == "Table" and region.area:
@@ -80,7 +92,7 @@ def mend_tags(job: PdfRepair) -> None:
         job.pages_changed()
     else:
         writer.write()
-        job.keep_rewriter(rewriter)
+    return bool(fresh)
 
 
 def _links(page: Page) -> list[Annotation]:

@@ -15,8 +15,11 @@ def _all(regions: list[Region]) -> list[Region]:
     return [each for region in regions for each in region.walk() if isinstance(each, Region)]
 
 
-def summary_of(regions: list[Region]) -> str:
-    counts = Counter(region.role.rstrip("123456") for region in _all(regions))
+def counts_of(regions: list[Region]) -> Counter[str]:
+    return Counter(region.role.rstrip("123456") for region in _all(regions))
+
+
+def summary_of(counts: Counter[str]) -> str:
     *parts, last = [counted(counts[role], noun) for role, noun in _NOUNS.items() if counts[role]] or ["no text"]
     return f"{', '.join(parts)} and {last}" if parts else last
 

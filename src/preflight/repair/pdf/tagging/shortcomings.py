@@ -134,7 +134,8 @@ def lost_part(document: Document, region: Region) -> Region | None:
 
 def missing_headings(document: Document, regions: list[Region]) -> dict[Region, Element]:
     """An author who has tagged most headings meant the rest to be none."""
-    own = sum(element.is_heading for element in document.structure.elements)
+    structure = document.structure
+    own = sum(element.is_heading and bool(structure.first_run(element)) for element in structure.elements)
     sure = (each for each in regions if isinstance(each.area, Paragraph) and (not own or each.area.heading > _SURE))
     found = {region: element for region in sure if (element := _plain_heading(document, region))}
     return found if len(found) > own else {}

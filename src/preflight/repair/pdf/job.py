@@ -1,6 +1,7 @@
 """One PDF while it is being fixed."""
 
 import gc
+import sys
 from collections.abc import Collection, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -32,6 +33,7 @@ from preflight.repair.pdf.tree import TagTree
 from preflight.repair.pdf.xmp import pdfa_part
 
 _LARGE_PAGES = 50
+_MAX_GROWTH = 1_500_000  # blocks of memory, of some 70 bytes each
 
 
 @dataclass(slots=True)
@@ -67,6 +69,7 @@ class PdfRepair:
         self._sight = Sight(pdf, data).taken_over()
         self._readings: list[Document | Trace] = []
         self._form_uses: dict[str | int, int] = {}
+        self._blocks = sys.getallocatedblocks()
         self._pages_changed = False
         self._tags_stale = False
         self._rewriter: Rewriter | None = None
@@ -116,9 +119,9 @@ class PdfRepair:
             trace.release()
             gc.collect()
 
-    def upright_rewriter(self) -> Rewriter:
+    def upright_rewriter(self, pages: Container[int] | None = None) -> Rewriter:
         """For the analysis, which takes a page whose text runs sideways as a reader would turn it."""
-        rewriter = self.rewriter()
+        rewriter = self.rewriter(pages)
         return rewriter if (trace := rewriter.trace.upright()) is rewriter.trace else Rewriter(self.pdf, trace)
 
     def rewriter(self, pages: Container[int] | None = None) -> Rewriter:
@@ -168,6 +171,10 @@ class PdfRepair:
         if self._pages_changed:
             self._pages_changed = False
             self._forget_document()
+        # The collector is paused, and each new reading of the tags leaves the old one behind.
+        if sys.getallocatedblocks() > self._blocks + _MAX_GROWTH:
+            gc.collect()
+            self._blocks = sys.getallocatedblocks()
 
     def set(self, node: Node, key: str, value: str | bool | pikepdf.Name) -> None:
         """Writes a simple entry both to the file and to `document`."""

@@ -54,9 +54,9 @@ def _speaker(element: Element | None) -> Element | None:
 
 
 class Rewording:
-    def __init__(self, job: PdfRepair) -> None:
+    def __init__(self, job: PdfRepair, places: list[Place]) -> None:
         self._job = job
-        self._rewriter = job.upright_rewriter()
+        self._rewriter = job.upright_rewriter({place.page_number for place in places})
         self._document = self._rewriter.document
         self._words: dict[Piece, list[Run]] = {}
         self._spans: dict[Run, Region] = {}

@@ -30,7 +30,7 @@ def write_right_texts(job: PdfRepair) -> None:
         if (query.id, place) not in job.doubts.written
     ]
     if due:
-        rewording = Rewording(job)
+        rewording = Rewording(job, [place for _, place, _ in due])
         for query, place, text in due:
             if text and rewording.replace(place, text):
                 job.doubts.written[query.id, place] = text
@@ -100,7 +100,8 @@ def _found_wrong(query: Query) -> str:
 
 def _ask(job: PdfRepair, queries: list[Query]) -> None:
     unread = [query for query in queries if query.reading is None]
-    words = Rewording(job) if any(query.takes_text for query in unread) else None
+    places = [query.places[0] for query in unread if query.takes_text]
+    words = Rewording(job, places) if places else None
     document, reader = job.document, cache(lambda: Reader(job.model))
     for query in queries:
         first, *others = query.places

@@ -161,9 +161,16 @@ class Trace:
             for turn, count in directions.items()
             if turn and count > _SIDEWAYS_SHARE * directions.total()
         }
-        if turns and self._extent.read is not None:
+        if not turns:
+            return self
+        traced, read, tags = self._extent
+        uses = {key: use.times for key, use in self.document.forms.items()}
+        if read is not None:
             self.release()  # Nobody else has it.
-        return Trace(self._pdf, self.document.data, self._sight, turns, self._extent) if turns else self
+        turned = Trace(self._pdf, self.document.data, self._sight, turns, Extent(None, read or traced, tags))
+        for key, use in turned.document.forms.items():
+            use.times = uses.get(key, use.times)
+        return turned
 
 
 class _Tracer(Interpreter):

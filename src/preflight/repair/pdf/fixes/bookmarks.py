@@ -69,15 +69,21 @@ def _documents(job: PdfRepair, starts: list[int]) -> list[tuple[int, pikepdf.Out
         own[starts[bisect_right(starts, heading[2].page.number) - 1]].append(heading)
     for start in starts:
         page, headings = document.pages[start - 1], own[start]
-        if headings and headings[0][2].page is page:
+        if headings and headings[0][2].page is page and _is_legible(headings[0][0]):
             title, headings = headings[0][0], headings[1:]
         else:
             read = [run for run in page.runs if run.mark.piece and not (run.mark.artifact or run.unseen)]
-            title = ": ".join(filter(None, (f"Page {start}", excerpt(words_of(as_read(read[:20])), 60))))
+            words = excerpt(words_of(as_read(read[:20])), 60)
+            title = f"Page {start}: {words}" if _is_legible(words) else f"Page {start}"
         item = _item(job, title, page, 0)
         item.children, item.is_closed = _nested(job, headings), True
         found.append((start, item))
     return found
+
+
+def _is_legible(text: str) -> bool:
+    """A copier may have read a seal as letters."""
+    return sum(map(str.isalnum, text)) > 0.7 * len(text.replace(" ", ""))
 
 
 def _last_marked_page(document: Document) -> int:

@@ -3,6 +3,7 @@
 RapidOCR's own pipeline keeps neither the place nor the probability of each letter, and may download models.
 """
 
+import ctypes
 import os
 import threading
 from dataclasses import dataclass
@@ -52,6 +53,13 @@ def _load(name: str) -> Any:
 def load_networks() -> None:
     for name in ("det", "rec"):
         _load(name)
+
+
+def unload_networks() -> None:
+    """They keep hundreds of megabytes of working memory. A thread that is using one keeps it until it is done."""
+    _load.cache_clear()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc returns freed memory only when it is told to.
+        trim(0)
 
 
 def _run(name: str, picture: Grey) -> NDArray[np.float32]:

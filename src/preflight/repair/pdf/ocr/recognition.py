@@ -12,7 +12,7 @@ from pathlib import Path
 from preflight import __version__
 from preflight.engines.intake.contract import MAX_DOCUMENT_PAGES
 from preflight.platform import serial
-from preflight.platform.content import Content, sha256_of
+from preflight.platform.content import MAX_IN_MEMORY, Content, sha256_of
 from preflight.platform.failures import cancelled
 from preflight.platform.progress import report_pages
 from preflight.platform.sandbox.runner import Sandbox
@@ -110,6 +110,7 @@ def _recognize(
     sandbox: Sandbox, data: Content, survey: Survey, installed: list[str], done: _Done, cancel: threading.Event | None
 ) -> Recognition:
     # These are slow to import.
+    from preflight.repair.pdf.ocr.networks import unload_networks
     from preflight.repair.pdf.ocr.reading import read_scan
     from preflight.repair.pdf.ocr.tesseract import TesseractFailed
 
@@ -136,6 +137,8 @@ def _recognize(
     with ThreadPoolExecutor(_CORES) as pool:
         for _ in pool.map(read, [due[start : start + size] for start in range(0, len(due), size)]):
             report_pages("recognizing", len(found), len(patches))
+    if len(data) > MAX_IN_MEMORY:  # Its fix needs the room.
+        unload_networks()
     in_order = [found[index] for index in range(len(patches))]
     notes = list(dict.fromkeys(note for each in in_order for note in each.notes))
     if len(survey.patches) > MAX_PAGES:

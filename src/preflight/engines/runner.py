@@ -26,7 +26,7 @@ class Engines:
         one_user: bool = False,
         browser: str | None = None,
         seconds: int = 300,
-        memory_mb: int = 3072,
+        memory_mb: int = 4096,
     ) -> None:
         server = server or ForkServer(all_modules())
         self.sandbox = Sandbox(server, reuse_children=one_user, seconds=seconds, memory_mb=memory_mb)

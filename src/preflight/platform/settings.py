@@ -85,7 +85,7 @@ class Settings:
     worker_timeout_seconds: Annotated[int, Meta(ge=3)] = 30
     drain_seconds: Count = 60
     document_seconds: Positive = 300
-    document_memory_mb: Annotated[int, Meta(ge=256)] = 3072
+    document_memory_mb: Annotated[int, Meta(ge=256)] = 4096
     site_concurrency: Annotated[int, Meta(ge=1, le=32)] = 2
     min_free_disk_mb: Count = 200
     log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -36,7 +36,7 @@ class Sandbox:
     """
 
     def __init__(
-        self, server: ForkServer, *, reuse_children: bool = False, seconds: int = 300, memory_mb: int = 3072
+        self, server: ForkServer, *, reuse_children: bool = False, seconds: int = 300, memory_mb: int = 4096
     ) -> None:
         self.server = server
         self._reuse_children = reuse_children

@@ -20,6 +20,7 @@ SUITES = {
         "accuracy.docx",
         "accuracy.office",
         "accuracy.office_fixes",
+        "accuracy.old_formats",
         "accuracy.apps",
         "accuracy.language",
         "accuracy.web_act",

@@ -5,6 +5,7 @@ import pytest
 from preflight.engines.intake.inspection import inspect
 from preflight.engines.runner import Engines
 from preflight.platform.failures import ScanFailure
+from preflight.standards.kinds import KINDS
 from tests.conftest import unavailable
 from tests.docx.corpus import REFUSALS, cases, compare
 from tests.docx.scanning import EVERY_RULE, convert_with_libreoffice, identities, observations
@@ -53,7 +54,7 @@ def test_the_sandbox_admits_and_scans_the_public_documents_and_refuses_the_rest(
             data = case["path"].read_bytes()
             if case["kind"] in REFUSALS:
                 with pytest.raises(ScanFailure) as refusal:
-                    engines.inspect(data, None)
+                    engines.inspect(data, KINDS["docx"].media_type)
                 assert refusal.value.code == REFUSALS[case["kind"]], case["file"]
             else:
                 result = engines.scan_document("docx", data, EVERY_RULE)

@@ -30,7 +30,7 @@ def changes_in(point):
 
 def test_an_item_is_gone_only_when_its_own_address_says_so(tenant, web_server):
     documents = {f"/{name}.docx": served(letter(name)) for name in ("unlinked", "removed", "old", "moved")}
-    site = web_server({"/": page(links=[*documents, "/broken", "/old.doc"]), "/broken": page()} | documents)
+    site = web_server({"/": page(links=[*documents, "/broken", "/old.wpd"]), "/broken": page()} | documents)
     point_after(tenant, monitor := watch(tenant, site))
     before = items(tenant)
     ok(patch(tenant, f"/v1/items/{before['old.docx']['id']}", decision="fix"))
@@ -39,7 +39,7 @@ def test_an_item_is_gone_only_when_its_own_address_says_so(tenant, web_server):
     site.routes |= {"/new.docx": site.routes.pop("/old.docx"), "/to.docx": site.routes["/moved.docx"]}
     site.routes["/moved.docx"] = redirect("/to.docx")
     point, now = point_after(tenant, monitor), items(tenant)
-    assert {name for name, each in now.items() if each["stage"] == "gone"} == {"removed.docx", "old.doc"}
+    assert {name for name, each in now.items() if each["stage"] == "gone"} == {"removed.docx", "old.wpd"}
     assert (now["unlinked.docx"]["stage"], now["unlinked.docx"]["linked_from"]) == ("failing", [])
     assert (now["new.docx"]["id"], now["new.docx"]["decision"]) == (before["old.docx"]["id"], "fix")
     assert (now["to.docx"]["id"], now["broken"]["stage"]) == (before["moved.docx"]["id"], "not_scanned")

@@ -110,7 +110,7 @@ def test_a_broken_monitor_says_so_and_does_not_stop_the_others(service, tenant, 
 
 
 def test_the_inventory_through_the_client(service, tenant, web_server):
-    site = web_server({"/": home("/=a.pdf", "/b.pdf", "/c.doc"), "/=a.pdf": FAULTY, "/b.pdf": FAULTY})
+    site = web_server({"/": home("/=a.pdf", "/b.pdf", "/c.wpd"), "/=a.pdf": FAULTY, "/b.pdf": FAULTY})
     asset = {"type": "site", "url": site.url, "include_documents": True, "cookies": {"pass": "radish-9"}}
     law = {"jurisdiction": "US", "public_sector": True, "entity_population": 9000, "special_district": False}
     with Client(service.url, tenant.api_key) as client:

@@ -31,7 +31,7 @@ def test_embedded_framed_and_disguised_content_is_found_by_its_bytes(tenant, web
     )
     server = web_server(
         {
-            "/": page(embeds, ["/talk.odp", "/get?id=1", "/get?id=2", "/wiki/File:Plan.pdf", "/blob/plan.pdf"]),
+            "/": page(embeds, ["/talk.odg", "/get?id=1", "/get?id=2", "/wiki/File:Plan.pdf", "/blob/plan.pdf"]),
             "/menu": page(links=["/loans"]),
             "/viewer?file=/4.pdf": page(),
             "/get?id=1": pdf("application/force-download"),
@@ -43,12 +43,12 @@ def test_embedded_framed_and_disguised_content_is_found_by_its_bytes(tenant, web
     scan = tenant.scan(site(server, include_documents=True), **QUICK)
     documents = ("/1.pdf", "/2.pdf", "/4.pdf", "/get?id=1", "/get?id=2", "/get?id=3")
     assert fates(tenant, scan) == (
-        {"/": "url no_detected_failures", "/talk.odp": "unsupported_document"}
+        {"/": "url no_detected_failures", "/talk.odg": "unsupported_document"}
         | dict.fromkeys(documents, "pdf detected_failures")
         | dict.fromkeys(("/loans", "/wiki/File:Plan.pdf", "/blob/plan.pdf"), "url detected_failures")
     )
     for name in ("json", "html", "sarif", "junit"):
-        assert f"{server.url}/talk.odp" in tenant.get(scan["links"][f"report_{name}"]).text
+        assert f"{server.url}/talk.odg" in tenant.get(scan["links"][f"report_{name}"]).text
     alone = tenant.scan({"type": "url", "url": server.url}, options={"depth": "standard"}, **QUICK)
     [note] = [each for each in tenant.report(alone)["limitations"] if each["code"] == "embedded_documents"]
     assert f"{server.host}/1.pdf" in note["names"]

@@ -114,7 +114,7 @@ def test_a_login_reaches_its_origin_and_is_then_erased(service, tenant, web_serv
     ("answer", "wait", "status", "code"),
     [
         (Answer(page(), 500), None, "fetch_failed", "fetch_failed"),
-        (Answer(b"%PDF-1.7", media_type="application/pdf"), None, "unsupported", "unsupported_media_type"),
+        (Answer(b"\x89PNG", media_type="image/png"), None, "unsupported", "unsupported_media_type"),
         (page(), {"strategy": "selector", "selector": "#never", "timeout_ms": 1000}, "timed_out", "scan_timeout"),
     ],
 )

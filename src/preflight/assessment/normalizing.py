@@ -83,7 +83,7 @@ class Normalizer:
             requirements=requirements,
             references={name: list(cited) for name in _STANDARDS if (cited := getattr(references, name))},
             location=self._place(seen.location),
-            repair=rule.repair if self._plan.include_repair_plan else None,
+            repair=(seen.repair or rule.repair) if self._plan.include_repair_plan else None,
             occurrences=seen.occurrences,
             # No edit reaches two documents.
             component=_digest(rule.id, outcome, scope if self._is_document else seen.component or seen.identity)[:24],

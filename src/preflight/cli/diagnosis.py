@@ -9,7 +9,7 @@ from preflight.engines.runner import Engines
 from preflight.platform.clamd import admits_its_limits
 from preflight.platform.errors import Outage, SetupError
 from preflight.platform.failures import ScanFailure
-from preflight.platform.libreoffice.converter import PARTS
+from preflight.platform.libreoffice.converter import PARTS, program_folder
 from preflight.platform.logs import configure_logs
 from preflight.platform.runtime import Runtime
 from preflight.platform.settings import Settings
@@ -64,8 +64,8 @@ def _libreoffice(engines: Engines) -> tuple[State, str]:
             return "warning", f"{loss}: {'; '.join(lacks)}."
         office.convert(b"{\\rtf1 Preflight}", "rtf", "docx", ["docx"])
     except ScanFailure as failure:
-        return "warning", f"{loss}, since {office.program} does not work ({failure.code}). Install LibreOffice again."
-    return "ok", f"{office.program}, confined as the parsers are."
+        return "warning", f"{loss}, since {program_folder()} does not work ({failure.code}). Install LibreOffice again."
+    return "ok", f"{program_folder()}, confined as the parsers are."
 
 
 def _recognition() -> tuple[State, str]:

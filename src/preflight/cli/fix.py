@@ -45,7 +45,7 @@ from preflight.standards.selectors import DEFAULT_PROFILE
 @click.option("--verbose", "-v", is_flag=True, help="In text, list every change and question.")
 @click.pass_obj
 def fix(fork_server: ForkServer, /, **given: Any) -> None:
-    """Write fixed copies of documents, and ask for what only a person knows. A target is a file or a folder.
+    """Write fixed copies of documents, and ask for what only a person knows. A target is a file, folder or URL.
 
     Exit status: 0 no failure or question is left, 1 some are, 2 wrong usage or a refused file.
     """

@@ -12,9 +12,11 @@ from preflight.console.scan_form import request_from, start
 from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
 from preflight.engines.intake.contract import MAX_DOCUMENT_BYTES
-from preflight.platform.content import content_of, pieces_of, sha256_of
+from preflight.engines.intake.signatures import container_of
+from preflight.platform.content import Content, content_of, pieces_of, sha256_of
 from preflight.platform.errors import Refusal, invalid
 from preflight.platform.ids import new_id
+from preflight.standards.kinds import OLD_FORMATS, suffix_of
 from preflight.uploads.content import ContentHeaders, begin_content
 from preflight.uploads.intents import CreateLargeUpload, complete_upload, content_digest, create_upload, get_upload
 
@@ -61,7 +63,7 @@ def _store(visit: Visit, file: UploadFile) -> FileScan:
         "project_id": visit.actor.project_id,
         "environment": visit.form.text("environment") or "production",
         "file_name": name,
-        "declared_media_type": media_type_of(content, name),
+        "declared_media_type": _old_media_type(content, name) or media_type_of(content, name),
         "size_bytes": len(content),
         "sha256": sha256_of(content),
         "retention": visit.form.text("retention"),
@@ -81,6 +83,14 @@ def _store(visit: Visit, file: UploadFile) -> FileScan:
     except Refusal as refusal:
         return FileScan(name, "refused", message=refusal.message)
     return FileScan(name, upload_id=upload.id)
+
+
+def _old_media_type(content: Content, name: str) -> str | None:
+    """A first guess. Intake tells one old format from another."""
+    container = container_of(content)
+    if container not in ("ole", "rtf") and not (container == "zip" and b".opendocument." in content[:1024]):
+        return None
+    return OLD_FORMATS.get(suffix_of(name)[1:], OLD_FORMATS["doc"]).media_type
 
 
 def _advance(visit: Visit, each: FileScan) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from preflight.platform.failures import frames_of
-from preflight.standards.rules import Depth, ParameterValue, References, Rule, Severity
+from preflight.standards.rules import Depth, ParameterValue, References, Repair, Rule, Severity
 
 Outcome = Literal["failed", "needs_review"]
 Box = tuple[float, float, float, float]
@@ -99,6 +99,8 @@ class Observation:
     in_shared_style: bool = False
     # What the scan had to do to see it: one of the result's `ways`.
     way: str | None = None
+    # Where the rule's own advice does not fit.
+    repair: Repair | None = None
 
 
 @dataclass(frozen=True, slots=True)

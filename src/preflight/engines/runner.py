@@ -4,7 +4,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from preflight.engines.contract import EngineRequest, EngineResult
-from preflight.engines.intake.contract import MAX_DOCUMENT_PAGES, Intake
+from preflight.engines.intake.contract import MAX_DOCUMENT_PAGES, Intake, Restored
 from preflight.engines.modules import all_modules
 from preflight.platform.content import Content
 from preflight.platform.libreoffice.converter import LibreOffice
@@ -53,6 +53,11 @@ class Engines:
     def inspect(self, data: Content, declared_media_type: str | None, max_pages: int = MAX_DOCUMENT_PAGES) -> Intake:
         return self.sandbox.call(
             "preflight.engines.intake.inspection:inspect", data, declared_media_type, max_pages, returns=Intake
+        )
+
+    def restore_alt_text(self, source: Content, copy: bytes, suffix: str) -> Restored:
+        return self.sandbox.call(
+            "preflight.engines.intake.descriptions:restore", source, copy, suffix, returns=Restored
         )
 
     def scan_document(

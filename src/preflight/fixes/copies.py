@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from preflight.assessment.extent import Extent
 from preflight.assessment.plan import Plan
+from preflight.fixes.reading import file_name_of
 from preflight.fixes.tables import Fix
 from preflight.inventory.following import Follower, Sighting
 from preflight.inventory.identity import Origin
@@ -48,10 +49,10 @@ class Copy:
             runtime.store.delete(self.file.key)
 
 
-def store_copy(runtime: Runtime, fix: Fix, source: Version, data: Content | None, examined: Examined) -> Copy:
+def store_copy(runtime: Runtime, fix: Fix, data: Content | None, examined: Examined) -> Copy:
     """The fix's own examination of its result is judged and sealed as any scan's is."""
     with runtime.write() as db:
-        scan = _new_scan(db, fix, source, examined)
+        scan = _new_scan(db, fix, examined)
         suppressor = active_suppressor(db, fix.project_id, fix.environment, scan.record.asset_key)
     judgement = judge(examined, scan.plan, suppressor=suppressor, url=fix.name if fix.site else None)
     ending = Ending(
@@ -77,7 +78,7 @@ def adopt_copy(db: Db, fix: Fix, copy: Copy) -> tuple[Version, list[str]]:
             version.folder_name, version.is_stored, version.lives_by_source = folder_name, True, True
         if version.id != source.made_from and _outlasts(db, source, version.made_from):
             version.kind, version.made_from, version.made_by = "fixed", source.id, fix.id
-        version.size_bytes, version.file_name = copy.file.size_bytes, source.file_name
+        version.size_bytes, version.file_name = copy.file.size_bytes, file_name_of(db, fix)
         version.page_count = source.page_count
     earlier, fix.copy_id, fix.scan_id = fix.copy_id, version.id, copy.scan.id
     if earlier and (replaced := let_go_of(db, db.get(Version, earlier))):
@@ -121,13 +122,13 @@ def record_source(db: Db, fix: Fix, examined: Examined) -> None:
     Follower(origin, None, at, plan, Extent.of(verdict.coverage)).see(db, item, seen)
 
 
-def _new_scan(db: Db, fix: Fix, source: Version, examined: Examined) -> Scan:
+def _new_scan(db: Db, fix: Fix, examined: Examined) -> Scan:
     project = db.lock_one(Project, fix.project_id)
     project.last_scan_number += 1
     asset, plan = asset_named(db, project.id, db.get_one(Item, fix.item_id).name), Plan(tuple(fix.profiles))
     scan_id, now = new_id("scn"), clock.now()
     path = f"/v1/scans/{scan_id}"
-    summary: AssetSummary = {"type": fix.asset_type, "sha256": examined.sha256, "file_name": source.file_name or ""}
+    summary: AssetSummary = {"type": fix.asset_type, "sha256": examined.sha256, "file_name": file_name_of(db, fix)}
     record = ScanRecord(
         id=scan_id,
         project_id=project.id,

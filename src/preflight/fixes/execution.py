@@ -46,7 +46,7 @@ def run_fix(bench: Workbench, fix_id: str, number: int) -> None:
         texts, memory = {key: row.text for key, row in answers.items()}, StoredMemory(runtime, fix, source)
         order = Order(Plan(tuple(fix.profiles)), fix.options, texts, fix.edits, True, memory, recall, pictured)
         with watching(Recorder(runtime, fix_id, number)):
-            report = fix_file(bench.engines, data, order)
+            report = fix_file(bench.engines, data, order, name=source.file_name or "")
         if report.failure:
             raise report.failure
     except ScanFailure as failure:
@@ -56,7 +56,7 @@ def run_fix(bench: Workbench, fix_id: str, number: int) -> None:
         if not _lock_round(db, fix_id, number):
             return
     assert report.examined
-    copy, surplus = store_copy(runtime, fix, source, report.data, report.examined[1]), None
+    copy, surplus = store_copy(runtime, fix, report.data, report.examined[1]), None
     with runtime.write() as db:
         if fix := _lock_round(db, fix_id, number):
             if source_file(db, fix):

@@ -10,14 +10,16 @@ from preflight.assessment.plan import Plan
 from preflight.assessment.suppressions import Suppressor
 from preflight.engines.runner import Engines
 from preflight.fixes.harm import new_faults
+from preflight.fixes.modernizing import Modern, modernized
 from preflight.fixes.report import FixReport, ScanFigures
+from preflight.pipeline.converting import as_converted
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.judging import Judgement, judge
 from preflight.pipeline.reuse import key_of
 from preflight.pipeline.sources import File
 from preflight.platform import serial
-from preflight.platform.content import Content, as_bytes
+from preflight.platform.content import Content, as_bytes, sha256_of
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import (
     FIX_FAILED,
@@ -109,7 +111,20 @@ class _Run:
         self._fixer = FIXERS[self._intake.asset_type]
         self._notes: list[Note] = []
         self._attempts = 0
-        self.before = self._judged(self._examine_source())
+        self._modern = modern = self._modernized()
+        if modern:
+            self._data, self._intake, self._notes = modern.data, modern.intake, modern.notes
+        # What the fixes start from, and what the user gave.
+        self._start = self.before = self._judged(self._examine_source())
+        if modern:
+            self.before = self._judged(as_converted(self._start.examined, modern.old, modern.source_sha256))
+
+    def _modernized(self) -> Modern | None:
+        old, order = self._intake.old, self._order
+        memory = order.memory if order.review else None
+        if old is None:
+            return None
+        return modernized(self._engines, self._data, self._name, old, order.options, memory, self._cancel)
 
     def _examine_source(self) -> Examined:
         """Once for all the rounds of a service's fix."""
@@ -131,6 +146,7 @@ class _Run:
         order, fixer = self._order, self._fixer
         request = FixRequest(order.plan.request(self._intake.asset_type).rule_ids, order.options, order.answers)
         request = replace(request, edits=order.edits, review=order.review, recall=order.recall, pictured=order.pictured)
+        request = replace(request, source_sha256=self._modern.source_sha256 if self._modern else None)
         if fixer.prepare:
             found = any(finding.rule_id == fixer.prepare_for for finding in self.before.judgement.findings)
             reported = found or fixer.prepare_for not in request.rule_ids
@@ -145,11 +161,14 @@ class _Run:
         if self._order.options.declare_pdfua and not attempt.result.questions and (faults := _pdfua_faults(attempt)):
             self._notes.append(Note("pdfua_not_declared", f"PDF/UA-1 was not declared, since {faults}."))
             attempt = self._harmless(attempt.left_out | {_DECLARATION})
-        result, after = attempt.result, attempt.after or self.before
+        result, after = attempt.result, attempt.after or self._start
+        if modern := self._modern:
+            result = replace(result, data=result.data or modern.data, changes=[modern.change, *result.changes])
         web_version = self._web_version(result.data or self._data)
         if result.undrawn:
             kind, memory = self._intake.asset_type, self._order.memory
-            result = illustrate(self._engines, kind, as_bytes(self._data), result, memory, self._cancel)
+            digest = self._request.source_sha256 or sha256_of(self._data)
+            result = illustrate(self._engines, kind, as_bytes(self._data), digest, result, memory, self._cancel)
         return FixReport(
             "unchanged" if result.data is None else "fixed",
             result.data,
@@ -164,6 +183,8 @@ class _Run:
             recalled=result.recalled,
             reading_view=self._reading_view(result.data or self._data),
             web_version=web_version,
+            asset_type=self._intake.asset_type,
+            is_converted=self._modern is not None,
         )
 
     def _web_version(self, data: Content) -> bytes | None:
@@ -212,7 +233,7 @@ class _Run:
             self._notes.append(Note(FIX_FAILED, message))
             return self._attempt(left_out | {name})
         if result.data is None:
-            return _Attempt(result, left_out, self.before, [])
+            return _Attempt(result, left_out, self._start, [])
         return _Attempt(result, left_out, *self._check(result, result.data))
 
     def _check(self, result: FixResult, fixed: Content) -> tuple[_Scan | None, list[Harm]]:
@@ -224,7 +245,7 @@ class _Run:
         # Its kind and pages are those of its source, as the comparison has just shown.
         after = self._judged(self._examiner.examine(File(fixed, self._intake), self._order.plan))
         excused = {*self._fixer.revealed, *(question.rule_id for question in result.questions)}
-        return after, new_faults(self.before.judgement, after.judgement, excused)
+        return after, new_faults(self._start.judgement, after.judgement, excused)
 
 
 def _harmful(harm: Harm) -> ScanFailure:

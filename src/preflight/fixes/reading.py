@@ -12,7 +12,7 @@ from preflight.platform.errors import conflict, not_found
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
 from preflight.scans.results import Download
-from preflight.standards.kinds import KINDS
+from preflight.standards.kinds import KINDS, has_old_suffix, name_as
 from preflight.tenants.access import Actor
 
 _AGAIN = "Start a new fix of the same file, which keeps all answers and corrections."
@@ -74,7 +74,9 @@ def get_file(db: Db, actor: Actor, fix_id: str) -> Download:
 
 
 def file_name_of(db: Db, fix: Fix) -> str:
-    return db.get_one(Version, fix.version_id).file_name or f"document.{fix.asset_type}"
+    """The copy of a file in an old format has the suffix of its modern one."""
+    name = db.get_one(Version, fix.version_id).file_name or "document"
+    return name_as(name, fix.asset_type) if name == "document" or has_old_suffix(name) else name
 
 
 def get_evidence(db: Db, actor: Actor, fix_id: str) -> bytes:

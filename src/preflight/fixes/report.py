@@ -10,6 +10,7 @@ from preflight.engines.pdf.semantic.model import Model
 from preflight.platform.content import Content
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import NO_WEB_VERSION, Change, Note, Question
+from preflight.standards.rules import AssetType
 
 if TYPE_CHECKING:
     from preflight.pipeline.examined import Examined
@@ -97,6 +98,8 @@ class FixReport:
     web_version: bytes | None = field(default=None, repr=False)
     # Where the command has put that.
     web_path: str | None = None
+    asset_type: AssetType | None = None
+    is_converted: bool = False  # from an old format
 
     @property
     def is_done(self) -> bool:

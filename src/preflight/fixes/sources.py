@@ -9,6 +9,7 @@ from preflight.fixes.reading import source_file
 from preflight.fixes.tables import Fix
 from preflight.inventory.items import lock_inventory
 from preflight.inventory.tables import Version
+from preflight.pipeline.converting import convert
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.sign_in import names_sign_in
 from preflight.platform import serial
@@ -71,8 +72,11 @@ def _fetch(bench: Workbench, fix: Fix, site: Target) -> None:
     runtime, data = bench.runtime, _download(bench, fix, site)
     require_clean(runtime.settings, reader(data))
     intake = bench.engines.inspect(data, None)
+    intake = convert(bench.engines, data, intake.old).intake if intake.old else intake
     name = "".join(filter(str.isprintable, unquote(urlsplit(fix.name).path).rpartition("/")[2]))[-200:] or "document"
-    name += "" if name.lower().endswith(f".{intake.asset_type}") else f".{intake.asset_type}"
+    name += (
+        "" if name.lower().endswith(suffix := f".{intake.old.suffix if intake.old else intake.asset_type}") else suffix
+    )
     cost = sum(price(runtime.settings, intake.asset_type, intake.page_count or 1).values())
     with runtime.read() as db:
         if (version := db.get(Version, fix.version_id)) is None:

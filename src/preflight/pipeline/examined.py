@@ -22,6 +22,8 @@ class Examined:
     final_url: str | None = None
     # When it was examined, if that was in an earlier scan.
     reused_from: datetime | None = None
+    # The suffix of an old format, whose modern copy was examined.
+    converted_from: str | None = None
 
     @property
     def fetched(self) -> FetchedPage | None:

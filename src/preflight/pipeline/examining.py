@@ -18,6 +18,7 @@ from preflight.engines.intake.signatures import container_of
 from preflight.engines.runner import Engines
 from preflight.engines.web.journeys import BrowserState, Script
 from preflight.engines.web.options import Login
+from preflight.pipeline.converting import as_converted, convert, why_unreadable
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.reuse import KeptDocuments, Reuse, key_of
 from preflight.pipeline.sign_in import require_no_redirect_to_sign_in
@@ -151,8 +152,14 @@ class Examiner:
 
     def _scan_document(self, file: File, intake: Intake, plan: Plan) -> Examined:
         request = self._request(plan, intake.asset_type)
-        result = self._engines.scan_document(intake.asset_type, file.data, request, self.cancel)
+        data = file.data
+        if intake.old:
+            copy = convert(self._engines, data, intake.old, self.cancel)
+            data = copy.data
+            file.intake = intake = copy.intake
+        result = self._engines.scan_document(intake.asset_type, data, request, self.cancel)
         examined = Examined(intake.asset_type, {"": result}, file.digest, intake.page_count or 1)
+        examined = as_converted(examined, intake.old, file.digest) if intake.old else examined
         self._kept(plan).keep(file.digest, examined, intake)
         return examined
 
@@ -240,7 +247,8 @@ class Examiner:
 
     def _url(self, source: Url, plan: Plan) -> Examined:
         """Names and media types only say what to try first. The bytes decide."""
-        if source.named_as_document:
+        # Under profiles for documents alone, a browser is of no use.
+        if source.named_as_document or not (source.crawled or plan.fits("url")):
             known, examined = self._kept(plan).last_at(source.url, source.documents)
             fetched = self._download(source.url, MAX_DOCUMENT_BYTES, known)
             if examined and fetched.unchanged:
@@ -250,12 +258,12 @@ class Examiner:
         try:
             return self._page(source, plan)
         except FetchFailure as failure:
-            if failure.code != "not_html" or not source.crawled:
+            if failure.code != "not_html" or not (source.crawled or source.documents):
                 raise
             if (kind := document_kind_of(failure.media_type)) and not source.documents:
                 raise DocumentFound(kind.type, failure.message) from failure
             fetched = self._download(source.url, _SNIFF_BYTES)
-            if container_of(fetched.body) not in ("pdf", "zip", "ole"):
+            if container_of(fetched.body) not in ("pdf", "zip", "ole", "rtf"):
                 raise
         fetched = fetched if fetched.whole else self._download(source.url, MAX_DOCUMENT_BYTES)
         if _is_archive(fetched.body):
@@ -333,7 +341,7 @@ class Examiner:
             intake, earlier = self._admit(file, plan)
         except ScanFailure as failure:
             unread = failure.code in _UNREAD_KINDS and container in ("zip", "ole")
-            if unread or (failure.status == "rejected" and not source.documents):
+            if (unread and source.crawled) or (failure.status == "rejected" and not source.documents):
                 raise DocumentFound("pdf" if container == "pdf" else None, failure.message) from failure
             raise
         kind = KINDS[intake.asset_type]
@@ -341,6 +349,8 @@ class Examiner:
             raise _only_an_archive()
         if kind.type not in source.documents:
             raise DocumentFound(kind.type, f"The URL gives a document ({kind.title}), not a web page.")
+        if intake.old and not earlier and (lack := self._engines.libreoffice.lack(kind.type)):
+            raise DocumentFound(None, why_unreadable(intake.old.suffix, lack))
         examined = earlier or self._scan_document(file, intake, plan)
         if fetched.etag:
             self._kept(plan).note_download(Resource(source.url, file.digest, fetched.url, fetched.etag))

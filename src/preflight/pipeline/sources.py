@@ -10,6 +10,7 @@ from preflight.engines.web.journeys import App
 from preflight.engines.web.options import Wait
 from preflight.platform.content import Content, sha256_of
 from preflight.platform.failures import FetchFailure
+from preflight.standards.kinds import DOCUMENT_TYPES, document_named
 from preflight.standards.rules import AssetType
 
 
@@ -47,6 +48,12 @@ class Url:
     # The URL that was asked for, where a redirect from it has already been followed.
     reached_from: str | None = None
     with_journeys: bool = True
+
+    @classmethod
+    def alone(cls, url: str, wait: Wait | None, *, screenshot: bool = False, with_journeys: bool = True) -> "Url":
+        """A page or a document, whichever it gives."""
+        is_named = document_named(url) is not None
+        return cls(url, wait, screenshot, False, DOCUMENT_TYPES, is_named, with_journeys=with_journeys)
 
 
 class DocumentFound(FetchFailure):

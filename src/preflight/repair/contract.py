@@ -62,6 +62,8 @@ class FixRequest:
     review: bool = False
     # The answers that were given elsewhere, so that the caller has not seen what they are about in this file.
     recall: frozenset[str] = frozenset()
+    # Of a converted file, its source's digest, on which the ids of its questions rest.
+    source_sha256: str | None = None
     # The questions whose pictures the caller has.
     pictured: frozenset[str] = frozenset()
 
@@ -175,3 +177,15 @@ class Remedy:
     how: Literal["fix", "question", "none"]
     text: str  # what it does, or why it does neither
     option: str | None = None  # the flag that it needs
+
+
+@dataclass(frozen=True, slots=True)
+class Likeness:
+    """How a file in an old format and its modern copy compare. The lists hold numbers of printed pages."""
+
+    pages: tuple[int, int]
+    lost_text: list[int]
+    added_text: list[int]
+    other_look: list[int]
+    # The copy's ink, as a share of the source's.
+    ink_kept: float

@@ -76,7 +76,7 @@ class Journal:
     def __init__(self, source: Content, request: FixRequest) -> None:
         self.request = request
         # What the ids of this file's questions rest on. A fixed copy may put its source's in its place.
-        self.source_key = self._own_key = sha256_of(source)
+        self.source_key = self._own_key = request.source_sha256 or sha256_of(source)
         self.has_recognized_text = False
         self._changes: dict[tuple[str, Basis, str], Change] = {}
         self._questions: dict[str, Question] = {}

@@ -88,7 +88,9 @@ def completed_report(
 ) -> Report:
     """Of one document, page or bundle."""
     record = moved(judged(record, judgement.verdict, judgement.changes), "completed")
-    record = replace(record, reused_from=examined.reused_from)
+    record = replace(
+        record, reused_from=examined.reused_from, asset=record.asset and _as_examined(record.asset, examined)
+    )
     report = report_of_verdict(_with_final_url(record, examined.final_url), judgement.verdict, legal)
     if examined.reused_from:
         message = (
@@ -96,6 +98,13 @@ def completed_report(
         )
         report = replace(report, limitations=[*report.limitations, Limitation("reused", message)])
     return replace(report, findings=judgement.findings, layouts=examined.layouts)
+
+
+def _as_examined(asset: AssetSummary, examined: Examined) -> AssetSummary:
+    """A URL that answers with a document is scanned as that document."""
+    if asset["type"] == "url" and examined.asset_type != "url":
+        asset = asset | {"type": examined.asset_type, "page_count": examined.pages}
+    return asset | {"converted_from": examined.converted_from} if examined.converted_from else asset
 
 
 def _with_final_url(record: ScanRecord, url: str | None) -> ScanRecord:

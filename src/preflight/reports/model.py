@@ -66,6 +66,8 @@ class AssetSummary(TypedDict):
     upload_id: NotRequired[str]
     file_name: NotRequired[str]
     page_count: NotRequired[int]
+    # The suffix of an old format, such as "doc". `type` is then that of its modern copy.
+    converted_from: NotRequired[str]
     # The files of a bundle that were asked for, if not all.
     pages: NotRequired[list[str]]
 
@@ -179,7 +181,9 @@ class ScanRecord:
 
     def comparison_kind(self) -> Kind:
         viewport = self.asset.get("viewport", "desktop") if self.asset else None
-        return Kind.of(self.kind == "site", self.asset_type, viewport, self.resolved_profiles)
+        # What a URL gives is not known when its baseline is chosen.
+        asset_type = "url" if "url" in (self.asset or {}) else self.asset_type
+        return Kind.of(self.kind == "site", asset_type, viewport, self.resolved_profiles)
 
 
 @dataclass(slots=True)

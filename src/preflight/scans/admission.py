@@ -18,10 +18,12 @@ from preflight.policy.rule_packs import RulePackRecord, find_rule_pack
 from preflight.reports.model import Counters, Options, RulePackPin, ScanRecord, SiteProgress, Transition
 from preflight.scans.baselines import require_comparable
 from preflight.scans.inputs import CreateScan
+from preflight.scans.jobs import SCAN_PAGE
 from preflight.scans.reading import find_scan
 from preflight.scans.sightings import item_of_scan
 from preflight.scans.subjects import Subject, subject_of
 from preflight.scans.tables import Asset, Scan, Target
+from preflight.standards.kinds import document_named
 from preflight.standards.legal import LegalAssessment, LegalContextError, assess_legal
 from preflight.standards.profiles import Profile
 from preflight.standards.rules import AssetType
@@ -103,7 +105,12 @@ def vet(db: Db, actor: Actor, request: CreateScan) -> Vetted:
         # Test keys may read the reports of other environments.
         raise invalid("This file was uploaded to production. Scan it there, or upload it again.", field="environment")
     _require_fit(profiles, subject)
-    return Vetted(pack, profiles, options, subject, _legal(request, profiles, subject.summary["type"]))
+    return Vetted(pack, profiles, options, subject, _legal(request, profiles, _likely_type(subject)))
+
+
+def _likely_type(subject: Subject) -> AssetType:
+    named = document_named(subject.target.url) if subject.target and subject.job is SCAN_PAGE else None
+    return named.type if named else subject.summary["type"]
 
 
 def _options(request: CreateScan, organization: Organization) -> Options:
@@ -120,7 +127,8 @@ def _require_fit(profiles: list[Profile], subject: Subject) -> None:
     if len(profiles) > MAX_PROFILES:
         raise invalid(f"With the rule pack's, this scan has more than {MAX_PROFILES} profiles. Choose fewer.")
     own = subject.summary["type"]
-    misfits = [profile.id for profile in profiles if own not in profile.asset_types]
+    kinds = {own, _likely_type(subject)}
+    misfits = [profile.id for profile in profiles if kinds.isdisjoint(profile.asset_types)]
     # A PDF profile is of use to a site whose documents are scanned, beside one for its pages.
     serve_documents = subject.target and subject.target.include_documents and len(misfits) < len(profiles)
     if misfits and not serve_documents:

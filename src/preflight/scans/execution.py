@@ -3,6 +3,7 @@
 import base64
 import codecs
 import io
+from dataclasses import replace
 
 from preflight.assessment.extent import Extent
 from preflight.engines.intake.contract import HTML, Intake
@@ -20,11 +21,12 @@ from preflight.scans.baselines import BASELINE_GONE, load_baseline
 from preflight.scans.examiners import examiner_for
 from preflight.scans.findings import store_findings
 from preflight.scans.jobs import SCAN_DOCUMENT, SCAN_PAGE
-from preflight.scans.lifecycle import advance, fail_scan, give_up, private_input
+from preflight.scans.lifecycle import advance, fail_scan, give_up, lock_open_scan, private_input
 from preflight.scans.sealing import Ending, seal
 from preflight.scans.tables import PrivateInput, Scan
 from preflight.uploads.malware import require_clean
 from preflight.uploads.tables import Upload
+from preflight.usage.ledger import resize
 from preflight.usage.prices import price
 from preflight.workbench import Workbench
 
@@ -40,7 +42,9 @@ def run_scan(bench: Workbench, scan_id: str) -> None:
         with examiner_for(bench, scan, private) as examiner, bench.awaited():
             source: File | Url
             if scan.target:
-                source = Url(scan.target.url, scan.target.wait, scan.record.options.include_screenshots)
+                source = Url.alone(
+                    scan.target.url, scan.target.wait, screenshot=scan.record.options.include_screenshots
+                )
                 advance(bench.runtime, scan.id, "fetching")
             else:
                 source = _stored(bench, scan, upload, private) if upload else _inline(bench, private)
@@ -87,10 +91,14 @@ def _conclude(bench: Workbench, scan: Scan, examined: Examined) -> None:
     if options.compare_to_baseline and baseline is None:
         next(iter(examined.results.values())).limitations.append(BASELINE_GONE)
     url = scan.target.url if scan.target else None
-    judgement = judge(examined, scan.plan, suppressor=suppressor, baseline=baseline, url=url)
+    plan = scan.plan.narrowed_to(examined.asset_type)
+    record = replace(record, resolved_profiles=list(plan.profile_ids))
+    judgement = judge(examined, plan, suppressor=suppressor, baseline=baseline, url=url)
     fetched = examined.fetched
     screenshot = base64.b64decode(fetched.screenshot_png_base64 or "") if fetched else None
     charges = price(runtime.settings, examined.asset_type, examined.pages, screenshot=bool(screenshot))
+    if scan.target and examined.asset_type != "url" and not examined.reused_from:
+        _reserve_for_document(bench, scan, sum(charges.values()))
     ending = Ending(
         completed_report(moved(record, "reporting"), examined, judgement, scan.legal),
         Extent.of(judgement.verdict.coverage),
@@ -102,6 +110,13 @@ def _conclude(bench: Workbench, scan: Scan, examined: Examined) -> None:
         lambda db: store_findings(db, scan.id, judgement.findings),
     )
     seal(runtime, scan, ending)
+
+
+def _reserve_for_document(bench: Workbench, scan: Scan, credits: int) -> None:
+    """Its URL was admitted at the price of a page."""
+    with bench.runtime.write() as db:
+        if lock_open_scan(db, scan.id) and not resize(db, scan.id, credits):
+            raise rejected("quota_exceeded", "Too few credits are left for this document. Ask the operator for more.")
 
 
 HANDLERS = [Handler(SCAN_DOCUMENT, run_scan, give_up), Handler(SCAN_PAGE, run_scan, give_up)]

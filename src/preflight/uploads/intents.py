@@ -57,6 +57,8 @@ class CreateLargeUpload(CreateUpload):
 
     size_bytes: Annotated[int, Field(ge=1, le=MAX_DOCUMENT_BYTES), Whole]
     max_pages: int = MAX_DOCUMENT_PAGES
+    # An old format's too.
+    declared_media_type: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,8 @@
 """The worker's part of an upload: the malware scan, then intake in the sandbox."""
 
+from dataclasses import replace
+
+from preflight.pipeline.converting import convert
 from preflight.platform.errors import Outage
 from preflight.platform.failures import ScanFailure
 from preflight.platform.jobs import Handler
@@ -53,9 +56,10 @@ def validate(bench: Workbench, upload_id: str) -> None:
         return None
     try:
         with bench.awaited():
-            intake = bench.engines.inspect(
-                runtime.store.content(upload.blob), upload.declared_media_type, upload.max_pages
-            )
+            content = runtime.store.content(upload.blob)
+            intake = bench.engines.inspect(content, upload.declared_media_type, upload.max_pages)
+            if intake.old:  # Only its copy tells its pages, and whether it can be read.
+                intake = replace(convert(bench.engines, content, intake.old).intake, media_type=intake.media_type)
     except ScanFailure as error:
         return _fail(runtime, upload_id, Failure(error.code, error.message, "intake"))
     except DamagedBlob:

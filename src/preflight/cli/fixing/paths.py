@@ -5,21 +5,29 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from preflight.cli.fixing.downloads import path_of
 from preflight.cli.fixing.flags import Flags
 from preflight.cli.fixing.sheets import original_name
 from preflight.cli.fixing.written import Written, digest_of
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.targets import Target, expand_targets
 from preflight.cli.terminal import UsageError, as_written, note
-from preflight.platform.failures import rejected
+from preflight.fixes.report import FixReport
 from preflight.repair.fixers import FIXERS, web_name
-from preflight.standards.kinds import document_titles, kind_named
+from preflight.standards.kinds import document_titles, has_old_suffix, kind_named, name_as
 
 
 @dataclass(frozen=True, slots=True)
 class Task:
     target: Target
     output: Path
+
+    def for_outcome(self, outcome: FixReport) -> "Task":
+        """Only the content tells what kind of file a URL gives, or a file with a wrong name is converted to."""
+        kind = outcome.asset_type
+        if not (kind and (outcome.is_converted or self.target.url or has_old_suffix(self.target.path))):
+            return self
+        return replace(self, output=self.output.with_name(name_as(self.output.name, kind)))
 
     @property
     def reading_view(self) -> Path:
@@ -62,13 +70,14 @@ def tasks_of(flags: Flags, options: Options, written: Written) -> list[Task]:
     found = expand_targets(options)
     targets = _outside_output([each for each in found if _wanted(each, sheets)], _real(flags.output_dir), written)
     for each in found:
-        if each.listed_only and each.problem and not kind_named(each.path):
+        if each.listed_only and each.problem and (has_old_suffix(each.path) or not kind_named(each.path)):
             note(f"Skipped {as_written(each.typed)}: {each.problem.message}")
     if not targets:
         raise UsageError(f"There is nothing to fix there. Preflight fixes {document_titles()} files.")
-    download = rejected("not_fixable", "Only files can be fixed. Download the document, and fix that.")
-    targets = [replace(each, problem=download) if each.url else each for each in targets]
-    names = _names([each for each in targets if not each.problem])
+    targets = [
+        replace(each, root=Path("/"), path="/".join(path_of(each.url))) if each.url else each for each in targets
+    ]
+    names = _apart(_names([each for each in targets if not each.problem]))
     tasks = [Task(each, flags.output_dir / names.get(each.typed, "")) for each in targets]
     sources = {_real(each.root / each.path) for each in targets if not each.problem}
     for task in tasks:
@@ -84,9 +93,30 @@ def tasks_of(flags: Flags, options: Options, written: Written) -> list[Task]:
 
 def _names(targets: list[Target]) -> dict[str, str]:
     """A file keeps its name, and its path within a folder. Where two would meet, all keep more of their paths."""
-    names = {each.typed: each.path if each.in_folder else Path(each.typed).name for each in targets}
+    names = {
+        each.typed: each.path if each.in_folder else Path((each.url and each.path) or each.typed).name
+        for each in targets
+    }
     if max(Counter(name.casefold() for name in names.values()).values(), default=1) == 1:
         return names
-    whole = {each.typed: os.path.abspath(each.typed) for each in targets}  # noqa: PTH100 (links keep their names)
-    common = os.path.commonpath([Path(path).parent for path in whole.values()])
-    return {key: os.path.relpath(path, common) for key, path in whole.items()}
+    files = {each.typed: os.path.abspath(each.typed) for each in targets if not each.url}  # noqa: PTH100 (links keep their names)
+    for whole in (files, {each.typed: f"/{each.path}" for each in targets if each.url}):
+        common = os.path.commonpath([Path(path).parent for path in whole.values()] or [Path("/")])
+        names |= {key: os.path.relpath(path, common) for key, path in whole.items()}
+    return names
+
+
+def _apart(names: dict[str, str]) -> dict[str, str]:
+    """The copy of minutes.doc is minutes.docx, or minutes.doc.docx beside a file that has that name."""
+    modern = {key: name_as(name, kind.type) if (kind := kind_named(name)) else name for key, name in names.items()}
+    uses = Counter(name.casefold() for name in modern.values())
+    taken = {name.casefold() for key, name in modern.items() if "://" not in key}
+    for key, name in names.items():
+        if name != modern[key] and uses[modern[key].casefold()] > 1:
+            modern[key] = name + Path(modern[key]).suffix
+        first, copies = Path(modern[key]), 1
+        # Two URLs may differ in nothing that a name can hold.
+        while "://" in key and modern[key].casefold() in taken:
+            modern[key] = str(first.with_stem(f"{first.stem} ({(copies := copies + 1)})"))
+        taken.add(modern[key].casefold())
+    return modern

@@ -3,11 +3,13 @@
 import threading
 from itertools import islice
 from pathlib import Path
+from typing import cast
 
+from preflight.cli.fixing.downloads import content_of
 from preflight.cli.fixing.flags import Flags
 from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.remote import connect
-from preflight.cli.scanning.targets import Target
+from preflight.cli.scanning.targets import Target, for_upload
 from preflight.cli.terminal import UsageError
 from preflight.client import ApiError, PreflightError, UploadRejected
 from preflight.fixes.records import FixRecord
@@ -18,6 +20,7 @@ from preflight.repair.checks import UnfitAnswer
 from preflight.repair.contract import NO_WEB_VERSION, Note, Question
 from preflight.repair.fixers import FIXERS
 from preflight.repair.objections import objection_to
+from preflight.standards.rules import AssetType
 
 _OPTIONS = ("retag", "embed_fonts", "fix_contrast", "break_signatures", "declare_pdfua")
 _ANSWERS_AT_ONCE = 100
@@ -53,7 +56,7 @@ class RemoteFixer:
             if pages := record.progress:
                 report_pages(pages.activity, pages.pages_done, pages.pages)
 
-        upload = self._client.upload(target.read_for_upload(), Path(target.path).name)
+        upload = self._client.upload(for_upload(content_of(target, stop), target.path), Path(target.path).name)
         options = {name: getattr(self._flags, name) for name in _OPTIONS}
         record = fixes.create({"upload_id": upload.id}, self._profiles, **options)
         while not (record := fixes.wait(record, on_progress=follow)).failure:
@@ -107,5 +110,6 @@ class RemoteFixer:
             answered=[*record.answered, *unfit],
             before=record.before,
             after=record.after,
+            asset_type=cast("AssetType", record.asset_type),
             web_version=web_version,
         )

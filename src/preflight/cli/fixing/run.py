@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from preflight.assessment.suppressions import Suppressor
 from preflight.cli.fixing.copies import deliver
+from preflight.cli.fixing.downloads import content_of
 from preflight.cli.fixing.flags import Flags
 from preflight.cli.fixing.memory import Folder
 from preflight.cli.fixing.output import TextReport, json_line
@@ -49,7 +50,8 @@ class LocalFixer:
 
     def fix(self, target: Target, stop: threading.Event) -> FixReport:
         suppressor, name = Suppressor(self.options.policy.suppressions, target.key), as_written(target.path)
-        return fix_file(self.engines, target.read(), self.order, name=name, suppressor=suppressor, cancel=stop)
+        data = content_of(target, stop)
+        return fix_file(self.engines, data, self.order, name=name, suppressor=suppressor, cancel=stop)
 
 
 def run(flags: Flags, fork_server: ForkServer) -> int:
@@ -97,17 +99,21 @@ def _fix_all(
     """In the order of the tasks."""
     stop = threading.Event()
 
-    def fix_one(task: Task) -> FixReport:
+    def fix_one(task: Task) -> tuple[Task, FixReport]:
         try:
             if task.target.problem:
                 raise task.target.problem
             outcome = fixer.fix(task.target, stop)
         except ScanFailure as failure:
             outcome = FixReport("refused", failure=failure)
-        return deliver(task, outcome, written)
+        task = task.for_outcome(outcome)
+        return task, deliver(task, outcome, written)
 
-    with closing(Progress(len(tasks), "Worked through")) as progress:
-        yield from in_order(fix_one, tasks, options.flags.jobs or JOBS_BY_CORES, progress, stop)
+    with (
+        closing(Progress(len(tasks), "Worked through")) as progress,
+        closing(in_order(fix_one, tasks, options.flags.jobs or JOBS_BY_CORES, progress, stop)) as outcomes,
+    ):
+        yield from (each for _, each in outcomes)
 
 
 def _engines(tasks: list[Task], settings: Settings, server: ForkServer) -> Engines:

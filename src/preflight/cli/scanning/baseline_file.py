@@ -52,6 +52,13 @@ class BaselineFile:
             failure, gate = Failure("baseline_incompatible", message, "normalizing"), gate_without_result(policy)
             blank = replace(scan, result=None, risk_score=None, summary=None, coverage=None)
             return Report(scan=replace(blank, status="rejected", failure=failure, quality_gate=gate))
+        if (
+            earlier
+            and earlier.failure_code in ("unsupported_media_type", "legacy_word_format")
+            and "converted_from" in (scan.asset or {})
+        ):
+            # Its issues were there when the baseline was made, by a run that could not convert it.
+            return compared(report, Baseline(earlier.scan_id, Extent(frozenset()), []), policy)
         return compared(report, self._baseline(earlier), policy)
 
     def removed(self) -> Iterator[Report]:

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from preflight.assessment.globs import is_chosen
+from preflight.pipeline.converting import why_unreadable
 from preflight.platform.failures import FetchFailure, ScanFailure
-from preflight.standards.kinds import OTHER_DOCUMENTS, document_titles, kind_named, suffix_of
+from preflight.platform.libreoffice.converter import absence
+from preflight.standards.kinds import OLD_FORMATS, OTHER_DOCUMENTS, document_titles, kind_named, suffix_of
 
 # A site proves its owner to a search engine with such a file. It holds one line, and no visitor sees it.
 _OWNERSHIP_PROOF = re.compile(
@@ -55,6 +57,8 @@ def _leads_out(folder: Path, root: Path) -> bool:
 def _unscannable(file: Path) -> str | None:
     if title := OTHER_DOCUMENTS.get(suffix_of(file.name)):
         return f"Preflight cannot scan this kind of file ({title}). Save it as a current {document_titles('or')} file."
+    if (old := OLD_FORMATS.get(suffix := suffix_of(file.name)[1:])) and (absent := absence(old.modern)):
+        return why_unreadable(suffix, absent)
     if kind_named(file.name) and file.exists() and not file.is_file():
         return "It is a pipe or a device, not a file."
     if _OWNERSHIP_PROOF.fullmatch(file.name) and file.is_file() and file.stat().st_size < _PROOF_BYTES:

@@ -126,7 +126,7 @@ class LocalScanner:
             raise target.problem
         if target.url:
             wait = self._options.web_asset(target.url).get("wait")
-            return Url(target.url, wait and Wait(**wait), with_journeys=self._acting.leads(target))
+            return Url.alone(target.url, wait and Wait(**wait), with_journeys=self._acting.leads(target))
         require_fit_by_name(target, self._plan.fits)
         app, leads = self._acting.app_for(target), self._acting.leads(target)
         return File(target.read(), root=target.root, path=target.path, app=app, with_journeys=leads)

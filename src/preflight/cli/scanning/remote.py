@@ -11,7 +11,7 @@ from preflight.cli.scanning.acting import Acting
 from preflight.cli.scanning.options import Flags, Options
 from preflight.cli.scanning.page_bundle import bundle_of
 from preflight.cli.scanning.records import new_record, refused
-from preflight.cli.scanning.targets import Target, require_fit_by_name
+from preflight.cli.scanning.targets import Target, for_upload, require_fit_by_name
 from preflight.cli.terminal import UsageError, note
 from preflight.client import ApiError, Client, PreflightError, UploadRejected
 from preflight.client.client import media_type_of
@@ -21,7 +21,7 @@ from preflight.engines.web.journeys import App
 from preflight.platform.failures import ScanFailure, cancelled, rejected
 from preflight.reports.json_report import read_json
 from preflight.reports.model import Report, ScanRecord
-from preflight.standards.kinds import DOCUMENT_TYPES, document_kind_of
+from preflight.standards.kinds import DOCUMENT_TYPES, document_kind_of, document_named
 
 # Long enough to wait for a place while a large queue drains.
 PATIENCE_SECONDS = 3600
@@ -83,6 +83,8 @@ class RemoteScanner:
         require_fit_by_name(target, lambda kind: any(kind in self._fits[each] for each in options.policy.profiles))
         asset, kinds = (options.web_asset(target.url), {"url"}) if target.url else self._upload(target)
         asset |= self._acting.members(target) if kinds <= {"url", "html"} else {}
+        if target.url and not options.flags.site and (named := document_named(target.url)):
+            kinds = {named.type}
         kinds |= set(DOCUMENT_TYPES) if options.flags.include_documents else set()
         fitting = [each for each in options.policy.profiles if not kinds.isdisjoint(self._fits[each])]
         fields = options.request_fields(target.key)
@@ -91,7 +93,7 @@ class RemoteScanner:
         return self._client.create_scan(asset, fitting or options.policy.profiles, **fields)
 
     def _upload(self, target: Target) -> tuple[dict[str, Any], set[str]]:
-        content, name = target.read_for_upload(), Path(target.path).name
+        content, name = for_upload(target.read(), target.path), Path(target.path).name
         asset: dict[str, Any] = {"type": "upload"}
         if media_type_of(content, name) == HTML:
             viewport = self._options.policy.viewport

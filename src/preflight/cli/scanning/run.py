@@ -25,6 +25,7 @@ from preflight.platform.ids import id_pattern
 from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.settings import Settings
 from preflight.reports.model import Report, ScanRecord
+from preflight.standards.kinds import has_old_suffix
 
 # They mostly wait for the server.
 REMOTE_JOBS = 16
@@ -106,8 +107,10 @@ def _status_of(scan: ScanRecord) -> int:
 
 
 def _is_only_listed(target: Target, scan: ScanRecord) -> bool:
-    unfit = scan.failure is not None and scan.failure.code == "profile_not_supported"
-    return target.listed_only or (unfit and is_optional(target))
+    code = scan.failure.code if scan.failure else None
+    # Other programs have used those suffixes too, and LibreOffice may be unable to run.
+    is_unread = code == "unsupported_media_type" and target.in_folder and has_old_suffix(target.path)
+    return target.listed_only or is_unread or (code == "profile_not_supported" and is_optional(target))
 
 
 def _scan_all(

@@ -9,14 +9,15 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from preflight.cli.scanning.folders import entries_of
+from preflight.cli.scanning.folders import Entry, entries_of
 from preflight.cli.scanning.options import Options
 from preflight.cli.terminal import UsageError, as_written
 from preflight.engines.intake.contract import MAX_BYTES, MAX_DOCUMENT_BYTES, too_large
+from preflight.engines.intake.signatures import container_of
 from preflight.platform.content import PIECE_BYTES, Content, as_bytes, gathered, pieces_in
 from preflight.platform.failures import FetchFailure, ScanFailure, rejected
 from preflight.platform.urls import normalize_url
-from preflight.standards.kinds import document_titles, kind_named
+from preflight.standards.kinds import document_titles, has_old_suffix, kind_named
 from preflight.standards.rules import AssetType
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
@@ -50,11 +51,19 @@ class Target:
             raise FetchFailure("fetch_failed", f"The file cannot be read: {error.strerror}.") from error
         raise too_large()
 
-    def read_for_upload(self) -> bytes:
-        if len(data := self.read()) > MAX_BYTES:
-            message = f"With --server, a file may have {MAX_BYTES >> 20} MiB. Leave that out, or use the console."
-            raise rejected("asset_too_large", message)
-        return as_bytes(data)
+
+def for_upload(data: Content, name: str) -> bytes:
+    if has_old_suffix(name) and container_of(data) not in ("pdf", "html"):
+        raise _not_for_a_server()
+    if len(data) > MAX_BYTES:
+        message = f"With --server, a file may have {MAX_BYTES >> 20} MiB. Leave that out, or use the console."
+        raise rejected("asset_too_large", message)
+    return as_bytes(data)
+
+
+def _not_for_a_server() -> ScanFailure:
+    message = "With --server, a file in an old format cannot be sent. Leave that out, or use the console."
+    return ScanFailure("unsupported", "unsupported_media_type", message)
 
 
 def expand_targets(options: Options) -> list[Target]:
@@ -107,13 +116,15 @@ def _in_folder(typed: str, options: Options) -> Iterator[Target]:
     for entry in entries_of(root, options.policy.include, options.policy.exclude):
         file = root / entry.path
         if not (output and file.name == output.name and file.resolve() == output.resolve()):
+            if options.flags.server and has_old_suffix(entry.path):
+                entry = Entry(entry.path, _not_for_a_server(), listed_only=True)
             yield Target(str(file), entry.path, None, root, entry.path, entry.problem, True, entry.listed_only)
 
 
 def is_optional(target: Target) -> bool:
-    """A folder's slides and spreadsheets are only listed under profiles that do not cover them."""
+    """A folder's slides, spreadsheets and old formats are only listed under profiles that do not cover them."""
     kind = kind_named(target.path)
-    return target.in_folder and kind is not None and kind.type in ("pptx", "xlsx")
+    return target.in_folder and kind is not None and (kind.type in ("pptx", "xlsx") or has_old_suffix(target.path))
 
 
 def require_fit_by_name(target: Target, fits: Callable[[AssetType], bool]) -> None:

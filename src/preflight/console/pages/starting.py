@@ -26,7 +26,7 @@ from preflight.policy.rule_packs import get_rule_pack, list_rule_packs
 from preflight.scans.inputs import MAX_SITE_PAGES, CreateScan
 from preflight.scans.tables import Scan
 from preflight.standards.indications import EAA_SERVICES
-from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS, document_titles
+from preflight.standards.kinds import KINDS, OLD_FORMATS, OTHER_DOCUMENTS, document_titles
 from preflight.standards.selectors import DEFAULT_PROFILE
 from preflight.tenants.access import Actor
 from preflight.tenants.organizations import find_organization
@@ -146,8 +146,9 @@ def _accepted(earlier: Scan | None) -> str:
     """Documents that cannot be scanned are let through too, so that the answer can say what to do with them."""
     kinds = [KINDS[earlier.record.asset_type]] if earlier else list(KINDS.values())
     bundles = [".zip"] * any(kind.type == "html" for kind in kinds)
+    old = [f".{suffix}" for suffix, each in OLD_FORMATS.items() if KINDS[each.modern] in kinds]
     return ",".join(
-        [*(each for kind in kinds for each in kind.suffixes), *bundles, *(() if earlier else OTHER_DOCUMENTS)]
+        [*(each for kind in kinds for each in kind.suffixes), *old, *bundles, *(() if earlier else OTHER_DOCUMENTS)]
     )
 
 

@@ -11,6 +11,8 @@ PDF = KINDS["pdf"].media_type
 DOCX = KINDS["docx"].media_type
 HTML = KINDS["html"].media_type
 ZIP = "application/zip"
+# The rules that ask for it, without their engine.
+ALT_TEXT = ("image-alt", "object-alt")
 
 # Of an upload through the API, of a web page, and of a ZIP of pages.
 MAX_BYTES = 52_428_800
@@ -27,6 +29,29 @@ def too_large(limit: int = MAX_DOCUMENT_BYTES) -> ScanFailure:
 
 
 @dataclass(frozen=True, slots=True)
+class OldFile:
+    """A file that has to be converted, and what its copy would no longer show."""
+
+    suffix: str  # a key of `OLD_FORMATS`
+    has_macros: bool = False
+    is_signed: bool = False
+    # It has a password to modify.
+    is_locked: bool = False
+    may_need_password: bool = False
+    # The rules, without their engine, about what it may hold and LibreOffice does not carry over.
+    unshown: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    """A converted copy, with what could be put back of its alt text."""
+
+    data: bytes
+    # Some alt text of the source is not in the copy, and some drawing of the copy has none.
+    lacks_alt_text: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Intake:
     media_type: str
     asset_type: AssetType
@@ -37,3 +62,5 @@ class Intake:
     ) = None
     # The HTML documents of a bundle, as sorted paths below the folder that `bundle.extract` fills.
     html_files: list[str] = field(default_factory=list)
+    # Its pages are known only once it has been converted.
+    old: OldFile | None = None

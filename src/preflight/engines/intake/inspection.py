@@ -9,13 +9,14 @@ from preflight.engines.intake.contract import (
     PDF,
     ZIP,
     Intake,
+    OldFile,
     too_large,
 )
 from preflight.engines.intake.office import FORMATS, refuse_compound_file, refuse_open_package, unsupported
-from preflight.engines.intake.signatures import container_of, other_format, text_of
+from preflight.engines.intake.signatures import Container, container_of, other_format, text_of
 from preflight.platform.content import Content, as_bytes
 from preflight.platform.failures import rejected
-from preflight.standards.kinds import KINDS
+from preflight.standards.kinds import KINDS, OLD_FORMATS
 
 _AMOUNTS = {"docx": "an estimated {:,} pages", "pptx": "{:,} slides", "xlsx": "{:,} visible sheets"}
 _NAMES = {HTML: "an HTML page", ZIP: "a ZIP archive"} | {
@@ -43,7 +44,10 @@ def _inspect(data: Content, declared_media_type: str | None) -> Intake:
         raise rejected("empty_file", "The file is empty. Check that it was saved or downloaded in full.")
     if len(data) > MAX_DOCUMENT_BYTES:
         raise too_large()
-    match container_of(data):
+    container = container_of(data)
+    if old := _old_file(data, container, declared_media_type):
+        return Intake(OLD_FORMATS[old.suffix].media_type, OLD_FORMATS[old.suffix].modern, old=old)
+    match container:
         case "executable":
             raise rejected("executable_content", "The file is a program, not a document. Send the document itself.")
         case "ole":
@@ -57,6 +61,19 @@ def _inspect(data: Content, declared_media_type: str | None) -> Intake:
             _expect(HTML, declared_media_type)
             return Intake(HTML, "html")
     raise _unrecognized(data, declared_media_type)
+
+
+def _old_file(data: Content, container: Container | None, declared: str | None) -> OldFile | None:
+    """`/v1/uploads` has no media type for these, so what is declared there is refused as before."""
+    if declared in _NAMES or not (container in ("ole", "rtf") or (container == "zip" and b"opendocument" in data)):
+        return None
+    from preflight.engines.common.archive import open_archive
+    from preflight.engines.intake import old_formats
+
+    if container == "zip":
+        with open_archive(as_bytes(data), office=True) as archive:
+            return old_formats.read_open_document(archive)
+    return (old_formats.read_rich_text if container == "rtf" else old_formats.read_compound_file)(as_bytes(data))
 
 
 def _unrecognized(data: Content, declared: str | None) -> Exception:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from preflight.platform.content import Content
 
-Container = Literal["pdf", "zip", "ole", "html", "executable"]
+Container = Literal["pdf", "zip", "ole", "rtf", "html", "executable"]
 
 HEAD_BYTES = 65_536
 
@@ -44,6 +44,8 @@ def container_of(data: Content) -> Container | None:
         return "ole"
     if data.startswith(_ZIP):
         return "zip"
+    if data[:16].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{\\rtf"):
+        return "rtf"
     if is_executable(data):
         return "executable"
     if other_format(data):

@@ -323,7 +323,7 @@ class PageLoad:
             raise BrokenTransfer(self.url)
         content = bytes(body)
         # Download scripts often leave the server's default type on a document.
-        if (container := container_of(content)) in ("pdf", "zip", "ole"):
+        if (container := container_of(content)) in ("pdf", "zip", "ole", "rtf"):
             raise responses.not_html(self.url, status, "application/pdf" if container == "pdf" else "")
         if not media_type and not content[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
             raise responses.not_html(self.url, status, "")

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from preflight.engines.web.journeys import App
 from preflight.platform.urls import is_route
-from preflight.standards.kinds import KINDS, OTHER_DOCUMENTS
+from preflight.standards.kinds import KINDS, OLD_FORMATS, OTHER_DOCUMENTS
 
 # Python's own table, since the system's differs from one machine to the next.
 _TYPES = mimetypes.MimeTypes().types_map[1] | {
@@ -23,7 +23,7 @@ _TYPES = mimetypes.MimeTypes().types_map[1] | {
     ".vtt": "text/vtt",
     ".woff2": "font/woff2",
 }
-_SUFFIXES = [suffix for kind in KINDS.values() for suffix in kind.suffixes]
+_SUFFIXES = [*(suffix for kind in KINDS.values() for suffix in kind.suffixes), *(f".{each}" for each in OLD_FORMATS)]
 
 
 class LocalSite:

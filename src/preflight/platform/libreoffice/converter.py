@@ -1,11 +1,13 @@
 """Finds LibreOffice, and has it convert one document in a child of the sandbox."""
 
+import re
 import shutil
 import threading
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from preflight.platform.content import Content
 from preflight.platform.failures import ScanFailure
 from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.sandbox.protocol import Workspace
@@ -26,6 +28,19 @@ _READABLE = (
 )
 
 
+def program_folder() -> Path | None:
+    found = shutil.which("soffice") or shutil.which("libreoffice")
+    return Path(found).resolve().parent if found else None
+
+
+def absence(kind: str) -> str | None:
+    """As a clause, where the part for this modern kind is not installed."""
+    (library, package), program = PARTS[kind], program_folder()
+    return (
+        None if program and (program / library).is_file() else f"LibreOffice is not installed (the package {package})"
+    )
+
+
 class LibreOffice:
     """Safe to share between threads. Each document gets a new process and an empty profile."""
 
@@ -36,17 +51,10 @@ class LibreOffice:
     def close(self) -> None:
         self._sandbox.close()
 
-    @property
-    def program(self) -> Path | None:
-        """The folder of its libraries."""
-        found = shutil.which("soffice") or shutil.which("libreoffice")
-        return Path(found).resolve().parent if found else None
-
     def lack(self, kind: str) -> str | None:
         """Why it cannot work on files of this modern kind, as a clause."""
-        library, package = PARTS[kind]
-        if not (self.program and (self.program / library).is_file()):
-            return f"LibreOffice is not installed (the package {package})"
+        if absent := absence(kind):
+            return absent
         return None if self._is_confined else "LibreOffice cannot be confined on this system (it needs Linux 5.13)"
 
     @cached_property
@@ -55,15 +63,24 @@ class LibreOffice:
         return {"landlock", "seccomp"} <= set(self._sandbox.layers())
 
     def convert(
-        self, data: bytes, suffix: str, kind: str, formats: list[str], cancel: threading.Event | None = None
+        self,
+        data: Content,
+        suffix: str,
+        kind: str,
+        formats: list[str],
+        cancel: threading.Event | None = None,
+        name: str = "",
     ) -> list[bytes]:
-        """The document in each of the `formats`, such as "docx" and "pdf". `kind` is the modern one of its own."""
+        """The document in each of the `formats`, such as "docx" and "pdf". `kind` is the modern one of its own.
+        A field that prints the file's name gets `name`."""
         if lack := self.lack(kind):
             raise ScanFailure("unsupported", UNAVAILABLE, f"{lack}.")
-        assert self.program
+        program = program_folder()
+        assert program
         with TemporaryDirectory(prefix="preflight-") as folder:
-            workspace = Workspace(folder, [str(self.program.parent), *_READABLE])
-            arguments = str(self.program), folder, suffix, formats
+            workspace = Workspace(folder, [str(program.parent), *_READABLE])
+            stem = re.sub(r"[^\w ,()-]", "_", Path(name).stem)[:60] or "document"
+            arguments = str(program), folder, f"{stem}.{suffix}", formats
             # The files come back through the channel, so nothing that the child has left in the folder is opened.
             return self._sandbox.call(
                 f"{_KIT}:convert", data, *arguments, returns=list[bytes], cancel=cancel, workspace=workspace

@@ -5,10 +5,14 @@ from ctypes import CDLL, CFUNCTYPE, POINTER, c_char_p, c_int, c_void_p, cast
 from pathlib import Path
 from typing import Any
 
+from preflight.platform.content import Content, pieces_of
 from preflight.platform.failures import ScanFailure, rejected
+from preflight.platform.libreoffice.tidying import tidied
 
 # The sandbox is what keeps a document in. These keep it from trying.
 _SETTINGS = {
+    # Or it would give text with no language that of this machine.
+    "Linguistic/General": {"DefaultLocale": "zxx", "DefaultLocale_CJK": "zxx", "DefaultLocale_CTL": "zxx"},
     "Common/Security/Scripting": {"DisableMacrosExecution": "true", "BlockUntrustedRefererLinks": "true"},
     "Common/Misc": {"UseLocking": "false", "UseOpenCL": "false"},
     "Writer/Content/Update": {"Link": "2"},
@@ -17,23 +21,31 @@ _SETTINGS = {
 }
 # The places of functions in the tables of LibreOfficeKit.h, which only ever grow at the end.
 _LOAD, _SAVE_AS = 4, 2
+# Further than a relative link goes up.
+_DEPTH = 12
+_PACKAGES = (".docx", ".pptx", ".xlsx")
 
 
-def convert(data: bytes, program: str, folder: str, suffix: str, formats: list[str]) -> list[bytes]:
-    work = Path(folder)
-    source = work / f"source.{suffix}"
-    source.write_bytes(data)
+def convert(data: Content, program: str, folder: str, name: str, formats: list[str]) -> list[bytes]:
+    work = Path(folder).resolve()
+    source = work.joinpath(*"_" * _DEPTH, name)
+    source.parent.mkdir(parents=True)
+    with source.open("wb") as file:
+        file.writelines(pieces_of(data))
     office = _start(Path(program), work)
     load = _method(office, _LOAD, c_void_p, c_char_p, c_char_p)
     if not (document := load(office, source.as_uri().encode(), b"Batch=true")):
         raise rejected("malformed_document", "The file is damaged. Save it again from the program that made it.")
     save_as = _method(document, _SAVE_AS, c_int, c_char_p, c_char_p, c_char_p)
-    results = [work / f"result.{each}" for each in formats]
+    results = [source.with_name(f"{source.name}.{each}") for each in formats]
     for result in results:
         if not save_as(document, result.as_uri().encode(), result.suffix[1:].encode(), None):
             message = "LibreOffice could not convert the file. Save it again from the program that made it."
             raise ScanFailure("engine_failed", "conversion_failed", message)
-    return [result.read_bytes() for result in results]
+    return [
+        tidied(result.read_bytes(), source.parent, work) if result.suffix in _PACKAGES else result.read_bytes()
+        for result in results
+    ]
 
 
 def _start(program: Path, work: Path) -> int:

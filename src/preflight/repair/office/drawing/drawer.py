@@ -15,13 +15,19 @@ _CUT = "preflight.repair.office.drawing.cutting:cut"
 
 
 def illustrate(
-    engines: Engines, kind: str, data: bytes, result: FixResult, memory: Memory | None, cancel: threading.Event | None
+    engines: Engines,
+    kind: str,
+    data: bytes,
+    source_sha256: str,
+    result: FixResult,
+    memory: Memory | None,
+    cancel: threading.Event | None,
 ) -> FixResult:
     """What has been drawn of a source, or has proved impossible to draw, is kept in `memory`."""
     if lack := engines.libreoffice.lack(kind):
         drawings = dict.fromkeys(result.undrawn, Drawing(why_none=f"There is no picture, since {lack}."))
     else:
-        key = hashlib.sha256(b"drawings %s %s" % (__version__.encode(), hashlib.sha256(data).digest())).hexdigest()
+        key = hashlib.sha256(f"drawings {__version__} {source_sha256}".encode()).hexdigest()
         drawings = serial.decode((memory and memory.get(key)) or b"{}", dict[str, Drawing])
         if new := {name: subject for name, subject in result.undrawn.items() if name not in drawings}:
             drawings |= _draw(engines, kind, data, new, cancel)

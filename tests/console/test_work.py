@@ -165,8 +165,11 @@ def test_users_text_stays_text_on_every_page(service, furnished, examples):
         "profiles": WCAG,
     }
     form |= {"url": ok(tenant.get(f"/v1/monitors/{ids['monitor_id']}"))["asset"]["url"], "include_documents": "yes"}
+    # An earlier test may have furnished the project, and the service has forgotten its site since.
+    service.configure(egress_allow=(form["url"].split("/")[2],))
     for route in ("save_plan", "change_answer", "save_monitor"):
-        assert (route, owner.send(route, form | {"repeat": "1 * *", "time": "03:00"}).status_code) == (route, 200)
+        saved = owner.send(route, form | {"repeat": "1 * *", "time": "03:00"})
+        assert saved.status_code == 200, text_of(saved)[:300]
     for name, path in pages_of(ids, others).items():
         shown = owner.http.get(path).text
         assert "&lt;blink" in shown and "<blink" not in shown, name

@@ -151,6 +151,7 @@ def test_reuse_is_free_shown_bounded_and_judged_afresh(service, tenant, web_serv
     assert run(other, watch(other, site))["site"]["counters"]["unchanged"] == 0
     ok(tenant.send("PATCH", monitor["links"]["self"], json={"profiles": ["wcag-2.2-aaa@latest"]}))
     site.routes["/"] = home("/a.pdf")
+    del site.routes["/a"]
     assert [run(tenant, monitor)["site"]["counters"]["unchanged"] for _ in range(2)] == [0, 2]
     travel(days=31)
     assert run(tenant, monitor)["site"]["counters"]["unchanged"] == 0

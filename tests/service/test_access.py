@@ -12,7 +12,7 @@ READ, WRITE, REPORTS = {"scans:read"}, {"scans:write"}, {"reports:read"}
 PACKS, PACKS_WRITE = {"rule-packs:read"}, {"rule-packs:write"}
 HOOKS, HOOKS_WRITE = {"webhooks:read"}, {"webhooks:write"}
 SCAN, MONITOR = "/v1/scans/{scan_id}", "/v1/monitors/{monitor_id}"
-FIX = "/v1/fixes/{fix_id}"
+FIX, ITEM = "/v1/fixes/{fix_id}", "/v1/items/{item_id}"
 
 # Each route: the scopes of which it needs one, and what another tenant gets. None where any key may call it.
 ROUTES = {
@@ -64,6 +64,17 @@ ROUTES = {
     f"DELETE {FIX}": (WRITE, 404),
     f"POST {SCAN}/fixes": (WRITE, 404),
     f"GET {SCAN}/fixes.zip": (REPORTS, 404),
+    **{f"GET /v1/{name}": (READ, 404) for name in ("items", "issues", "issue-groups", "answers")},
+    **{f"GET /v1/{name}.{{format}}": (REPORTS, 404) for name in ("items", "issues")},
+    **{f"GET {ITEM}{rest}": (READ, 404) for rest in ("", "/versions", "/issues", "/scans", "/changes")},
+    "PATCH /v1/items": (WRITE, 404),
+    f"PATCH {ITEM}": (WRITE, 404),
+    f"POST {ITEM}/fixes": (WRITE, 404),
+    "POST /v1/issues/decisions": (WRITE, 404),
+    "POST /v1/changes/{change_id}/undo": (WRITE, 404),
+    "GET /v1/answers/{answer_id}": (READ, 404),
+    "PATCH /v1/answers/{answer_id}": (WRITE, 404),
+    f"DELETE {ITEM}": (WRITE, 404),
     "GET /v1/assets": (READ, 404),
     "DELETE /v1/assets/{asset_id}": (WRITE, 404),
     "GET /v1/deletion-requests/{deletion_id}": (READ | WRITE, 404),
@@ -117,6 +128,11 @@ class World:
             "endpoint_id": endpoint["id"],
             "delivery_id": ok(owner.post(f"/v1/webhook-endpoints/{endpoint['id']}/test"), 202)["id"],
         }
+        planned = {"ids": [self.ids["item_id"]], "change": {"note": "Ask the vendor"}}
+        self.ids["change_id"] = ok(owner.send("PATCH", "/v1/items", json=planned))["change_id"]
+        ok(owner.post(fix["links"]["answers"], {"answers": [{"id": question["id"], "answer": "Peas"}]}), 202)
+        self.ids["answer_id"] = owner.all("/v1/answers")[0]["id"]
+        issue = owner.all(f"/v1/items/{fix['item_id']}/issues")[0]
         mine = {"project_id": owner.project_id}
         self.bodies = {
             "uploads": owner.declaration(b"<p>a", HTML),
@@ -126,6 +142,8 @@ class World:
             "/v1/fixes": mine | {"environment": "production", "upload_id": self.ids["upload_id"]},
             "answers": {"answers": [{"id": question["id"], "answer": "Beans"}]},
             "items": {"ids": [self.ids["item_id"]], "change": {}},
+            "decisions": {"ids": [issue["id"]], "decision": "confirm"},
+            self.ids["answer_id"]: {"answer": "Beans"},
             endpoint["id"]: {"url": server.url},
             "rule-packs": mine | {"name": "Pack"},
             "suppressions": mine | suppression,
@@ -135,7 +153,8 @@ class World:
 
     def call(self, caller, route):
         method, pattern = route.split()
-        path = pattern.format(**self.ids, format="acr" if "reviews" in pattern else "json")
+        format = "acr" if "reviews" in pattern else "csv" if ".{format}" in pattern else "json"
+        path = pattern.format(**self.ids, format=format)
         if method == "PUT":
             return caller.send(method, path, headers=content_headers(b"<p>a", HTML), content=b"<p>a")
         body = (
@@ -174,7 +193,7 @@ def test_another_tenant_and_a_key_without_the_scope_are_refused(service, world, 
 
 
 @pytest.mark.parametrize(
-    "route", [each for each in GUARDED if "{" in each and "rule-packs" not in each and "suppress" not in each]
+    "route", [each for each in GUARDED if "_id}" in each and "rule-packs" not in each and "suppress" not in each]
 )
 def test_a_test_key_does_not_see_production(service, world, route):
     assert code_of(world.call(service.other_key(world.owner, live=False), route)) == (404, "not_found")
@@ -182,8 +201,8 @@ def test_a_test_key_does_not_see_production(service, world, route):
 
 def test_a_test_key_does_not_list_create_or_weaken_production(service, world):
     tester = service.other_key(world.owner, live=False)
-    for route in ("GET /v1/scans", "GET /v1/assets", "GET /v1/webhook-endpoints", "GET /v1/webhook-deliveries"):
-        assert ok(world.call(tester, route))["data"] == []
+    for name in ("scans", "assets", "items", "issues", "answers", "webhook-endpoints", "webhook-deliveries"):
+        assert ok(world.call(tester, f"GET /v1/{name}"))["data"] == []
     for route in (
         "/v1/scans",
         "/v1/uploads",

@@ -1,4 +1,4 @@
-"""The review of tags, in a PDF of 500 pages against one of 5."""
+"""The editor of tags, in a PDF of 500 pages against one of 5."""
 
 import statistics
 import sys
@@ -66,21 +66,22 @@ def main() -> int:
             clerk.open("review_tags", {"page": number}, fix_id=fixes[size]).raise_for_status()
             clerk.open("fix_page_picture", fix_id=fixes[size], number=number).raise_for_status()
 
-        shown = {size: clerk.open("review_tags", {"page": size}, fix_id=fixes[size]) for size in SIZES}
+        def second_block(size: int) -> str:
+            shown = clerk.open("review_tags", {"page": size}, fix_id=fixes[size])
+            return lxml.html.fromstring(shown.text).xpath("//@data-key")[1]
+
+        keys = {size: second_block(size) for size in SIZES}
 
         def edit(size: int, turn: int) -> None:
-            button = lxml.html.fromstring(shown[size].text).xpath("//button[.='Save the role']")[1]
-            shown[size] = clerk.submit(button, role=("H2", "P")[turn % 2]).raise_for_status()
-            assert ("2. Heading level 2" in shown[size].text) == (turn % 2 == 0)
+            form = {"page": size, "action": "role", "keys": keys[size], "value": ("H2", "P")[turn % 2]}
+            shown = clerk.send("edit_tags", form, fix_id=fixes[size]).raise_for_status().json()["html"]
+            assert ("2. Heading level 2" in shown) == (turn % 2 == 0)
 
         for what, step in (("A page opens, with its picture,", open_page), ("An edit is saved and shown", edit)):
             small, large = medians(step)
             line = f"{what} in {small * 1000:.0f} ms of 5 pages, and {large * 1000:.0f} ms of 500"
             verdict(large / small <= AT_MOST, f"{line}: {large / small:.2f} times as long (at most {AT_MOST})")
-        started = time.perf_counter()
         ended(tenant, fixes[500])
-        writing = time.perf_counter() - started
-        verdict(writing > 10 * large, f"The file of 500 pages is written {writing:.1f} s later (at least 10 edits)")
         edits = ok(tenant.get(f"/v1/fixes/{fixes[500]}"))["changes"]
         count = sum(each["count"] for each in edits if each["basis"] == "answered")
         verdict(count == ROUNDS, f"It has {count} of {ROUNDS} edits")

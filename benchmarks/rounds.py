@@ -8,9 +8,9 @@ from pathlib import Path
 
 from benchmarks.harness import Verdicts, deployed, started_cpu
 from benchmarks.scans import real_scans
-from preflight.fixes import reviewing
+from preflight.fixes import editing, reviewing
 from preflight.platform.settings import Settings
-from preflight.repair.contract import TagEdit
+from preflight.repair.corrections.requests import Request
 from preflight.service.schema import open_runtime
 from preflight.tenants.access import operator
 from tests.harness.tenant import PDF, ok
@@ -48,9 +48,10 @@ def main() -> int:
         def correct(count: int = 1) -> str:
             with runtime.write() as db:
                 blocks = reviewing.open_review(db, actor, fix["id"], 1).page.blocks
-                key = next(each.key for each in blocks if each.role in ("P", "Note"))
+                block = next(each for each in blocks if each.role in ("P", "Note"))
                 for number in range(count):
-                    reviewing.edit_tags(db, actor, fix["id"], TagEdit(1, key, "role", ("Note", "P")[number % 2]))
+                    role = ("Note", "P")[(number + (block.role == "Note")) % 2]
+                    editing.edit_tags(db, actor, fix["id"], Request(1, "role", (block.key,), role))
             return fix["id"]
 
         answered, corrected = (statistics.median(cpu_of(each) for _ in range(ROUNDS)) for each in (answer, correct))

@@ -39,7 +39,12 @@ def test_every_button_does_its_work(service, owner, tenant, web_server):
         for button in shown.xpath("//form//button[not(@type='button')]"):
             form = next(button.iterancestors("form"))
             # A file must be chosen, a name must be confirmed, or the form is a stranger's.
-            if not (form.get("data-items") or "confirmation" in form.fields or name == "join_form"):
+            if not (
+                form.get("data-items")
+                or "confirmation" in form.fields
+                or name == "join_form"
+                or form.method == "DIALOG"
+            ):
                 buttons.setdefault((form.action or path, button.text), button)
 
     def turn(action, label):
@@ -48,9 +53,7 @@ def test_every_button_does_its_work(service, owner, tenant, web_server):
             ending,
             action.endswith("/delete") and "/items/" in action,
             label.startswith("Start the fix"),
-            label != "Move",
-            label.startswith(("Turn off", "Revoke", "Join to", "Mark as")),
-            label.startswith("Mark as"),
+            label.startswith(("Turn off", "Revoke")),
         )
 
     pressed = set()

@@ -195,12 +195,14 @@ def test_like_findings_are_decided_at_once_and_then_need_no_review_anywhere(owne
 def test_undo_in_the_review_of_tags_takes_back_only_the_own_correction_that_it_names(owner, other, tenant, examples):
     fix = tenant.fix(examples / "faulty.pdf")[0]
     owner.ids["fix_id"] = other.ids["fix_id"] = fix["id"]
-    first = owner.press(owner.open("review_tags"), "Save the role", role="H3")
-    second = owner.press(first, "Save the role", role="H2")
-    assert "Undo my last" not in text_of(other.open("review_tags"))
-    label = "Undo my last correction: giving a block the role “Heading level 2” on page 1"
-    assert [owner.press(second, label).status_code for _ in range(2)] == [200, 409]
-    assert "the role “Heading level 3”" in text_of(owner.open("review_tags"))
+    [key, *_] = lxml.html.fromstring(owner.open("review_tags").text).xpath("//*[@role='option']/@data-key")
+    for role in ("H3", "H2"):
+        shown = owner.send("edit_tags", {"page": 1, "action": "role", "keys": key, "value": role}).json()["html"]
+    assert "Undo giving" not in text_of(other.open("review_tags"))
+    [undo] = lxml.html.fromstring(shown).xpath("//*[@data-command='undo']")
+    assert "Undo giving a block the role “Heading level 2” on page 1" in undo.text
+    assert [owner.send("undo_tag_edit", {"step": undo.get("data-step")}).status_code for _ in range(2)] == [200, 409]
+    assert "Undo giving a block the role “Heading level 3”" in text_of(owner.open("review_tags"))
     assert ok(tenant.get(fix["links"]["self"]))["item_id"] in str(owner.open("moved_fix").url)
 
 

@@ -31,7 +31,7 @@ PAGES = {
     **dict.fromkeys(("waiting", "answers", "one_answer", "all_batches"), READERS),
     **dict.fromkeys((name for name in ROUTES if name.startswith("moved_")), READERS),
     "monitor_settings": WRITERS,
-    **dict.fromkeys(("review_tags", "question_picture", "fix_page_picture"), READERS),
+    **dict.fromkeys(("review_tags", "fix_series", "question_picture", "fix_page_picture"), READERS),
     **dict.fromkeys(("download_fixed", "download_all_fixed", "download_fix_evidence"), READERS),
     "download_web_version": READERS,
     "await_archive": READERS,
@@ -44,6 +44,8 @@ PAGES = {
 }
 # They need a project with a batch, and `test_batches.py` tries them.
 BATCHES = {"draw_batch", "one_batch", "judge_sampled", "confirm_batch", "take_back_batch"}
+# These need a series, and `test_series.py` tries them.
+SERIES = {"apply_to_series", "withdraw_from_series", "drop_guess"}
 # In an order in which all can succeed.
 ACTIONS = {
     "start_scan": (WRITERS, {"kind": "html", "html": page(), "profiles": "wcag-2.2-a@latest", "depth": "standard"}),
@@ -67,8 +69,9 @@ ACTIONS = {
     "start_site_fix": (WRITERS, {}),
     "change_answer": (WRITERS, {"answer": "Peas"}),
     "save_answer": (WRITERS, {"answer": "Beans"}),
-    "edit_tags": (WRITERS, {"on": "1", "edit": "role", "role": "H2"}),
+    "edit_tags": (WRITERS, {"page": "1", "action": "role", "value": "H2"}),
     "undo_tag_edit": (WRITERS, {}),
+    "redo_tag_edit": (WRITERS, {}),
     "add_fix_option": (WRITERS, {"option": "fix_contrast"}),
     "delete_fix": (WRITERS, {}),
     "change_items": (WRITERS, {"decision": "fix"}),
@@ -108,7 +111,7 @@ def trying(service, site, tenant, ids, others):
 
     with service.runtime.read() as db:
         block = outline_of(db.get(PageRow, (ids["fix_id"], 1)).model).blocks[0]
-    fields = {"url": f"{site.url}/other", "question": ids["question_id"], "key": block.key, "ids": ids["item_id"]}
+    fields = {"url": f"{site.url}/other", "question": ids["question_id"], "keys": block.key, "ids": ids["item_id"]}
     fields |= {"issue": ids["issue_id"], "rule_id": ids["rule"], "fix": ids["fix_id"]}
 
     def attempt(person, route):
@@ -136,7 +139,7 @@ def trying(service, site, tenant, ids, others):
 
 
 def test_no_route_is_left_out():
-    assert set(ROUTES) == OPEN | BATCHES | set(PAGES) | set(ACTIONS)
+    assert set(ROUTES) == OPEN | BATCHES | SERIES | set(PAGES) | set(ACTIONS)
 
 
 @pytest.mark.parametrize("role", ["owner", "viewer", *SLOW_ROLES])

@@ -7,9 +7,9 @@ import pikepdf
 import pytest
 from sqlalchemy import select
 
-from preflight.fixes import reviewing
+from preflight.fixes import editing, reviewing
 from preflight.platform.errors import Outage, Refusal
-from preflight.repair.contract import TagEdit
+from preflight.repair.corrections.requests import Request
 from preflight.service.schema import all_tables
 from preflight.tenants.access import Actor
 from tests.docx import builder
@@ -124,10 +124,10 @@ def test_answers_come_back_after_a_no_and_after_decoration(service, tenant):
         [key] = [
             each.key for each in reviewing.open_review(db, actor, fix["id"], 1).page.blocks if "Beans" in each.text
         ]
-        reviewing.edit_tags(db, actor, fix["id"], TagEdit(1, key, "decoration"))
+        editing.edit_tags(db, actor, fix["id"], Request(1, "decoration", (key,)))
     assert picture["id"] not in settled(tenant, fix)["answered"]
     with service.runtime.write() as db:
-        reviewing.undo_edit(db, actor, fix["id"])
+        editing.undo_edit(db, actor, fix["id"])
     assert picture["id"] in settled(tenant, fix)["answered"]
 
     untagged = fix_upload(tenant, uploaded(tenant, _untagged(FAULTY.body), "untagged.pdf", PDF))
@@ -182,13 +182,20 @@ def test_undo_takes_back_ones_own_correction(service, tenant):
 
     one, two, *_ = (each.key for each in do(reviewing.open_review, ann, 1).page.blocks if not each.rows)
     for actor, key, role in ((ann, one, "Note"), (bob, two, "Caption"), (ann, two, "BlockQuote")):
-        do(reviewing.edit_tags, actor, TagEdit(1, key, "role", role))
+        do(editing.edit_tags, actor, Request(1, "role", (key,), role))
     with pytest.raises(Refusal, match="builds on yours"):
-        do(reviewing.undo_edit, bob)
-    assert [do(reviewing.undo_edit, ann).value for _ in range(2)] == ["BlockQuote", "Note"]
+        do(editing.undo_edit, bob)
+    assert [do(editing.undo_edit, ann)[0].value for _ in range(2)] == ["BlockQuote", "Note"]
     with pytest.raises(Refusal, match="no correction"):
-        do(reviewing.undo_edit, ann)
-    assert do(reviewing.open_review, bob, 1).to_undo.value == "Caption"
+        do(editing.undo_edit, ann)
+    assert do(reviewing.open_review, bob, 1).to_undo[0].value == "Caption"
+    assert do(reviewing.open_review, bob, 1).to_redo == []
+    do(editing.edit_tags, bob, Request(1, "decoration", (one,)))
+    assert do(editing.redo_edit, ann)[0].value == "Note"
+    seen = do(reviewing.open_review, bob, 1).revision
+    do(editing.redo_edit, ann)
+    with pytest.raises(Refusal, match="Someone else has just corrected"):
+        do(editing.edit_tags, bob, Request(1, "role", (two,), "P"), seen)
 
 
 def test_verdicts_and_decisions_hold_for_the_same_file_whatever_came_between(tenant):

@@ -46,8 +46,8 @@ def work(tenant, site, owner):
     site.routes |= {"/": page(links=["/a.pdf", "/d.docx"]), "/d.docx": site.routes.pop("/c.docx")}
     run(tenant, monitor)
     ended(tenant, answer(tenant, pdf, "alt_text", "Beans in a jar"))
-    key = lxml.html.fromstring(owner.open("review_tags", fix_id=pdf["id"]).text).xpath("//input[@name='key']/@value")[0]
-    owner.send("edit_tags", {"on": 1, "key": key, "edit": "role", "role": "BlockQuote"}, fix_id=pdf["id"])
+    key = lxml.html.fromstring(owner.open("review_tags", fix_id=pdf["id"]).text).xpath("//@data-key")[0]
+    owner.send("edit_tags", {"page": 1, "keys": key, "action": "role", "value": "BlockQuote"}, fix_id=pdf["id"])
     ended(tenant, pdf)
 
     asset = tenant.asset_of(ROOT / "examples/faulty.pdf")

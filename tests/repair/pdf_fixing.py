@@ -7,6 +7,7 @@ import pikepdf
 
 from preflight.engines.pdf.doubts import fix_record
 from preflight.engines.pdf.reading.document import read_document
+from preflight.engines.pdf.reading.tracing import Trace
 from preflight.engines.pdf.semantic.building import from_tags
 from preflight.engines.pdf.semantic.paging import by_page
 from preflight.repair.contract import Comparison, FixOptions, FixRequest, FixResult
@@ -66,7 +67,7 @@ def fixed(draft, answers=None, **options):
 
 def page_models(data):
     with pikepdf.open(io.BytesIO(data)) as pdf:
-        return by_page(from_tags(read_document(pdf, data)).model())
+        return by_page(from_tags(Trace(pdf, data).document, for_editor=True).model())
 
 
 def outline(data):

@@ -15,10 +15,19 @@ from preflight.reports.html_report import template_environment
 
 _HERE = Path(__file__).parent
 _SOURCES: dict[str, tuple[str | Path, ...]] = {
-    "console.css": ("text/css", REPORT_TEMPLATES / "report.css", _HERE / "static/console.css"),
+    "console.css": (
+        "text/css",
+        REPORT_TEMPLATES / "report.css",
+        _HERE / "static/console.css",
+        _HERE / "static/editor/editor.css",
+    ),
     "console.js": (
         "text/javascript",
         *(_HERE / f"static/{name}.js" for name in ("console", "files", "drafts", "questions")),
+    ),
+    "editor.js": (
+        "text/javascript",
+        *(_HERE / f"static/editor/{name}.js" for name in ("state", "blocks", "table", "commands")),
     ),
     "icon.svg": ("image/svg+xml", _HERE / "static/icon.svg"),
 }

@@ -5,7 +5,6 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from preflight.platform.errors import ForeignCursor, Refusal, UnknownId
-from preflight.repair.contract import TagEdit
 from preflight.reports.formats import FormatName
 from preflight.reports.item_model import IssueRecord, ItemRecord, Stage
 from preflight.reports.model import PageStatus, ScanRecord
@@ -114,15 +113,6 @@ PLAN = {
     "in_use": "Needed for a service",
     "note": "Note",
 }
-_CORRECTIONS = {
-    "before": "reading a block earlier",
-    "after": "reading a block later",
-    "join": "joining two blocks",
-    "split": "splitting a block",
-    "decoration": "marking a block as decoration",
-    "table": "making a table",
-    "headers": "changing a table's headers",
-}
 COMPONENTS: dict[Component, str] = {
     "web_pages": "Web pages",
     "html_documents": "HTML documents",
@@ -216,11 +206,6 @@ def name_of(scan: ScanRecord) -> str:
 
 def item_name(item: ItemRecord | IssueRecord) -> str:
     return readable_url(item.name) if item.url else "Pasted HTML" if item.name == "inline" else item.name
-
-
-def correction_of(edit: TagEdit) -> str:
-    what = _CORRECTIONS.get(edit.action) or f"giving a block the role “{TAG_ROLES.get(edit.value, edit.value)}”"
-    return f"{what} on page {edit.page_number}"
 
 
 def action_of(action: str) -> str:

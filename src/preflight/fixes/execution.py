@@ -14,6 +14,7 @@ from preflight.fixes.questions import SHARED_KIND, known_questions, pictured_que
 from preflight.fixes.reading import source_file
 from preflight.fixes.records import OPEN
 from preflight.fixes.report import FixReport
+from preflight.fixes.series import Joining, join_series, prepare_joining
 from preflight.fixes.sources import source_of
 from preflight.fixes.standing import publish_standing
 from preflight.fixes.tables import AnswerRow, Fix, PageRow, Result
@@ -55,12 +56,15 @@ def run_fix(bench: Workbench, fix_id: str, number: int) -> None:
     with runtime.write() as db:
         if not _lock_round(db, fix_id, number):
             return
+    with runtime.read() as db:
+        is_untouched = not fix.edits and all(row.kind == SHARED_KIND for row in answers.values())
+        joining = prepare_joining(db, fix, report.pages, is_untouched=is_untouched)
     assert report.examined
     copy, surplus = store_copy(runtime, fix, report.data, report.examined[1]), None
     with runtime.write() as db:
         if fix := _lock_round(db, fix_id, number):
             if source_file(db, fix):
-                surplus = _record(db, fix, report, copy, answers)
+                surplus = _record(db, fix, report, copy, answers, joining)
             else:
                 start_round(db, fix)  # It was deleted meanwhile. The next round says so.
     if surplus is None:
@@ -82,15 +86,22 @@ def _lock_round(db: Db, fix_id: str, number: int) -> Fix | None:
     return fix if fix and fix.round == number and fix.status in OPEN and not fix.deleting else None
 
 
-def _record(db: Db, fix: Fix, report: FixReport, copy: Copy, used: dict[str, AnswerRow]) -> list[str]:
+def _record(
+    db: Db, fix: Fix, report: FixReport, copy: Copy, used: dict[str, AnswerRow], joining: Joining | None
+) -> list[str]:
     """Gives the keys of the files that are no longer needed."""
     assert report.examined
     record_source(db, fix, report.examined[0])
     version, surplus = adopt_copy(db, fix, copy)
     fix.result = Result(report.data is not None, report.changes, report.notes, report.before, report.after, fix.edits)
     db.change(delete(PageRow).where(PageRow.fix_id == fix.id))
-    for page in report.pages:
-        db.add(PageRow(fix_id=fix.id, number=page.pages[0].number, doubts=len(page.doubts), model=page))
+    uncorrected = {page.pages[0].number: page for page in report.uncorrected}
+    for number, page in enumerate(report.pages, 1):
+        db.add(
+            PageRow(
+                fix_id=fix.id, number=number, doubts=len(page.doubts), model=page, uncorrected=uncorrected.get(number)
+            )
+        )
     # Another file's answer may have come or changed meanwhile, while this fix was not yet known to have its question.
     given, now = ({key: row.text for key, row in each.items()} for each in (used, answers_for(db, fix)))
     is_outdated = any(given.get(key) != now.get(key) for key in (*report.answered, *(it.id for it in report.questions)))
@@ -98,7 +109,7 @@ def _record(db: Db, fix: Fix, report: FixReport, copy: Copy, used: dict[str, Ans
     fix.evidence = evidence_of(db, fix, version)
     if db.settings.vision_url and any(each.kind == SHARED_KIND for each in report.questions):
         db.enqueue(DRAFT, fix.id, turn="drafts")
-    if is_outdated:
+    if (joining and join_series(db, fix, joining)) or is_outdated:
         start_round(db, fix)
     else:
         _end(db, fix)

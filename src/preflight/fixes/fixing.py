@@ -177,6 +177,7 @@ class _Run:
             notes=list(dict.fromkeys(result.notes + self._notes)),
             answered=result.answered,
             pages=result.pages,
+            uncorrected=result.uncorrected,
             before=ScanFigures.of(self.before.judgement),
             after=ScanFigures.of(after.judgement),
             examined=(self.before.examined, after.examined) if self._order.review else None,

@@ -7,9 +7,9 @@ from sqlalchemy import select, tuple_
 
 from preflight.engines.pdf.semantic.model import PageSize
 from preflight.engines.pdf.semantic.stops import Stop, spoken, stops_of, text_of
+from preflight.fixes.page_models import model_of, page_count
 from preflight.fixes.reading import find_fix, visible_to
 from preflight.fixes.records import OPEN
-from preflight.fixes.reviewing import has_tags, open_review
 from preflight.fixes.tables import Fix, PageRow
 from preflight.platform.runtime import Db
 from preflight.tenants.access import Actor
@@ -35,9 +35,11 @@ def page_sizes(db: Db, actor: Actor, pages: Collection[tuple[str, int]]) -> dict
 
 
 def read_page(db: Db, actor: Actor, fix_id: str, number: int) -> ReadPage | None:
-    if not has_tags(db, actor, fix_id):
+    actor.require("reports:read")
+    fix = find_fix(db, actor, fix_id)
+    if not (count := page_count(db, fix)):
         return None
-    review = open_review(db, actor, fix_id, max(number, 1))
-    model, is_behind = review.model, find_fix(db, actor, fix_id).status in OPEN
-    stops = [(each, spoken(each.phrases)) for each in stops_of(model) if each.page_number == model.pages[0].number]
-    return ReadPage(model.pages[0], review.page_count, stops, list(map(text_of, model.furniture)), is_behind)
+    model = model_of(db, fix, number := min(max(number, 1), count))
+    stops = [(each, spoken(each.phrases)) for each in stops_of(model) if each.page_number == number]
+    unread = [text_of(each) for each in model.furniture if each[0].page_number == number]
+    return ReadPage(model.pages[-1], count, stops, unread, fix.status in OPEN)

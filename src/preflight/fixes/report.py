@@ -91,6 +91,7 @@ class FixReport:
     before: ScanFigures | None = None
     after: ScanFigures | None = None
     pages: list[Model] = field(default_factory=list, repr=False)
+    uncorrected: list[Model] = field(default_factory=list, repr=False)
     # For a service, which seals these in place of scanning again: the source, and the result.
     examined: "tuple[Examined, Examined] | None" = field(default=None, repr=False)
     recalled: list[Question] = field(default_factory=list)

@@ -12,6 +12,7 @@ from preflight.platform.inputs import Environment
 from preflight.platform.progress import PageProgress
 from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
 from preflight.repair.contract import Change, FixOptions, Note, Question, QuestionKind, TagEdit
+from preflight.repair.series.patterns import Pattern
 from preflight.reports.model import Failure
 from preflight.scans.tables import Target
 from preflight.standards.rules import AssetType
@@ -57,6 +58,11 @@ class Fix(ProjectRow):
     profiles: Mapped[list[str]] = mapped_column(Record(list[str]))
     options: Mapped[FixOptions] = mapped_column(Record(FixOptions))
     edits: Mapped[list[TagEdit]] = mapped_column(Record(list[TagEdit]), default=list)
+    # Those that people have undone and can redo.
+    undone: Mapped[list[TagEdit] | None] = mapped_column(Record(list[TagEdit]), deferred=True)
+    # Of a PDF: what its first pages look like, and the documents that look so too.
+    design: Mapped[list[int] | None] = mapped_column(Record(list[int]), deferred=True)
+    series_id: Mapped[str | None] = mapped_column(index=True)
     # What it costs, until it has been charged.
     owed: Mapped[int | None]
     failure: Mapped[Failure | None] = mapped_column(Record(Failure))
@@ -153,6 +159,22 @@ class PageRow(FixPart):
     number: Mapped[int] = mapped_column(primary_key=True)
     doubts: Mapped[int]
     model: Mapped[Model] = mapped_column(Record(Model))
+    # Where it or a page beside it has corrections.
+    uncorrected: Mapped[Model | None] = mapped_column(Record(Model), deferred=True)
+
+
+class PatternRow(FixPart):
+    """A correction of this fix, in the form in which like places can follow it."""
+
+    __tablename__ = "fix_patterns"
+
+    id: Mapped[PrimaryId]
+    step: Mapped[str]
+    pattern: Mapped[Pattern] = mapped_column(Record(Pattern))
+    # Once it is accepted, later documents of the series get it as a guess.
+    acceptance_id: Mapped[str | None] = mapped_column(index=True)
+    accepted_by: Mapped[str | None]
+    accepted_at: Mapped[datetime | None]
 
 
 class EmblemRow(FixPart):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from preflight.engines.contract import Location
+from preflight.engines.contract import Box, Location
 from preflight.engines.pdf.semantic.model import Model
 from preflight.platform.content import Content
 
@@ -31,19 +31,48 @@ class FixOptions:
     pictures: bool = True
 
 
+Action = Literal[
+    "role", "group", "decoration", "before", "after", "join", "continue", "split", "indent", "outdent",
+    "text", "write", "describe", "label", "accept",
+    "table", "headers", "scope", "add-line", "move-line", "remove-line", "merge-cells", "split-cells", "split-table",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Swap:
+    """The text that is read in place of the words from one key to another."""
+
+    first: str
+    last: str
+    text: str
+    # Where the last word ends. The editor may have known it only as a part of a longer run of text.
+    right: float = 0.0
+
+
 @dataclass(frozen=True, slots=True)
 class TagEdit:
-    """A person's correction of one block of a PDF's page, which `key` names."""
+    """A correction of a PDF's page. `key` names its block, and `others` any further ones."""
 
     page_number: int
     key: str
-    action: Literal["role", "before", "after", "join", "split", "decoration", "headers", "table"]
-    # The new role, the key of the other block or of a table's last, or that of the line at which a split starts.
+    action: Action
+    # A role, a scope, "row" or "column", a doubt's id, or the key of another block or of the word where a split is.
     value: str = ""
     # How many rows and columns of a table are headers.
     rows: int = 0
     columns: int = 0
     by: str = ""
+    others: tuple[str, ...] = ()
+    # A region, or a range of a table's cells. This and `line` are on the page as it is turned upright.
+    box: Box | None = None
+    line: tuple[float, ...] = ()  # where a table's line is, and where it goes
+    text: str = ""
+    swaps: tuple[Swap, ...] = ()
+    # The edits of one step are undone together.
+    step: str = ""
+    # Of the correction in another place that it follows. Where nobody has seen this place, it is a guess.
+    pattern: str = ""
+    is_guess: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +179,8 @@ class FixResult:
     pages: list[Model] = field(default_factory=list)
     # What only LibreOffice can draw, by the id of its question.
     undrawn: dict[str, Subject] = field(default_factory=dict)
+    # The corrected pages and their neighbours as they were before, so that an undo shows at once.
+    uncorrected: list[Model] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

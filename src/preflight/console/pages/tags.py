@@ -1,78 +1,122 @@
-"""The review of a PDF's tags."""
+"""The editor of a PDF's tags. Its script sends each change, and is answered with the page as it is then."""
 
-from typing import Any
-from urllib.parse import quote
+from math import isfinite
+from typing import Any, get_args
 
 from fastapi import Response
+from fastapi.responses import JSONResponse
 
-from preflight.console.forms import count_in
+from preflight.console import corrections
+from preflight.console.forms import Form, count_in
+from preflight.console.rendering import render_template
 from preflight.console.routing import FIX, action, page
 from preflight.console.visit import Visit
-from preflight.console.wording import correction_of
-from preflight.fixes import questions, reading, reviewing
-from preflight.platform.errors import conflict
-from preflight.repair.contract import TagEdit
+from preflight.engines.pdf.geometry import area, holds_centre, union
+from preflight.fixes import editing, questions, reading, reviewing, series
+from preflight.platform.errors import invalid
+from preflight.repair.contract import Action, TagEdit
+from preflight.repair.corrections.requests import Request
+from preflight.repair.outline import OutlinePage
 
-_DONE = {
-    "role": "The role is saved.",
-    "before": "It is read earlier now.",
-    "after": "It is read later now.",
-    "move": "The block is moved.",
-    "join": "The two blocks are joined.",
-    "split": "The block is split.",
-    "decoration": "It is decoration now, and a screen reader skips it.",
-    "table": "The table is made, with its first row as the header row. Check its cells.",
-    "headers": "The headers are saved.",
-}
-_MOST_HEADERS = 1000
+_ACTIONS = (*(each for each in get_args(Action) if each != "table"), "earlier", "later")
+_MOST_HEADERS, _FARTHEST = 1000, 1e6
+
+
+def _context(visit: Visit, number: int, table: str) -> dict[str, Any]:
+    with visit.runtime.read() as db:
+        fix = reading.get_fix(db, visit.actor, visit.path["fix_id"])
+        review = reviewing.open_review(db, visit.actor, fix.id, number)
+        block = review.page.block(table)
+        return {
+            "fix": fix,
+            "review": review,
+            "table": block if block and block.lines else None,
+            "confirmation": questions.open_confirmation(db, visit.actor, fix.id),
+            "members": len(series.members_of(db, visit.actor, fix.id)),
+            "has_offer": series.has_offer(db, visit.actor, fix.id),
+            "corrections": corrections,
+            "step_of": reviewing.step_of,
+        }
+
+
+def _shown(visit: Visit, context: dict[str, Any], message: str = "", chosen: list[str] | None = None) -> Response:
+    html = render_template("editor.html", visit=visit, url=visit.url, can=visit.can, **context)
+    return JSONResponse({"html": html, "message": message, "chosen": chosen or []})
 
 
 @page(FIX + "/tags", "reports:read")
 def review_tags(visit: Visit) -> Response:
-    fix = visit.fetch(reading.get_fix, visit.path["fix_id"])
-    review = visit.fetch(reviewing.open_review, fix.id, count_in(visit.form.text("on") or visit.query.get("page", "")))
-    confirmation = visit.fetch(questions.open_confirmation, fix.id)
-    return visit.show(
-        "tags.html", fix=fix, review=review, confirmation=confirmation, roles=reviewing.ROLES, mark_of=_mark_of
+    context = _context(visit, count_in(visit.query.get("page", "")), visit.query.get("table", ""))
+    return _shown(visit, context) if visit.wants_json else visit.show("tags.html", **context)
+
+
+def _numbers(form: Form, name: str, counts: tuple[int, ...]) -> list[float]:
+    try:
+        numbers = [round(float(each), 2) for each in form.text(name).split()]
+    except ValueError:
+        numbers = [_FARTHEST]
+    if len(numbers) not in counts or not all(isfinite(each) and abs(each) < _FARTHEST for each in numbers):
+        raise invalid("That is no place on the page. Load the page again.")
+    return numbers
+
+
+def _request(form: Form) -> Request:
+    kind: Any = form.choice("action", _ACTIONS)
+    rows, columns = (min(form.number(name) or 0, _MOST_HEADERS) for name in ("rows", "columns"))
+    edges, line = _numbers(form, "box", (0, 4)), tuple(_numbers(form, "line", (0, 1, 2)))
+    box = (min(edges[::2]), min(edges[1::2]), max(edges[::2]), max(edges[1::2])) if edges else None
+    keys, number = tuple(form.text("keys").split()), count_in(form.text("page")) or 1
+    return Request(number, kind, keys, form.text("value"), box, line, form.text("text"), rows, columns)
+
+
+def _touched(shown: OutlinePage, edit: TagEdit) -> list[str]:
+    """The blocks that the person goes on from. After one was hidden, the script takes the next."""
+    keys = [edit.value] if edit.action == "split" else [edit.key, *edit.others]
+    blocks = [block for key in keys if (block := shown.block(key))]
+    if edit.box and not edit.key:
+        box = edit.box
+        blocks = [each for each in shown.blocks if holds_centre(box, each.box) and edit.action != "decoration"]
+        blocks = sorted(blocks, key=lambda each: area(union([box, each.box])) - area(each.box) / 2)[:1]
+    return [each.key for each in blocks if each in shown.blocks]
+
+
+def _after(visit: Visit, edits: list[TagEdit], verb: str) -> Response:
+    stays = edits[0].page_number == count_in(visit.form.text("page"))
+    context = _context(visit, edits[0].page_number, visit.form.text("table") * stays)
+    message = f"{verb}: {corrections.step_doing(edits)}."
+    return _shown(visit, context, message, _touched(context["review"].page, edits[0]))
+
+
+@action(FIX + "/tags", "scans:write")
+def edit_tags(visit: Visit) -> Response:
+    revision = visit.form.text("revision") or None
+    return _after(
+        visit, [visit.change(editing.edit_tags, visit.path["fix_id"], _request(visit.form), revision)], "Saved"
     )
 
 
-@action(FIX + "/tags", "scans:write", review_tags)
-def edit_tags(visit: Visit) -> Response:
-    form = visit.form
-    kind: Any = form.choice("edit", _DONE)
-    number, key = count_in(form.text("on")) or 1, form.text("key")
-    rows, columns = (min(form.number(name) or 0, _MOST_HEADERS) for name in ("rows", "columns"))
-    if kind == "move":
-        review = visit.fetch(reviewing.open_review, visit.path["fix_id"], number)
-        seen = reviewing.Numbering(form.number("first") or 1, form.text("seen").split(","))
-        edit = reviewing.move_to(review, seen, key, form.number("move") or 0)
-    else:
-        edit = TagEdit(number, key, kind, form.text(kind), rows, columns)
-    if edit is None:
-        return visit.go(visit.url("review_tags", page=number) + f"#block-{quote(key)}", "The block is there already.")
-    visit.change(reviewing.edit_tags, visit.path["fix_id"], edit)
-    # The keyboard goes on from the block that was changed.
-    focus = {"join": edit.value, "decoration": form.text("after") or form.text("before")}.get(kind, edit.key)
-    return visit.go(visit.url("review_tags", page=edit.page_number) + (f"#block-{focus}" if focus else ""), _DONE[kind])
-
-
-@action(FIX + "/tags/undo", "scans:write", review_tags)
+@action(FIX + "/tags/undo", "scans:write")
 def undo_tag_edit(visit: Visit) -> Response:
-    with visit.runtime.write() as db:
-        undone = reviewing.undo_edit(db, visit.actor, visit.path["fix_id"])
-        if "correction" in visit.form and visit.form.text("correction") != _mark_of(undone):
-            raise conflict("conflict", "That is no longer your last correction, so nothing was undone.")
-    return visit.go(visit.url("review_tags", page=undone.page_number), f"Undone: {correction_of(undone)}.")
+    return _after(
+        visit, visit.change(editing.undo_edit, visit.path["fix_id"], visit.form.text("step") or None), "Undone"
+    )
 
 
-def _mark_of(edit: TagEdit) -> str:
-    return f"{edit.page_number} {edit.key} {edit.action} {edit.value} {edit.rows} {edit.columns}"
+@action(FIX + "/tags/redo", "scans:write")
+def redo_tag_edit(visit: Visit) -> Response:
+    return _after(
+        visit, visit.change(editing.redo_edit, visit.path["fix_id"], visit.form.text("step") or None), "Redone"
+    )
+
+
+@action(FIX + "/tags/guesses/drop", "scans:write")
+def drop_guess(visit: Visit) -> Response:
+    return _after(visit, visit.change(editing.drop_guess, visit.path["fix_id"], visit.form.text("step")), "Taken back")
 
 
 @page(FIX + "/pictures/{number}", "reports:read")
 def fix_page_picture(visit: Visit) -> Response:
     number = count_in(visit.path["number"])
     picture = reviewing.draw_page(visit.runtime, visit.engines, visit.actor, visit.path["fix_id"], number)
-    # Each edit loads the page again, and should not draw it again.
+    # Each edit shows the page anew, and should not draw it again.
     return Response(picture, media_type="image/png", headers={"Cache-Control": "private, max-age=600"})

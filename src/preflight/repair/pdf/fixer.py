@@ -16,7 +16,7 @@ from preflight.engines.pdf.semantic.paging import by_page
 from preflight.platform.content import Content
 from preflight.repair.contract import FixRequest, FixResult
 from preflight.repair.pdf import tagging
-from preflight.repair.pdf.correcting import apply_edits
+from preflight.repair.pdf.correcting import apply_edits, even_out_tables
 from preflight.repair.pdf.fixes import (
     alternatives,
     annotations,
@@ -73,10 +73,11 @@ FIXES: tuple[tuple[str, Callable[[PdfRepair], None]], ...] = (
     ("pdf.tags-useless", _mend_tags),
     ("pdf.word-spaces", spaces.word_spaces),
     # Tags. Nesting comes after all that moves them.
+    ("pdf.field-tag", annotations.field_tags),
+    ("pdf.table-regular", even_out_tables),
     ("your corrections", apply_edits),
     ("pdf.figure-alt", alternatives.alternatives),
     ("pdf.link-tag", annotations.link_tags),
-    ("pdf.field-tag", annotations.field_tags),
     ("pdf.annotation-tag", annotations.annotation_tags),
     ("pdf.print-annotations", annotations.printer_marks),
     ("pdf.toc-structure", nesting.toc_structure),
@@ -166,4 +167,4 @@ def _fix(job: PdfRepair) -> FixResult:
     record.write()
     split_long_arrays(job)
     note_broken_signatures(job)
-    return replace(journal.result(job.save()), pages=pages)
+    return replace(journal.result(job.save()), pages=pages, uncorrected=job.uncorrected)

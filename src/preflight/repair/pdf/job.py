@@ -61,6 +61,7 @@ class PdfRepair:
         self.options = request.options
         self.journal = Journal(data, request)
         self.doubts = Doubts()
+        self.uncorrected: list[Model] = []
         self.made_tree = False  # whether Preflight made all the tags, now or in an earlier fix
         self.made_pages: set[int] = set()  # those of a packet that this fix has tagged
         self.parts: list[PacketPart] = []
@@ -83,7 +84,12 @@ class PdfRepair:
     @property
     def document(self) -> Document:
         if self._document is None:
-            return self._read(Extent() if self.expects_rewriting and not self.is_long else None)
+            # The editor needs the places of words. Of a long document, it gets those near its corrections.
+            if self.is_long:
+                document = self._read(Extent(self.edited_pages) if self.request.review and self.edited_pages else None)
+                self._rewriter = None  # A fix may need other pages.
+                return document
+            return self._read(Extent() if self.expects_rewriting or self.request.review else None)
         if self._tags_stale:
             _read_tags_again(self._document, self.pdf)
         self._tags_stale = False
@@ -94,7 +100,8 @@ class PdfRepair:
         """Of the tags as they are now. It is kept with `document`, so it is for when the fixes of the tags are over."""
         document = self.document
         if Model not in document.views:
-            document.views[Model] = from_tags(document, self.tree.probabilities if "tree" in vars(self) else {}).model()
+            probabilities = self.tree.probabilities if "tree" in vars(self) else {}
+            document.views[Model] = from_tags(document, probabilities, for_editor=self.request.review).model()
         model: Model = document.views[Model]
         return model
 
@@ -102,6 +109,11 @@ class PdfRepair:
     def is_long(self) -> bool:
         """Whether to trace all its pages at once would take too much memory."""
         return len(self.pdf.pages) > MAX_PAGES_AT_ONCE
+
+    @cached_property
+    def edited_pages(self) -> frozenset[int]:
+        """With those beside them, to which a block may be joined."""
+        return frozenset(edit.page_number + step for edit in self.request.edits for step in (-1, 0, 1))
 
     @contextmanager
     def window(self, numbers: Collection[int], *, tags: bool, upright: bool = False) -> Iterator[Rewriter]:

@@ -1,8 +1,6 @@
 """Has a screen reader say a person's text in place of the words in a box. The page stays as it is."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import accumulate, groupby
+from itertools import groupby
 
 from pikepdf import String
 
@@ -10,37 +8,10 @@ from preflight.engines.pdf.doubts import Place, shown_box
 from preflight.engines.pdf.geometry import holds_centre
 from preflight.engines.pdf.layout.analysis.parts import Region
 from preflight.engines.pdf.model import Element, Graphic, Piece, Run, join_runs
-from preflight.engines.pdf.reading.tracing import Shown
+from preflight.engines.pdf.reading.words import words_and_spaces
 from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.tagging.placing import index_of
 from preflight.repair.pdf.tagging.writing import Planned, TagWriter
-
-
-def _slices(shown: Shown) -> Iterator[Shown]:
-    """Its words and its spaces."""
-    measures = shown.measures()
-    ends = [0.0, *accumulate(advance for _, advance in measures)]
-    scale, start = (shown.right - shown.left) / (ends[-1] or 1), 0
-    for _, group in groupby((text for text, _ in measures), str.isspace):
-        texts = list(group)
-        left, right = (shown.left + ends[at] * scale for at in (start, start + len(texts)))
-        own = replace(shown, first=shown.first + start, count=len(texts), text="".join(texts), left=left, right=right)
-        yield replace(own, after_gap=False) if start else own
-        start += len(texts)
-
-
-def _words(run: Run) -> list[Run]:
-    if not (run.upright and run.shown) or run.mark.replaced or run.unseen:
-        return [run]
-    groups: list[list[Shown]] = []
-    for each in (part for shown in run.shown for part in _slices(shown)):
-        if not groups or each.after_gap or each.text.isspace() or groups[-1][-1].text.isspace():
-            groups.append([])
-        groups[-1].append(each)
-    return [
-        replace(run, text="".join(each.text for each in own), left=own[0].left, right=own[-1].right, shown=own)
-        for own in groups
-    ]
 
 
 def _speaker(element: Element | None) -> Element | None:
@@ -63,7 +34,7 @@ class Rewording:
 
     def _words_of(self, piece: Piece) -> list[Run]:
         if piece not in self._words:
-            self._words[piece] = [word for run in piece.runs for word in _words(run)]
+            self._words[piece] = [word for run in piece.runs for word in words_and_spaces(run)]
         return self._words[piece]
 
     def _inside(self, place: Place) -> list[tuple[Piece, Run | Graphic]]:

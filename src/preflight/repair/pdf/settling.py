@@ -27,7 +27,7 @@ def write_right_texts(job: PdfRepair) -> None:
         for query in queries_of(job)
         if (text := text_for(job, query)) not in (None, query.text)
         for place in query.places
-        if (query.id, place) not in job.doubts.written
+        if (query.id, place) not in job.doubts.written and not _corrected(job, query, place)
     ]
     if due:
         rewording = Rewording(job, [place for _, place, _ in due])

@@ -11,7 +11,9 @@ from preflight.engines.pdf.geometry import NOWHERE, union
 from preflight.engines.pdf.layout.grid import grids
 from preflight.engines.pdf.layout.lines import passages
 from preflight.engines.pdf.model import Annotation, Document, Element, Graphic, Piece, Run
-from preflight.engines.pdf.semantic.model import ROOT, Item, Kid, Model, PageSize, Part
+from preflight.engines.pdf.reading.words import word_edges
+from preflight.engines.pdf.semantic.details import angle_of, skipped_drawings, style_of
+from preflight.engines.pdf.semantic.model import FIELD, ROOT, Item, Kid, Model, PageSize, Part, graphic_key
 
 if TYPE_CHECKING:
     from preflight.engines.pdf.layout.analysis import parts as analysis
@@ -22,8 +24,10 @@ Drawn: TypeAlias = Run | Graphic | Annotation
 class Builder:
     """Besides the parts, it keeps what each was made from, for whoever writes them to the file."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, *, for_editor: bool = False) -> None:
         self.document = document
+        self._for_editor = for_editor
+        self.decoration: list[Item] = []
         self.parts: dict[int, Part] = {ROOT: Part("Document")}
         self.furniture: list[list[Item]] = []
         self.drawn: dict[Item, list[Drawn]] = {}
@@ -33,8 +37,12 @@ class Builder:
 
     def model(self) -> Model:
         document = self.document
-        pages = [PageSize(page.number, page.width, page.height) for page in document.pages]
-        return Model(pages, self.parts, self.furniture, unsettled_queries(document.catalog), document.language)
+        pages = [
+            PageSize(page.number, page.width, page.height, angle_of(page) if self._for_editor else 0.0)
+            for page in document.pages
+        ]
+        doubts = unsettled_queries(document.catalog)
+        return Model(pages, self.parts, self.furniture, doubts, document.language, self.decoration)
 
     def add_furniture(self, runs: list[Run]) -> None:
         self.furniture.append([self._item([run]) for run in runs])
@@ -90,13 +98,16 @@ class Builder:
             )
         self.parts[ROOT] = Part("Document", tuple(numbers[element] for element in structure.top))
         for page in document.pages:
-            for runs in passages([run for run in page.runs if run.mark.artifact or not run.mark.piece]):
+            skipped = [run for run in page.runs if (run.mark.artifact or not run.mark.piece) and not run.unseen]
+            for runs in passages(skipped):
                 self.add_furniture(runs)
+            if self._for_editor:
+                self.decoration += [self._item([*graphics]) for graphics in skipped_drawings(page)]
 
     def _items_of(self, piece: Piece, annotation: Annotation | None, bond: int) -> list[Item]:
         if annotation:
             return [self._item([annotation])]
-        items = [self._item([run], bond * (piece.element.replaced or run.mark.replaced)) for run in piece.runs]
+        items = [self._item([run], bond * run.mark.replaced) for run in piece.runs]
         if piece.graphics:
             items.append(self._item([*piece.graphics]))
         return items or [Item("nothing")]
@@ -108,12 +119,14 @@ class Builder:
             key = f"{first.left:.0f}_{first.baseline:.0f}" if first.text.strip() else ""
             baseline, size = round(first.baseline, 2), round(first.size, 2)
             item = Item("text", number, key, *_rounded(first.box), first.text, baseline, size, bond)
+            if self._for_editor:
+                item.style, item.words = style_of(first), word_edges(first)
         elif isinstance(first, Annotation):
-            item = Item("annotation", number, "", *first.box, first.form_field.text("/TU") or first.contents or "")
+            key = "{}{:.0f}_{:.0f}".format(FIELD, *first.box) if first.subtype == "Widget" else ""
+            item = Item("annotation", number, key, *first.box, first.form_field.text("/TU") or first.contents or "")
         else:
             boxes = [box for each in drawn if (box := each.box) != NOWHERE]
-            key = "{:.0f}_{:.0f}_{:.0f}_{:.0f}".format(*first.box)
-            item = Item("graphic", number, key, *union(boxes)) if boxes else Item("nothing")
+            item = Item("graphic", number, graphic_key(first.box), *union(boxes)) if boxes else Item("nothing")
         self.drawn[item] = drawn
         return item
 
@@ -139,8 +152,10 @@ def _attributes(element: Element) -> dict[str, str | int]:
     return found
 
 
-def from_tags(document: Document, probabilities: Mapping[str, float] | None = None) -> Builder:
+def from_tags(
+    document: Document, probabilities: Mapping[str, float] | None = None, *, for_editor: bool = False
+) -> Builder:
     """A file keeps no probabilities. The fix that made its tags has them, by the tags' references."""
-    builder = Builder(document)
+    builder = Builder(document, for_editor=for_editor)
     builder.add_tags(probabilities or {})
     return builder

@@ -15,6 +15,7 @@ from preflight.engines.pdf.doubts import Query
 from preflight.engines.pdf.geometry import holds_centre
 
 ROOT = 0
+FIELD = "f"  # starts the key of a form field
 _INLINE = frozenset(
     {"", "Span", "Link", "Em", "Strong", "Code", "Quote", "Reference", "Annot", "Sub", "NonStruct", "Lbl", "Form"}
     | {"Ruby", "RB", "RT", "RP", "Warichu", "WT", "WP", "Private"}
@@ -36,8 +37,11 @@ class Item(Struct, eq=False, array_like=True, omit_defaults=True, gc=False):
     text: str = ""  # of an annotation, its label
     baseline: float = 0.0
     size: float = 0.0
-    # Items that share a number above 0 are read by one text that stands for them all, and cannot be parted.
+    # Items that share a number above 0 are read by one text in the page's content, and cannot be parted.
     bond: int = 0
+    # These two are only for the editor. The first is the same for text of one font and colour.
+    style: int = 0
+    words: tuple[float, ...] = ()  # the left and right of each, where the text can be cut into them
 
     @property
     def box(self) -> Box:
@@ -45,12 +49,20 @@ class Item(Struct, eq=False, array_like=True, omit_defaults=True, gc=False):
 
     def holds(self, key: str) -> bool:
         """A text's key is the start of its baseline, and a graphic's is its box."""
-        match [int(edge) for edge in re.findall(r"-?\d{1,9}", key)]:
+        match place_of(key):
             case [x, y]:
                 return self.kind == "text" and abs(self.baseline - y) <= 1 and self.left - 1 <= x < self.right
             case [left, top, right, bottom]:
                 return self.kind == "graphic" and holds_centre(self.box, (left, top, right, bottom))
         return False
+
+
+def graphic_key(box: Box) -> str:
+    return "{:.0f}_{:.0f}_{:.0f}_{:.0f}".format(*box)
+
+
+def place_of(key: str) -> list[int]:
+    return [] if key.startswith(FIELD) else [int(edge) for edge in re.findall(r"-?\d{1,9}", key)]
 
 
 Kid: TypeAlias = int | Item
@@ -80,6 +92,7 @@ class PageSize(Struct, frozen=True):
     number: int
     width: float
     height: float
+    angle: float = 0.0  # of its lines of text, in degrees clockwise. Only the editor's models have it
 
 
 class Model(Struct, frozen=True, omit_defaults=True):
@@ -88,6 +101,7 @@ class Model(Struct, frozen=True, omit_defaults=True):
     furniture: list[list[Item]] = field(default_factory=list)  # passages that a page shows and a screen reader skips
     doubts: list[Query] = field(default_factory=list)  # those that are not settled
     language: str | None = None
+    decoration: list[Item] = field(default_factory=list)  # pictures and drawings that it skips, for the editor
 
 
 def joins_block(role: str, block_role: str) -> bool:

@@ -8,7 +8,7 @@ from preflight.engines.pdf.semantic.model import ROOT, Item, Kid, Model, items_i
 
 
 def by_page(model: Model) -> list[Model]:
-    """Each has the parts that hold its page's content. A table's row is whole on the page where it starts."""
+    """Each has the parts that hold its page's content. A table's row also has what runs on to the next."""
     parents: dict[int, int] = {}
     row_pages: dict[int, int] = {}
     kept: dict[int, dict[int, list[Kid]]] = {page.number: {ROOT: []} for page in model.pages}
@@ -22,14 +22,17 @@ def by_page(model: Model) -> list[Model]:
                 row_pages[kid] = number = next((each.page_number for each in items_in(model.parts, kid)), number)
             if part.kids:
                 continue
-        number = row_pages.get(parent) or (isinstance(kid, Item) and kid.page_number) or number
+        own = kid.page_number if isinstance(kid, Item) else 0
+        number = row_pages[parent] if parent in row_pages and own <= row_pages[parent] + 1 else own or number
         held, inner = kept[number], kid
         if isinstance(kid, int):
             held[kid] = []
         while parent not in held:
             held[parent], inner, parent = [inner], parent, parents[parent]
         held[parent].append(inner)
-    furniture, doubts = defaultdict(list), defaultdict(list)
+    furniture, doubts, decoration = defaultdict(list), defaultdict(list), defaultdict(list)
+    for item in model.decoration:
+        decoration[item.page_number].append(item)
     for passage in model.furniture:
         furniture[passage[0].page_number].append(passage)
     for query in model.doubts:
@@ -42,6 +45,24 @@ def by_page(model: Model) -> list[Model]:
             furniture[page.number],
             doubts[page.number],
             model.language,
+            decoration[page.number],
         )
         for page in model.pages
     ]
+
+
+def together(first: Model, second: Model) -> Model:
+    """Two pages of one model, which follow each other."""
+    parts = dict(first.parts)
+    for number, part in second.parts.items():
+        held = parts[number].kids if number in parts else ()
+        shared = {kid for kid in held if isinstance(kid, int)}
+        parts[number] = replace(part, kids=(*held, *(kid for kid in part.kids if kid not in shared)))
+    return Model(
+        first.pages + second.pages,
+        parts,
+        first.furniture + second.furniture,
+        first.doubts + second.doubts,
+        first.language,
+        first.decoration + second.decoration,
+    )

@@ -126,7 +126,7 @@ class _Listener:
         found = []
         for (announced, replacing, language), group in groupby(items, self._voice):
             own = list(group)
-            text = self.parts[replacing].replacement if replacing else text_of(own)
+            text = (self.parts[replacing].replacement or "").strip() if replacing else text_of(own)
             text = text or next((item.text for item in own if item.kind == "annotation" and item.text), "")
             if text or announced:
                 found.append(Phrase(text, self.parts[announced].role if announced else "", language))

@@ -58,6 +58,7 @@ class Rewriter:
         self._touched: set[Page] = set()
         self._cleared: set[Page] = set()
         self._swept: set[Page] = set()
+        self._released: set[Page] = set()
         self.added_spaces = 0
         self._space_font: pikepdf.Object | None = None
         self._copies: dict[tuple[str | int, bytes], pikepdf.Object] = {}
@@ -85,6 +86,14 @@ class Rewriter:
         """Removes every id and artifact mark. Layers and replacement text stay."""
         self._cleared.add(page)
         self.mark_rest_as_decoration(page)
+
+    def release_artifacts(self, page: Page) -> None:
+        """Marks its artifacts anew, so that some of them can be marked as content afterwards."""
+        self._released.add(page)
+        self._touched.add(page)
+        drawn: list[Run | Graphic] = [*page.runs, *page.graphics]
+        for item in (each for each in drawn if each.mark.pagination):
+            self.mark(item, Artifact("Header" if item.box[1] < page.height / 2 else "Footer"))
 
     def mark_rest_as_decoration(self, page: Page) -> None:
         """Whatever no tag holds and nothing else marks becomes an artifact."""
@@ -146,7 +155,8 @@ class Rewriter:
     def _default(self, page: Page, mark: Mark) -> Target:
         if page in self._cleared or (mark.piece in self._unmarked and not mark.artifact):
             return _DECORATION
-        return _DECORATION if page in self._swept and mark.is_loose else KEPT
+        is_bare = (page in self._swept and mark.is_loose) or (page in self._released and mark.artifact)
+        return _DECORATION if is_bare else KEPT
 
     def _draft(self, drawing: Drawing) -> _Draft:
         draft, text = _Draft(drawing), self._text.get(drawing, {})
@@ -194,6 +204,8 @@ class Rewriter:
         """What is left of a sequence's opening if its id or artifact mark has to go. None if it stays."""
         if page in self._cleared:
             goes = inner.mcid >= 0 or operands.lstrip().startswith(b"/Artifact")
+        elif page in self._released and inner.mcid < 0:
+            goes = operands.lstrip().startswith(b"/Artifact")
         else:
             goes = inner.mcid >= 0 and (inner.piece in self._unmarked or (page in self._swept and inner.is_loose))
         if not goes:

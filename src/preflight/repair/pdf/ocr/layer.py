@@ -66,10 +66,7 @@ def add_text_layer(job: PdfRepair) -> None:
         for scan in scans:
             steps += _words(page, scan, codes)
             for box, question_id in _figures(scan):
-                name = f"/Preflight{number}.{len(steps)}"
-                dictionary_at(resources, "/XObject")[name] = _stand_in(job.pdf, question_id)
-                left, bottom, right, top = transform(box, inverse(page.matrix))
-                steps.append(f"q {_numbers((right - left, 0, 0, top - bottom, left, bottom))} cm {name} Do Q")
+                steps.append(stand_in(job, page, f"/Preflight{number}.{len(steps)}", box, question_id))
             job.journal.changed("pdf.scanned-page", "inferred", _summary(scan), Location(page_number=number))
         # First, where no state that the page leaves behind can move it.
         pikepdf.Page(native).contents_add("\n".join([*steps, ""]).encode(), prepend=True)
@@ -115,8 +112,10 @@ def _figures(scan: Scan) -> list[tuple[Box, str]]:
     return [(intersection(transform(each.box, scan.to_page), scan.patch.box), each.id) for each in scan.figures]
 
 
-def _stand_in(pdf: pikepdf.Pdf, question_id: str) -> pikepdf.Object:
-    """A stencil of one pixel, which lets no paint through."""
-    image = pdf.make_stream(b"\xff", Type=pikepdf.Name.XObject, Subtype=pikepdf.Name.Image, Width=1, Height=1)
+def stand_in(job: PdfRepair, page: Page, name: str, box: Box, question_id: str) -> str:
+    """The operations that draw a stencil of one pixel, which lets no paint through."""
+    image = job.pdf.make_stream(b"\xff", Type=pikepdf.Name.XObject, Subtype=pikepdf.Name.Image, Width=1, Height=1)
     image.ImageMask, image[FIGURE] = True, question_id
-    return image
+    dictionary_at(dictionary_at(job.native(page.node), "/Resources"), "/XObject")[name] = image
+    left, bottom, right, top = transform(box, inverse(page.matrix))
+    return f"q {_numbers((right - left, 0, 0, top - bottom, left, bottom))} cm {name} Do Q"

@@ -32,6 +32,7 @@ SCOPES: dict[Scope, str] = {
     "rule-packs:write": "Change rule packs and suppressions",
     "webhooks:read": "Read webhooks",
     "webhooks:write": "Change webhooks",
+    "publish:write": "Connect folders and sites, and publish to them",
     "usage:read": "Read usage",
 }
 EVENTS: dict[EventType, str] = {

@@ -17,6 +17,7 @@ Scope = Literal[
     "webhooks:read",
     "webhooks:write",
     "usage:read",
+    "publish:write",
 ]
 SCOPES: frozenset[str] = frozenset(get_args(Scope))
 Row = TypeVar("Row", bound=ProjectRow)

@@ -12,7 +12,7 @@ Right = Literal[Scope, "manage", "own"]
 RIGHTS: dict[Role, frozenset[str]] = {
     "owner": SCOPES | {"manage", "own"},
     "admin": SCOPES - {"usage:read"} | {"manage"},
-    "developer": SCOPES - {"usage:read"},
+    "developer": SCOPES - {"usage:read", "publish:write"},
     "viewer": frozenset({"scans:read", "reports:read", "rule-packs:read", "usage:read"}),
     "billing": frozenset({"usage:read"}),
 }

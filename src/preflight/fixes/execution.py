@@ -1,6 +1,6 @@
 """A worker's run of one round of a fix: fix the source, and store the result with its scan."""
 
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 
 from preflight.assessment.plan import Plan
 from preflight.fixes.answers import answers_for
@@ -9,7 +9,6 @@ from preflight.fixes.evidence import evidence_of
 from preflight.fixes.fixing import Order, fix_file
 from preflight.fixes.jobs import DRAFT, FINISH_FIX, RUN_FIX, start_round
 from preflight.fixes.memory import StoredMemory
-from preflight.fixes.progress import Recorder
 from preflight.fixes.questions import SHARED_KIND, known_questions, pictured_questions, record_questions
 from preflight.fixes.reading import source_file
 from preflight.fixes.records import OPEN
@@ -25,6 +24,7 @@ from preflight.platform.jobs import Handler
 from preflight.platform.progress import watching
 from preflight.platform.runtime import Db, Runtime
 from preflight.reports.model import Failure
+from preflight.scans.progress import Recorder
 from preflight.usage.ledger import settle
 from preflight.webhooks.events import emit
 from preflight.workbench import Workbench
@@ -46,7 +46,7 @@ def run_fix(bench: Workbench, fix_id: str, number: int) -> None:
         source, data = source_of(bench, fix)
         texts, memory = {key: row.text for key, row in answers.items()}, StoredMemory(runtime, fix, source)
         order = Order(Plan(tuple(fix.profiles)), fix.options, texts, fix.edits, True, memory, recall, pictured)
-        with watching(Recorder(runtime, fix_id, number)):
+        with watching(Recorder(runtime, update(Fix).filter_by(id=fix_id, round=number))):
             report = fix_file(bench.engines, data, order, name=source.file_name or "")
         if report.failure:
             raise report.failure

@@ -5,6 +5,8 @@ import codecs
 import io
 from dataclasses import replace
 
+from sqlalchemy import update
+
 from preflight.assessment.extent import Extent
 from preflight.engines.intake.contract import HTML, Intake
 from preflight.engines.web.journeys import App
@@ -14,6 +16,7 @@ from preflight.pipeline.sources import File, Url
 from preflight.platform.errors import Outage
 from preflight.platform.failures import ScanFailure, cancelled, rejected
 from preflight.platform.jobs import Handler
+from preflight.platform.progress import watching
 from preflight.platform.storage import DamagedBlob
 from preflight.policy.suppressions import active_suppressor
 from preflight.reports.assembly import completed_report, moved
@@ -22,6 +25,7 @@ from preflight.scans.examiners import examiner_for
 from preflight.scans.findings import store_findings
 from preflight.scans.jobs import SCAN_DOCUMENT, SCAN_PAGE
 from preflight.scans.lifecycle import advance, fail_scan, give_up, lock_open_scan, private_input
+from preflight.scans.progress import Recorder
 from preflight.scans.sealing import Ending, seal
 from preflight.scans.tables import PrivateInput, Scan
 from preflight.uploads.malware import require_clean
@@ -49,7 +53,9 @@ def run_scan(bench: Workbench, scan_id: str) -> None:
             else:
                 source = _stored(bench, scan, upload, private) if upload else _inline(bench, private)
                 advance(bench.runtime, scan.id, "fetching", "scanning")
-            _conclude(bench, scan, examiner.examine(source, scan.plan))
+            with watching(Recorder(bench.runtime, update(Scan).filter_by(id=scan.id))):
+                examined = examiner.examine(source, scan.plan)
+            _conclude(bench, scan, examined)
     except ScanFailure as failure:
         fail_scan(bench.runtime, scan_id, failure)
 

@@ -11,6 +11,7 @@ from preflight.engines.contract import Limitation, PageLayout, Viewport
 from preflight.engines.web.journeys import App, Script
 from preflight.engines.web.options import Wait
 from preflight.platform.inputs import Environment
+from preflight.platform.progress import PageProgress
 from preflight.platform.storage import Blob
 from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
 from preflight.reports.model import Review, ScanRecord, ScanStatus
@@ -85,6 +86,7 @@ class Scan(ProjectRow):
     created_at: Mapped[CreatedAt]
     # A site that was cancelled stays open until its partial report is made.
     stopping: Mapped[bool] = mapped_column(default=False)
+    progress: Mapped[PageProgress | None] = mapped_column(Record(PageProgress))
     stop_reason: Mapped[str | None]
     deleting: Mapped[bool] = mapped_column(default=False)
     record: Mapped[ScanRecord] = mapped_column(Record(ScanRecord))

@@ -28,6 +28,7 @@ from preflight.platform.errors import not_found
 from preflight.platform.paging import PageRequest
 from preflight.repair.fixers import remedy_of
 from preflight.retention import requests
+from preflight.scans.reading import get_scan
 from preflight.sites.item_history import list_looks
 
 _HISTORIES: dict[str, Any] = {"changes": list_changes, "versions": list_versions, "checks": list_looks}
@@ -47,6 +48,7 @@ def one_item(visit: Visit) -> Response:
         step = next_step(item, fix, can_fix=can_fix, is_being_checked=is_being_checked)
         context: dict[str, object] = {
             "step": step,
+            "progress": get_scan(db, actor, looks[0].scan_id).progress if is_being_checked else None,
             "has_questions": step == "download" and count_open(db, actor, ItemFilter()) > 0,
             "monitor": present(monitor) if monitor and not monitor.deleting else None,
             "asks_sign_in": can_fix and admission.needs_sign_in(db, actor, item.id, stored_sign_in),

@@ -32,7 +32,8 @@ def scan_summary(visit: Visit) -> Response:
     with visit.runtime.read() as db:
         scan = get_scan(db, visit.actor, visit.path["scan_id"])
         if scan.ended_at is None:
-            return visit.show("scan_progress.html", home=home_of_scan(visit), scan=scan.record, stopping=scan.stopping)
+            state = {"stopping": scan.stopping, "progress": scan.progress}
+            return visit.show("scan_progress.html", home=home_of_scan(visit), scan=scan.record, **state)
         report = reviews.reviewed_report(db, scan) if scan.record.result else Report(scan=scan.record)
         source = kept_upload(db, scan.upload_id)
     # The gate was judged before any review.

@@ -1,4 +1,4 @@
-"""An upload's own limit of pages, and how far a fix has come."""
+"""An upload's own limit of pages, and how far a scan or fix has come."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,4 +9,5 @@ down_revision = "0009"
 
 def upgrade() -> None:
     op.add_column("uploads", sa.Column("max_pages", sa.BigInteger(), nullable=False, server_default="500"))
-    op.add_column("fixes", sa.Column("progress", sa.Text()))
+    for table in ("fixes", "scans"):
+        op.add_column(table, sa.Column("progress", sa.Text()))

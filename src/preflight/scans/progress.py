@@ -1,10 +1,9 @@
-"""Keeps how far a round of a fix has come, for those who watch it."""
+"""Keeps how far a scan or a fix of a long document has come, for those who watch it."""
 
 import time
 
-from sqlalchemy import update
+from sqlalchemy import Update
 
-from preflight.fixes.tables import Fix
 from preflight.platform.progress import PageProgress
 from preflight.platform.runtime import Runtime
 
@@ -12,9 +11,10 @@ _QUIET_SECONDS = 2
 
 
 class Recorder:
-    def __init__(self, runtime: Runtime, fix_id: str, number: int) -> None:
-        self._runtime, self._written_at = runtime, time.monotonic()
-        self._change = update(Fix).where(Fix.id == fix_id, Fix.round == number)
+    """`change` is of the row that has the column `progress`."""
+
+    def __init__(self, runtime: Runtime, change: Update) -> None:
+        self._runtime, self._change, self._written_at = runtime, change, time.monotonic()
 
     def __call__(self, progress: PageProgress) -> None:
         if time.monotonic() - self._written_at > _QUIET_SECONDS:

@@ -41,6 +41,12 @@ def test_each_stop_has_its_role_its_words_and_a_numbered_box():
     assert [words(each) for each in page.xpath("//h3/following-sibling::ul/li")] == ["Draft copy"]
 
 
+def test_a_group_with_alt_text_is_read_by_that():
+    draft = Draft()
+    draft.block("P", "9 to 5", parent=draft.tag("Div", Alt="Open all day"))
+    assert [words(stop) for stop in view(draft.save()).xpath("//ol/li")] == ["Paragraph Open all day"]
+
+
 def test_doubts_are_listed_first_and_marked_at_their_places():
     shown = view(doubted())
     assert words(shown.xpath("//ol[@class='doubts']/li")[0]) == f"{REASON} Page 1."

@@ -153,6 +153,15 @@ def test_mathml_keeps_only_what_draws_a_formula():
     assert page.xpath("//img/@alt") == ["x squared"] and not page.xpath("//math|//script")
 
 
+def test_mathml_may_be_tags():
+    draft = Draft(part=2)
+    maths = draft.pdf.make_indirect(Dictionary(Type=Name.Namespace, NS="http://www.w3.org/1998/Math/MathML"))
+    power = draft.tag("msup", draft.tag("math", draft.tag("Formula"), NS=maths), NS=maths)
+    raised(draft, draft.tag("mn", power, NS=maths), "2", draft.text(base := draft.tag("mi", power, NS=maths), "x"))
+    power.K = [base, power.K[0]]
+    assert html.tostring(shown(draft).find(".//math")) == b"<math><msup><mi>x</mi><mn>2</mn></msup></math>"
+
+
 def test_text_stays_text_and_only_ordinary_links_survive():
     draft = Draft(title=MARKUP.replace("<", "&lt;"))
     draft.block(draft.tag("P", Lang=MARKUP), MARKUP)

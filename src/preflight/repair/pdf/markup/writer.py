@@ -119,7 +119,8 @@ class Writer(ABC):
             if isinstance(kid, int):
                 self._phrase(into, kid)
             elif kid.kind == "text":
-                self._write(into, self.words[kid])
+                if kid in self.words:  # Otherwise a part around it is read by a text of its own.
+                    self._write(into, self.words[kid])
             elif kid.page_number:
                 self.other(into, kid, holder)
 

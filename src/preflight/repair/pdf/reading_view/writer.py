@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from preflight.engines.pdf.semantic.model import Item, Kid, Model, Part, walk
 from preflight.engines.pdf.semantic.readings import role_name
-from preflight.engines.pdf.semantic.stops import PICTURES, Stop, text_of
+from preflight.engines.pdf.semantic.stops import PICTURES, Stop, spoken, text_of
 from preflight.repair.pdf.markup.elements import (
     Element,
     add,
@@ -32,12 +32,23 @@ class SpokenWriter(Writer):
         made, self._stop = element("div"), stop.part
         if stop.rows:
             write_rows(self, add(made, "table"), [[cell.part for cell in row] for row in stop.rows])
+            replaced = (cell.text for row in stop.rows for cell in row if self._is_spoken_for(cell.part))
+            add_text(made, " ".join(dict.fromkeys(replaced)))
+        elif self._is_spoken_for(stop.part):
+            add_text(made, spoken(stop.phrases))
         else:
             whole, self.parts = self.parts, dict(self._cut_to(stop))
             self.phrases(made, [stop.part], whole[stop.part])
             self.parts = whole
         made.extend(self.take_later())
         return inner_html(made)
+
+    def _is_spoken_for(self, number: int) -> bool:
+        """Whether a part around it is read by a text of its own."""
+        while number in self._parents:
+            if (number := self._parents[number]) in self.words:
+                return True
+        return False
 
     def _cut_to(self, stop: Stop) -> Iterator[tuple[int, Part]]:
         """A part may go on over other pages, and around other stops."""

@@ -10,7 +10,7 @@ _LAYOUT = frozenset(
     """math mrow mfrac msqrt mroot mstyle mpadded mphantom menclose msub msup msubsup munder mover munderover
     mmultiscripts mprescripts none mtable mtr mlabeledtr mtd mspace mfenced semantics""".split()  # noqa: SIM905
 )
-_ATTRIBUTES = frozenset(
+MATHML_ATTRIBUTES = frozenset(
     """display displaystyle scriptlevel mathvariant stretchy symmetric largeop movablelimits fence separator form accent
     accentunder linethickness columnalign columnspan rowspan notation intent arg""".split()  # noqa: SIM905
 )
@@ -39,7 +39,7 @@ def _copy(node: Element, depth: int) -> Element:
     name = _name(node)
     if depth > _MAX_DEPTH or name not in _TOKENS | _LAYOUT or any(isinstance(kid, etree._Entity) for kid in node):
         raise _Unusable
-    attributes = {str(key): str(value) for key, value in node.attrib.items() if key in _ATTRIBUTES}
+    attributes = {str(key): str(value) for key, value in node.attrib.items() if key in MATHML_ATTRIBUTES}
     if name in _TOKENS:
         return element(name, "".join(map(str, node.itertext())), **attributes)
     # What is not drawn is not seen.

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from itertools import groupby
 
+from lxml import etree
+
 from preflight.engines.common.wording import collapse, is_vague_link
 from preflight.engines.pdf.fonts.font import UNMAPPED, UNNAMED
 from preflight.engines.pdf.geometry import area, grown, union
@@ -16,6 +18,7 @@ from preflight.repair.pdf.markup.elements import (
     Element,
     add,
     add_text,
+    clean,
     element,
     last_child,
     move_content,
@@ -26,13 +29,14 @@ from preflight.repair.pdf.markup.writer import NOTES, Writer
 from preflight.repair.pdf.mathml import mathml_of
 from preflight.repair.pdf.web_version.annotations import comment_of, field_of, target_of
 from preflight.repair.pdf.web_version.blackouts import blackouts
-from preflight.repair.pdf.web_version.mathml import safe_mathml
+from preflight.repair.pdf.web_version.mathml import MATHML_ATTRIBUTES, safe_mathml
 from preflight.repair.pdf.web_version.pictures import Pictures
 from preflight.repair.pdf.web_version.seen import as_seen, told
 
 _MARK = re.compile(r"([⁰¹²³⁴-⁹]+|(?<=[^\s*])\*{1,3}(?![\w*])|[†‡]{1,3})")
 _PARAGRAPHS = re.compile(r"\s*(?:\r?\n\s*\n|\r\r)\s*")
 _NO_CHARACTER = re.compile(f"[\ue000-\uf8ff{UNMAPPED}{UNNAMED}]")
+_MAX_MATHML_DEPTH = 50
 _FEW_WORDS = 5
 _MIN_IMAGE = 24 * 24  # square points
 
@@ -138,7 +142,7 @@ class PublicWriter(Writer):
                 formula.set("alttext", element("span", collapse(short)).text or "")
             add(into, "span", class_="formula").append(formula)
         else:
-            self._draw(into, number, collapse(short) or None)
+            self._draw(into, number, collapse(short) or (None if part.actual_text is None else ""))
         if long:
             description = element("div", class_="description")
             for paragraph in long:
@@ -155,7 +159,21 @@ class PublicWriter(Writer):
         for _, (x0, y0, x1, y1) in self._doubted[words.first.page_number]:
             if x0 <= middle[0] <= x1 and y0 <= middle[1] <= y1:
                 return None
-        return safe_mathml(source) if (source := mathml_of(self._tags[number])) else None
+        tagged = next((kid for kid in part.kids if isinstance(kid, int) and self.role_of(kid) == "MathML"), None)
+        source = mathml_of(self._tags[number]) or (tagged and etree.tostring(self._as_mathml(tagged, 0)))
+        return safe_mathml(source) if source else None
+
+    def _as_mathml(self, number: int, depth: int) -> Element:
+        """PDF 2.0 can give a formula's elements as tags. One that is not understood leaves the formula a picture."""
+        part, name = self.parts[number], self._tags[number].mapping.tag
+        is_known = part.role == "MathML" and name.isascii() and name.isalpha() and depth < _MAX_MATHML_DEPTH
+        made = element(name if is_known else "unknown", part.actual_text or "")
+        for key in sorted(MATHML_ATTRIBUTES) if is_known else ():
+            if value := as_text(self._tags[number].attribute("NSO", f"/{key}")):
+                made.set(key, clean(value))
+        for kid in part.kids if is_known and part.actual_text is None else ():
+            made.append(self._as_mathml(kid, depth + 1)) if isinstance(kid, int) else add_text(made, kid.text)
+        return made
 
     def _draw(self, into: Element, number: int, alt: str | None) -> None:
         """Its caption and its links stand beside it, and its own words are offered as text."""

@@ -251,6 +251,21 @@ def test_tags_may_nest_without_end(kind):
     assert texts(shown(draft), "//main") == ["Library notice Depth 499 Depth 999 Depth 1499"]
 
 
+def test_it_says_that_guesses_are_unconfirmed_until_they_are():
+    draft = Untagged()
+    draft.write(*PROSE)
+    assert "nobody has confirmed" in texts(shown((guessed := fixed(draft)).data), "//*[@class='notice']")[0]
+    assert not shown(guessed.answered(confirm="yes").data).xpath("//*[@class='notice']")
+
+
+@pytest.mark.parametrize("inner", ["Sect(P)", "L(LI(LBody))"])
+def test_a_link_around_blocks_stays_a_link(inner):
+    draft = Draft()
+    draft.tree(inner, link := draft.tag("Link"))
+    draft.annotate("Link", link, A=Dictionary(S=Name.URI, URI="https://example.org/"))
+    assert shown(draft).xpath("//main//@href") == ["https://example.org/"]
+
+
 def test_a_file_with_no_tags_has_none():
     page = Untagged()
     page.write(*PROSE)

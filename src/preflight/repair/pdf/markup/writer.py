@@ -143,14 +143,13 @@ class Writer(ABC):
 
     def _holders_of_blocks(self) -> set[int]:
         """A span around a table is no phrase. A link around a paragraph still is."""
-        found: set[int] = set()
+        found, with_rows = set[int](), set[int]()
         for parent, kid in reversed(list(walk(self.parts))):
             role = self.role_of(kid)
-            if self.parts[parent].role in ("Link", "Lbl", "Form"):
-                is_block = role in ("Table", "L")
-            else:
-                is_block = role not in (*_INLINE, *PICTURES, *NOTES)
-            if is_block or kid in found:
+            if role in ("Table", "L") or kid in with_rows:
+                with_rows.add(parent)
+            is_block = role not in (*_INLINE, *PICTURES, *NOTES) or kid in found
+            if parent in with_rows or (is_block and self.parts[parent].role not in ("Link", "Lbl", "Form")):
                 found.add(parent)
         return found
 

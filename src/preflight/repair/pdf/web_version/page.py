@@ -9,6 +9,7 @@ import pikepdf
 from lxml import etree
 
 from preflight.engines.common.wording import collapse
+from preflight.engines.pdf.doubts import fix_record
 from preflight.engines.pdf.engine import collector_paused
 from preflight.engines.pdf.fonts.font import UNMAPPED, UNNAMED
 from preflight.engines.pdf.joining import is_right_to_left
@@ -83,6 +84,7 @@ def web_version(data: Content, name: str, address: str | None) -> bytes:
                 }
             ),
             lacking=sorted(_pages_with_gaps(document) | writer.pictures.undrawn),
+            is_guessed=bool(fix_record(document.catalog).nodes("/Inferred")),
             is_partial=document.partial,
             undescribed=len(select(body, ".//img[not(@alt)]")),
             has_fields=writer.has_fields,

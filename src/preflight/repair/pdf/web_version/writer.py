@@ -240,8 +240,9 @@ class PublicWriter(Writer):
 
     def marked(self, made: Element, number: int) -> None:
         part = self.parts[number]
-        if part.role == "Link" and made.tag == "span":
-            self._link(made, number)
+        if part.role == "Link":
+            # One around a table or a list follows that.
+            self._link(made if made.tag == "span" else add(made, "span"), number)
         elif part.role in NOTES:
             made.set("class", "note")
             self.notes.append((self._page_number, made))

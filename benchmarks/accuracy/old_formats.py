@@ -3,11 +3,14 @@
 Each is scanned and fixed, and its failures are compared with those of its source. With N, only every Nth file is taken.
 """
 
+import io
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+
+import olefile
 
 from benchmarks.accuracy.docx import CORPORA
 from benchmarks.accuracy.office_fixes import converted
@@ -48,6 +51,11 @@ def fixed(engines: Engines, data: bytes) -> str:
     return report.failure.code if report.failure else report.status
 
 
+def has_no_picture(deck: bytes) -> bool:
+    """LibreOffice leaves out a recording, and its picture with it."""
+    return olefile.OleFileIO(io.BytesIO(deck)).get_size("Pictures") == 0
+
+
 def failing(found: dict[str, set[str]]) -> set[str]:
     return {rule for rule, each in found.items() if "failed" in each}
 
@@ -67,6 +75,7 @@ def measure(engines: Engines, pool: ThreadPoolExecutor, suffix: str, step: int, 
         more.update(failing(found) - failing(sources[path]))
         for rule in failing(sources[path]):
             is_held = suffix not in NOT_HELD.get(rule, ((), ""))[0]
+            is_held &= not (rule == "image-alt" and suffix == "ppt" and has_no_picture(files[path]))
             how = (
                 "failed"
                 if rule in failing(found)

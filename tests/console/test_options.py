@@ -79,6 +79,7 @@ def test_an_option_is_given_to_fixes_and_taken_back_with_their_answers_kept(tena
     assert (failing(fix), fix["answered"]) == (set(), [picture["id"]])
 
 
+@pytest.mark.slow
 def test_a_sites_fixes_gain_options_that_apply_to_their_kind(tenant, web_server):
     documents = {"/notice.pdf": Answer(notice(), media_type=PDF), "/hours.docx": Answer(PALE, media_type=DOCX)}
     site = web_server({"/": markup(links=list(documents))} | documents)

@@ -38,7 +38,7 @@ def libreoffice():
         unavailable(absent)
 
 
-def odt(body, files=None, entry=""):
+def odt(body, files=None, entry="", method=zipfile.ZIP_DEFLATED):
     names = {"office": "office", "text": "text", "draw": "drawing", "svg": "svg-compatible", "manifest": "manifest"}
     spaces = " ".join(f'xmlns:{prefix}="{OPEN}:{name}:1.0"' for prefix, name in names.items())
     spaces += ' xmlns:xlink="http://www.w3.org/1999/xlink"'
@@ -50,7 +50,7 @@ def odt(body, files=None, entry=""):
     content = f"<office:body><office:text>{body}</office:text></office:body>"
     parts = {"mimetype": kind, "content.xml": f"<office:document-content {spaces}>{content}</office:document-content>"}
     parts["META-INF/manifest.xml"] = f"<manifest:manifest {spaces}>{listed}</manifest:manifest>"
-    return word.zipped(parts | (files or {}), zipfile.ZIP_STORED)
+    return word.zipped(parts | (files or {}), method)
 
 
 def lines(done):
@@ -70,7 +70,7 @@ def scan(folder, *arguments, **options):
     [
         (MINUTES[:-40], "malformed_document"),
         (odt("<text:p/>", entry="<manifest:encryption-data/>"), "password_required"),
-        (odt("<text:p>Open</text:p>").replace(b">Open<", b">Shut<"), "malformed_document"),
+        (odt("<text:p>Open</text:p>", method=zipfile.ZIP_STORED).replace(b">Open<", b">Shut<"), "malformed_document"),
     ],
     ids=["cut short", "encrypted", "altered"],
 )
@@ -92,6 +92,7 @@ def test_a_file_with_no_failure_is_no_pass_and_its_copy_keeps_its_links(libreoff
     assert "séance.rtf".encode() in parts["word/document.xml"] and b"preflight-" not in b"".join(parts.values())
 
 
+@pytest.mark.slow
 def test_without_libreoffice_it_is_listed_and_its_later_failures_are_not_new(libreoffice, tmp_path):
     (folder := tmp_path / "site").mkdir()
     (folder / "hours.rtf").write_bytes(UNTITLED)
@@ -134,6 +135,7 @@ def test_alt_text_that_libreoffice_drops_is_put_back_or_counts_as_lost():
     assert restore(odt(shape("Plan")), copy, "odt") == Restored(copy, lacks_alt_text=True)
 
 
+@pytest.mark.slow
 def test_a_conversion_that_would_show_hidden_text_or_lose_macros_is_refused(libreoffice, tmp_path):
     hidden = '<text:section text:name="s" text:display="none"><text:p>Quillfeather</text:p></text:section>'
     (tmp_path / "a.odt").write_bytes(odt(f"<text:p>Shown</text:p>{hidden}"))
@@ -163,6 +165,7 @@ def test_each_format_is_fixed_as_its_modern_kind_with_steady_questions(libreoffi
             inspect(path.read_bytes()[: path.stat().st_size // 2], None)
 
 
+@pytest.mark.slow
 def test_a_sites_old_file_is_scanned_fixed_and_answered(libreoffice, service, tenant, web_server, monkeypatch):
     site = web_server({"/": page(links=["/hours.rtf"]), "/hours.rtf": Answer(UNTITLED, media_type="application/rtf")})
     whole = tenant.scan({"type": "site", "url": site.url, "include_documents": True})
@@ -181,6 +184,7 @@ def test_a_sites_old_file_is_scanned_fixed_and_answered(libreoffice, service, te
     assert names[0].endswith("/hours.docx")
 
 
+@pytest.mark.slow
 def test_the_console_takes_an_old_file_and_the_api_does_not(libreoffice, service, tenant):
     owner = Person.joined(service, tenant, "owner")
     answer = owner.send("start_scan", FILES, files={"files": ("hours.rtf", UNTITLED)})
@@ -188,6 +192,19 @@ def test_the_console_takes_an_old_file_and_the_api_does_not(libreoffice, service
     [item] = tenant.poll("/v1/items", lambda found: found["data"] and found["data"][0]["summary"])["data"]
     assert (item["asset_type"], "Next: fix it" in text_of(owner.open("one_item", item_id=item["id"]))) == ("docx", True)
     assert tenant.post("/v1/uploads", tenant.declaration(UNTITLED, "application/rtf")).status_code == 422
+
+
+@pytest.mark.slow
+def test_a_monitor_follows_an_old_file_by_its_url(libreoffice, tenant, web_server):
+    site = web_server({"/hours.rtf": Answer(UNTITLED, media_type="application/rtf")})
+    body = tenant.scan_body({"type": "url", "url": f"{site.url}/hours.rtf"}, name="Hours") | {"schedule": "0 3 1 1 *"}
+    monitor = tenant.create("/v1/monitors", **body)
+    for runs in (1, 2):
+        scan = tenant.wait(ok(tenant.post(monitor["links"]["runs"]), 202))
+        tenant.poll(monitor["links"]["history"], lambda found, runs=runs: len(found["data"]) == runs, seconds=30)
+    assert (scan["asset"]["converted_from"], bool(scan["reused_from"])) == ("rtf", True)
+    assert {each["baseline_state"] for each in tenant.findings(scan)} == {"recurring"}
+    assert [each["asset_type"] for each in tenant.all(monitor["links"]["items"])] == ["docx"]
 
 
 def test_the_command_scans_and_fixes_documents_by_their_urls(tmp_path, web_server):
@@ -204,7 +221,7 @@ def test_the_command_scans_and_fixes_documents_by_their_urls(tmp_path, web_serve
     assert fix(tmp_path, urls[0])[0]["failure"]["code"] == "fetch_target_blocked"
 
 
-def test_the_service_scans_a_url_as_its_document_and_can_compare_and_fix_it(tenant, web_server):
+def test_the_service_scans_a_url_as_its_document_and_can_compare_and_fix_it(service, tenant, web_server):
     site = web_server({"/guide.pdf": Answer(FAULTY, media_type=PDF)})
     asset, profiles = {"type": "url", "url": f"{site.url}/guide.pdf"}, ["pdfua-1@latest"]
     first = tenant.scan(asset, profiles=profiles)
@@ -214,5 +231,36 @@ def test_the_service_scans_a_url_as_its_document_and_can_compare_and_fix_it(tena
     for kind in ("html", "xlsx", "sarif"):
         assert tenant.get(f"{second['links']['self']}/reports/{kind}").status_code == 200
     [item] = tenant.all("/v1/items")
+    owner, ids = Person.joined(service, tenant, "owner"), {"scan_id": second["id"], "item_id": item["id"]}
+    ids["finding_id"] = next(each["id"] for each in tenant.findings(second) if "bbox" in each["location"])
+    for route in ("scan_summary", "scan_findings", "one_finding", "scan_comparison", "one_item"):
+        assert (route, owner.open(route, **ids).status_code) == (route, 200)
+    assert f"{site.url}/guide.pdf" in owner.open("new_scan", {"again": second["id"]}).text
     path = ok(tenant.post(f"/v1/items/{item['id']}/fixes", {}), 202)["links"]["self"]
     assert tenant.poll(path, lambda each: each["status"] not in ("queued", "running"))["status"] == "fixed"
+
+
+@pytest.mark.slow
+def test_a_site_lists_an_old_file_until_libreoffice_is_there(libreoffice, tenant, web_server):
+    site = web_server({"/": page(links=["/hours.rtf"]), "/hours.rtf": Answer(UNTITLED, media_type="application/rtf")})
+    asset = {"type": "site", "url": site.url, "include_documents": True}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("preflight.platform.libreoffice.converter.program_folder", lambda: None)
+        first = tenant.scan(asset)
+    [listed] = tenant.all(first["links"]["pages"], status="skipped")
+    assert (listed["failure"]["code"], tenant.usage()["used"]) == ("unsupported_document", 1)
+    second = tenant.scan(asset, options={"compare_to_baseline": first["id"]})
+    assert [each["baseline_state"] for each in tenant.findings(second, rule_id="docx.title")] == ["not_compared"]
+
+
+@pytest.mark.slow
+def test_with_a_server_a_url_is_fixed_and_an_old_file_is_listed(service, tenant, web_server, tmp_path):
+    site = web_server({"/View/12": Answer(FAULTY, media_type=PDF)})
+    (tmp_path / "hours.rtf").write_bytes(UNTITLED)
+    (tmp_path / "guide.pdf").write_bytes(FAULTY)
+    through = "--server", service.url, "--format", "json"
+    given = {"cwd": tmp_path, "api_key": tenant.api_key, "egress_allow": site.host}
+    pdf, old = lines(preflight("scan", ".", *through, **given))
+    assert (pdf["scan"]["status"], old["scan"]["failure"]["phase"]) == ("completed", "listing")
+    [line] = lines(preflight("fix", f"{site.url}/View/12", "--output-dir", "out", *through, **given))
+    assert (tmp_path / line["output"]).name == "12.pdf" and (tmp_path / line["output"]).read_bytes().startswith(b"%PDF")

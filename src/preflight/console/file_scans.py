@@ -12,7 +12,7 @@ from preflight.console.scan_form import request_from, start
 from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
 from preflight.engines.intake.contract import MAX_DOCUMENT_BYTES
-from preflight.engines.intake.signatures import container_of
+from preflight.engines.intake.signatures import OPEN_MANIFEST, container_of
 from preflight.platform.content import Content, content_of, pieces_of, sha256_of
 from preflight.platform.errors import Refusal, invalid
 from preflight.platform.ids import new_id
@@ -88,7 +88,7 @@ def _store(visit: Visit, file: UploadFile) -> FileScan:
 def _old_media_type(content: Content, name: str) -> str | None:
     """A first guess. Intake tells one old format from another."""
     container = container_of(content)
-    if container not in ("ole", "rtf") and not (container == "zip" and b".opendocument." in content[:1024]):
+    if container not in ("ole", "rtf") and not (container == "zip" and OPEN_MANIFEST in content):
         return None
     return OLD_FORMATS.get(suffix_of(name)[1:], OLD_FORMATS["doc"]).media_type
 

@@ -18,6 +18,8 @@ from preflight.repair.journal import changes_forbidden, signed
 from preflight.standards.kinds import OLD_FORMATS
 
 _COMPARE = "preflight.repair.office.conversion_check:compare"
+# Formatted cells with nothing in them can print as thousands of pages.
+_SHEET_PAGES = 30
 # Beyond these, a picture or a drawing has gone or come.
 _LEAST_INK, _MOST_INK = 0.7, 1.5
 
@@ -71,7 +73,7 @@ def modernized(
         return serial.decode(kept, Modern)
     kind = OLD_FORMATS[old.suffix].modern
     # In print, a column cuts its texts off and rounds its numbers, so those are compared in a web page.
-    views = ["pdf", "html"] if kind == "xlsx" else ["pdf"]
+    views = [f"pdf:1-{_SHEET_PAGES}", "html"] if kind == "xlsx" else ["pdf"]
     copy = convert(engines, data, old, cancel, name=name, also=views)
     after = engines.libreoffice.convert(copy.data, kind, kind, views, cancel, name)
     likeness = engines.sandbox.call(_COMPARE, b"", copy.also, after, returns=Likeness, cancel=cancel)

@@ -13,7 +13,7 @@ from preflight.engines.intake.contract import (
     too_large,
 )
 from preflight.engines.intake.office import FORMATS, refuse_compound_file, refuse_open_package, unsupported
-from preflight.engines.intake.signatures import Container, container_of, other_format, text_of
+from preflight.engines.intake.signatures import OPEN_MANIFEST, Container, container_of, other_format, text_of
 from preflight.platform.content import Content, as_bytes
 from preflight.platform.failures import rejected
 from preflight.standards.kinds import KINDS, OLD_FORMATS
@@ -65,7 +65,7 @@ def _inspect(data: Content, declared_media_type: str | None) -> Intake:
 
 def _old_file(data: Content, container: Container | None, declared: str | None) -> OldFile | None:
     """`/v1/uploads` has no media type for these, so what is declared there is refused as before."""
-    if declared in _NAMES or not (container in ("ole", "rtf") or (container == "zip" and b"opendocument" in data)):
+    if declared in _NAMES or not (container in ("ole", "rtf") or (container == "zip" and OPEN_MANIFEST in data)):
         return None
     from preflight.engines.common.archive import open_archive
     from preflight.engines.intake import old_formats

@@ -9,6 +9,8 @@ from preflight.platform.content import Content
 Container = Literal["pdf", "zip", "ole", "rtf", "html", "executable"]
 
 HEAD_BYTES = 65_536
+# Each OpenDocument package lists this part, and names are never compressed.
+OPEN_MANIFEST = b"META-INF/manifest.xml"
 
 _OLE = bytes.fromhex("d0cf11e0a1b11ae1")
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")

@@ -71,8 +71,8 @@ class LibreOffice:
         cancel: threading.Event | None = None,
         name: str = "",
     ) -> list[bytes]:
-        """The document in each of the `formats`, such as "docx" and "pdf". `kind` is the modern one of its own.
-        A field that prints the file's name gets `name`."""
+        """The document in each of the `formats`, such as "docx", "pdf" or "pdf:1-20". `kind` is the modern one of its
+        own. A field that prints the file's name gets `name`."""
         if lack := self.lack(kind):
             raise ScanFailure("unsupported", UNAVAILABLE, f"{lack}.")
         program = program_folder()

@@ -1,5 +1,6 @@
 """Calls LibreOffice as a library, through LibreOfficeKit. The program would need a socket and further processes."""
 
+import json
 import os
 from ctypes import CDLL, CFUNCTYPE, POINTER, c_char_p, c_int, c_void_p, cast
 from pathlib import Path
@@ -37,9 +38,11 @@ def convert(data: Content, program: str, folder: str, name: str, formats: list[s
     if not (document := load(office, source.as_uri().encode(), b"Batch=true")):
         raise rejected("malformed_document", "The file is damaged. Save it again from the program that made it.")
     save_as = _method(document, _SAVE_AS, c_int, c_char_p, c_char_p, c_char_p)
-    results = [source.with_name(f"{source.name}.{each}") for each in formats]
-    for result in results:
-        if not save_as(document, result.as_uri().encode(), result.suffix[1:].encode(), None):
+    results = []
+    for suffix, _, pages in (each.partition(":") for each in formats):
+        results.append(result := source.with_name(f"{source.name}.{suffix}"))
+        options = json.dumps({"PageRange": {"type": "string", "value": pages}}).encode() if pages else None
+        if not save_as(document, result.as_uri().encode(), suffix.encode(), options):
             message = "LibreOffice could not convert the file. Save it again from the program that made it."
             raise ScanFailure("engine_failed", "conversion_failed", message)
     return [

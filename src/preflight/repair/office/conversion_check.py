@@ -34,7 +34,9 @@ class _Print:
                 found.looks.append(picture.convert("L").filter(ImageFilter.BoxBlur(_BLUR_PX)))
                 page.close()
         if web_page is not None:
-            found.texts = [html.unescape(_MARKUP.sub(" ", web_page.partition(b"<body")[2].decode(errors="replace")))]
+            cells = html.unescape(_MARKUP.sub(" ", web_page.partition(b"<body")[2].decode(errors="replace")))
+            # LibreOffice shows the truth values of an .xls as numbers, which Excel does not.
+            found.texts = [re.sub(r"\bFALSE\b", "0", re.sub(r"\bTRUE\b", "1", cells))]
         found.texts = [_PASSING.sub(" ", unicodedata.normalize("NFKC", each)).casefold() for each in found.texts]
         return found
 

@@ -18,6 +18,7 @@ from tests.harness.tenant import DOCX, PDF, ok
 from tests.harness.web import Answer
 from tests.harness.web import page as markup
 from tests.pdf.builder import Draft
+from tests.repair.pdf_fixing import outline
 
 MEANS = [pytest.param(Pointer, marks=pytest.mark.slow), Keyboard]
 PALE = word.docx(word.p(word.run("Open until dusk", word.val("color", "BBBBBB"))), word.p(word.picture()))
@@ -77,6 +78,25 @@ def test_an_option_is_given_to_fixes_and_taken_back_with_their_answers_kept(tena
     expect(page.get_by_text("Fixing is undone for 1 document.")).to_be_visible()
     fix = ended(tenant, fix)
     assert (failing(fix), fix["answered"]) == (set(), [picture["id"]])
+
+
+@pytest.mark.slow
+def test_corrections_outlast_new_options_and_their_undoing(tenant, owner):
+    fix = ended(tenant, start(tenant, notice(), PDF, "notice.pdf"))
+
+    def roles():
+        ended(tenant, fix)
+        return [block.role for block in outline(tenant.get(fix["links"]["file"]).content)[0].blocks]
+
+    assert "BlockQuote" not in roles()
+    block = next(each for each in outline(tenant.get(fix["links"]["file"]).content)[0].blocks if each.role == "P")
+    edit = {"page": 1, "action": "role", "keys": block.key, "value": "BlockQuote"}
+    owner.send("edit_tags", edit, fix_id=fix["id"])
+    assert "BlockQuote" in (corrected := roles())
+    started = owner.press(owner.open("items"), "Fix the", which="all", options=["retag", "embed_fonts"])
+    assert (roles(), ended(tenant, fix)["options"]["retag"]) == (corrected, True)
+    owner.press(started, "Undo")
+    assert (roles(), ended(tenant, fix)["options"]["retag"]) == (corrected, False)
 
 
 @pytest.mark.slow

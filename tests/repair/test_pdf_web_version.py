@@ -248,7 +248,7 @@ def test_tags_may_nest_without_end(kind):
         if depth % 500 == 499:
             draft.text(tag, f"Depth {depth}")
             draft.y -= 20
-    assert texts(shown(draft), "//main") == ["Library notice Depth 499 Depth 999 Depth 1499"]
+    assert texts(shown(draft), "//main") == ["Library notice Page 1 Depth 499 Depth 999 Depth 1499"]
 
 
 def test_it_says_that_guesses_are_unconfirmed_until_they_are():

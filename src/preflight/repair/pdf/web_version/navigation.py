@@ -43,7 +43,8 @@ def contents_of(headings: list[Element]) -> list[Entry]:
 
 def _title(heading: Element) -> str:
     own = text_at(
-        heading, ".//text()[not(ancestor::a[@role='doc-noteref'] or ancestor::*[@class='aloud'])] | .//img/@alt"
+        heading,
+        ".//text()[not(ancestor::a[@role='doc-noteref'] or ancestor::*[@class='aloud' or @class='page'])] | .//img/@alt",
     )
     return " ".join(own.split())
 
@@ -77,8 +78,9 @@ def mark_pages(body: Element, anchors: dict[int, Element], labels: list[str]) ->
     placed = {number: anchor for number, anchor in anchors.items() if body in anchor.iterancestors()}
     numbers = sorted(placed)
     for number, anchor in placed.items():
-        anchor.attrib.update({"data-label": f"Page {labels[number - 1]}", "lang": "en"})
-        _lift(anchor, body)
+        placed[number] = mark = _lifted(anchor, body)
+        mark.text = f"Page {labels[number - 1]}" if mark.tag == "div" else f"[Page {labels[number - 1]}] "
+        mark.set("lang", "en")
     for number in (each for each in range(1, len(labels) + 1) if each not in placed):
         blank, following = element("span", id=f"page-{number}"), bisect_left(numbers, number)
         if following < len(numbers):
@@ -93,16 +95,17 @@ def _only_groups(holder: Element, body: Element) -> bool:
     )
 
 
-def _lift(anchor: Element, body: Element) -> None:
+def _lifted(anchor: Element, body: Element) -> Element:
     block = anchor
     while (parent := block.getparent()) is not None and not _only_groups(parent, body):
         earlier = (words_in(each) + (each.tail or "") for each in block.itersiblings(preceding=True))
         if (parent.text or "").strip() or any(map(str.strip, earlier)):
-            return
+            return anchor
         block = parent
     if block is not anchor:
         block.addprevious(lifted := element("div"))
         lifted.attrib.update(anchor.attrib)
         anchor.attrib.clear()
         anchor = lifted
-    anchor.tag = "div"
+    anchor.tag, anchor.tail = "div", anchor.tail or "\n"
+    return anchor

@@ -37,6 +37,7 @@ _MARK = re.compile(r"([⁰¹²³⁴-⁹]+|(?<=[^\s*])\*{1,3}(?![\w*])|[†‡]{1
 _PARAGRAPHS = re.compile(r"\s*(?:\r?\n\s*\n|\r\r)\s*")
 _NO_CHARACTER = re.compile(f"[\ue000-\uf8ff{UNMAPPED}{UNNAMED}]")
 _MAX_MATHML_DEPTH = 50
+_SHORT_FORMULA = 7  # characters
 _FEW_WORDS = 5
 _MIN_IMAGE = 24 * 24  # square points
 
@@ -140,7 +141,9 @@ class PublicWriter(Writer):
         if (formula := self._formula(number, items)) is not None:
             if short:
                 formula.set("alttext", element("span", collapse(short)).text or "")
-            add(into, "span", class_="formula").append(formula)
+            (frame := add(into, "span", class_="formula")).append(formula)
+            if len(words_in(formula)) > _SHORT_FORMULA:  # It may have to scroll, which a keyboard must be able to do.
+                frame.attrib.update({"role": "group", "tabindex": "0", "aria-label": "Formula"})
         else:
             self._draw(into, number, collapse(short) or (None if part.actual_text is None else ""))
         if long:

@@ -14,6 +14,7 @@ from preflight.repair.pdf.markup.hyphens import BROKEN, Hyphens
 # A line may end in the middle of a word after these, and in scripts that have no spaces.
 _UNSPACED = re.compile("[-\u2010–—/\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
+_SMALL_WORD = re.compile(r"(?:and|or|to|for|in|on|at|by|is|the|with) ")
 _SMALLER = 0.87
 
 
@@ -94,13 +95,18 @@ def _has_gap(before: Item, after: Item) -> bool:
     return max(after.left - before.right, before.left - after.right) > 0.15 * (after.size or before.size)
 
 
+def _ends_address(before: Words, after: Words) -> bool:
+    """A line may end at an address's last slash, as at any other."""
+    return before.text.endswith("/") and "." in before.text.split()[-1] and bool(_SMALL_WORD.match(after.text))
+
+
 def _space(block: list[Words]) -> None:
     base = block[0].last
     for before, after in pairwise(block):
         a, b = before.last, after.first
         if not _is_new_line(a, b):
             after.before = " " if _has_gap(a, b) else ""
-        elif not _UNSPACED.match(before.text[-1:]) or before.text[-2:-1].isspace():
+        elif not _UNSPACED.match(before.text[-1:]) or before.text[-2:-1].isspace() or _ends_address(before, after):
             is_initial = len(a.text) == 1 and join_runs([a, b]) == (a.text + b.text).strip()
             after.before = "" if is_initial and a.page_number == b.page_number else " "
         rise = (base.baseline - b.baseline) / (base.size or 1)

@@ -42,11 +42,8 @@ def contents_of(headings: list[Element]) -> list[Entry]:
 
 
 def _title(heading: Element) -> str:
-    own = text_at(
-        heading,
-        ".//text()[not(ancestor::a[@role='doc-noteref'] or ancestor::*[@class='aloud' or @class='page'])] | .//img/@alt",
-    )
-    return " ".join(own.split())
+    added = "ancestor::*[@role='doc-noteref' or @class='aloud' or @class='page']"
+    return " ".join(text_at(heading, f".//text()[not({added})] | .//img/@alt").split())
 
 
 def link_entries(body: Element, headings: list[tuple[int, Element]]) -> None:

@@ -13,6 +13,14 @@ if ! dpkg -s $packages >/dev/null 2>&1; then
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages >/dev/null
 fi
 
+if ! command -v rclone >/dev/null && [ ! -x .cache/rclone/bin/rclone ]; then
+    command -v micromamba >/dev/null || {
+        echo "The tests of remote folders need rclone 1.65 or later. Install it, or micromamba to have it installed." >&2
+        exit 1
+    }
+    micromamba create --quiet --yes --prefix "$PWD/.cache/rclone" --override-channels --channel conda-forge rclone
+fi
+
 if ! command -v weed >/dev/null && [ ! -x .cache/seaweedfs/bin/weed ]; then
     command -v micromamba >/dev/null || {
         echo "The S3 tests need SeaweedFS. Install it (the command is weed), or micromamba to have it installed." >&2

@@ -46,6 +46,8 @@ PAGES = {
 BATCHES = {"draw_batch", "one_batch", "judge_sampled", "confirm_batch", "take_back_batch"}
 # These need a series, and `test_series.py` tries them.
 SERIES = {"apply_to_series", "withdraw_from_series", "drop_guess"}
+# These need a connection, and `test_publishing.py` tries them.
+PUBLISHING = {name for name, route in ROUTES.items() if route.audience == "publish:write"}
 # In an order in which all can succeed.
 ACTIONS = {
     "start_scan": (WRITERS, {"kind": "html", "html": page(), "profiles": "wcag-2.2-a@latest", "depth": "standard"}),
@@ -139,7 +141,7 @@ def trying(service, site, tenant, ids, others):
 
 
 def test_no_route_is_left_out():
-    assert set(ROUTES) == OPEN | BATCHES | SERIES | set(PAGES) | set(ACTIONS)
+    assert set(ROUTES) == OPEN | BATCHES | SERIES | PUBLISHING | set(PAGES) | set(ACTIONS)
 
 
 @pytest.mark.parametrize("role", ["owner", "viewer", *SLOW_ROLES])

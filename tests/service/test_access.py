@@ -7,10 +7,16 @@ from preflight.tenants.access import SCOPES
 from tests.conftest import ROOT
 from tests.harness.tenant import HTML, code_of, content_headers, ok
 from tests.harness.web import WebServer, page
+from tests.publishing.town import published_in
 
 READ, WRITE, REPORTS = {"scans:read"}, {"scans:write"}, {"reports:read"}
 PACKS, PACKS_WRITE = {"rule-packs:read"}, {"rule-packs:write"}
 HOOKS, HOOKS_WRITE = {"webhooks:read"}, {"webhooks:write"}
+PUBLISH, CONNECTION, PUBLICATION = (
+    {"publish:write"},
+    "/v1/connections/{connection_id}",
+    "/v1/publications/{publication_id}",
+)
 SCAN, MONITOR = "/v1/scans/{scan_id}", "/v1/monitors/{monitor_id}"
 FIX, ITEM = "/v1/fixes/{fix_id}", "/v1/items/{item_id}"
 
@@ -75,6 +81,12 @@ ROUTES = {
     "GET /v1/answers/{answer_id}": (READ, 404),
     "PATCH /v1/answers/{answer_id}": (WRITE, 404),
     f"DELETE {ITEM}": (WRITE, 404),
+    **{f"POST /v1/{name}": (PUBLISH, 403) for name in ("connections", "publications")},
+    **{f"GET /v1/{name}": (PUBLISH, 404) for name in ("connections", "publications")},
+    **{f"{method} {CONNECTION}": (PUBLISH, 404) for method in ("GET", "PATCH", "DELETE")},
+    f"POST {ITEM}/publish": (PUBLISH, 404),
+    **{f"GET {PUBLICATION}{rest}": (PUBLISH, 404) for rest in ("", "/evidence")},
+    **{f"POST {PUBLICATION}{rest}": (PUBLISH, 404) for rest in ("/check", "/undo")},
     "GET /v1/assets": (READ, 404),
     "DELETE /v1/assets/{asset_id}": (WRITE, 404),
     "GET /v1/deletion-requests/{deletion_id}": (READ | WRITE, 404),
@@ -133,6 +145,7 @@ class World:
         ok(owner.post(fix["links"]["answers"], {"answers": [{"id": question["id"], "answer": "Peas"}]}), 202)
         self.ids["answer_id"] = owner.all("/v1/answers")[0]["id"]
         issue = owner.all(f"/v1/items/{fix['item_id']}/issues")[0]
+        self.ids |= published_in(service, owner)
         mine = {"project_id": owner.project_id}
         self.bodies = {
             "uploads": owner.declaration(b"<p>a", HTML),
@@ -145,6 +158,8 @@ class World:
             "decisions": {"ids": [issue["id"]], "decision": "confirm"},
             self.ids["answer_id"]: {"answer": "Beans"},
             endpoint["id"]: {"url": server.url},
+            "connections": mine | {"name": "Files", "type": "folder", "settings": {"location": "files"}},
+            "publications": mine,
             "rule-packs": mine | {"name": "Pack"},
             "suppressions": mine | suppression,
             "webhook-endpoints": mine | {"url": server.url},
@@ -201,7 +216,17 @@ def test_a_test_key_does_not_see_production(service, world, route):
 
 def test_a_test_key_does_not_list_create_or_weaken_production(service, world):
     tester = service.other_key(world.owner, live=False)
-    for name in ("scans", "assets", "items", "issues", "answers", "webhook-endpoints", "webhook-deliveries"):
+    for name in (
+        "scans",
+        "assets",
+        "items",
+        "issues",
+        "answers",
+        "webhook-endpoints",
+        "webhook-deliveries",
+        "connections",
+        "publications",
+    ):
         assert ok(world.call(tester, f"GET /v1/{name}"))["data"] == []
     for route in (
         "/v1/scans",

@@ -17,6 +17,7 @@ from preflight.api.routes import (
     monitors,
     policy,
     public,
+    publishing,
     results,
     scans,
     standards,
@@ -38,7 +39,20 @@ def create_app(runtime: Runtime) -> FastAPI:
     app.state.runtime, app.state.metrics, app.state.rate_limiter = runtime, metrics, RateLimiter(runtime)
     app.add_middleware(Doorway, metrics=metrics)
     handle_errors(app)
-    for module in (public, scans, uploads, results, items, fixes, monitors, standards, policy, webhooks, account):
+    for module in (
+        public,
+        scans,
+        uploads,
+        results,
+        items,
+        fixes,
+        monitors,
+        publishing,
+        standards,
+        policy,
+        webhooks,
+        account,
+    ):
         app.include_router(module.router)
     document = cache(lambda: build_openapi(app))
 

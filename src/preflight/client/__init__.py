@@ -18,6 +18,8 @@ from preflight.client.errors import (
     WaitTimeout,
 )
 from preflight.client.verification import verify_evidence, verify_webhook
+from preflight.connections.records import ConnectionRecord as Connection
+from preflight.connections.records import PublicationRecord as Publication
 from preflight.fixes.records import AnswerRecord as Answer
 from preflight.fixes.records import FixRecord as Fix
 from preflight.fixes.records import QuestionRecord as Question
@@ -37,6 +39,7 @@ __all__ = [
     "Changed",
     "Client",
     "Conflict",
+    "Connection",
     "Coverage",
     "Diff",
     "Finding",
@@ -54,6 +57,7 @@ __all__ = [
     "Point",
     "PreflightError",
     "Progress",
+    "Publication",
     "Question",
     "Scan",
     "Unauthenticated",

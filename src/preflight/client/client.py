@@ -19,6 +19,7 @@ from preflight.client.errors import PreflightError, UploadRejected, Verification
 from preflight.client.fixes import Fixes
 from preflight.client.items import Items
 from preflight.client.monitors import Monitors
+from preflight.client.publishing import Connections, Publications
 from preflight.client.transport import Transport
 from preflight.engines.intake.contract import DOCX, HTML, MAX_BYTES, PDF, ZIP
 from preflight.engines.intake.signatures import container_of
@@ -82,6 +83,8 @@ class Client:
         self.fixes = Fixes(self, self._transport)
         self.items = Items(self, self._transport)
         self.monitors = Monitors(self, self._transport)
+        self.connections = Connections(self)
+        self.publications = Publications(self, self._transport)
 
     def __enter__(self) -> Self:
         return self

@@ -12,6 +12,7 @@ from preflight.platform.errors import Refusal, invalid
 T = TypeVar("T", bound=str)
 _LABELS = {
     "url": "Address",
+    "base_url": "Address",
     "html": "HTML",
     "asset_key": "Name",
     "max_pages": "Most pages",

@@ -38,6 +38,7 @@ SCOPES: dict[Scope, str] = {
 EVENTS: dict[EventType, str] = {
     "scan.completed": "A scan ends",
     "fix.completed": "A fix ends",
+    "publication.completed": "A publication ends, or is undone",
     "upload.ready": "An upload is ready",
     "upload.rejected": "An upload is rejected",
     "usage.threshold_reached": "Credits run low",

@@ -1,8 +1,10 @@
 """A fix's source, fetched again where it is a site's."""
 
 from contextlib import closing
+from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
+from preflight.connections.reading import ConnectedFiles
 from preflight.engines.intake.contract import MAX_DOCUMENT_BYTES
 from preflight.engines.intake.signatures import container_of
 from preflight.fixes.reading import source_file
@@ -49,7 +51,9 @@ def source_of(bench: Workbench, fix: Fix) -> tuple[Version, Content]:
 def _download(bench: Workbench, fix: Fix, site: Target) -> Content:
     runtime = bench.runtime
     private = serial.decode(runtime.vault.unseal(fix.sign_in), PrivateInput) if fix.sign_in else PrivateInput()
-    with closing(Examiner(bench.engines, access_to(runtime.settings, site, private))) as examiner:
+    files = ConnectedFiles(runtime, site.connection_id, not site.crawls, lists=False) if site.connection_id else None
+    access = replace(access_to(runtime.settings, site, private), files=files)
+    with closing(Examiner(bench.engines, access)) as examiner:
         locked = ScanFailure("fetch_failed", "login_required", _SIGN_IN_FAILED if fix.sign_in else _NEEDS_SIGN_IN)
         if not examiner.sign_in(site.url):
             raise locked

@@ -2,6 +2,7 @@
 
 import threading
 
+from preflight.connections.reading import is_private
 from preflight.engines.runner import Engines
 from preflight.fixes.reading import find_fix, get_file
 from preflight.platform.errors import Outage, Refusal
@@ -25,7 +26,7 @@ def get_web_version(runtime: Runtime, engines: Engines, actor: Actor, fix_id: st
     if not _writing.acquire(timeout=_PATIENCE_SECONDS):
         raise Outage("service_unavailable", "Other web versions are being made. Try again in a minute.")
     try:
-        address = fix.name if fix.site else None
+        address = fix.name if fix.site and not is_private(fix.name) else None
         page = engines.sandbox.call(function, runtime.store.content(file.blob), file.file_name, address, returns=bytes)
     except ScanFailure as failure:
         raise Refusal(422, failure.code, failure.message) from failure

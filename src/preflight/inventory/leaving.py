@@ -9,10 +9,10 @@ from preflight.platform.runtime import Db
 
 
 def holds_work(db: Db, item: Item) -> bool:
-    """A plan, a fix, or a file that waits for one."""
+    """A plan, a fix, a publication, or a file that waits for one."""
     if any(getattr(item, name) is not None for name in PLAN):
         return True
-    worked_on = Version.fix.is_not(None) | Version.is_stored
+    worked_on = Version.fix.is_not(None) | Version.is_stored | Version.published_at.is_not(None)
     return db.scalar(select(Version.id).where(Version.item_id == item.id, worked_on).limit(1)) is not None
 
 

@@ -164,6 +164,7 @@ class Version(ItemPart):
     # The file that a fix wrote is kept for as long as its source. One that was fetched may have an end of its own.
     lives_by_source: Mapped[bool] = mapped_column(default=False)
     expires_at: Mapped[datetime | None] = mapped_column(index=True)
+    published_at: Mapped[datetime | None]
     created_at: Mapped[CreatedAt]
 
     @property

@@ -37,7 +37,7 @@ def version_with(db: Db, item: Item, sha256: str) -> Version:
 
 
 def add_version(db: Db, item: Item, sha256: str, known: list[Version], version_id: str | None = None) -> Version:
-    in_use = {item.version_id, *(each.made_from for each in known)}
+    in_use = {item.version_id, *(each.made_from for each in known), *(each.id for each in known if each.published_at)}
     idle = [each.id for each in known if not (each.fix or each.is_stored or each.upload_id or each.id in in_use)]
     if surplus := idle[IDLE_VERSIONS_KEPT:]:
         db.change(delete(Version).where(Version.id.in_(surplus)))
@@ -102,4 +102,5 @@ def present_version(db: Db, item: Item, version: Version) -> VersionRecord:
         has_file=file is not None,
         retained_until=file.until if file else None,
         created_at=version.created_at,
+        published_at=version.published_at,
     )

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, StrictBool
 
-from preflight.inventory.inputs import Change, Day, Name
+from preflight.inventory.inputs import Change, Day, Id, Name
 from preflight.monitors.schedules import checked_schedule, checked_timezone
 from preflight.platform.inputs import Distinct, Input, ProfileSelector, RulePackId, Storable
 from preflight.policy.inputs import QualityGatePolicy
@@ -38,7 +38,8 @@ _Sections = Annotated[list[SectionInput], Field(max_length=200), AfterValidator(
 
 
 class CreateMonitor(CreateScan):
-    asset: _Asset
+    asset: _Asset | None = Field(None, description="With a connection, it may be left out.")  # type: ignore[assignment]
+    connection_id: Id | None = Field(None, description="Its files are checked too. Needs the scope `publish:write`.")
     name: Name
     schedule: _Schedule
     timezone: _Timezone = "UTC"

@@ -5,12 +5,13 @@ from typing import Any
 
 from sqlalchemy import select
 
+from preflight.connections.managing import find_connection
 from preflight.inventory.items import lock_inventory
 from preflight.inventory.leaving import leave_monitor
 from preflight.inventory.tables import Item
 from preflight.monitors.inputs import ChangeMonitor, CreateMonitor
 from preflight.monitors.points import standings_of
-from preflight.monitors.requests import SECRET_MEMBERS, keep_request, request_of
+from preflight.monitors.requests import SECRET_MEMBERS, connected_asset, keep_request, request_of
 from preflight.monitors.schedules import next_time
 from preflight.monitors.sections import place_items
 from preflight.monitors.tables import Monitor, Run
@@ -38,8 +39,16 @@ _OWN = ("name", "schedule", "timezone", "target_date", "sections")
 
 def create_monitor(db: Db, actor: Actor, request: CreateMonitor) -> MonitorRecord:
     actor.require("scans:write", request.project_id, request.environment)
-    vet(db, actor, request)
+    crawls = True
+    if request.connection_id:
+        asset, crawls = connected_asset(find_connection(db, actor, request.connection_id, lock=True), request)
+        request = request.model_copy(update={"asset": asset})
+    elif request.asset is None:
+        raise invalid("Give an asset, or a connection_id.", field="asset")
+    vet(db, actor, request, crawls=crawls)
     monitor = Monitor(
+        connection_id=request.connection_id,
+        crawls=crawls,
         id=new_id("mon"),
         organization_id=actor.organization_id,
         project_id=actor.project_id,
@@ -99,7 +108,9 @@ def change_monitor(db: Db, actor: Actor, monitor_id: str, change: ChangeMonitor)
         request = request_of(db, monitor).model_copy(update=of_request)
         if request.asset.type != monitor.request["asset"]["type"]:
             raise invalid("A monitor cannot change between a site and one page. Make a new one.", field="asset")
-        vet(db, actor, request)
+        if monitor.connection_id and change.asset and change.asset.url != monitor.request["asset"]["url"]:
+            raise invalid("A monitor with a connection keeps its address. Make a new one for another.", field="url")
+        vet(db, actor, request, crawls=monitor.crawls)
         keep_request(db, monitor, request)
     timing = monitor.schedule, monitor.timezone
     for name in given.keys() & {"name", "schedule", "timezone", "target_date"}:

@@ -37,10 +37,14 @@ def start_run(db: Db, actor: Actor, monitor_id: str) -> ScanRecord:
         raise conflict("scan_state_conflict", "A run of this monitor is under way. Wait for it to end, or cancel it.")
     request = request_of(db, monitor)
     last = db.get(Scan, monitor.last_scan_id) if monitor.last_scan_id else None
-    if last and not last.deleting and last.record.comparison_kind() == kind_of(db, actor, request):
+    if (
+        last
+        and not last.deleting
+        and last.record.comparison_kind() == kind_of(db, actor, request, crawls=monitor.crawls)
+    ):
         options = request.options.model_copy(update={"compare_to_baseline": last.id})
         request = request.model_copy(update={"options": options})
-    record = create_scan(db, actor, request, monitor.id)
+    record = create_scan(db, actor, request, monitor.id, monitor.connection_id, crawls=monitor.crawls)
     monitor.running_scan_id = record.id
     return record
 

@@ -1,7 +1,7 @@
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, String
+from sqlalchemy import ForeignKey, Index, String, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from preflight.platform.inputs import Environment
@@ -32,6 +32,9 @@ class Monitor(ProjectRow):
     running_scan_id: Mapped[str | None]
     last_scan_id: Mapped[str | None]
     last_run: Mapped[Point | None] = mapped_column(Record(Point))
+    connection_id: Mapped[str | None]
+    # False where it reads a folder alone. Its asset is then the folder's address.
+    crawls: Mapped[bool] = mapped_column(default=True, server_default=true())
     deleting: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[CreatedAt]
 

@@ -32,7 +32,7 @@ from preflight.standards.rules import AssetType
 
 if TYPE_CHECKING:
     from preflight.engines.web.session import Session
-    from preflight.pipeline.fetching import Fetched, Fetcher
+    from preflight.pipeline.fetching import Fetched, Fetcher, OwnFiles
     from preflight.pipeline.pages import Pages, Visit
 
 log = logging.getLogger(__name__)
@@ -60,6 +60,7 @@ class Access:
     script: Script = field(default_factory=Script)
     # The origin of the scanned URL.
     home: str | None = None
+    files: "OwnFiles | None" = None
 
     @property
     def signs_in(self) -> bool:
@@ -119,7 +120,7 @@ class Examiner:
     def fetcher(self) -> "Fetcher":
         from preflight.pipeline.fetching import Fetcher
 
-        fetcher = Fetcher(self.access.egress, self.access.login, self.cancel, self._browser_cookies)
+        fetcher = Fetcher(self.access.egress, self.access.login, self.cancel, self._browser_cookies, self.access.files)
         self._open.callback(fetcher.close)
         return fetcher
 
@@ -253,7 +254,8 @@ class Examiner:
             fetched = self._download(source.url, MAX_DOCUMENT_BYTES, known)
             if examined and fetched.unchanged:
                 return replace(examined, final_url=fetched.url)
-            if container_of(fetched.body) != "html":
+            is_own = self.access.files and self.access.files.holds(source.url)
+            if is_own or container_of(fetched.body) != "html":
                 return self._document(source, fetched, plan)
         try:
             return self._page(source, plan)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import urljoin, urlsplit
 
 import httpx
@@ -46,6 +46,15 @@ class Fetched:
     unchanged: bool = False
 
 
+class OwnFiles(Protocol):
+    """Addresses that are answered without the web."""
+
+    def holds(self, url: str) -> bool: ...
+
+    def get(self, url: str, limit: int, known: Resource | None) -> Fetched | None:
+        """None for an address that it does not hold."""
+
+
 def pause_after(failure: FetchFailure | None, attempt: int) -> float:
     asked = failure.retry_after if failure else None
     return min(max(asked or 0, float(4 ** (attempt - 1))), LONGEST_PAUSE_SECONDS)
@@ -71,12 +80,14 @@ class Fetcher:
         login: Login | None,
         stop: threading.Event,
         cookies: Callable[[], list[dict[str, Any]]] = list,
+        files: OwnFiles | None = None,
     ) -> None:
         """`cookies` gives those of a browser that has signed in."""
         self._policy = policy
         self._login = login
         self._stop = stop
         self._cookies = cookies
+        self._files = files
         self._client: httpx.Client | None = None
 
     def close(self) -> None:
@@ -99,6 +110,8 @@ class Fetcher:
 
     def get(self, url: str, limit: int, *, unless_still: Resource | None = None) -> Fetched:
         """Raises ScanFailure. Each redirect is checked anew, and only the login's own origin is sent the login."""
+        if self._files and (own := self._files.get(url, limit, unless_still)):
+            return own
         for _ in range(MAX_REDIRECTS + 1):
             conditions = _conditions(unless_still, url)
             with self._response(url, conditions, limit) as response:

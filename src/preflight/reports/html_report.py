@@ -100,7 +100,7 @@ def template_environment() -> Environment:
         "readable_url": readable_url,
         "verbatim": Markup,
     }
-    environment.tests["web_address"] = lambda url: url.startswith(("http://", "https://")) and len(url) < 2100
+    environment.tests["web_address"] = _is_web_address
     environment.globals |= {
         "style": Markup(style),
         "script": Markup(script),
@@ -131,3 +131,8 @@ def _code_marked(text: str) -> Markup:
 
 def _digest(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _is_web_address(url: str) -> bool:
+    """A folder that is on no site has a host that does not exist."""
+    return url.startswith(("http://", "https://")) and len(url) < 2100 and ".folder.invalid/" not in url

@@ -92,6 +92,8 @@ class VersionRecord:
     # None where the file is kept until it is deleted.
     retained_until: datetime | None
     created_at: datetime
+    # When Preflight published it, unless that was undone.
+    published_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -88,6 +88,9 @@ class MonitorRecord:
     last_run: Point | None
     created_at: datetime
     links: dict[str, str]
+    connection_id: str | None = None
+    # False where it reads a folder alone.
+    crawls: bool = True
 
 
 @dataclass(frozen=True, slots=True)

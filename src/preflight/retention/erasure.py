@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, delete, select, update
 from sqlalchemy.orm import InstrumentedAttribute
 
+from preflight.connections.tables import Publication
 from preflight.fixes.answers import erase_questions
 from preflight.fixes.copies import let_go_of
 from preflight.fixes.tables import Fix
@@ -121,6 +122,8 @@ def _erase_item(bench: Workbench, item_id: str) -> None:
         _erase_scan(bench, scan.id)
     for version in versions if item.is_document else ():
         bench.runtime.store.delete_folder(version.folder)
+    for (publication,) in _listed(bench, select(Publication).filter_by(item_id=item_id)):
+        bench.runtime.store.delete_folder(publication.folder)
     with bench.runtime.write() as db:
         lock_inventory(db, item.project_id)
         judged = select(Issue.fingerprint).where(Issue.item_id == item_id)
@@ -128,6 +131,7 @@ def _erase_item(bench: Workbench, item_id: str) -> None:
         reviews = reviews.where(StandingReview.setting.startswith(f"{item.environment} "))
         # A site's verdicts, and its other pages' decisions, are not this item's.
         db.change(reviews.where(StandingReview.subject.in_(judged)) if item.url else reviews)
+        db.change(delete(Event).where(Event.subject_id == item_id))
         db.change(delete(Item).where(Item.id == item_id))
         _erase_if_unused(db, item.asset_id)
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from sqlalchemy import delete, select, update
 
+from preflight.connections.tables import Publication
 from preflight.inventory.tables import Version
 from preflight.inventory.versions import file_of
 from preflight.pipeline.reuse import LIFETIME
@@ -67,6 +68,8 @@ def _keys_named(db: Db, owner_id: str) -> set[str] | None:
     """None while the owner may still come to name more."""
     version = db.scalar(select(Version).where(Version.folder_name == owner_id))
     if version and (version.is_stored or file_of(db, version)):
+        return None
+    if db.get(Publication, owner_id):
         return None
     if upload := db.get(Upload, owner_id):
         return set() if upload.status in ("rejected", "expired", "deleted") else None

@@ -47,7 +47,15 @@ class Vetted(NamedTuple):
     legal: list[LegalAssessment]
 
 
-def create_scan(db: Db, actor: Actor, request: CreateScan, monitor_id: str | None = None) -> ScanRecord:
+def create_scan(
+    db: Db,
+    actor: Actor,
+    request: CreateScan,
+    monitor_id: str | None = None,
+    connection_id: str | None = None,
+    *,
+    crawls: bool = True,
+) -> ScanRecord:
     actor.require("scans:write", request.project_id, request.environment)
     project = db.lock_one(Project, actor.project_id)
     if project.deleting:
@@ -55,7 +63,7 @@ def create_scan(db: Db, actor: Actor, request: CreateScan, monitor_id: str | Non
     organization = find_organization(db, actor.organization_id)
     require_subscription(organization)
     db.runtime.store.require_room()
-    pack, profiles, options, subject, legal = vet(db, actor, request)
+    pack, profiles, options, subject, legal = vet(db, actor, request, crawls=crawls)
     project.last_scan_number += 1
     asset = asset_named(db, project.id, request.asset_key or subject.default_key)
     record = _first_record(request, project, asset, subject, profiles, pack, options)
@@ -65,6 +73,7 @@ def create_scan(db: Db, actor: Actor, request: CreateScan, monitor_id: str | Non
     reserve(db, organization.id, record.id, sum(charges.values()))
     _require_free_place(db, organization.id)
     samples = monitor_id is not None and request.asset.type == "site" and request.options.depth is None
+    target = subject.target and replace(subject.target, connection_id=connection_id, crawls=crawls)
     scan = Scan(
         id=record.id,
         organization_id=organization.id,
@@ -82,7 +91,7 @@ def create_scan(db: Db, actor: Actor, request: CreateScan, monitor_id: str | Non
             options.explore,
             tuple(options.explore_fetches),
         ),
-        target=subject.target and replace(subject.target, monitor_id=monitor_id, samples_templates=samples),
+        target=target and replace(target, monitor_id=monitor_id, samples_templates=samples),
         legal=legal,
         private_input=db.vault.seal(serial.encode(subject.private)) if subject.private else None,
     )
@@ -95,16 +104,16 @@ def create_scan(db: Db, actor: Actor, request: CreateScan, monitor_id: str | Non
     return record
 
 
-def vet(db: Db, actor: Actor, request: CreateScan) -> Vetted:
+def vet(db: Db, actor: Actor, request: CreateScan, *, crawls: bool = True) -> Vetted:
     """Refuses a request that could never run."""
     pack = find_rule_pack(db, actor, request.rule_pack_id) if request.rule_pack_id else None
     profiles = resolve_profiles(db.settings, [*request.profiles, *(pack.profiles if pack else ())])
     options = _options(request, find_organization(db, actor.organization_id))
-    subject = subject_of(db, actor, request.asset)
+    subject = subject_of(db, actor, request.asset, crawls=crawls)
     if subject.environment == "production" and request.environment != "production":
         # Test keys may read the reports of other environments.
         raise invalid("This file was uploaded to production. Scan it there, or upload it again.", field="environment")
-    _require_fit(profiles, subject)
+    _require_fit(profiles, subject, crawls=crawls)
     return Vetted(pack, profiles, options, subject, _legal(request, profiles, _likely_type(subject)))
 
 
@@ -123,7 +132,7 @@ def _options(request: CreateScan, organization: Organization) -> Options:
     return Options(**request.options.model_dump(exclude={"depth"}), depth=depth)
 
 
-def _require_fit(profiles: list[Profile], subject: Subject) -> None:
+def _require_fit(profiles: list[Profile], subject: Subject, *, crawls: bool) -> None:
     if len(profiles) > MAX_PROFILES:
         raise invalid(f"With the rule pack's, this scan has more than {MAX_PROFILES} profiles. Choose fewer.")
     own = subject.summary["type"]
@@ -131,7 +140,7 @@ def _require_fit(profiles: list[Profile], subject: Subject) -> None:
     misfits = [profile.id for profile in profiles if kinds.isdisjoint(profile.asset_types)]
     # A PDF profile is of use to a site whose documents are scanned, beside one for its pages.
     serve_documents = subject.target and subject.target.include_documents and len(misfits) < len(profiles)
-    if misfits and not serve_documents:
+    if misfits and crawls and not serve_documents:
         message = f"{misfits[0]} does not apply to {own} assets. GET /v1/profiles?asset_type={own} lists those that do."
         raise Refusal(422, "profile_not_supported", message, profiles=misfits)
 

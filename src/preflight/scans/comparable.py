@@ -40,8 +40,8 @@ def last_result_for(db: Db, actor: Actor, request: CreateScan) -> str | None:
     return earlier[0].id if earlier else None
 
 
-def kind_of(db: Db, actor: Actor, request: CreateScan) -> Kind:
-    summary = subject_of(db, actor, request.asset).summary
+def kind_of(db: Db, actor: Actor, request: CreateScan, *, crawls: bool = True) -> Kind:
+    summary = subject_of(db, actor, request.asset, crawls=crawls).summary
     from_pack = find_rule_pack(db, actor, request.rule_pack_id).profiles if request.rule_pack_id else []
     viewport = summary.get("viewport", "desktop")
     return Kind.of(request.asset.type == "site", summary["type"], viewport, [*request.profiles, *from_pack])

@@ -7,6 +7,7 @@ from functools import partial
 
 from sqlalchemy import update
 
+from preflight.connections.reading import ConnectedFiles, files_of_run
 from preflight.engines.web.journeys import Script
 from preflight.engines.web.options import Login
 from preflight.pipeline.examining import Access, Examiner
@@ -29,13 +30,19 @@ def examiner_for(bench: Workbench, scan: Scan, private: PrivateInput) -> Iterato
     access = Access(viewport=scan.record.asset.get("viewport", "desktop") if scan.record.asset else "desktop")
     access = replace(access, script=private.script or Script())
     if target:
-        access = access_to(settings, target, private)
+        access = replace(access_to(settings, target, private), files=connected_files(bench, scan))
     screen, reuse = partial(_screen, settings), reuse_for(bench, scan)
     with (
         bench.watch(scan.id) as stop,
         closing(Examiner(bench.engines, access, cancel=stop, screen=screen, reuse=reuse)) as examiner,
     ):
         yield examiner
+
+
+def connected_files(bench: Workbench, scan: Scan) -> ConnectedFiles | None:
+    if not (scan.target and scan.target.connection_id):
+        return None
+    return files_of_run(scan.id, bench.runtime, scan.target.connection_id, not scan.target.crawls)
 
 
 def access_to(settings: Settings, target: Target, private: PrivateInput) -> Access:

@@ -34,9 +34,13 @@ class Subject:
     environment: str | None = None
 
 
-def subject_of(db: Db, actor: Actor, asset: UploadAsset | UrlAsset | HtmlAsset | SiteAsset) -> Subject:
+def subject_of(
+    db: Db, actor: Actor, asset: UploadAsset | UrlAsset | HtmlAsset | SiteAsset, *, crawls: bool = True
+) -> Subject:
     if isinstance(asset, UrlAsset | SiteAsset):
-        return _on_the_web(db, asset)
+        if crawls:
+            _require_reachable(db, asset)
+        return _on_the_web(asset)
     if isinstance(asset, HtmlAsset) and asset.html is not None:
         summary: AssetSummary = {"type": "html", "sha256": hashlib.sha256(asset.html.encode()).hexdigest()}
         if asset.viewport != "desktop":
@@ -80,11 +84,14 @@ def _private_of(asset: UploadAsset | HtmlAsset) -> PrivateInput | None:
     return PrivateInput(script=asset.script(), app=asset.app.app() if asset.app else None)
 
 
-def _on_the_web(db: Db, asset: UrlAsset | SiteAsset) -> Subject:
+def _require_reachable(db: Db, asset: UrlAsset | SiteAsset) -> None:
     try:
         db.settings.scan_egress().check_url(asset.url, resolve=False)
     except EgressBlocked as error:
         raise Refusal(422, "fetch_target_blocked", f"{error} The list is PREFLIGHT_EGRESS_ALLOW.") from error
+
+
+def _on_the_web(asset: UrlAsset | SiteAsset) -> Subject:
     url = normalize_url(asset.url) if asset.type == "site" else asset.url
     script = asset.script()
     has_login = bool(asset.headers or asset.cookies or (script and script.signs_in))

@@ -39,6 +39,9 @@ class Target:
     monitor_id: str | None = None
     # A sample of each template's pages is checked at full depth. See `sites.sampling`.
     samples_templates: bool = False
+    # Its monitor's connection lists further files. With a folder, that may be all that is read.
+    connection_id: str | None = None
+    crawls: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -98,6 +98,8 @@ def _keys_named(snapshot: Path) -> Iterator[str]:
         yield from map("/".join, database.execute(sources))
         copies = "SELECT project_id, folder_name, sha256 FROM versions WHERE is_stored"
         yield from map("/".join, database.execute(copies))
+        published = "SELECT kept FROM publications JOIN items ON items.id = item_id WHERE NOT deleting"
+        yield from {blob["key"] for (kept,) in database.execute(published) for blob in json.loads(kept)}
 
 
 def _unpack(archive: Path, folder: Path) -> None:

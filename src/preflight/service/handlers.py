@@ -10,6 +10,7 @@ from preflight.fixes import execution as fixing
 from preflight.monitors import digests, managing, recording, running
 from preflight.platform.errors import Outage
 from preflight.platform.jobs import Handler
+from preflight.publishing import looking, writing
 from preflight.retention import erasure, files, sweeps
 from preflight.scans import execution
 from preflight.sites import discovery, finishing, lanes
@@ -36,6 +37,8 @@ HANDLERS: dict[str, Handler] = {
         digests,
         fixing,
         drafts,
+        writing,
+        looking,
     )
     for handler in feature.HANDLERS
 }

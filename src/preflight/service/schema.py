@@ -23,6 +23,7 @@ from preflight.service.filling import FIRST_WITH_ITEMS, fill_inventory
 FEATURES = (
     "tenants",
     "webhooks",
+    "connections",
     "usage",
     "uploads",
     "policy",

@@ -8,10 +8,11 @@ from preflight.platform.failures import ScanFailure
 from preflight.platform.jobs import Handler
 from preflight.platform.runtime import Runtime
 from preflight.reports.assembly import moved
-from preflight.scans.examiners import examiner_for, share_login
+from preflight.scans.examiners import connected_files, examiner_for, share_login
 from preflight.scans.jobs import DISCOVER_SITE
 from preflight.scans.lifecycle import advance, fail_scan, give_up, lock_open_scan, private_input
 from preflight.scans.tables import Scan
+from preflight.sites.connected import join, survey_folder
 from preflight.sites.crawl import Crawl
 from preflight.sites.survey import Survey, first_page_alone, survey_site
 from preflight.sites.tables import Site
@@ -31,10 +32,14 @@ def discover(bench: Workbench, scan_id: str) -> None:
     advance(runtime, scan_id, "fetching")
     try:
         with examiner_for(bench, scan, private) as examiner:
-            signed_in = examiner.sign_in(scan.target.url)
-            survey = (
-                survey_site(scan.target, scan.plan, examiner.fetcher) if signed_in else first_page_alone(scan.target)
-            )
+            target, files = scan.target, connected_files(bench, scan)
+            if files and files.alone:
+                survey = survey_folder(target, scan.plan, files)
+            elif examiner.sign_in(target.url):
+                survey = survey_site(target, scan.plan, examiner.fetcher)
+                survey = join(survey, target, scan.plan, files) if files else survey
+            else:
+                survey = first_page_alone(target)
             share_login(bench, scan_id, private, examiner)
     except ScanFailure as failure:
         fail_scan(runtime, scan_id, failure, only_while=("queued", "fetching"))

@@ -52,7 +52,7 @@ def work_lane(bench: Workbench, scan_id: str, token: str) -> None:
             return
         private, robots = private_input(db, scan), site.robots
     with examiner_for(bench, scan, private) as examiner:
-        if is_stale(site.robots_read_at or scan.created_at):
+        if scan.target.crawls and is_stale(site.robots_read_at or scan.created_at):
             robots = _read_robots_again(bench, site, examiner.fetcher)
         territory = Territory(scan.target, scan.plan, site.origin, robots, has_login=examiner.access.signs_in)
         _Lane(bench, scan, site, token, territory, examiner).work()
@@ -115,7 +115,8 @@ class _Lane:
         )
         try:
             # The rules may have changed since the page was found.
-            if not (self._other_origins.allow if page.external else self._territory.allowed_by_robots)(page.url):
+            allows = self._other_origins.allow if page.external else self._territory.allowed_by_robots
+            if not ((files := self._examiner.access.files) and files.holds(page.url)) and not allows(page.url):
                 raise FetchFailure(DISALLOWED.code, DISALLOWED.message)
             examined = self._examiner.examine(source, self._plan)
             if examined.asset_type == "url" and examined.fetched is None:

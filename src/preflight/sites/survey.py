@@ -18,7 +18,7 @@ from preflight.sites.robots import ROBOT_NAME, fetch_robots
 from preflight.sites.sitemaps import Sitemap, parse_sitemap
 from preflight.sites.territory import Candidate, Candidates, Territory
 
-Method = Literal["explicit_sitemap", "robots_sitemap", "default_sitemap", "crawl"]
+Method = Literal["explicit_sitemap", "robots_sitemap", "default_sitemap", "crawl", "connection"]
 
 
 @dataclass(frozen=True, slots=True)

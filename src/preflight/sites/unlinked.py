@@ -5,12 +5,14 @@ from itertools import islice
 
 from sqlalchemy import select
 
+from preflight.connections.reading import is_private
 from preflight.inventory.tables import Item
 from preflight.scans.tables import Scan
 from preflight.sites.crawl import Crawl
 from preflight.sites.omissions import WARNING_OF_DOCUMENT
 from preflight.sites.tables import Site, SitePage
-from preflight.sites.territory import Candidates, Territory
+from preflight.sites.territory import Candidate, Candidates, Territory
+from preflight.standards.kinds import document_named
 from preflight.workbench import Workbench
 
 _BATCH = 200
@@ -33,7 +35,10 @@ def ask_unlinked(bench: Workbench, scan_id: str) -> bool:
         unmet = [scope for scope, key in rows if met.isdisjoint((scope, key))]
     found = Candidates()
     for scope in unmet:
-        territory.consider(scope if "://" in scope else site.origin + scope, "link", found)
+        url = scope if "://" in scope else site.origin + scope
+        territory.consider(url, "link", found)
+        if scan.target.connection_id and is_private(url) and (kind := document_named(url)) and territory.chosen(url):
+            found.urls[url] = Candidate(kind.type, territory.omission_of(kind.type), not territory.holds(url))
     # A document that is only listed is asked for too, unless it is another site's.
     urls = (
         (url, replace(each, omission=None) if each.omission and each.omission.code in WARNING_OF_DOCUMENT else each)

@@ -8,7 +8,13 @@ from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed
 from preflight.tenants.tables import ProjectRow
 
 EventType = Literal[
-    "scan.completed", "fix.completed", "upload.ready", "upload.rejected", "usage.threshold_reached", "webhook.test"
+    "scan.completed",
+    "fix.completed",
+    "publication.completed",
+    "upload.ready",
+    "upload.rejected",
+    "usage.threshold_reached",
+    "webhook.test",
 ]
 # For an endpoint that names none. A receiver that was written for these is not sent a newer kind unasked.
 DEFAULT_EVENTS: tuple[EventType, ...] = (

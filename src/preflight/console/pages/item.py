@@ -26,6 +26,8 @@ from preflight.monitors.requests import stored_sign_in
 from preflight.monitors.tables import Monitor
 from preflight.platform.errors import not_found
 from preflight.platform.paging import PageRequest
+from preflight.publishing.admission import is_unpublished
+from preflight.publishing.reading import list_publications
 from preflight.repair.fixers import remedy_of
 from preflight.retention import requests
 from preflight.scans.reading import get_scan
@@ -46,7 +48,11 @@ def one_item(visit: Visit) -> Response:
         can_fix, looks = admission.can_start(db, actor, item.id), history["checks"].data
         is_being_checked = bool(looks and looks[0].status in PROGRESS)
         step = next_step(item, fix, can_fix=can_fix, is_being_checked=is_being_checked)
+        may_publish = visit.can("publish:write") and item.is_document
+        published = list_publications(db, actor, item.project_id, _FEW, item.id).data if may_publish else []
         context: dict[str, object] = {
+            "published": published,
+            "can_publish": may_publish and is_unpublished(db, find_item(db, actor, item.id)),
             "step": step,
             "progress": get_scan(db, actor, looks[0].scan_id).progress if is_being_checked else None,
             "has_questions": step == "download" and count_open(db, actor, ItemFilter()) > 0,
@@ -60,7 +66,9 @@ def one_item(visit: Visit) -> Response:
     typed = plan_form.touched(visit.form)
     plan = plan_form.shown_plan(item)
     visit.form = visit.form.without(plan.keys() - typed)
-    context |= {"names": visit.names({each.by for each in history["changes"].data}), "plan": plan}
+    people = {each.by for each in history["changes"].data}
+    people |= {by for each in published for by in (each.created_by, each.undone_by) if by}
+    context |= {"names": visit.names(people), "plan": plan}
     context |= {"remedy_of": remedy_of}
     return visit.show("item.html", entry=item, fix=fix, can_fix=can_fix, history=history, **context)
 

@@ -1,0 +1,1 @@
+"""Puts fixed copies where their originals are, and takes them back."""

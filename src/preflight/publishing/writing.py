@@ -1,0 +1,262 @@
+"""Publishes, and undoes. Each job may be cut off anywhere and run again, since a source's writes may be repeated."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+from sqlalchemy import update
+
+from preflight.connections.contract import ConnectionFailure, Source, changed
+from preflight.connections.reading import is_private
+from preflight.connections.records import UNDER_WAY, PublishedFile
+from preflight.connections.sources import open_source
+from preflight.connections.tables import Connection, Publication
+from preflight.monitors.second_looks import look_at_item
+from preflight.pipeline.sources import File
+from preflight.platform import clock
+from preflight.platform.content import Content, reader, sha256_of
+from preflight.platform.failures import ScanFailure
+from preflight.platform.jobs import Handler
+from preflight.platform.runtime import Runtime
+from preflight.platform.storage import DamagedBlob
+from preflight.publishing.endings import announce, lock_publication
+from preflight.publishing.jobs import LOOK, PUBLISH, UNDO
+from preflight.publishing.reading import publications_of
+from preflight.repair.fixers import FIXERS, web_name
+from preflight.reports.model import Failure
+from preflight.workbench import Workbench
+
+PAUSES = (1, 5)
+_Role = Literal["fixed_copy", "modern_copy", "web_version"]
+_BROKE = ConnectionFailure(
+    "engine_unavailable", "It stopped unexpectedly several times. Please report this.", uncertain=True
+)
+_UNSURE = " The file is whole, but may be the old one or the new one. Publish it again, or undo this."
+_BESIDE = "The file in the old format stays, with its issues. Link to the modern copy, and then remove the old file."
+_NEWER = "Someone has changed, moved or deleted the file since it was published, so it was left as it is."
+
+
+class _Ended(Exception):
+    """Another run of the job got there first, or the item was deleted."""
+
+
+class _Publisher:
+    def __init__(self, bench: Workbench, publication: Publication) -> None:
+        self._bench, self._store, self._publication = bench, bench.runtime.store, publication
+        self.notes: list[str] = [_BESIDE] if publication.modern_name else []
+
+    def run(self) -> None:
+        publication = self._publication
+        with self._bench.runtime.read() as db:
+            source = open_source(db, db.get(Connection, publication.connection_id))
+            earlier = [each for each in publications_of(db, publication.item_id) if each.id < publication.id]
+        # By role, what was last published. It may be replaced although the item has not been read since.
+        self._ours = {it.role: it for each in reversed(earlier) if each.status == "published" for it in each.files}
+        # It broke off, and may have written the same copy. Then it has the original.
+        broken = (each for each in earlier if each.status == "refused" and each.files)
+        self._unsure = next((each for each in broken if each.copy.sha256 == publication.copy.sha256), None)
+        if (path := source.locate(publication.url)) is None:
+            raise ConnectionFailure("not_connected", "The file is not among those of its connection.")
+        self._source, self._path = source, path
+        copy = self._store.content(publication.blob(publication.copy.sha256) if publication.files else publication.copy)
+        if publication.modern_name:
+            if not publication.files:
+                self._present(path, {publication.source_sha256})
+            self._put_beside("modern_copy", publication.modern_name, copy)
+        else:
+            self._put_in_place(copy)
+        if publication.with_web_version:
+            try:
+                self._put_web_version(copy)
+            except (ConnectionFailure, ScanFailure) as failure:
+                self.notes.append(f"The web version was not published. {failure.message}")
+                if not (isinstance(failure, ConnectionFailure) and failure.uncertain):
+                    self._note("web_version", None)
+
+    def _put_in_place(self, copy: Content) -> None:
+        if not (file := self._noted("fixed_copy")):
+            publication, ours = self._publication, self._ours.get("fixed_copy")
+            known = {publication.source_sha256, publication.copy.sha256, *([ours.sha256] if ours else [])}
+            old = self._present(self._path, known)
+            if self._unsure and sha256_of(old) == self._unsure.files[0].sha256 and self._unsure.files[0].replaced:
+                old = self._store.content(self._unsure.blob(self._unsure.files[0].replaced))
+            file = self._keep("fixed_copy", self._path, publication.url, copy, old)
+        self._write(file, "")
+
+    def _put_beside(self, role: _Role, name: str, content: Content) -> None:
+        if not (file := self._noted(role)):
+            ours = self._ours.get(role)
+            old = self._source.read(ours.path) if ours else None
+            if ours and old is not None and sha256_of(old) == ours.sha256:
+                file = self._keep(role, ours.path, ours.url, content, old)
+            else:
+                file = self._keep(role, "", "", content, None)
+        self._write(file, name)
+
+    def _put_web_version(self, copy: Content) -> None:
+        url = self._publication.url
+        name, function = unquote(urlsplit(url).path).rpartition("/")[2], FIXERS["pdf"].web_version
+        assert function
+        page = self._bench.engines.sandbox.call(function, copy, name, None if is_private(url) else url, returns=bytes)
+        self._put_beside("web_version", web_name(name), page)
+
+    def _present(self, path: str, known: set[str]) -> Content:
+        if (content := self._source.read(path)) is None or sha256_of(content) not in known:
+            raise changed()
+        return content
+
+    def _write(self, file: PublishedFile, name: str) -> None:
+        content = self._store.content(self._publication.blob(file.sha256))
+        if file.replaced:
+            self._source.replace(file.path, file.replaced, content)
+        else:
+            entry = self._source.add(self._path, name, content)
+            self._note(file.role, replace(file, path=entry.path, url=entry.url))
+
+    def _noted(self, role: _Role) -> PublishedFile | None:
+        return next((each for each in self._publication.files if each.role == role), None)
+
+    def _keep(self, role: _Role, path: str, url: str, new: Content, old: Content | None) -> PublishedFile:
+        """Nothing is written until both are safe in the store."""
+        blobs = [self._store.put(self._publication.folder, reader(each)) for each in (new, old) if each is not None]
+        replaced = blobs[1].sha256 if old is not None else None
+        file = PublishedFile(role, path, url, blobs[0].sha256, blobs[0].size_bytes, replaced)
+        with self._bench.runtime.write() as db:
+            current = lock_publication(db, self._publication)
+            if current is None or current.status != "running":
+                raise _Ended
+            self._publication = current
+            if not self._noted(role):
+                current.files, current.kept = [*current.files, file], [*current.kept, *blobs]
+        return self._noted(role) or file
+
+    def _note(self, role: _Role, file: PublishedFile | None) -> None:
+        with self._bench.runtime.write() as db:
+            current = lock_publication(db, self._publication)
+            if current is None or current.status != "running":
+                raise _Ended
+            current.files = list(filter(None, (file if each.role == role else each for each in current.files)))
+            self._publication = current
+
+
+def publish(bench: Workbench, publication_id: str) -> None:
+    runtime, notes = bench.runtime, []
+    with runtime.write() as db:
+        waiting = update(Publication).where(Publication.id == publication_id, Publication.status.in_(UNDER_WAY))
+        if not db.change(waiting.values(status="running")):
+            return
+        # A run that was cut off may have written it.
+        is_resumed = bool(db.get_one(Publication, publication_id).files)
+
+    def attempt() -> None:
+        if (publication := _stored(runtime, publication_id)) and publication.status == "running":
+            (publisher := _Publisher(bench, publication)).run()
+            notes.extend(publisher.notes)
+
+    try:
+        _end(runtime, publication_id, _patiently(attempt, uncertain=is_resumed), notes)
+    except _Ended:
+        return
+
+
+def undo(bench: Workbench, publication_id: str) -> None:
+    runtime, notes = bench.runtime, list[str]()
+    if not ((publication := _stored(runtime, publication_id)) and publication.undoing):
+        return
+
+    def attempt() -> None:
+        with runtime.read() as db:
+            source = open_source(db, db.get(Connection, publication.connection_id))
+        notes.clear()
+        for file in publication.files:
+            try:
+                _take_back(runtime, source, publication, file)
+            except ConnectionFailure as failure:
+                if failure.code != "source_changed":
+                    raise
+                if file.role != "web_version":
+                    raise ConnectionFailure(failure.code, _NEWER) from failure
+                notes.append("Someone has changed the web version, so it was left as it is.")
+
+    failure, file = _patiently(attempt), publication.files[0]
+    if failure is None and file.role == "fixed_copy" and file.replaced:
+        # So that whoever has seen it undone finds the issues open again.
+        look_at_item(bench, publication.item_id, File(runtime.store.content(publication.blob(file.replaced))))
+    _end_undo(runtime, publication_id, failure, notes)
+
+
+def _take_back(runtime: Runtime, source: Source, publication: Publication, file: PublishedFile) -> None:
+    if file.replaced:
+        source.replace(file.path, file.sha256, runtime.store.content(publication.blob(file.replaced)))
+        return
+    path = file.path
+    if not path and (beside := source.locate(publication.url)):
+        # The connection broke off before it said where the file went. Adding it again gives the same answer.
+        name = web_name(unquote(publication.url).rpartition("/")[2]) if file.role == "web_version" else None
+        content = runtime.store.content(publication.blob(file.sha256))
+        path = source.add(beside, name or publication.modern_name or "", content).path
+    source.remove(path, file.sha256)
+
+
+def _stored(runtime: Runtime, publication_id: str) -> Publication | None:
+    with runtime.read() as db:
+        return db.get(Publication, publication_id)
+
+
+def _patiently(attempt: Callable[[], None], *, uncertain: bool = False) -> ConnectionFailure | None:
+    """Once a write may have happened, that stays so whatever a later attempt meets."""
+    for pause in (*PAUSES, None):
+        try:
+            attempt()
+        except DamagedBlob:
+            return ConnectionFailure("source_expired", "The stored file is no longer there.", uncertain=uncertain)
+        except ConnectionFailure as failure:
+            uncertain |= failure.uncertain
+            if pause is None or not failure.uncertain:
+                return ConnectionFailure(failure.code, failure.message, uncertain=uncertain)
+            time.sleep(pause)
+        else:
+            break
+    return None
+
+
+def _end(runtime: Runtime, publication_id: str, failure: ConnectionFailure | None, notes: list[str]) -> None:
+    with runtime.write() as db:
+        known = db.get(Publication, publication_id)
+        if not (known and (publication := lock_publication(db, known)) and publication.status in UNDER_WAY):
+            return
+        if failure:
+            publication.files = publication.files if failure.uncertain else []
+            is_unsure = bool(publication.files) and failure.code not in ("source_changed", "name_taken")
+            publication.status = "refused"
+            publication.failure = Failure(failure.code, failure.message + _UNSURE * is_unsure, "publishing")
+        else:
+            db.change(update(Publication).filter_by(item_id=publication.item_id).values(awaited=False))
+            publication.status, publication.published_at, publication.notes = "published", clock.now(), notes
+            publication.awaited = not (is_private(publication.url) or publication.modern_name)
+            db.enqueue(LOOK, publication.id, 0, turn=publication.organization_id)
+        announce(db, publication, publication.status, publication.created_by)
+
+
+def _end_undo(runtime: Runtime, publication_id: str, failure: ConnectionFailure | None, notes: list[str]) -> None:
+    with runtime.write() as db:
+        known = db.get(Publication, publication_id)
+        if not (known and (publication := lock_publication(db, known)) and publication.undoing):
+            return
+        by, publication.undoing = publication.undone_by or "", False
+        if failure:
+            publication.failure, publication.undone_by = Failure(failure.code, failure.message, "undoing"), None
+        else:
+            publication.status, publication.undone_at, publication.failure = "undone", clock.now(), None
+            publication.awaited, publication.notes = False, notes
+            publication.live = publication.live_message = None
+            db.enqueue(LOOK, publication.id, 0, turn=publication.organization_id)
+        announce(db, publication, "undo_refused" if failure else "undone", by)
+
+
+HANDLERS = [
+    Handler(PUBLISH, publish, lambda bench, key: _end(bench.runtime, key, _BROKE, [])),
+    Handler(UNDO, undo, lambda bench, key: _end_undo(bench.runtime, key, _BROKE, [])),
+]

@@ -1,0 +1,156 @@
+"""One suite for every kind of connection, against real servers."""
+
+import hashlib
+import os
+import resource
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from preflight.connections import local_files
+from preflight.connections.contract import ConnectionFailure
+from preflight.connections.folders import Folder
+from preflight.connections.locations import files_at
+from tests.publishing.servers import remote_of
+
+OLD, NEW, THEIRS = b"%PDF-1.7 old", b"%PDF-1.7 the fixed one", b"%PDF-1.7 somebody's newer file"
+HOME, NAME = "https://town.example/files/", "Café [draft] {1} #2 100%.pdf"
+REMOTES = ("sftp", "webdav", "s3")
+
+
+def sha(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def refusal(call, *arguments):
+    with pytest.raises(ConnectionFailure) as caught:
+        call(*arguments)
+    return caught.value.code
+
+
+class Place:
+    """A source with one document, and a way to its files that does not go through it."""
+
+    def __init__(self, root, target):
+        self.root, self.file = root, root / "public/minutes" / NAME
+        self.file.parent.mkdir(parents=True)
+        self.file.write_bytes(OLD)
+        os.utime(self.file, (1e9, 1e9))
+        (root / "secret.pdf").write_bytes(b"outside")
+        (self.file.parent / ".hidden.pdf").write_bytes(b"hidden")
+        self.source = Folder(files_at(target), "public", HOME)
+
+    def contents(self):
+        return sorted(each.read_bytes() for each in self.file.parent.iterdir() if each.name != ".hidden.pdf")
+
+
+@pytest.fixture
+def local(tmp_path):
+    return Place(tmp_path / "files", str(tmp_path / "files"))
+
+
+@pytest.fixture(params=["local", *REMOTES])
+def place(request, tmp_path):
+    if request.param == "local":
+        yield request.getfixturevalue("local")
+    else:
+        with remote_of(request.param, tmp_path / "files") as remote:
+            yield Place(tmp_path / "files", remote())
+
+
+def test_a_file_is_listed_read_and_replaced_only_while_unchanged(place):
+    source = place.source
+    [entry] = source.entries()
+    assert source.locate(entry.url) == entry.path
+    assert source.locate("https://elsewhere.example/files/a.pdf") is None
+    assert source.read(entry.path) == OLD
+
+    for _ in range(2):
+        source.replace(entry.path, sha(OLD), NEW)
+        assert place.contents() == [NEW]
+    assert entry.mark is None or source.entries()[0].mark != entry.mark
+
+    place.file.write_bytes(THEIRS)
+    assert refusal(source.replace, entry.path, sha(NEW), OLD) == "source_changed"
+    assert place.contents() == [THEIRS]
+
+
+def test_a_file_is_added_and_removed_without_harm_to_another(place):
+    source = place.source
+    [entry] = source.entries()
+    added = source.add(entry.path, "new.pdf", NEW)
+    assert source.add(entry.path, "new.pdf", NEW).url == added.url
+    assert refusal(source.remove, added.path, sha(OLD)) == "source_changed"
+    assert place.contents() == [OLD, NEW]
+    for _ in range(2):
+        source.remove(added.path, sha(NEW))
+    assert refusal(source.replace, added.path, sha(NEW), OLD) == "source_changed"
+    assert place.contents() == [OLD]
+
+
+@pytest.mark.parametrize("kind", REMOTES)
+def test_a_wrong_password_is_named(kind, tmp_path):
+    with remote_of(kind, tmp_path / "files") as remote:
+        assert refusal(Place(tmp_path / "files", remote("wrong")).source.check) == "wrong_password"
+
+
+def test_a_server_that_is_gone_is_not_an_empty_folder(tmp_path):
+    with remote_of("webdav", tmp_path / "files") as remote:
+        source = Place(tmp_path / "files", remote()).source
+    assert refusal(source.entries) == "connection_failed"
+
+
+def test_no_path_or_link_leads_out(local):
+    source, public = local.source, local.root / "public"
+    (public / "file.pdf").symlink_to(local.root / "secret.pdf")
+    (public / "up").symlink_to(local.root)
+    os.mkfifo(public / "pipe.pdf")
+    assert [each.path for each in source.entries()] == [f"minutes/{NAME}"]
+    for path in ("file.pdf", "up/secret.pdf", "pipe.pdf"):
+        assert source.read(path) is None
+        assert refusal(source.replace, path, sha(b"outside"), NEW) == "source_changed"
+    assert refusal(source.add, "a.pdf", "file.pdf", NEW) == "name_taken"
+    assert refusal(source.read, "../secret.pdf") == "connection_failed"
+    assert source.locate(f"{HOME}%2E%2E/secret.pdf") is None
+    assert refusal(Folder(source.files, "public/up", HOME).check) == "connection_failed"
+    assert (local.root / "secret.pdf").read_bytes() == b"outside"
+
+
+def test_a_file_that_is_saved_at_the_last_moment_stays(local, monkeypatch):
+    move_in = local_files._Swap._move_in
+    monkeypatch.setattr(local_files._Swap, "_move_in", lambda swap: (local.file.write_bytes(THEIRS), move_in(swap)))
+    assert refusal(local.source.replace, f"minutes/{NAME}", sha(OLD), NEW) == "source_changed"
+    assert local.contents() == [THEIRS]
+
+
+def test_a_replaced_file_keeps_its_rights(local):
+    local.file.chmod(0o640)
+    local.source.replace(f"minutes/{NAME}", sha(OLD), NEW)
+    assert local.file.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_full_disk_leaves_the_old_file(local):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 25, limits[1]))
+    try:
+        assert refusal(local.source.replace, f"minutes/{NAME}", sha(OLD), bytes(1 << 26)) == "destination_full"
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert local.contents() == [OLD]
+
+
+@pytest.mark.parametrize(("step", "left"), [("_give_rights", OLD), ("_move_in", NEW)])
+def test_a_killed_write_leaves_a_whole_file_and_can_be_repeated(local, step, left):
+    program = f"""
+import os
+from preflight.connections.local_files import LocalFiles, _Swap
+step = _Swap.{step}
+_Swap.{step} = lambda *arguments: (step(*arguments), os.kill(os.getpid(), 9))
+LocalFiles({str(local.root)!r}).swap({f"public/minutes/{NAME}"!r}, {sha(OLD)!r}, {NEW!r})
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == -signal.SIGKILL
+    assert local.file.read_bytes() == left
+    local.source.replace(f"minutes/{NAME}", sha(OLD), NEW)
+    assert local.contents() == [NEW]

@@ -15,34 +15,27 @@ def test_a_folder_is_connected_published_to_and_restored(service, tenant, owner,
     (file := tmp_path / "guide.pdf").write_bytes(FAULTY)
     give_location(service, tenant, tmp_path)
     town, user = Town(service, tenant), Pointer(page)
-    page.set_default_timeout(20_000)  # DEV
-    shot = lambda name: page.screenshot(path=f"/tmp/q-{name}.png", full_page=True)  # DEV
     open_as(owner, page, "publications")
     user.press("link", "Add a connection")
     user.write("Folder in it", "missing")
     user.press("button", "Connect the folder")
     expect(page.get_by_role("alert")).to_contain_text("There is no such folder")
-    shot("1")  # DEV
     user.write("Folder in it", "")
     user.press("button", "Connect the folder")
-    shot("2")  # DEV
     user.press("button", "Check it now")
     tenant.poll("/v1/monitors", lambda found: found["data"] and found["data"][0]["last_run"])
     fixed = town.answer(town.fix("guide.pdf"))
 
     open_as(owner, page, "one_item", item_id=town.item("guide.pdf").id)
-    shot("3")  # DEV
     page.get_by_label("Also put its web version").check()
     user.press("button", "Publish it")
     expect(page.get_by_text("It is in its folder.")).to_be_visible()
-    shot("4")  # DEV
     assert (file.read_bytes(), len(list(tmp_path.iterdir()))) == (fixed, 2)
     user.press("button", "Undo")
     expect(page.get_by_text("All is as it was before.")).to_be_visible()
     assert (file.read_bytes(), len(list(tmp_path.iterdir()))) == (FAULTY, 1)
 
     user.press("link", re.compile("^Publish$"))
-    shot("5")  # DEV
     user.press("button", "Publish the ticked documents")
     expect(page.get_by_text("It is in its folder.")).to_be_visible()
     assert file.read_bytes() == fixed

@@ -21,7 +21,7 @@ from preflight.reports.model import DISCLAIMER, Report
 from preflight.reports.overview import checklist_of, coverage_of, overview_of, rule_notes
 from preflight.reports.site_details import site_details
 from preflight.reports.sites import NAMED_IN_HEADLINE, TOP_FIXES, leading_groups, page_lists
-from preflight.reports.text import printable, readable_url
+from preflight.reports.text import FOLDER_ADDRESS, printable, readable_url
 from preflight.standards.rules import SEVERITIES
 
 MAX_FINDINGS = 10_000
@@ -135,4 +135,4 @@ def _digest(source: str) -> str:
 
 def _is_web_address(url: str) -> bool:
     """A folder that is on no site has a host that does not exist."""
-    return url.startswith(("http://", "https://")) and len(url) < 2100 and ".folder.invalid/" not in url
+    return url.startswith(("http://", "https://")) and len(url) < 2100 and not FOLDER_ADDRESS.match(url)

@@ -41,6 +41,7 @@ SUITES = {
         "reports",
         "service",
         "workers",
+        "folders",
         "site_scale",
         "site_real",
         "monitors",

@@ -95,6 +95,7 @@ def furnish(service, tenant, site):
     }
     of_site = ("site_pages", "site_groups", "download_page_report", "new_site_fix", "start_site_fix")
     others = {name: {"scan_id": whole["id"]} for name in of_site}
+    others["check_item"] = {"item_id": tenant.all(monitor["links"]["items"], kind="pages")[0]["id"]}
     return ids, others | {"download_screenshot": {"scan_id": pictured["id"]}}
 
 

@@ -2,10 +2,11 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from preflight.console.app import ROUTES
-from tests.console.people import Person, text_of
+from tests.console.people import COOKIE, Person, text_of
 from tests.console.test_browser import Pointer, browser, open_as, page  # noqa: F401
 from tests.console.test_roles import PUBLISHING
 from tests.publishing.town import FAULTY, Town, give_location, published_in
@@ -60,4 +61,42 @@ def test_only_owners_and_admins_of_the_organization_connect_and_publish(service,
     admin = Person.joined(service, tenant, "admin")
     for route in sorted(PUBLISHING):
         answer = attempt(admin, route)
-        assert answer.status_code == (409 if route == "delete_connection" else 200), (route, text_of(answer))
+        assert answer.status_code == {"delete_connection": 409, "connect_wordpress": 422}.get(route, 200), (
+            route,
+            text_of(answer),
+        )
+
+
+def test_a_refusal_and_a_refused_undo_say_why(service, tenant, owner, tmp_path):
+    (file := tmp_path / "guide.pdf").write_bytes(FAULTY)
+    (town := Town(service, tenant)).connect(tmp_path)
+    town.fix("guide.pdf")
+    publication = town.publish("guide.pdf", even_if_open=True)
+    file.write_bytes(b"Theirs")
+    town.undo(publication)
+    town.publish("guide.pdf", even_if_open=True, web_version=True)
+    for shown in (owner.open("publications"), owner.open("one_item", item_id=publication.item_id)):
+        assert "It could not be undone. Someone has changed" in text_of(shown)
+        assert "Not published Someone has changed" in text_of(shown)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("viewport", ["mobile", "desktop"])
+def test_no_page_about_publishing_fails_wcag(service, tenant, owner, tmp_path, viewport):
+    (tmp_path / "guide.pdf").write_bytes(FAULTY)
+    (town := Town(service, tenant)).connect(tmp_path, base_url="https://town.example/files")
+    town.answer(town.fix("guide.pdf"))
+    service.configure(egress_allow=(service.url.removeprefix("http://"),))
+    ids = {"item_id": town.item("guide.pdf").id, "connection_id": town.connection.id}
+    auditor, cookies = service.tenant(), {COOKIE: owner.http.cookies[COOKIE]}
+
+    def check(*routes):
+        for route in routes:
+            asset = {"type": "url", "url": owner.url + owner.path(route, **ids), "viewport": viewport}
+            scan = auditor.scan(asset | {"cookies": cookies})
+            assert [(route, each["message"]) for each in auditor.findings(scan, outcome="failed")] == []
+            assert scan["result"] in ("no_detected_failures", "review_required")
+
+    check("connections", "one_connection", "publications", "one_item")
+    assert town.publish("guide.pdf", web_version=True).live == "unreachable"
+    check("publications", "one_item")

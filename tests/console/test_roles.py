@@ -83,6 +83,7 @@ ACTIONS = {
     "decide_issue": (WRITERS, {"decision": "confirm"}),
     "save_monitor": (WRITERS, {"name": "Site", "repeat": "1 * *", "time": "03:00", "paused": "yes", "profiles": WCAG}),
     "save_monitor_login": (WRITERS, {"cookies": "a=b"}),
+    "check_item": (WRITERS, {}),
     "run_monitor": (WRITERS, {}),
     "delete_monitor": (WRITERS, {}),
     "delete_source": (WRITERS, {}),

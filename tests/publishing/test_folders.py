@@ -14,7 +14,7 @@ from preflight.tenants.tables import AuditEntry
 from tests.harness.tenant import PDF
 from tests.harness.web import Answer, page
 from tests.publishing.servers import remote_of
-from tests.publishing.town import FAULTY, Town, give_location
+from tests.publishing.town import FAULTY, give_location
 
 GUIDE = "guide.pdf"
 
@@ -23,11 +23,6 @@ def code(call, *arguments, **options):
     with pytest.raises(ApiError) as caught:
         call(*arguments, **options)
     return caught.value.code
-
-
-@pytest.fixture
-def town(service, tenant):
-    return Town(service, tenant)
 
 
 @pytest.fixture
@@ -53,6 +48,7 @@ def test_a_fixed_copy_is_published_seen_by_the_next_run_and_undone(service, town
     assert "A tray of seedlings" in file.with_suffix(".html").read_text()
     after = town.failures(GUIDE)
     assert after < before
+    assert {each.state for each in town.client.items.issues(town.item(GUIDE))} == {"open", "fixed"}
     assert town.item(GUIDE).stage != "ready"
     assert town.publish(GUIDE).id == publication.id
     assert [bool(each.published_at) for each in town.client.items.versions(town.item(GUIDE))].count(True) == 1

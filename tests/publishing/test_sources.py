@@ -13,6 +13,9 @@ from preflight.connections import local_files
 from preflight.connections.contract import ConnectionFailure
 from preflight.connections.folders import Folder
 from preflight.connections.locations import files_at
+from preflight.connections.wordpress.rest import Rest
+from preflight.connections.wordpress.site import WordPress
+from preflight.platform.egress.policy import EgressPolicy
 from tests.publishing.servers import remote_of
 
 OLD, NEW, THEIRS = b"%PDF-1.7 old", b"%PDF-1.7 the fixed one", b"%PDF-1.7 somebody's newer file"
@@ -46,15 +49,31 @@ class Place:
         return sorted(each.read_bytes() for each in self.file.parent.iterdir() if each.name != ".hidden.pdf")
 
 
+def source_of(site, role="editor"):
+    return WordPress(Rest(f"{site.url}/", role, site.passwords[role], EgressPolicy([site.host], public=False)))
+
+
+class Library:
+    """The same of a WordPress."""
+
+    def __init__(self, site):
+        self.file, self.source = site.file_of(site.upload(NAME, OLD)), source_of(site)
+
+    def contents(self):
+        return sorted(each.read_bytes() for each in self.file.parent.iterdir())
+
+
 @pytest.fixture
 def local(tmp_path):
     return Place(tmp_path / "files", str(tmp_path / "files"))
 
 
-@pytest.fixture(params=["local", *REMOTES])
+@pytest.fixture(params=["local", "wordpress", *REMOTES])
 def place(request, tmp_path):
     if request.param == "local":
         yield request.getfixturevalue("local")
+    elif request.param == "wordpress":
+        yield Library(request.getfixturevalue("wordpress"))
     else:
         with remote_of(request.param, tmp_path / "files") as remote:
             yield Place(tmp_path / "files", remote())

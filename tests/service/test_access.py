@@ -76,6 +76,7 @@ ROUTES = {
     "PATCH /v1/items": (WRITE, 404),
     f"PATCH {ITEM}": (WRITE, 404),
     f"POST {ITEM}/fixes": (WRITE, 404),
+    f"POST {ITEM}/check": (WRITE, 404),
     "POST /v1/issues/decisions": (WRITE, 404),
     "POST /v1/changes/{change_id}/undo": (WRITE, 404),
     "GET /v1/answers/{answer_id}": (READ, 404),
@@ -108,6 +109,7 @@ ROUTES = {
     "POST /v1/webhook-deliveries/{delivery_id}/replay": (HOOKS_WRITE, 404),
 }
 OPEN_TO_ALL = {"GET /healthz", "GET /readyz", "GET /metrics", "GET /.well-known/service-evidence-keys.json"}
+OPEN_TO_ALL |= {"GET /wordpress-plugin.zip"}
 GUARDED = [route for route, rule in ROUTES.items() if rule]
 
 

@@ -40,6 +40,10 @@ class Items:
     def versions(self, item: Item) -> Iterator[VersionRecord]:
         return (msgspec.convert(each, VersionRecord) for each in self._client.iterate(f"{_path(item)}/versions"))
 
+    def check(self, item: Item) -> ItemRecord:
+        """One page of a monitor. Returns at once, and its `checking` is true until the check has ended."""
+        return msgspec.convert(self._client.request("POST", f"{_path(item)}/check"), ItemRecord)
+
     def fix(self, item: Item, profiles: Sequence[str] = (), *, sign_in: SignIn = None, **options: bool) -> FixRecord:
         """Its fix, started if it has none. Returns at once."""
         body = how_to_fix(profiles, options, sign_in)

@@ -64,7 +64,7 @@ class Connections:
 
 
 class Publications:
-    """`Client.publications`. The options are `even_if_open` and `web_version`. Each change returns at once."""
+    """`Client.publications`. Options are the members of the route. A change returns at once."""
 
     def __init__(self, client: "Client", transport: Transport) -> None:
         self._client = client

@@ -13,6 +13,8 @@ class Entry:
     url: str
     # It changes whenever the content does. None where only the content can tell.
     mark: str | None = None
+    # Of a web page, where its authors edit it.
+    editor_url: str | None = None
 
 
 class ConnectionFailure(Exception):

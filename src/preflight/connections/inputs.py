@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, field_validator
 
 from preflight.connections.folders import is_plain
 from preflight.connections.records import ConnectionType
@@ -33,15 +33,30 @@ class FolderSettings(Input):
     base_url: _Home | None = Field(None, description="The address at which the public gets this folder's files.")
 
 
+class WordPressSettings(Input):
+    url: _Home
+    username: Annotated[Name, Field(pattern="^[^:]*$")]
+    password: Name = Field(repr=False, description="An application password, from the user's profile.")
+
+
+Settings = FolderSettings | WordPressSettings
+SETTINGS: dict[ConnectionType, type[Settings]] = {"folder": FolderSettings, "wordpress": WordPressSettings}
+
+
 class CreateConnection(Input):
     project_id: ProjectId
     name: Name
     type: ConnectionType
-    settings: FolderSettings
+    settings: Settings
+
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _of_its_type(cls, settings: object, info: ValidationInfo) -> object:
+        return SETTINGS[info.data["type"]].model_validate(settings) if "type" in info.data else settings
 
 
 class ChangeConnection(Input):
     name: Name | None = None
     settings: dict[str, Annotated[str, Storable] | None] = Field(
-        default_factory=dict, description="Those that are left out stay as they are."
+        default_factory=dict, repr=False, description="Those that are left out stay as they are."
     )

@@ -6,10 +6,12 @@ from typing import Literal
 
 from preflight.reports.model import Failure
 
-ConnectionType = Literal["folder"]
+ConnectionType = Literal["folder", "wordpress"]
 PublicationStatus = Literal["queued", "running", "published", "refused", "undone"]
 # What the public address gave. A folder without `base_url` has none, and is `not_public`.
 Live = Literal["confirmed", "stale_cache", "other_content", "unreachable", "not_found", "not_public"]
+# A `new_copy` is a fixed copy at another address, and a `linking_page` one whose links now lead there.
+Role = Literal["fixed_copy", "modern_copy", "new_copy", "linking_page", "web_version"]
 UNDER_WAY = ("queued", "running")
 
 
@@ -26,7 +28,7 @@ class ConnectionRecord:
 
 @dataclass(frozen=True, slots=True)
 class PublishedFile:
-    role: Literal["fixed_copy", "modern_copy", "web_version"]
+    role: Role
     path: str
     url: str
     sha256: str

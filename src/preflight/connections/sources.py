@@ -4,11 +4,15 @@ from preflight.connections.contract import ConnectionFailure, Source
 from preflight.connections.folders import Folder, home_of
 from preflight.connections.locations import files_at, location_named
 from preflight.connections.tables import Connection
+from preflight.connections.wordpress.rest import Rest
+from preflight.connections.wordpress.site import WordPress
 from preflight.platform.runtime import Db
 
 
 def address_of(connection: Connection) -> str:
     """That below which its files are."""
+    if connection.type == "wordpress":
+        return connection.settings["url"]
     return home_of(connection.settings["location"], connection.settings.get("base_url"))
 
 
@@ -16,6 +20,9 @@ def open_source(db: Db, connection: Connection | None) -> Source:
     """It reaches nothing yet, and is used after the transaction has ended."""
     if connection is None:
         raise ConnectionFailure("connection_failed", "Its connection has been deleted.")
+    if connection.type == "wordpress":
+        login = connection.settings["username"], db.vault.unseal(connection.password or b"").decode()
+        return WordPress(Rest(address_of(connection), *login, db.settings.scan_egress()))
     name, _, below = connection.settings["location"].partition("/")
     if not (location := location_named(db, connection.organization_id, name)):
         message = f"This organization has no location named {name}. Ask the operator to add it."

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, String, UniqueConstraint
+from sqlalchemy import ForeignKey, String, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from preflight.connections.records import ConnectionType, Live, PublicationStatus, PublishedFile
@@ -59,6 +59,7 @@ class Publication(ProjectRow):
     # The name of a copy that goes beside its original.
     modern_name: Mapped[str | None]
     with_web_version: Mapped[bool]
+    changes_links: Mapped[bool] = mapped_column(default=False, server_default=false())
     open_questions: Mapped[int]
     # Each is noted before it is written, so that an undo finds it whatever happens.
     files: Mapped[list[PublishedFile]] = mapped_column(Record(list[PublishedFile]), default=list)

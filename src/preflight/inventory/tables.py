@@ -2,7 +2,7 @@ import hashlib
 from datetime import date, datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, Index, String
+from sqlalchemy import ForeignKey, Index, String, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from preflight.assessment.records import ScanResult, Summary
@@ -52,6 +52,9 @@ class Item(ProjectRow):
     name: Mapped[str]
     name_key: Mapped[str]
     url: Mapped[str | None]
+    editor_url: Mapped[str | None]
+    # A check of this page alone is under way.
+    checking: Mapped[bool] = mapped_column(default=False, server_default=false())
     # Its path on its site, which stays the same on another host. An upload's is empty.
     scope: Mapped[str]
     scope_key: Mapped[str]

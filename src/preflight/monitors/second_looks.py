@@ -2,31 +2,41 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 
-from preflight.assessment.extent import Extent
+from preflight.assessment.extent import HELD_BACK, Extent
+from preflight.engines.web.catalog.site import RULE_IDS
 from preflight.inventory.following import Follower, Sighting
 from preflight.inventory.items import lock_inventory
 from preflight.inventory.tables import Item
+from preflight.monitors.requests import stored_sign_in
 from preflight.monitors.tables import Monitor
+from preflight.pipeline.examined import Examined
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.judging import judge
-from preflight.pipeline.sources import File
+from preflight.pipeline.sources import File, Url
 from preflight.platform import clock
-from preflight.platform.failures import ScanFailure
+from preflight.platform.failures import FetchFailure, ScanFailure
 from preflight.platform.runtime import Db
 from preflight.policy.suppressions import active_suppressor
 from preflight.reports.model import Failure
 from preflight.scans.carrying import decisions_on
+from preflight.scans.examiners import access_to
+from preflight.scans.inputs import SignIn
 from preflight.scans.shelves import reuse_for
-from preflight.scans.sightings import criteria_not_run, has_fields, origin_of_scan
-from preflight.scans.tables import Scan
+from preflight.scans.sightings import criteria_not_run, has_fields, origin_of_scan, stand_in_among
+from preflight.scans.subjects import private_input_of
+from preflight.scans.tables import PrivateInput, Scan
 from preflight.workbench import Workbench
 
 
 def look_at_item(
-    bench: Workbench, item_id: str, source: File, is_wanted: Callable[[Db], bool] = lambda _: True
+    bench: Workbench, item_id: str, file: File | None = None, is_wanted: Callable[[Db], bool] = lambda _: True
 ) -> bool:
-    """False while a run is under way, which may have read the item earlier and would undo this."""
+    """At its address, or at the file that it is known to hold.
+
+    False while a run is under way, which may have read the item earlier and would undo this.
+    """
     with bench.runtime.read() as db:
         item = db.get(Item, item_id)
         monitor = db.get(Monitor, item.monitor_id) if item and item.monitor_id else None
@@ -36,10 +46,10 @@ def look_at_item(
         if not (item and monitor and scan):
             return True
         suppressor = active_suppressor(db, scan.project_id, scan.environment, scan.record.asset_key)
+        sign_in = stored_sign_in(db, scan.target) if scan.target else None
     at, known_as = clock.now(), item.known_as or item.scope
     try:
-        with closing(Examiner(bench.engines, reuse=reuse_for(bench, scan))) as examiner:
-            examined = examiner.examine(source, scan.plan)
+        examined = _examine_file(bench, scan, file) if file else _examine_page(bench, scan, item, sign_in)
     except ScanFailure as failure:
         with bench.runtime.write() as db:
             lock_inventory(db, item.project_id)
@@ -58,10 +68,36 @@ def look_at_item(
             seen = Sighting(
                 *(examined.asset_type, digest, verdict.result, verdict.risk_score, verdict.summary, judgement.findings),
                 reviews=decisions_on(db, scan, judgement.findings, digest),
+                scope=item.scope,
                 known_as=known_as,
+                held_back=HELD_BACK in judgement.checked[0].ways,
                 is_form=has_fields({each.rule_id: each.status for each in verdict.coverage.rules}),
                 criteria_not_run=criteria_not_run(verdict.coverage),
             )
-            follower = Follower(origin_of_scan(scan), None, at, scan.plan, Extent.of(verdict.coverage), scan.viewport)
-            follower.see(db, item, seen)
+            # One page alone cannot answer the rules that compare pages.
+            extent, latest = Extent.of(verdict.coverage), (item.scan_id, item.page_id)
+            extent = replace(extent, rules=extent.rules.difference(RULE_IDS))
+            Follower(origin_of_scan(scan), None, at, scan.plan, extent, scan.viewport).see(db, item, seen)
+            if not file:
+                # That run's findings still explain the issues that are left.
+                item.scan_id, item.page_id = latest
     return True
+
+
+def _examine_file(bench: Workbench, scan: Scan, file: File) -> Examined:
+    with closing(Examiner(bench.engines, reuse=reuse_for(bench, scan))) as examiner:
+        return examiner.examine(file, scan.plan)
+
+
+def _examine_page(bench: Workbench, scan: Scan, item: Item, sign_in: SignIn | None) -> Examined:
+    """Raises ScanFailure unless the page itself was seen."""
+    assert scan.target
+    private = (private_input_of(sign_in) if sign_in else None) or PrivateInput()
+    with closing(Examiner(bench.engines, access_to(bench.runtime.settings, scan.target, private))) as examiner:
+        examined = examiner.examine(Url(item.name, scan.target.wait, crawled=True, with_journeys=False), scan.plan)
+    limitations = examined.results[""].limitations
+    if cause := stand_in_among(limitations) or (limitations[0] if examined.fetched is None else None):
+        raise FetchFailure(cause.code, cause.message)
+    if (examined.final_url or item.name).partition("#")[0] != item.name.partition("#")[0]:
+        raise FetchFailure("fetch_failed", "Its address now leads to another page. Check the whole site again.")
+    return examined

@@ -31,6 +31,9 @@ from preflight.tenants.audit import audit
 class Publish(Input):
     even_if_open: StrictBool = Field(False, description="Publishes although a question is open.")
     web_version: StrictBool = Field(False, description="Also puts a PDF's web version beside it.")
+    change_links: StrictBool = Field(
+        False, description="For WordPress: uploads the copy as a new file, and points pages and posts at it."
+    )
 
 
 class PublishAll(Publish):
@@ -107,7 +110,9 @@ def look_again(db: Db, actor: Actor, publication_id: str) -> PublicationRecord:
 def _connection_of(db: Db, item: Item) -> Connection:
     monitor = db.get(Monitor, item.monitor_id) if item.monitor_id else None
     connection = db.get(Connection, monitor.connection_id) if monitor and monitor.connection_id else None
-    if connection is None or not (item.url and item.url.startswith(address_of(connection))):
+    # WordPress may keep its files anywhere, and is asked when the job runs.
+    home = address_of(connection) if connection and connection.type == "folder" else ""
+    if connection is None or not (item.url and item.url.startswith(home)):
         message = "This item did not come by a connection, so there is nowhere to publish it. Download its fixed copy."
         raise conflict("not_connected", message)
     return connection
@@ -132,12 +137,16 @@ def _same(db: Db, item: Item, copy: Blob, request: Publish) -> Publication | Non
         return None
     if request.web_version and item.asset_type == "pdf" and not latest.with_web_version:
         return None
+    if request.change_links and not latest.changes_links:
+        return None
     has_come_back = latest.published_at and item.changed_at and item.changed_at > latest.published_at
     return None if has_come_back and item.sha256 != copy.sha256 else latest
 
 
 def _admit(db: Db, actor: Actor, item: Item, request: Publish) -> Publication:
     connection, (fix, copy) = _connection_of(db, item), _copy_of(db, item, request)
+    if request.change_links and connection.type != "wordpress":
+        raise conflict("not_connected", "Links can be changed only in WordPress. Publish it without `change_links`.")
     same = _same(db, item, copy, request)
     if same and not same.undoing:
         return same
@@ -159,6 +168,7 @@ def _admit(db: Db, actor: Actor, item: Item, request: Publish) -> Publication:
         copy=copy,
         modern_name=name_as(name, fix.asset_type) if has_old_suffix(name) else None,
         with_web_version=request.web_version and fix.asset_type == "pdf",
+        changes_links=request.change_links,
         open_questions=item.fix.open_questions if item.fix else 0,
         created_by=actor.id,
     )

@@ -3,20 +3,21 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import update
 
 from preflight.connections.contract import ConnectionFailure, Source, changed
 from preflight.connections.reading import is_private
-from preflight.connections.records import UNDER_WAY, PublishedFile
+from preflight.connections.records import UNDER_WAY, PublishedFile, Role
 from preflight.connections.sources import open_source
 from preflight.connections.tables import Connection, Publication
+from preflight.connections.wordpress.links import relinked
+from preflight.connections.wordpress.site import WordPress
 from preflight.monitors.second_looks import look_at_item
 from preflight.pipeline.sources import File
 from preflight.platform import clock
-from preflight.platform.content import Content, reader, sha256_of
+from preflight.platform.content import Content, as_bytes, reader, sha256_of
 from preflight.platform.failures import ScanFailure
 from preflight.platform.jobs import Handler
 from preflight.platform.runtime import Runtime
@@ -29,13 +30,16 @@ from preflight.reports.model import Failure
 from preflight.workbench import Workbench
 
 PAUSES = (1, 5)
-_Role = Literal["fixed_copy", "modern_copy", "web_version"]
 _BROKE = ConnectionFailure(
     "engine_unavailable", "It stopped unexpectedly several times. Please report this.", uncertain=True
 )
 _UNSURE = " The file is whole, but may be the old one or the new one. Publish it again, or undo this."
 _BESIDE = "The file in the old format stays, with its issues. Link to the modern copy, and then remove the old file."
-_NEWER = "Someone has changed, moved or deleted the file since it was published, so it was left as it is."
+_RELINKED = (
+    "The old file stays in the media library, with its issues. Menus, widgets, drafts and other sites may still "
+    "link to it. Delete it once they do not."
+)
+_NEWER = "Someone has changed, moved or deleted {} since it was published, so it was left as it is."
 
 
 class _Ended(Exception):
@@ -45,7 +49,9 @@ class _Ended(Exception):
 class _Publisher:
     def __init__(self, bench: Workbench, publication: Publication) -> None:
         self._bench, self._store, self._publication = bench, bench.runtime.store, publication
-        self.notes: list[str] = [_BESIDE] if publication.modern_name else []
+        self.notes: list[str] = (
+            [_RELINKED] if publication.changes_links else [_BESIDE] if publication.modern_name else []
+        )
 
     def run(self) -> None:
         publication = self._publication
@@ -61,9 +67,11 @@ class _Publisher:
             raise ConnectionFailure("not_connected", "The file is not among those of its connection.")
         self._source, self._path = source, path
         copy = self._store.content(publication.blob(publication.copy.sha256) if publication.files else publication.copy)
-        if publication.modern_name:
-            if not publication.files:
-                self._present(path, {publication.source_sha256})
+        if (publication.modern_name or publication.changes_links) and not publication.files:
+            self._present(path, {publication.source_sha256})
+        if publication.changes_links and isinstance(source, WordPress):
+            self._put_anew(source, copy)
+        elif publication.modern_name:
             self._put_beside("modern_copy", publication.modern_name, copy)
         else:
             self._put_in_place(copy)
@@ -85,7 +93,7 @@ class _Publisher:
             file = self._keep("fixed_copy", self._path, publication.url, copy, old)
         self._write(file, "")
 
-    def _put_beside(self, role: _Role, name: str, content: Content) -> None:
+    def _put_beside(self, role: Role, name: str, content: Content) -> None:
         if not (file := self._noted(role)):
             ours = self._ours.get(role)
             old = self._source.read(ours.path) if ours else None
@@ -94,6 +102,30 @@ class _Publisher:
             else:
                 file = self._keep(role, "", "", content, None)
         self._write(file, name)
+
+    def _put_anew(self, site: WordPress, copy: Content) -> None:
+        site.require_editing()
+        ours = [each.url for role in ("modern_copy", "new_copy") if (each := self._ours.get(role))]
+        file = self._noted("new_copy") or self._keep("new_copy", "", "", copy, None)
+        self._write(file, _name_of(self._publication, file))
+        new_url, old_urls = self._publication.files[0].url, [self._publication.url, *ours]
+        pages = {page.path: page for url in old_urls for page in site.mentioning(url)}
+        for page in pages.values():
+            if not self._noted(page.path):
+                markup = old = as_bytes(site.read(page.path) or b"").decode()
+                for url in old_urls:
+                    markup = relinked(markup, url, new_url)
+                if markup != old:
+                    self._keep("linking_page", page.path, page.url, markup.encode(), old.encode())
+        for file in [each for each in self._publication.files if each.role == "linking_page"]:
+            try:
+                self._write(file, "")
+            except ConnectionFailure as failure:
+                if failure.uncertain:
+                    raise
+                why = "Someone has just edited it." if failure.code == "source_changed" else failure.message
+                self.notes.append(f"The links of {file.url} were not changed. {why}")
+                self._note(file.path, None)
 
     def _put_web_version(self, copy: Content) -> None:
         url = self._publication.url
@@ -115,10 +147,10 @@ class _Publisher:
             entry = self._source.add(self._path, name, content)
             self._note(file.role, replace(file, path=entry.path, url=entry.url))
 
-    def _noted(self, role: _Role) -> PublishedFile | None:
-        return next((each for each in self._publication.files if each.role == role), None)
+    def _noted(self, key: str) -> PublishedFile | None:
+        return next((each for each in self._publication.files if _key_of(each) == key), None)
 
-    def _keep(self, role: _Role, path: str, url: str, new: Content, old: Content | None) -> PublishedFile:
+    def _keep(self, role: Role, path: str, url: str, new: Content, old: Content | None) -> PublishedFile:
         """Nothing is written until both are safe in the store."""
         blobs = [self._store.put(self._publication.folder, reader(each)) for each in (new, old) if each is not None]
         replaced = blobs[1].sha256 if old is not None else None
@@ -128,17 +160,28 @@ class _Publisher:
             if current is None or current.status != "running":
                 raise _Ended
             self._publication = current
-            if not self._noted(role):
+            if not self._noted(_key_of(file)):
                 current.files, current.kept = [*current.files, file], [*current.kept, *blobs]
-        return self._noted(role) or file
+        return self._noted(_key_of(file)) or file
 
-    def _note(self, role: _Role, file: PublishedFile | None) -> None:
+    def _note(self, key: str, file: PublishedFile | None) -> None:
         with self._bench.runtime.write() as db:
             current = lock_publication(db, self._publication)
             if current is None or current.status != "running":
                 raise _Ended
-            current.files = list(filter(None, (file if each.role == role else each for each in current.files)))
+            current.files = list(filter(None, (file if _key_of(each) == key else each for each in current.files)))
             self._publication = current
+
+
+def _key_of(file: PublishedFile) -> str:
+    """A publication has one file of each other role."""
+    return file.path if file.role == "linking_page" else file.role
+
+
+def _name_of(publication: Publication, file: PublishedFile) -> str:
+    """Of one that is added."""
+    name = unquote(urlsplit(publication.url).path).rpartition("/")[2]
+    return web_name(name) if file.role == "web_version" else publication.modern_name or name
 
 
 def publish(bench: Workbench, publication_id: str) -> None:
@@ -170,14 +213,20 @@ def undo(bench: Workbench, publication_id: str) -> None:
         with runtime.read() as db:
             source = open_source(db, db.get(Connection, publication.connection_id))
         notes.clear()
-        for file in publication.files:
+        # The links go back before the file to which they lead is removed.
+        for file in sorted(publication.files, key=lambda each: each.role != "linking_page"):
+            if isinstance(source, WordPress) and file.url and not file.replaced and any(source.mentioning(file.url)):
+                notes.append(f"A page or post links to {file.url}, so that file stays.")
+                continue
             try:
                 _take_back(runtime, source, publication, file)
             except ConnectionFailure as failure:
                 if failure.code != "source_changed":
                     raise
                 if file.role != "web_version":
-                    raise ConnectionFailure(failure.code, _NEWER) from failure
+                    raise ConnectionFailure(
+                        failure.code, _NEWER.format(file.url if file.role == "linking_page" else "the file")
+                    ) from failure
                 notes.append("Someone has changed the web version, so it was left as it is.")
 
     failure, file = _patiently(attempt), publication.files[0]
@@ -194,9 +243,8 @@ def _take_back(runtime: Runtime, source: Source, publication: Publication, file:
     path = file.path
     if not path and (beside := source.locate(publication.url)):
         # The connection broke off before it said where the file went. Adding it again gives the same answer.
-        name = web_name(unquote(publication.url).rpartition("/")[2]) if file.role == "web_version" else None
         content = runtime.store.content(publication.blob(file.sha256))
-        path = source.add(beside, name or publication.modern_name or "", content).path
+        path = source.add(beside, _name_of(publication, file), content).path
     source.remove(path, file.sha256)
 
 
@@ -228,14 +276,15 @@ def _end(runtime: Runtime, publication_id: str, failure: ConnectionFailure | Non
         if not (known and (publication := lock_publication(db, known)) and publication.status in UNDER_WAY):
             return
         if failure:
-            publication.files = publication.files if failure.uncertain else []
+            is_added = any(each.path and not each.replaced for each in publication.files)
+            publication.files = publication.files if failure.uncertain or is_added else []
             is_unsure = bool(publication.files) and failure.code not in ("source_changed", "name_taken")
             publication.status = "refused"
             publication.failure = Failure(failure.code, failure.message + _UNSURE * is_unsure, "publishing")
         else:
             db.change(update(Publication).filter_by(item_id=publication.item_id).values(awaited=False))
             publication.status, publication.published_at, publication.notes = "published", clock.now(), notes
-            publication.awaited = not (is_private(publication.url) or publication.modern_name)
+            publication.awaited = not (is_private(publication.url) or publication.files[0].role != "fixed_copy")
             db.enqueue(LOOK, publication.id, 0, turn=publication.organization_id)
         announce(db, publication, publication.status, publication.created_by)
 

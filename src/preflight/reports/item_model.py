@@ -1,6 +1,6 @@
 """What the API says about a page or document. The client shares these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal
 
@@ -73,6 +73,10 @@ class ItemRecord:
     # It has fields to fill in.
     is_form: bool
     legal_indications: list[Indication]
+    # Of a page that came by a connection, where its authors edit it.
+    editor_url: str | None = field(default=None, kw_only=True)
+    # A check of this page alone is under way.
+    checking: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

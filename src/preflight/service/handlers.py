@@ -7,7 +7,7 @@ import structlog
 
 from preflight.fixes import drafts
 from preflight.fixes import execution as fixing
-from preflight.monitors import digests, managing, recording, running
+from preflight.monitors import digests, managing, page_checks, recording, running
 from preflight.platform.errors import Outage
 from preflight.platform.jobs import Handler
 from preflight.publishing import looking, writing
@@ -39,6 +39,7 @@ HANDLERS: dict[str, Handler] = {
         drafts,
         writing,
         looking,
+        page_checks,
     )
     for handler in feature.HANDLERS
 }

@@ -35,6 +35,10 @@ def join(survey: Survey, target: Target, plan: Plan, files: ConnectedFiles) -> S
         if candidate := _document(url, territory):
             if is_chosen(url, () if candidate.external else target.include, target.exclude):
                 found.urls[url] = candidate
+        elif entry.editor_url:
+            territory.consider(url, "sitemap", found)
+            if url in found.urls:
+                found.urls[url] = replace(found.urls[url], editor_url=entry.editor_url)
         elif suffix_of(url) in (".html", ".htm", ".xhtml"):
             if territory.holds(url) and not files.alone:
                 territory.consider(url, "sitemap", found)

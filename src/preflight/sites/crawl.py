@@ -200,6 +200,7 @@ class Crawl:
             "number": self.counters.discovered,
             "asset_type": candidate.asset_type,
             "external": candidate.external,
+            "editor_url": candidate.editor_url,
             "status": status,
             "credits": credits,
             "failure": candidate.omission,

@@ -10,6 +10,7 @@ from dataclasses import replace
 from sqlalchemy import select, update
 
 from preflight.assessment.records import PageRef
+from preflight.connections.wordpress.advice import advise
 from preflight.engines.contract import FetchedPage
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.examining import Examiner
@@ -148,6 +149,8 @@ class _Lane:
         )
         for finding in judgement.findings:
             finding.page = PageRef(page.id, page.url)
+        if page.editor_url:
+            advise(judgement.findings)
         return judgement
 
     def _take(self, *, recovering: bool = False) -> SitePage | float | None:

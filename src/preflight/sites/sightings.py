@@ -57,7 +57,8 @@ class SiteRecorder:
         stand_in = self._stand_ins.get(page.id) or (stand_in_among(page.checked.limitations) if page.checked else None)
         if page.status == "completed" and not stand_in:
             item = self._item_of(db, page, asked, Address(shown.address, shown.address, shown.scope))
-            item.linked_from = page.linked_from if self._origin.may_change(item) else item.linked_from
+            if self._origin.may_change(item):
+                item.linked_from, item.editor_url = page.linked_from, page.editor_url
             follower.see(db, item, self._sighting(db, page))
             return item
         if (why := stand_in or page.failure) is None:

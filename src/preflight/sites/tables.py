@@ -84,6 +84,7 @@ class SitePage(Table):
     attempts: Mapped[int] = mapped_column(default=0)
     credits: Mapped[int]
     linked_from: Mapped[list[str]] = mapped_column(Record(list[str]))
+    editor_url: Mapped[str | None]
     final_url: Mapped[str | None]
     sha256: Mapped[str | None]
     failure: Mapped[Failure | None] = mapped_column(Record(Failure))

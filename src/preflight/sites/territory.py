@@ -34,6 +34,7 @@ class Candidate:
     # Why it is only listed.
     omission: Failure | None = None
     external: bool = False
+    editor_url: str | None = None
 
     @property
     def is_page(self) -> bool:

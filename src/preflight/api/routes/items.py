@@ -14,6 +14,7 @@ from preflight.inventory import changes, issues, items, plans
 from preflight.inventory.exports import ExportFormat
 from preflight.inventory.inputs import ChangeItem, ChangeItems
 from preflight.monitors.legal import with_indications
+from preflight.monitors.page_checks import check_page
 from preflight.monitors.recording import catch_up
 from preflight.monitors.requests import stored_sign_in
 from preflight.platform.inputs import Environment, Storable
@@ -158,6 +159,12 @@ def list_item_scans(call: Caller, item_id: str, cursor: Cursor = None, limit: Li
 def list_item_changes(call: Caller, item_id: str, cursor: Cursor = None, limit: Limit = 25) -> Response:
     """Who changed its plan and decided its findings, newest first. Scope `scans:read`."""
     return call.read(changes.list_changes, item_id, call.page(cursor, limit))
+
+
+@router.post("/items/{item_id}/check", status_code=202, response_model=ItemRecord)
+def check_item(call: Caller, item_id: str) -> Response:
+    """Checks one page of a monitor again. Its `checking` is true until that has ended. Scope `scans:write`."""
+    return call.once(check_page, item_id)
 
 
 @router.post("/items/{item_id}/fixes", status_code=202, response_model=FixRecord)

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from preflight.api.call import json_response
+from preflight.connections.wordpress.plugin import plugin_zip
 from preflight.platform import serial
 from preflight.platform.errors import Refusal
 from preflight.platform.runtime import Runtime
@@ -29,6 +30,13 @@ async def get_health() -> Response:
 def get_readiness(request: Request) -> Response:
     """503 unless the database and the store answer and the disk has room."""
     return json_response(require_ready(request.app.state.runtime))
+
+
+@router.get("/wordpress-plugin.zip", response_class=Response, responses={200: {"content": {"application/zip": {}}}})
+def get_wordpress_plugin() -> Response:
+    """The plugin with which a WordPress replaces a document at its address."""
+    headers = {"Content-Disposition": 'attachment; filename="preflight.zip"'}
+    return Response(plugin_zip(), headers=headers, media_type="application/zip")
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})

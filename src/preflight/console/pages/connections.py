@@ -3,6 +3,7 @@
 from fastapi import Response
 
 from preflight.connections import managing
+from preflight.connections.contract import ConnectionFailure
 from preflight.connections.inputs import ChangeConnection, CreateConnection
 from preflight.connections.locations import list_locations
 from preflight.console.routing import PROJECT, action, page
@@ -33,18 +34,32 @@ def connect_folder(visit: Visit) -> Response:
     return _connect(visit, "folder", form.text("name") or location[:200], settings)
 
 
+@action(PROJECT + "/wordpress-connections", "publish:write", connections)
+def connect_wordpress(visit: Visit) -> Response:
+    url = address_from(visit.form)
+    settings = {"url": url, "username": visit.form.text("username"), "password": visit.form.text("password")}
+    return _connect(visit, "wordpress", url.partition("://")[2].rstrip("/")[:200], settings)
+
+
 @page(CONNECTION, "publish:write")
 def one_connection(visit: Visit) -> Response:
     with visit.runtime.read() as db:
         connection = managing.get_connection(db, visit.actor, visit.path["connection_id"])
         monitors = changing.monitors_of(db, connection.id)
-    return visit.show("connection.html", connection=connection, monitors=monitors)
+    try:
+        lacks_plugin, trouble = managing.lacks_plugin(visit.runtime, visit.actor, connection.id), None
+    except ConnectionFailure as failure:
+        lacks_plugin, trouble = False, failure.message
+    return visit.show(
+        "connection.html", connection=connection, monitors=monitors, lacks_plugin=lacks_plugin, trouble=trouble
+    )
 
 
 @action(CONNECTION, "publish:write", one_connection)
 def save_connection(visit: Visit) -> Response:
     form = visit.form
-    settings = {name: form.text(name) or None for name in ("location", "base_url") if name in form}
+    settings = {name: form.text(name) or None for name in ("location", "base_url", "url", "username") if name in form}
+    settings |= {"password": form.text("password")} if form.text("password") else {}
     change = ChangeConnection(name=form.text("name"), settings=settings)
     visit.change(
         changing.change_connection,

@@ -4,6 +4,7 @@ from typing import Any
 
 from fastapi import Response
 
+from preflight.connections.tables import Connection
 from preflight.console import plan_form
 from preflight.console.cookies import Undo
 from preflight.console.fix_form import fix_request
@@ -21,6 +22,7 @@ from preflight.inventory.items import ItemFilter, find_item, get_item, list_vers
 from preflight.inventory.plans import change_plans
 from preflight.monitors.legal import with_indications
 from preflight.monitors.managing import present
+from preflight.monitors.page_checks import check_page
 from preflight.monitors.recording import catch_up
 from preflight.monitors.requests import stored_sign_in
 from preflight.monitors.tables import Monitor
@@ -46,12 +48,14 @@ def one_item(visit: Visit) -> Response:
         monitor = db.get(Monitor, item.monitor_id) if item.monitor_id else None
         history = {name: listing(db, actor, item.id, _FEW) for name, listing in _HISTORIES.items()}
         can_fix, looks = admission.can_start(db, actor, item.id), history["checks"].data
-        is_being_checked = bool(looks and looks[0].status in PROGRESS)
+        is_being_checked = item.checking or bool(looks and looks[0].status in PROGRESS)
         step = next_step(item, fix, can_fix=can_fix, is_being_checked=is_being_checked)
         may_publish = visit.can("publish:write") and item.is_document
         published = list_publications(db, actor, item.project_id, _FEW, item.id).data if may_publish else []
+        source = db.get(Connection, published[0].connection_id) if published else None
         context: dict[str, object] = {
             "published": published,
+            "in_wordpress": source is not None and source.type == "wordpress",
             "can_publish": may_publish and is_unpublished(db, find_item(db, actor, item.id)),
             "step": step,
             "progress": get_scan(db, actor, looks[0].scan_id).progress if is_being_checked else None,
@@ -96,6 +100,12 @@ def save_plan(visit: Visit) -> Response:
 def fix_item(visit: Visit) -> Response:
     request, anew = fix_request(visit.form, of_one_site=True), visit.form.ticked("anew")
     visit.change(admission.fix_item, visit.path["item_id"], request, stored_sign_in, anew)
+    return visit.go(visit.url("one_item"))
+
+
+@action(ITEM + "/check", "scans:write", one_item)
+def check_item(visit: Visit) -> Response:
+    visit.change(check_page, visit.path["item_id"])
     return visit.go(visit.url("one_item"))
 
 

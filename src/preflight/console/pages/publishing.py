@@ -1,5 +1,7 @@
 """What is ready to be published, and what has been."""
 
+from typing import Any
+
 from fastapi import Response
 
 from preflight.api.downloads import send_bytes
@@ -23,10 +25,10 @@ def publications(visit: Visit) -> Response:
     with visit.runtime.read() as db:
         ready = admission.ready_items(db, actor, ItemFilter())
         found = reading.list_publications(db, actor, actor.project_id, visit.paging(25))
-        is_connected = bool(list_connections(db, actor, actor.project_id, PageRequest("any", limit=1)).data)
+        kinds = {it.type for it in list_connections(db, actor, actor.project_id, PageRequest("all", limit=100)).data}
         shown = present_items(db, ready[:MAX_BULK])
     names = visit.names({by for each in found.data for by in (each.created_by, each.undone_by) if by})
-    context = {"ready": shown, "total": len(ready), "found": found, "names": names, "is_connected": is_connected}
+    context = {"ready": shown, "total": len(ready), "found": found, "names": names, "kinds": kinds}
     return visit.show("publications.html", **context)
 
 
@@ -35,7 +37,7 @@ def publish_chosen(visit: Visit) -> Response:
     """Only what the person saw listed, and left ticked."""
     if not (ids := visit.form.texts("ids")):
         raise invalid("Tick at least one document.")
-    request = PublishAll(project_id=visit.actor.project_id, ids=ids, web_version=visit.form.ticked("web_version"))
+    request = PublishAll(project_id=visit.actor.project_id, ids=ids, **_options(visit))
     started = visit.change(admission.publish_all, request)
     count, skipped = len(started.data), started.skipped
     message = f"{count:,} {'document is' if count == 1 else 'documents are'} being published."
@@ -45,7 +47,7 @@ def publish_chosen(visit: Visit) -> Response:
 
 @action(ITEM + "/publish", "publish:write", one_item)
 def publish_item(visit: Visit) -> Response:
-    request = Publish(even_if_open=visit.form.ticked("even_if_open"), web_version=visit.form.ticked("web_version"))
+    request = Publish(**_options(visit))
     visit.change(admission.publish_item, visit.path["item_id"], request)
     return visit.go(visit.url("one_item"))
 
@@ -66,3 +68,7 @@ def undo_publication(visit: Visit) -> Response:
 def download_publication_evidence(visit: Visit) -> Response:
     evidence = visit.fetch(reading.get_evidence, visit.path["publication_id"])
     return send_bytes(visit.request, evidence, "application/json", "evidence.json")
+
+
+def _options(visit: Visit) -> dict[str, Any]:
+    return {name: visit.form.ticked(name) for name in Publish.model_fields}

@@ -1,0 +1,1 @@
+"""WordPress, through its REST API and a plugin that replaces files."""

@@ -202,7 +202,7 @@ def test_a_config_file_in_a_code_page_is_refused_with_its_remedy(examples, tmp_p
         (["--block-on", "fatal"], "", "blocker, critical"),
         (["--site"], "", "takes URLs"),
         (["--max-pages", "5"], "", "need --site"),
-        (["--format", "acr"], "", "--profile us-section-508-ict"),
+        (["--format", "openacr"], "", "--profile us-section-508-ict"),
         (["--baseline", "preflight.toml"], "", "--format json"),
         (["--server", "http://127.0.0.1:1"], "", "PREFLIGHT_API_KEY"),
         (["--output", "preflight.toml/x"], "", "Cannot write"),

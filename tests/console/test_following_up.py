@@ -41,7 +41,7 @@ def test_decisions_show_everywhere_and_are_carried_to_the_same_content_alone(own
 def test_a_stale_tab_does_not_overwrite_a_newer_verdict(service, owner, tenant, examples):
     owner.ids["scan_id"] = scan_file(owner, tenant, examples / "mended.pdf")["id"]
     tab = owner.open("scan_checklist")
-    assert "cannot give a conformance report" in text_of(tab)
+    assert "cannot give a conformance report" not in text_of(tab)
     Person.joined(service, tenant, "developer").send("save_verdicts", {"verdict-0": "supports"}, **owner.ids)
     refused = owner.press(tab, "Save the verdicts", **{"verdict-0": "does_not_support", "verdict-1": "supports"})
     assert (refused.status_code, "Supports, by The developer" in text_of(refused)) == (409, True)
@@ -138,3 +138,29 @@ def test_a_sites_pages_can_be_searched_and_sorted(owner, tenant, web_server):
 )
 def test_a_refusal_is_in_the_consoles_words(owner, form, words):
     assert words in text_of(owner.send("start_scan", QUICK | {"kind": "site", "url": "example.org"} | form))
+
+
+def test_a_wcag_scan_gives_an_acr_and_supports_on_a_failure_is_warned_of(owner, tenant, examples):
+    scan = scan_file(owner, tenant, examples / "faulty.pdf")
+    owner.ids["scan_id"] = scan["id"]
+    assert "Warning" not in text_of(owner.send("save_verdicts", {"verdict-0": "partially_supports"}))
+    saved = text_of(owner.send("save_verdicts", {"verdict-0": "supports", "verdict-was-0": "partially_supports"}))
+    assert "the scan has failures of 1.1.1" in saved
+    assert "Warning: the verdict is “Supports”" in text_of(owner.open("scan_checklist"))
+    downloads = text_of(owner.open("scan_downloads"))
+    assert ("Reviewed ACR" in downloads, "OpenACR" in downloads, "report_acr" in scan["links"]) == (True, False, False)
+    rows = records(sheets(owner.open("download_reviewed_acr", format="acr").content)["Criteria"])
+    assert (len(rows), {each["Table"] for each in rows}) == (55, {"Level A", "Level AA"})
+    assert (rows[0]["Conformance level"], rows[0]["Scan evidence"][:8]) == ("Supports", "Warning:")
+    assert "Required by Section 508" not in rows[0]
+    assert owner.open("download_reviewed_acr", format="openacr").status_code == 404
+
+
+@pytest.mark.parametrize(("route", "waiting"), [("scan_findings", "undecided"), ("issues", "waiting")])
+def test_deciding_keeps_the_place_in_the_list(owner, tenant, web_server, route, waiting):
+    site = web_server({"/": page("<p><a href=/a>Click here</a></p><video src=/a.mp4 controls></video>")})
+    owner.ids["scan_id"] = tenant.scan({"type": "url", "url": site.url}, options={"depth": "standard"})["id"]
+    for query in ({"outcome": waiting}, {}):
+        after = owner.press(owner.open(route, query), "Dismiss")
+        assert after.url.fragment
+        assert f'id="{after.url.fragment}"' in after.text

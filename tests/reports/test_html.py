@@ -250,3 +250,17 @@ def test_the_headline_explains_a_passed_gate_and_names_what_was_not_checked():
     assert "Passed It blocks only on blocker failures" in verdict.text_content()
     [verdict] = page(rendered("html", with_findings(0), incomplete("torn.html"))).find_class("verdict")
     assert "torn.html" in verdict.text_content()
+
+
+def test_a_printed_folder_starts_with_a_short_ranking(show):
+    tab = show(example("faulty.pdf"), example("faulty.docx"), *[with_findings(1, "other.html")] * 15)
+    expect(tab.locator("#ranking")).to_be_hidden()
+    first = pypdfium2.PdfDocument(tab.pdf())[0].get_textpage().get_text_range()
+    ranking = first.partition("Ranking")[2]
+    assert "first 15 of 17" in ranking and "faulty.pdf" in ranking and "faulty.docx" in ranking
+
+
+def test_a_search_for_alt_text_finds_only_the_documents_with_that_fault(show):
+    tab = show(*map(example, ("faulty.pdf", "faulty.docx", "mended.pdf")), with_findings(5, "other.html"))
+    tab.get_by_label("Search").fill("alt text")
+    assert sorted(tab.locator("#targets h3:visible").all_inner_texts()) == ["faulty.docx", "faulty.pdf"]

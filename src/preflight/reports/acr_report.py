@@ -1,21 +1,22 @@
-"""The workbook from which a person writes a Section 508 conformance report."""
+"""The workbook from which a person writes a Section 508 or WCAG conformance report."""
 
 from collections.abc import Iterator, Sequence
 from typing import IO
 
 from preflight.reports import wording
-from preflight.reports.conformance import LEVELS, PURPOSE, Answer, after_review, answers_of, signature_of
+from preflight.reports.conformance import LEVELS, PURPOSE, Answer, after_review, answers_of, is_wcag_alone, signature_of
 from preflight.reports.model import DISCLAIMER, Report
 from preflight.reports.overview import Overview, overview_of
 from preflight.reports.workbook import Cell, open_book
 from preflight.standards.section508 import AcrRow
 
 _LEVEL = "Conformance level"
+_DUTY = "Required by Section 508"
 _CRITERIA = {
     "Criterion": 11,
     "Title": 34,
     "Table": 30,
-    "Required by Section 508": 24,
+    _DUTY: 24,
     _LEVEL: 20,
     "Remarks and explanations": 44,
     "Scan status": 21,
@@ -41,10 +42,14 @@ def write_acr(report: Report, out: IO[bytes]) -> None:
 def write_combined(reports: Sequence[Report], out: IO[bytes]) -> None:
     reports = after_review(reports)
     overview = overview_of(reports)
-    with open_book(out, f"Section 508 evidence: {overview.name}", overview.ended_at) as book:
-        book.cover("Read me", "Evidence for a Section 508 conformance report").add_facts(_about(overview, reports))
-        criteria = book.table("Criteria", _CRITERIA, map(_row, answers_of(reports)))
-        criteria.offer(list(_CRITERIA).index(_LEVEL), list(LEVELS.values()))
+    wcag_alone = is_wcag_alone(reports)
+    answers = answers_of(reports, wcag_alone=wcag_alone)
+    standard = "WCAG" if wcag_alone else "Section 508"
+    columns = {name: width for name, width in _CRITERIA.items() if name != _DUTY or not wcag_alone}
+    with open_book(out, f"{standard} evidence: {overview.name}", overview.ended_at) as book:
+        book.cover("Read me", f"Evidence for a {standard} conformance report").add_facts(_about(overview, reports))
+        criteria = book.table("Criteria", columns, (_row(each, not wcag_alone) for each in answers))
+        criteria.offer(list(columns).index(_LEVEL), list(LEVELS.values()))
         if len(reports) > 1:
             rows = (
                 (wording.name_of(each), wording.STANDINGS[wording.standing_of(each)], wording.explanation_of(each))
@@ -65,10 +70,11 @@ def _about(overview: Overview, reports: Sequence[Report]) -> Iterator[tuple[str,
     yield "Notice", DISCLAIMER
 
 
-def _row(answer: Answer) -> list[Cell]:
+def _row(answer: Answer, with_duty: bool) -> list[Cell]:
     row, item, verdict = answer.row, answer.item, answer.verdict
     return [
-        *(row.id, row.title, row.chapter_label, _duty(row)),
+        *(row.id, row.title, row.chapter_label),
+        *([_duty(row)] if with_duty else []),
         *((LEVELS[verdict.verdict], verdict.note) if verdict else (None, None)),
         answer.status,
         item.finding_count if item else None,

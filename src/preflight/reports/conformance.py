@@ -1,4 +1,4 @@
-"""What the scans and a person's reviews say of each row of a Section 508 conformance report."""
+"""What the scans and a person's reviews say of each row of a conformance report."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ from typing import Literal
 from preflight.assessment.records import CoverageItem, RequirementRef
 from preflight.engines.common.wording import counted
 from preflight.reports.causes import Cause, causes_of, merged
-from preflight.reports.formats import SECTION_508
+from preflight.reports.formats import SECTION_508, conformance_formats
 from preflight.reports.model import Conformance, Decided, Report, RequirementVerdict, Review
 from preflight.reports.overview import coverage_of
 from preflight.reports.reviewed import decided_among, reviewed
@@ -28,6 +28,8 @@ PURPOSE = (
     "This is evidence for the author of an Accessibility Conformance Report, not a finished one. Only a person sets "
     "a conformance level: that a scan detected no failure does not mean that a criterion is supported."
 )
+# The levels that a failure rules out.
+CLEAN_LEVELS = ("supports", "not_applicable")
 _NOT_TESTED = "Not tested"
 
 
@@ -72,7 +74,15 @@ def after_review(reports: Sequence[Report]) -> list[Report]:
     return after
 
 
-def answers_of(reports: Sequence[Report]) -> list[Answer]:
+def is_wcag_alone(reports: Sequence[Report]) -> bool:
+    return conformance_formats([each for report in reports for each in report.scan.resolved_profiles]) == ("acr",)
+
+
+def contradiction(level: Conformance) -> str:
+    return f"Warning: the verdict is “{LEVELS[level]}”, but the scan has failures of this criterion."
+
+
+def answers_of(reports: Sequence[Report], *, wcag_alone: bool = False) -> list[Answer]:
     """One for each row. Section 508's own profile speaks first; a WCAG profile fills in what that leaves out."""
     items: dict[str, CoverageItem] = {}
     for each in sorted(coverage_of(reports), key=lambda each: not each.profile.startswith(f"{SECTION_508}@")):
@@ -87,14 +97,26 @@ def answers_of(reports: Sequence[Report]) -> list[Answer]:
     }
     notes, caveat = _notes_of(reports), _caveat_of(reports)
     answers = []
-    for row in acr_rows():
+    for row in _wcag_rows(items.values()) if wcag_alone else acr_rows():
         item = items.get(row.id)
         status, evidence = _NOT_TESTED, "The scan has no evidence on this."
         if item:
             status = COVERAGE[item.status] + (" in what was checked" if caveat and _is_clean(item) else "")
             evidence = " ".join([*_evidence(item, notes.get(RequirementRef(item.profile, row.id), _Notes())), *caveat])
-        answers.append(Answer(row, item, status, evidence, *verdicts.get(row.id, (None, None))))
+        verdict, reviewer = verdicts.get(row.id, (None, None))
+        if item and item.status == "failed" and verdict and verdict.verdict in CLEAN_LEVELS:
+            evidence = f"{contradiction(verdict.verdict)} {evidence}"
+        answers.append(Answer(row, item, status, evidence, verdict, reviewer))
     return answers
+
+
+def _wcag_rows(items: Iterable[CoverageItem]) -> list[AcrRow]:
+    """A table for each level, as in a VPAT."""
+    ordered = sorted(items, key=lambda each: (each.level or "", [n.zfill(3) for n in each.requirement_id.split(".")]))
+    return [
+        AcrRow("", f"Level {each.level}", each.requirement_id, each.title, "", (), each.level, None, None)
+        for each in ordered
+    ]
 
 
 def _counts_criteria(profile_id: str) -> bool:

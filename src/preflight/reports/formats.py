@@ -43,6 +43,13 @@ def covers_section_508(profile_ids: Iterable[str]) -> bool:
     return any(profile_id.startswith(f"{SECTION_508}@") for profile_id in profile_ids)
 
 
+def conformance_formats(profile_ids: Sequence[str]) -> tuple[FormatName, ...]:
+    """Those that can be made on request. OpenACR's catalog is that of Section 508."""
+    if covers_section_508(profile_ids):
+        return "acr", "openacr"
+    return ("acr",) if any(each.startswith("wcag-") for each in profile_ids) else ()
+
+
 def formats_of(profile_ids: Iterable[str], *, site: bool) -> list[FormatName]:
     """What a finished scan seals, besides its evidence."""
     names: list[FormatName] = ["json", "html", "xlsx", "sarif", "junit", "markdown", "csv"]

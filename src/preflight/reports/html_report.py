@@ -17,6 +17,7 @@ from preflight.engines.common.wording import counted
 from preflight.reports import wording
 from preflight.reports.causes import Cause, causes_of, causes_with_findings, keep_findings, merged
 from preflight.reports.drawings import MAX_PAGES, Drawings
+from preflight.reports.formats import conformance_formats
 from preflight.reports.model import DISCLAIMER, Report
 from preflight.reports.overview import checklist_of, coverage_of, overview_of, rule_notes
 from preflight.reports.site_details import site_details
@@ -30,6 +31,7 @@ MAX_LISTED_PAGES = 500
 MAX_LISTED_DOCUMENTS = 5000
 # The details of further targets stay inert until they are shown, which keeps thousands of targets quick.
 LIVE_TARGETS = 200
+RANKED_TARGETS = 15
 TEMPLATES = Path(__file__).with_name("templates")
 
 
@@ -107,12 +109,14 @@ def template_environment() -> Environment:
         "policy": f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:; "
         "base-uri 'none'; form-action 'none'",
         "words": wording,
+        "conformance_formats": conformance_formats,
         "rule_notes": rule_notes,
         "tally": Counter,
         "DISCLAIMER": DISCLAIMER,
         "LIVE_TARGETS": LIVE_TARGETS,
         "MAX_DRAWN_PAGES": MAX_PAGES,
         "NAMED_IN_HEADLINE": NAMED_IN_HEADLINE,
+        "RANKED_TARGETS": RANKED_TARGETS,
         "SEVERITIES": SEVERITIES,
         "TOP_FIXES": TOP_FIXES,
     }

@@ -15,7 +15,7 @@ from preflight.scans.tables import Artifact, Scan, ScanDetail
 from preflight.tenants.access import Actor
 
 _ONLY_FOR = {
-    "acr": "scans with the profile us-section-508-ict",
+    "acr": "scans with the profile us-section-508-ict. For a WCAG scan, ask for /reviews/acr",
     "openacr": "scans with the profile us-section-508-ict",
     "data": "site scans",
 }

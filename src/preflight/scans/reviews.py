@@ -16,7 +16,7 @@ from preflight.platform.ids import id_pattern, new_id
 from preflight.platform.inputs import Input, Note, Storable
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
-from preflight.reports.formats import covers_section_508, write_report
+from preflight.reports.formats import conformance_formats, write_report
 from preflight.reports.model import Conformance, FindingDecision, Report, RequirementVerdict, Review
 from preflight.reports.reviewed import reviewed
 from preflight.scans.addenda import add_review, decided_in, reviews_of
@@ -104,8 +104,9 @@ def reviewed_report(db: Db, scan: Scan) -> Report:
 def reviewed_acr(db: Db, actor: Actor, scan_id: str, name: Literal["acr", "openacr"]) -> bytes:
     actor.require("reports:read")
     scan = require_result(find_scan(db, actor, scan_id))
-    if not covers_section_508(scan.record.resolved_profiles):
-        raise Refusal(404, "not_found", "This scan has no ACR. Scan with the profile us-section-508-ict.")
+    if name not in conformance_formats(scan.record.resolved_profiles):
+        needed = "a WCAG profile or us-section-508-ict" if name == "acr" else "the profile us-section-508-ict"
+        raise Refusal(404, "not_found", f"This scan has no {name} report. Scan with {needed}.")
     out = io.BytesIO()
     write_report(name, replace(stored_report(db, scan), reviews=reviews_of(db, scan.id)), out)
     return out.getvalue()

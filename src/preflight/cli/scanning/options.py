@@ -9,7 +9,7 @@ from preflight.cli.scanning.formats import BY_SUFFIX, OutputFormat
 from preflight.cli.scanning.policy import Policy
 from preflight.cli.terminal import UsageError
 from preflight.engines.contract import Viewport
-from preflight.reports.formats import SECTION_508
+from preflight.reports.formats import SECTION_508, conformance_formats
 from preflight.standards.rules import SEVERITIES, Depth, Severity
 from preflight.standards.selectors import with_version
 
@@ -135,8 +135,9 @@ def _check(flags: Flags, policy: Policy, chosen: OutputFormat) -> None:
             "A server takes its rule settings from --rule-pack and has its own suppressions. "
             "Give --config a file without `rules` and `suppressions`."
         )
-    if chosen in ("acr", "openacr") and not any(each.startswith(f"{SECTION_508}@") for each in policy.profiles):
-        raise UsageError(f"An ACR is made from a Section 508 scan. Add --profile {SECTION_508}.")
+    if chosen in ("acr", "openacr") and chosen not in conformance_formats(policy.profiles):
+        needed = "An ACR is made from a WCAG or" if chosen == "acr" else "An OpenACR draft is made from a"
+        raise UsageError(f"{needed} Section 508 scan. Add --profile {SECTION_508}.")
 
 
 def _listed(values: list[str] | None) -> list[str]:

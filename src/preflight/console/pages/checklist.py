@@ -11,11 +11,11 @@ from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
 from preflight.engines.common.wording import counted
 from preflight.platform.errors import Refusal, invalid
-from preflight.reports.conformance import LEVELS
+from preflight.reports.conformance import CLEAN_LEVELS, LEVELS, contradiction
 from preflight.reports.model import RequirementVerdict, Review
 from preflight.reports.overview import checklist_of
 from preflight.scans import lifecycle, reviews
-from preflight.scans.addenda import reviews_of
+from preflight.scans.addenda import decided_in, reviews_of
 from preflight.scans.inputs import Acknowledge
 from preflight.scans.reading import get_scan
 from preflight.scans.results import get_detail
@@ -28,6 +28,14 @@ class Check:
     alike: list[CoverageItem]
     review: Review | None
     given: RequirementVerdict | None
+    # Confirmed issues count too.
+    has_failures: bool
+
+    @property
+    def warning(self) -> str | None:
+        if self.has_failures and self.given and self.given.verdict in CLEAN_LEVELS:
+            return contradiction(self.given.verdict)
+        return None
 
 
 @page(SCAN + "/checklist", "scans:read")
@@ -52,6 +60,7 @@ def scan_checklist(visit: Visit) -> Response:
 def save_verdicts(visit: Visit) -> Response:
     """Only what this person changed, so that two people can work through one list."""
     form, checks, verdicts, changed = visit.form, _checks(visit), [], 0
+    doubtful = []
     if contested := _contested(form, checks):
         ids = ", ".join(checks[number].item.requirement_id for number in contested[:20])
         message = f"Someone has saved another verdict on {ids} since you opened this page. It is shown beside yours."
@@ -64,6 +73,8 @@ def save_verdicts(visit: Visit) -> Response:
             message = f"Choose a verdict for {check.item.requirement_id}, to go with its note."
             raise invalid(message, field=f"verdict-{number}")
         changed += 1
+        if check.has_failures and verdict in CLEAN_LEVELS:
+            doubtful.append(check.item.requirement_id)
         verdicts += [
             {"profile": each.profile, "requirement_id": each.requirement_id, "verdict": verdict, "note": note or None}
             for each in check.alike
@@ -72,7 +83,10 @@ def save_verdicts(visit: Visit) -> Response:
         return visit.go(visit.url("scan_checklist"), "No verdict had changed.")
     request = reviews.CreateReview.model_validate({"reviewer": visit.member.name, "requirements": verdicts})
     visit.change(reviews.create_review, visit.path["scan_id"], request)
-    return visit.go(visit.url("scan_checklist"), f"{counted(changed, 'verdict')} saved and signed.")
+    done = f"{counted(changed, 'verdict')} saved and signed."
+    if doubtful:
+        done += f" Warning: the scan has failures of {', '.join(doubtful)}, which your verdict does not allow for."
+    return visit.go(visit.url("scan_checklist"), done)
 
 
 @action(SCAN + "/acknowledge", "scans:write", scan_checklist)
@@ -99,6 +113,9 @@ def _checks(visit: Visit) -> list[Check]:
     with visit.runtime.read() as db:
         outcome = get_detail(db, visit.actor, visit.path["scan_id"])
         given = reviews_of(db, outcome.scan_id)
+        decided = decided_in(db, outcome.scan_id)
+    failed = {(each.profile, each.requirement_id) for each in outcome.coverage.items if each.status == "failed"}
+    failed |= {(cited.profile, cited.id) for each in decided if each.confirmed for cited in each.finding.requirements}
     latest = {(each.profile, each.requirement_id): (review, each) for review in given for each in review.requirements}
     alike: dict[tuple[str, str | None], list[CoverageItem]] = {}
     for item in outcome.coverage.items:
@@ -106,5 +123,7 @@ def _checks(visit: Visit) -> list[Check]:
     checks = []
     for item in checklist_of(outcome.coverage.items):
         review, verdict = latest.get((item.profile, item.requirement_id), (None, None))
-        checks.append(Check(item, alike[item.title, item.manual_procedure], review, verdict))
+        same = alike[item.title, item.manual_procedure]
+        has_failures = any((each.profile, each.requirement_id) in failed for each in same)
+        checks.append(Check(item, same, review, verdict, has_failures))
     return checks

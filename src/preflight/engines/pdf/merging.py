@@ -46,8 +46,6 @@ def _merged(group: list[Found]) -> Found:
         examples.setdefault((each.rule.id, each.fault.kind), each.fault.message)
     total = sum(each.fault.occurrences for each in group)
     message = " ".join(list(dict.fromkeys(examples.values()))[:_MAX_EXAMPLES])
-    if len(group) > len(examples):
-        message += f" This is the first of {total:,} similar places."
     conditions = {cited for each in group for cited in each.references.matterhorn}
     references = replace(first.references, matterhorn=tuple(sorted(conditions)))
     fault = replace(first.fault, message=message, occurrences=total, kind=_KIND, identity=_identity(first))

@@ -157,7 +157,7 @@ def blank_spacing(document: Document) -> Iterator[Fault]:
     """A screen reader may say "blank" for each one. Empty table cells are left out."""
     blank = [paragraph for paragraph in document.with_role("P") if _is_blank(document, paragraph)]
     if len(blank) > 1 and not document.partial:
-        message = f"The document has {len(blank):,} empty paragraphs; this is the first."
+        message = f"The document has {len(blank):,} empty paragraphs."
         yield Fault(message, blank[0], occurrences=len(blank), identity="")
 
 

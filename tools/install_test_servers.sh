@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 packages="clamav-daemon libreoffice-calc libreoffice-impress libreoffice-writer poppler-utils python3.11-doc"
 packages="$packages fonts-crosextra-caladea fonts-crosextra-carlito fonts-liberation tesseract-ocr tesseract-ocr-rus $*"
-packages="$packages mariadb-server php-cli php-mysql wordpress wordpress-theme-twentytwentythree"
+packages="$packages mariadb-server openssh-sftp-server php-cli php-mysql wordpress wordpress-theme-twentytwentythree"
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || packages="$packages postgresql"
 if ! dpkg -s $packages >/dev/null 2>&1; then
     sudo=$([ "$(id -u)" = 0 ] || echo sudo)

@@ -12,6 +12,7 @@ from tests.console.test_roles import PUBLISHING
 from tests.publishing.town import FAULTY, Town, give_location, published_in
 
 
+@pytest.mark.slow
 def test_a_folder_is_connected_published_to_and_restored(service, tenant, owner, page, tmp_path):  # noqa: F811
     (file := tmp_path / "guide.pdf").write_bytes(FAULTY)
     give_location(service, tenant, tmp_path)

@@ -154,8 +154,32 @@ def test_an_old_format_gets_its_modern_copy_beside_it(town, tmp_path):
     modern.unlink()
     publication = town.publish(".rtf", even_if_open=True)
     assert (old.read_bytes(), modern.read_bytes()) == (text, fixed)
+    old.unlink()
+    assert (town.undo(publication).failure.code, modern.read_bytes()) == ("source_changed", fixed)
+    old.write_bytes(text)
     town.undo(publication)
     assert list(tmp_path.iterdir()) == [old]
+
+
+@pytest.mark.slow
+def test_a_changed_answer_is_published_again_and_each_step_is_undone(town, file):
+    town.connect(file.parent)
+    first_copy = town.answer(fix := town.fix(GUIDE))
+    first = town.publish(GUIDE, web_version=True)
+    for answer in list(town.client.items.answers()):
+        if answer.kind == "alt_text":
+            town.client.items.change_answer(answer, "A map of the works")
+    town.client.fixes.wait(fix, timeout=120)
+    [second] = town.publications.publish_all().data
+    assert town.publications.wait(second, timeout=120).status == "published"
+    assert first_copy != file.read_bytes() == town.copy_of(fix)
+    assert "A map of the works" in file.with_suffix(".html").read_text()
+
+    assert code(town.undo, first) == "publication_state_conflict"
+    town.undo(second)
+    assert (file.read_bytes(), "A map of the works" in file.with_suffix(".html").read_text()) == (first_copy, False)
+    town.undo(first)
+    assert [each.read_bytes() for each in file.parent.iterdir()] == [FAULTY]
 
 
 @pytest.mark.slow

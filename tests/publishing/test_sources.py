@@ -6,20 +6,26 @@ import resource
 import signal
 import subprocess
 import sys
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
-from preflight.connections import local_files
+from preflight.connections import local_files, remote_files
 from preflight.connections.contract import ConnectionFailure
 from preflight.connections.folders import Folder
 from preflight.connections.locations import files_at
 from preflight.connections.wordpress.rest import Rest
 from preflight.connections.wordpress.site import WordPress
 from preflight.platform.egress.policy import EgressPolicy
-from tests.publishing.servers import remote_of
+from tests.conftest import unavailable
+from tests.publishing.servers import remote_of, require_rclone
 
 OLD, NEW, THEIRS = b"%PDF-1.7 old", b"%PDF-1.7 the fixed one", b"%PDF-1.7 somebody's newer file"
 HOME, NAME = "https://town.example/files/", "Café [draft] {1} #2 100%.pdf"
+SFTP_SERVER = Path("/usr/lib/openssh/sftp-server")
 REMOTES = ("sftp", "webdav", "s3")
 
 
@@ -121,6 +127,24 @@ def test_a_server_that_is_gone_is_not_an_empty_folder(tmp_path):
     assert refusal(source.entries) == "connection_failed"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", REMOTES)
+def test_a_server_that_is_lost_in_mid_write_keeps_the_old_file(kind, tmp_path, monkeypatch):
+    with ExitStack() as server:
+        place = Place(tmp_path / "files", server.enter_context(remote_of(kind, tmp_path / "files"))())
+
+        def cut_off():
+            while not any(each.name.startswith(".preflight") for each in place.file.parent.iterdir()):
+                time.sleep(0.005)
+            server.close()
+
+        monkeypatch.setitem(remote_files._SETTINGS, "RCLONE_BWLIMIT", "1M")
+        monkeypatch.setitem(remote_files._SETTINGS, "RCLONE_LOW_LEVEL_RETRIES", "1")
+        threading.Thread(target=cut_off, daemon=True).start()
+        assert refusal(place.source.replace, f"minutes/{NAME}", sha(OLD), bytes(1 << 22)) == "connection_failed"
+    assert place.file.read_bytes() == OLD
+
+
 def test_no_path_or_link_leads_out(local):
     source, public = local.source, local.root / "public"
     (public / "file.pdf").symlink_to(local.root / "secret.pdf")
@@ -135,6 +159,24 @@ def test_no_path_or_link_leads_out(local):
     assert source.locate(f"{HOME}%2E%2E/secret.pdf") is None
     assert refusal(Folder(source.files, "public/up", HOME).check) == "connection_failed"
     assert (local.root / "secret.pdf").read_bytes() == b"outside"
+
+
+def test_no_link_leads_out_of_an_openssh_server(tmp_path):
+    require_rclone()
+    if not SFTP_SERVER.exists():
+        unavailable("No OpenSSH SFTP server; run tools/install_test_servers.sh.")
+    (ssh := tmp_path / "ssh").write_text(f"#!/bin/sh\nexec {SFTP_SERVER}\n")
+    ssh.chmod(0o700)
+    place = Place(tmp_path / "files", f":sftp,ssh='{ssh}',shell_type=none:{tmp_path}/files")
+    (place.root / "public/file.pdf").symlink_to(place.root / "secret.pdf")
+    (place.root / "public/up").symlink_to(place.root)
+    [entry] = place.source.entries()
+    assert [place.source.read(path) for path in ("file.pdf", "up/secret.pdf")] == [None, None]
+    assert refusal(Folder(place.source.files, "public/up", HOME).check) == "connection_failed"
+    assert refusal(place.source.add, "up/a.pdf", "new.pdf", NEW) == "name_taken"
+    assert refusal(place.source.add, "a.pdf", "file.pdf", NEW) == "name_taken"
+    place.source.replace(entry.path, sha(OLD), NEW)
+    assert (place.contents(), (place.root / "secret.pdf").read_bytes()) == ([NEW], b"outside")
 
 
 def test_a_file_that_is_saved_at_the_last_moment_stays(local, monkeypatch):

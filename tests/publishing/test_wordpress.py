@@ -1,7 +1,10 @@
 """From a real WordPress to its fixed files and back."""
 
+import io
 import json
+import zipfile
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -90,6 +93,7 @@ def test_without_the_plugin_the_copy_is_uploaded_and_linked(service, town, wordp
     assert (wordpress.markup_of(linking), len(wordpress.ask("GET", "/wp/v2/media"))) == (markup, 1)
 
 
+@pytest.mark.slow
 def test_a_page_has_the_editors_advice_and_is_checked_again_alone(service, town, wordpress):
     picture = '<!-- wp:image --><figure><img src="/a.png" width="90" height="90"{}></figure><!-- /wp:image -->'
     made = wordpress.ask(
@@ -99,9 +103,11 @@ def test_a_page_has_the_editors_advice_and_is_checked_again_alone(service, town,
     [finding] = town.tenant.all(scan.links["findings"], rule_id="web.image-alt")
     assert "Alternative text" in finding["repair"]["summary"]
 
+    owner = Person.joined(service, town.tenant, "owner")
+
     def checked():
-        item = town.client.items.check(town.item("/hall/"))
-        assert item.checking
+        item = town.item("/hall/")
+        assert owner.press(owner.open("one_item", item_id=item.id), "Check this page again").is_success
         item = town.tenant.poll(f"/v1/items/{item.id}", lambda now: not now["checking"])
         [issue] = town.client.items.issues(item["id"], rule_id="web.image-alt")
         return issue.state, item["failure"] is not None
@@ -114,6 +120,12 @@ def test_a_page_has_the_editors_advice_and_is_checked_again_alone(service, town,
     )
     assert checked() == ("fixed", False)
     assert (town.tenant.usage()["used"], town.tenant.usage()["reserved"]) == (used + 1, 0)
+    assert town.client.items.check(town.item("/hall/")).checking
+
+
+def test_the_plugin_is_served_without_a_key(service):
+    archive = zipfile.ZipFile(io.BytesIO(httpx.get(f"{service.url}/wordpress-plugin.zip").content))
+    assert b"Plugin Name: Preflight" in archive.read("preflight/preflight.php")
 
 
 def test_advice_names_only_rules_that_exist():

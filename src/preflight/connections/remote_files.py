@@ -31,7 +31,6 @@ _SETTINGS = {
     "RCLONE_CONTIMEOUT": "15s",
     "RCLONE_TIMEOUT": "1m",
     "RCLONE_USE_SERVER_MODTIME": "true",
-    "RCLONE_SFTP_SKIP_LINKS": "true",
     "RCLONE_S3_NO_CHECK_BUCKET": "true",
 }
 _CAUSES = (
@@ -89,7 +88,7 @@ class RemoteFiles:
         if (found := _digest(self.read(path))) not in (expected, wanted):
             raise changed()
         parent, name = posixpath.split(path)
-        if found is None and content is not None and not self.has_folder(parent):
+        if found is None and content is not None and not self._is_free(parent, name):
             raise changed()
         try:
             if found != wanted and content is not None:
@@ -102,6 +101,13 @@ class RemoteFiles:
             # With those that a crash has left.
             with suppress(ConnectionFailure):
                 self._run("delete", "--max-depth=1", f"--include=/{draft_prefix(name)}-*", _REMOTE + parent)
+
+    def _is_free(self, folder: str, name: str) -> bool:
+        """A link or a folder holds a name too."""
+        if not self.has_folder(folder):
+            return False
+        listed = self._run("lsjson", "--no-mimetype", _REMOTE + folder, links=True) or b"[]"
+        return all(each["Name"].casefold() != name.casefold() for each in json.loads(listed[:]))
 
     def _put(self, path: str, expected: str | None, content: Content, draft: str) -> None:
         """A draft that is known to be whole is renamed over the file. A drive knows a file by an id, on which its links
@@ -143,10 +149,10 @@ class RemoteFiles:
         found: list[dict[str, Any]] = json.loads(listed[:])
         return found
 
-    def _run(self, *arguments: str, stdin: int = subprocess.DEVNULL) -> Content | None:
+    def _run(self, *arguments: str, stdin: int = subprocess.DEVNULL, links: bool = False) -> Content | None:
         """What it printed, or None if the path was not found. Its errors may quote a secret, and are not passed on."""
         # A remote may hold a password, which other users could read in a command line.
-        own = _SETTINGS | {"RCLONE_CONFIG_PREFLIGHT_REMOTE": self.remote}
+        own = _SETTINGS | {"RCLONE_CONFIG_PREFLIGHT_REMOTE": self.remote, "RCLONE_SFTP_SKIP_LINKS": str(not links)}
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFLIGHT_")} | own
         with tempfile.TemporaryFile() as output:
             try:

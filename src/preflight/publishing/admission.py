@@ -154,6 +154,9 @@ def _admit(db: Db, actor: Actor, item: Item, request: Publish) -> Publication:
         raise conflict("publication_state_conflict", "It is being published, or taken back. Wait for that to end.")
     db.runtime.store.require_room()
     name = unquote(urlsplit(item.url or "").path).rpartition("/")[2]
+    # One that is public would otherwise go on saying what the earlier copy said.
+    standing = (each for each in publications_of(db, item.id) if each.status == "published")
+    has_web_version = any(file.role == "web_version" for each in standing for file in each.files)
     publication = Publication(
         id=new_id("pub"),
         project_id=item.project_id,
@@ -167,7 +170,7 @@ def _admit(db: Db, actor: Actor, item: Item, request: Publish) -> Publication:
         source_sha256=item.sha256,
         copy=copy,
         modern_name=name_as(name, fix.asset_type) if has_old_suffix(name) else None,
-        with_web_version=request.web_version and fix.asset_type == "pdf",
+        with_web_version=(request.web_version or has_web_version) and fix.asset_type == "pdf",
         changes_links=request.change_links,
         open_questions=item.fix.open_questions if item.fix else 0,
         created_by=actor.id,

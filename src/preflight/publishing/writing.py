@@ -39,6 +39,7 @@ _RELINKED = (
     "The old file stays in the media library, with its issues. Menus, widgets, drafts and other sites may still "
     "link to it. Delete it once they do not."
 )
+_ONLY_ONE = "The old file has been moved or deleted, so the copy is the only one left, and stays."
 _NEWER = "Someone has changed, moved or deleted {} since it was published, so it was left as it is."
 
 
@@ -213,6 +214,8 @@ def undo(bench: Workbench, publication_id: str) -> None:
         with runtime.read() as db:
             source = open_source(db, db.get(Connection, publication.connection_id))
         notes.clear()
+        if publication.files[0].role != "fixed_copy" and not _has_file(source, publication.url):
+            raise ConnectionFailure("source_changed", _ONLY_ONE)
         # The links go back before the file to which they lead is removed.
         for file in sorted(publication.files, key=lambda each: each.role != "linking_page"):
             if isinstance(source, WordPress) and file.url and not file.replaced and any(source.mentioning(file.url)):
@@ -234,6 +237,10 @@ def undo(bench: Workbench, publication_id: str) -> None:
         # So that whoever has seen it undone finds the issues open again.
         look_at_item(bench, publication.item_id, File(runtime.store.content(publication.blob(file.replaced))))
     _end_undo(runtime, publication_id, failure, notes)
+
+
+def _has_file(source: Source, url: str) -> bool:
+    return (path := source.locate(url)) is not None and source.read(path) is not None
 
 
 def _take_back(runtime: Runtime, source: Source, publication: Publication, file: PublishedFile) -> None:

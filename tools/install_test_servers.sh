@@ -16,7 +16,7 @@ fi
 
 if ! command -v rclone >/dev/null && [ ! -x .cache/rclone/bin/rclone ]; then
     command -v micromamba >/dev/null || {
-        echo "The tests of remote folders need rclone 1.65 or later. Install it, or micromamba to have it installed." >&2
+        echo "The tests of remote folders need a recent rclone. Install it, or micromamba to have it installed." >&2
         exit 1
     }
     micromamba create --quiet --yes --prefix "$PWD/.cache/rclone" --override-channels --channel conda-forge rclone

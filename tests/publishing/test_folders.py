@@ -122,6 +122,7 @@ def test_a_file_and_its_address_are_one_item_and_a_stale_cache_is_named(service,
     assert town.failures(GUIDE) < before
 
 
+@pytest.mark.slow
 def test_a_connection_that_breaks_after_the_write_loses_no_original(service, town, file, monkeypatch):
     town.connect(file.parent)
     fixed, replace = town.copy_of(town.fix(GUIDE)), Folder.replace

@@ -121,6 +121,7 @@ def test_a_wrong_password_is_named(kind, tmp_path):
         assert refusal(Place(tmp_path / "files", remote("wrong")).source.check) == "wrong_password"
 
 
+@pytest.mark.slow
 def test_a_server_that_is_gone_is_not_an_empty_folder(tmp_path):
     with remote_of("webdav", tmp_path / "files") as remote:
         source = Place(tmp_path / "files", remote()).source

@@ -6,6 +6,7 @@ import fcntl
 import hashlib
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -131,18 +132,19 @@ class _Swap:
                     os.fchown(draft, *owner)
             os.fchmod(draft, stat.S_IMODE(rights.st_mode) & (0o777 if old else 0o666))
             with suppress(OSError):
-                for name in os.listxattr(model) if old else ():
+                for name in os.listxattr(model) if old and sys.platform == "linux" else ():
                     os.setxattr(draft, name, os.getxattr(model, name))
 
     def _move_in(self) -> None:
         names = self.folder, os.fsencode(self.draft), self.folder, os.fsencode(self.name)
-        if not ctypes.CDLL(None, use_errno=True).renameat2(*names, _EXCHANGE if self.expected else _NO_REPLACE):
+        rename = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+        if rename and not rename(*names, _EXCHANGE if self.expected else _NO_REPLACE):
             return
-        if (code := ctypes.get_errno()) == errno.ENOENT:
+        if (code := ctypes.get_errno() if rename else errno.EINVAL) == errno.ENOENT:
             raise changed()
         if code != errno.EINVAL:
             raise OSError(code, os.strerror(code))
-        # NFS and SMB can do neither, so the look comes just before the move.
+        # NFS, SMB and macOS can do neither, so the look comes just before the move.
         if self._digest(self.name) != self.expected:
             raise changed()
         os.rename(self.draft, self.name, src_dir_fd=self.folder, dst_dir_fd=self.folder)

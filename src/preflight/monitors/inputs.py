@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, StrictBool
+from pydantic.json_schema import SkipJsonSchema
 
 from preflight.inventory.inputs import Change, Day, Id, Name
 from preflight.monitors.schedules import checked_schedule, checked_timezone
@@ -38,7 +39,7 @@ _Sections = Annotated[list[SectionInput], Field(max_length=200), AfterValidator(
 
 
 class CreateMonitor(CreateScan):
-    asset: _Asset | None = Field(None, description="With a connection, it may be left out.")  # type: ignore[assignment]
+    asset: _Asset | SkipJsonSchema[None] = Field(None, description="Optional with a connection.")  # type: ignore[assignment]
     connection_id: Id | None = Field(None, description="Its files are checked too. Needs the scope `publish:write`.")
     name: Name
     schedule: _Schedule

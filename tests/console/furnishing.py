@@ -6,7 +6,7 @@ from preflight.console.app import ROUTES
 from preflight.tenants.access import operator
 from preflight.tenants.keys import create_key
 from preflight.tenants.people import invitations
-from preflight.tenants.people.roles import Member
+from preflight.tenants.people.roles import Grant, Member
 from tests.conftest import ROOT
 from tests.console.people import Person
 from tests.harness.tenant import PDF, WCAG, ok
@@ -19,7 +19,7 @@ SITE = {
     "/guide.pdf": Answer((ROOT / "examples/faulty.pdf").read_bytes(), media_type=PDF),
     "/hook": Answer(status=204),
 }
-NOT_PAGES = {"home", "static_file", "open_issue"} | {
+NOT_PAGES = {"home", "static_file", "open_issue", "start_sign_on", "finish_sign_on", "code_form"} | {
     name for name in ROUTES if name.startswith(("download_", "moved_")) or name.endswith("_picture")
 }
 
@@ -60,7 +60,7 @@ def furnish(service, tenant, site):
     with service.runtime.write() as db:
         key, _ = create_key(db, operator(tenant.organization_id, tenant.project_id), "Pipeline", ["scans:read"])
         by = Member.operator(tenant.organization_id)
-        link = invitations.invite(db, by, f"{tenant.project_id[-6:]}@example.org", "viewer")
+        link = invitations.invite(db, by, f"{tenant.project_id[-6:]}@example.org", Grant("viewer"))
         [invitation] = invitations.list_invitations(db, by)
     ids = {
         "project_id": tenant.project_id,

@@ -11,7 +11,7 @@ import lxml.html
 from preflight.console.app import ROUTES
 from preflight.tenants.people import invitations, sessions
 from preflight.tenants.people.credentials import hash_password
-from preflight.tenants.people.roles import Member
+from preflight.tenants.people.roles import Grant, Member
 
 PASSWORD = "seeds grow in spring"
 COOKIE = "preflight_session"
@@ -32,12 +32,12 @@ class Person:
         self.http = httpx.Client(base_url=url, timeout=60, verify=False, follow_redirects=True)
 
     @classmethod
-    def joined(cls, service, tenant, role, email=None):
+    def joined(cls, service, tenant, role, email=None, **grant):
         email = email or f"{role}-{uuid.uuid4().hex[:6]}@example.org"
         with service.runtime.write() as db:
-            link = invitations.invite(db, Member.operator(tenant.organization_id), email, role)
-            member = invitations.use_link(db, link.rpartition("/")[2], hashed(PASSWORD), f"The {role}", email)
-            token = sessions.open_session(db, member)
+            link = invitations.invite(db, Member.operator(tenant.organization_id), email, Grant(role, **grant))
+            token = invitations.use_link(db, link.rpartition("/")[2], hashed(PASSWORD), f"The {role}", email)
+            member = sessions.presence_of(db, token).member
         person = cls(service.url, project_id=tenant.project_id)
         person.id, person.email = member.id, email
         person.http.cookies.set(COOKIE, token, "127.0.0.1")

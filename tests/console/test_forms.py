@@ -18,13 +18,14 @@ def typed_into(form, site, number):
         "html": page(),
         "decision": "fix",
         "which": "all",
+        "options": "fix_contrast",
         "email": f"person-{number}-{site.host[-5:]}@example.org",
         "rule_id": "pdf.language",
         "current_password": PASSWORD,
         "password": PASSWORD,
     }
     required = (each.name for each in form.xpath(".//*[@required]") if not (each.value or "").strip())
-    required = ("decision", "which") if "shown" in form.fields else required
+    required = ("decision", "which", "options") if "shown" in form.fields else required
     return {name: answers.get(name, f"Something {number}") for name in required}
 
 

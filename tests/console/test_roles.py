@@ -19,8 +19,11 @@ ROLES = {"owner", "admin", "developer", "viewer", "billing"}
 READERS, WRITERS, MANAGERS = ROLES - {"billing"}, {"owner", "admin", "developer"}, {"owner", "admin"}
 SLOW_ROLES = [pytest.param(each, marks=pytest.mark.slow) for each in sorted(ROLES - {"owner", "viewer"})]
 OPEN = {"sign_in_form", "sign_in", "join_form", "join", "static_file"}
+# `test_sign_on.py` and `test_second_factor.py` try these.
+ENTRY = {"start_sign_on", "finish_sign_on", "code_form", "give_code"}
+ENTRY |= {"turn_on_second_factor", "change_second_factor", "remove_second_factor"}
 PAGES = {
-    **dict.fromkeys(("home", "account"), ROLES),
+    **dict.fromkeys(("home", "account", "second_factor"), ROLES),
     **dict.fromkeys(("projects", "overview", "items", "one_item", "scan_summary", "scan_coverage"), READERS),
     **dict.fromkeys(("scan_comparison", "scan_findings", "one_finding", "page_picture", "scan_checklist"), READERS),
     **dict.fromkeys(("site_pages", "site_groups", "suppressions", "rule_packs", "rule_pack"), READERS),
@@ -142,7 +145,7 @@ def trying(service, site, tenant, ids, others):
 
 
 def test_no_route_is_left_out():
-    assert set(ROUTES) == OPEN | BATCHES | SERIES | PUBLISHING | set(PAGES) | set(ACTIONS)
+    assert set(ROUTES) == OPEN | ENTRY | BATCHES | SERIES | PUBLISHING | set(PAGES) | set(ACTIONS)
 
 
 @pytest.mark.parametrize("role", ["owner", "viewer", *SLOW_ROLES])

@@ -24,7 +24,7 @@ def test_every_link_between_pages_leads_somewhere():
 
 
 def test_every_setting_is_documented():
-    text = (ROOT / "docs/operations.md").read_text()
+    text = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("operations", "sign-on"))
     assert [each.name for each in fields(Settings) if f"`{each.name.upper()}`" not in text] == []
 
 

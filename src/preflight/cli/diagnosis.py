@@ -7,7 +7,7 @@ from typing import Literal
 
 from preflight.engines.runner import Engines
 from preflight.platform.clamd import admits_its_limits
-from preflight.platform.errors import Outage, SetupError
+from preflight.platform.errors import Outage, Refusal, SetupError
 from preflight.platform.failures import ScanFailure
 from preflight.platform.libreoffice.converter import PARTS, program_folder
 from preflight.platform.logs import configure_logs
@@ -16,6 +16,7 @@ from preflight.platform.settings import Settings
 from preflight.scans.signing_keys import current_key
 from preflight.service.health import count_workers, scanner_state
 from preflight.service.schema import schema_version
+from preflight.tenants.people.sessions import provider_organization
 
 State = Literal["ok", "warning", "missing"]
 Diagnosis = tuple[str, State, str]
@@ -32,6 +33,32 @@ def diagnose() -> Iterator[Diagnosis]:
     yield "scans", *_recognition()
     yield from _stored_data(settings)
     yield "scanner", *_scanner(settings)
+    if settings.oidc_issuer:
+        yield "sign-on", *diagnose_sign_on(settings)
+
+
+def diagnose_sign_on(settings: Settings) -> tuple[State, str]:
+    from preflight.tenants.people.provider import ALGORITHMS, Challenge, Provider
+
+    callback = f"{(settings.base_url or 'http://127.0.0.1:8000').rstrip('/')}/sso/callback"
+    try:
+        provider = Provider(settings)
+        provider.keys()
+        # A provider checks who asks before it checks the code.
+        error = provider.exchange("made-up", Challenge().verifier, callback).get("error")
+    except Refusal as refusal:
+        return "missing", f"{refusal.message.rpartition(' Try again')[0]} Check PREFLIGHT_OIDC_ISSUER."
+    if error in ("invalid_client", "unauthorized_client"):
+        return (
+            "missing",
+            "The provider refuses PREFLIGHT_OIDC_CLIENT_ID or PREFLIGHT_OIDC_CLIENT_SECRET. Copy them again.",
+        )
+    if set(provider.metadata.get("id_token_signing_alg_values_supported") or ALGORITHMS).isdisjoint(ALGORITHMS):
+        return "missing", "The provider signs with no algorithm that Preflight takes. Have it use RS256."
+    if not settings.base_url:
+        return "warning", "Set PREFLIGHT_BASE_URL, and give the provider its /sso/callback as the redirect address."
+    who = "the listed groups and invited people" if settings.oidc_roles else "only members and invited people"
+    return "ok", f"{provider.issuer} knows this client, for {who}. Its redirect address must be {callback}."
 
 
 def _browser(engines: Engines) -> tuple[State, str]:
@@ -114,6 +141,8 @@ def _database(runtime: Runtime) -> tuple[State, str]:
             return "ok", "It is empty. `preflight serve` will set it up."
         with runtime.read() as db:
             current_key(db)
+            if db.settings.oidc_issuer and provider_organization(db) is None:
+                return "missing", "It has no one organization for single sign-on. Set PREFLIGHT_OIDC_ORGANIZATION."
             return "ok", f"{runtime.engine.dialect.name}, schema {version}. Workers running: {count_workers(db)}."
     except Outage as outage:
         return "missing", f"{outage.message} Check PREFLIGHT_DATABASE_URL."

@@ -56,7 +56,7 @@ def _endpoint(route: Route, engines: Engines) -> Callable[[Request], Awaitable[R
         try:
             _require_storable(*request.path_params.values(), *request.query_params.values())
             # Before the body is read, so that a stranger cannot fill the disk.
-            await run_in_threadpool(visit.admit, route.audience)
+            await run_in_threadpool(visit.admit, route)
             if route.method == "POST":
                 sent = await _read_form(request, route.max_bytes)
                 visit.form = Form(sent)
@@ -124,6 +124,8 @@ def _refuse(visit: Visit, refusal: Refusal) -> Response:
     visit.problem = refusal
     if visit.wants_json:
         return error_response(visit.request.state.request_id, refusal)
+    if visit.presence and visit.presence.lacks_factor and refusal.status == 403:
+        return visit.go(visit.url("second_factor"))
     if refusal.status == 401:
         if visit.request.method == "GET":
             return visit.go(visit.url("sign_in_form", back=visit.here))

@@ -2,6 +2,8 @@
 
 import hmac
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TypeVar
 
 from fastapi import Request, Response
 
@@ -9,9 +11,11 @@ from preflight.platform import serial
 from preflight.platform.errors import Refusal, SetupError
 from preflight.platform.vault import Vault
 from preflight.tenants.people.credentials import new_token
+from preflight.tenants.people.provider import Challenge
 from preflight.tenants.people.sessions import SESSION_LIFETIME
 
-NOTICE_SECONDS = 60
+T = TypeVar("T")
+NOTICE_SECONDS, SIGN_ON_SECONDS = 60, 900
 _STALE = "This form is out of date, or came from another site. Allow cookies, load the page again and resend it."
 
 
@@ -29,6 +33,18 @@ class Notice:
     # A key, secret or link that is shown this once.
     secret: str | None = None
     undo: Undo | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SignOn:
+    """What this browser must bring back from the provider."""
+
+    challenge: Challenge
+    until: datetime
+    back: str
+    # The member whose session asked for it, or the token of the link that did.
+    linking: str | None
+    invitation: str | None
 
 
 class Cookies:
@@ -61,18 +77,31 @@ class Cookies:
             raise Refusal(403, "form_expired", _STALE)
 
     def leave_notice(self, notice: Notice) -> None:
-        sealed = self._vault.seal(serial.encode((self.form_token(), notice)))
-        self._changes["notice"] = sealed.hex(), NOTICE_SECONDS
+        self._changes["notice"] = self.sealed(notice), NOTICE_SECONDS
 
     def take_notice(self) -> Notice | None:
         if not (sealed := self._request.cookies.get(self._prefix + "notice")):
             return None
         self._changes["notice"] = "", 0
+        return self.unsealed(sealed, Notice)
+
+    def keep_sign_on(self, sign_on: SignOn) -> None:
+        self._changes["sign_on"] = self.sealed(sign_on), SIGN_ON_SECONDS
+
+    def take_sign_on(self) -> SignOn | None:
+        self._changes["sign_on"] = "", 0
+        return self.unsealed(self._request.cookies.get(self._prefix + "sign_on", ""), SignOn)
+
+    def sealed(self, record: object) -> str:
+        """For this browser's session alone."""
+        return self._vault.seal(serial.encode((self.form_token(), record))).hex()
+
+    def unsealed(self, sealed: str, shape: type[T]) -> T | None:
         try:
-            owner, notice = serial.decode(self._vault.unseal(bytes.fromhex(sealed)), tuple[str, Notice])
+            owner, record = serial.decode(self._vault.unseal(bytes.fromhex(sealed)), tuple[str, shape])  # type: ignore[valid-type]
         except (ValueError, SetupError, serial.DecodeError):
             return None
-        return notice if owner == self.form_token() else None
+        return record if owner == self.form_token() else None
 
     def write_to(self, response: Response) -> None:
         for name, (value, seconds) in self._changes.items():

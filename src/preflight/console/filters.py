@@ -56,10 +56,11 @@ def scope_of(visit: Visit) -> Scope:
     if site and site not in sites:
         with visit.runtime.read() as db:
             asset = db.get(Asset, site)
-        if asset is None or asset.deleting or asset.project_id != visit.actor.project_id:
+        if asset is None or asset.deleting or asset.project_id != visit.actor.project_id or visit.actor.sections:
             raise not_found("site")
         sites[site], asset_id = readable_url(asset.key), site
     sections = sorted({part.name for each in monitors if site in (None, each.id) for part in each.sections})
+    sections = sections or list(visit.actor.sections)
     require_section(query.get("section"), sections)
     owners = [visit.member.email, visit.member.name] if "mine" in query else [query["of"]] if "of" in query else []
     items = ItemFilter(monitor_id=None if asset_id else site, asset_id=asset_id, section=query.get("section"))

@@ -11,18 +11,19 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from preflight.api.call import Operation
 from preflight.console.cookies import Cookies, Notice, Undo
 from preflight.console.forms import Form
+from preflight.console.reach import WITHIN_SECTIONS, WITHOUT_FACTOR
 from preflight.console.rendering import render_template
-from preflight.console.routing import ROUTES, Audience
+from preflight.console.routing import ROUTES, Route
 from preflight.engines.runner import Engines
 from preflight.platform import clock
-from preflight.platform.errors import Refusal, not_found
+from preflight.platform.errors import Refusal, forbidden, not_found
 from preflight.platform.paging import PageRequest
 from preflight.platform.runtime import Runtime
 from preflight.tenants.access import Actor
 from preflight.tenants.organizations import find_project, list_projects
 from preflight.tenants.people.members import names_of
 from preflight.tenants.people.roles import Member, Right
-from preflight.tenants.people.sessions import member_of
+from preflight.tenants.people.sessions import Presence, presence_of
 from preflight.tenants.tables import Project
 
 P = ParamSpec("P")
@@ -41,14 +42,15 @@ class Visit:
         self.cookies = Cookies(request, self.runtime.vault, secure=self.base_url.startswith("https:"))
         self.form, self._began_at = Form(), clock.now()
         self.problem: Refusal | None = None
-        self.signed_in: Member | None = None
+        self.presence: Presence | None = None
         # The one in the path. Elsewhere, the last one that was opened stays in the menu.
         self.project: Project | None = None
 
-    def admit(self, audience: Audience) -> None:
+    def admit(self, route: Route) -> None:
         """Another organization's project looks like none at all, whatever the role."""
+        audience = route.audience
         with self.runtime.read() as db:
-            self.signed_in = member_of(db, self.cookies.token) if self.cookies.token else None
+            self.presence = presence_of(db, self.cookies.token) if self.cookies.token else None
             if audience == "anyone":
                 return
             member = self.member
@@ -63,8 +65,20 @@ class Visit:
                 self.project = next(
                     (each for each in projects if len(projects) == 1 or each.id == self.cookies.project_id), None
                 )
+        if self.presence and self.presence.lacks_factor and route.handler.__name__ not in WITHOUT_FACTOR:
+            raise Refusal(403, "forbidden", "Your organization requires a second factor. Set yours up first.")
         if audience != "member":
             member.require(audience)
+            if not self.opens(route.handler.__name__):
+                raise forbidden("This is about more than your sections. Ask an admin for it.")
+
+    @property
+    def signed_in(self) -> Member | None:
+        return self.presence.member if self.presence else None
+
+    def opens(self, route: str) -> bool:
+        """Whether their sections allow it. Their role must too."""
+        return not (self.signed_in and self.signed_in.sections) or route in WITHIN_SECTIONS
 
     @property
     def member(self) -> Member:

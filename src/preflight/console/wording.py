@@ -12,7 +12,8 @@ from preflight.reports.text import readable_url
 from preflight.standards.profiles import Profile
 from preflight.tenants.access import Scope
 from preflight.tenants.organizations import Retention
-from preflight.tenants.tables import Role
+from preflight.tenants.people.roles import Member
+from preflight.tenants.tables import Invitation, Role
 from preflight.usage.prices import Component
 from preflight.webhooks.tables import EventType
 
@@ -208,6 +209,13 @@ def name_of(scan: ScanRecord) -> str:
 
 def item_name(item: ItemRecord | IssueRecord) -> str:
     return readable_url(item.name) if item.url else "Pasted HTML" if item.name == "inline" else item.name
+
+
+def role_of(given: Member | Invitation) -> str:
+    if not given.sections:
+        return ROLES[given.role]
+    doing = "Reads the results of" if given.role == "viewer" else "Fixes, answers and decides for"
+    return f"{doing} the pages and documents in {', '.join(given.sections)}."
 
 
 def action_of(action: str) -> str:

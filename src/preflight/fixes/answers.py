@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, Exists, delete, func, select
 
 from preflight.fixes.answer_sheets import MAX_ANSWER, tidied
 from preflight.fixes.inputs import Answers, ChangeAnswer
 from preflight.fixes.jobs import start_round
 from preflight.fixes.questions import SHARED_KIND, picture_url_of, question_of
 from preflight.fixes.queue import Key
-from preflight.fixes.reading import find_fix, present, require_source, source_file
+from preflight.fixes.reading import find_fix, is_in_sections, present, require_source, source_file, visible_to
 from preflight.fixes.records import AnswerRecord, FixRecord, Use
 from preflight.fixes.standing import publish_standing
 from preflight.fixes.tables import AnswerRow, Fix, Given, QuestionRow
@@ -92,7 +92,10 @@ def give_answer(
     same = select(AnswerRow).where(AnswerRow.question_id == row.id, _holds_for(fix))
     known = db.get(AnswerRow, row.answer_id) if row.answer_id else db.scalar(same.order_by(AnswerRow.id.desc()))
     answer = known or AnswerRow(id=new_id("ans"), project_id=fix.project_id, environment=fix.environment)
-    if not known:
+    if known:
+        _require_own(db, actor, known, row)
+    else:
+        answer.section = db.get_one(Item, fix.item_id).section if actor.sections and row.kind == SHARED_KIND else None
         answer.question_id, answer.kind = row.id, row.kind
         answer.version_id = None if row.kind == SHARED_KIND else fix.version_id
     return _give(db, answer, row, Given(typed, actor.id, now, batch_id), seen_at)
@@ -103,6 +106,7 @@ def change_answer(db: Db, actor: Actor, answer_id: str, change: ChangeAnswer) ->
     actor.require("scans:write")
     lock_inventory(db, actor.project_id)
     answer, row = _find(db, actor, answer_id)
+    _require_own(db, actor, answer, row)
     touched = _give(db, answer, row, Given(change.answer, actor.id, clock.now()), change.seen_at)
     fix_again(db, touched, 0)
     audit(db, actor, "answer.changed", answer.id, kind=answer.kind, documents=len(touched))
@@ -117,13 +121,14 @@ def get_answer(db: Db, actor: Actor, answer_id: str) -> AnswerRecord:
 def list_answers(db: Db, actor: Actor, page: PageRequest, wanted: AnswerFilter) -> Page[AnswerRecord]:
     """Newest first."""
     actor.require("scans:read")
-    in_use = select(QuestionRow.id).join(Fix).where(QuestionRow.answer_id == AnswerRow.id, ~Fix.deleting).exists()
+    in_use = select(QuestionRow.id).join(Fix).where(QuestionRow.answer_id == AnswerRow.id, visible_to(actor)).exists()
     query = select(AnswerRow).where(AnswerRow.environment.in_(actor.environments), in_use)
     equal = {"project_id": actor.project_id, "kind": wanted.kind, "answered_by": wanted.author}
     query = query.filter_by(**{name: value for name, value in equal.items() if value})
     query = query.where(AnswerRow.text.icontains(wanted.q, autoescape=True)) if wanted.q else query
     if wanted.item_id:
-        query = query.where(AnswerRow.id.in_(select(QuestionRow.answer_id).join(Fix).filter_by(item_id=wanted.item_id)))
+        its = select(QuestionRow.answer_id).join(Fix).where(Fix.item_id == wanted.item_id, visible_to(actor))
+        query = query.where(AnswerRow.id.in_(its))
     order = (AnswerRow.id,)
     return paginate(db, query, order, page, lambda each: _present(db, actor, each, ITEMS_NAMED), descending=True)
 
@@ -145,18 +150,31 @@ def erase_questions(db: Db, fix: Fix) -> None:
 
 def _holds_for(fix: Fix) -> ColumnElement[bool]:
     ours = (AnswerRow.project_id == fix.project_id) & (AnswerRow.environment == fix.environment)
+    ours &= AnswerRow.section.is_(None) | AnswerRow.section.in_(select(Item.section).where(Item.id == fix.item_id))
     return ours & (AnswerRow.version_id.is_(None) | (AnswerRow.version_id == fix.version_id))
+
+
+def is_shared_beyond(actor: Actor, answer_id: object) -> Exists:
+    """Whether a document outside the actor's sections has this answer."""
+    using = select(QuestionRow.id).join(Fix).where(QuestionRow.answer_id == answer_id, ~Fix.deleting)
+    return using.where(~is_in_sections(actor.sections)).correlate(AnswerRow).exists()
+
+
+def _require_own(db: Db, actor: Actor, answer: AnswerRow, row: QuestionRow) -> None:
+    if actor.sections and db.scalar(select(is_shared_beyond(actor, answer.id))):
+        message = "Other sections share this answer, so you cannot change it. Ask someone who works on all of them."
+        raise invalid(message, field="answer", question_id=row.id)
 
 
 def _find(db: Db, actor: Actor, answer_id: str) -> tuple[AnswerRow, QuestionRow]:
     answer = actor.find(db, AnswerRow, answer_id, "answer")
-    if (row := _best_question(db, answer)) is None:
+    if (row := _best_question(db, actor, answer)) is None:
         raise not_found("answer")
     return answer, row
 
 
-def _best_question(db: Db, answer: AnswerRow) -> QuestionRow | None:
-    rows = select(QuestionRow).join(Fix).where(QuestionRow.answer_id == answer.id, ~Fix.deleting)
+def _best_question(db: Db, actor: Actor, answer: AnswerRow) -> QuestionRow | None:
+    rows = select(QuestionRow).join(Fix).where(QuestionRow.answer_id == answer.id, visible_to(actor))
     fullest = (QuestionRow.has_picture.desc(), QuestionRow.question.is_(None), QuestionRow.fix_id)
     return db.scalar(rows.order_by(*fullest).limit(1))
 
@@ -181,6 +199,11 @@ def _give(db: Db, answer: AnswerRow, row: QuestionRow, given: Given, seen_at: da
     asking = select(QuestionRow).join(Fix).where(QuestionRow.id == row.id, Fix.project_id == answer.project_id)
     asking = asking.where(Fix.environment == answer.environment, ~Fix.deleting)
     asking = asking.where(Fix.version_id == answer.version_id) if answer.version_id else asking
+    asking = (
+        asking.where(is_in_sections([answer.section]) | (QuestionRow.answer_id == answer.id))
+        if answer.section
+        else asking
+    )
     rows = db.scalars(asking.where(QuestionRow.answer_id.is_(None) | (QuestionRow.answer_id == answer.id))).all()
     for each in rows:
         each.answer_id, each.problem = answer.id, None
@@ -198,9 +221,9 @@ def fix_again(db: Db, fix_ids: set[str], delay: float) -> None:
 
 def _present(db: Db, actor: Actor, answer: AnswerRow, most: int | None) -> AnswerRecord:
     using = select(Item.id, Item.name, func.max(Fix.id)).select_from(QuestionRow).join(Fix)
-    using = using.join(Item, Item.id == Fix.item_id).where(QuestionRow.answer_id == answer.id, ~Fix.deleting)
+    using = using.join(Item, Item.id == Fix.item_id).where(QuestionRow.answer_id == answer.id, visible_to(actor))
     using = using.where(QuestionRow.state.concat("") == "answered").group_by(Item.id, Item.name).order_by(Item.id)
-    items, row = [Use(*each) for each in db.execute(using)], _best_question(db, answer)
+    items, row = [Use(*each) for each in db.execute(using)], _best_question(db, actor, answer)
     return AnswerRecord(
         id=answer.id,
         question_id=answer.question_id,

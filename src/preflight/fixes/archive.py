@@ -13,7 +13,7 @@ from sqlalchemy import Select, func, select
 from preflight.fixes.reading import file_name_of, present, result_file, visible_to
 from preflight.fixes.records import OPEN
 from preflight.fixes.tables import Fix
-from preflight.inventory.items import ItemFilter
+from preflight.inventory.items import ItemFilter, links_to
 from preflight.inventory.tables import Item
 from preflight.platform.runtime import Db, Runtime
 from preflight.reports.csv_report import write_table
@@ -49,7 +49,7 @@ def archive_of(runtime: Runtime, actor: Actor, of: str | ItemFilter) -> IO[bytes
                 with runtime.store.open(kept.blob) as file, archive.open(path, "w") as member:
                     shutil.copyfileobj(file, member)
             failures = [str(each.summary.failures) if each else "" for each in (record.before, record.after)]
-            more = str(record.open_questions), " ".join(item.linked_from), record.why_more_failures or ""
+            more = str(record.open_questions), " ".join(links_to(actor, item)), record.why_more_failures or ""
             rows.append([path, item.name, status, *failures, *more])
         with archive.open(INDEX, "w") as index:
             write_table(_COLUMNS, rows, index)

@@ -133,13 +133,14 @@ def get_batch(db: Db, actor: Actor, batch_id: str) -> BatchRecord:
 def list_batches(db: Db, actor: Actor, page: PageRequest) -> Page[BatchRecord]:
     """Newest first."""
     actor.require("scans:read")
-    ours = select(Batch).filter_by(project_id=actor.project_id)
+    ours = select(Batch).filter_by(project_id=actor.project_id, **{"drawn_by": actor.id} if actor.sections else {})
     return paginate(db, ours, (Batch.id,), page, lambda batch: _present(db, actor, batch), descending=True)
 
 
 def batch_of(db: Db, actor: Actor, fix_id: str) -> str | None:
     """The latest that it was drawn into."""
     ours = select(Batch.id).join(BatchMember).where(Batch.project_id == actor.project_id, BatchMember.fix_id == fix_id)
+    ours = ours.where(Batch.drawn_by == actor.id) if actor.sections else ours
     return db.scalar(ours.order_by(Batch.id.desc()).limit(1))
 
 

@@ -1,12 +1,15 @@
 """Finding and listing fixes, and their files."""
 
+from collections.abc import Collection
+
 from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import aliased
 
 from preflight.fixes.records import OPEN, FixRecord
 from preflight.fixes.report import why_more_failures
 from preflight.fixes.tables import Fix, QuestionRow
 from preflight.inventory.items import lock_inventory
-from preflight.inventory.tables import ItemScan, Version
+from preflight.inventory.tables import Item, ItemScan, Version
 from preflight.inventory.versions import KeptFile, file_of
 from preflight.platform.errors import conflict, not_found
 from preflight.platform.paging import Page, PageRequest, paginate
@@ -28,9 +31,15 @@ def find_fix(db: Db, actor: Actor, fix_id: str, *, lock: bool = False) -> Fix:
     return fix
 
 
+def is_in_sections(sections: Collection[str]) -> ColumnElement[bool]:
+    item = aliased(Item)
+    return select(item.id).where(item.id == Fix.item_id, item.section.in_(sections)).correlate(Fix).exists()
+
+
 def visible_to(actor: Actor, scan_id: str | None = None) -> ColumnElement[bool]:
     """With a scan, the fixes of what it saw, whichever scan they were started from."""
     ours = (Fix.project_id == actor.project_id) & Fix.environment.in_(actor.environments) & ~Fix.deleting
+    ours = ours & is_in_sections(actor.sections) if actor.sections else ours
     seen = select(ItemScan.version_id).where(ItemScan.scan_id == scan_id, ItemScan.page_id.is_not(None))
     return ours & ((Fix.source_scan_id == scan_id) | Fix.version_id.in_(seen)) if scan_id else ours
 

@@ -11,8 +11,9 @@ from preflight.engines.pdf.semantic.model import Model
 from preflight.engines.pdf.semantic.paging import together
 from preflight.fixes.editing import MAX_EDITS, open_for_edits, save_edits
 from preflight.fixes.page_models import model_of, page_count
-from preflight.fixes.reading import find_fix, source_file
+from preflight.fixes.reading import find_fix, source_file, visible_to
 from preflight.fixes.tables import Fix, PatternRow
+from preflight.inventory.tables import Item
 from preflight.platform import clock
 from preflight.platform.errors import conflict
 from preflight.platform.ids import new_id
@@ -67,16 +68,21 @@ def _family(fix: Fix) -> Select[Fix]:
     return select(Fix).where(Fix.project_id == fix.project_id, same, ~Fix.deleting)
 
 
-def _members(db: Db, fix: Fix) -> list[Member]:
+def _members(db: Db, actor: Actor, fix: Fix) -> list[Member]:
     """The latest fix of each item, with this one first."""
-    latest = _family(fix).where(Fix.item_id != fix.item_id).with_only_columns(func.max(Fix.id)).group_by(Fix.item_id)
+    latest = (
+        _family(fix)
+        .where(Fix.item_id != fix.item_id, visible_to(actor))
+        .with_only_columns(func.max(Fix.id))
+        .group_by(Fix.item_id)
+    )
     others = db.execute(select(Fix.id, Fix.item_id, Fix.name).where(Fix.id.in_(latest)).order_by(Fix.id))
     return [Member(fix.id, fix.item_id, fix.name), *(Member(*each) for each in others)]
 
 
 def members_of(db: Db, actor: Actor, fix_id: str) -> list[Member]:
     actor.require("scans:read")
-    return _members(db, find_fix(db, actor, fix_id))
+    return _members(db, actor, find_fix(db, actor, fix_id))
 
 
 def has_offer(db: Db, actor: Actor, fix_id: str) -> bool:
@@ -107,7 +113,7 @@ def offer(db: Db, actor: Actor, fix_id: str, acceptance_id: str | None = None, a
     """Of the fix's corrections that have not been accepted, or of an acceptance that has more documents to cover."""
     actor.require("reports:read")
     fix = find_fix(db, actor, fix_id)
-    rows, members = _patterns(db, fix, acceptance_id), _members(db, fix)
+    rows, members = _patterns(db, fix, acceptance_id), _members(db, actor, fix)
     steps, patterns = {row.id: row.step for row in rows}, {row.id: row.pattern for row in rows}
     corrections, places = dict[str, list[TagEdit]](), defaultdict[str, list[tuple[Member, LikePlace]]](list)
     for row in rows:
@@ -132,9 +138,10 @@ def accept(
     key, edits = acceptance_id or new_id("stp"), dict[str, list[TagEdit]]()
     with runtime.read() as db:  # The search holds no lock.
         fix = find_fix(db, actor, fix_id)
-        patterns = {row.id: row.pattern for row in _patterns(db, fix, acceptance_id) if row.step in steps}
+        rows = [row for row in _patterns(db, fix, acceptance_id) if row.accepted_by in (None, actor.id)]
+        patterns = {row.id: row.pattern for row in rows if row.step in steps}
         named = {each.partition(" ")[0] for each in places}
-        for member in (each for each in _members(db, fix) if each.fix_id in named):
+        for member in (each for each in _members(db, actor, fix) if each.fix_id in named):
             found = _places(db, db.get_one(Fix, member.fix_id), patterns, places.__contains__)
             edits[member.fix_id] = [replace(each.edit, by=actor.id, step=key) for each in found]
     with runtime.write() as db:
@@ -143,6 +150,7 @@ def accept(
             raise conflict("conflict", "No correction is ticked, or it has been applied or undone meanwhile.")
         for row in rows:
             row.acceptance_id, row.accepted_by, row.accepted_at = key, actor.id, clock.now()
+            row.sections = list(actor.sections) or None
         count = 0
         for member_id, own in sorted(edits.items()):
             other = db.lock(Fix, member_id)
@@ -159,11 +167,18 @@ def _accepted(fix: Fix) -> Select[PatternRow, Fix]:
     return rows.order_by(PatternRow.acceptance_id, PatternRow.id)
 
 
+def _own_accepted(db: Db, actor: Actor, fix: Fix) -> list[tuple[PatternRow, Fix]]:
+    """For a member of some sections, those that reach no other."""
+    rows = db.execute(_accepted(fix).where(visible_to(actor)))
+    own = set(actor.sections)
+    return [(row, source) for row, source in rows if not own or (row.sections and own.issuperset(row.sections))]
+
+
 def acceptances(db: Db, actor: Actor, fix_id: str) -> list[Acceptance]:
     """Those that later documents of the series follow."""
     actor.require("scans:read")
     found: dict[str, Acceptance] = {}
-    for row, source in db.execute(_accepted(find_fix(db, actor, fix_id))):
+    for row, source in _own_accepted(db, actor, find_fix(db, actor, fix_id)):
         assert row.acceptance_id and row.accepted_by and row.accepted_at
         member = Member(source.id, source.item_id, source.name)
         own = Acceptance(row.acceptance_id, member, row.accepted_by, row.accepted_at, [])
@@ -175,13 +190,13 @@ def withdraw(db: Db, actor: Actor, fix_id: str, acceptance_id: str) -> int:
     """Takes it out of every document that followed it, and gives the number of those places."""
     actor.require("scans:write")
     fix = find_fix(db, actor, fix_id, lock=True)
-    rows = [row for row, _ in db.execute(_accepted(fix).where(PatternRow.acceptance_id == acceptance_id))]
+    rows = [row for row, _ in _own_accepted(db, actor, fix) if row.acceptance_id == acceptance_id]
     if not rows:
         raise conflict("conflict", "Those corrections have been taken back already.")
     count, ids = 0, {row.id for row in rows}
     for row in rows:
         row.acceptance_id = row.accepted_by = row.accepted_at = None
-    for member_id in db.scalars(_family(fix).with_only_columns(Fix.id).order_by(Fix.id)).all():
+    for member_id in db.scalars(_family(fix).where(visible_to(actor)).with_only_columns(Fix.id).order_by(Fix.id)).all():
         member = db.lock_one(Fix, member_id)
         member.undone = [each for each in member.undone or () if each.pattern not in ids]
         rest = [each for each in member.edits if each.pattern not in ids]
@@ -208,7 +223,8 @@ def prepare_joining(db: Db, fix: Fix, pages: list[Model], *, is_untouched: bool)
         return None
     design, guesses = design_of(pages), list[TagEdit]()
     like = Fix(id=fix.id, project_id=fix.project_id, series_id=_series_of(db, fix, design))
-    patterns = {row.id: row.pattern for row, _ in db.execute(_accepted(like))} if is_untouched else {}
+    rows, section = db.scalars(_accepted(like)) if is_untouched else (), db.get_one(Item, fix.item_id).section
+    patterns = {row.id: row.pattern for row in rows if row.sections is None or section in row.sections}
     for at, page in enumerate(pages) if patterns else ():
         found = follow(patterns, together(pages[at - 1], page) if at else page, [], lambda _: True)
         guesses += [replace(each.edit, is_guess=True, step=new_id("stp")) for each in found]

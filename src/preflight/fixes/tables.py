@@ -1,13 +1,15 @@
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Index, String
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ForeignKey, Index, String, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from preflight.engines.pdf.semantic.model import Model
 from preflight.fixes.records import FixStatus, Sample
 from preflight.fixes.report import ScanFigures
+from preflight.inventory.tables import Item
 from preflight.platform.inputs import Environment
 from preflight.platform.progress import PageProgress
 from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
@@ -76,6 +78,9 @@ class Fix(ProjectRow):
     deleting: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[CreatedAt]
 
+    def is_within(self, session: Session, sections: Collection[str], actor_id: str) -> bool:
+        return session.scalar(select(Item.section).where(Item.id == self.item_id)) in sections
+
 
 class FixPart(Table):
     """A row that goes when its fix does."""
@@ -113,6 +118,12 @@ class AnswerRow(ProjectRow):
     batch_id: Mapped[str | None] = mapped_column(index=True)
     # Oldest first. The last comes back if this one is taken back.
     replaced: Mapped[list[Given]] = mapped_column(Record(list[Given]), default=list, server_default="[]")
+    # Of a picture's answer from a member of only some sections: the one section that it holds for.
+    section: Mapped[str | None]
+
+    def is_within(self, session: Session, sections: Collection[str], actor_id: str) -> bool:
+        using = select(Item.id).join(Fix, Fix.item_id == Item.id).join(QuestionRow).filter_by(answer_id=self.id)
+        return session.scalar(using.where(Item.section.in_(sections)).limit(1)) is not None
 
     @property
     def given(self) -> Given:
@@ -175,6 +186,8 @@ class PatternRow(FixPart):
     acceptance_id: Mapped[str | None] = mapped_column(index=True)
     accepted_by: Mapped[str | None]
     accepted_at: Mapped[datetime | None]
+    # Those of the member who accepted it, beyond which it makes no guess.
+    sections: Mapped[list[str] | None] = mapped_column(Record(list[str]))
 
 
 class EmblemRow(FixPart):
@@ -198,6 +211,10 @@ class Batch(ProjectRow):
     confirmed_at: Mapped[datetime | None]
     # As it stood when the batch was confirmed.
     sample: Mapped[Sample | None] = mapped_column(Record(Sample))
+
+    def is_within(self, session: Session, sections: Collection[str], actor_id: str) -> bool:
+        """Another's may hold documents of any section."""
+        return self.drawn_by == actor_id
 
 
 class BatchMember(Table):

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import Select, select
 
-from preflight.fixes.answers import fix_again
+from preflight.fixes.answers import fix_again, is_shared_beyond
 from preflight.fixes.queue import Key
 from preflight.fixes.tables import AnswerRow, Batch, BatchMember, Fix, QuestionRow
 from preflight.inventory.items import lock_inventory
@@ -84,6 +84,7 @@ def _own(actor: Actor) -> Select[AnswerRow]:
     """A confirmed batch is taken back on its own page, and the looks that it rests on only after that."""
     own = select(AnswerRow).filter_by(answered_by=actor.id, project_id=actor.project_id)
     own = own.where(AnswerRow.environment.in_(actor.environments), AnswerRow.batch_id.concat("").is_(None))
+    own = own.where(~is_shared_beyond(actor, AnswerRow.id)) if actor.sections else own
     sampled = select(BatchMember.fix_id).join(Batch).where(BatchMember.question_id == QuestionRow.id)
     sampled = sampled.where(BatchMember.fix_id == Fix.id, BatchMember.is_sampled, Batch.confirmed_at.is_not(None))
     return own.where(_questions_of(AnswerRow.id).where(~sampled.exists()).exists())

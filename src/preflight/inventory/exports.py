@@ -1,7 +1,7 @@
 """Lists of items and issues as they are filtered, as a workbook or as CSV."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from itertools import chain, islice
 from typing import IO, Literal, TypeVar
@@ -92,7 +92,7 @@ def write_rows(
 
 def _reader(actor: Actor) -> Actor:
     """The right to download a list is the right to read it."""
-    return Actor(actor.id, actor.organization_id, actor.project_id, actor.scopes | {"scans:read"}, actor.live)
+    return replace(actor, scopes=actor.scopes | {"scans:read"})
 
 
 def every_row(runtime: Runtime, fetch: Callable[[Db, PageRequest], Page[T]]) -> Iterator[T]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from sqlalchemy import ColumnElement, Select, func, select
 
 from preflight.engines.contract import Outcome
 from preflight.inventory.items import ItemFilter
+from preflight.inventory.other_pages import without_other_page
 from preflight.inventory.tables import Issue, Item
 from preflight.platform.paging import Page, PageRequest, paginate, read_cursor, write_cursor
 from preflight.platform.runtime import Db
@@ -55,6 +57,7 @@ class IssueFilter:
         # Said so, the database goes by the item's own index.
         project = Issue.project_id.concat("") if self.item_id or (by_item and items is not None) else Issue.project_id
         found = [project == actor.project_id] + ([] if actor.live else [Issue.environment.in_(actor.environments)])
+        found += [Issue.section.in_(actor.sections)] * bool(actor.sections)
         names = ("state", "monitor_id", "section", "item_id", "rule_id", "component")
         found += [getattr(Issue, name) == value for name in names if (value := getattr(self, name))]
         if self.severity:
@@ -82,7 +85,9 @@ def list_issues(db: Db, actor: Actor, page: PageRequest, wanted: IssueFilter) ->
         if not (first := db.scalars(items.limit(_FEW_ITEMS)).all()):
             return Page([], None)
         are_few = len(first) < _FEW_ITEMS
-    return paginate(db, wanted.query(actor, by_item=are_few), (Issue.rank, Issue.id), page, present_issue)
+    return paginate(
+        db, wanted.query(actor, by_item=are_few), (Issue.rank, Issue.id), page, partial(present_issue, actor)
+    )
 
 
 def list_groups(db: Db, actor: Actor, page: PageRequest, wanted: IssueFilter, by: Grouping) -> Page[IssueGroupRecord]:
@@ -92,6 +97,7 @@ def list_groups(db: Db, actor: Actor, page: PageRequest, wanted: IssueFilter, by
         return _groups_of_items(db, actor, page, wanted, by)
     rule = wanted.rule_id
     ours = [Issue.project_id == actor.project_id, Issue.environment.in_(actor.environments)]
+    ours += [Issue.section.concat("").in_(actor.sections)] * bool(actor.sections)
     # Said so, the database keeps to the index of the groups.
     narrowed = ("monitor_id", "section", "item_id")
     ours += [getattr(Issue, name).concat("") == value for name in narrowed if (value := getattr(wanted, name))]
@@ -114,7 +120,7 @@ def list_groups(db: Db, actor: Actor, page: PageRequest, wanted: IssueFilter, by
         count = db.scalars(select(func.count()).select_from(members.subquery())).one()
         component = None if by == "rule" else first.component
         size = min(count, MOST_COUNTED), count > MOST_COUNTED
-        groups.append(IssueGroupRecord(first.rule_id, component, *size, present_issue(*row)))
+        groups.append(IssueGroupRecord(first.rule_id, component, *size, present_issue(actor, *row)))
     return Page(groups, None)
 
 
@@ -126,7 +132,7 @@ def _groups_of_items(
     ours = replace(wanted, review="waiting").conditions(actor)
 
     def present(count: int, first_id: str) -> IssueGroupRecord:
-        first = present_issue(*db.execute(select(Issue, _NAME, _URL).where(Issue.id == first_id)).one())
+        first = present_issue(actor, *db.execute(select(Issue, _NAME, _URL).where(Issue.id == first_id)).one())
         return IssueGroupRecord(first.rule_id, None if by == "rule" else first.component, count, False, first)
 
     groups = (
@@ -138,6 +144,7 @@ def _groups_of_items(
     return paginate(db, select(groups.c.size, groups.c.first), (groups.c.key,), page, present)
 
 
-def present_issue(issue: Issue, name: str, url: str | None) -> IssueRecord:
-    own = (each for each in IssueRecord.__dataclass_fields__ if each not in ("name", "url"))
-    return IssueRecord(**{each: getattr(issue, each) for each in own}, name=name, url=url)
+def present_issue(actor: Actor, issue: Issue, name: str, url: str | None) -> IssueRecord:
+    own = (each for each in IssueRecord.__dataclass_fields__ if each not in ("name", "url", "message"))
+    message = without_other_page(issue.rule_id, issue.message) if actor.sections else issue.message
+    return IssueRecord(**{each: getattr(issue, each) for each in own}, name=name, url=url, message=message)

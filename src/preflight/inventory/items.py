@@ -33,7 +33,7 @@ _ORDERS = {
     "newest": Item.age,
     "due": Item.due_order,
 }
-_COMPUTED = ("copies", "owner", "legal_indications")
+_COMPUTED = ("copies", "owner", "linked_from", "legal_indications")
 _BATCH = 500
 
 
@@ -90,6 +90,7 @@ class ItemFilter:
 def visible_to(actor: Actor) -> ColumnElement[bool]:
     """One that is being deleted has no stage."""
     ours = (Item.project_id == actor.project_id) & Item.stage.concat("").is_not(None)
+    ours = ours & Item.section.in_(actor.sections) if actor.sections else ours
     return ours if actor.live else ours & Item.environment.in_(actor.environments)
 
 
@@ -118,7 +119,7 @@ def find_items(db: Db, actor: Actor, ids: Sequence[str], wanted: ItemFilter) -> 
 
 
 def get_item(db: Db, actor: Actor, item_id: str, indicate: Indicate) -> ItemRecord:
-    return indicate(db, present_items(db, [find_item(db, actor, item_id)]))[0]
+    return indicate(db, present_items(db, actor, [find_item(db, actor, item_id)]))[0]
 
 
 def list_items(
@@ -127,7 +128,7 @@ def list_items(
     actor.require("scans:read")
     order = (_ORDERS[sort], Item.id)
     rows = paginate(db, wanted.query(actor, sort), order, page, lambda item: item, descending=sort == "newest")
-    return Page(indicate(db, present_items(db, rows.data)), rows.next_cursor)
+    return Page(indicate(db, present_items(db, actor, rows.data)), rows.next_cursor)
 
 
 def count_items(db: Db, actor: Actor, wanted: ItemFilter) -> int:
@@ -157,17 +158,24 @@ def list_versions(db: Db, actor: Actor, item_id: str, page: PageRequest) -> Page
     return paginate(db, query, (Version.id,), page, lambda each: present_version(db, item, each), descending=True)
 
 
-def present_items(db: Db, items: Sequence[Item]) -> list[ItemRecord]:
+def links_to(actor: Actor, item: Item) -> list[str]:
+    """The pages that link it may be another section's."""
+    return [] if actor.sections else item.linked_from
+
+
+def present_items(db: Db, actor: Actor, items: Sequence[Item]) -> list[ItemRecord]:
     """Of one project."""
     digests = {each.sha256 for each in items if each.sha256}
     apart = (Item.sha256, Item.project_id, Item.environment, Item.monitor_id)
     same = select(*apart, func.count()).where(Item.sha256.in_(digests), Item.present, ~Item.deleting).group_by(*apart)
+    same = same.where(Item.section.in_(actor.sections)) if actor.sections else same
     counts = {tuple(key): count for *key, count in db.execute(same)} if digests else {}
     return [
         ItemRecord(
             **{name: getattr(item, name) for name in ItemRecord.__dataclass_fields__ if name not in _COMPUTED},
             copies=max(counts.get(tuple(getattr(item, each.key) for each in apart), 0) - item.present, 0),
             owner=item.responsible,
+            linked_from=links_to(actor, item),
             legal_indications=[],
         )
         for item in items

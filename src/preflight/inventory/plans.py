@@ -39,7 +39,7 @@ def change_and_present(
     db: Db, actor: Actor, ids: Sequence[str], wanted: ItemFilter, change: ChangeItem, indicate: Indicate
 ) -> list[ItemRecord]:
     change_plans(db, actor, ids, wanted, change)
-    return indicate(db, present_items(db, find_items(db, actor, ids, wanted)))
+    return indicate(db, present_items(db, actor, find_items(db, actor, ids, wanted)))
 
 
 def undo_plans(db: Db, actor: Actor, rows: Sequence[tuple[ItemChange, Item]]) -> Changed:

@@ -1,9 +1,10 @@
 import hashlib
+from collections.abc import Collection
 from datetime import date, datetime
 from typing import Any, Literal
 
 from sqlalchemy import ForeignKey, Index, String, false
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from preflight.assessment.records import ScanResult, Summary
 from preflight.platform.inputs import Environment
@@ -108,6 +109,9 @@ class Item(ProjectRow):
     rank: Mapped[int]
     age: Mapped[int]
     due_order: Mapped[int]
+
+    def is_within(self, session: Session, sections: Collection[str], actor_id: str) -> bool:
+        return self.section in sections
 
     def derive(self) -> None:
         """Call it after any change."""

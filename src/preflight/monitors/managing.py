@@ -89,6 +89,8 @@ def get_monitor(db: Db, actor: Actor, monitor_id: str) -> MonitorRecord:
 
 def list_monitors(db: Db, actor: Actor, project_id: str, page: PageRequest) -> Page[MonitorRecord]:
     actor.require_listing("scans:read", project_id)
+    if actor.sections:  # A site's figures are of all its sections.
+        return Page([], None)
     ours = (Monitor.project_id == project_id, Monitor.environment.in_(actor.environments), ~Monitor.deleting)
     return paginate(db, select(Monitor).where(*ours), (Monitor.id,), page, present)
 

@@ -16,6 +16,9 @@ Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
 CommaList = tuple[str, ...]
 MIN_SECRET_KEY = 16
+GROUP_ROLE = re.compile(
+    r"(?P<group>.+?)\s*=\s*(?P<role>owner|admin|billing|developer|viewer)((?<=per|wer)\s*:\s*(?P<section>.+))?"
+)
 _SWITCH = dict.fromkeys(("1", "true", "t", "yes", "y", "on"), True) | dict.fromkeys(
     ("0", "false", "f", "no", "n", "off"), False
 )
@@ -26,6 +29,10 @@ _FORMS = {
     "smtp_url": (
         r"smtps?://([^/@]+@)?([\w.-]+|\[[\da-f:]+])(:\d{1,5})?/?",
         "Write it as smtp://name:password@host:587, or with smtps://",
+    ),
+    "oidc_issuer": (
+        r"(https://[^\s/?#@]+|http://(localhost|127(\.\d{1,3}){3}|\[::1])(:\d+)?)(/[^\s?#]*)?",
+        "Write it as https://host/path. Only a provider on this machine may use http",
     ),
     "secret_key": (rf"(?s).{{{MIN_SECRET_KEY},}}", f"It needs at least {MIN_SECRET_KEY} characters"),
 }
@@ -72,6 +79,13 @@ class Settings:
     monitor_runs_kept: Positive = 12
     smtp_url: Secret | None = None
     mail_from: str | None = None
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: Secret | None = None
+    oidc_roles: CommaList = ()
+    oidc_groups_claim: str = "groups"
+    oidc_organization: str | None = None
+    oidc_required: bool = False
     vision_url: str | None = None
     vision_model: str = ""
     vision_key: Secret | None = None
@@ -104,6 +118,10 @@ class Settings:
             raise TypeError(f"There is no setting {min(given)}.")
         if self.smtp_url and not self.mail_from:
             problems.append("PREFLIGHT_MAIL_FROM: PREFLIGHT_SMTP_URL needs the address that mail comes from.")
+        if not problems and bool(self.oidc_issuer) != bool(self.oidc_client_id):
+            problems.append("PREFLIGHT_OIDC_ISSUER and PREFLIGHT_OIDC_CLIENT_ID: each needs the other.")
+        if not problems and self.oidc_required and not self.oidc_issuer:
+            problems.append("PREFLIGHT_OIDC_REQUIRED: nobody could sign in without PREFLIGHT_OIDC_ISSUER.")
         if problems:
             raise SetupError(" ".join(problems) + " Correct the setting or unset it.")
 
@@ -130,6 +148,8 @@ def _read(name: str, shape: Any, value: Any) -> object:
         entries = tuple(filter(None, map(str.strip, value.split(",") if isinstance(value, str) else value)))
         if name.endswith("_allow"):
             EgressPolicy(entries)
+        if name == "oidc_roles" and (bad := next((each for each in entries if not GROUP_ROLE.fullmatch(each)), None)):
+            raise ValueError(f"Write “{bad}” as group=role, or as group=developer:Section or group=viewer:Section")
         return entries
     if shape is bool and isinstance(value, str):
         if value.lower() not in _SWITCH:

@@ -69,6 +69,8 @@ def list_scans(
 
 def count_open_scans(db: Db, actor: Actor) -> int:
     actor.require("scans:read")
+    if actor.sections:
+        return 0
     # Said so, the database goes by the index of their ends.
     ours = (Scan.project_id.concat("") == actor.project_id, Scan.environment.in_(actor.environments))
     return db.scalars(select(func.count()).where(Scan.ended_at.is_(None), *ours, ~Scan.deleting)).one()

@@ -33,6 +33,8 @@ class Actor:
     scopes: frozenset[str] = SCOPES
     # False for an `ap_test_` key, which keeps out of production.
     live: bool = True
+    # With any, only the items in sections of these names exist for them.
+    sections: tuple[str, ...] = ()
 
     @property
     def environments(self) -> tuple[Environment, ...]:
@@ -61,6 +63,8 @@ class Actor:
         if row is None or row.project_id != self.project_id:
             raise not_found(kind)
         if getattr(row, "environment", "test") not in self.environments:
+            raise not_found(kind)
+        if self.sections and not row.is_within(db, self.sections, self.id):
             raise not_found(kind)
         return row
 

@@ -31,6 +31,7 @@ class OrganizationChange(Input):
     """Only the members that are given change. An allowance of None is no limit."""
 
     name: Annotated[str, Field(min_length=1, max_length=200)] = "unchanged"
+    requires_second_factor: bool = False
     screenshots_allowed: bool = False
     allowed_retentions: Annotated[list[TimedRetention], Field(min_length=1)] = Field(default_factory=list)
     keeps_files: bool = True

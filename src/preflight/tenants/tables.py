@@ -1,14 +1,17 @@
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, Index, String, true
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ForeignKey, Index, String, false, true
+from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from preflight.platform.tables import CreatedAt, PrimaryId, Record, Sealed, Table
 
 RETENTIONS = ("0h", "24h", "7d", "30d")
 UNTIL_DELETED = "until_deleted"
 Role = Literal["owner", "admin", "developer", "viewer", "billing"]
+# How a session began. One that is "pending" has had the password, and waits for the second factor.
+Way = Literal["password", "pending", "provider", "operator"]
 
 
 class Organization(Table):
@@ -20,6 +23,8 @@ class Organization(Table):
     allowed_retentions: Mapped[list[str]] = mapped_column(Record(list[str]), default=lambda: list(RETENTIONS))
     # Whether a file may stay until it is deleted. It may not where 30 days are not allowed either.
     keeps_files: Mapped[bool] = mapped_column(default=True, server_default=true())
+    # Of those who sign in with a password.
+    requires_second_factor: Mapped[bool] = mapped_column(default=False, server_default=false())
     subscription_active: Mapped[bool] = mapped_column(default=True)
     monthly_allowance: Mapped[int | None]
     deleting: Mapped[bool] = mapped_column(default=False)
@@ -49,6 +54,10 @@ class ProjectRow(Table):
     __abstract__ = True
 
     project_id: Mapped[str] = mapped_column(ForeignKey("projects.id", ondelete="CASCADE"), index=True)
+
+    def is_within(self, session: Session, sections: Collection[str], actor_id: str) -> bool:
+        """Whether a member of only these sections may see it. Most rows are about the whole project."""
+        return False
 
 
 class ApiKey(ProjectRow):
@@ -88,13 +97,26 @@ class IdempotencyRecord(Table):
 
 class User(Table):
     __tablename__ = "users"
+    __table_args__ = (Index(None, "issuer", "subject", unique=True),)
 
     id: Mapped[PrimaryId]
     organization_id: Mapped[str] = mapped_column(ForeignKey("organizations.id", ondelete="CASCADE"), index=True)
     email: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]
     role: Mapped[Role] = mapped_column(String)
+    # Empty for one who signs in through the provider alone.
     password_hash: Mapped[str]
+    # With none, they see all. Those from the provider's groups go first, and are None where no group gave the role.
+    sections: Mapped[list[str]] = mapped_column(Record(list[str]), default=list, server_default="[]")
+    group_sections: Mapped[list[str] | None] = mapped_column(Record(list[str]))
+    may_publish: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # Who they are to the provider.
+    issuer: Mapped[str | None]
+    subject: Mapped[str | None]
+    # The second factor: its key, the last period whose code was used, and the digests of the unused recovery codes.
+    totp_key: Mapped[bytes | None] = mapped_column(Sealed)
+    totp_period: Mapped[int | None]
+    recovery_codes: Mapped[list[str] | None] = mapped_column(Record(list[str]))
     created_at: Mapped[CreatedAt]
 
 
@@ -104,6 +126,7 @@ class UserSession(Table):
     sha256: Mapped[PrimaryId]
     user_id: Mapped[str] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), index=True)
     expires_at: Mapped[datetime]
+    way: Mapped[Way] = mapped_column(String, server_default="password")
 
 
 class Invitation(Table):
@@ -117,6 +140,8 @@ class Invitation(Table):
     email: Mapped[str | None]
     role: Mapped[Role] = mapped_column(String)
     user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"))
+    sections: Mapped[list[str]] = mapped_column(Record(list[str]), default=list, server_default="[]")
+    may_publish: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_by: Mapped[str]
     expires_at: Mapped[datetime]
 

@@ -10,11 +10,13 @@ from preflight.cli.terminal import UsageError
 
 if TYPE_CHECKING:
     from preflight.platform.runtime import Db
-    from preflight.tenants.people.roles import Member
+    from preflight.tenants.people.roles import Grant, Member
 
 users = group("users", "List, invite and remove the console's users, and reset their passwords.")
 RoleName = Literal["owner", "admin", "developer", "viewer", "billing"]
 _DEFAULT_ADDRESS = "http://127.0.0.1:8000"
+_sections_option = click.option("--section", "sections", multiple=True, help="Keep them to this section. It repeats.")
+_publish_option = click.option("--publish", is_flag=True, help="Let a developer publish fixes.")
 
 
 @users.command("list")
@@ -29,21 +31,37 @@ def list_users(organization: str | None) -> None:
 
 @users.command("invite")
 @click.argument("email")
-@click.option("--role", required=True, type=click.Choice(get_args(RoleName)))
+@click.option("--role", default="viewer", show_default=True, type=click.Choice(get_args(RoleName)))
+@_sections_option
+@_publish_option
 @organization_option
-def invite_user(email: str, role: RoleName, organization: str | None) -> None:
+def invite_user(email: str, role: RoleName, sections: tuple[str, ...], publish: bool, organization: str | None) -> None:
     """Print a link by which they join. It works once, for 7 days."""
     from preflight.tenants.people.invitations import invite
 
     with writing() as db:
-        path = invite(db, _operator_in(db, organization), email, role)
+        path = invite(db, _operator_in(db, organization), email, _grant(role, sections, publish))
     _show_link(db, path)
+
+
+@users.command("set-role")
+@click.argument("email")
+@click.argument("role", type=click.Choice(get_args(RoleName)))
+@_sections_option
+@_publish_option
+def set_role(email: str, role: RoleName, sections: tuple[str, ...], publish: bool) -> None:
+    """A listed group of the sign-in service gives its own again at their next sign-in."""
+    from preflight.tenants.people.members import change_role
+
+    with writing() as db:
+        changed = change_role(db, *_operator_over(db, email), _grant(role, sections, publish))
+    show(changed)
 
 
 @users.command("reset-password")
 @click.argument("email")
 def reset_password(email: str) -> None:
-    """Print a link by which they set a new password. It works once, for 24 hours."""
+    """Print a link by which they sign in, with a new password and no second factor. It works once, for 24 hours."""
     from preflight.tenants.people.invitations import offer_password_reset
 
     with writing() as db:
@@ -62,6 +80,14 @@ def remove_user(email: str, yes: bool) -> None:
         with writing() as db:
             removed = remove_member(db, *_operator_over(db, email))
         show(removed)
+
+
+def _grant(role: RoleName, sections: tuple[str, ...], may_publish: bool) -> "Grant":
+    from preflight.tenants.people.roles import SECTION_ROLES, Grant
+
+    if sections and role not in SECTION_ROLES:
+        raise UsageError("Only a viewer or a developer can be kept to sections. Leave out --section.")
+    return Grant(role, sections, may_publish)
 
 
 def _operator_in(db: "Db", organization_id: str | None) -> "Member":

@@ -1,6 +1,7 @@
 """Signing in and out, joining by a link, and the files that every page loads."""
 
 from fastapi import Response
+from sqlalchemy import select
 
 from preflight.console.rendering import static_files
 from preflight.console.routing import action, page
@@ -9,20 +10,48 @@ from preflight.platform.errors import not_found
 from preflight.tenants.organizations import find_organization
 from preflight.tenants.people import invitations, sessions
 from preflight.tenants.people.credentials import MIN_PASSWORD, hash_password, new_token
+from preflight.tenants.people.second_factor import finish_sign_in
+from preflight.tenants.tables import Organization
 
 
 @page("/", "anyone")
 def sign_in_form(visit: Visit) -> Response:
     if visit.signed_in and not visit.problem:
         return visit.go(visit.back_or(visit.url("home")))
-    return visit.show("sign_in.html")
+    with visit.runtime.read() as db:
+        organizations = db.scalars(select(Organization.id).where(~Organization.deleting).limit(2)).all()
+        takes_password = not all(sessions.forbids_passwords(db, each) for each in organizations or [""])
+    return visit.show("sign_in.html", takes_password=takes_password)
 
 
 @action("/console/sign-in", "anyone", sign_in_form)
 def sign_in(visit: Visit) -> Response:
     email, password = visit.form.text("email"), visit.form.raw("password")
     visit.cookies.keep_token(sessions.sign_in(visit.runtime, email, password, visit.address))
-    return visit.go(visit.back_or(visit.url("home")))
+    return _onward(visit)
+
+
+def _onward(visit: Visit, message: str | None = None) -> Response:
+    with visit.runtime.read() as db:
+        if sessions.is_pending(db, visit.cookies.token):
+            return visit.go(visit.url("code_form", back=visit.back_or("")))
+    return visit.go(visit.back_or(visit.url("home")), message)
+
+
+@page("/console/sign-in/code", "anyone")
+def code_form(visit: Visit) -> Response:
+    with visit.runtime.read() as db:
+        if not sessions.is_pending(db, visit.cookies.token):
+            return visit.go(
+                visit.url("sign_in_form"), None if visit.signed_in else "That took too long. Sign in again."
+            )
+    return visit.show("code.html")
+
+
+@action("/console/sign-in/code", "anyone", code_form)
+def give_code(visit: Visit) -> Response:
+    visit.cookies.keep_token(finish_sign_in(visit.runtime, visit.cookies.token, visit.form.text("code")))
+    return _onward(visit)
 
 
 @action("/console/sign-out", "member")
@@ -38,7 +67,9 @@ def join_form(visit: Visit) -> Response:
     with visit.runtime.read() as db:
         link = invitations.find_link(db, visit.path["token"])
         organization = find_organization(db, link.organization_id)
-    return visit.show("join.html", link=link, organization=organization, shortest=MIN_PASSWORD)
+        ways = {"takes_password": invitations.takes_password(db, link)}
+        ways["has_provider"] = sessions.provider_organization(db) == link.organization_id
+    return visit.show("join.html", link=link, organization=organization, shortest=MIN_PASSWORD, **ways)
 
 
 @action(invitations.LINK_PATH, "anyone", join_form)
@@ -49,10 +80,9 @@ def join(visit: Visit) -> Response:
         is_reset = invitations.find_link(db, token).user_id is not None
     password_hash = hash_password(form.raw("password"))
     with visit.runtime.write() as db:
-        member = invitations.use_link(db, token, password_hash, form.text("name"), form.text("email"))
-        session = sessions.open_session(db, member)
+        session = invitations.use_link(db, token, password_hash, form.text("name"), form.text("email"))
     visit.cookies.keep_token(session)
-    return visit.go(visit.url("home"), "Your password is changed." if is_reset else f"Welcome, {member.name}.")
+    return _onward(visit, "Your password is changed." if is_reset else f"Welcome, {form.text('name')}.")
 
 
 @page("/console/static/{name}", "anyone")

@@ -11,9 +11,11 @@ from preflight.console.routing import SCAN, action, page
 from preflight.console.subjects import home_of_scan
 from preflight.console.visit import Visit
 from preflight.console.wording import DECISIONS
-from preflight.inventory.items import lock_inventory
+from preflight.inventory.items import lock_inventory, visible_to
+from preflight.inventory.other_pages import without_other_page
 from preflight.inventory.tables import Item, ItemScan
-from preflight.platform.errors import conflict
+from preflight.platform.errors import conflict, not_found
+from preflight.platform.runtime import Db
 from preflight.reports.drawings import Drawings
 from preflight.reports.model import FindingDecision, Review
 from preflight.reports.reviewed import reviewed_page, standing_decisions
@@ -27,6 +29,7 @@ from preflight.scans.suppressing import standing_suppressions
 from preflight.sites import pages
 from preflight.sites.layouts import layouts_around
 from preflight.standards.rules import SEVERITIES
+from preflight.tenants.access import Actor
 from preflight.uploads.intents import kept_upload
 
 OUTCOMES = {
@@ -77,10 +80,21 @@ def scan_findings(visit: Visit) -> Response:
     )
 
 
+def _for_finding(db: Db, visit: Visit) -> Actor:
+    """A site's scan is closed to a member of some sections, but for the findings of their own items."""
+    if not (actor := visit.actor).sections:
+        return actor
+    finding = find_finding(db, scan_id := visit.path["scan_id"], visit.path["finding_id"])
+    seen = select(ItemScan.item_id).filter_by(scan_id=scan_id, page_id=finding.page.id if finding.page else None)
+    if not db.scalar(select(Item.id).where(Item.id.in_(seen), visible_to(actor)).limit(1)):
+        raise not_found("finding")
+    return replace(actor, sections=())
+
+
 @page(SCAN + "/findings/{finding_id}", "scans:read")
 def one_finding(visit: Visit) -> Response:
     with visit.runtime.read() as db:
-        scan = get_scan(db, visit.actor, visit.path["scan_id"])
+        scan = get_scan(db, _for_finding(db, visit), visit.path["scan_id"])
         finding, drawings = find_finding(db, scan.id, visit.path["finding_id"]), Drawings()
         drawings.add(layouts_around(db, scan.id, finding), [finding])
         review, decision = standing_decisions(reviews_of(db, scan.id)).get(finding.id, (None, None))
@@ -89,6 +103,8 @@ def one_finding(visit: Visit) -> Response:
         standing = standing_suppressions(db, scan, [finding]).get(finding.id)
         seen = select(ItemScan.item_id).join(Item).where(ItemScan.scan_id == scan.id, ~Item.deleting)
         item_id = db.scalar(seen.where(ItemScan.page_id == (finding.page.id if finding.page else None)))
+    if visit.member.sections:
+        finding = replace(finding, message=without_other_page(finding.rule_id, finding.message))
     return visit.show(
         "finding.html",
         item_id=item_id,
@@ -109,12 +125,12 @@ def decide_finding(visit: Visit) -> Response:
     request = reviews.CreateReview.model_validate({"reviewer": visit.member.name, "findings": [given]})
     with visit.runtime.write() as db:
         lock_inventory(db, visit.actor.project_id)
-        scan_id = get_scan(db, visit.actor, visit.path["scan_id"]).id
+        scan_id = get_scan(db, actor := _for_finding(db, visit), visit.path["scan_id"]).id
         review, other = standing_decisions(reviews_of(db, scan_id)).get(visit.path["finding_id"], (None, None))
         is_unseen = review and "seen_at" in form and review.created_at > form.moment("seen_at")
         if is_unseen and other and other.decision != decision:
             raise conflict("issue_changed", "Someone has decided this since you looked. Decide again to replace that.")
-        reviews.create_review(db, visit.actor, scan_id, request)
+        reviews.create_review(db, actor, scan_id, request)
     done = (
         f"{DECISIONS[decision]}. Your decision is signed." if decision in DECISIONS else "The decision is taken back."
     )

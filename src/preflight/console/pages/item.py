@@ -45,7 +45,7 @@ def one_item(visit: Visit) -> Response:
     with visit.runtime.read() as db:
         item = get_item(db, actor, visit.path["item_id"], with_indications)
         fix = get_fix(db, actor, item.fix_id) if item.fix_id else None
-        monitor = db.get(Monitor, item.monitor_id) if item.monitor_id else None
+        monitor = db.get(Monitor, item.monitor_id) if item.monitor_id and not actor.sections else None
         history = {name: listing(db, actor, item.id, _FEW) for name, listing in _HISTORIES.items()}
         can_fix, looks = admission.can_start(db, actor, item.id), history["checks"].data
         is_being_checked = item.checking or bool(looks and looks[0].status in PROGRESS)

@@ -46,6 +46,7 @@ def save_organization(visit: Visit) -> Response:
     change = {
         "name": visit.form.text("name"),
         "screenshots_allowed": visit.form.ticked("screenshots_allowed"),
+        "requires_second_factor": visit.form.ticked("requires_second_factor"),
         "keeps_files": visit.form.ticked("keeps_files"),
         "allowed_retentions": visit.form.texts("allowed_retentions"),
     }

@@ -13,26 +13,34 @@ from preflight.tenants.audit import audit
 from preflight.tenants.organizations import checked_name
 from preflight.tenants.people.credentials import checked_email, new_token, token_digest
 from preflight.tenants.people.members import find_governed, owners_of, user_with_email
-from preflight.tenants.people.roles import Member
-from preflight.tenants.people.sessions import set_password
-from preflight.tenants.tables import Invitation, Organization, Role, User
+from preflight.tenants.people.roles import Grant, Member
+from preflight.tenants.people.second_factor import remove_factor
+from preflight.tenants.people.sessions import (
+    NO_PASSWORDS,
+    forbids_passwords,
+    open_after_password,
+    open_session,
+    set_password,
+)
+from preflight.tenants.tables import Invitation, Organization, User
 
 INVITATION_LIFETIME = timedelta(days=7)
 RESET_LIFETIME = timedelta(hours=24)
 LINK_PATH = "/console/join/{token}"
 
 
-def invite(db: Db, by: Member, email: str, role: Role) -> str:
+def invite(db: Db, by: Member, email: str, grant: Grant) -> str:
     """Gives the link's path. An earlier invitation to the same email stops working."""
-    by.require_governing(role)
-    email = checked_email(email)
+    by.require_governing(grant.role)
+    email, grant = checked_email(email), grant.fitted()
     if (user := user_with_email(db, email)) and user.organization_id == by.organization_id:
         raise invalid("This person is a member already.", field="email")
     earlier = select(Invitation).where(Invitation.organization_id == by.organization_id, Invitation.email == email)
     for each in db.scalars(earlier).all():
         by.require_governing(each.role)
         db.delete(each)
-    return _issue(db, by, "invitation.created", Invitation(email=email, role=role), INVITATION_LIFETIME)
+    link = Invitation(email=email, role=grant.role, sections=list(grant.sections), may_publish=grant.may_publish)
+    return _issue(db, by, "invitation.created", link, INVITATION_LIFETIME)
 
 
 def invite_first_owner(db: Db) -> str | None:
@@ -80,21 +88,38 @@ def find_link(db: Db, token: str) -> Invitation:
     return link
 
 
-def use_link(db: Db, token: str, password_hash: str, name: str, email: str) -> Member:
+def takes_password(db: Db, link: Invitation) -> bool:
+    """The operator's link always does, so that an owner can get in while the provider is down."""
+    return link.created_by == "operator" or not forbids_passwords(db, link.organization_id)
+
+
+def use_link(db: Db, token: str, password_hash: str, name: str, email: str) -> str:
+    """Gives the token of their session. Only the operator's link does without a second factor, and removes it."""
     db.lock(Organization, find_link(db, token).organization_id)
     # Again under the lock, since another request may have used it meanwhile.
-    link = find_link(db, token)
+    if not takes_password(db, link := find_link(db, token)):
+        raise invalid(NO_PASSWORDS)
     db.delete(link)
+    user_id = link.user_id or _join(db, link, password_hash, name, email)
     if link.user_id:
-        return set_password(db, link.user_id, password_hash)
+        set_password(db, user_id, password_hash)
+    user = db.get_one(User, user_id)
+    if link.created_by == "operator":
+        remove_factor(db, Member.operator(link.organization_id), user)
+        if forbids_passwords(db, link.organization_id):
+            return open_session(db, Member.of(user), "operator")
+    return open_after_password(db, user)
+
+
+def _join(db: Db, link: Invitation, password_hash: str, name: str, email: str) -> str:
     member = Member(
         new_id("usr"), link.organization_id, link.role, checked_name(name), link.email or checked_email(email)
     )
-    row = {each: getattr(member, each) for each in Member.__slots__}
-    if not db.create_missing(User, [row | {"password_hash": password_hash}]):
+    row = {each: getattr(member, each) for each in Member.__slots__} | {"password_hash": password_hash}
+    if not db.create_missing(User, [row | {"sections": link.sections, "may_publish": link.may_publish}]):
         raise invalid("This email already has an account here. Sign in, or join with another email.", field="email")
     audit(db, member.actor(), "member.joined", member.id, email=member.email, role=member.role, invitation_id=link.id)
-    return member
+    return member.id
 
 
 def _issue(db: Db, by: Member, action: str, link: Invitation, lifetime: timedelta) -> str:

@@ -9,8 +9,8 @@ from preflight.platform.runtime import Db
 from preflight.tenants.audit import audit
 from preflight.tenants.organizations import checked_name
 from preflight.tenants.people.credentials import normal_email
-from preflight.tenants.people.roles import Member
-from preflight.tenants.tables import ApiKey, AuditEntry, Invitation, Organization, Project, Role, User
+from preflight.tenants.people.roles import Grant, Member
+from preflight.tenants.tables import ApiKey, AuditEntry, Invitation, Organization, Project, User
 
 
 def list_members(db: Db, by: Member) -> list[Member]:
@@ -38,15 +38,24 @@ def find_governed(db: Db, by: Member, user_id: str) -> User:
     return user
 
 
-def change_role(db: Db, by: Member, user_id: str, role: Role) -> Member:
-    user = find_governed(db, by, user_id)
-    by.require_governing(role)
-    if user.role != role:
+def change_role(db: Db, by: Member, user_id: str, grant: Grant) -> Member:
+    """It stands in place of what a group gave, until a group gives a role again."""
+    user, grant = find_governed(db, by, user_id), grant.fitted()
+    by.require_governing(grant.role)
+    if user.role != grant.role:
         _keep_an_owner(db, user)
-        _void_links(db, user)
-        audit(db, by.actor(), "member.role_changed", user.id, role=role, was=user.role)
-        user.role = role
+    before = Member.of(user)
+    user.role, user.sections, user.may_publish = grant.role, list(grant.sections), grant.may_publish
+    user.group_sections = None
+    note_new_role(db, by, user, before)
     return Member.of(user)
+
+
+def note_new_role(db: Db, by: Member, user: User, before: Member) -> None:
+    if (now := Member.of(user)) != before:
+        _void_links(db, user)
+        detail = {"role": now.role, "was": before.role, "sections": now.sections, "may_publish": now.may_publish}
+        audit(db, by.actor(), "member.role_changed", user.id, None, **{name: it for name, it in detail.items() if it})
 
 
 def remove_member(db: Db, by: Member, user_id: str) -> Member:

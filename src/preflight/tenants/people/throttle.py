@@ -16,7 +16,7 @@ WINDOW = timedelta(minutes=15)
 PAIR_LIMIT, EMAIL_LIMIT, ADDRESS_LIMIT = 10, 100, 200
 
 
-def count_attempt(db: Db, email: str, address: str) -> None:
+def count_attempt(db: Db, email: str, address: str, what: str = "passwords") -> None:
     """Commit this before the password is looked at, so that guesses sent together count too."""
     now = clock.now()
     for key, limit in _limits(db, email, address):
@@ -26,9 +26,21 @@ def count_attempt(db: Db, email: str, address: str) -> None:
             window.ends_at, window.attempts = now + WINDOW, 0
         if window.attempts >= limit:
             seconds = math.ceil((window.ends_at - now).total_seconds())
-            message = f"Too many wrong passwords. Try again in {counted(math.ceil(seconds / 60), 'minute')}."
+            message = f"Too many wrong {what}. Try again in {counted(math.ceil(seconds / 60), 'minute')}."
             raise Refusal(429, "rate_limited", message, retry_after=seconds)
         window.attempts += 1
+    _forget_stale(db)
+
+
+def is_first_use(db: Db, subject: str) -> bool:
+    """True once for each subject, within the window."""
+    key = db.vault.mac(serial.encode(["once", subject])).hex()
+    _forget_stale(db)
+    return bool(db.create_missing(SignInWindow, [{"id": key, "ends_at": clock.now() + WINDOW, "attempts": 1}]))
+
+
+def _forget_stale(db: Db) -> None:
+    now = clock.now()
     db.flush()
     stale = select(SignInWindow.id).where(SignInWindow.ends_at < now - WINDOW).with_for_update(skip_locked=True)
     db.change(delete(SignInWindow).where(SignInWindow.id.in_(stale.correlate(None))))

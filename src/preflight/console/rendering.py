@@ -8,7 +8,6 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader
 
 from preflight.console import wording
-from preflight.fixes.details import in_full
 from preflight.fixes.question_sheets import place_of_guess
 from preflight.reports.html_report import TEMPLATES as REPORT_TEMPLATES
 from preflight.reports.html_report import template_environment
@@ -58,5 +57,5 @@ def _environment() -> Environment:
     environment = template_environment().overlay(loader=FileSystemLoader([_HERE / "templates", REPORT_TEMPLATES]))
     # An overlay shares this dictionary with the report's environment.
     environment.globals = environment.globals | {"say": wording, "static_files": static_files()}
-    environment.globals |= {"in_full": in_full, "place_of_guess": place_of_guess}
+    environment.globals |= {"place_of_guess": place_of_guess}
     return environment

@@ -145,4 +145,6 @@ def present_question(db: Db, row: QuestionRow) -> QuestionRecord:
         answered_by=answer.answered_by if answer else None,
         answered_at=answer.answered_at if answer else None,
         problem=row.problem,
+        guesses=asked.guesses,
+        why_no_picture=None if row.has_picture else asked.why_no_picture,
     )

@@ -7,7 +7,7 @@ from preflight.api.call import Caller, Cursor, Limit, json_response
 from preflight.api.downloads import send_bytes, send_stored
 from preflight.api.exports import send_archive
 from preflight.api.routes.shapes import Listing, file_responses
-from preflight.fixes import admission, answers, details, questions, reading, web_versions
+from preflight.fixes import admission, answers, questions, reading, web_versions
 from preflight.fixes.archive import count_being_written
 from preflight.fixes.inputs import Answers, CreateFix, FixAll
 from preflight.fixes.records import FixRecord, QuestionRecord
@@ -54,7 +54,7 @@ def list_fix_questions(
     call: Caller, fix_id: str, answered: bool = False, cursor: Cursor = None, limit: Limit = 25
 ) -> Response:
     """Those that are open, or with `answered` the others. Scope `scans:read`."""
-    return call.read(details.list_in_full, fix_id, call.page(cursor, limit), answered)
+    return call.read(questions.list_questions, fix_id, call.page(cursor, limit), answered)
 
 
 @router.get(

@@ -29,6 +29,14 @@ class Gaps:
         absent = [*traffic.failed, *traffic.unfinished(*_OWN_PARTS)]
         # The browser also refuses what comes with the wrong type, such as a page where a script should be.
         known, refused = {each.url for each in absent}, subject.top.page_note("refusedScripts")
+        hashes = subject.top.page_note("refusedHashes")
+        self._hashed: list[Request] = []
+        for entry in hashes if isinstance(hashes, list) else ():
+            match entry:
+                case [str(url), is_script] if url.startswith("http") and url not in known:
+                    self._hashed.append(Request(url, "Script" if is_script else "Stylesheet"))
+                    known.add(url)
+        absent += self._hashed
         for url in refused if isinstance(refused, list) else ():
             if isinstance(url, str) and url.startswith("http") and url not in known:
                 absent.append(Request(url, "Script"))
@@ -84,6 +92,9 @@ class Gaps:
         ]
         if lost := [each for each in own if each.type in _OWN_PARTS] + data_failed:
             advice = "Put them beside the page." if self._local else "Check that the site serves them."
+            if hashed := [each for each in lost if each in self._hashed]:
+                cause = f"The browser refused {_named(hashed)}, which must match the hash in its `integrity` attribute."
+                advice = f"{cause} Update the hash." + (f" For the rest: {advice}" if hashed != lost else "")
             message = f"These parts of the page did not load, so the scan is incomplete: {_named(lost)}. {advice}"
             limit("own_resources_missing", message, incomplete=True)
         rest = [each for each in self._absent if each not in lost and not self._absent_for_all(each)]

@@ -5,13 +5,16 @@ from preflight.engines.web.catalog.entry import rule
 ENTRIES = (
     rule(
         "click-scripted",
-        "Scripted element may work only with a mouse",
+        "Element may work only with a mouse",
         "major",
         wcag="2.1.1 2.1.3",
         assisted=True,
         depth="full",
         why="Keyboard users cannot reach what opens on a click alone.",
-        fix=("Use a `<button>`, and attach the handler to that.",),
+        fix=(
+            "Use a `<button>`, and attach the handler to that.",
+            'Remove `tabindex="-1"` from a link or control that has no twin.',
+        ),
     ),
     rule(
         "control-role",

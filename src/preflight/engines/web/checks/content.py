@@ -35,7 +35,7 @@ def check_languages(subject: Subject) -> None:
         for owner in frame.run("wording.languages"):
             rule = "web.language-mismatch" if owner["isPage"] else "web.passage-language"
             subject.record(rule, "web.passage-language")
-            if not _check_declared(subject, frame, rule, owner):
+            if not (owner["isWhole"] and _check_declared(subject, frame, rule, owner)):
                 _check_unmarked(subject, frame, owner)
 
 

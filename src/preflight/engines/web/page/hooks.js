@@ -19,6 +19,7 @@
     keepsTimers: false,
     threw: false,
     refusedScripts: [],
+    refusedHashes: [],
     busy: (longest = Infinity) => [...waiting.values()].some((delay) => delay <= longest),
   };
   // The longer timers that were set since `startTiming`. Running them at once shows what time would do.
@@ -65,6 +66,8 @@
   const noteError = ({ target }) => {
     if (target === globalThis) notes.threw = true;
     else if (target.localName === "script") notes.refusedScripts.push(target.src);
+    if (target.integrity && target.matches("script, link[rel~=stylesheet]"))
+      notes.refusedHashes.push([target.src ?? target.href, target.localName === "script"]);
   };
   addEventListener("error", noteError, true);
   addEventListener("unhandledrejection", noteError, true);

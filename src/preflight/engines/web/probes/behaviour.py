@@ -1,6 +1,7 @@
 """Watches what a page does on single keys, on a tilt, and as time passes."""
 
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -11,6 +12,8 @@ from preflight.engines.web.subject import Subject, step
 # WCAG allows movement for 5 seconds. The page's clock is then run on, faster than the real one.
 _ALLOWED_MS = 5_000
 WATCHED_MS = 20_000
+# At an uneven pace, which no slide show keeps.
+_LOOKS = 7
 # Long enough for a clock or a countdown to tick.
 _IDLE_SECONDS = 1.1
 
@@ -70,13 +73,14 @@ def paste(subject: Subject) -> None:
         subject.run_rule(frame, "web.paste-blocked")
 
 
-def _run_clock(subject: Subject, milliseconds: int) -> None:
+def _run_clock(subject: Subject, milliseconds: int) -> bool:
     done = threading.Event()
     subject.tab.handlers["Emulation.virtualTimeBudgetExpired"] = lambda _: done.set()
     subject.tab.call(
         "Emulation.setVirtualTimePolicy", policy="advance", budget=milliseconds, maxVirtualTimeTaskStarvationCount=100
     )
     subject.tab.wait_until(done.is_set, subject.limits.probe_seconds / 6)
+    return done.is_set()
 
 
 @step("web.moving-content")
@@ -89,7 +93,12 @@ def let_time_pass(subject: Subject) -> None:
     for frame in frames:
         frame.run("behaviour.watch")
     if timed:
-        _run_clock(subject, WATCHED_MS)
+        end = time.monotonic() + subject.limits.probe_seconds / 6
+        for _ in range(_LOOKS):
+            if not (_run_clock(subject, WATCHED_MS // _LOOKS) and time.monotonic() < end):
+                break
+            for frame in frames:
+                frame.run("behaviour.lookAtStages")
         subject.record(
             "web.moving-content", note=f"The page's timers were fast-forwarded by up to {WATCHED_MS // 1000} seconds."
         )

@@ -1,5 +1,6 @@
 """Where focus goes when a dialog opens, while it is open, and when it closes."""
 
+from preflight.engines.contract import Outcome
 from preflight.engines.web.devtools import Json
 from preflight.engines.web.probes.keys import press
 from preflight.engines.web.states.explorer import Explorer
@@ -12,6 +13,8 @@ def check_dialog(explorer: Explorer, steps: str, opener: int, change: Json, *, b
     top, dialog = explorer.top, change["dialog"]
     if not top.run("changes.anyShown", [dialog]):
         return
+    # What only looks like a dialog may be a menu or a notice.
+    certain: Outcome = "failed" if change["declared"] else "needs_review"
     stops = top.run("controls.tabStopsIn", dialog)
     entered = top.run("controls.focusIsIn", dialog)
     if not entered:
@@ -20,7 +23,7 @@ def check_dialog(explorer: Explorer, steps: str, opener: int, change: Json, *, b
         entered = top.run("controls.focusIsIn", dialog)
     if not entered and by_keyboard and (stops or change["modal"]):
         message = "Keyboard focus stays behind the dialog when it opens, and the next Tab does not move into it."
-        explorer.report("dialog-focus", steps, dialog, "failed" if change["modal"] else "needs_review", message)
+        explorer.report("dialog-focus", steps, dialog, certain if change["modal"] else "needs_review", message)
     if entered and change["modal"] and stops < _MAX_TABS and _escapes(explorer, dialog, stops):
         message = "The Tab key leads out of the dialog, to controls that it covers."
         explorer.report("dialog-focus-escapes", steps, dialog, "needs_review", message)
@@ -32,11 +35,11 @@ def check_dialog(explorer: Explorer, steps: str, opener: int, change: Json, *, b
         press_closer(explorer, [dialog])
     if not top.run("changes.anyShown", [dialog]):
         if by_keyboard and entered:
-            _check_return(explorer, f"{steps}, then close it", opener)
+            _check_return(explorer, f"{steps}, then close it", opener, certain)
     # A dialog such as "Saving…" stays only because its request was held back.
     elif change["modal"] and not stops and not change["waits"]:
         message = "Escape does not close the dialog, and it has no control that the Tab key reaches."
-        explorer.report("dialog-close", steps, dialog, "failed", message)
+        explorer.report("dialog-close", steps, dialog, certain, message)
     elif change["modal"] and not top.run("controls.hasButton", dialog):
         message = "Escape does not close the dialog, and it has no button. Check that the keyboard can leave it."
         explorer.report("dialog-close", steps, dialog, "needs_review", message)
@@ -60,11 +63,11 @@ def _escapes(explorer: Explorer, dialog: int, stops: int) -> bool:
     return False
 
 
-def _check_return(explorer: Explorer, steps: str, opener: int) -> None:
+def _check_return(explorer: Explorer, steps: str, opener: int, outcome: Outcome) -> None:
     top = explorer.top
     if top.run("controls.focusIsLost", opener):
         # The browser may still go on from the right place.
         explorer.press("Tab")
         if not top.run("controls.focusIsBeside", opener):
             message = "After the dialog closes, keyboard focus does not return to the control that opened it."
-            explorer.report("dialog-focus-return", steps, opener, "failed", message)
+            explorer.report("dialog-focus-return", steps, opener, outcome, message)

@@ -46,7 +46,9 @@ class Explorer:
         self._tried_here: set[str] = set()
         self._ends_at = time.monotonic() + limits.explore_seconds
         load.tab.allow(limits.explore_seconds + limits.rules_seconds)
-        self.top = Subject(load, request, limits, Findings((), with_source=False)).top
+        subject = Subject(load, request, limits, Findings((), with_source=False))
+        self.top = subject.top
+        self.top.run("controls.noteListeners", subject.listeners(self.top).elements("click"))
         self.top.run("dom.restore")
         self._address = self.top.run("references.address")
 

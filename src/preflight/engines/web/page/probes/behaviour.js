@@ -73,6 +73,30 @@ const canPause = () =>
   );
 const isBusySign = dom.within("[role=progressbar], [role=status], [role=timer], [aria-busy=true], progress");
 
+const MAX_STAGES = 50;
+// For each box in which the page has changed something, what it showed at each look.
+const stages = new Map();
+
+function lookAtStages() {
+  note(observer.takeRecords());
+  dom.finishAnimations();
+  dom.read();
+  for (const element of changes.keys()) {
+    const parent = element.isConnected && dom.parentOf(element);
+    const stage = parent && (parent.matches("html, body, main") ? element : parent);
+    if (stage && stages.size < MAX_STAGES && !stage.matches("html, body") && !stages.has(stage)) stages.set(stage, []);
+  }
+  for (const [stage, looks] of stages) {
+    const pictures = [...stage.querySelectorAll("img")].filter(layout.isVisible).map((picture) => picture.src);
+    const texts = dom.texts.filter((text) => dom.holds(stage, text) && layout.isVisible(text)).map((text) => text.data);
+    looks.push(new Set([...pictures, ...texts]));
+  }
+}
+
+/** One thing went, and another took its place. */
+const takesTurns = (looks) =>
+  looks.some((look, index) => index && look.difference(looks[index - 1]).size && looks[index - 1].difference(look).size);
+
 preflight.rule("moving-content", ({ fail, review }) => {
   note(observer.takeRecords());
   dom.read();
@@ -84,8 +108,14 @@ preflight.rule("moving-content", ({ fail, review }) => {
     if (certain && hasNoControls()) fail(element, `${what}, and the page has no control that could pause it.`);
     else review(element, `${what}. Check that it can be paused, stopped or hidden, or is essential.`);
   };
-  for (const [element, { texts }] of changes) {
-    if (texts.size >= 3) report(element, "The text keeps changing by itself", true);
+  const rewritten = [...changes].filter(([, { texts }]) => texts.size >= 3).map(([element]) => element);
+  for (const element of rewritten) report(element, "The text keeps changing by itself", true);
+  const turning = [...stages]
+    .filter(([stage, looks]) => takesTurns(looks) && layout.exceeds(layout.boxOf(stage), 16))
+    .map(([stage]) => stage);
+  for (const stage of turning) {
+    if (![...rewritten, ...turning].some((inner) => dom.holds(stage, inner) && (inner !== stage || rewritten.includes(stage))))
+      report(stage, "Slides or messages take turns by themselves", false);
   }
   const lasting = dom
     .animations()
@@ -102,4 +132,4 @@ preflight.rule("moving-content", ({ fail, review }) => {
   return true;
 });
 
-preflight.behaviour = { watch, hasChanged, tilt, hasNoControls, root: () => ref(document.documentElement) };
+preflight.behaviour = { watch, lookAtStages, hasChanged, tilt, hasNoControls, root: () => ref(document.documentElement) };

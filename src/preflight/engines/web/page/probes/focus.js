@@ -5,6 +5,8 @@ const { focused } = semantics;
 const { boxOf, centreOf } = layout;
 
 const MAX_MEMBERS = 2000;
+// On each side of one that a bar can hide.
+const STOPS_WALKED = 100;
 // Drawing the same thing twice can differ by this much at its edges.
 const NOISE_RATIO = 1.1;
 const OTHER = [
@@ -75,6 +77,7 @@ function kindOf(stop) {
     focusRules(document).get(stop),
     preflight.sheets.isUnreadable() && stop.id,
     stop.type,
+    ...["checked", "ariaChecked", "ariaSelected", "ariaPressed", "ariaCurrent"].map((state) => stop[state]),
     semantics.regionOf(stop),
     layout.isVisible(stop),
     colour.hex(colour.behind(parent)),
@@ -220,7 +223,30 @@ async function hidesOnFocus(bar, stop, neighbours) {
   return focused() === stop && isHiddenBy(bar, stop);
 }
 
-preflight.rule("focus-obscured", async ({ fail }) => {
+/** Whether the bar hides one of the stops as focus goes through them, from the top of the page or back from its end. */
+async function hidesOnTheWay(bar, stops) {
+  const restore = dom.addStyles("* { scroll-behavior: auto !important }");
+  try {
+    for (const [top, way] of [
+      [0, stops],
+      [document.documentElement.scrollHeight, stops.toReversed()],
+    ]) {
+      scrollTo({ top, behavior: "instant" });
+      for (const stop of way) {
+        stop.focus({ focusVisible: true });
+        if (layout.pinOf(stop) || !isHiddenBy(bar, stop)) continue;
+        await preflight.afterFrames(6);
+        dom.finishAnimations();
+        if (focused() === stop && isHiddenBy(bar, stop)) return true;
+      }
+    }
+    return false;
+  } finally {
+    restore();
+  }
+}
+
+preflight.rule("focus-obscured", async ({ fail, review }) => {
   dom.read();
   const stops = semantics.tabStops();
   const bars = dom.elements.filter(
@@ -244,10 +270,17 @@ preflight.rule("focus-obscured", async ({ fail }) => {
     for (const stop of sample) {
       const index = stops.indexOf(stop);
       if (!(await hidesOnFocus(bar, stop, [stops[index - 1], stops[index + 1]]))) continue;
-      fail(
-        bar,
-        `The element stays on the screen, ${Math.round(layout.heightOf(boxOf(bar)))} pixels high, and completely hides a link or control that has keyboard focus.`,
-      );
+      const height = Math.round(layout.heightOf(boxOf(bar)));
+      if (await hidesOnTheWay(bar, stops.slice(Math.max(index - STOPS_WALKED, 0), index + STOPS_WALKED)))
+        fail(
+          bar,
+          `The element stays on the screen, ${height} pixels high, and completely hides a link or control that has keyboard focus.`,
+        );
+      else
+        review(
+          stop,
+          `Something that stays on the screen, ${height} pixels high, hides this control with its focus if the page was scrolled first. Tabbing alone did not hide it.`,
+        );
       break;
     }
   }

@@ -83,7 +83,9 @@ function hasOtherBypass() {
 /** -1 for what stands for the whole page, and null for a node of another document. */
 function refOfListener(node) {
   if ([document, document.documentElement, document.body].includes(node)) return -1;
-  return node.ownerDocument === document && (node.host ?? node).matches ? ref(node.host ?? node) : null;
+  // A link has a `host` too, which is its address's.
+  const element = node instanceof ShadowRoot ? node.host : node;
+  return node.ownerDocument === document && element.matches ? ref(element) : null;
 }
 
 preflight.keyboard = {

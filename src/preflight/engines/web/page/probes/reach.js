@@ -16,6 +16,20 @@ const stopsIn = (element) =>
 /** @param {Element} element */
 const hasWords = (element) => /\p{L}{2}/u.test(element.textContent ?? "");
 
+/** Links and controls that can be seen, without a twin that the Tab key reaches. */
+function skippedByTab() {
+  /** @param {Element} control */
+  const marksOf = (control) => [/** @type {HTMLAnchorElement} */ (control).href, semantics.linkNameOf(control).toLowerCase()].filter(Boolean);
+  const reached = dom.memo(() => new Set(semantics.tabStops().flatMap(marksOf)));
+  return dom
+    .query(":is(a[href]:not([href^='#']), button, input, select, textarea)[tabindex^='-']:not([role], [readonly], [type=radio])")
+    .filter((control) => isVisible(control) && semantics.isExposed(control) && !semantics.disabledBy(control))
+    .filter((control) => !managedAround(dom.parentOf(control)) && !control.closest(".disabled, [role=group]"))
+    // A button beside a field, such as a stepper's, has the field's keys.
+    .filter((control) => control.matches("a") || !stopsIn(dom.parentOf(control)).length)
+    .filter((control) => !marksOf(control).some((mark) => reached(document).has(mark)));
+}
+
 // `click-only` has the elements that listen themselves and look clickable. `selectors` are those that jQuery delegates to.
 rule(
   "click-scripted",
@@ -68,7 +82,12 @@ rule(
         "A script seems to handle clicks here, but the Tab key does not reach it. Check that the keyboard can do the same.",
       );
     }
-    return targets.size;
+    const skipped = skippedByTab();
+    for (const control of skipped)
+      review(control, "`tabindex` takes the control out of the Tab order, and no other control seems to do the same.", {
+        group: "skipped",
+      });
+    return targets.size + skipped.length;
   },
 );
 

@@ -75,6 +75,14 @@ const CORRECTIONS = {
     return outcome !== "failed" && attributes.some((name) => !LABELLING.includes(name)) ? FAIL : null;
   },
 
+  "aria-required-attr"(_, { attributes }) {
+    // A player learns its position from the recording, which may be held back, slow or on another host.
+    const isAwaited = (media) => !media.readyState && (media.currentSrc || media.src);
+    return attributes.every((name) => name === "aria-valuenow") && [...document.querySelectorAll("audio, video")].some(isAwaited)
+      ? doubt("The control has no `aria-valuenow`, but a recording has not loaded. Check that it has one by then.")
+      : null;
+  },
+
   "aria-required-children"(element, { outcome }) {
     if (element.closest("[aria-busy=true]")) return DROP;
     // A script fills an empty container later, and until then it misleads nobody.

@@ -10,6 +10,10 @@ const FIELDS = `${semantics.TEXT_FIELD}, select, input:is([type=button], [type=s
 // Text this close to its background is more often hidden on purpose, or lies on something that styles do not show.
 const SUSPECT_RATIO = 1.15;
 const logoAround = dom.within(":is(a, span, div, h1, p):is([class*=logo i], [id*=logo i], [class*=wordmark i])");
+// Not a colour's class, such as `text-brand`.
+const BRAND = /(^|\s)(?!(text|bg|btn|button|border|colou?r|link)-)([\w-]+[-_])?(brand|site-?(title|name))(?![a-z])/i;
+const linkAround = dom.within("a[href]");
+const controlAround = dom.within("a, button, input, select, label, [role=button], [role=link], [role=tab]");
 const namedControlAround = dom.within(":is(a, button, [role]):is([aria-label], [aria-labelledby], [title])");
 
 /** WCAG exempts disabled controls, and so their labels. */
@@ -178,21 +182,39 @@ function* runsOfText() {
 }
 
 /** The rules that ask something of this text, the laxest first. */
-function demandsOn(element) {
-  const size = parseFloat(style(element).fontSize);
-  const large = size >= 23.95 || (size >= 18.6 && Number(style(element).fontWeight) >= 700);
+function demandsOn(element, font = style(element)) {
+  const size = parseFloat(font.fontSize);
+  const large = size >= 23.95 || (size >= 18.6 && Number(font.fontWeight) >= 700);
   return ["contrast", "contrast-enhanced"].flatMap((name) => {
     const parameters = preflight.wanted[`web.${name}`];
     return parameters ? [{ name, needed: large ? parameters.minimum_ratio_large : parameters.minimum_ratio }] : [];
   });
 }
 
+/** A site's name, as it links to the home page beside an emblem, or as its class calls it. */
+function wordmarkAround(element) {
+  const link = linkAround(element);
+  if (!link) return null;
+  const isHome = /^\/(index\.\w+)?$/.test(link.pathname) && !link.getAttribute("href").includes("#");
+  const hasEmblem = isHome && link.querySelector("svg, img") && !/home|start|back/i.test(link.textContent);
+  const isNamed = [link, parentOf(link)].some((each) => BRAND.test(each.getAttribute("class") ?? ""));
+  return hasEmblem || isNamed ? link : null;
+}
+
+/** Turned off by a class or a style, which says nothing to the browser. */
+function looksDisabled(element) {
+  const control = controlAround(element);
+  const says = (each) => /(^|[\s_-])disabled(\s|$)/i.test(each.getAttribute("class") ?? "");
+  return control && (says(control) || says(parentOf(control)) || style(control).cursor === "not-allowed");
+}
+
 /** The hit for text whose contrast is `measured`, if it is too low. */
-function judge(element, measured, ink, background, doubt = "") {
-  const missed = demandsOn(element).find(({ needed }) => measured < needed);
+function judge(element, measured, ink, background, doubt = "", font = style(element)) {
+  const missed = demandsOn(element, font).find(({ needed }) => measured < needed);
   if (!missed) return [];
-  const logo = logoAround(element);
+  const logo = logoAround(element) ?? wordmarkAround(element);
   if (logo && logo.textContent.trim().length < 40) doubt ||= " It may be part of a logo, which is exempt.";
+  if (looksDisabled(element)) doubt ||= " Its control looks disabled, and is exempt if it cannot be used.";
   if (dom.nearest(element, (other) => hintsOfDisabled(document).has(other)))
     doubt ||= " It describes a disabled control, and may be exempt with it.";
   const pair = `${colour.hex(ink)} on ${colour.hex(background)}`;
@@ -217,6 +239,20 @@ const highestDemand = () =>
       return parameters ? [parameters.minimum_ratio, parameters.minimum_ratio_large] : [];
     }),
   );
+
+/** A part that a pseudo-element paints cannot be repainted for pixels.js, so only a plain background settles it. */
+function judgePart({ element, look, font }, paintersNear) {
+  const backgrounds = possibleBackgrounds(element, [coreOf(boxOf(element))], paintersNear);
+  const background = colour.over(colour.parse(look.backgroundColor), colour.behind(element));
+  const paint = colour.parse(look.color);
+  const isFaded = colour.layerOf(element).faded || look.opacity !== "1";
+  const ink = colour.over(paint, background);
+  const isPlain = backgrounds?.length === 1 && !isFaded && !hasUnusualBacking(element);
+  const isOwnPlain = look.backgroundImage === "none" && look.textShadow === "none" && look.position === "static";
+  const measured = ratio(ink, background);
+  const doubt = isPlain && isOwnPlain && measured >= SUSPECT_RATIO ? "" : " What lies behind it was not measured.";
+  return paint[3] > 0 ? judge(element, measured, ink, background, doubt, font) : [];
+}
 
 function byStyle() {
   const ample = highestDemand();
@@ -253,6 +289,10 @@ function byStyle() {
     } else if (layerOf(element).colour[3] < 1 || ratio(seen, colour.behind(element)) < needed) {
       result.hits.push(unmeasured(element, "it is in a form field whose background is not plain"));
     }
+  }
+  for (const part of preflight.pseudoText.parts().filter(({ element }) => !isInactive(element))) {
+    result.applied = true;
+    result.hits.push(...judgePart(part, paintersNear));
   }
   preflight.pixels.queue(forPixels);
   return result;

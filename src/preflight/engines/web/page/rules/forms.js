@@ -105,6 +105,17 @@ rule("field-note-untied", ({ review }) => {
   return fields().length;
 });
 
+/** A few words just before the field, or before a box that holds no other. @param {Element} field */
+function looseLabelOf(field) {
+  let box = field;
+  while (!box.previousElementSibling && fieldCounts(document).get(dom.parentOf(box)) === 1 && box !== document.body)
+    box = dom.parentOf(box);
+  const before = box.previousElementSibling;
+  if (!before?.matches("label, span, div, p, b, strong, font") || before.querySelector(`${FIELD}, a, button`)) return null;
+  const isTied = before instanceof HTMLLabelElement && before.control;
+  return !isTied && /^[^.!]{2,40}$/.test(layout.visibleText(before)) ? before : null;
+}
+
 rule("placeholder-label", ({ review }) => {
   const hinted = fields().filter((field) => field.placeholder?.trim() && isVisible(field));
   for (const field of hinted.filter((each) => !shownLabelsOf(each).length && !each.closest("td"))) {
@@ -113,7 +124,13 @@ rule("placeholder-label", ({ review }) => {
     const hasButton = around.querySelector("button, [type=submit], [type=image], svg");
     if (fieldCounts(document).get(around) === 1 && hasButton && /search|such|recherch|busca/i.test(around.outerHTML))
       continue;
-    review(field, "The placeholder is the only label that can be seen, and it goes as soon as someone types.");
+    const loose = looseLabelOf(field);
+    if (loose)
+      review(field, "A label can be seen before the field, but is tied to nothing, so only the placeholder is read.", {
+        shown: preflight.ref(loose),
+        group: "loose",
+      });
+    else review(field, "The placeholder is the only label that can be seen, and it goes as soon as someone types.");
   }
   return hinted.length;
 });

@@ -1,66 +1,9 @@
-// Structure that the eye sees and the markup lacks.
+// Headings, tables and lists as the markup has them.
 
 const { dom, layout, semantics } = preflight;
-const { style, blockOf, isVisible } = layout;
+const { style, isVisible } = layout;
 
-const MARKER = /^\s*(?:[-*•·–▪◦‣●○■□➢→✓]|\d{1,2}[.)]|[a-z]\))\s+\S/;
-const hasOwnRole =
-  dom.within(`h1, h2, h3, h4, h5, h6, a, button, label, legend, caption, figcaption, summary, table, li, dt,
-  nav, footer, pre, blockquote, [role]:not([role=main], [role=region], [role=article], [role=document]), [aria-hidden=true]`);
-const inListOrCode = dom.within(
-  "li, dt, pre, code, h1, h2, h3, h4, h5, h6, a, button, label, [role=listitem], [role=heading]",
-);
-
-const sizeOf = (element) => parseFloat(style(element).fontSize);
 const isBold = (element) => Number(style(element).fontWeight) >= 600;
-
-preflight.rule("fake-heading", ({ review }) => {
-  dom.texts.forEach((text, index) => {
-    const element = dom.parentOf(text);
-    const words = text.data.trim();
-    if (words.length > 80 || !/\p{L}{3}/u.test(words) || /[.,;:!]$/.test(words) || hasOwnRole(element)) return;
-    const next = dom.texts[index + 1];
-    const block = blockOf(element);
-    if (!next || dom.holds(block, next) || (index && dom.holds(block, dom.texts[index - 1]))) return;
-    const body = dom.parentOf(next);
-    const standsOut = sizeOf(element) >= sizeOf(body) * 1.25 || (isBold(element) && sizeOf(element) >= sizeOf(body));
-    if (
-      !standsOut ||
-      isBold(body) ||
-      blockOf(body).textContent.trim().length < 40 ||
-      !isVisible(text) ||
-      !isVisible(next)
-    )
-      return;
-    if (layout.linesOf(next)[0].top < layout.centreOf(layout.linesOf(text).at(-1))[1]) return;
-    review(
-      block,
-      `The line stands out like a heading (${Math.round(sizeOf(element))} pixels${isBold(element) ? ", bold" : ""}), but is not marked as one.`,
-    );
-  });
-  return dom.texts.length;
-});
-
-preflight.rule("fake-list", ({ review }) => {
-  let run = [];
-  const close = () => {
-    if (run.length >= 3)
-      review(run[0], `${run.length} lines begin with a typed bullet or number, but are not marked as a list.`, {
-        group: null,
-      });
-    run = [];
-  };
-  dom.texts.forEach((text, index) => {
-    if (!MARKER.test(text.data) || inListOrCode(dom.parentOf(text)) || !isVisible(text)) return;
-    const block = blockOf(dom.parentOf(text));
-    const opensBlock = !index || !dom.holds(block, dom.texts[index - 1]);
-    if (!opensBlock && text.previousSibling?.localName !== "br") return;
-    if (block !== run.at(-1) && block.previousElementSibling !== run.at(-1)) close();
-    run.push(block);
-  });
-  close();
-  return dom.texts.length;
-});
 
 /** Headings with their levels, and frames with none, in order. */
 preflight.headings = () =>
@@ -128,13 +71,17 @@ preflight.rule("table-headers-missing", ({ review }) => {
   for (const table of all) {
     if (table.querySelector(`${HEADER}, [scope], [headers], table, h1, h2, h3, h4, ul, ol, form, input`)) continue;
     const grid = gridOf(table);
-    const width = grid[0]?.length;
-    if (grid.length < 3 || width < 2 || !grid.every((row) => row.length === width)) continue;
     const cells = grid.flat();
+    const width = cells.reduce((widest, { last }) => Math.max(widest, last + 1), 0);
+    const area = cells.reduce((sum, { cell, first, last }) => sum + (last - first + 1) * (cell.rowSpan || 1), 0);
+    if (grid.length < 3 || width < 2 || area !== width * grid.length) continue;
+    // Pages are laid out with merged cells too, and those hold more than a few words.
+    const isBrief = ({ cell }) => cell.textContent.trim().length < 60;
+    if (cells.length < area && (cells.length < area * 0.6 || cells.filter(isBrief).length < cells.length * 0.9)) continue;
     const isLink = ({ cell }) => cell.querySelector("a[href]")?.textContent.trim() === cell.textContent.trim();
     if (cells.filter(hasText).length < cells.length * 0.8 || cells.filter(isLink).length > cells.length * 0.6) continue;
     const looksLikeHeader = ({ cell }) => isBold(cell) || cell.querySelector("b, strong");
-    if (width > 2 || grid[0].every(looksLikeHeader)) {
+    if (width > 2 || grid[0].filter(hasText).every(looksLikeHeader)) {
       review(
         table,
         `The table has ${grid.length} rows of ${width} cells and looks like data, but has no header cell.`,

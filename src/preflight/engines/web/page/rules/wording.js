@@ -30,6 +30,8 @@ function languages() {
     .map(([owner, own]) => ({
       ref: ref(owner),
       language: owner.getAttribute("lang"),
+      // The text of a dialog alone says nothing of the language around it.
+      isWhole: dom.holds(dom.scope, owner),
       isPage: owner === document.documentElement && window === top,
       blocks: [...Map.groupBy(own, ({ element, isName }) => (isName ? element : layout.blockOf(element)))].map(
         ([block, parts]) => {

@@ -69,6 +69,14 @@ function isModal(dialog) {
   );
 }
 
+/** A dialog in all but its role: it floats on a backdrop that covers its opener. @param {Element} box */
+function isOverlay(box) {
+  const { trigger } = before;
+  if (!trigger.isConnected || trigger.matches("[aria-expanded], [aria-haspopup], form") || !floats(box)) return false;
+  const cover = layout.elementAt(...layout.centreOf(layout.boxOf(trigger)));
+  return cover && !dom.holds(trigger, cover) && !dom.holds(cover, trigger) && isModal(box);
+}
+
 /** @param {Element} box @returns {Element[]} */
 const selfAndInside = (box) => [box, ...box.querySelectorAll("*")];
 
@@ -91,7 +99,8 @@ preflight.changes = {
     const fresh = [...now.keys()].filter((node) => !before.shown.has(node) && counts(node));
     const boxes = boxesOf(fresh, [...now.keys()].filter((node) => before.shown.has(node)));
     const inside = boxes.flatMap(selfAndInside);
-    const dialog = inside.find((each) => each.matches(DIALOG) && layout.isVisible(each));
+    const declared = inside.find((each) => each.matches(DIALOG) && layout.isVisible(each));
+    const dialog = declared ?? boxes.find(isOverlay);
     const hidden = [...before.shown.keys()].some((node) => !now.has(node) && !dom.holds(trigger, node));
     const words = boxes.map((box) => box.textContent).join(" ").split(/\s+/).length;
     const isMessage = boxes.some((box) => box.closest(MESSAGE)) || inside.some((each) => each.matches(MESSAGE));
@@ -102,6 +111,7 @@ preflight.changes = {
       hidden,
       dialog: dialog ? ref(dialog) : null,
       modal: Boolean(dialog && isModal(dialog)),
+      declared: Boolean(declared),
       message: !dialog && isMessage && words < 60,
       words,
       trigger: ref(trigger),

@@ -41,8 +41,12 @@ function isImprovised(element) {
   return !element.closest(`${semantics.FOCUSABLE}, label, ${PLAIN}`.replace(/, \[tabindex\]/, "")) && !element.querySelector(semantics.FOCUSABLE);
 }
 
+/** The links in the content whose clicks a script listens to. @type {Set<Element>} */
+let scripted = new Set();
+
 /** @param {Element} element */
 function mayOpen(element) {
+  if (scripted.has(element)) return layout.isVisible(element) && semantics.isExposed(element);
   const declared = element.matches(DECLARED);
   if (!(declared || (element.matches(PLAIN) && !sendsForm(element)) || isImprovised(element))) return false;
   const isLink = element.matches(NEVER) && !(declared && element.matches("a"));
@@ -98,6 +102,13 @@ preflight.controls = {
   labelOf,
   kindOf,
   isIn,
+  /** @param {number[]} listening */
+  noteListeners(listening) {
+    const links = listening.map(elementOf).filter((each) => each.matches(NEVER) && each.matches("a") && !each.matches(DECLARED) && !each.closest("nav"));
+    scripted = new Set([...Map.groupBy(links, kindOf).values()].flatMap((alike) => alike.slice(0, MOST_IN_A_LIST)));
+    // Where the script only counts clicks, the link must not lead away.
+    addEventListener("click", (event) => event.composedPath().some((each) => scripted.has(/** @type {Element} */ (each))) && event.preventDefault());
+  },
   /** @param {number[] | null} scopes */
   list: (scopes) =>
     controlsIn(scopes).map(({ element, name, key, repeats }) => ({
@@ -106,7 +117,7 @@ preflight.controls = {
       name: name || "a control with no name",
       role: element.role,
       inTemplate: !scopes && element.closest("header, nav, footer, aside") !== null && !element.closest("main"),
-      native: element.matches(NATIVE),
+      native: element.matches(NATIVE) || scripted.has(element),
       custom: element.role === "button" && !element.matches(`${NATIVE}, a[href]`),
       focusable: semantics.isFocusable(element),
       popup: element.matches("[aria-haspopup]:not([aria-haspopup=false]), [role=combobox]"),

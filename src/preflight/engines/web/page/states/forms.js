@@ -7,6 +7,7 @@ const { FIELD } = semantics;
 const SUBMIT = "button:not([type=button], [type=reset]), input[type=submit]";
 const LIVE = "[role=alert], [role=status], [role=alertdialog], [aria-live]:not([aria-live=off]), output";
 const IN_ERROR = /invalid|error|danger/i;
+const SAYS_ERROR = /\b(errors?|wrong|invalid|is required|are required|missing|fehler|erreur)\b/i;
 const WARNS = /automatic|reload|refresh|redirect|will (take|go|open|load)|takes you|go(es)? to|jump to|navigat/i;
 const MOST_CHOICES = 5;
 
@@ -62,6 +63,18 @@ function untied(field, beside, all, announced) {
   return { rule: "error-tied", ref: ref(field), outcome: certain ? "failed" : "needs_review", message };
 }
 
+/** @param {Text} text */
+const isError = (text) =>
+  SAYS_ERROR.test(text.data) ||
+  [dom.parentOf(text), dom.parentOf(dom.parentOf(text))].some((each) => IN_ERROR.test(`${each?.id} ${each?.getAttribute("class")}`));
+
+/** @param {Element} field @param {Element[]} fields @param {Text[]} texts */
+function isAbout(field, fields, texts) {
+  const words = preflight.controls.labelOf(field).toLowerCase().match(/\p{L}{4,}/gu) ?? [];
+  const names = (/** @type {Text} */ text) => words.some((/** @type {string} */ word) => text.data.toLowerCase().includes(word));
+  return texts.some((text) => names(text) || dom.holds(groupOf(field, fields), text));
+}
+
 /** @param {Element} element @param {string} name @param {number} twin */
 const listed = (element, name, twin) => ({
   key: `${element.localName}|${name}|${twin}`,
@@ -107,7 +120,7 @@ preflight.forms = {
     // The browser's own message is text, is tied to its field and is announced.
     const byBrowser =
       !sending.form.matches("[novalidate]") && sending.byBrowser.some((event) => !event.defaultPrevented);
-    if (wasSent || byBrowser || !marked.length) return { faults: [], marked: marked.length > 0 };
+    if (wasSent || byBrowser || !(marked.length || texts.some(isError))) return { faults: [], marked: marked.length > 0 };
     if (!texts.length) {
       const hasHint = marked.some((field) => field.title || field.placeholder);
       const message = "The field is marked as wrong, and no text appears that says what is wrong.";
@@ -120,6 +133,10 @@ preflight.forms = {
       const group = groupOf(field, fields);
       return untied(field, texts.filter((/** @type {Text} */ text) => dom.holds(group, text)), texts, announced) ?? [];
     });
+    if (!marked.length && fields.length > 1 && !fields.some((field) => isAbout(field, fields, texts))) {
+      const message = "An error appears, but it neither names a field nor stands beside one. Check that it says what is wrong.";
+      faults.push({ rule: "error-text", ref: ref(dom.parentOf(texts[0])), outcome: "needs_review", message });
+    }
     const message = "Errors appear, but focus stays on the button and they are in no live region.";
     if (!announced) faults.push({ rule: "error-announced", ref: ref(sending.submit), outcome: "needs_review", message });
     return { faults, marked: true };

@@ -17,6 +17,7 @@ from tests.console.queuing import album, written
 from tests.console.test_roles import ACTIONS
 from tests.harness.tenant import PDF, ok
 from tests.harness.web import Answer, page
+from tests.publishing import town as connected
 
 SHARED, WORD = (0, 270), "zebra"
 
@@ -41,7 +42,7 @@ class Town:
         for path in ("/parks/album.pdf", f"/{WORD}/album.pdf"):
             self.owner.send("fix_item", item_id=self.items[path]["id"])
         self.fixes = {each["item_id"]: each for each in written_all(tenant)}
-        self.member = Person.joined(service, tenant, "developer", sections=("Parks",))
+        self.member = Person.joined(service, tenant, "developer", sections=("Parks",), may_publish=True)
 
     def of(self, name):
         """The document, its fix, and the questions about the two shared pictures and about its own."""
@@ -149,6 +150,27 @@ def test_their_answers_stay_in_their_section_and_a_shared_one_is_not_theirs_to_c
     member.send("save_answer", {"fix": fix["id"], "question": shared["id"], "answer": "Mine"})
     member.send("save_answer", {"fix": fix["id"], "question": own["id"], "answer": "A lawn"})
     assert set(town.answers()) == {"Our seal", "The seal", "A lawn"}
+
+
+def test_they_publish_and_undo_in_their_section_alone(service, tenant, tmp_path):
+    for name in ("parks", WORD):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / f"{name}.pdf").write_bytes(connected.FAULTY + name.encode())
+    (town := connected.Town(service, tenant)).connect(tmp_path)
+    sections = [{"name": name.title(), "include": [f"*/{name}/*"]} for name in ("parks", WORD)]
+    ok(tenant.send("PATCH", f"/v1/monitors/{town.monitor.id}", json={"sections": sections}))
+    town.run()
+    ids = {name: town.fix(f"{name}.pdf").item_id for name in ("parks", WORD)}
+    theirs = town.publish(f"{WORD}.pdf", even_if_open=True)
+    plain = Person.joined(service, tenant, "developer", sections=("Parks",))
+    member = Person.joined(service, tenant, "developer", sections=("Parks",), may_publish=True)
+    tried = [(plain, "parks"), (member, WORD), (member, "parks")]
+    sent = [each.send("publish_item", {"even_if_open": "yes"}, item_id=ids[name]) for each, name in tried]
+    assert [each.status_code for each in sent] == [403, 404, 200]
+    assert member.send("undo_publication", publication_id=theirs.id).status_code == 404
+    assert member.open("download_publication_evidence", publication_id=theirs.id).status_code == 404
+    shown = member.open("publications").text
+    assert "parks.pdf" in shown and WORD not in shown
 
 
 def test_every_route_that_is_open_to_sections_exists():

@@ -1,7 +1,8 @@
+from collections.abc import Collection
 from datetime import datetime
 
 from sqlalchemy import ForeignKey, String, UniqueConstraint, false
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from preflight.connections.records import ConnectionType, Live, PublicationStatus, PublishedFile
 from preflight.platform.inputs import Environment
@@ -77,6 +78,10 @@ class Publication(ProjectRow):
     published_at: Mapped[datetime | None]
     undone_by: Mapped[str | None]
     undone_at: Mapped[datetime | None]
+
+    def is_within(self, session: Session, sections: Collection[str], actor_id: str) -> bool:
+        """It is found through its item, which decides."""
+        return True
 
     @property
     def folder(self) -> str:

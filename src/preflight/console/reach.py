@@ -12,4 +12,6 @@ WITHIN_SECTIONS = frozenset(
     | {"all_batches", "draw_batch", "one_batch", "judge_sampled", "confirm_batch", "take_back_batch"}
     | {"review_tags", "edit_tags", "undo_tag_edit", "redo_tag_edit", "drop_guess", "fix_page_picture"}
     | {"fix_series", "apply_to_series", "withdraw_from_series"}
+    | {"publications", "publish_chosen", "publish_item", "check_publication", "undo_publication"}
+    | {"download_publication_evidence"}
 )

@@ -16,7 +16,7 @@ from preflight.inventory.inputs import Id, Ids
 from preflight.inventory.items import ItemFilter, find_item, find_items, lock_inventory
 from preflight.inventory.tables import Item
 from preflight.monitors.tables import Monitor
-from preflight.platform.errors import Refusal, conflict
+from preflight.platform.errors import Refusal, conflict, forbidden
 from preflight.platform.ids import new_id
 from preflight.platform.inputs import Input, ProjectId
 from preflight.platform.runtime import Db
@@ -147,6 +147,8 @@ def _admit(db: Db, actor: Actor, item: Item, request: Publish) -> Publication:
     connection, (fix, copy) = _connection_of(db, item), _copy_of(db, item, request)
     if request.change_links and connection.type != "wordpress":
         raise conflict("not_connected", "Links can be changed only in WordPress. Publish it without `change_links`.")
+    if request.change_links and actor.sections:
+        raise forbidden("The links may be on other sections' pages. Ask someone who works on all of them.")
     same = _same(db, item, copy, request)
     if same and not same.undoing:
         return same

@@ -26,7 +26,7 @@ def publications(visit: Visit) -> Response:
         ready = admission.ready_items(db, actor, ItemFilter())
         found = reading.list_publications(db, actor, actor.project_id, visit.paging(25))
         kinds = {it.type for it in list_connections(db, actor, actor.project_id, PageRequest("all", limit=100)).data}
-        shown = present_items(db, ready[:MAX_BULK])
+        shown = present_items(db, actor, ready[:MAX_BULK])
     names = visit.names({by for each in found.data for by in (each.created_by, each.undone_by) if by})
     context = {"ready": shown, "total": len(ready), "found": found, "names": names, "kinds": kinds}
     return visit.show("publications.html", **context)

@@ -36,7 +36,7 @@ def check_page(db: Db, actor: Actor, item_id: str) -> ItemRecord:
         item.checking = True
         db.enqueue(CHECK_PAGE, item.id, check_id, turn=actor.organization_id)
         audit(db, actor, "item.check_requested", item.id)
-    return present_items(db, [item])[0]
+    return present_items(db, actor, [item])[0]
 
 
 def _check(bench: Workbench, item_id: str, check_id: str) -> None:

@@ -39,11 +39,11 @@ def test_every_button_does_its_work(service, owner, tenant, web_server):
         shown = lxml.html.fromstring(owner.http.get(path).text, base_url=path.partition("?")[0])
         for button in shown.xpath("//form//button[not(@type='button')]"):
             form = next(button.iterancestors("form"))
-            # A file must be chosen, a name must be confirmed, a WordPress must answer, or the form is a stranger's.
+            # A file, a code or a name must be given, a WordPress must answer, or the form is a stranger's.
             if not (
                 form.get("data-items")
                 or "confirmation" in form.fields
-                or name in ("join_form", "connections")
+                or name in ("join_form", "connections", "second_factor")
                 or form.method == "DIALOG"
             ):
                 buttons.setdefault((form.action or path, button.text), button)

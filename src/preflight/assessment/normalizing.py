@@ -91,6 +91,7 @@ class Normalizer:
             lowered=seen.lowered,
             in_template=seen.in_shared_part or seen.in_shared_style,
             way=seen.way,
+            other_places=[place for each in seen.other_places if (place := self._place(each))],
             fixable=remedy.how if (remedy := remedy_of(rule.id)) and remedy.how != "none" else None,
         )
 

@@ -99,6 +99,8 @@ class Finding:
     way: str | None = None
     # `preflight fix` can make the change, or needs an answer to a question first.
     fixable: Literal["fix", "question"] | None = None
+    # The places that it stands for besides `location`, in the same page or file.
+    other_places: list[Place] = field(default_factory=list)
 
     @property
     def counts_as_failure(self) -> bool:

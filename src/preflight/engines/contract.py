@@ -10,6 +10,7 @@ Outcome = Literal["failed", "needs_review"]
 Box = tuple[float, float, float, float]
 Viewport = Literal["desktop", "mobile"]
 _NAMES_IN_TEXT = 100
+MAX_OTHER_PLACES = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +102,8 @@ class Observation:
     way: str | None = None
     # Where the rule's own advice does not fit.
     repair: Repair | None = None
+    # The places that it stands for besides `location`, up to `MAX_OTHER_PLACES`.
+    other_places: tuple[Location, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

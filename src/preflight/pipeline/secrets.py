@@ -32,6 +32,7 @@ class Masker:
                 each,
                 message=self.text(each.message),
                 location=self._location(each.location),
+                other_places=tuple(map(self._location, each.other_places)),
                 surroundings=self._optional(each.surroundings),
                 address=self._optional(each.address),
             )

@@ -24,7 +24,9 @@ def add_state(whole: EngineResult, state: EngineResult, steps: str, way: str, ro
         if index not in pairs:
             whole.observations.append(each)
         elif each.occurrences > (known := whole.observations[pairs[index]]).occurrences:
-            whole.observations[pairs[index]] = replace(known, occurrences=each.occurrences)
+            places = (each.location, *each.other_places)
+            others = tuple(place for place in places if place.selector != known.location.selector)
+            whole.observations[pairs[index]] = replace(known, occurrences=each.occurrences, other_places=others)
     for rule_id, check in state.checks.items():
         if _rank(check) > _rank(whole.checks.get(rule_id)):
             whole.checks[rule_id] = check
@@ -42,7 +44,8 @@ def _rank(check: Check | None) -> int:
 
 def _placed(seen: Observation, steps: str, way: str, route: str) -> Observation:
     # The lines are those of the shell that a route starts from, and the box is that of one state.
-    seen = replace(seen, location=replace(seen.location, state=steps, line=None, bbox=None), way=way)
+    first, *others = (replace(each, state=steps, line=None, bbox=None) for each in (seen.location, *seen.other_places))
+    seen = replace(seen, location=first, other_places=tuple(others), way=way)
     if not route or seen.in_shared_part:
         return seen
     steady = _digest(route, seen.steady_identity or seen.identity)

@@ -11,7 +11,7 @@ from preflight.reports.text import printable
 
 COLUMNS = (
     *("target", "url", "outcome", "severity", "title", "message", "where", "quoted", "path", "places"),
-    *("baseline_state", "suppressed_because", "fix", "requirements", "rule_id", "fingerprint"),
+    *("baseline_state", "suppressed_because", "fix", "requirements", "rule_id", "fingerprint", "other_places"),
 )
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -66,6 +66,7 @@ def _rows(report: Report) -> Iterator[dict[str, object]]:
             "quoted": wording.quoted(finding.location),
             "path": wording.path_to(finding.location),
             "places": finding.occurrences,
+            "other_places": "\n".join(wording.other_places(finding)),
             "baseline_state": finding.baseline_state,
             "suppressed_because": finding.suppression.reason if finding.suppression else None,
             "fix": finding.repair.summary if finding.repair else None,

@@ -32,6 +32,7 @@ MAX_LISTED_DOCUMENTS = 5000
 # The details of further targets stay inert until they are shown, which keeps thousands of targets quick.
 LIVE_TARGETS = 200
 RANKED_TARGETS = 15
+LISTED_PLACES = 50
 TEMPLATES = Path(__file__).with_name("templates")
 
 
@@ -113,6 +114,7 @@ def template_environment() -> Environment:
         "rule_notes": rule_notes,
         "tally": Counter,
         "DISCLAIMER": DISCLAIMER,
+        "LISTED_PLACES": LISTED_PLACES,
         "LIVE_TARGETS": LIVE_TARGETS,
         "MAX_DRAWN_PAGES": MAX_PAGES,
         "NAMED_IN_HEADLINE": NAMED_IN_HEADLINE,

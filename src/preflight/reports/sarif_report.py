@@ -4,13 +4,14 @@ import hashlib
 import heapq
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import PurePath
 from typing import IO, Any
 from urllib.parse import quote
 
 from preflight import __version__
-from preflight.assessment.records import Finding
+from preflight.assessment.records import Finding, Place
 from preflight.engines.common.wording import counted
 from preflight.platform import serial
 from preflight.reports import wording
@@ -145,6 +146,10 @@ class _Run:
             "occurrenceCount": finding.occurrences,
             "properties": {"severity": finding.severity, "requirements": wording.cited(finding.requirements)},
         }
+        if finding.other_places:
+            file: Place = {"file": finding.location["file"]} if "file" in finding.location else {}
+            others = (replace(finding, location=each | file) for each in finding.other_places)
+            result["relatedLocations"] = [_location_of(each, uri) | {"id": n} for n, each in enumerate(others, 1)]
         if state := _BASELINE_STATES.get(finding.baseline_state):
             result["baselineState"] = state
         return result

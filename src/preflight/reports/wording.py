@@ -194,6 +194,14 @@ def _numbers(place: Place) -> list[tuple[str, int | None]]:
     ]
 
 
+def other_places(finding: Finding) -> list[str]:
+    """A line for each."""
+    return [
+        ", ".join(filter(None, (where_in(each), path_to(each), each.get("excerpt") and f"“{each['excerpt']}”")))
+        for each in finding.other_places
+    ]
+
+
 def path_to(place: Place) -> str:
     path = place.get("selector") or place.get("structure_path") or ""
     return f"{path} (in the frame {place['frame']})" if place.get("frame") else path

@@ -204,7 +204,8 @@ def _example(group: IssueGroup) -> str:
 
 
 def _finding_row(finding: Finding) -> Iterator[Cell]:
-    yield from (finding.title, wording.STATES[wording.state_of(finding)], finding.severity, wording.where(finding))
+    yield from (finding.title, wording.STATES[wording.state_of(finding)], finding.severity)
+    yield "\n".join([wording.where(finding), *wording.other_places(finding)])
     yield from (finding.message, wording.quoted(finding.location), wording.path_to(finding.location))
     yield from (finding.occurrences, wording.BASELINE_STATES[finding.baseline_state])
     yield finding.suppression.reason if finding.suppression else None

@@ -105,6 +105,10 @@ def _group(findings: list[Finding], total: int, extent: str, verbose: bool) -> I
         if finding.message != said:
             yield f"    {printable(said := finding.message)}"
         yield f"      {style('new ', fg='red') * (finding.baseline_state == 'new')}at {_place(finding)}"
+        others = wording.other_places(finding)
+        yield from (f"         and {printable(each)}" for each in (others if verbose else others[:PLACES]))
+        if others[PLACES:] and not verbose:
+            yield f"         and {len(others) - PLACES:,} more, which --verbose lists"
         if finding.grown_from:
             yield f"         It has spread from {counted(finding.grown_from, 'place')} to {finding.occurrences:,}."
         if verbose:

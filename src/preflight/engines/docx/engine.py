@@ -16,7 +16,7 @@ from preflight.engines.docx.places import address_of, anchors, locate, surroundi
 from preflight.engines.docx.reader import read_document
 from preflight.engines.docx.rules.base import Fault
 from preflight.engines.ooxml.package import Package
-from preflight.engines.ooxml.rules.base import observation, run_rules
+from preflight.engines.ooxml.rules.base import observation, run_rules, with_others
 from preflight.engines.ooxml.rules.graphics import embedded_files
 from preflight.standards.rules import Rule
 
@@ -41,7 +41,7 @@ def _observation(document: Document, rule: Rule, fault: Fault) -> Observation:
     if fault.place is None:
         return observation(rule, fault, location, address=address)
     story, fault.anchors = fault.place.story, anchors(document, fault)
-    return observation(
+    seen = observation(
         rule,
         fault,
         location,
@@ -50,6 +50,7 @@ def _observation(document: Document, rule: Rule, fault: Fault) -> Observation:
         surroundings=surroundings(document, fault) if fault.nameless else None,
         unseen="" if story.shown else f"No page shows this {story.kind} at present.",
     )
+    return with_others(seen, fault, lambda other: locate(document, other))
 
 
 def _limitations(document: Document) -> Iterator[Limitation]:

@@ -11,7 +11,7 @@ import pypdfium2
 
 from preflight.engines.common.guesses import unchecked_doubts, unchecked_guesses
 from preflight.engines.common.handover import take
-from preflight.engines.contract import Check, EngineRequest, EngineResult, Observation
+from preflight.engines.contract import MAX_OTHER_PLACES, Check, EngineRequest, EngineResult, Location, Observation
 from preflight.engines.pdf import doubts
 from preflight.engines.pdf.attachments import unread_attachments
 from preflight.engines.pdf.catalog import PDF_RULES
@@ -21,7 +21,7 @@ from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.opening import malformed, open_pdf
 from preflight.engines.pdf.outlines import page_layouts
 from preflight.engines.pdf.reading.document import read_document
-from preflight.engines.pdf.rules.base import Found, PdfRule
+from preflight.engines.pdf.rules.base import Fault, Found, PdfRule
 from preflight.engines.pdf.sight.masking import Sight
 from preflight.platform.content import Content
 from preflight.standards.rules import References
@@ -94,6 +94,11 @@ def _narrowed(references: References, *cites: tuple[str, str]) -> References:
     return replace(references, **{standard: tuple(cited.split()) for standard, cited in cites})
 
 
+def _other_places(document: Document, fault: Fault, first: Location) -> tuple[Location, ...]:
+    places = (locate(document, Fault("", each))[0] for each in fault.others[:MAX_OTHER_PLACES] if each)
+    return tuple(each for each in dict.fromkeys(places) if each != first)
+
+
 def _observation(document: Document, found: Found) -> Observation:
     fault = found.fault
     location, identity = locate(document, fault)
@@ -111,5 +116,6 @@ def _observation(document: Document, found: Found) -> Observation:
         address=address_of(fault.subject),
         surroundings=surroundings_of(document, fault.subject, location),
         anchors=anchors_of(document, fault),
+        other_places=_other_places(document, fault, location),
         merged_identity=merged_identity(found) if document.tagged and not needs_tags else None,
     )

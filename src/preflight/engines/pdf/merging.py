@@ -1,4 +1,4 @@
-"""An untagged document has to be made again, so a list of places would not help its author."""
+"""An untagged document has to be made again, so its like faults are one finding."""
 
 from dataclasses import replace
 
@@ -48,7 +48,10 @@ def _merged(group: list[Found]) -> Found:
     message = " ".join(list(dict.fromkeys(examples.values()))[:_MAX_EXAMPLES])
     conditions = {cited for each in group for cited in each.references.matterhorn}
     references = replace(first.references, matterhorn=tuple(sorted(conditions)))
-    fault = replace(first.fault, message=message, occurrences=total, kind=_KIND, identity=_identity(first))
+    others = [place for each in group for place in (each.fault.subject, *each.fault.others)][1:]
+    fault = replace(
+        first.fault, message=message, occurrences=total, others=others, kind=_KIND, identity=_identity(first)
+    )
     return Found(first.rule, fault, references)
 
 

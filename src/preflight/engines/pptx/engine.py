@@ -8,7 +8,7 @@ from preflight.engines.common.guesses import unchecked_guesses
 from preflight.engines.common.wording import collapse
 from preflight.engines.contract import EngineRequest, EngineResult, Limitation, Observation
 from preflight.engines.ooxml.package import Package
-from preflight.engines.ooxml.rules.base import IDENTITY_LENGTH, numbered, observation, run_rules
+from preflight.engines.ooxml.rules.base import IDENTITY_LENGTH, numbered, observation, run_rules, with_others
 from preflight.engines.ooxml.rules.graphics import embedded_files
 from preflight.engines.pptx.anchors import anchored
 from preflight.engines.pptx.catalog import SLIDE_RULES
@@ -47,7 +47,7 @@ def _observation(deck: Deck, rule: Rule, fault: Fault) -> Observation:
         surroundings=around or None,
         unseen="The slide is hidden, so an audience does not see it." if slide and slide.hidden else "",
     )
-    return anchored(seen, deck, fault)
+    return anchored(with_others(seen, fault, lambda other: locate(deck, other)), deck, fault)
 
 
 def _limitations(deck: Deck) -> Iterator[Limitation]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from preflight.engines.common.wording import excerpt
-from preflight.engines.contract import Check, Location, Observation, Outcome
+from preflight.engines.contract import MAX_OTHER_PLACES, Check, Location, Observation, Outcome
 from preflight.engines.web.catalog import BY_ID
 from preflight.engines.web.devtools import Json
 from preflight.engines.web.frames import Frame
@@ -127,6 +127,7 @@ class Findings:
         """In document order. With `unstyled`, nothing that rests on the page's looks is certain."""
         merged: dict[tuple[object, ...], Observation] = {}
         everything = {(hit.rule, hit.frame, hit.ref) for hit in self.hits}
+        others: defaultdict[tuple[object, ...], list[Hit]] = defaultdict(list)
         seen = set()
         # A failure outranks a doubt about the same element.
         for hit in sorted((h for h in self.hits if h.place), key=lambda h: (self._order(h), h.rule, h.outcome)):
@@ -140,9 +141,15 @@ class Findings:
             seen.add((hit.rule, hit.frame, hit.ref))
             key = (hit.rule, hit.frame, hit.ref) if hit.group is None else (hit.rule, hit.outcome, *_group_of(hit))
             if key in merged:
-                merged[key] = replace(merged[key], occurrences=merged[key].occurrences + hit.count)
+                others[key].append(hit)
             else:
                 merged[key] = self._observe(hit, lines)
+        for key, hits in others.items():
+            merged[key] = replace(
+                merged[key],
+                occurrences=merged[key].occurrences + sum(hit.count for hit in hits),
+                other_places=tuple(self._location(hit, lines) for hit in hits[:MAX_OTHER_PLACES]),
+            )
         return list(merged.values())
 
     def _chain(self, frame: Frame) -> list[Json]:
@@ -161,7 +168,6 @@ class Findings:
             steady = _digest(*(owner["steadyIdentity"] for owner in owners), place["steadyIdentity"])
             surroundings = place["surroundings"]
             component = _digest(place["region"], *_edit_of(hit, steady))
-        source = (owners[0] if owners else place).get("source")
         rule = BY_ID[hit.rule].rule
         references = None
         if hit.wcag is not None or hit.act is not None:
@@ -184,12 +190,17 @@ class Findings:
             lowered=hit.lowered,
             in_shared_part=place["inTemplate"],
             in_shared_style=bool(hit.variant and place["component"]),
-            location=Location(
-                selector=place["selector"],
-                frame=" >>> ".join(owner["selector"] for owner in owners) or None,
-                snippet=excerpt(place["snippet"], 400),
-                excerpt=excerpt(place["text"]) or None,
-                line=lines.line_of(source) if lines and source else None,
-                bbox=tuple(place["bbox"]) if place["bbox"] and not owners else None,
-            ),
+            location=self._location(hit, lines),
+        )
+
+    def _location(self, hit: Hit, lines: SourceLines | None) -> Location:
+        place, owners = hit.place, self._chain(hit.frame)
+        source = (owners[0] if owners else place).get("source")
+        return Location(
+            selector=place["selector"],
+            frame=" >>> ".join(owner["selector"] for owner in owners) or None,
+            snippet=excerpt(place["snippet"], 400),
+            excerpt=excerpt(place["text"]) or None,
+            line=lines.line_of(source) if lines and source else None,
+            bbox=tuple(place["bbox"]) if place["bbox"] and not owners else None,
         )

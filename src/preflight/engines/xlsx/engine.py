@@ -1,17 +1,19 @@
 """Scans one workbook."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lxml import etree
 
 from preflight.engines.common.guesses import unchecked_guesses
 from preflight.engines.common.wording import collapse
-from preflight.engines.contract import EngineRequest, EngineResult, Limitation, Observation
+from preflight.engines.contract import MAX_OTHER_PLACES, EngineRequest, EngineResult, Limitation, Location, Observation
 from preflight.engines.ooxml.package import Package
-from preflight.engines.ooxml.rules.base import IDENTITY_LENGTH, numbered, observation, run_rules
+from preflight.engines.ooxml.rules.base import IDENTITY_LENGTH, numbered, observation, run_rules, with_others
 from preflight.engines.ooxml.rules.graphics import embedded_files
 from preflight.engines.xlsx.anchors import anchored
 from preflight.engines.xlsx.catalog import SHEET_RULES
+from preflight.engines.xlsx.markup import unlisted
 from preflight.engines.xlsx.model import Workbook
 from preflight.engines.xlsx.places import address_of, locate, surroundings
 from preflight.engines.xlsx.reader import read_workbook
@@ -36,6 +38,10 @@ def _observation(book: Workbook, rule: Rule, fault: Fault) -> Observation:
     place = fault.place
     around = collapse(surroundings(place))[:IDENTITY_LENGTH] if place and fault.nameless else None
     seen = observation(rule, fault, locate(book, fault), address=address_of(book, fault), surroundings=around)
+    seen = with_others(seen, fault, lambda other: locate(book, other))
+    if place and (rest := unlisted(place.areas)[:MAX_OTHER_PLACES]):
+        cells = (Location(part=seen.location.part, sheet=seen.location.sheet, cells=each) for each in rest)
+        seen = replace(seen, other_places=(*cells, *seen.other_places))
     return anchored(seen, book, fault)
 
 

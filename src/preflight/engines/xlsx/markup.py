@@ -73,6 +73,11 @@ def joined(pieces: Iterable[Area]) -> list[Area]:
     return sorted(found)
 
 
+def unlisted(found: list[Area]) -> list[str]:
+    """What `listed` only counts, in lists of the same length."""
+    return [listed(found[start : start + _MOST_AREAS]) for start in range(_MOST_AREAS, len(found), _MOST_AREAS)]
+
+
 def listed(found: list[Area]) -> str:
     more = f" and {len(found) - _MOST_AREAS:,} more" if len(found) > _MOST_AREAS else ""
     return ", ".join(map(str, found[:_MOST_AREAS])) + more

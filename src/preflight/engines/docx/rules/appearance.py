@@ -32,7 +32,7 @@ def _by_style(paragraphs: list[Paragraph], problem: str) -> Iterator[Fault]:
         styles.setdefault(paragraph.format.style_name, []).append(paragraph)
     for name, found in styles.items():
         message = f"{problem} in {counted(len(found), 'paragraph')} of this style."
-        yield Fault(message, name.casefold(), found[0], certain=True, name=name, occurrences=len(found))
+        yield Fault(message, name.casefold(), found[0], certain=True, name=name, occurrences=len(found), others=found)
 
 
 @rule(

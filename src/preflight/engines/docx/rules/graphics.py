@@ -95,7 +95,10 @@ def image_of_text(document: Document, settings: Settings) -> Iterator[Fault]:
             f"The body has {counted(len(large), 'page-sized picture')} and only {counted(characters, 'character')} "
             "of text, so it may be a scan."
         )
-        yield Fault(message, "document", large[0].paragraph, name=large[0].name or None, occurrences=len(large))
+        first, others = large[0], [each.paragraph for each in large[1:]]
+        yield Fault(
+            message, "document", first.paragraph, name=first.name or None, occurrences=len(large), others=others
+        )
 
 
 @rule(

@@ -140,7 +140,7 @@ def heading_several_top(document: Document, settings: Settings) -> Iterator[Faul
     top = [paragraph for paragraph, level in outline(document) if level == 1]
     if len(top) > 1 and not any(p.format.role == "title" for p in document.written):
         message = f"{len(top)} headings are at level 1, and no paragraph has the Title style."
-        yield Fault(message, "document", top[1], occurrences=len(top) - 1)
+        yield Fault(message, "document", top[1], occurrences=len(top) - 1, others=top[2:])
 
 
 @rule(

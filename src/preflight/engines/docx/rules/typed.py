@@ -85,7 +85,7 @@ def typed_list(document: Document, settings: Settings) -> Iterator[Fault]:
     for typed in _typed_lists(document):
         if (count := len(typed.items)) > 1:
             message = f"{count} lines start with a typed bullet or number and are not a real list."
-            yield Fault(message, typed.words, typed.first, occurrences=count, subject=typed.items)
+            yield Fault(message, typed.words, typed.first, occurrences=count, subject=typed.items, others=typed.items)
 
 
 @rule(
@@ -119,7 +119,7 @@ def typed_table(document: Document, settings: Settings) -> Iterator[Fault]:
         _, paragraph, line, columns = rows[0]
         if len(rows) >= (2 if columns > 2 else 3):
             message = f"{len(rows)} lines are set in {columns} columns with tabs or spaces, not in a table."
-            yield Fault(message, collapse(line), paragraph, occurrences=len(rows))
+            yield Fault(message, collapse(line), paragraph, occurrences=len(rows), others=[row[1] for row in rows])
 
 
 @rule(
@@ -220,7 +220,9 @@ def blank_spacing(document: Document, settings: Settings) -> Iterator[Fault]:
         run = [paragraph for _, paragraph in group]
         if len(run) > 1:
             message = f"{len(run)} empty paragraphs in a row are used as spacing."
-            yield Fault(message, "empty paragraphs", run[0], certain=True, occurrences=len(run), nameless=True)
+            yield Fault(
+                message, "empty paragraphs", run[0], certain=True, occurrences=len(run), nameless=True, others=run
+            )
     for paragraph in _prose(document):
         text = paragraph.text
         if "\n\n\n" in text or (("    " in text or "\xa0" in text or "\t" in text) and _SPACES.search(text.rstrip())):

@@ -1,13 +1,13 @@
 """How an Office rule is declared and run, and what it reports."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Generic, Literal, TypeVar, cast
 
 from preflight.engines.common.wording import collapse
-from preflight.engines.contract import Check, EngineRequest, Location, Observation
+from preflight.engines.contract import MAX_OTHER_PLACES, Check, EngineRequest, Location, Observation
 from preflight.engines.ooxml.model import OfficeFile, P
 from preflight.standards.rules import Parameter, References, Repair, Rule, Severity
 
@@ -45,6 +45,8 @@ class Fault(Generic[P]):
     of_whole: bool = False
     # As in `Observation`.
     anchors: tuple[str, ...] = ()
+    # The further places that it stands for.
+    others: Sequence[P] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,6 +181,13 @@ def observation(
         surroundings=surroundings,
         anchors=tuple(f"{scope}|{each}" if scope else each for each in fault.anchors),
     )
+
+
+def with_others(seen: Observation, fault: Fault[P], locate: Callable[[Fault[P]], Location]) -> Observation:
+    places = [place for place in dict.fromkeys(fault.others) if place is not fault.place]
+    if not places:
+        return seen
+    return replace(seen, other_places=tuple(locate(Fault("", "", each)) for each in places[:MAX_OTHER_PLACES]))
 
 
 def once(compute: Callable[[File], T]) -> Callable[[File], T]:

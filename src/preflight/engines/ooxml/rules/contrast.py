@@ -1,7 +1,7 @@
 """The contrast of text with what lies behind it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Generic
 
@@ -30,6 +30,7 @@ class Weak(Generic[P]):
     doubt: str | None
     noun: str = "text"
     occurrences: int = 1
+    others: list[P] = field(default_factory=list, kw_only=True)
     # For a fix: the text's colour, what lies behind it, and what gives it that colour.
     ink: Paint | None = None
     paper: Paint = UNKNOWN
@@ -106,6 +107,7 @@ def _faults(found: Iterable[Weak[P]], *, enhanced: bool) -> Iterator[Fault[P]]:
             excerpt=(weak.text if all(each.seen for each in group) else weak.text and OMITTED) or None,
             component=weak.colours,
             occurrences=weak.occurrences,
+            others=[place for each in group for place in each.others],
             subject=group,
             nameless=not weak.identity,
         )

@@ -65,6 +65,7 @@ def object_alt(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
                     "something, and mark the others as decorative."
                 )
                 fault.occurrences, fault.subject = len(rest) + 1, [first, *rest]
+                fault.others = [each.place for each in rest]
             yield fault
 
 

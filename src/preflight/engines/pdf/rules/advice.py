@@ -8,7 +8,7 @@ from preflight.engines.common.wording import counted
 from preflight.engines.pdf.layout.blocks import Block, blocks, by_column, owners
 from preflight.engines.pdf.layout.lines import in_margin
 from preflight.engines.pdf.model import Document, Element, Page, Run
-from preflight.engines.pdf.rules.base import Fault, cite, fix, has_headings, has_role, has_text, rule
+from preflight.engines.pdf.rules.base import Fault, cite, fix, has_headings, has_role, has_text, page_by_page, rule
 from preflight.standards.rules import Parameter
 
 _RUNNING_TEXT = 100  # characters
@@ -25,7 +25,7 @@ def _by_style(found: Iterable[Block], problem: str) -> Iterator[Fault]:
     for style, alike in styles.items():
         count = len({block.element for block in alike})
         message = f"{problem} in {counted(count, 'paragraph')} of this font and size."
-        yield Fault(message, alike[0].runs, occurrences=count, identity=style)
+        yield Fault(message, alike[0].runs, occurrences=count, identity=style, others=[each.runs for each in alike[1:]])
 
 
 @rule(
@@ -56,7 +56,7 @@ def small_text(document: Document, min_points: float) -> Iterator[Fault]:
     for size, runs in sizes.items():
         pages = len({run.page for run in runs})
         message = f"Text of {runs[0].size:.1f} pt, smaller than {min_points:g} pt, is on {counted(pages, 'page')}."
-        yield Fault(message, runs[:1], occurrences=pages, identity=f"{size:g}")
+        yield Fault(message, runs[:1], occurrences=pages, identity=f"{size:g}", others=page_by_page(runs))
 
 
 @rule(
@@ -158,7 +158,7 @@ def blank_spacing(document: Document) -> Iterator[Fault]:
     blank = [paragraph for paragraph in document.with_role("P") if _is_blank(document, paragraph)]
     if len(blank) > 1 and not document.partial:
         message = f"The document has {len(blank):,} empty paragraphs."
-        yield Fault(message, blank[0], occurrences=len(blank), identity="")
+        yield Fault(message, blank[0], occurrences=len(blank), identity="", others=blank[1:])
 
 
 def _printed_numbers(page: Page) -> Iterator[tuple[int, Run]]:

@@ -116,7 +116,8 @@ def running_text(document: Document) -> Iterator[Fault]:
         if len(found) >= min(3, len(document.pages)) and letters not in reported:
             reported.add(letters)
             message = f"This is at the edge of {len(found)} pages, and is tagged as content."
-            yield Fault(message, next(iter(found.values())).runs, occurrences=len(found), identity=letters)
+            first, *others = (block.runs for block in found.values())
+            yield Fault(message, first, occurrences=len(found), identity=letters, others=others)
 
 
 @rule(
@@ -188,4 +189,4 @@ def _wordless_paragraphs(document: Document) -> Iterator[Fault]:
         ]
         if wordless:
             message = "This is tagged as a paragraph, but holds only lines or shapes."
-            yield Fault(message, wordless[0][:50], "wordless", occurrences=len(wordless))
+            yield Fault(message, wordless[0][:50], "wordless", occurrences=len(wordless), others=wordless[1:])

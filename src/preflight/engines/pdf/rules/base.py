@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from inspect import cleandoc
 from typing import TYPE_CHECKING, TypeAlias
@@ -35,6 +35,15 @@ class Fault:
     identity: str | None = None  # where the subject is only an example of the fault
     component: str | None = None
     box: Box | None = None  # where the fault is only a part of its subject
+    others: Sequence[Subject] = ()  # the further places that it stands for
+
+
+def page_by_page(runs: Iterable[Run]) -> list[Subject]:
+    """The runs of each page but the first."""
+    pages: dict[Page, list[Run]] = {}
+    for run in runs:
+        pages.setdefault(run.page, []).append(run)
+    return [each for index, each in enumerate(pages.values()) if index]
 
 
 @dataclass(slots=True)

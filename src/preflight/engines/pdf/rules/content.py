@@ -49,8 +49,16 @@ def untagged_text(document: Document) -> Iterator[Fault]:
         elif letters not in reported:
             reported.add(letters)
             message = "This page header, footer or page number is not marked as an artifact."
+            others = [each for each, same in found if same == letters and each is not runs]
             yield Fault(
-                message, runs, "running", {"wcag": ""}, severity="minor", occurrences=repeats[letters], identity=letters
+                message,
+                runs,
+                "running",
+                {"wcag": ""},
+                severity="minor",
+                occurrences=repeats[letters],
+                identity=letters,
+                others=others,
             )
 
 

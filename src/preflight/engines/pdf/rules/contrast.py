@@ -9,7 +9,7 @@ from preflight.engines.common.contrast import format_colour, format_ratio
 from preflight.engines.pdf.geometry import area, intersection
 from preflight.engines.pdf.layout.blocks import owners
 from preflight.engines.pdf.model import Document, Run, view
-from preflight.engines.pdf.rules.base import Fault, cite, fix, has_text, rule
+from preflight.engines.pdf.rules.base import Fault, cite, fix, has_text, page_by_page, rule
 
 if TYPE_CHECKING:
     from preflight.engines.pdf.layout.backgrounds import Contrast
@@ -112,6 +112,7 @@ def _faults(document: Document, *, enhanced: bool) -> Iterator[Fault]:
             runs,
             review=bool(doubt),
             occurrences=pages,
+            others=page_by_page(found.run for found in group),
             identity=identity,
             component=format_colour(worst.colour),
         )

@@ -97,4 +97,6 @@ def focus_order(document: Document) -> Iterator[Fault]:
             if not _is_one_link(first, second) and (where := _jump(lines, first.box, second.box))
         ]
         # A page whose whole order is wrong is mended in one go.
-        yield from jumps if len(jumps) <= _MAX_JUMPS else [replace(jumps[0], occurrences=len(jumps))]
+        if len(jumps) > _MAX_JUMPS:
+            jumps = [replace(jumps[0], occurrences=len(jumps), others=[each.subject for each in jumps[1:]])]
+        yield from jumps

@@ -220,4 +220,4 @@ def heading_false(document: Document) -> Iterator[Fault]:
         and not any(p.graphics or any(run.text.strip() for run in p.runs) for p in structure.pieces_of(heading))
     ]
     if empty and not document.partial:
-        yield Fault("This heading is empty.", empty[0], "empty", occurrences=len(empty), identity="")
+        yield Fault("This heading is empty.", empty[0], "empty", occurrences=len(empty), identity="", others=empty[1:])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from preflight.engines.common.language import differing_language, primary_subtag
 from preflight.engines.common.wording import counted
+from preflight.engines.contract import MAX_OTHER_PLACES
 from preflight.engines.pdf.layout.blocks import Block, blocks
 from preflight.engines.pdf.model import Document, join_runs
 from preflight.engines.pdf.rules.base import Fault, Subject, cite, condition, fix, has_text, rule
@@ -103,6 +104,7 @@ def language_valid(document: Document) -> Iterator[Fault]:
     for code, subject in stated:
         if code in wrong:
             wrong[code].occurrences += 1
+            wrong[code].others = [*wrong[code].others[:MAX_OTHER_PLACES], subject]
         elif code is not None and not is_language_tag(code):
             # An empty code on a passage is how ISO 32000 says "unknown", and the default then applies.
             message = f"A passage's language {'is not a language code' if code else 'is empty'}."

@@ -145,7 +145,10 @@ def _habit(faults: list[Fault], candidates: int, message: str) -> list[Fault]:
     """What most lists of a document get wrong is the exporter's doing, and is one finding."""
     if len(faults) < max(0.6 * candidates, 3):
         return faults
-    return [replace(faults[0], message=message.format(len(faults)), occurrences=len(faults), identity="")]
+    others = [each.subject for each in faults[1:]]
+    return [
+        replace(faults[0], message=message.format(len(faults)), occurrences=len(faults), identity="", others=others)
+    ]
 
 
 @rule(
@@ -176,6 +179,7 @@ def list_item(document: Document) -> Iterator[Fault]:
         for item, (kind, message) in found:
             if kind in faults:
                 faults[kind].occurrences += 1
+                faults[kind].others = [*faults[kind].others, item.element]
             else:
                 # A bullet read as part of the text is untidy, not a barrier.
                 faults[kind] = Fault(message, item.element, kind, {"wcag": ""} if kind == "label" else None)

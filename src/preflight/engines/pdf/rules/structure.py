@@ -38,7 +38,16 @@ def _by_tag(document: Document, is_wrong: Callable[[Role], bool], message: str, 
                 uses.setdefault(element.mapping.tag, []).append(element)
     for tag, elements in uses.items():
         cites = condition(identifier) if identifier[0] == "0" else None
-        yield Fault(message, elements[0], identifier, cites, occurrences=len(elements), name=tag, identity=tag)
+        yield Fault(
+            message,
+            elements[0],
+            identifier,
+            cites,
+            occurrences=len(elements),
+            name=tag,
+            identity=tag,
+            others=elements[1:],
+        )
 
 
 @rule(
@@ -93,10 +102,18 @@ def namespace_map(document: Document) -> Iterator[Fault]:
 def tag_parent(document: Document) -> Iterator[Fault]:
     """Each tag names its parent, and stands in the tree once."""
     if orphans := [element for element in document.structure.elements if "/P" not in element.node.raw]:
-        yield Fault("The tag has no P entry to name its parent.", orphans[0], occurrences=len(orphans), identity="")
+        yield Fault(
+            "The tag has no P entry to name its parent.",
+            orphans[0],
+            occurrences=len(orphans),
+            identity="",
+            others=orphans[1:],
+        )
     if repeated := document.structure.repeated:
         message = "The tag is in the tree more than once, so it may be read twice, or without end."
-        yield Fault(message, repeated[0], "repeated", review=True, occurrences=len(repeated), identity="")
+        yield Fault(
+            message, repeated[0], "repeated", review=True, occurrences=len(repeated), identity="", others=repeated[1:]
+        )
 
 
 @rule(

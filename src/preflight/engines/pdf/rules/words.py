@@ -74,7 +74,7 @@ def word_spaces(document: Document) -> Iterator[Fault]:
         message = (
             f"In {counted(count, 'tag')}, only gaps part the words, so a screen reader may speak them as one long word."
         )
-        yield Fault(message, found[0].runs, occurrences=count, identity="")
+        yield Fault(message, found[0].runs, occurrences=count, identity="", others=[each.runs for each in found[1:]])
 
 
 def _is_beyond_guessing(font: Font) -> bool:

@@ -54,6 +54,7 @@ def _weak_text(deck: Deck) -> list[Weak[Shape]]:
                 first = on_pictures.setdefault((behind.picture_of, weak.colours, shape.slide.hidden), weak)
                 if first is not weak:
                     first.occurrences += 1
+                    first.others.append(shape)
                     first.size, first.bold = min((first.size, first.bold), (weak.size, weak.bold))
                     continue
                 weak.doubt = "Its background is a picture of the layout or master, here and wherever that is used."

@@ -67,7 +67,8 @@ def reading_order(deck: Deck, settings: Settings) -> Iterator[Fault]:
         yield from late_titles
     else:
         message = f"Text is read before the title on {numbered('slide', [slide.number for slide in slides])}."
-        yield Fault(message, "document", late_titles[0].place, occurrences=len(slides), subject=tuple(slides))
+        first, *others = (fault.place for fault in late_titles if fault.place)
+        yield Fault(message, "document", first, occurrences=len(slides), subject=tuple(slides), others=others)
 
 
 RULES = (reading_order,)

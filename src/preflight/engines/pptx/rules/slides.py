@@ -96,6 +96,7 @@ def slide_title_duplicate(deck: Deck, settings: Settings) -> Iterator[Fault]:
             message = f"The same title is on {numbered('slide', [slide.number for slide in slides])}."
             fault = slide_fault(slides[1], message, slides[1].title)
             fault.occurrences, fault.subject = len(slides) - 1, tuple(slides)
+            fault.others = [slide.title or slide.whole for slide in slides[2:]]
             yield fault
 
 

@@ -120,6 +120,7 @@ def small_text(deck: Deck, settings: Settings) -> Iterator[Fault]:
                 slide, f"Text is smaller than {least:g} pt in {counted(len(small), 'shape')}.", small[0]
             )
             fault.certain, fault.occurrences = True, len(small)
+            fault.others = small[1:]
             yield fault
 
 

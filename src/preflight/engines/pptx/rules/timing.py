@@ -45,7 +45,9 @@ def auto_advance(deck: Deck, settings: Settings) -> Iterator[Fault]:
             f"The slide show moves on from {numbered('slide', [slide.number for slide in timed])} by itself, "
             f"after as little as {min(integer(times[slide]) for slide in timed) / 1000:g} seconds."
         )
-        yield Fault(message, "document", timed[0].whole, occurrences=len(timed))
+        yield Fault(
+            message, "document", timed[0].whole, occurrences=len(timed), others=[each.whole for each in timed[1:]]
+        )
 
 
 @rule(
@@ -67,6 +69,8 @@ def endless_animation(deck: Deck, settings: Settings) -> Iterator[Fault]:
             target = _target(slide, endless[0]) or _target(slide, endless[0].getparent())
             fault = slide_fault(slide, "An animation repeats without end. Check that it can be stopped.", target)
             fault.occurrences = len(endless)
+            targets = (_target(slide, step) or _target(slide, step.getparent()) for step in endless[1:])
+            fault.others = [each for each in targets if each]
             yield fault
 
 

@@ -7,7 +7,7 @@ from preflight.engines.common.wording import collapse
 from preflight.engines.ooxml.rules import document, links
 from preflight.engines.ooxml.rules.base import Settings
 from preflight.engines.xlsx.markup import Area, joined
-from preflight.engines.xlsx.model import Workbook
+from preflight.engines.xlsx.model import Place, Workbook
 from preflight.engines.xlsx.rules.base import Fault, adopt, columns, opening_words, repair, rule, sheet_fault, words_in
 from preflight.engines.xlsx.sight import seen_at
 from preflight.standards.rules import Parameter
@@ -108,6 +108,7 @@ def header_footer_only(book: Workbook, settings: Settings) -> Iterator[Fault]:
         text = collapse(" ".join(margin for margin in dict.fromkeys(sheet.margins) if words_in(margin) - said))
         if text in found:
             found[text].occurrences += 1
+            found[text].others = [*found[text].others, Place(sheet)]
         elif text:
             found[text] = sheet_fault(
                 sheet, "A header or footer says something that the cells do not. Check whether readers need it."

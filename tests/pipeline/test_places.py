@@ -1,0 +1,32 @@
+"""A merged finding lists its places, in every kind of file."""
+
+from preflight.engines.xlsx.markup import Area, listed, unlisted
+from tests.harness.web import page
+from tests.office.fixing import found
+from tests.office.slides import deck, slide, title
+
+VAGUE = ("Click here", "Read more", "More", "Here")
+
+
+def test_each_vague_link_is_listed_and_only_quoted_with_excerpts(tenant, web_server):
+    server = web_server({"/": page("".join(f"<div><a href=/{n}>{text}</a></div>\n" for n, text in enumerate(VAGUE)))})
+    for quotes in (True, False):
+        scan = tenant.scan(
+            {"type": "url", "url": server.url}, options={"depth": "standard", "include_excerpts": quotes}
+        )
+        [merged] = [each for each in tenant.report(scan)["findings"] if each["occurrences"] == len(VAGUE)]
+        places = [merged["location"], *merged["other_places"]]
+        assert [each.get("excerpt") for each in places] == [text if quotes else None for text in VAGUE]
+        for name in ("html", "csv", "sarif"):
+            assert (name, "Read more" in tenant.get(scan["links"][f"report_{name}"]).text) == (name, quotes)
+
+
+def test_the_cells_that_a_location_only_counts_are_listed():
+    areas = [Area(row, 1, row, 1) for row in range(1, 91, 2)]
+    assert listed(areas).endswith("A39 and 25 more")
+    assert ", ".join(unlisted(areas)) == ", ".join(f"A{row}" for row in range(41, 91, 2))
+
+
+def test_a_deck_names_each_slide():
+    [merged] = found(deck(*[slide(title("Parks"))] * 4), "slide-title-duplicate")
+    assert [each.slide for each in (merged.location, *merged.other_places)] == [2, 3, 4]

@@ -182,3 +182,40 @@ def test_an_issue_group_is_what_one_edit_fixes(tenant, web_server):
     assert [each["page_count"] for each in groups if each["rule_id"] == "pdf.title"] == [1, 1]
     report = lxml.html.fromstring(tenant.get(scan["links"]["report_html"]).content)
     assert report.xpath("//*[@id='documents']//h3//text()") == [f"{server.url}/1.pdf", f"{server.url}/2.pdf"]
+
+
+@pytest.mark.parametrize("first", ["/", "/index.html"])
+def test_a_folder_and_its_index_file_are_one_page_if_they_show_the_same(tenant, web_server, first):
+    home = page(links=["/", "/index.html", "/a/index.html", "/a/"])
+    server = web_server({"/": home, "/index.html": home, "/a/": page(), "/a/index.html": page(FIELD)})
+    found = fates(tenant, tenant.scan(site(server) | {"url": server.url + first}, **QUICK))
+    assert sorted(found[each] for each in ("/", "/index.html")) == ["duplicate", "url no_detected_failures"]
+    assert (found["/a/"], found["/a/index.html"]) == ("url no_detected_failures", "url detected_failures")
+
+
+def test_wordpress_archives_are_sampled_and_the_rest_are_named(tenant, web_server, monkeypatch):
+    monkeypatch.setattr("preflight.sites.crawl.MAX_ARCHIVE_PAGES", 1)
+    paths = ["/post/", "/tag/a/", "/tag/b/", "/author/c/", "/author/c/page/2/"]
+    home = page(links=[*paths, "/post/?replytocom=7#respond"])
+    server = web_server(
+        dict.fromkeys(paths, page()) | {"/": home, "/robots.txt": text("User-agent: *\nDisallow: /wp-admin/")}
+    )
+    scan = tenant.scan(site(server), **QUICK)
+    found = fates(tenant, scan)
+    assert set(found) == {"/", *paths}
+    assert [path for path in paths if found[path] == "archive_not_scanned"] == ["/tag/b/", "/author/c/page/2/"]
+    [note] = [each for each in tenant.report(scan)["limitations"] if each["code"] == "archives_sampled"]
+    assert f"{server.url}/tag/b/" in note["names"]
+    assert traps.archive_of(f"{server.url}/author/c/", robots="") is None
+
+
+def test_a_fault_is_the_templates_when_the_same_thing_recurs(tenant, web_server):
+    def showing(vague, links=()):
+        header = '<div id="header"><img src="/crest.png" width="90" height="90"></div>'
+        own = f'<div><a href="/">{vague}</a></div><p style="color:#aaa">{vague} is what this page says.</p>'
+        return page(header + own, links)
+
+    server = web_server({"/": showing("Click here", ["/a", "/b"]), "/a": showing("Read more"), "/b": showing("More")})
+    groups = tenant.all(tenant.scan(site(server))["links"]["issue_groups"])
+    assert [(each["rule_id"], each["page_count"]) for each in groups if each["in_template"]] == [("web.image-alt", 3)]
+    assert [each["page_count"] for each in groups if not each["in_template"]] == [1] * 6

@@ -19,6 +19,8 @@ MAX_LISTED_VARIANTS = 5000
 MAX_REFERRERS = 20
 # Of the pages of one calendar that link each other. A scan with few pages spends a quarter of them at most.
 MAX_CALENDAR_PAGES = 50
+# Of WordPress's tag archives, and of its author archives.
+MAX_ARCHIVE_PAGES = 10
 MAX_LISTED_ONLY = 25_000
 ROBOTS_LIFETIME = timedelta(hours=24)
 
@@ -45,6 +47,7 @@ SiteWarning = Literal[
     "unsupported_documents",
     "document_list_capped",
     "calendar_capped",
+    "archives_sampled",
     "endless_paths_capped",
 ]
 
@@ -83,6 +86,8 @@ _NOTED: dict[SiteWarning, str] = {
     "or save them in a current format.",
     "document_list_capped": f"Of the documents that were not scanned, only {MAX_LISTED_ONLY:,} are listed.",
     "calendar_capped": "Only some pages of a calendar were scanned, since they differ only in their date.",
+    "archives_sampled": f"Only {MAX_ARCHIVE_PAGES} pages of WordPress's tag archives and {MAX_ARCHIVE_PAGES} of its "
+    "author archives were scanned, since they repeat the posts. To check the others, name them in `include`.",
     "endless_paths_capped": "Links whose path keeps repeating itself were not followed. A relative link "
     "on the site is probably wrong.",
 }

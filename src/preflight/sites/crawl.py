@@ -18,6 +18,7 @@ from preflight.scans.jobs import FINISH_SITE
 from preflight.scans.lifecycle import lock_open_scan
 from preflight.scans.tables import Scan
 from preflight.sites.bounds import (
+    MAX_ARCHIVE_PAGES,
     MAX_CALENDAR_PAGES,
     MAX_LINK_DEPTH,
     MAX_LINKED_VARIANTS,
@@ -27,10 +28,10 @@ from preflight.sites.bounds import (
     SiteWarning,
     cuts_short,
 )
-from preflight.sites.omissions import DOCUMENT_NOT_SCANNED, WARNING_OF
+from preflight.sites.omissions import ARCHIVE_NOT_SCANNED, DOCUMENT_NOT_SCANNED, WARNING_OF
 from preflight.sites.tables import Site, SitePage
 from preflight.sites.territory import Candidate, Candidates
-from preflight.sites.traps import calendar_of, endless_links
+from preflight.sites.traps import archive_of, calendar_of, endless_links
 from preflight.standards.rules import AssetType
 from preflight.usage import ledger
 from preflight.usage.prices import price
@@ -123,7 +124,10 @@ class Crawl:
         ceiling, taken, rows = ledger.ceiling(self.db, self.scan.id), Counter[str](), []
         for url in new:
             candidate = found.urls[url]
-            calendar = calendar_of(url) if candidate.is_page else None
+            archive = self._archive_of(url) if candidate.is_page else None
+            if archive and self._count_in(archive, taken) > MAX_ARCHIVE_PAGES:
+                candidate = replace(candidate, omission=ARCHIVE_NOT_SCANNED)
+            calendar = calendar_of(url) if candidate.is_page and not archive else None
             credits = 0 if candidate.omission else sum(price(self.db.settings, candidate.asset_type).values())
             if candidate.is_page and "?" in url and not self._takes_variant(keys[url], taken, linked=bool(referrer)):
                 self.warn("query_variants_capped")
@@ -132,7 +136,7 @@ class Crawl:
             elif ceiling is not None and credits and self.site.credits + credits > ceiling:
                 self.warn("credits_exhausted")
             elif self._takes_another(candidate):
-                row = {"url": url, "url_key": keys[url], "depth": depth, "calendar": calendar}
+                row = {"url": url, "url_key": keys[url], "depth": depth, "calendar": calendar or archive}
                 rows.append(row | {"linked_from": [referrer.url] if referrer else []} | self._enrol(candidate, credits))
         self.db.create_missing(SitePage, rows)
 
@@ -238,9 +242,19 @@ class Crawl:
         counts[path] += 1
         return counts[path] <= (MAX_LINKED_VARIANTS if linked else MAX_LISTED_VARIANTS)
 
+    def _archive_of(self, url: str) -> str | None:
+        """None for one that `include` asks for."""
+        archive = archive_of(url, self.site.robots)
+        is_named = archive and any(archive.split()[0] in pattern for pattern in self.target.include)
+        return None if is_named else archive
+
     def _takes_date(self, calendar: str, counts: Counter[str]) -> bool:
+        return self._count_in(calendar, counts) <= min(MAX_CALENDAR_PAGES, self.target.max_pages // 4)
+
+    def _count_in(self, calendar: str, counts: Counter[str]) -> int:
+        """The pages of a calendar or a kind of archive, with one more."""
         if calendar not in counts:
             query = select(func.count()).where(SitePage.scan_id == self.scan.id, SitePage.calendar == calendar)
             counts[calendar] = self.db.scalars(query).one()
         counts[calendar] += 1
-        return counts[calendar] <= min(MAX_CALENDAR_PAGES, self.target.max_pages // 4)
+        return counts[calendar]

@@ -17,6 +17,8 @@ from preflight.standards.rules import SEVERITIES, Severity
 
 EXAMPLES = 3
 BATCH = 200
+# The same fault on this many pages is the template's, whatever holds it. Two pages may share a photo by chance.
+RECURRING_PAGES = 3
 
 
 @dataclass(slots=True)
@@ -79,7 +81,7 @@ class Grouper:
                 each.findings,
                 each.pages,
                 [],
-                each.in_template and each.pages > 1,
+                each.pages >= (2 if each.in_template else RECURRING_PAGES),
             )
             yield {"scan_id": scan_id, "rank": rank, "issue": issue, "examples": each.examples}
 

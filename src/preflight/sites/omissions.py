@@ -15,6 +15,11 @@ HELD_BACK_LINK = Failure(
     "Opening this while signed in could change something. If it is safe to read, list it in `explore_fetches`.",
     "discovery",
 )
+ARCHIVE_NOT_SCANNED = Failure(
+    "archive_not_scanned",
+    "Tag and author archives are only sampled. To check this one, name it in `include`.",
+    "discovery",
+)
 DISALLOWED = Failure("robots_disallowed", "The site's robots.txt disallows this address.", "discovery")
 # The warning under which reports name the addresses of each code.
 WARNING_OF_DOCUMENT: dict[str, SiteWarning] = {
@@ -22,7 +27,11 @@ WARNING_OF_DOCUMENT: dict[str, SiteWarning] = {
     EXTERNAL_DOCUMENT.code: "external_documents_not_scanned",
     "unsupported_document": "unsupported_documents",
 }
-WARNING_OF: dict[str, SiteWarning] = {**WARNING_OF_DOCUMENT, HELD_BACK_LINK.code: "links_held_back"}
+WARNING_OF: dict[str, SiteWarning] = {
+    **WARNING_OF_DOCUMENT,
+    HELD_BACK_LINK.code: "links_held_back",
+    ARCHIVE_NOT_SCANNED.code: "archives_sampled",
+}
 
 
 def unsupported_document(why: str) -> Failure:

@@ -27,6 +27,7 @@ from preflight.usage.prices import price
 
 _GONE = {404: "not_found", 410: "gone"}
 _NOTHING_TO_SCAN = ("not_html", omissions.DISALLOWED.code)
+_INDEX_FILES = ("index.html", "index.htm", "index.php", "default.htm", "default.aspx", "Default.aspx")
 _PENDING = ("queued", "active")
 
 
@@ -62,6 +63,7 @@ def record_scan(crawl: Crawl, page: SitePage, examined: Examined, judgement: Jud
     page.attempts += 1
     page.final_url = examined.final_url
     original = _canonical_page(crawl, page, fetched, territory) if fetched else None
+    original = original or (_index_twin(crawl, page, fetched) if fetched else None)
     # It waits once for an original that is queued, and once more for one that is being scanned.
     if original and original.status in _PENDING[page.attempts - 1 :]:
         _try_later(crawl, page, pause_after(None, page.attempts))
@@ -121,6 +123,18 @@ def _canonical_page(crawl: Crawl, page: SitePage, fetched: FetchedPage, territor
             query = select(SitePage).where(SitePage.scan_id == crawl.scan.id, SitePage.url_key == key_of(path_of(url)))
             return crawl.db.scalar(query)
     return None
+
+
+def _index_twin(crawl: Crawl, page: SitePage, fetched: FetchedPage) -> SitePage | None:
+    """A folder for its index file, or the reverse. The folder is preferred, so that each scan keeps the same one."""
+    folder, _, name = path_of(page.url).rpartition("/")
+    if name and name not in _INDEX_FILES:
+        return None
+    keys = [key_of(f"{folder}/{each}") for each in (("",) if name else _INDEX_FILES)]
+    query = select(SitePage).where(SitePage.scan_id == crawl.scan.id, SitePage.url_key.in_(keys))
+    may_wait = name and not (fetched.canonical_url or "").endswith(name)
+    statuses = ("completed", *_PENDING) if may_wait else ("completed",)
+    return crawl.db.scalar(query.where(SitePage.status.in_(statuses)).order_by(SitePage.number).limit(1))
 
 
 def _reason_to_skip(

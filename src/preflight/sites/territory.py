@@ -16,6 +16,7 @@ from preflight.scans.tables import Target
 from preflight.sites import omissions
 from preflight.sites.bounds import SiteWarning
 from preflight.sites.robots import ROBOT_NAME
+from preflight.sites.traps import without_reply
 from preflight.standards.kinds import DOCUMENT_TYPES, KINDS, OTHER_DOCUMENTS, kind_named, suffix_of
 from preflight.standards.rules import AssetType
 
@@ -86,7 +87,7 @@ class Territory:
 
     def consider(self, address: str, source: _Source, found: Candidates) -> None:
         try:
-            url = normalize_url(address, keep_route=True)
+            url = without_reply(normalize_url(address, keep_route=True))
         except ValueError:
             url = ""
         if url and origin_of(url) in self._former_origins:

@@ -4,11 +4,27 @@ import re
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
+from preflight.platform.urls import path_of
+
 _MONTH = r"0?[1-9]|1[0-2]|w\d\d?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _VIEW = r"(/(list|month|week|day|index))?(\.\w{3,4})?/?$"
 _DATE = re.compile(rf"(?<!\d)(19|2[01])\d\d([-/_]({_MONTH})([-/_]\d\d?)?|(0[1-9]|1[0-2])(\d\d)?){_VIEW}", re.IGNORECASE)
 _YEAR = re.compile(rf"(?<=/)\d{{4}}([-/]\d\d?){{0,2}}{_VIEW}")
 _CALENDAR = re.compile(r"[ck]alend|agenda|events?/|archive", re.IGNORECASE)
+_ARCHIVE = re.compile(r"/(tag|author)/[^/?]+(?:/page/\d+)?/?$|/\?(?:paged=\d+&)?(tag|author)=[^&]+(?:&paged=\d+)?$")
+_REPLY = re.compile(r"(?<=[?&])replytocom=\d+(&|$)")
+
+
+def without_reply(normal_url: str) -> str:
+    """WordPress links each comment to its own post, with the form moved under that comment."""
+    plain, count = _REPLY.subn("", normal_url)
+    return plain.rstrip("?&") if count else normal_url
+
+
+def archive_of(normal_url: str, robots: str) -> str | None:
+    """The kind of a WordPress archive. On other sites, such a path may be a page of its own."""
+    found = _ARCHIVE.search(path_of(normal_url)) if "/wp-admin" in robots else None
+    return f"{found[1] or found[2]} archive" if found else None
 
 
 def calendar_of(normal_url: str) -> str | None:

@@ -1,6 +1,7 @@
 """Collects what rules and probes found on one page, and turns it into observations."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from preflight.engines.web.frames import Frame
 from preflight.engines.web.source_lines import SourceLines
 from preflight.standards.rules import References, Severity
 
+_OWN_STYLE = re.compile(r"\s(style|color|bgcolor)=")
 _PRECEDENCE = ("inapplicable", "skipped", "ran", "error")
 # Where both rules report one element, they mean the same fault.
 _SUPERSEDED_BY = {
@@ -67,10 +69,16 @@ def _group_of(hit: Hit) -> tuple[str, str]:
 def _edit_of(hit: Hit, identity: str) -> list[str]:
     """What one edit fixes. A style holds for every element of a class, while words are written for each element."""
     classes = hit.place["component"]
+    if hit.variant and not (classes or hit.place["inTemplate"]) and _OWN_STYLE.search(hit.place["snippet"]):
+        return [hit.variant, identity]
     if hit.variant or (classes and BY_ID[hit.rule].visual):
         return [hit.variant or classes]
     is_known = classes or hit.place["inTemplate"]
     return [identity, classes or "", "" if is_known else hit.place["surroundings"] or ""]
+
+
+def _is_shared(hit: Hit) -> bool:
+    return bool(hit.place["inTemplate"] or (hit.place["component"] and (hit.variant or BY_ID[hit.rule].visual)))
 
 
 class Findings:
@@ -125,9 +133,8 @@ class Findings:
 
     def observations(self, lines: SourceLines | None, *, unstyled: bool) -> list[Observation]:
         """In document order. With `unstyled`, nothing that rests on the page's looks is certain."""
-        merged: dict[tuple[object, ...], Observation] = {}
+        merged: dict[tuple[object, ...], list[Hit]] = {}
         everything = {(hit.rule, hit.frame, hit.ref) for hit in self.hits}
-        others: defaultdict[tuple[object, ...], list[Hit]] = defaultdict(list)
         seen = set()
         # A failure outranks a doubt about the same element.
         for hit in sorted((h for h in self.hits if h.place), key=lambda h: (self._order(h), h.rule, h.outcome)):
@@ -140,17 +147,8 @@ class Findings:
                 continue
             seen.add((hit.rule, hit.frame, hit.ref))
             key = (hit.rule, hit.frame, hit.ref) if hit.group is None else (hit.rule, hit.outcome, *_group_of(hit))
-            if key in merged:
-                others[key].append(hit)
-            else:
-                merged[key] = self._observe(hit, lines)
-        for key, hits in others.items():
-            merged[key] = replace(
-                merged[key],
-                occurrences=merged[key].occurrences + sum(hit.count for hit in hits),
-                other_places=tuple(self._location(hit, lines) for hit in hits[:MAX_OTHER_PLACES]),
-            )
-        return list(merged.values())
+            merged.setdefault(key, []).append(hit)
+        return [self._observe(first, others, lines) for first, *others in merged.values()]
 
     def _chain(self, frame: Frame) -> list[Json]:
         return [*self._chain(frame.parent), self._owners[frame]] if frame.parent else []
@@ -158,11 +156,14 @@ class Findings:
     def _order(self, hit: Hit) -> list[int]:
         return [place["order"] for place in (*self._chain(hit.frame), hit.place)]
 
-    def _observe(self, hit: Hit, lines: SourceLines | None) -> Observation:
+    def _observe(self, hit: Hit, others: list[Hit], lines: SourceLines | None) -> Observation:
         place, owners = hit.place, self._chain(hit.frame)
         steady = surroundings = None
         if hit.group is not None:
             identity = component = _digest("group", hit.outcome, *_group_of(hit))
+            # Two pages' doubts of one rule are the same only if they are about the same things.
+            if own := {each.place["steadyIdentity"] for each in (hit, *others) if not _is_shared(each)}:
+                component = _digest(identity, *sorted(own))
         else:
             identity = _digest(*(owner["identity"] for owner in owners), place["identity"])
             steady = _digest(*(owner["steadyIdentity"] for owner in owners), place["steadyIdentity"])
@@ -181,7 +182,8 @@ class Findings:
             message=hit.message,
             identity=identity,
             component=component,
-            occurrences=hit.count,
+            occurrences=sum(each.count for each in (hit, *others)),
+            other_places=tuple(self._location(each, lines) for each in others[:MAX_OTHER_PLACES]),
             severity=hit.severity,
             references=references,
             address=" >>> ".join(each["selector"] for each in (*owners, place)),

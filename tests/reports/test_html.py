@@ -261,6 +261,9 @@ def test_a_printed_folder_starts_with_a_short_ranking(show):
 
 
 def test_a_search_for_alt_text_finds_only_the_documents_with_that_fault(show):
-    tab = show(*map(example, ("faulty.pdf", "faulty.docx", "mended.pdf")), with_findings(5, "other.html"))
+    other = with_findings(1, "other.html")
+    mention = {"title": "Form field has no label", "message": "Its tag has no alt text."}
+    other = replace(other, findings=[replace(each, **mention) for each in other.findings])
+    tab = show(*map(example, ("faulty.pdf", "faulty.docx", "mended.pdf")), other)
     tab.get_by_label("Search").fill("alt text")
     assert sorted(tab.locator("#targets h3:visible").all_inner_texts()) == ["faulty.docx", "faulty.pdf"]

@@ -83,11 +83,21 @@ function searchedIn(item) {
   return [read(item.querySelector("summary")), ...[...faults].map((fault) => read(name, fault))];
 }
 
+/** Whether a document's name, or the title of one of its faults, holds the phrase. */
+function isTitled(item, phrase) {
+  if (!item.id || item.closest("[data-group]")) return false;
+  const titles = (item.querySelector("template")?.content ?? item).querySelectorAll("[data-fault] h4");
+  return [item.querySelector("h3"), ...titles].some((each) => each?.textContent.toLowerCase().includes(phrase));
+}
+
 /** Those with the words as one whole phrase, so that 1.4.1 is not 1.4.10; failing that, those that hold them at all. */
 function bestMatches(items, words, textsOf) {
   const phrase = words.join(" ");
   const whole = new RegExp(`(?<![\\w.-])${phrase.replace(/[^\w\s]/g, "\\$&")}(?![\\w-]|\\.\\d)`);
   const isIdentifier = /^([a-z]+\.[a-z0-9-]+|\d+(\.\d+)+)$/.test(phrase);
+  // The messages of other faults mention "alt text" too.
+  const titled = isIdentifier ? [] : items.filter((item) => isTitled(item, phrase));
+  if (titled.length) return titled;
   const tests = [
     ...(isIdentifier ? [(text) => whole.test(text)] : []),
     (text) => text.includes(phrase),

@@ -19,7 +19,7 @@ JSON = {"Content-Type": "application/json"}
 def test_success_carries_a_request_id_too(tenant):
     response = tenant.get("/v1/me")
     assert re.fullmatch(r"req_[a-f0-9]{32}", response.headers["X-Request-ID"])
-    assert (response.json()["project_id"], len(response.json()["scopes"])) == (tenant.project_id, 8)
+    assert (response.json()["project_id"], len(response.json()["scopes"])) == (tenant.project_id, 9)
 
 
 def test_a_monitor_may_ask_with_head(tenant):

@@ -60,6 +60,8 @@ SITUATIONS = {
     "hidden only after scrolling": ("focus-obscured", FAR, REVIEW),
     "a slider without its recording": ("aria-required-attribute", "<audio src=/a.wav preload=none></audio><div role=slider tabindex=0 aria-label=Time></div>", REVIEW),
     "a slider without a value": ("aria-required-attribute", "<div role=slider tabindex=0 aria-label=Time></div>", FAILED),
+    "a named page break": ("aria-prohibited-attribute", "<span role=doc-pagebreak aria-label=2></span>", CLEAN),
+    "a named span": ("aria-prohibited-attribute", "<span role=doc-unknown aria-label=2></span>", FAILED),
     "a slide show": ("moving-content", SLIDES + TURN, REVIEW),
     "a slide show that stands": ("moving-content", SLIDES + TURN.replace("++n % 3", "++n * 0"), CLEAN),
     "a link that Tab skips": ("click-scripted", "<p><a href=/join tabindex=-1>Join</a></p>", REVIEW),

@@ -71,6 +71,9 @@ const CORRECTIONS = {
   },
 
   "aria-prohibited-attr"(element, { outcome, attributes }) {
+    // axe-core goes by the tag here, though DPUB-ARIA's roles take a name.
+    const role = axe.commons.aria.getExplicitRole(element, { dpub: true });
+    if (role?.startsWith("doc-") && attributes.every((name) => LABELLING.includes(name))) return DROP;
     // A name on an element with text is ignored, but the text is still read. The other attributes have no such excuse.
     return outcome !== "failed" && attributes.some((name) => !LABELLING.includes(name)) ? FAIL : null;
   },

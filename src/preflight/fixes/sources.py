@@ -2,7 +2,6 @@
 
 from contextlib import closing
 from dataclasses import replace
-from urllib.parse import unquote, urlsplit
 
 from preflight.connections.reading import ConnectedFiles
 from preflight.engines.intake.contract import MAX_DOCUMENT_BYTES
@@ -18,6 +17,7 @@ from preflight.platform import serial
 from preflight.platform.content import Content, reader, sha256_of
 from preflight.platform.failures import FetchFailure, ScanFailure
 from preflight.platform.storage import DamagedBlob
+from preflight.platform.urls import file_name_in
 from preflight.scans.examiners import access_to
 from preflight.scans.tables import PrivateInput, Target
 from preflight.tenants.organizations import find_organization
@@ -77,7 +77,7 @@ def _fetch(bench: Workbench, fix: Fix, site: Target) -> None:
     require_clean(runtime.settings, reader(data))
     intake = bench.engines.inspect(data, None)
     intake = convert(bench.engines, data, intake.old).intake if intake.old else intake
-    name = "".join(filter(str.isprintable, unquote(urlsplit(fix.name).path).rpartition("/")[2]))[-200:] or "document"
+    name = "".join(filter(str.isprintable, file_name_in(fix.name)))[-200:] or "document"
     name += (
         "" if name.lower().endswith(suffix := f".{intake.old.suffix if intake.old else intake.asset_type}") else suffix
     )

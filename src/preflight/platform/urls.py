@@ -99,3 +99,7 @@ def key_of(scope: str) -> str:
     """Short enough to index. The variants of one path share its beginning."""
     path, _, query = scope.partition("?")
     return "".join(hashlib.sha256(part.encode()).hexdigest()[:PATH_KEY_LENGTH] for part in (path, query))
+
+
+def file_name_in(url: str) -> str:
+    return unquote(urlsplit(url).path).rpartition("/")[2]

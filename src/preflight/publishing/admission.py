@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, StrictBool
 
@@ -21,6 +20,7 @@ from preflight.platform.ids import new_id
 from preflight.platform.inputs import Input, ProjectId
 from preflight.platform.runtime import Db
 from preflight.platform.storage import Blob
+from preflight.platform.urls import file_name_in
 from preflight.publishing.jobs import LOOK, PUBLISH, UNDO
 from preflight.publishing.reading import as_reader, can_undo, find_publication, present, publications_of
 from preflight.standards.kinds import has_old_suffix, name_as
@@ -155,7 +155,7 @@ def _admit(db: Db, actor: Actor, item: Item, request: Publish) -> Publication:
     if any(each.status in UNDER_WAY or each.undoing for each in publications_of(db, item.id)):
         raise conflict("publication_state_conflict", "It is being published, or taken back. Wait for that to end.")
     db.runtime.store.require_room()
-    name = unquote(urlsplit(item.url or "").path).rpartition("/")[2]
+    name = file_name_in(item.url or "")
     # One that is public would otherwise go on saying what the earlier copy said.
     standing = (each for each in publications_of(db, item.id) if each.status == "published")
     has_web_version = any(file.role == "web_version" for each in standing for file in each.files)

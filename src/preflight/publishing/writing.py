@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import update
 
@@ -22,6 +21,7 @@ from preflight.platform.failures import ScanFailure
 from preflight.platform.jobs import Handler
 from preflight.platform.runtime import Runtime
 from preflight.platform.storage import DamagedBlob
+from preflight.platform.urls import file_name_in
 from preflight.publishing.endings import announce, lock_publication
 from preflight.publishing.jobs import LOOK, PUBLISH, UNDO
 from preflight.publishing.reading import publications_of
@@ -130,7 +130,7 @@ class _Publisher:
 
     def _put_web_version(self, copy: Content) -> None:
         url = self._publication.url
-        name, function = unquote(urlsplit(url).path).rpartition("/")[2], FIXERS["pdf"].web_version
+        name, function = file_name_in(url), FIXERS["pdf"].web_version
         assert function
         page = self._bench.engines.sandbox.call(function, copy, name, None if is_private(url) else url, returns=bytes)
         self._put_beside("web_version", web_name(name), page)
@@ -181,7 +181,7 @@ def _key_of(file: PublishedFile) -> str:
 
 def _name_of(publication: Publication, file: PublishedFile) -> str:
     """Of one that is added."""
-    name = unquote(urlsplit(publication.url).path).rpartition("/")[2]
+    name = file_name_in(publication.url)
     return web_name(name) if file.role == "web_version" else publication.modern_name or name
 
 

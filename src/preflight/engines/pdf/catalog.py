@@ -38,4 +38,3 @@ _MODULES = (
 )  # fmt: skip
 PDF_RULES = tuple(item for module in _MODULES for item in vars(module).values() if isinstance(item, PdfRule))
 RULES = tuple(item.rule for item in PDF_RULES)
-RULES_BY_ID = {rule.id: rule for rule in RULES}

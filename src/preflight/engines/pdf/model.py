@@ -184,6 +184,11 @@ class Ink:
     alpha: float = 1.0
     blended: bool = False  # by a blend mode, a soft mask or a translucent group
 
+    @property
+    def text_paint(self) -> Paint:
+        """Letters that are only outlined show the stroke's."""
+        return self.stroke if self.mode in (1, 5) else self.fill
+
 
 @dataclass(slots=True, eq=False)
 class Graphic:

@@ -39,10 +39,6 @@ def needed(run: Run, *, enhanced: bool) -> float:
     return required_ratio(run.size + 0.1, bold=is_bold(run), enhanced=enhanced)
 
 
-def _paint(run: Run) -> Paint:
-    return run.ink.stroke if run.ink.mode in (1, 5) else run.ink.fill
-
-
 def _is_readable(run: Run) -> bool:
     """Whether it is words or figures that someone can see, or could if they had another colour than the paper."""
     if not run.painted or run.size < 2:
@@ -115,8 +111,8 @@ def _sampled(run: Run, colour: Rgb, pixels: Pixels, exact: bool) -> Contrast:
 
 def _page_contrasts(page: Page, colours: dict[Paint, Rgb], renderer: Renderer) -> Iterator[Contrast]:
     unsettled = []
-    for run, layers in _layers(page, [run for run in page.runs if _paint(run) in colours and _is_readable(run)]):
-        colour, ink = colours[_paint(run)], run.ink
+    for run, layers in _layers(page, [run for run in page.runs if run.ink.text_paint in colours and _is_readable(run)]):
+        colour, ink = colours[run.ink.text_paint], run.ink
         above = sum(share for index, share in layers if index >= run.graphics_below)
         outlined = ink.mode in (2, 6) and ink.stroke != ink.fill
         exact = not ink.blended and not outlined and above < 0.5
@@ -144,7 +140,7 @@ def _page_contrasts(page: Page, colours: dict[Paint, Rgb], renderer: Renderer) -
 
 def patterned_runs(page: Page) -> list[Run]:
     """Those that are painted with a gradient or a pattern, and so have no one colour to measure."""
-    return [run for run in page.runs if _paint(run)[0] == "Pattern" and _is_readable(run)]
+    return [run for run in page.runs if run.ink.text_paint[0] == "Pattern" and _is_readable(run)]
 
 
 def weak_contrasts(document: Document) -> list[Contrast]:

@@ -25,7 +25,7 @@ from preflight.engines.pdf.sight.letters import (
 )
 from preflight.engines.pdf.sight.plates import Plates, lying_on
 from preflight.engines.pdf.sight.repeats import words_in
-from preflight.engines.pdf.sight.suspects import core_of, paint_of, suspects
+from preflight.engines.pdf.sight.suspects import core_of, suspects
 from preflight.platform.content import Content
 from preflight.platform.failures import ScanFailure
 from preflight.platform.progress import report_pages
@@ -112,7 +112,7 @@ class Sight:
     def _indistinct(self, page: Page, runs: list[Run], colours: dict[Paint, Rgb]) -> list[Run]:
         """Those that a rough picture does not tell from their ground."""
         keys = {
-            run: (page.number, page.turns, core_of(run), run.size, colours.get(paint_of(run)), run.ink.alpha)
+            run: (page.number, page.turns, core_of(run), run.size, colours.get(run.ink.text_paint), run.ink.alpha)
             for run in runs
         }
         unknown = [run for run in runs if run.ink.blended or keys[run] not in self._distinct]
@@ -166,7 +166,7 @@ def _is_speck(run: Run) -> bool:
 
 
 def _may_be_faint(run: Run, colours: dict[Paint, Rgb], plates: Plates) -> bool:
-    colour = colours.get(paint_of(run))
+    colour = colours.get(run.ink.text_paint)
     return colour is None or run.ink.blended or meets_own_colour(run, colour, plates)
 
 

@@ -37,10 +37,6 @@ def core_of(run: Run) -> Box:
     return (run.left, run.baseline - 0.5 * size, run.right, run.baseline)
 
 
-def paint_of(run: Run) -> Paint:
-    return run.ink.stroke if run.ink.mode in (1, 5) else run.ink.fill
-
-
 def suspects(page: Page, runs: list[Run], colours: dict[Paint, Rgb]) -> dict[Run, Suspicion]:
     """Among runs that are painted."""
     found: dict[Run, Suspicion] = defaultdict(Suspicion)
@@ -49,7 +45,7 @@ def suspects(page: Page, runs: list[Run], colours: dict[Paint, Rgb]) -> dict[Run
     if _BLOCKS.search("".join([run.text for run in runs])):
         over += [run.box for run in runs if _BLOCKS.search(run.text)]
     for run, met in _overlaps(runs, [each.box for _, each in shapes] + over):
-        colour = colours.get(paint_of(run))
+        colour = colours.get(run.ink.text_paint)
         faint = colour is None or _are_near(colour, WHITE)
         covers, depth = list[Box](), 0.0
         for at, height, width in met:

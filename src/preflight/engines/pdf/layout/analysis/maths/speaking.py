@@ -93,10 +93,6 @@ def _say(node: etree._Element) -> str:
     return " ".join(map(_say, kids))
 
 
-def _root_of_row(kids: list[etree._Element]) -> str:
-    return f"the square root of {' '.join(map(_say, kids))}, end root,"
-
-
 def _rows(table: etree._Element, noun: str) -> str:
     return " ".join(f"{noun} {at}: {', '.join(map(_say, _kids(row)))};" for at, row in enumerate(_kids(table), 1))
 

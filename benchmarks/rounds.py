@@ -10,7 +10,7 @@ from benchmarks.harness import Verdicts, deployed, started_cpu
 from benchmarks.scans import real_scans
 from preflight.fixes import editing, reviewing
 from preflight.platform.settings import Settings
-from preflight.repair.corrections.requests import Request
+from preflight.repair.edit_requests import Request
 from preflight.service.schema import open_runtime
 from preflight.tenants.access import operator
 from tests.harness.tenant import PDF, ok

@@ -19,8 +19,8 @@ import pikepdf
 from benchmarks import verapdf
 from benchmarks.accuracy.pdf import CORPORA
 from benchmarks.harness import Verdicts
+from preflight.engines.pdf.metadata import read_metadata
 from preflight.engines.pdf.objects import Store, plain
-from preflight.engines.pdf.reading.metadata import read_metadata
 
 CACHE = Path(__file__).parents[2] / ".cache/fixing"
 PROGRAM = Path(sys.executable).parent / "preflight"

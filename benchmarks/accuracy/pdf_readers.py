@@ -19,8 +19,8 @@ from fontTools.ttLib import TTFont
 
 from benchmarks.accuracy.pdf import CORPORA
 from benchmarks.harness import Verdicts
+from preflight.engines.pdf import tokens
 from preflight.engines.pdf.fonts.programs import Compact, TrueType, Type1, parse_program
-from preflight.engines.pdf.reading import tokens
 
 # We leave these among the operands of the operator that paints the path.
 PATH_PARTS = {"m", "l", "c", "v", "y", "h", "re", "W", "W*"}

@@ -10,7 +10,7 @@ from preflight.assessment.plan import Plan
 from preflight.fixes import series
 from preflight.repair.contract import FixRequest
 from preflight.repair.corrections import corrected
-from preflight.repair.corrections.requests import Request, edit_for
+from preflight.repair.edit_requests import Request, edit_for
 from preflight.repair.outline import outline_of
 from preflight.repair.pdf.fixer import fix as fix_pdf
 from preflight.repair.series.following import follow

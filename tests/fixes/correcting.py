@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from preflight.repair.corrections import corrected
 from preflight.repair.corrections.draft import Unfit
-from preflight.repair.corrections.requests import ROLES, Request, edit_for
+from preflight.repair.edit_requests import ROLES, Request, edit_for
 from preflight.repair.outline import outline_of
 
 

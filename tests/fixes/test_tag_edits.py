@@ -18,7 +18,7 @@ from preflight.platform import serial
 from preflight.repair.contract import Comparison, FixOptions, FixRequest, TagEdit
 from preflight.repair.corrections import corrected
 from preflight.repair.corrections.draft import Unfit
-from preflight.repair.corrections.requests import Request, edit_for
+from preflight.repair.edit_requests import Request, edit_for
 from preflight.repair.outline import outline_of
 from preflight.repair.pdf import job
 from preflight.repair.pdf.fixer import fix

@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from preflight.fixes import editing, reviewing
 from preflight.platform.errors import Outage, Refusal
-from preflight.repair.corrections.requests import Request
+from preflight.repair.edit_requests import Request
 from preflight.service.schema import all_tables
 from preflight.tenants.access import Actor
 from tests.docx import builder

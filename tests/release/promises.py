@@ -60,7 +60,9 @@ def _python_names():
         yield f"python {name}"
         if is_dataclass(value):
             yield from (f"python {name}.{each.name}" for each in fields(value))
-        members = {f"{name}.{key}": each for key, each in vars(value).items() if key == "__init__" or key[0] != "_"}
+        members = {
+            f"{name}.{key}": each for key, each in inspect.getmembers(value) if key == "__init__" or key[0] != "_"
+        }
         for label, function in (members if value is client.Client else {name: value}).items():
             if inspect.isfunction(function):
                 yield f"python {label}"

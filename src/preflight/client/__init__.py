@@ -1,7 +1,7 @@
 """The Python client of a Preflight service. The names below are the public API."""
 
 from preflight.assessment.records import Coverage, Diff, Finding
-from preflight.client.client import Client, Identity, Upload
+from preflight.client.client import Client, Upload
 from preflight.client.errors import (
     ApiError,
     Conflict,
@@ -17,6 +17,7 @@ from preflight.client.errors import (
     VerificationError,
     WaitTimeout,
 )
+from preflight.client.session import Identity
 from preflight.client.verification import verify_evidence, verify_webhook
 from preflight.connections.records import ConnectionRecord as Connection
 from preflight.connections.records import PublicationRecord as Publication

@@ -9,18 +9,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import msgspec
 
 from preflight.assessment.records import Coverage, Diff, Finding
-from preflight.client.errors import PreflightError, UploadRejected, VerificationError, WaitTimeout
+from preflight.client.errors import UploadRejected, VerificationError, WaitTimeout
 from preflight.client.fixes import Fixes
 from preflight.client.items import Items
 from preflight.client.monitors import Monitors
 from preflight.client.publishing import Connections, Publications
-from preflight.client.transport import Transport
+from preflight.client.session import Session
 from preflight.engines.intake.contract import DOCX, HTML, MAX_BYTES, PDF, ZIP
 from preflight.engines.intake.signatures import container_of
 from preflight.platform.content import Content
@@ -28,23 +28,13 @@ from preflight.platform.serial import well_formed
 from preflight.reports.formats import FormatName
 from preflight.reports.model import Failure, IssueGroup, PageRecord, ScanRecord
 from preflight.standards.kinds import KINDS, kind_named
-from preflight.standards.selectors import DEFAULT_PROFILE, with_version
+from preflight.standards.selectors import DEFAULT_PROFILE
 
 T = TypeVar("T")
 POLLING_SECONDS = (2, 3, 5, 8, 10)
 # Intake takes a fraction of what a scan does.
 UPLOAD_POLLING_SECONDS = (0.1, 0.3, 1, *POLLING_SECONDS)
 DEFAULT_PROFILES = (DEFAULT_PROFILE,)
-
-
-@dataclass(frozen=True, slots=True)
-class Identity:
-    organization_id: str
-    project_id: str
-    scopes: list[str]
-    environments: list[str]
-    allowed_retentions: list[str]
-    keeps_files: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,69 +47,32 @@ class Upload:
     rejection: Failure | None = None
 
 
-class Client:
+class Client(Session):
     """Safe to share between threads.
 
     A request that meets a rate limit, an outage or a broken connection is repeated for up to `patience` seconds.
     Scans go to `environment`: by default production with a live key, and test with a test key.
     """
 
-    def __init__(
-        self,
-        base_url: str,
-        api_key: str | None = None,
-        *,
-        environment: str | None = None,
-        timeout: float = 120,
-        patience: float = 600,
-    ) -> None:
-        key = (api_key or os.environ.get("PREFLIGHT_API_KEY", "")).strip()
-        if not (key and key.isascii() and key.isprintable()):
-            raise PreflightError("There is no API key. Set PREFLIGHT_API_KEY to one that starts with ap_.")
-        if not base_url.startswith(("http://", "https://")):
-            raise PreflightError("The service's address must start with http:// or https://.")
-        self.environment = environment or ("production" if key.startswith("ap_live_") else "test")
-        self._transport = Transport(base_url, key, timeout, patience)
-        self.fixes = Fixes(self, self._transport)
-        self.items = Items(self, self._transport)
-        self.monitors = Monitors(self, self._transport)
-        self.connections = Connections(self)
-        self.publications = Publications(self, self._transport)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._transport.close()
+    @cached_property
+    def fixes(self) -> Fixes:
+        return Fixes(self, self._transport)
 
     @cached_property
-    def me(self) -> Identity:
-        return msgspec.convert(self.request("GET", "/v1/me"), Identity)
+    def items(self) -> Items:
+        return Items(self, self._transport)
 
-    def request(
-        self, method: str, path: str, body: object = None, *, idempotency_key: str | None = None, **query: Any
-    ) -> Any:
-        """Any JSON route, with the client's retries and errors."""
-        headers = {"Idempotency-Key": idempotency_key} if idempotency_key else None
-        given = {name: value for name, value in query.items() if value is not None}
-        response = self._transport.send(method, path, headers, json=body, params=given or None)
-        try:
-            return response.json() if response.content else None
-        except ValueError as error:
-            raise PreflightError("The answer is not JSON. Check that the address is that of Preflight.") from error
+    @cached_property
+    def monitors(self) -> Monitors:
+        return Monitors(self, self._transport)
 
-    def iterate(self, path: str, **query: Any) -> Iterator[dict[str, Any]]:
-        """Every item of any list route, fetched a page at a time."""
-        query = {"limit": 100} | query
-        while True:
-            page = self.request("GET", path, **query)
-            yield from page["data"]
-            if not (cursor := page.get("next_cursor")):
-                return
-            query["cursor"] = cursor
+    @cached_property
+    def connections(self) -> Connections:
+        return Connections(self)
+
+    @cached_property
+    def publications(self) -> Publications:
+        return Publications(self, self._transport)
 
     def scan_file(
         self, path: str | os.PathLike[str], profiles: Sequence[str] = DEFAULT_PROFILES, **fields: Any
@@ -174,15 +127,6 @@ class Client:
         """Returns at once. A profile without a version means its latest."""
         body = self.scan_request(asset, profiles) | fields
         return msgspec.convert(self.request("POST", "/v1/scans", body, idempotency_key=idempotency_key), ScanRecord)
-
-    def scan_request(self, asset: Mapping[str, Any], profiles: Sequence[str]) -> dict[str, Any]:
-        selectors = list(map(with_version, profiles))
-        return {
-            "project_id": self.me.project_id,
-            "environment": self.environment,
-            "asset": asset,
-            "profiles": selectors,
-        }
 
     def get_scan(self, scan: ScanRecord | str) -> ScanRecord:
         return msgspec.convert(self.request("GET", _path(scan)), ScanRecord)

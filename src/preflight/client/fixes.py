@@ -3,18 +3,16 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import msgspec
 
 from preflight.client.errors import VerificationError, WaitTimeout
+from preflight.client.session import Session
 from preflight.client.transport import Transport
 from preflight.fixes.records import OPEN, FixRecord, QuestionRecord
 from preflight.standards.selectors import with_version
-
-if TYPE_CHECKING:
-    from preflight.client.client import Client
 
 Fix = FixRecord | str
 # The `headers`, `cookies`, `login` or `storage_state` of a site's scan.
@@ -26,7 +24,7 @@ _WEB_VERSION_SECONDS = 1800  # It is made when it is asked for.
 class Fixes:
     """`Client.fixes`. Keyword arguments are a fix's options, such as `retag=True`."""
 
-    def __init__(self, client: "Client", transport: Transport) -> None:
+    def __init__(self, client: Session, transport: Transport) -> None:
         self._client = client
         self._transport = transport
 

@@ -1,18 +1,16 @@
 """The client's calls about items, their issues, and answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import msgspec
 
 from preflight.client.fixes import SignIn, how_to_fix
+from preflight.client.session import Session
 from preflight.client.transport import Transport
 from preflight.fixes.records import AnswerRecord, FixRecord
 from preflight.reports.item_model import Changed, IssueGroupRecord, IssueRecord, ItemRecord, VersionRecord
-
-if TYPE_CHECKING:
-    from preflight.client.client import Client
 
 Item = ItemRecord | str
 
@@ -20,7 +18,7 @@ Item = ItemRecord | str
 class Items:
     """`Client.items`. Keyword arguments are the members or filters of the route."""
 
-    def __init__(self, client: "Client", transport: Transport) -> None:
+    def __init__(self, client: Session, transport: Transport) -> None:
         self._client = client
         self._transport = transport
 

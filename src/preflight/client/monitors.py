@@ -1,19 +1,17 @@
 """The client's calls about monitors."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import msgspec
 
+from preflight.client.session import Session
 from preflight.client.transport import Transport
 from preflight.reports.item_model import IssueRecord, ItemRecord
 from preflight.reports.model import ScanRecord
 from preflight.reports.monitor_model import MonitorRecord, Point, Progress
 from preflight.standards.selectors import DEFAULT_PROFILE
-
-if TYPE_CHECKING:
-    from preflight.client.client import Client
 
 Monitor = MonitorRecord | str
 
@@ -21,7 +19,7 @@ Monitor = MonitorRecord | str
 class Monitors:
     """`Client.monitors`. Keyword arguments are the members or filters of the route."""
 
-    def __init__(self, client: "Client", transport: Transport) -> None:
+    def __init__(self, client: Session, transport: Transport) -> None:
         self._client = client
         self._transport = transport
 

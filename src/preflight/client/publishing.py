@@ -2,20 +2,18 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import msgspec
 
 from preflight.client.errors import WaitTimeout
+from preflight.client.session import Session
 from preflight.client.transport import Transport
 from preflight.connections.records import ConnectionRecord, PublicationRecord, Started
 from preflight.reports.item_model import ItemRecord
 from preflight.reports.monitor_model import MonitorRecord
 from preflight.standards.selectors import DEFAULT_PROFILE
-
-if TYPE_CHECKING:
-    from preflight.client.client import Client
 
 Connection = ConnectionRecord | str
 Publication = PublicationRecord | str
@@ -25,7 +23,7 @@ _LONGEST_PAUSE_SECONDS = 5
 class Connections:
     """`Client.connections`."""
 
-    def __init__(self, client: "Client") -> None:
+    def __init__(self, client: Session) -> None:
         self._client = client
 
     def create(self, name: str, type: str, **settings: str) -> ConnectionRecord:
@@ -66,7 +64,7 @@ class Connections:
 class Publications:
     """`Client.publications`. Options are the members of the route. A change returns at once."""
 
-    def __init__(self, client: "Client", transport: Transport) -> None:
+    def __init__(self, client: Session, transport: Transport) -> None:
         self._client = client
         self._transport = transport
 

@@ -40,6 +40,7 @@ _CRASH = "Preflight had an internal error. Try again, and if it happens again, g
 # Each adds its routes to the table.
 for _module in iter_modules(pages.__path__):
     import_module(f"{pages.__name__}.{_module.name}")
+_PATHS = {name: route.path for name, route in ROUTES.items()}
 
 
 def mount_console(app: FastAPI, engines: Engines) -> None:
@@ -52,11 +53,11 @@ def mount_console(app: FastAPI, engines: Engines) -> None:
 
 def _endpoint(route: Route, engines: Engines) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
-        visit, sent = Visit(request, engines), FormData()
+        visit, sent = Visit(request, engines, _PATHS), FormData()
         try:
             _require_storable(*request.path_params.values(), *request.query_params.values())
             # Before the body is read, so that a stranger cannot fill the disk.
-            await run_in_threadpool(visit.admit, route)
+            await run_in_threadpool(visit.admit, route.handler.__name__, route.audience)
             if route.method == "POST":
                 sent = await _read_form(request, route.max_bytes)
                 visit.form = Form(sent)

@@ -2,17 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from fastapi import Response
 
-from preflight.tenants.people.roles import Right
+from preflight.console.visit import Audience, Visit
 
-if TYPE_CHECKING:
-    from preflight.console.visit import Visit
-
-Handler = Callable[["Visit"], Response]
-Audience = Literal[Right, "anyone", "member"]
+Handler = Callable[[Visit], Response]
 PROJECT = "/console/projects/{project_id}"
 SCAN = PROJECT + "/scans/{scan_id}"
 ITEM = PROJECT + "/items/{item_id}"

@@ -1,8 +1,8 @@
 """One request to the console: who makes it, in which project, and the ways to answer."""
 
 import re
-from collections.abc import Collection
-from typing import ParamSpec, TypeVar
+from collections.abc import Collection, Mapping
+from typing import Literal, ParamSpec, TypeVar
 from urllib.parse import quote, urlencode
 
 from fastapi import Request, Response
@@ -13,7 +13,6 @@ from preflight.console.cookies import Cookies, Notice, Undo
 from preflight.console.forms import Form
 from preflight.console.reach import WITHIN_SECTIONS, WITHOUT_FACTOR
 from preflight.console.rendering import render_template
-from preflight.console.routing import ROUTES, Route
 from preflight.engines.runner import Engines
 from preflight.platform import clock
 from preflight.platform.errors import Refusal, forbidden, not_found
@@ -29,12 +28,14 @@ from preflight.tenants.tables import Project
 P = ParamSpec("P")
 T = TypeVar("T")
 Choice = TypeVar("Choice", bound=str)
+Audience = Literal[Right, "anyone", "member"]
 PAGE_SIZE = 50
 
 
 class Visit:
-    def __init__(self, request: Request, engines: Engines) -> None:
-        self.request, self.engines = request, engines
+    def __init__(self, request: Request, engines: Engines, paths: Mapping[str, str]) -> None:
+        """`paths` are those of all routes, by name."""
+        self.request, self.engines, self._paths = request, engines, paths
         self.runtime: Runtime = request.app.state.runtime
         self.path: dict[str, str] = request.path_params
         self.query = request.query_params
@@ -46,9 +47,8 @@ class Visit:
         # The one in the path. Elsewhere, the last one that was opened stays in the menu.
         self.project: Project | None = None
 
-    def admit(self, route: Route) -> None:
+    def admit(self, route: str, audience: Audience) -> None:
         """Another organization's project looks like none at all, whatever the role."""
-        audience = route.audience
         with self.runtime.read() as db:
             self.presence = presence_of(db, self.cookies.token) if self.cookies.token else None
             if audience == "anyone":
@@ -65,11 +65,11 @@ class Visit:
                 self.project = next(
                     (each for each in projects if len(projects) == 1 or each.id == self.cookies.project_id), None
                 )
-        if self.presence and self.presence.lacks_factor and route.handler.__name__ not in WITHOUT_FACTOR:
+        if self.presence and self.presence.lacks_factor and route not in WITHOUT_FACTOR:
             raise Refusal(403, "forbidden", "Your organization requires a second factor. Set yours up first.")
         if audience != "member":
             member.require(audience)
-            if not self.opens(route.handler.__name__):
+            if not self.opens(route):
                 raise forbidden("This is about more than your sections. Ask an admin for it.")
 
     @property
@@ -148,7 +148,7 @@ class Visit:
         def fill(match: re.Match[str]) -> str:
             return quote(str(values.pop(match[1]) if match[1] in values else known[match[1]]), safe="")
 
-        return _with_query(re.sub(r"{(\w+)}", fill, ROUTES[route].path), values)
+        return _with_query(re.sub(r"{(\w+)}", fill, self._paths[route]), values)
 
     def back_or(self, fallback: str) -> str:
         """Where a form or link asks to return to, if that is within the console."""

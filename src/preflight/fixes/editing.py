@@ -15,7 +15,7 @@ from preflight.platform.ids import new_id
 from preflight.platform.runtime import Db
 from preflight.repair.contract import TagEdit
 from preflight.repair.corrections.draft import Unfit
-from preflight.repair.corrections.requests import Request, edit_for
+from preflight.repair.edit_requests import Request, edit_for
 from preflight.repair.outline import outline_of
 from preflight.repair.series.patterns import patterns_of
 from preflight.tenants.access import Actor

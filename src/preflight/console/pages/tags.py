@@ -15,7 +15,7 @@ from preflight.engines.pdf.geometry import area, holds_centre, union
 from preflight.fixes import editing, questions, reading, reviewing, series
 from preflight.platform.errors import invalid
 from preflight.repair.contract import Action, TagEdit
-from preflight.repair.corrections.requests import Request
+from preflight.repair.edit_requests import Request
 from preflight.repair.outline import OutlinePage
 
 _ACTIONS = (*(each for each in get_args(Action) if each != "table"), "earlier", "later")

@@ -5,22 +5,20 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 from preflight.engines.contract import Box, Limitation
+from preflight.engines.pdf.fonts.font import Font, Glyphs, split_codes
 from preflight.engines.pdf.geometry import Matrix, holds_centre, multiply
 from preflight.engines.pdf.joining import join_runs as join_runs
+from preflight.engines.pdf.metadata import Metadata
 from preflight.engines.pdf.objects import Node, as_name, as_text
-
-if TYPE_CHECKING:
-    from preflight.engines.pdf.fonts.font import Font
-    from preflight.engines.pdf.layout.pixels import Renderer
-    from preflight.engines.pdf.reading.metadata import Metadata
-    from preflight.engines.pdf.reading.paths import Shape
-    from preflight.engines.pdf.reading.roles import Role
-    from preflight.engines.pdf.reading.tracing import Shown
-    from preflight.platform.content import Content
+from preflight.engines.pdf.paths import Shape
+from preflight.engines.pdf.roles import Role
+from preflight.engines.pdf.tokens import GLYPH_STEPS, Operation, strings_and_gaps
+from preflight.platform.content import Content
 
 T = TypeVar("T")
 # A colour space (a device name, or an index into `Document.colour_spaces`) and its operands as written.
@@ -31,6 +29,7 @@ Unseen = Literal["covered", "white", "outside", "unpainted"]
 BLOT = "\u2588"  # stands for each letter and digit of such text
 # These only group their children, so the rules of nesting look through them.
 TRANSPARENT_ROLES = frozenset({"NonStruct", "Div", "Part"})
+ASCENT, DESCENT = 0.78, 0.22  # of the font size; fonts' own figures are too often wrong
 _MAX_RISE = 30  # points, from a baseline to the middle of its letters
 HIDDEN_FLAG, INVISIBLE_FLAG, NO_VIEW_FLAG, TOGGLE_NO_VIEW_FLAG = 2, 1, 32, 256
 
@@ -204,6 +203,61 @@ class Graphic:
         return self.shape.box
 
 
+class Setters(NamedTuple):
+    """The operations that would set the font and the fill colour again. None where the stream has no name for one."""
+
+    font: bytes | None = None
+    fill: bytes | None = b"0 g"
+    space: bytes = b""
+
+
+@dataclass(slots=True, eq=False)
+class Drawing:
+    """One execution of a content stream: a page's own, or a form XObject's at one of its uses."""
+
+    page: Page
+    form: Node | None
+    operations: list[Operation]
+    mark: Mark  # around the whole of it
+    graphics: dict[int, Graphic] = field(default_factory=dict)  # by operation, as are the others
+    strings: dict[int, list[Shown]] = field(default_factory=dict)
+    forms: dict[int, Drawing] = field(default_factory=dict)
+    sequences: dict[int, tuple[Mark, Mark]] = field(default_factory=dict)  # the marks outside and inside
+
+
+@dataclass(slots=True, eq=False)
+class Shown:
+    """Glyphs that one operation places close together."""
+
+    drawing: Drawing
+    operation: int
+    first: int  # among the operation's glyphs
+    count: int
+    text: str
+    left: float
+    right: float
+    glyphs: Glyphs
+    mark: Mark
+    setters: Setters
+    spacing: tuple[float, float, float]  # between characters, between words, and the font's size
+    after_gap: bool = False  # the run's text has a space before it, and the stream has none
+
+    def codes(self) -> list[bytes]:
+        operands, operator = self.drawing.operations[self.operation]
+        strings, _ = strings_and_gaps(operator if operator.startswith(GLYPH_STEPS) else operands)
+        return split_codes(self.glyphs.font, b"".join(strings))[self.first : self.first + self.count]
+
+    def measures(self) -> list[tuple[str, float]]:
+        """The text and the advance of each glyph, but for kerning."""
+        codes = self.codes()
+        character, word, size = self.spacing
+        texts, widths = self.glyphs.texts, self.glyphs.widths
+        return [
+            (texts.get(code, ""), widths.get(code, 0) * size / 1000 + character + word * (data == b" "))
+            for data, code in zip(codes, map(int.from_bytes, codes), strict=True)
+        ]
+
+
 @dataclass(slots=True, eq=False)
 class Annotation:
     node: Node
@@ -325,6 +379,18 @@ class Structure:
             if (length := length + len(run.text.strip())) >= limit:
                 break
         return join_runs(runs)[:limit]
+
+
+class Renderer(Protocol):
+    """Draws a document's pages. `pixels.Pdfium` says how."""
+
+    def draw(
+        self, page: Page, box: Box, scale: float, *, text: bool = True, parts: list[Box] | None = None
+    ) -> tuple[Any, float]: ...
+
+    def loaded(self, page: Page) -> AbstractContextManager[Any]: ...
+
+    def close(self) -> None: ...
 
 
 @dataclass(slots=True, eq=False)

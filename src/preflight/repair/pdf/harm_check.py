@@ -16,8 +16,8 @@ import pypdfium2
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from preflight.engines.pdf.layout.pixels import objects_of
 from preflight.engines.pdf.opening import open_pdf
+from preflight.engines.pdf.pixels import objects_of
 from preflight.engines.pdf.render import MAX_SIDE_PX, open_for_rendering
 from preflight.platform.content import Content, reader
 from preflight.platform.progress import report_pages

@@ -11,7 +11,7 @@ import pikepdf
 from preflight.engines.pdf.model import Document, Page
 from preflight.engines.pdf.objects import Node, Store
 from preflight.engines.pdf.reading.document import blank_pages
-from preflight.repair.pdf.ocr.placed import FONTS
+from preflight.repair.pdf.recognized import FONTS
 
 # The analysis takes several times the memory of the pages that it is given.
 MAX_PAGES_AT_ONCE = 500

@@ -11,9 +11,9 @@ from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import NOWHERE, Matrix, area, intersection, transform, union
 from preflight.engines.pdf.model import Document, Graphic, Page, Run, view
 from preflight.engines.pdf.objects import Node
-from preflight.engines.pdf.reading.paths import Shape
+from preflight.engines.pdf.paths import Shape
 from preflight.repair.journal import picture_id
-from preflight.repair.pdf.ocr.placed import figure_of
+from preflight.repair.pdf.recognized import figure_of
 
 _QUESTION_ID = re.compile("q_[0-9a-f]{16}")
 _STEPS = 40  # across a figure, in which the places of its parts are compared

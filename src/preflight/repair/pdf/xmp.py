@@ -9,7 +9,7 @@ import pikepdf
 from lxml import etree
 from pikepdf import Name
 
-from preflight.engines.pdf.reading.metadata import parse_xml
+from preflight.engines.pdf.metadata import parse_xml
 
 PDFUA = "http://www.aiim.org/pdfua/ns/id/"
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"

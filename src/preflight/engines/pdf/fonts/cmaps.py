@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from preflight.engines.pdf.reading.tokens import from_hex
+from preflight.engines.pdf.tokens import from_hex
 
 # The predefined CMaps of ISO 32000, without their -H and -V: character collection, supplement and Python's codec.
 _FAMILIES = {

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache, cached_property
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import Any
 
 from preflight.engines.pdf.fonts.cmaps import IDENTITY_CMAPS, PREDEFINED, CMap, code_pattern, parse_cmap, two_byte_codes
 from preflight.engines.pdf.fonts.encodings import (
@@ -21,9 +21,6 @@ from preflight.engines.pdf.fonts.encodings import (
 from preflight.engines.pdf.fonts.mathematical import SYMBOL
 from preflight.engines.pdf.fonts.programs import Compact, Program, TrueType, Type1, parse_program
 from preflight.engines.pdf.objects import Node, as_name
-
-if TYPE_CHECKING:
-    from preflight.engines.pdf.model import Run
 
 UNMAPPED = "\ufffd"
 # Stands for a character that viewers know from a table that is not shipped here.
@@ -43,7 +40,7 @@ class Glyphs:
         self.font = font
         self.texts: dict[int, str] = {}
         self.widths: dict[int, float] = {}
-        self.first_use: dict[int, Run] = {}
+        self.first_use: dict[int, Any] = {}  # the run of text that first shows each code
         self.fresh: list[int] = []
         # What `measure` gave for the short operands of a Tj, and of a TJ that shifts nothing.
         self.recent: dict[bytes, tuple[str, float, int, int]] = {}
@@ -73,7 +70,7 @@ class Glyphs:
     def widths_by_text(self) -> dict[str, float]:
         return {text: self.widths[code] for code, text in self.texts.items()}
 
-    def note_first_use(self, run: Run) -> None:
+    def note_first_use(self, run: object) -> None:
         self.first_use.update(dict.fromkeys(sorted(self.fresh), run))
         self.fresh.clear()
 
@@ -113,7 +110,7 @@ class Font:
         return self.bold or "/FontWeight" in self.descriptor or not _ANONYMOUS.fullmatch(self.name)
 
     @property
-    def shown(self) -> dict[int, Run]:
+    def shown(self) -> dict[int, Any]:
         return self.unpainted.first_use | self.painted.first_use
 
     @property
@@ -324,3 +321,10 @@ class Font:
         else:
             bits = "0" + "".join(["1" if 0 < glyph < count else "0" for glyph in self.cid_to_gid[1:65536]])
         return int(bits.ljust(65536, "0"), 2)
+
+
+def split_codes(font: Font, string: bytes) -> list[bytes]:
+    if font.composite and (pattern := code_pattern(font.cmap, font.base_cmap)):
+        return pattern.findall(string)
+    step = 2 if font.composite else 1
+    return [string[start : start + step] for start in range(0, len(string) - step + 1, step)]

@@ -9,9 +9,9 @@ import numpy as np
 from preflight.engines.common.contrast import Rgb, contrast_ratio, luminance, required_ratio
 from preflight.engines.pdf.geometry import intersection, union
 from preflight.engines.pdf.layout.lines import is_bold
-from preflight.engines.pdf.layout.overlaps import meetings
-from preflight.engines.pdf.layout.pixels import Pixels, Renderer, colours_of
-from preflight.engines.pdf.model import BLOT, Document, Graphic, Page, Paint, Run
+from preflight.engines.pdf.model import BLOT, Document, Graphic, Page, Paint, Renderer, Run
+from preflight.engines.pdf.overlaps import meetings
+from preflight.engines.pdf.pixels import Pixels, colours_of
 
 WHITE: Rgb = (255, 255, 255)
 _LINEAR = np.array([luminance((value, value, value)) for value in range(256)])

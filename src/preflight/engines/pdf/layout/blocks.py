@@ -10,7 +10,7 @@ from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import shared_width, union
 from preflight.engines.pdf.layout.lines import Line, Style, split_lines, style_of
 from preflight.engines.pdf.model import Document, Element, Page, Run, view
-from preflight.engines.pdf.semantic.model import joins_block
+from preflight.engines.pdf.roles import joins_block
 
 # What a tag makes of everything inside it.
 _CONTEXTS = {

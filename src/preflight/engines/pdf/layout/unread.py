@@ -1,14 +1,11 @@
 """Finds the writing that a page shows but does not hold as text: scans, pasted scans, and letters drawn as shapes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import area, grown, holds_centre, intersection, shared_height, shared_width, union
-from preflight.engines.pdf.model import Document, Graphic, Page, Run, view
-
-if TYPE_CHECKING:
-    from preflight.engines.pdf.layout.pixels import Renderer
+from preflight.engines.pdf.model import Document, Graphic, Page, Renderer, Run, view
 
 SCALE = 1.5  # pixels to the point: enough to tell the strokes of 8 pt type apart
 _MAX_STAMP_CHARACTERS = 60  # a page number or a date stamp on a scan
@@ -82,7 +79,7 @@ def unread_writing(document: Document) -> list[Unread]:
     return found
 
 
-def _unread_page(page: Page, renderer: "Renderer") -> list[Unread]:
+def _unread_page(page: Page, renderer: Renderer) -> list[Unread]:
     from preflight.engines.pdf.layout.writing import text_lines_in
 
     images, sheet = images_of(page), (0.0, 0.0, page.width, page.height)
@@ -93,7 +90,7 @@ def _unread_page(page: Page, renderer: "Renderer") -> list[Unread]:
     return [Unread(page, sheet, "page", lines)] if is_unread else []
 
 
-def _unread_parts(page: Page, renderer: "Renderer", seen: dict[object, int]) -> list[Unread]:
+def _unread_parts(page: Page, renderer: Renderer, seen: dict[object, int]) -> list[Unread]:
     """`seen` has the lines of the pictures that were looked at, since a background recurs on every page."""
     found = []
     for box, group in _groups(page, images_of(page)[:_MAX_PICTURES], 1):
@@ -133,7 +130,7 @@ def _has_text_layer(page: Page, box: Box) -> bool:
     return sum(len(run.text.strip()) for run in text_layer(page) if holds_centre(box, run.box)) > 20
 
 
-def _lines_in(page: Page, box: Box, renderer: "Renderer", *, on_paper: bool) -> int:
+def _lines_in(page: Page, box: Box, renderer: Renderer, *, on_paper: bool) -> int:
     """With `on_paper`, a screenshot, a chart or a poster has none: those are figures."""
     from preflight.engines.pdf.layout.writing import is_on_paper, text_lines_in
 

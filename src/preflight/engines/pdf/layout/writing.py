@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from preflight.engines.pdf.layout.pixels import Pixels
+from preflight.engines.pdf.pixels import Pixels
 
 Ink = NDArray[np.bool_]
 _SLOPES = np.arange(-0.09, 0.091, 0.006)

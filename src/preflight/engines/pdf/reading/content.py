@@ -8,10 +8,10 @@ from preflight.engines.pdf.fonts.font import Font
 from preflight.engines.pdf.geometry import IDENTITY, multiply
 from preflight.engines.pdf.model import Document, FormUse, Graphic, Ink, Mark, Page
 from preflight.engines.pdf.objects import Node, as_name, is_reference
+from preflight.engines.pdf.paths import EVERYWHERE, UNIT_SQUARE, Shape
 from preflight.engines.pdf.reading.marks import MarkReader, Owner
-from preflight.engines.pdf.reading.paths import EVERYWHERE, UNIT_SQUARE, Shape
 from preflight.engines.pdf.reading.text import TextMachine
-from preflight.engines.pdf.reading.tokens import (
+from preflight.engines.pdf.tokens import (
     GLYPH_STEPS,
     INLINE_IMAGE,
     BadOperands,

@@ -7,10 +7,10 @@ import pikepdf
 
 from preflight.engines.contract import Limitation
 from preflight.engines.pdf.geometry import IDENTITY, NOWHERE, intersection, transform
+from preflight.engines.pdf.metadata import read_metadata
 from preflight.engines.pdf.model import Annotation, Document, Page, Structure
 from preflight.engines.pdf.objects import Node, Store, UnreadableStream, plain
 from preflight.engines.pdf.reading.content import ContentReader, TooComplex
-from preflight.engines.pdf.reading.metadata import read_metadata
 from preflight.engines.pdf.reading.structure import read_structure
 from preflight.engines.pdf.sight.masking import Sight
 from preflight.platform.content import Content

@@ -7,7 +7,7 @@ import pikepdf
 
 from preflight.engines.pdf.model import Document, Mark, Page, Piece
 from preflight.engines.pdf.objects import Node, plain
-from preflight.engines.pdf.reading.tokens import names
+from preflight.engines.pdf.tokens import names
 
 _MCID = re.compile(rb"/MCID\s+(\d{1,9})")
 _STRINGS = frozenset({"/Lang", "/Alt", "/ActualText", "/E"})

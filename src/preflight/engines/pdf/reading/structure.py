@@ -5,7 +5,7 @@ from typing import Any
 
 from preflight.engines.pdf.model import Element, Piece, Structure
 from preflight.engines.pdf.objects import Node, is_reference
-from preflight.engines.pdf.reading.roles import Role, resolve_role
+from preflight.engines.pdf.roles import Role, resolve_role
 
 
 def read_structure(catalog: Node) -> Structure:

@@ -5,11 +5,10 @@ from math import hypot
 
 from preflight.engines.pdf.fonts.font import Font, Glyphs
 from preflight.engines.pdf.geometry import FAR, IDENTITY, Matrix, transform
-from preflight.engines.pdf.model import Ink, Mark, Page, Run
-from preflight.engines.pdf.reading.paths import Shape, same_clip
-from preflight.engines.pdf.reading.tokens import last_numbers, numbers, one_number, strings_and_gaps
+from preflight.engines.pdf.model import ASCENT, DESCENT, Ink, Mark, Page, Run
+from preflight.engines.pdf.paths import Shape, same_clip
+from preflight.engines.pdf.tokens import last_numbers, numbers, one_number, strings_and_gaps
 
-ASCENT, DESCENT = 0.78, 0.22  # of the font size; fonts' own figures are too often wrong
 WORD_GAP, COLUMN_GAP = 0.17, 1.0  # in font sizes
 _CELL_GAP = 0.45  # the least that may part two cells
 _MAX_SHIFTS = 20_000

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass, field
 from math import hypot
 from typing import Literal, NamedTuple
 
 import pikepdf
 
-from preflight.engines.pdf.fonts.cmaps import code_pattern
-from preflight.engines.pdf.fonts.font import Font, Glyphs
+from preflight.engines.pdf.fonts.font import Glyphs
 from preflight.engines.pdf.geometry import multiply
-from preflight.engines.pdf.model import Document, Graphic, Mark, Page
+from preflight.engines.pdf.model import Document, Drawing, Mark, Page, Setters, Shown
 from preflight.engines.pdf.objects import Node
+from preflight.engines.pdf.paths import Shape
 from preflight.engines.pdf.reading.content import ContentReader, Interpreter
 from preflight.engines.pdf.reading.document import read_document
-from preflight.engines.pdf.reading.paths import Shape
-from preflight.engines.pdf.reading.tokens import GLYPH_STEPS, Operation, strings_and_gaps
 from preflight.engines.pdf.sight.masking import Sight
+from preflight.engines.pdf.tokens import Operation
 from preflight.platform.content import Content
 
 SHOWING = frozenset({b"Tj", b"TJ", b"'", b'"'})
@@ -27,68 +25,6 @@ _DEVICE_FILLS = (b"g", b"rg", b"k")
 _WATCHED = frozenset({b"q", b"Q", b"Tf", b"gs", b"cs", b"sc", b"scn", b"BDC", b"BMC", *_DEVICE_FILLS})
 _SIDEWAYS_SHARE = 0.7
 _MAX_TILT = 0.2  # of the text of a scan, as a sine
-
-
-class Setters(NamedTuple):
-    """The operations that would set the font and the fill colour again. None where the stream has no name for one."""
-
-    font: bytes | None = None
-    fill: bytes | None = b"0 g"
-    space: bytes = b""
-
-
-@dataclass(slots=True, eq=False)
-class Drawing:
-    """One execution of a content stream: a page's own, or a form XObject's at one of its uses."""
-
-    page: Page
-    form: Node | None
-    operations: list[Operation]
-    mark: Mark  # around the whole of it
-    graphics: dict[int, Graphic] = field(default_factory=dict)  # by operation, as are the others
-    strings: dict[int, list[Shown]] = field(default_factory=dict)
-    forms: dict[int, Drawing] = field(default_factory=dict)
-    sequences: dict[int, tuple[Mark, Mark]] = field(default_factory=dict)  # the marks outside and inside
-
-
-@dataclass(slots=True, eq=False)
-class Shown:
-    """Glyphs that one operation places close together."""
-
-    drawing: Drawing
-    operation: int
-    first: int  # among the operation's glyphs
-    count: int
-    text: str
-    left: float
-    right: float
-    glyphs: Glyphs
-    mark: Mark
-    setters: Setters
-    spacing: tuple[float, float, float]  # between characters, between words, and the font's size
-    after_gap: bool = False  # the run's text has a space before it, and the stream has none
-
-    def codes(self) -> list[bytes]:
-        operands, operator = self.drawing.operations[self.operation]
-        strings, _ = strings_and_gaps(operator if operator.startswith(GLYPH_STEPS) else operands)
-        return split_codes(self.glyphs.font, b"".join(strings))[self.first : self.first + self.count]
-
-    def measures(self) -> list[tuple[str, float]]:
-        """The text and the advance of each glyph, but for kerning."""
-        codes = self.codes()
-        character, word, size = self.spacing
-        texts, widths = self.glyphs.texts, self.glyphs.widths
-        return [
-            (texts.get(code, ""), widths.get(code, 0) * size / 1000 + character + word * (data == b" "))
-            for data, code in zip(codes, map(int.from_bytes, codes), strict=True)
-        ]
-
-
-def split_codes(font: Font, string: bytes) -> list[bytes]:
-    if font.composite and (pattern := code_pattern(font.cmap, font.base_cmap)):
-        return pattern.findall(string)
-    step = 2 if font.composite else 1
-    return [string[start : start + step] for start in range(0, len(string) - step + 1, step)]
 
 
 class TracingReader(ContentReader):

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, groupby
 
-from preflight.engines.pdf.model import Run
-from preflight.engines.pdf.reading.tracing import Shown
+from preflight.engines.pdf.model import Run, Shown
 
 
 def _slices(shown: Shown) -> Iterator[Shown]:

@@ -47,7 +47,7 @@ def text_or_stream(node: Node, key: str) -> str | None:
 
 def same_words(rich: str, plain: str) -> bool:
     """Whether rich text, which is XHTML, says what the plain text does."""
-    from preflight.engines.pdf.reading.metadata import parse_xml
+    from preflight.engines.pdf.metadata import parse_xml
 
     root = parse_xml(re.sub(r"^\s*<\?xml[^>]*>", "", rich).encode(errors="replace"))
     words = rich if root is None else "".join(map(str, root.itertext()))

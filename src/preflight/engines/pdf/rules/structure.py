@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.objects import Node, as_name
-from preflight.engines.pdf.reading.roles import PDF_2_0, Role, resolve_role
+from preflight.engines.pdf.roles import PDF_2_0, Role, resolve_role
 from preflight.engines.pdf.rules.base import Fault, Subject, cite, condition, fix, has_role, rule
 from preflight.engines.pdf.rules.common import PRIVATE_USE, bookmarks, form_fields
 

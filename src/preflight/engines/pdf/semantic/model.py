@@ -16,11 +16,6 @@ from preflight.engines.pdf.geometry import holds_centre
 
 ROOT = 0
 FIELD = "f"  # starts the key of a form field
-_INLINE = frozenset(
-    {"", "Span", "Link", "Em", "Strong", "Code", "Quote", "Reference", "Annot", "Sub", "NonStruct", "Lbl", "Form"}
-    | {"Ruby", "RB", "RT", "RP", "Warichu", "WT", "WP", "Private"}
-)
-_GROUPS = frozenset({"Document", "DocumentFragment", "Part", "Art", "Sect", "Div", "Aside", "L", "TR", "Table", "TOC"})
 
 
 class Item(Struct, eq=False, array_like=True, omit_defaults=True, gc=False):
@@ -102,11 +97,6 @@ class Model(Struct, frozen=True, omit_defaults=True):
     doubts: list[Query] = field(default_factory=list)  # those that are not settled
     language: str | None = None
     decoration: list[Item] = field(default_factory=list)  # pictures and drawings that it skips, for the editor
-
-
-def joins_block(role: str, block_role: str) -> bool:
-    """Whether a part is read within the block around it, as a link is in its paragraph."""
-    return role in _INLINE and block_role not in _GROUPS and not (role == "Lbl" and block_role == "LI")
 
 
 def walk(parts: dict[int, Part], number: int = ROOT) -> Iterator[tuple[int, Kid]]:

@@ -8,7 +8,8 @@ from preflight.engines.contract import Box
 from preflight.engines.pdf.doubts import Place
 from preflight.engines.pdf.geometry import union
 from preflight.engines.pdf.joining import is_right_to_left, join_runs
-from preflight.engines.pdf.semantic.model import ROOT, Item, Model, Part, items_in, joins_block, walk
+from preflight.engines.pdf.roles import joins_block
+from preflight.engines.pdf.semantic.model import ROOT, Item, Model, Part, items_in, walk
 
 PICTURES = ("Figure", "Formula")
 _WHOLE = ("Table", *PICTURES)  # Each is one stop on each of its pages.

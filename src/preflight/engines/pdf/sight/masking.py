@@ -11,11 +11,10 @@ import pypdfium2
 from preflight.engines.common.contrast import Rgb
 from preflight.engines.common.handover import hold, take
 from preflight.engines.contract import Box
+from preflight.engines.pdf.cutting import cut_at_character
 from preflight.engines.pdf.geometry import NOWHERE, area, grown, intersection, multiply, transform, union
-from preflight.engines.pdf.layout.cutting import cut_at_character
-from preflight.engines.pdf.layout.pixels import Renderer, colours_of
-from preflight.engines.pdf.model import BLOT, Document, Page, Paint, Run, Unseen, join_runs
-from preflight.engines.pdf.reading.text import ASCENT, DESCENT
+from preflight.engines.pdf.model import ASCENT, BLOT, DESCENT, Document, Page, Paint, Run, Unseen, join_runs
+from preflight.engines.pdf.pixels import Pdfium, colours_of
 from preflight.engines.pdf.sight.letters import (
     Verdicts,
     letter_edges,
@@ -48,7 +47,7 @@ class Sight:
     """Of one file. A fix reads the pages several times, and those whose picture hides nothing are drawn once."""
 
     def __init__(self, pdf: pikepdf.Pdf, data: Content) -> None:
-        self._data, self.renderer = data, Renderer(data, len(pdf.pages))
+        self._data, self.renderer = data, Pdfium(data, len(pdf.pages))
         self._clear: set[int] = set()
         self._distinct: set[tuple[object, ...]] = set()
 

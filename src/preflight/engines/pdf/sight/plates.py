@@ -12,8 +12,8 @@ from pypdfium2 import raw
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import IDENTITY, Matrix, area, multiply, transform
-from preflight.engines.pdf.layout.pixels import Pixels, images_beside, left_out, rendered
 from preflight.engines.pdf.model import Page
+from preflight.engines.pdf.pixels import Pixels, images_beside, left_out, rendered
 
 _MAX_PIXELS, _MAX_SIDE = 20_000_000, 30_000
 _MAX_STACKED = 3000  # pieces of text among which those that lie on each other are looked for

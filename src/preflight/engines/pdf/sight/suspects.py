@@ -10,8 +10,8 @@ import numpy as np
 from preflight.engines.common.contrast import Rgb
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import intersection
-from preflight.engines.pdf.layout.overlaps import meetings
 from preflight.engines.pdf.model import HIDDEN_FLAG, NO_VIEW_FLAG, Annotation, Graphic, Page, Paint, Run
+from preflight.engines.pdf.overlaps import meetings
 
 WHITE: Rgb = (255, 255, 255)
 NEAR_COLOUR = 48  # of 255, in each of red, green and blue

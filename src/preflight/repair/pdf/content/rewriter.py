@@ -10,9 +10,9 @@ from itertools import count, pairwise
 import pikepdf
 
 from preflight.engines.common.contrast import Rgb
-from preflight.engines.pdf.model import Graphic, Mark, Page, Piece, Run
+from preflight.engines.pdf.model import Drawing, Graphic, Mark, Page, Piece, Run, Shown
 from preflight.engines.pdf.objects import Node
-from preflight.engines.pdf.reading.tracing import SHOWING, Drawing, Shown, Trace
+from preflight.engines.pdf.reading.tracing import SHOWING, Trace
 from preflight.repair.pdf.content.colours import SPACE_NAME, calibrated_space, fill_colour
 from preflight.repair.pdf.content.marks import KEPT, Artifact, Content, Kept, Sequence, Step, Target, merged, with_marks
 from preflight.repair.pdf.content.spaces import FONT_NAME, space_after, space_font

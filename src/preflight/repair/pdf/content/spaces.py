@@ -2,7 +2,7 @@
 
 import pikepdf
 
-from preflight.engines.pdf.reading.tracing import Shown
+from preflight.engines.pdf.model import Shown
 from preflight.repair.pdf.cmaps import unicode_cmap
 
 FONT_NAME = "/PreflightSpace"

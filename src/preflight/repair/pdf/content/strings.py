@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from preflight.engines.pdf.fonts.font import Font
-from preflight.engines.pdf.reading.tokens import GLYPH_STEPS, Operation, strings_and_gaps
-from preflight.engines.pdf.reading.tracing import split_codes
+from preflight.engines.pdf.fonts.font import Font, split_codes
+from preflight.engines.pdf.tokens import GLYPH_STEPS, Operation, strings_and_gaps
 
 _AFTER_SHOWING = re.compile(rb"(?<=Tj)")
 

@@ -8,8 +8,8 @@ from preflight.repair.contract import DECORATIVE
 from preflight.repair.pdf.asking import ask_about_place, place_id
 from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.mathml import mathml_of
-from preflight.repair.pdf.ocr.placed import UNREAD, figure_of
 from preflight.repair.pdf.pictures import figure_id
+from preflight.repair.pdf.recognized import UNREAD, figure_of
 from preflight.repair.pdf.spoken import words_of
 from preflight.repair.pdf.tree import Content, Tag
 

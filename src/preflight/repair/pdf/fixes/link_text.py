@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import partial
 from itertools import groupby
 
-from preflight.engines.pdf.layout.cutting import cut_at_position
+from preflight.engines.pdf.cutting import cut_at_position
 from preflight.engines.pdf.model import Annotation, Document, Piece, Run
 from preflight.engines.pdf.rules.annotations import shown
 from preflight.repair.pdf.job import PdfRepair

@@ -5,8 +5,8 @@ from itertools import takewhile
 from preflight.engines.common.wording import is_placeholder_title
 from preflight.engines.contract import Location
 from preflight.engines.pdf.layout.lines import split_lines
+from preflight.engines.pdf.metadata import read_metadata
 from preflight.engines.pdf.model import BLOT, Document
-from preflight.engines.pdf.reading.metadata import read_metadata
 from preflight.engines.pdf.rules import document as rules
 from preflight.engines.pdf.sight.repeats import repeats_covered
 from preflight.repair.contract import Basis

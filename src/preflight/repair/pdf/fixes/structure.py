@@ -8,7 +8,7 @@ from typing import Any
 from pikepdf import Array, Dictionary, Name, Stream, String
 
 from preflight.engines.pdf.model import Document, Element, Piece
-from preflight.engines.pdf.reading.roles import PDF_1_7, is_standard, resolve_role
+from preflight.engines.pdf.roles import PDF_1_7, is_standard, resolve_role
 from preflight.engines.pdf.rules import content, structure
 from preflight.repair.contract import Basis
 from preflight.repair.pdf.job import PdfRepair

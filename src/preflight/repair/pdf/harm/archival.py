@@ -6,7 +6,7 @@ from typing import Any
 import pikepdf
 
 from preflight.engines.pdf.objects import Node, Store, as_text, plain
-from preflight.engines.pdf.reading.tokens import operations
+from preflight.engines.pdf.tokens import operations
 from preflight.repair.contract import Harm
 from preflight.repair.pdf.harm.losses import properties_of
 

@@ -9,7 +9,7 @@ from pypdfium2 import raw
 
 from preflight.engines.common.contrast import Rgb, contrast_ratio
 from preflight.engines.contract import Box
-from preflight.engines.pdf.layout.pixels import objects_of
+from preflight.engines.pdf.pixels import objects_of
 
 _AMPLE = 4.5
 _ROUNDING = 0.1

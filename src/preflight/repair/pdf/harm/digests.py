@@ -6,7 +6,7 @@ from typing import Any
 import pikepdf
 
 from preflight.engines.pdf.objects import Node, Store, is_reference, plain
-from preflight.engines.pdf.reading.tokens import Operation, operations
+from preflight.engines.pdf.tokens import Operation, operations
 
 # What no viewer draws, and the entries that only lead to neighbours.
 _UNSEEN = frozenset(

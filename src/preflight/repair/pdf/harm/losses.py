@@ -9,8 +9,8 @@ from typing import Any
 
 import pikepdf
 
+from preflight.engines.pdf.metadata import parse_xml
 from preflight.engines.pdf.objects import Node, Store, as_text, is_reference, plain
-from preflight.engines.pdf.reading.metadata import parse_xml
 
 # The tags are judged by the rescan, what is drawn by the pictures of the pages, and the rest says how data is stored.
 _JUDGED_ELSEWHERE = frozenset(

@@ -7,7 +7,8 @@ from itertools import groupby, pairwise
 from typing import Literal
 
 from preflight.engines.pdf.joining import is_right_to_left, join_runs
-from preflight.engines.pdf.semantic.model import ROOT, Item, Kid, Model, Part, items_in, joins_block
+from preflight.engines.pdf.roles import joins_block
+from preflight.engines.pdf.semantic.model import ROOT, Item, Kid, Model, Part, items_in
 from preflight.engines.pdf.semantic.stops import PICTURES, text_of
 from preflight.repair.pdf.markup.hyphens import BROKEN, Hyphens
 

@@ -16,8 +16,8 @@ from preflight.engines.pdf.reading.document import blank_pages
 from preflight.platform import serial
 from preflight.repair.pdf.content.rewriter import dictionary_at
 from preflight.repair.pdf.job import PdfRepair
-from preflight.repair.pdf.ocr.placed import FIGURE, FONTS, UNREAD
 from preflight.repair.pdf.ocr.records import POOR, WIDTH, Recognition, Scan
+from preflight.repair.pdf.recognized import FIGURE, FONTS, UNREAD
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*")
 _TILTED = 0.004  # the slope from which rows no longer hold together across a page

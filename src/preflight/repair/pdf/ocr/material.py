@@ -13,13 +13,11 @@ from preflight.engines.pdf.geometry import IDENTITY, Matrix, holds_centre, inver
 from preflight.engines.pdf.layout.analysis.document import Material
 from preflight.engines.pdf.layout.analysis.parts import Picture
 from preflight.engines.pdf.layout.unread import text_layer
-from preflight.engines.pdf.model import Graphic, Ink, Mark, Page, Run
-from preflight.engines.pdf.reading.paths import Shape
-from preflight.engines.pdf.reading.text import ASCENT, DESCENT
-from preflight.engines.pdf.reading.tracing import Shown
+from preflight.engines.pdf.model import ASCENT, DESCENT, Graphic, Ink, Mark, Page, Run, Shown
+from preflight.engines.pdf.paths import Shape
 from preflight.repair.pdf.ocr.layer import layers_of
-from preflight.repair.pdf.ocr.placed import figure_of, is_ours, is_recognized
 from preflight.repair.pdf.ocr.records import Recognition, Scan, TextLine
+from preflight.repair.pdf.recognized import figure_of, is_ours, is_recognized
 
 _SPACE = 0.26  # in sizes, as the analysis reckons it
 

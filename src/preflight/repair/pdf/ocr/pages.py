@@ -17,8 +17,8 @@ from preflight.engines.pdf.reading.document import may_have_picture_page, read_d
 from preflight.engines.pdf.render import open_for_rendering
 from preflight.engines.pdf.sight.masking import Sight
 from preflight.platform.content import Content
-from preflight.repair.pdf.ocr.placed import is_ours
 from preflight.repair.pdf.ocr.records import Patch, Raster, Survey
+from preflight.repair.pdf.recognized import is_ours
 
 _SCALE = 3.0  # pixels to the point
 _MIN_PAGE_PIXELS, _MAX_PIXELS, _MAX_SIDE = 1_000_000, 9_000_000, 12_000

@@ -6,12 +6,12 @@ from itertools import takewhile
 from pikepdf import Name
 
 from preflight.engines.contract import Location
+from preflight.engines.pdf.cutting import cut_at_position
 from preflight.engines.pdf.doubts import Doubt
 from preflight.engines.pdf.geometry import holds_centre, union
 from preflight.engines.pdf.layout.analysis.document import Material, analyse
 from preflight.engines.pdf.layout.analysis.doubts import doubts_of
 from preflight.engines.pdf.layout.analysis.parts import Region
-from preflight.engines.pdf.layout.cutting import cut_at_position
 from preflight.engines.pdf.model import Annotation, Document, Page, Run
 from preflight.repair.pdf.content import Rewriter
 from preflight.repair.pdf.doubting import raise_doubts

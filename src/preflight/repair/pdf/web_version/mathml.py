@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from preflight.engines.pdf.reading.metadata import parse_xml
+from preflight.engines.pdf.metadata import parse_xml
 from preflight.repair.pdf.markup.elements import Element, element
 
 _TOKENS = frozenset({"mi", "mn", "mo", "ms", "mtext"})

@@ -11,8 +11,8 @@ from PIL import Image
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import area, intersection
-from preflight.engines.pdf.layout.pixels import Pixels, rendered
 from preflight.engines.pdf.model import Document, Page
+from preflight.engines.pdf.pixels import Pixels, rendered
 from preflight.repair.pdf.markup.elements import Element, element
 
 _SCALE = 2.0  # pixels to the point

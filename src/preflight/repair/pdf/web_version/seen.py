@@ -16,8 +16,8 @@ from preflight.engines.pdf.semantic.model import ROOT, Item, Kid, Model, items_i
 from preflight.engines.pdf.semantic.stops import PICTURES, text_of
 from preflight.engines.pdf.sight.letters import letter_edges
 from preflight.engines.pdf.sight.repeats import repeats_covered
-from preflight.repair.pdf.ocr.placed import is_recognized
 from preflight.repair.pdf.proofing.ink import strokes
+from preflight.repair.pdf.recognized import is_recognized
 
 _ITALIC = re.compile(r"italic|oblique|[-,](?:bold)?it$|^(?:cmti|sfti)", re.I)
 _DRAWN_HYPHEN = re.compile(r"\xad(?!\s*$)|(?<=[\d\s])\xad")

@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import NOWHERE, intersection, transform
-from preflight.engines.pdf.layout.analysis.segments import tone
-from preflight.engines.pdf.model import Graphic
-from preflight.engines.pdf.reading.tokens import numbers
+from preflight.engines.pdf.model import Graphic, Paint
+from preflight.engines.pdf.tokens import numbers
 
 _THIN = 3.2  # points
 _STEP = re.compile(rb"([^A-Za-z]*)(re|[mlh])")
@@ -38,6 +38,19 @@ class Drawn:
     panels: list[Panel] = field(default_factory=list)
     shapes: list[Graphic] = field(default_factory=list)  # with curves or slants
     images: list[Graphic] = field(default_factory=list)
+
+
+@lru_cache(maxsize=1024)
+def tone(paint: Paint) -> tuple[float, ...]:
+    """Roughly its red, green and blue: enough to tell colours apart, whatever their space."""
+    space, operands = paint
+    try:
+        values = [round(float(value), 2) for value in operands.split()]
+    except ValueError:
+        return ()
+    if len(values) == 4:
+        return tuple(round((1 - value) * (1 - values[3]), 2) for value in values[:3])
+    return tuple(values * 3 if len(values) == 1 and space == "DeviceGray" else values)
 
 
 def sort_graphics(graphics: list[Graphic], scanned_rules: list[Box]) -> Drawn:

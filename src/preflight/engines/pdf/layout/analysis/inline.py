@@ -5,9 +5,9 @@ from itertools import groupby
 
 from preflight.engines.common.language import detect_language, differing_language
 from preflight.engines.contract import Box
+from preflight.engines.pdf.cutting import cut_at_position
 from preflight.engines.pdf.geometry import transform
 from preflight.engines.pdf.layout.analysis.parts import Kid, Region
-from preflight.engines.pdf.layout.cutting import cut_at_position
 from preflight.engines.pdf.model import Annotation, Page, Run, join_runs
 
 _MIN_PASSAGE_LETTERS = 50

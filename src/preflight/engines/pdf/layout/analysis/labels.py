@@ -2,9 +2,9 @@
 
 import re
 
+from preflight.engines.pdf.cutting import cut_at_character
 from preflight.engines.pdf.layout.analysis.parts import Segment
 from preflight.engines.pdf.layout.analysis.segments import ink_of
-from preflight.engines.pdf.layout.cutting import cut_at_character
 from preflight.engines.pdf.layout.markers import DRAWN_BULLET, Marker, drawn_bullet, marker_of
 from preflight.engines.pdf.model import Document, Graphic, Run
 

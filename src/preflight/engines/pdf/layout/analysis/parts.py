@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from preflight.engines.contract import Box
+from preflight.engines.pdf.layout.analysis.drawn import Drawn
 from preflight.engines.pdf.layout.lines import Line
 from preflight.engines.pdf.layout.markers import Marker
 from preflight.engines.pdf.model import Annotation, Graphic, Page, Run
-
-if TYPE_CHECKING:
-    from preflight.engines.pdf.layout.analysis.drawn import Drawn
 
 
 class Look(NamedTuple):

@@ -7,10 +7,11 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from preflight.engines.contract import Box
+from preflight.engines.pdf.cutting import cut_at_character, cut_at_position
+from preflight.engines.pdf.layout.analysis.drawn import tone
 from preflight.engines.pdf.layout.analysis.parts import Look, Segment
-from preflight.engines.pdf.layout.cutting import cut_at_character, cut_at_position
 from preflight.engines.pdf.layout.lines import is_bold
-from preflight.engines.pdf.model import Paint, Run, join_runs
+from preflight.engines.pdf.model import Run, join_runs
 from preflight.engines.pdf.sight.letters import letter_edges
 
 _WIDE_GAP = 0.95  # in font sizes; a tab, rather than a space
@@ -25,19 +26,6 @@ _TYPED_CUTS = re.compile(rf"(?<=\S)\s{{2,}}(?=\S)|(?<=\S)\s(?={_FIGURE}(?!\S))|(
 _SPACES = re.compile(r"(?<=\S)\s+(?=\S)")
 _ITALIC = re.compile(r"ital|obli|[-,](?:\w*it)\b|^(?:cmti|cmsl|sfti)|TI$", re.I)
 _ITALIC_FLAG = 64
-
-
-@lru_cache(maxsize=1024)
-def tone(paint: Paint) -> tuple[float, ...]:
-    """Roughly its red, green and blue: enough to tell colours apart, whatever their space."""
-    space, operands = paint
-    try:
-        values = [round(float(value), 2) for value in operands.split()]
-    except ValueError:
-        return ()
-    if len(values) == 4:
-        return tuple(round((1 - value) * (1 - values[3]), 2) for value in values[:3])
-    return tuple(values * 3 if len(values) == 1 and space == "DeviceGray" else values)
 
 
 @lru_cache(maxsize=1024)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from preflight.engines.contract import Box
+from preflight.engines.pdf.cutting import cut_at_position
 from preflight.engines.pdf.geometry import grown, holds_centre, shared_width
 from preflight.engines.pdf.layout.analysis.forms.asking import blank_of, find_questions
 from preflight.engines.pdf.layout.analysis.forms.ordering import order_by_rows
@@ -11,7 +12,6 @@ from preflight.engines.pdf.layout.analysis.forms.phrases import Phrase
 from preflight.engines.pdf.layout.analysis.forms.surroundings import Blank, Passage
 from preflight.engines.pdf.layout.analysis.forms.ticks import Tick
 from preflight.engines.pdf.layout.analysis.parts import Area, Kid, Region, Table
-from preflight.engines.pdf.layout.cutting import cut_at_position
 from preflight.engines.pdf.model import Annotation, Page, Run
 
 _CLOSED = ("Figure", "Formula", "Link", "Lbl", "Span", "Code")  # a field stands beside these, not in them

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from preflight.engines.contract import Box
+from preflight.engines.pdf.cutting import cut_at_character
 from preflight.engines.pdf.fonts.font import UNNAMED
 from preflight.engines.pdf.geometry import area, grown, holds_centre, intersection, shared_height
-from preflight.engines.pdf.layout.analysis.drawn import WHITE
+from preflight.engines.pdf.layout.analysis.drawn import WHITE, tone
 from preflight.engines.pdf.layout.analysis.parts import Kid, Region
-from preflight.engines.pdf.layout.analysis.segments import tone
-from preflight.engines.pdf.layout.cutting import cut_at_character
 from preflight.engines.pdf.model import Graphic, Page, Run
 
 EMPTY, TICKED = "☐", "☒"

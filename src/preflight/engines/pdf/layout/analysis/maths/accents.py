@@ -4,9 +4,9 @@ import re
 import unicodedata
 from itertools import groupby
 
+from preflight.engines.pdf.cutting import cut_at_character
 from preflight.engines.pdf.layout.analysis.maths.symbols import ACCENTS
 from preflight.engines.pdf.layout.analysis.parts import Kid, Region
-from preflight.engines.pdf.layout.cutting import cut_at_character
 from preflight.engines.pdf.model import Run
 from preflight.engines.pdf.reading.text import WORD_GAP
 

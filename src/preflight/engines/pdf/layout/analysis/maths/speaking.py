@@ -5,7 +5,7 @@ import unicodedata
 
 from lxml import etree
 
-from preflight.engines.pdf.reading.metadata import parse_xml
+from preflight.engines.pdf.metadata import parse_xml
 
 _SIGNS = {
     "=": "equals", "+": "plus", "−": "minus", "-": "minus", "±": "plus or minus", "∓": "minus or plus", "×": "times",

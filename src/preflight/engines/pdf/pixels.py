@@ -18,8 +18,8 @@ from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import grown, shared_height, shared_width, transform
 from preflight.engines.pdf.model import Document, Page, Paint, view
 from preflight.engines.pdf.objects import Store, as_text, is_reference
-from preflight.engines.pdf.reading.tokens import numbers
 from preflight.engines.pdf.render import open_for_rendering, open_mended
+from preflight.engines.pdf.tokens import numbers
 from preflight.platform.content import Content
 
 Pixels = NDArray[np.uint8]
@@ -30,7 +30,7 @@ _PHOTOGRAPH_PIXELS = 20_000
 _KEPT_WEIGHT, _PAGE_WEIGHT, _OBJECT_WEIGHT = 16_000_000, 100_000, 200
 
 
-class Renderer:
+class Pdfium:
     """Of one file, which it opens only once a page is wanted.
 
     Decoding images is most of the work, and PDFium keeps them with their page. So pages stay loaded, up to a limit.

@@ -1,15 +1,9 @@
 """Cuts a run of text in two, where a cell, a label or a link ends inside it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING
 
-from preflight.engines.pdf.model import Run
-
-if TYPE_CHECKING:
-    from preflight.engines.pdf.reading.tracing import Shown
+from preflight.engines.pdf.model import Run, Shown
 
 
 def cut_at_character(run: Run, offset: int) -> list[Run]:

@@ -18,6 +18,11 @@ _STANDARD = {
     | {"Art", "BlockQuote", "TOC", "TOCI", "Index", "Private", "Quote", "Note", "Reference", "BibEntry", "Code"},
     PDF_2_0: _COMMON | {"DocumentFragment", "Aside", "Title", "FENote", "Sub", "Em", "Strong", "Artifact"},
 }
+_INLINE = frozenset(
+    {"", "Span", "Link", "Em", "Strong", "Code", "Quote", "Reference", "Annot", "Sub", "NonStruct", "Lbl", "Form"}
+    | {"Ruby", "RB", "RT", "RP", "Warichu", "WT", "WP", "Private"}
+)
+_GROUPS = frozenset({"Document", "DocumentFragment", "Part", "Art", "Sect", "Div", "Aside", "L", "TR", "Table", "TOC"})
 _DEEP_HEADING = re.compile(r"H[1-9][0-9]{0,3}")
 
 
@@ -68,3 +73,8 @@ def resolve_role(root: Node, tag: str, namespace: Node) -> Role:
         name, namespace = next_name, next_namespace
     role.circular = True
     return role
+
+
+def joins_block(role: str, block_role: str) -> bool:
+    """Whether a part is read within the block around it, as a link is in its paragraph."""
+    return role in _INLINE and block_role not in _GROUPS and not (role == "Lbl" and block_role == "LI")

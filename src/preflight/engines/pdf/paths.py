@@ -4,7 +4,7 @@ import re
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import NOWHERE, Matrix, intersection, transform
-from preflight.engines.pdf.reading.tokens import numbers
+from preflight.engines.pdf.tokens import numbers
 
 UNIT_SQUARE = b"0 0 1 1 re"
 EVERYWHERE = b"-1000000 -1000000 2000000 2000000 re"

@@ -7,18 +7,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from preflight.engines.contract import Box, Limitation
-from preflight.engines.pdf.fonts.font import Font, Glyphs, split_codes
 from preflight.engines.pdf.geometry import Matrix, holds_centre, multiply
 from preflight.engines.pdf.joining import join_runs as join_runs
-from preflight.engines.pdf.metadata import Metadata
 from preflight.engines.pdf.objects import Node, as_name, as_text
-from preflight.engines.pdf.paths import Shape
 from preflight.engines.pdf.roles import Role
 from preflight.engines.pdf.tokens import GLYPH_STEPS, Operation, strings_and_gaps
-from preflight.platform.content import Content
+
+# A process that only lists the rules must not load the parsers.
+if TYPE_CHECKING:
+    from preflight.engines.pdf.fonts.font import Font, Glyphs
+    from preflight.engines.pdf.metadata import Metadata
+    from preflight.engines.pdf.paths import Shape
+    from preflight.platform.content import Content
 
 T = TypeVar("T")
 # A colour space (a device name, or an index into `Document.colour_spaces`) and its operands as written.
@@ -245,7 +248,7 @@ class Shown:
     def codes(self) -> list[bytes]:
         operands, operator = self.drawing.operations[self.operation]
         strings, _ = strings_and_gaps(operator if operator.startswith(GLYPH_STEPS) else operands)
-        return split_codes(self.glyphs.font, b"".join(strings))[self.first : self.first + self.count]
+        return self.glyphs.font.split_codes(b"".join(strings))[self.first : self.first + self.count]
 
     def measures(self) -> list[tuple[str, float]]:
         """The text and the advance of each glyph, but for kerning."""

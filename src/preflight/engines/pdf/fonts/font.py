@@ -113,6 +113,12 @@ class Font:
     def shown(self) -> dict[int, Any]:
         return self.unpainted.first_use | self.painted.first_use
 
+    def split_codes(self, string: bytes) -> list[bytes]:
+        if self.composite and (pattern := code_pattern(self.cmap, self.base_cmap)):
+            return pattern.findall(string)
+        step = 2 if self.composite else 1
+        return [string[start : start + step] for start in range(0, len(string) - step + 1, step)]
+
     @property
     def has_two_byte_codes(self) -> bool:
         return self.composite and self._code is None
@@ -321,10 +327,3 @@ class Font:
         else:
             bits = "0" + "".join(["1" if 0 < glyph < count else "0" for glyph in self.cid_to_gid[1:65536]])
         return int(bits.ljust(65536, "0"), 2)
-
-
-def split_codes(font: Font, string: bytes) -> list[bytes]:
-    if font.composite and (pattern := code_pattern(font.cmap, font.base_cmap)):
-        return pattern.findall(string)
-    step = 2 if font.composite else 1
-    return [string[start : start + step] for start in range(0, len(string) - step + 1, step)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from preflight.engines.pdf.fonts.font import Font, split_codes
+from preflight.engines.pdf.fonts.font import Font
 from preflight.engines.pdf.tokens import GLYPH_STEPS, Operation, strings_and_gaps
 
 _AFTER_SHOWING = re.compile(rb"(?<=Tj)")
@@ -35,7 +35,7 @@ def _arrays(strings: list[bytes], gaps: list[bytes], font: Font, cuts: list[int]
     """A shift stays with the glyphs before it, since PDFium scales a leading one differently."""
     entries, passed, pending = [gaps[0]], 0, cuts[::-1]
     for string, gap in zip(strings, gaps[1:], strict=True):
-        codes, start = split_codes(font, string), 0
+        codes, start = font.split_codes(string), 0
         while pending and pending[-1] < passed + len(codes):
             end = pending.pop() - passed
             if end > start:

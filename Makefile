@@ -6,7 +6,7 @@ CODE := src tests tools training benchmarks examples conftest.py
 .PHONY: run test lint docs train test-fleet accuracy bench faults lock install
 
 run: install
-	@$(BIN)/preflight serve --port $(PORT)
+	@$(BIN)/preflight serve --port $(PORT) --example examples/town
 
 test: install lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder

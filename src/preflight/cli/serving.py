@@ -14,6 +14,7 @@ from sqlalchemy import select
 
 from preflight.api.app import create_app
 from preflight.api.connections import TimedProtocol
+from preflight.cli.example import ExampleSite, example_project, serve_example, watch_example
 from preflight.cli.terminal import UsageError
 from preflight.console.app import mount_console
 from preflight.engines.web.browser import INSTALL_ADVICE, find_browser
@@ -32,9 +33,13 @@ log = structlog.get_logger()
 REQUEST_DRAIN_SECONDS = 20
 
 
-def run_server(host: str, port: int, *, with_worker: bool) -> None:
-    listener = _listen(host, port)
-    runtime, asked_to_stop = _open(), _catch_signals()
+def run_server(host: str, port: int, *, with_worker: bool, example: Path | None = None) -> None:
+    listener, settings, site = _listen(host, port), _configure(), None
+    if example:
+        is_new = not (settings.database_url or any(settings.data_dir.glob("*")))
+        if site := serve_example(example, settings.data_dir, is_new=is_new):
+            settings = Settings(egress_allow=(*settings.egress_allow, site.host))
+    runtime, asked_to_stop = open_runtime(settings), _catch_signals()
     app = create_app(runtime)
     config = uvicorn.Config(
         app,
@@ -51,7 +56,7 @@ def run_server(host: str, port: int, *, with_worker: bool) -> None:
     engines = (worker.bench if worker else Workbench(runtime)).engines
     mount_console(app, engines)
     shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    _welcome(runtime, runtime.settings.base_url or f"http://{shown_host}:{listener.getsockname()[1]}")
+    _welcome(runtime, runtime.settings.base_url or f"http://{shown_host}:{listener.getsockname()[1]}", site)
     try:
         if not asked_to_stop.is_set():
             uvicorn.Server(config).run([listener])
@@ -62,7 +67,7 @@ def run_server(host: str, port: int, *, with_worker: bool) -> None:
 
 
 def run_worker() -> None:
-    runtime, asked_to_stop = _open(), _catch_signals()
+    runtime, asked_to_stop = open_runtime(_configure()), _catch_signals()
     worker = _start_worker(runtime)
     # With a timeout, since a signal that lands on another thread does not wake this one.
     while not asked_to_stop.wait(0.5):
@@ -85,11 +90,11 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _open() -> Runtime:
+def _configure() -> Settings:
     os.umask(0o077)
     settings = Settings()
     configure_logs(settings.log_level)
-    return open_runtime(settings)
+    return settings
 
 
 def _catch_signals() -> threading.Event:
@@ -117,16 +122,21 @@ def _start_worker(runtime: Runtime) -> Worker:
     return worker
 
 
-def _welcome(runtime: Runtime, address: str) -> None:
+def _welcome(runtime: Runtime, address: str, site: ExampleSite | None) -> None:
     with runtime.write() as db:
         # Of servers that start together, one gets this lock first.
         db.execute(select(SigningKey.kid).with_for_update())
         is_new = db.scalar(select(AuditEntry.id).where(AuditEntry.organization_id.is_not(None)).limit(1)) is None
         first = bootstrap(db, "Default") if is_new else None
         owner_link = invite_first_owner(db)
+        example = example_project(db, first.organization_id) if site and first else None
+    if example:
+        owner_link = f"{owner_link}?back=/console/projects/{example.project_id}"
     lines = [f"Preflight is running at {address}"]
     if owner_link:
         lines.append(f"  Console:       {address.rstrip('/')}{owner_link}   (creates the owner; works once)")
+    if site:
+        lines.append(f"  Example site:  {site.url}   (a copy to scan, fix and publish to)")
     lines.append(f"  API reference: {address}/docs")
     if first:
         lines += [f"  Project:       {first.project_id}", f"  API key:       {first.api_key}   (shown only now)"]
@@ -139,6 +149,8 @@ def _welcome(runtime: Runtime, address: str) -> None:
         f"  PREFLIGHT_API_KEY={first.api_key if first else 'KEY'} {command} scan --server {address} {sample}",
     ]
     print("\n".join(lines), flush=True)
+    if site and example:
+        watch_example(runtime, example, site)
 
 
 def _stop(runtime: Runtime, worker: Worker | None) -> None:

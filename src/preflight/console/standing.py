@@ -8,6 +8,7 @@ from preflight.fixes.queue import count_open
 from preflight.inventory.items import ItemFilter, count_stages, has_unfixed
 from preflight.monitors.history import POINTS_CHARTED
 from preflight.platform.runtime import Db
+from preflight.publishing.admission import has_connected_copies
 from preflight.reports.item_model import Stage, StageCount
 from preflight.reports.monitor_model import Point
 from preflight.tenants.access import Actor
@@ -22,6 +23,7 @@ class Tally:
     counts: Sequence[StageCount]
     questions: int
     has_unfixed: bool
+    can_publish: bool
 
     def of(self, stage: Stage | None = None, kind: str | None = None, figure: str = "items") -> int:
         ours = (each for each in self.counts if stage in (None, each.stage) and each.stage != "gone")
@@ -31,7 +33,10 @@ class Tally:
 
 
 def tally_of(db: Db, actor: Actor, items: ItemFilter) -> Tally:
-    return Tally(count_stages(db, actor, items), count_open(db, actor, items), has_unfixed(db, actor, items))
+    can_publish = "publish:write" in actor.scopes and has_connected_copies(db, actor, items)
+    return Tally(
+        count_stages(db, actor, items), count_open(db, actor, items), has_unfixed(db, actor, items), can_publish
+    )
 
 
 def failures_by_day(histories: Sequence[Sequence[Point]]) -> dict[date, int]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pydantic import Field, StrictBool
+from sqlalchemy import select
 
 from preflight.connections.records import UNDER_WAY, PublicationRecord, Skipped, Started
 from preflight.connections.sources import address_of
@@ -69,6 +70,13 @@ def ready_items(db: Db, actor: Actor, wanted: ItemFilter) -> Sequence[Item]:
     ready = replace(wanted, stage="ready", kind="documents").query(as_reader(actor)).order_by(Item.sort_name, Item.id)
     items = db.scalars(ready.join(Monitor, Monitor.id == Item.monitor_id).where(Monitor.connection_id.is_not(None)))
     return [each for each in items.all() if is_unpublished(db, each)]
+
+
+def has_connected_copies(db: Db, actor: Actor, wanted: ItemFilter) -> bool:
+    """Whether any that is ready came by a connection."""
+    ready = replace(wanted, stage="ready").query(as_reader(actor)).with_only_columns(Item.id)
+    connected = select(Monitor.id).where(Monitor.project_id == actor.project_id, Monitor.connection_id.is_not(None))
+    return db.scalar(ready.where(Item.monitor_id.in_(connected)).limit(1)) is not None
 
 
 def is_unpublished(db: Db, item: Item) -> bool:

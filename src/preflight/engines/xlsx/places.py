@@ -7,7 +7,7 @@ from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Location
 from preflight.engines.ooxml.rules.base import NEAR_LENGTH, once
 from preflight.engines.xlsx.markup import LAST_COLUMN, listed
-from preflight.engines.xlsx.model import Place, Workbook
+from preflight.engines.xlsx.model import Place, Sheet, Workbook
 from preflight.engines.xlsx.rules.base import Fault
 from preflight.engines.xlsx.sight import seen_texts
 
@@ -24,6 +24,13 @@ def _near(place: Place, texts: Callable[[int, int, int], list[str]]) -> str:
 def words_near(book: Workbook, place: Place) -> str:
     """Of those that are seen."""
     return _near(place, partial(seen_texts, book, place.sheet))
+
+
+def heading_of(book: Workbook, sheet: Sheet) -> str:
+    """The words of its first row, where they stand alone. Several are the labels of columns."""
+    texts = [text for row in sheet.rows[:1] for text in seen_texts(book, sheet, row, 1, LAST_COLUMN)]
+    words = [text for text in texts if any(map(str.isalpha, text))]
+    return words[0] if len(words) == 1 else ""
 
 
 def surroundings(place: Place) -> str:

@@ -3,8 +3,8 @@
 from preflight.engines.ooxml.markup import V, attributes, child
 from preflight.engines.xlsx.catalog import SHEET_RULES
 from preflight.engines.xlsx.markup import LAST_COLUMN, X
-from preflight.engines.xlsx.model import Control, Place, Workbook
-from preflight.engines.xlsx.places import address_of, locate, words_near
+from preflight.engines.xlsx.model import Control, Workbook
+from preflight.engines.xlsx.places import address_of, heading_of, locate, words_near
 from preflight.engines.xlsx.reader import read_workbook, workbook_root
 from preflight.engines.xlsx.rules.base import Fault
 from preflight.engines.xlsx.sight import seen_texts
@@ -50,7 +50,7 @@ def _nearby(book: Workbook, fault: Fault) -> str:
 def _title(job: OfficeRepair[Workbook]) -> None:
     """A workbook marks no title, so its first words are only suggested."""
     first = next((sheet for sheet in job.file.sheets if sheet.rows), None)
-    properties.set_title(job, words_near(job.file, Place(first)) if first else "", None)
+    properties.set_title(job, heading_of(job.file, first) if first else "", None)
 
 
 def _control_name(job: OfficeRepair[Workbook]) -> None:

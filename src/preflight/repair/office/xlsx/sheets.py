@@ -9,7 +9,7 @@ from preflight.engines.ooxml.editing import Draft
 from preflight.engines.ooxml.markup import C, Element, R, attribute, child, shown, truthy
 from preflight.engines.xlsx.markup import X
 from preflight.engines.xlsx.model import Workbook
-from preflight.engines.xlsx.places import words_near
+from preflight.engines.xlsx.places import heading_of
 from preflight.engines.xlsx.reader import workbook_root
 from preflight.repair import objections
 from preflight.repair.office.job import OfficeRepair
@@ -54,7 +54,7 @@ def sheet_name(job: OfficeRepair[Workbook]) -> None:
         assert fault.place is not None
         old, suggestion = (
             fault.place.sheet.name,
-            collapse(objections.NOT_IN_SHEET_NAMES.sub(" ", words_near(job.file, fault.place))),
+            collapse(objections.NOT_IN_SHEET_NAMES.sub(" ", heading_of(job.file, fault.place.sheet))),
         )
         suggestion = suggestion.encode("utf-16-le", "replace")[: 2 * objections.LONGEST_SHEET_NAME].decode(
             "utf-16-le", "ignore"

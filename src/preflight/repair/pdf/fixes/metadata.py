@@ -14,6 +14,7 @@ from preflight.repair.pdf import xmp
 from preflight.repair.pdf.asking import ask_about_place
 from preflight.repair.pdf.content.rewriter import dictionary_at
 from preflight.repair.pdf.job import PdfRepair
+from preflight.repair.pdf.recognized import is_recognized
 from preflight.repair.pdf.spoken import as_read, words_of
 
 _TITLE_LENGTHS = range(4, 200)
@@ -24,7 +25,7 @@ def _largest_text(document: Document) -> tuple[str, bool]:
     """Of the first page, and whether it plainly is the title: set apart by its size, and tagged as a top heading."""
     # Unseen words count, since a heading that lacks them is no title.
     runs = [run for run in document.pages[0].runs if run.upright and (run.unseen or not run.mark.artifact)]
-    runs = [run for run in runs if run.painted and (run.unseen != "outside" or run.clip)]
+    runs = [run for run in runs if (run.painted or is_recognized(run)) and (run.unseen != "outside" or run.clip)]
     lines = [line for line in split_lines(runs) if any(map(str.isalpha, line.text)) or BLOT in line.text]
     if not lines:
         return "", False
@@ -37,7 +38,8 @@ def _largest_text(document: Document) -> tuple[str, bool]:
     element = first[0].main.mark.piece.element if first[0].main.mark.piece else None
     while element and not (element.role in ("H1", "Title") or element.mapping.tag == "Title"):
         element = element.parent
-    alone = sum(line.size > largest - 0.5 for line in lines) == len(first)
+    # Recognized words may be misread, so they are only suggested.
+    alone = sum(line.size > largest - 0.5 for line in lines) == len(first) and first[0].main.painted
     usual = sorted(line.size for line in lines)[(len(lines) - 1) // 2]
     return text, bool(element) and alone and (largest >= usual * _DISPLAY_SIZE or len(lines) == len(first))
 

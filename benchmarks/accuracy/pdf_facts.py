@@ -17,7 +17,7 @@ from preflight.repair.contract import FIX_FAILED
 TARGETS = {"pdf-hard": (0.92, 0.87, 29), "pdf-towns": (0.87, 0, 31)}
 
 
-def _fixed(names: list[str], folder: Path, output: Path) -> dict[str, dict]:
+def fixed(names: list[str], folder: Path, output: Path) -> dict[str, dict]:
     """The report on each. A file that needs no change is scored as it is."""
     command = [PREFLIGHT, "fix", *names, "--output-dir", output, "--format", "json"]
     lines = subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout.splitlines()
@@ -42,7 +42,7 @@ def score(corpus: str, verdict: Verdicts) -> None:
     with (folder / "cases.tsv").open(encoding="utf-8", newline="") as table:
         names = [row["file"] for row in csv.DictReader(table, delimiter="\t")]
     with tempfile.TemporaryDirectory() as name:
-        reports = _fixed(names, folder, output := Path(name, "fixed"))
+        reports = fixed(names, folder, output := Path(name, "fixed"))
         missed = {each: checker.wrong(facts[each], output / each) for each in names}
     crashed = [each for each in names if is_crash(reports[each])]
     verdict(not crashed, f"{corpus}: {len(crashed)} fixes crash {crashed or ''}")

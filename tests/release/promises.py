@@ -18,7 +18,7 @@ from preflight.service.handlers import HANDLERS
 from tests.conftest import ROOT
 from tests.harness.processes import preflight
 
-FROZEN = Path(__file__).parent
+FROZEN, EXAMPLES = Path(__file__).parent, ROOT / "examples"
 _UPPER = ("maximum", "maxLength", "maxItems", "maxProperties")
 _LOWER = ("minimum", "minLength", "minItems")
 
@@ -38,7 +38,8 @@ def names():
 
 
 def fingerprints(profile):
-    done = preflight("scan", *sorted((ROOT / "examples").glob("faulty.*")), "--profile", profile, "--format", "json")
+    files = [file for each in ("faulty.*", "town/*/*.pptx", "town/*/*.xlsx") for file in sorted(EXAMPLES.glob(each))]
+    done = preflight("scan", *files, "--profile", profile, "--format", "json")
     reports = map(json.loads, done.stdout.splitlines())
     return sorted(
         f"{each['scan']['asset_key']} {one['rule_id']} {one['fingerprint']}"

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import openpyxl
+import pypdfium2
 import pytest
 
 from tests.conftest import ROOT
@@ -41,13 +42,13 @@ def test_a_built_wheel_scans_and_fixes_every_kind(examples, tmp_path):
     files = [shutil.copy(each, tmp_path) for each in sorted(examples.glob("faulty.*"))]
     (tmp_path / "deck.pptx").write_bytes(slides.deck(slides.slide(slides.title(), slides.picture())))
     (tmp_path / "book.xlsx").write_bytes(sheets.workbook(sheets.table(header_row=False), title=""))
-    files += ["deck.pptx", "book.xlsx"]
+    files += ["deck.pptx", "book.xlsx", shutil.copy(examples / "town/documents/fees.pdf", tmp_path)]
     with WebServer({"/": page('<img src="a.png" width="90" height="90">')}) as server:
         scan = ["env/bin/preflight", "scan", *files, server.url, "--depth", "standard"]
         done = run(*scan, "--format", "json", check=False, egress_allow=server.host)
     scans = [json.loads(line)["scan"] for line in done.stdout.splitlines()]
     assert [(each["asset"]["type"], each["result"]) for each in scans] == [
-        (kind, "detected_failures") for kind in ("docx", "html", "pdf", "pptx", "xlsx", "url")
+        (kind, "detected_failures") for kind in ("docx", "html", "pdf", "pptx", "xlsx", "pdf", "url")
     ]
     documents = [each for each in files if not each.endswith(".html")]
     fix = ["env/bin/preflight", "fix", *documents, "--output-dir", "fixed", "--format", "json"]
@@ -61,6 +62,8 @@ def test_a_built_wheel_scans_and_fixes_every_kind(examples, tmp_path):
                 row[names.index("answer")].value = "Walks by the river"
     book.save(tmp_path / "questions.xlsx")
     done = run(*fix, "--answers", "questions.xlsx", check=False)
-    assert [json.loads(line)["status"] for line in done.stdout.splitlines()] == ["fixed"] * 4, done.stderr
+    assert [json.loads(line)["status"] for line in done.stdout.splitlines()] == ["fixed"] * 5, done.stderr
+    with pypdfium2.PdfDocument(tmp_path / "fixed/fees.pdf") as scanned:
+        assert "$180.00" in scanned[0].get_textpage().get_text_bounded()
     assert "<html" in run("env/bin/preflight", "scan", files[0], "--format", "html", "--block-on", "none").stdout
     assert json.loads(run("env/bin/preflight", "admin", "migrate").stdout)["schema"]

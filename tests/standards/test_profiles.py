@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 import rfc8785
 
+from preflight.engines.modules import all_modules
 from preflight.engines.registry import ENGINES, all_rules, rules_of
 from preflight.standards import profiles
 from preflight.standards.kinds import KINDS
@@ -192,6 +193,21 @@ def test_a_scan_without_legal_context_loads_no_heavy_library():
         "import sys, preflight.standards.legal, preflight.engines.docx.catalog, preflight.engines.intake.inspection;"
         "print([name for name in ('pydantic', 'lxml', 'gcld3', 'pikepdf') if name in sys.modules])"
     )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("modules", "spared"),
+    [
+        (["preflight.engines.pdf.catalog"], ["pikepdf", "pypdfium2", "fontTools", "numpy"]),
+        (
+            [*all_modules(), "preflight.cli.scanning.run", "preflight.engines.web.engine"],
+            ["onnxruntime", "cv2", "preflight.engines.pdf.layout.analysis.learned.deciding"],
+        ),
+    ],
+)
+def test_a_scan_loads_no_parser_outside_the_sandbox_and_no_model_until_it_needs_one(modules, spared):
+    code = f"import sys, {', '.join(modules)}; print([name for name in {spared} if name in sys.modules])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
 
 

@@ -41,7 +41,7 @@ install: .venv/installed
 	@tools/install_browser.sh $(BIN)/python
 
 docs: .venv/installed
-	$(BIN)/preflight rules --format markdown > docs/rules.md
+	$(BIN)/preflight rules --format markdown > docs/reference/rules.md
 
 lock: .venv/installed
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \

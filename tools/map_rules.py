@@ -1,6 +1,6 @@
 """Writes a rule map from the engines' catalogs: `python tools/map_rules.py VERSION [ENGINE...]`.
 
-A rule map is the frozen part of a profile version. Never write over one that has been released.
+A rule map is the frozen part of a profile version. One that has been released is never written again.
 """
 
 import json
@@ -11,7 +11,8 @@ from pathlib import Path
 from preflight.engines.registry import ENGINES, rules_of
 from preflight.standards.rules import EngineName
 
-RULE_MAPS = Path(__file__).parent.parent / "src/preflight/standards/data/rule_maps"
+ROOT = Path(__file__).parent.parent
+RULE_MAPS = ROOT / "src/preflight/standards/data/rule_maps"
 
 
 def rule_map(engine: EngineName) -> dict[str, list[str]]:
@@ -27,6 +28,8 @@ def rule_map(engine: EngineName) -> dict[str, list[str]]:
 
 if __name__ == "__main__":
     version, *chosen = sys.argv[1:]
+    if any((ROOT / "tests/release").glob(f"data-{version}*.json")):
+        sys.exit(f"Version {version} has been released, and its rule maps must not change. Name the next version.")
     (RULE_MAPS / version).mkdir(exist_ok=True)
     for name in ENGINES:
         if name in chosen or not chosen:

@@ -38,4 +38,6 @@ def test_a_wrong_setting_is_named_without_its_value():
 
 
 def test_the_rule_reference_is_that_of_the_registry():
-    assert preflight("rules", "--format", "markdown").stdout == (ROOT / "docs/rules.md").read_text(), "Run: make docs"
+    assert preflight("rules", "--format", "markdown").stdout == (ROOT / "docs/reference/rules.md").read_text(), (
+        "Run: make docs"
+    )

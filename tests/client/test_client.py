@@ -47,7 +47,7 @@ def test_the_documented_examples_run(service, tenant, examples, web_server, paus
     (tmp_path / "empty.pdf").write_bytes(b"%PDF-1.7")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PREFLIGHT_API_KEY", tenant.api_key)
-    text = (ROOT / "docs/client.md").read_text().replace("http://127.0.0.1:8000", service.url)
+    text = (ROOT / "docs/reference/client.md").read_text().replace("http://127.0.0.1:8000", service.url)
     names, printed = {}, []
     for lines in re.findall(r"```python\n(.*?)```", text.replace("https://www.example.org", site.url), re.DOTALL):
         exec(lines, names | {"print": lambda *parts: printed.append(parts)}, names)

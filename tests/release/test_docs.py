@@ -5,7 +5,7 @@ from preflight.cli.scanning.config import read_config
 from preflight.platform.settings import Settings
 from tests.conftest import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "THIRD_PARTY_NOTICES.md", *(ROOT / "docs").glob("*.md")]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "THIRD_PARTY_NOTICES.md", *(ROOT / "docs").rglob("*.md")]
 
 
 def anchors(page):

@@ -153,7 +153,7 @@ def test_a_key_that_expires_under_its_replay_asks_for_a_repeat(tenant, monkeypat
 
 
 def test_every_documented_error_code_is_produced_by_a_test_or_reserved():
-    rows = re.findall(r"^\| `([a-z_]+)` \|(.*)", (ROOT / "docs/errors.md").read_text(), re.MULTILINE)
+    rows = re.findall(r"^\| `([a-z_]+)` \|(.*)", (ROOT / "docs/reference/errors.md").read_text(), re.MULTILINE)
     tests = "".join(path.read_text() for path in (ROOT / "tests").rglob("*.py"))
     assert len(rows) >= 52
     assert [code for code, meaning in rows if f'"{code}"' not in tests and "Reserved" not in meaning] == []

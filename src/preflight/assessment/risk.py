@@ -1,4 +1,4 @@
-"""Risk scores from 0 to 100. docs/results.md gives the formulas."""
+"""Risk scores from 0 to 100. docs/reference/results.md gives the formulas."""
 
 import math
 from collections.abc import Mapping, Sequence

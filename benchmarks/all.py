@@ -33,6 +33,7 @@ SUITES = {
         "scans",
         "fix",
         "packets",
+        "estate",
         "review",
         "rounds",
         "docx",

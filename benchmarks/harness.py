@@ -26,6 +26,17 @@ def deployed(**settings: object) -> Iterator[Deployment]:
         yield deployment
 
 
+def installed(requirement: str) -> Path:
+    """The `bin` folder of an environment that has this peer from PyPI."""
+    home = Path(__file__).parents[1] / ".cache/peers" / requirement
+    if not (home / "installed").exists():
+        uv = PREFLIGHT.with_name("uv")
+        subprocess.run([uv, "venv", "--quiet", "--clear", "--python", sys.executable, home], check=True)
+        subprocess.run([uv, "pip", "install", "-q", "--compile-bytecode", "--python", home, requirement], check=True)
+        (home / "installed").touch()
+    return home / "bin"
+
+
 def started_cpu() -> float:
     """The seconds so far of the servers that this process runs, with all that they started.
 

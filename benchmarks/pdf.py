@@ -1,4 +1,4 @@
-"""The installed command on PDFs, against veraPDF and against the first release: `python -m benchmarks.pdf`."""
+"""The installed command on PDFs, against its peers and the first release: `python -m benchmarks.pdf`."""
 
 import sys
 import tempfile
@@ -10,12 +10,16 @@ from benchmarks import first_release, verapdf
 from benchmarks.accuracy.pdf import CORPORA, require_corpora
 from benchmarks.accuracy.pdf_samples import LOOKS, Writer, print_with_chromium
 from benchmarks.documents import EVERY_PROFILE, scan
-from benchmarks.harness import EXAMPLES, Measured, Verdicts, in_turns, measure
+from benchmarks.harness import EXAMPLES, Measured, Verdicts, in_turns, installed, measure
 from preflight.engines.pdf.opening import count_pages
 
 # So many sections of a sample report fill a page.
 SECTIONS_PER_PAGE = 1.39
 SMALL_ROUNDS = 11
+# The package has no command, so this is the shortest program that gives each file's full report.
+PAGE_VALIDATION = (
+    "import page, sys\nfor f in sys.argv[1:]: print(page.validate_pdf(f, profile='ua1').to_json(), end='\\0')"
+)
 
 
 def validate(files: list[Path]) -> Measured:
@@ -25,18 +29,29 @@ def validate(files: list[Path]) -> Measured:
     return measured
 
 
-def compare(check: Verdicts, title: str, ours: Measured, theirs: Measured, must: float) -> None:
+def validate_in_rust(files: list[Path]) -> Measured:
+    measured = measure([installed("page-validation==0.11.0") / "python", "-c", PAGE_VALIDATION, *files])
+    if measured.stdout.count(b"\0") != len(files):
+        sys.exit("page-validation did not report on every file.")
+    return measured
+
+
+def compare(check: Verdicts, title: str, ours: Measured, theirs: Measured, must: float, peer: str = "veraPDF") -> None:
     ratio = theirs.cpu_seconds / ours.cpu_seconds
     costs = ", ".join(f"{each.cpu_seconds:.1f} s and {each.peak_megabytes:.0f} MB" for each in (ours, theirs))
-    check(ratio >= must, f"{title}: {ratio:.1f} times less CPU than veraPDF (at least {must}; {costs})")
+    check(ratio >= must, f"{title}: {peer} takes {ratio:.2f} times the CPU (at least {must}; {costs})")
 
 
 def real_files(check: Verdicts) -> None:
     files = sorted(CORPORA.glob("pdf-real/*/*.pdf"))
-    theirs, conformance, default = in_turns(
-        lambda: validate(files), lambda: scan(files, "--profile", "pdfua-1"), lambda: scan(files)
+    theirs, fastest, conformance, default = in_turns(
+        lambda: validate(files),
+        lambda: validate_in_rust(files),
+        lambda: scan(files, "--profile", "pdfua-1"),
+        lambda: scan(files),
     )
     compare(check, f"pdfua-1 on {len(files)} real files", conformance, theirs, 7)
+    compare(check, "The same", conformance, fastest, 1.3, "page-validation")
     compare(check, "The default profile on the same files", default, theirs, 3)
 
 

@@ -17,19 +17,11 @@ import pikepdf
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.accuracy.pdf import CORPORA
-from benchmarks.harness import PREFLIGHT, Measured, Verdicts, measure
+from benchmarks.harness import PREFLIGHT, Measured, Verdicts, installed, measure
 from training.pages.words import Words
 
-PEER, PEER_HOME = "ocrmypdf", Path(__file__).parents[1] / ".cache/ocrmypdf"
 PEER_PAGES, PAGES = 20, 50
 MAX_GROWTH, MAX_MEGABYTES = 11, 1500
-
-
-def _peer() -> Path:
-    if not (program := PEER_HOME / "bin/ocrmypdf").exists():
-        subprocess.run([sys.executable, "-m", "venv", PEER_HOME], check=True)
-        subprocess.run([PEER_HOME / "bin/pip", "install", "-q", PEER], check=True)
-    return program
 
 
 def _fix(source: Path, pages: int) -> Measured:
@@ -69,7 +61,8 @@ def _short_scans(target: Path, count: int) -> None:
 def peer(verdict: Verdicts, folder: Path, pages: int = PEER_PAGES) -> None:
     real_scans(source := folder / "real.pdf", pages)
     # Without PDF/A, which would have it run Ghostscript as well.
-    theirs = measure([_peer(), "-q", "--deskew", "--force-ocr", "--output-type", "pdf", source, folder / "peer.pdf"])
+    program = installed("ocrmypdf") / "ocrmypdf"
+    theirs = measure([program, "-q", "--deskew", "--force-ocr", "--output-type", "pdf", source, folder / "peer.pdf"])
     if theirs.status:
         sys.exit("OCRmyPDF failed. It needs Tesseract with its English data.")
     ours = _fix(source, pages)

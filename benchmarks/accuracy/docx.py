@@ -3,6 +3,7 @@
 import hashlib
 import os
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
@@ -47,10 +48,11 @@ def refusal(file: Path) -> str | None:
     return None
 
 
-def main() -> None:
+def main() -> int:
     documents = [case for case in cases(CORPORA) if case["kind"] == "docx"]
     others = [case for case in cases(CORPORA) if case["kind"] != "docx"]
-    print(f"Admitted: {sum(refusal(case['path']) is None for case in documents)} of {len(documents)}")
+    admitted = sum(refusal(case["path"]) is None for case in documents)
+    print(f"Admitted: {admitted} of {len(documents)}")
     refused = sum(refusal(case["path"]) == REFUSALS[case["kind"]] for case in others)
     print(f"Refused for the right reason: {refused} of {len(others)}")
 
@@ -76,7 +78,9 @@ def main() -> None:
 
     kept, total = kept_after_saving(list(rendered))
     print(f"Findings that keep their identity when LibreOffice saves the document again: {kept} of {total}")
+    is_whole = (admitted, refused, unexplained) == (len(documents), len(others), 0)
+    return not (is_whole and len(close) >= 0.95 * len(rendered) and kept >= 0.99 * total)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

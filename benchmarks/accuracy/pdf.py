@@ -92,7 +92,7 @@ def require_corpora() -> None:
         sys.exit(f"No public test files at {CORPORA}; set PREFLIGHT_CORPORA.")
 
 
-def main() -> None:
+def main() -> int:
     require_corpora()
     total, wrong = score_pdfua(CORPORA)
     print(f"pdfua: {total - len(wrong)} of {total} right, by clause", *wrong, sep="\n  ")
@@ -104,7 +104,8 @@ def main() -> None:
         *(f"only veraPDF: {pair}" for pair in real.only_verapdf),
         sep="\n  ",
     )
+    return bool(wrong or real.conforming_failed or min(real.precision, real.recall) < 0.99)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

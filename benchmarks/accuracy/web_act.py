@@ -9,7 +9,7 @@ from preflight.engines.web.engine import WebEngine
 from tests.web.act import consistent_rules, read_cases, scan_cases
 
 CORPORA = Path(os.environ.get("PREFLIGHT_CORPORA", Path(__file__).parents[3] / "shared/corpora"))
-GOAL = 50
+GOAL = 58
 
 
 def main() -> None:

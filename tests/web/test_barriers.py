@@ -38,7 +38,7 @@ def test_a_heading_and_menus_are_no_alternative_to_a_recording(scanner, rule, pl
 
 
 def test_the_list_of_common_failures_names_only_rules_that_exist():
-    rows = re.findall(r"^- F\d+.*", (ROOT / "docs/reference/wcag-failures.md").read_text(), re.MULTILINE)
+    rows = re.findall(r"^- F\d+[^:]*: (`.*)", (ROOT / "docs/reference/wcag-failures.md").read_text(), re.MULTILINE)
     named = {f"web.{name}" for row in rows for name in re.findall(r"`([^`]+)`", row)}
     assert len(named) > 60
     assert named <= BY_ID.keys()

@@ -24,6 +24,7 @@ SUITES = {
         "accuracy.apps",
         "accuracy.language",
         "accuracy.web_act",
+        "accuracy.web_planted",
         "accuracy.web_real",
     ],
     "bench": [

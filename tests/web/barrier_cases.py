@@ -35,11 +35,34 @@ ARABIC = "تعير المكتبة البذور في الربيع وتطلب إع
 BACKED = f'style="width:80px;height:80px;background:url(&quot;{BLACK}&quot;)"'
 IMAGE = f'<img src="{gif(frames=1)}" width=120 height=120'
 SUBMENU = "<style>.m ul{{display:none}} .m:hover ul{}{{display:block}}</style><div class=m><a href=/a>Crops</a><ul><li><a href=/b>Beans</a></ul></div>"
+DROPDOWN = """<style>.m ul{{display:none;position:absolute;margin:0}} .m li:hover ul{1}{{display:block}}</style><ul class=m><li><a href=/>Home</a>
+  <li><a href=/a {0}>Crops</a><ul><li><a href=/b>Beans</a><li><a href=/c>Peas</a></ul></ul>"""
+CAPTCHA = f"<form><p>{IMAGE} style=height:40px alt=''><input name=captcha aria-label=Code></p>{{}}</form>"
+BOXED = "<style>.r{{display:flex}} .r p{{width:90px}}</style><div class=r><p>{}<p>{}</div><div class=r><p>Beans<p>9</div><div class=r><p>Peas<p>12</div>"
+STOCK = "<table><tr><th>Crop<th>Stock<tr><td>Beans<td bgcolor=red>{}<tr><td>Peas<td bgcolor=lime>{}</table>"
 JQUERY = "<script>jQuery = {_data: () => ({click: [{selector: '.more'}]})}; document.onclick = () => {}</script>"
 LISTENS = "<script>more.addEventListener('click', () => {})</script>"
 
 BARRIERS = {
     "checkbox-group": pair(f"<p>Which crops?</p>{BOXES}", f"<fieldset><legend>Which crops?</legend>{BOXES}</fieldset>"),
+    "captcha": pair(CAPTCHA.format(""), CAPTCHA.format("<button>Listen to the code</button>"))
+    | {"a logo over a search": (f"<form>{IMAGE} style=height:40px alt=Seeds><input aria-label=Search></form>", CLEAN)},
+    "fake-table": pair(
+        BOXED.format("<b>Crop</b>", "<b>Weeks</b>"),
+        BOXED.format("Kale", "5"),
+    ),
+    "table-order": pair(
+        "<table><tr><td>Beans<br>Peas<br>Kale<td>4<br>5<br>9</table>",
+        "<table><tr><td>Seed library<br>4 Mill Lane<br>Marsh End<td>Open<br>on weekdays<br>until five</table>",
+    ),
+    "cell-colour-only": pair(STOCK.format("", ""), STOCK.format("Out", "In")),
+    "hover-menu": pair(DROPDOWN.format("", ""), DROPDOWN.format("aria-expanded=false", ""))
+    | {
+        "open on focus, and said to be closed": (
+            DROPDOWN.format("aria-expanded=false", ", .m li:focus-within ul"),
+            REVIEW,
+        )
+    },
     "group-name": pair(f"<fieldset>{BOXES}</fieldset>", f"<fieldset><legend>Crops</legend>{BOXES}</fieldset>")
     | {"an empty legend": (f"<fieldset><legend></legend>{NAME}</fieldset>", REVIEW)},
     "field-note-untied": pair(

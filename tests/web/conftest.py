@@ -37,7 +37,8 @@ def one_tab(request, monkeypatch):
     """For tests of what a rule finds. A probed page is not cut off, so the next one needs no new browser process."""
     callspec = getattr(request.node, "callspec", None)
     # These leave the tab's clock, mouse or focus changed.
-    if not callspec or callspec.params.get("rule") not in ("moving-content", "hover-content", "keyboard-trap"):
+    changing = ("moving-content", "hover-content", "hover-menu", "keyboard-trap")
+    if not callspec or callspec.params.get("rule") not in changing:
         monkeypatch.setattr(Audit, "_cut_off", lambda _: None)
 
 

@@ -17,6 +17,7 @@ _EXPORTER_CODE = re.compile(
     r"P\d+(?:[CTLB]+\d+)*(?:#[A-Za-z]+\d*|TB\d+\S*)"
     r"|\{?[\dA-Fa-f]{8}(?:-?[\dA-Fa-f]{4}){2,}[\dA-Fa-f-]*\}?|Google Shape;\S*"
 )
+_MACHINE_WRITTEN = re.compile(r"description automatically generated|AI-generated content may be incorrect", re.I)
 _URL = re.compile(r"(?:https?://|www\.)\S+", re.I)
 
 
@@ -73,6 +74,10 @@ def is_file_name(alternative: str) -> bool:
 
 def is_placeholder_alternative(alternative: str) -> bool:
     return _words(alternative) in _PLACEHOLDER_ALTERNATIVES
+
+
+def is_machine_written(alternative: str) -> bool:
+    return bool(_MACHINE_WRITTEN.search(alternative))
 
 
 def is_exporter_code(alternative: str) -> bool:

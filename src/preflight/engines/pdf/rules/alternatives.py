@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from preflight.engines.common.wording import is_exporter_code, is_file_name, is_placeholder_alternative, is_raw_url
+from preflight.engines.common.wording import (
+    is_exporter_code,
+    is_file_name,
+    is_machine_written,
+    is_placeholder_alternative,
+    is_raw_url,
+)
 from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_role, rule
 
@@ -17,7 +23,6 @@ _SHAPE_NAME = re.compile(
     r"(?:chart|group|diagram|canvas|rectangle|oval|text ?box|freeform|autoshape|(?:straight |arrow )*connector) ?\d+",
     re.I,
 )
-_MACHINE_WRITTEN = re.compile(r"description automatically generated|AI-generated content may be incorrect", re.I)
 
 
 def _only_groups(document: Document, figure: Element) -> bool:
@@ -103,7 +108,7 @@ def alt_quality(document: Document) -> Iterator[Fault]:
             problem = "is a code that the exporter made up"
         elif not text.strip("\0 \t\r\n\xa0.-_*\"'"):
             problem = "has no words"
-        elif _MACHINE_WRITTEN.search(text):
+        elif is_machine_written(text):
             problem = "was written by software, and still carries its notice"
         else:
             continue

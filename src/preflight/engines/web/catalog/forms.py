@@ -86,4 +86,16 @@ ENTRIES = (
         why="People must remember or copy out what a password manager could enter.",
         fix=("Remove the handler that cancels the `paste` event.",),
     ),
+    rule(
+        "captcha",
+        "CAPTCHA is only a picture",
+        "critical",
+        wcag="1.1.1",
+        assisted=True,
+        why="Someone who cannot see the picture cannot send the form. Alt text cannot give the answer away.",
+        fix=(
+            "Use a test that asks nothing of people, such as a hidden field or a limit on attempts.",
+            "If the picture stays, say in its alt text what it is for, and offer a recording or a question as well.",
+        ),
+    ),
 )

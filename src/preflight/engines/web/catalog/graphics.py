@@ -59,7 +59,7 @@ ENTRIES = (
     ),
     rule(
         "name-vague",
-        "Frame or image button has a vague name",
+        "Frame or button has a vague name",
         "major",
         wcag="2.4.6 4.1.2",
         assisted=True,

@@ -110,4 +110,18 @@ ENTRIES = (
         why="A `title` shows only under the mouse.",
         fix=("Put the words in the page, or behind a button.",),
     ),
+    rule(
+        "hover-menu",
+        "Menu that opens on hover does not say its state",
+        "major",
+        wcag="4.1.2",
+        assisted=True,
+        visual=True,
+        depth="full",
+        why="A screen reader announces a plain link, so nobody learns of the menu under it.",
+        fix=(
+            "Open the menu with a `<button>`, and keep its `aria-expanded` true just while the menu shows.",
+            "Close the menu on Escape.",
+        ),
+    ),
 )

@@ -23,8 +23,11 @@ _PLACEHOLDER_LABEL = re.compile(
     r"(lorem ipsum.*|untitled|(heading|label|field|input|text ?(box|field)?) ?\d+|(your )?\w+ (goes )?here|todo|tbd)",
     re.I,
 )
+_KIND_OF_PICTURE = re.compile(
+    r"(logo|icon|banner|header|hero|slide|slider|carousel|card|stock)( (image|img|graphic|picture|photo))?\W*\d*", re.I
+)
 _VAGUE_WITHOUT_SENTENCE = re.compile(
-    r"(this|that) \w+|download|view|open|continue|pdf|html|epub|docx?|plain text", re.I
+    r"(this|that) \w+|download|view|open|continue|pdf|html|epub|docx?|plain text|arrow|icon|button", re.I
 )
 
 
@@ -156,9 +159,13 @@ STEPS = (
         "web.image-alt-placeholder",
         "alternatives",
         lambda name: (
-            wording.is_file_name(name) or wording.is_exporter_code(name) or wording.is_placeholder_alternative(name)
+            wording.is_file_name(name)
+            or wording.is_exporter_code(name)
+            or wording.is_placeholder_alternative(name)
+            or _KIND_OF_PICTURE.fullmatch(name)
+            or wording.is_machine_written(name)
         ),
-        "The alt text is a file name, an exporter's code, or a word that would fit any image.",
+        "The alt text is a file name, a program's code or guess, or a word that would fit any image.",
     ),
     _placeholders(
         "web.label-placeholder",

@@ -91,7 +91,13 @@ function asSeen(colour, element) {
   return over(colour, [255, 255, 255, 1]);
 }
 
+function isWarning(text) {
+  const [red, green, blue, alpha] = parse(text);
+  return alpha > 0.5 && red > 140 && red - Math.max(green, blue) > 70;
+}
+
 preflight.colour = {
+  isWarning,
   parse,
   coloursIn,
   over,

@@ -2,6 +2,7 @@
 type Box = { left: number; top: number; right: number; bottom: number };
 type Colour = [number, number, number, number];
 type Reporter = (element: Element, message: string, details?: object) => void;
+type Line = { block: HTMLElement; texts: Text[] };
 type Untyped = Record<string, any>;
 
 interface Shared extends Untyped {
@@ -37,6 +38,16 @@ interface Shared extends Untyped {
     prose(document: Document): Text[];
     tabStops(): HTMLElement[];
     targetOf(link: Element): URL | null;
+  };
+  lines: {
+    all(): Line[];
+    within(element: Element): Line[];
+    around(node: Node): Line | undefined;
+    wordsOf(line: Line): string;
+    startOf(line: Line): Box;
+    sizeOf(text: Text): number;
+    isBold(text: Text): boolean;
+    emptyBefore(text: Text, scope: Node): Iterable<Element>;
   };
   sheets: {
     rules(): CSSStyleRule[];

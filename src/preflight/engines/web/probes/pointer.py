@@ -10,6 +10,10 @@ _CLICKS = ("click", "mousedown", "mouseup", "pointerdown", "pointerup")
 _HOVERS = ("mouseenter", "mouseover", "pointerenter", "pointerover")
 # Tooltips often wait this long before they show or go.
 _HOVER_DELAY_MS = 1000
+_HIDDEN_STATES = {
+    "absent": "A menu opens here on hover, and no `aria-expanded` says that it is there or whether it is open.",
+    "wrong": "The menu opens on hover and on focus, while `aria-expanded` still says that it is closed.",
+}
 # jQuery listens once on the document, and keeps the selectors that it hands clicks to.
 _DELEGATED = """[document, document.body].flatMap((node) => {
   try { return (jQuery._data(node, "events").click ?? []).map((handler) => handler.selector) } catch { return [] }
@@ -47,7 +51,7 @@ def find_hover_targets(subject: Subject) -> None:
         subject.run_rule(frame, "web.hover-only", listeners.elements(*_HOVERS), otherwise)
 
 
-@step("web.hover-content")
+@step("web.hover-content", "web.hover-menu")
 def hover(subject: Subject) -> None:
     top = subject.top
     triggers = top.run("pointer.hoverTriggers", subject.listeners(top).elements(*_HOVERS))
@@ -55,10 +59,12 @@ def hover(subject: Subject) -> None:
     for trigger in triggers[:MAX_HOVER_KINDS]:
         if subject.has_time():
             tried += 1
-            _try_trigger(subject, trigger)
+            is_menu = _try_trigger(subject, trigger)
             _move(subject, [0, 0])
+            if is_menu and (state := top.run("pointer.hiddenState", trigger)):
+                subject.findings.report("web.hover-menu", top, trigger, "needs_review", _HIDDEN_STATES[state])
     note = f"The scan hovered over {tried} of {counted(len(triggers), 'element')} that may show more content."
-    subject.record("web.hover-content", applied=triggers, note=note)
+    subject.record(*hover.rules, applied=triggers, note=note)
 
 
 def _move(subject: Subject, point: list[float]) -> None:
@@ -66,18 +72,21 @@ def _move(subject: Subject, point: list[float]) -> None:
     subject.let_scripts_react(longest_ms=_HOVER_DELAY_MS)
 
 
-def _try_trigger(subject: Subject, trigger: int) -> None:
+def _try_trigger(subject: Subject, trigger: int) -> bool:
+    """Whether it shows a menu."""
     top, report = subject.top, subject.findings.report
     _move(subject, top.run("pointer.approach", trigger))
     if not (popup := top.run("pointer.findPopup", trigger)):
-        return
+        return False
     _move(subject, popup["point"])
     if not top.run("pointer.popupShows"):
         message = "What the element shows on hover disappears when the mouse moves onto it."
         report("web.hover-content", top, trigger, "failed", message)
-    elif popup["covers"]:
+    elif popup["covers"] or popup["isMenu"]:
         press(subject.tab, "Escape")
         subject.let_scripts_react(longest_ms=_HOVER_DELAY_MS)
         if top.run("pointer.popupShows"):
-            message = "What the element shows on hover covers other text, and Escape does not close it."
+            what = "covers other text" if popup["covers"] else "is a menu that may cover text in a smaller window"
+            message = f"What the element shows on hover {what}, and Escape does not close it."
             report("web.hover-content", top, trigger, "needs_review", f"{message} Check for another key that does.")
+    return bool(popup["isMenu"])

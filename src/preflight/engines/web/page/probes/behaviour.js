@@ -86,11 +86,12 @@ function lookAtStages() {
     const stage = parent && (parent.matches("html, body, main") ? element : parent);
     if (stage && stages.size < MAX_STAGES && !stage.matches("html, body") && !stages.has(stage)) stages.set(stage, []);
   }
-  for (const [stage, looks] of stages) {
-    const pictures = [...stage.querySelectorAll("img")].filter(layout.isVisible).map((picture) => picture.src);
-    const texts = dom.texts.filter((text) => dom.holds(stage, text) && layout.isVisible(text)).map((text) => text.data);
-    looks.push(new Set([...pictures, ...texts]));
-  }
+  for (const looks of stages.values()) looks.push(new Set());
+  const stageAround = dom.memo((element) => (stages.has(element) ? element : dom.parentOf(element) && stageAround(dom.parentOf(element))));
+  const outerStage = (node) => dom.parentOf(node) && stageAround(dom.parentOf(node));
+  for (const node of stages.size ? [...dom.query("img"), ...dom.texts] : [])
+    for (let stage = outerStage(node); stage && layout.isVisible(node); stage = outerStage(stage))
+      stages.get(stage).at(-1).add(node.src ?? node.data);
 }
 
 /** One thing went, and another took its place. */

@@ -66,17 +66,20 @@ preflight.rule("click-only", ({ fail, review }, clicked, keyed, pageHearsKeys) =
   return targets.size;
 });
 
-const REVEALING = ["display", "visibility", "opacity", "left", "transform"];
+const REVEALING = ["display", "visibility", "opacity", "left", "top", "transform", "maxHeight"];
 const floats = (element) => layout.position(element) === "absolute" || layout.position(element) === "fixed";
 
 /** The part of a selector up to `:hover`, where the rule shows something other than the hovered element. */
 function triggersIn(rule) {
   if (!rule.selectorText?.includes(":hover") || !REVEALING.some((name) => rule.style[name])) return [];
-  const floatsWhenShown = (selector) => dom.query(selector.replaceAll(":hover", "")).slice(0, 3).some(floats);
-  return rule.selectorText.split(",").flatMap((selector) => {
-    const trigger = /^(.*?):hover[^\s>+~]*[\s>+~]+\S/.exec(selector.trim())?.[1];
+  return preflight.sheets.selectorsOf(rule).flatMap((selector) => {
+    const trigger = /^(.*?):hover[^\s>+~]*[\s>+~]+\S/.exec(selector)?.[1];
     try {
-      return trigger && floatsWhenShown(selector) ? dom.query(trigger).filter(isVisible).slice(0, 1) : [];
+      const shown = trigger ? dom.query(selector.replaceAll(":hover", "")).slice(0, 3).filter(floats) : [];
+      // In a menu, only some of the items have one of their own.
+      const opens = (each) => shown.some((part) => each !== part && (dom.holds(each, part) || each.nextElementSibling === part));
+      const visible = shown.length ? dom.query(trigger).filter(isVisible) : [];
+      return visible.findLast(opens) ?? visible.slice(0, 1);
     } catch {
       return []; // A nested rule, or a comma inside brackets, left half a selector.
     }
@@ -91,9 +94,8 @@ function hoverTriggers(listening) {
     .filter((element) => dom.referredBy(element, "aria-describedby").some((tip) => tip.matches("[role=tooltip]")));
   const all = [...described, ...dom.styleRules().rules.flatMap(triggersIn), ...listening.map(elementOf)];
   const small = all.filter((element) => isVisible(element) && layout.heightOf(boxOf(element)) < 200);
-  return [...Map.groupBy(small, (element) => `${element.localName}.${element.getAttribute("class")}`).values()].map(
-    ([first]) => ref(first),
-  );
+  const kindOf = (element) => `${element.localName}.${element.getAttribute("class")} ${element.childElementCount}`;
+  return [...Map.groupBy(small, kindOf).values()].map(([first]) => ref(first));
 }
 
 const shownFloats = () => dom.elements.filter((element) => floats(element) && isVisible(element));
@@ -106,6 +108,12 @@ function approach(trigger) {
   dom.finishAnimations();
   before = new Set(shownFloats());
   return layout.centreOf(layout.linesOf(elementOf(trigger))[0] ?? layout.screenBox());
+}
+
+function isMenu(element) {
+  const items = [...element.querySelectorAll("a[href], [role=menuitem]")].filter(isVisible);
+  const linked = items.map((item) => dom.collapse(item.textContent)).join("");
+  return items.length > 1 && linked.length * 2 > layout.visibleText(element).length;
 }
 
 /** What has appeared: its middle, and whether it covers other text. */
@@ -124,7 +132,7 @@ function findPopup(trigger) {
     !dom.holds(elementOf(trigger), text) &&
     layout.linesOf(text).some((line) => layout.overlaps(line, box, 4)) &&
     isVisible(text);
-  return { point: layout.centreOf(box), covers: dom.texts.some(isCovered) };
+  return { point: layout.centreOf(box), covers: dom.texts.some(isCovered), isMenu: isMenu(popup) };
 }
 
 function popupShows() {
@@ -133,4 +141,21 @@ function popupShows() {
   return popup.isConnected && isVisible(popup);
 }
 
-preflight.pointer = { hoverTriggers, approach, findPopup, popupShows };
+/** With the mouse away from it: why a screen reader cannot tell whether the menu that was shown is open, or null. */
+async function hiddenState(trigger) {
+  const owner = elementOf(trigger);
+  const item = dom.holds(owner, popup) || !dom.holds(dom.parentOf(owner), popup) ? owner : dom.parentOf(owner);
+  const controls = [item, ...item.querySelectorAll("*")].filter((each) => !dom.holds(popup, each));
+  if (controls.some((each) => each.matches("summary, [popovertarget]"))) return null;
+  const telling = controls.filter((each) => each.hasAttribute("aria-expanded"));
+  if (!telling.length) return "absent";
+  const stop = controls.find(isTabbable);
+  if (!stop || popupShows()) return null;
+  stop.focus({ preventScroll: true });
+  await preflight.afterFrames(2);
+  const isWrong = popupShows() && telling.every((each) => each.ariaExpanded !== "true");
+  stop.blur();
+  return isWrong ? "wrong" : null;
+}
+
+preflight.pointer = { hoverTriggers, approach, findPopup, popupShows, hiddenState };

@@ -29,7 +29,7 @@ const proseNear = dom.memo((block) => {
 
 /** The texts that share a line with a link, and are in no link themselves. */
 function textBeside(link) {
-  const near = proseNear(layout.blockOf(link));
+  const near = proseNear(layout.blockOf(dom.parentOf(link)));
   const rows = layout.linesOf(link).map((line) => layout.centreOf(line)[1]);
   const lines = rows.flatMap((y) => near({ left: -Infinity, right: Infinity, top: y, bottom: y + 1 }));
   return [...new Set(lines.map(({ text }) => text))].filter(layout.isVisible);
@@ -64,8 +64,8 @@ function surroundingsOf(link, prose) {
 
 const inkOf = (element) => colour.asSeen(colour.parse(style(element).color), element);
 
-preflight.rule("link-in-text", ({ fail }) => {
-  const links = dom.query(semantics.LINK).filter((link) => layout.display(link) === "inline");
+preflight.rule("link-in-text", ({ fail, review }) => {
+  const links = dom.query(semantics.LINK).filter((link) => /^inline(-block)?$/.test(layout.display(link)));
   for (const link of links) {
     if (style(link).textDecorationLine !== "none" || link.querySelector("img, svg")) continue;
     const texts = textByBlock(document).get(layout.blockOf(link))?.get(link)?.filter(layout.isVisible);
@@ -82,7 +82,8 @@ preflight.rule("link-in-text", ({ fail }) => {
     // A link that looks just like its text is hidden from everyone alike, which this criterion allows.
     if (colour.hex(ink) === colour.hex(around)) continue;
     const pair = `${colour.hex(ink)} beside ${colour.hex(around)}`;
-    fail(
+    // A box of its own may set it apart by the space around it.
+    (layout.isInline(link) ? fail : review)(
       link,
       `Only its colour sets the link apart from the text around it, by ${formatRatio(measured)} (${pair}). 3:1 is needed.`,
       { variant: pair },

@@ -1,7 +1,7 @@
 // @ts-check
 // What a form shows to the eye and keeps from a screen reader, or the reverse.
 
-const { dom, layout, semantics, colour, rule } = /** @type {Shared} */ (preflight);
+const { dom, layout, semantics, colour, lines, rule } = /** @type {Shared} */ (preflight);
 const { isVisible, boxOf, style } = layout;
 const { nameOf, isExposed, labelsOf } = semantics;
 
@@ -12,7 +12,8 @@ const SAYS_WHY = /\*|required|mandatory|optional|error|invalid|must|pflicht|fehl
 const PERSONAL =
   /^(your )?((first|last|given|family|full|user) ?name|surname|e-?mail( address)?|(tele|mobile )?phone( number)?|post(al)? ?code|zip( code)?|street address|date of birth)\W*$/i;
 const FAR = 250;
-const groupAround = dom.within(`${GROUP}, tr, [role=row], [role=menu], [role=tree], [role=listbox]`);
+const NEXT_CHOICE = 80;
+const groupAround = dom.within(`${GROUP}, [role=row], [role=menu], [role=tree], [role=listbox]`);
 
 const shownFields = dom.memo(
   () => /** @type {HTMLInputElement[]} */ (dom.query(FIELD).filter((field) => isExposed(field))),
@@ -44,15 +45,42 @@ function rowOf(field) {
   return row;
 }
 
+/** Next to each other in a column or a row. @param {Element} box @param {Element} before */
+function isNextTo(box, before) {
+  const [a, b] = [boxOf(before), boxOf(box)];
+  return Math.abs(a.top - b.top) < 8 || (Math.abs(a.left - b.left) < 8 && Math.abs(a.top - b.top) < NEXT_CHOICE);
+}
+
+/** A list of tasks or of settings has no question, and each of its labels stands alone. @param {HTMLInputElement} first */
+function answersQuestion(first) {
+  const isBefore = (/** @type {Line} */ { texts: [text] }) =>
+    first.compareDocumentPosition(text) & Node.DOCUMENT_POSITION_PRECEDING && !labelsOf(first).some((label) => label.contains(text));
+  const line = lines.all().findLast(isBefore);
+  return first.form || (line && /[?:؟？：]$/.test(lines.wordsOf(line)));
+}
+
 rule("checkbox-group", ({ review }) => {
-  const boxes = fields().filter((field) => field.type === "checkbox" && field.role !== "switch");
-  const loose = boxes.filter((box) => !groupAround(box) && !box.matches("[aria-labelledby], [aria-describedby]"));
-  for (const set of Map.groupBy(loose, (box) => dom.parentOf(rowOf(box))).values()) {
+  const isBox = (/** @type {HTMLInputElement} */ field) => field.type === "checkbox" && field.role !== "switch";
+  /** @type {HTMLInputElement[][]} */
+  const sets = [];
+  fields().forEach((box, index, all) => {
+    if (!isBox(box) || groupAround(box) || box.matches("[aria-labelledby], [aria-describedby]")) return;
+    if (preflight.tables.isInHeadedTable(box)) return;
+    const last = sets.at(-1)?.at(-1);
+    const follows =
+      last &&
+      ((box.name && box.name === last.name) ||
+        dom.parentOf(rowOf(box)) === dom.parentOf(rowOf(last)) ||
+        (last === all[index - 1] && isNextTo(box, last)));
+    if (!follows) sets.push([]);
+    sets.at(-1)?.push(box);
+  });
+  for (const set of sets) {
     const sharesName = set[0].name && set[1]?.name === set[0].name;
-    if (sharesName || set.length >= 3)
+    if (sharesName || (set.length >= 3 && answersQuestion(set[0])))
       review(set[0], "The checkboxes are in no group. Check that each label makes sense without the question.");
   }
-  return boxes.length;
+  return fields().some(isBox);
 });
 
 rule("group-name", ({ review }) => {
@@ -75,6 +103,14 @@ function neighboursOf(field) {
   return [field.previousElementSibling, field.nextElementSibling].filter((each) => each !== null);
 }
 
+/** A few words after the field, smaller than its label. @param {Element} note @param {Element} field @param {HTMLElement | undefined} label */
+const isSmallPrint = (note, field, label) =>
+  label &&
+  !note.firstElementChild &&
+  dom.positionOf(note) > dom.positionOf(field) &&
+  dom.collapse(note.textContent).split(" ").length >= 3 &&
+  parseFloat(style(note).fontSize) < parseFloat(style(label).fontSize) * 0.9;
+
 rule("field-note-untied", ({ review }) => {
   const tied = new Set(
     dom
@@ -92,7 +128,7 @@ rule("field-note-untied", ({ review }) => {
       label && each.previousElementSibling === label && each.nextElementSibling === field;
     const note = neighboursOf(field).find(
       (each) =>
-        (NOTE.test(each.getAttribute("class") ?? "") || each.matches("small") || liesBetween(each)) &&
+        (NOTE.test(each.getAttribute("class") ?? "") || each.matches("small") || liesBetween(each) || isSmallPrint(each, field, label)) &&
         !each.querySelector(`${FIELD}, label`) &&
         !isTied(each) &&
         /\p{L}{3}/u.test(layout.visibleText(each)),
@@ -111,14 +147,14 @@ function looseLabelOf(field) {
   while (!box.previousElementSibling && fieldCounts(document).get(dom.parentOf(box)) === 1 && box !== document.body)
     box = dom.parentOf(box);
   const before = box.previousElementSibling;
-  if (!before?.matches("label, span, div, p, b, strong, font") || before.querySelector(`${FIELD}, a, button`)) return null;
+  if (!before?.matches("label, span, div, p, b, strong, font, td") || before.querySelector(`${FIELD}, ${semantics.HEADING}, a, button`)) return null;
   const isTied = before instanceof HTMLLabelElement && before.control;
   return !isTied && /^[^.!]{2,40}$/.test(layout.visibleText(before)) ? before : null;
 }
 
 rule("placeholder-label", ({ review }) => {
   const hinted = fields().filter((field) => field.placeholder?.trim() && isVisible(field));
-  for (const field of hinted.filter((each) => !shownLabelsOf(each).length && !each.closest("td"))) {
+  for (const field of hinted.filter((each) => !shownLabelsOf(each).length && !preflight.tables.isInHeadedTable(each))) {
     // The button of a form with one field, as for a search, labels it.
     const around = field.form ?? dom.parentOf(field);
     const hasButton = around.querySelector("button, [type=submit], [type=image], svg");
@@ -135,26 +171,21 @@ rule("placeholder-label", ({ review }) => {
   return hinted.length;
 });
 
-/** @param {string} value */
-function isWarningColour(value) {
-  const [red, green, blue, alpha] = colour.parse(value);
-  return alpha > 0.5 && red > 140 && red - Math.max(green, blue) > 70;
-}
-
 rule("field-colour-only", ({ review }) => {
   const typed = fields().filter((field) => !isChoice(field) && isVisible(field));
   for (const set of Map.groupBy(typed, (field) => field.form).values()) {
     const inkOf = (/** @type {Element} */ field) => {
       const label = labelsOf(field)[0];
-      const text = label && document.createTreeWalker(label, NodeFilter.SHOW_TEXT).nextNode();
+      const hasWords = (/** @type {Node} */ node) => (node.nodeValue?.trim() ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP);
+      const text = label && document.createTreeWalker(label, NodeFilter.SHOW_TEXT, hasWords).nextNode();
       return text ? style(dom.parentOf(text)).color : null;
     };
     const inks = new Set(set.map(inkOf).filter(Boolean));
     for (const field of set) {
       const ink = inkOf(field);
       const isRequiredByInk = field.required && set.some((other) => !other.required && inkOf(other) !== ink);
-      const byLabel = ink && inks.size > 1 && (isWarningColour(ink) || isRequiredByInk);
-      const byEdge = parseFloat(style(field).borderBottomWidth) > 0 && isWarningColour(style(field).borderBottomColor);
+      const byLabel = ink && inks.size > 1 && (colour.isWarning(ink) || isRequiredByInk);
+      const byEdge = parseFloat(style(field).borderBottomWidth) > 0 && colour.isWarning(style(field).borderBottomColor);
       if ((!byLabel && !byEdge) || semantics.disabledBy(field)) continue;
       const labels = labelsOf(field);
       const described = ["aria-describedby", "aria-errormessage"].flatMap((name) => dom.referredBy(field, name));

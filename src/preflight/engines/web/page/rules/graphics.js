@@ -1,8 +1,8 @@
 // @ts-check
 // Meaning that lies in style sheets, and pictures whose words are in doubt.
 
-const { dom, layout, semantics, colour, sheets, rule } = /** @type {Shared} */ (preflight);
-const { style, boxOf, isVisible, widthOf, heightOf } = layout;
+const { dom, layout, semantics, colour, rule } = /** @type {Shared} */ (preflight);
+const { boxOf, isVisible, widthOf, heightOf } = layout;
 const { isExposed, nameOf } = semantics;
 
 const MAX_GIFS = 12;
@@ -11,6 +11,7 @@ const PLAYERS =
   /(^|\.)(youtube(-nocookie)?\.com|vimeo\.com|dailymotion\.com|wistia\.(net|com)|brightcove\.net|soundcloud\.com|kaltura\.com|panopto\.(com|eu))$/;
 const VAGUE_NAME =
   /^(an? |the |my )?(i?frame|inline frame|embed(ded)?( content)?|content|widget|title|untitled|blank|button|btn|image button|icon|click( here| me)?|press here|arrow|youtube video player|video)\W*\d*$|^https?:\/\/\S+$|^\S+\.(html?|php|aspx?)$/i;
+const SYMBOL = /^\s*[×«»‹›<>←-⇿■-◿☰✕✖❮❯⟨⟩⋮⋯]{1,2}\s*$/;
 const controlAround = dom.within(
   "a[href], button, label, summary, [role=img], [role=button], [role=link], [aria-label]",
 );
@@ -24,7 +25,7 @@ const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}]{2,}/gu) ?? [];
 rule("background-image", ({ review }) => {
   const pictured = dom.elements.filter((element) => colour.layerOf(element).image?.includes("url("));
   for (const element of pictured) {
-    if (element.matches("html, body, input, select, textarea, hr, img") || controlAround(element) || element.title)
+    if (element.matches("html, body, input, select, textarea, hr, img") || controlAround(element) || wordsOf(element.title).length > 1)
       continue;
     if (
       /\S/.test(element.textContent ?? "") ||
@@ -44,18 +45,11 @@ rule("background-image", ({ review }) => {
 });
 
 rule("generated-text", ({ review }) => {
-  for (const name of ["::before", "::after"]) {
-    for (const element of sheets.withPseudo(name, ({ content }) => /["'][^"']*\p{L}{3}|attr\(|var\(/u.test(content))) {
-      const pseudo = getComputedStyle(element, name);
-      // What follows a slash is the author's alternative for it.
-      const words = /^"(.*)"$/s.exec(pseudo.content)?.[1] ?? "";
-      if (!/\p{L}{3}/u.test(words) || words.includes('" / "') || pseudo.display === "none" || pseudo.opacity === "0")
-        continue;
-      if (pseudo.visibility !== "visible" || /icon|symbols|awesome/i.test(pseudo.fontFamily) || !isVisible(element))
-        continue;
-      if (isExposed(element) && !element.closest("td") && !element.ariaLabel && !element.textContent?.includes(words))
-        review(element, "A style sheet adds words here. They are lost with a reader's own styles, and in translation.");
-    }
+  for (const { element, words } of preflight.pseudoText.added()) {
+    // What follows a slash is the author's alternative for it.
+    if (words.includes('" / "') || element.closest("td") || element.ariaLabel) continue;
+    if (isExposed(element) && !element.textContent?.includes(words))
+      review(element, "A style sheet adds words here. They are lost with a reader's own styles, and in translation.");
   }
   return dom.elements.length;
 });
@@ -88,7 +82,8 @@ rule("image-spacer", ({ review }) => {
     if (
       isDot ||
       isNamedSo ||
-      /^(spacer|divider|separator|bullet|decorati\w+|blank)( image| gif| line| point)?$/i.test(image.alt.trim())
+      (image.naturalWidth && isVisible(image) && shortSideOf(image) <= 6 && widthOf(boxOf(image)) > 100) ||
+      /^(spacer|divider|separator|bullet|decorati\w+|blank|(horizontal|vertical) (line|rule|bar))( image| gif| graphic| line| point)?$/i.test(image.alt.trim())
     )
       review(image, "The image seems to be a spacer or decoration, yet screen readers announce it.");
   }
@@ -109,7 +104,8 @@ rule("image-link-silent", ({ review }) => {
 });
 
 rule("image-alt-long", ({ review }) => {
-  for (const image of images(document).filter(({ alt }) => alt.length > 250))
+  // In a link it is the link's name, and is heard in every list of links.
+  for (const image of images(document).filter((each) => each.alt.length > (each.closest("a[href]") ? 150 : 250)))
     review(image, `The alt text has ${image.alt.length} characters, which a screen reader gives in one piece.`);
   return images(document).length;
 });
@@ -125,7 +121,10 @@ rule("name-vague", ({ review }) => {
       element,
       `The name would fit any ${element.matches("iframe, frame") ? "frame" : "button"}, and does not say what this one is for.`,
     );
-  return named.length;
+  const buttons = dom.query("button:not([aria-label], [aria-labelledby], [title], :has(img, svg))");
+  for (const button of buttons.filter((each) => SYMBOL.test(each.textContent ?? "") && isExposed(each) && SYMBOL.test(nameOf(each))))
+    review(button, "The button's name is only a symbol, which a screen reader may skip or call by its shape.", { group: "symbol" });
+  return named.length + buttons.length;
 });
 
 rule("embedded-player", ({ review }) => {
@@ -196,48 +195,4 @@ rule("animated-image", async ({ review }) => {
       );
   });
   return gifs.length;
-});
-
-/** @param {Element} earlier @param {Element} later @param {boolean} fromRight */
-function isShownFirst(earlier, later, fromRight) {
-  const [a, b] = [boxOf(earlier), boxOf(later)];
-  if (b.bottom <= a.top + 1) return true;
-  return Math.abs(a.top - b.top) < 5 && (fromRight ? b.left >= a.right - 1 : b.right <= a.left + 1);
-}
-
-/** @param {Element} part */
-function isMostlyLinks(part) {
-  const linked = [...part.querySelectorAll("a, button")].map((link) => link.textContent).join(" ");
-  return wordsOf(linked).length * 2 > wordsOf(part.textContent ?? "").length;
-}
-
-rule("css-order", ({ review }) => {
-  const isMoved = (/** @type {HTMLElement} */ element) => {
-    const parent = dom.parentOf(element);
-    if (!parent || layout.isInline(element)) return false;
-    if (/flex|grid/.test(layout.display(parent)))
-      return style(element).order !== "0" || style(parent).flexDirection.endsWith("reverse");
-    return (
-      style(element).float === "right" &&
-      element.nextElementSibling &&
-      style(element.nextElementSibling).float === "right"
-    );
-  };
-  for (const parent of new Set(dom.elements.filter(isMoved).map(dom.parentOf))) {
-    if (!["", "main"].includes(semantics.regionOf(parent))) continue;
-    // Links and buttons have the rule about focus order, and a picture may stand on either side of its text.
-    const parts = [...parent.children].filter(
-      (part) =>
-        /[\p{L}\p{N}]/u.test(part.textContent ?? "") &&
-        isVisible(part) &&
-        !part.matches("a, button, nav, aside, header, footer") &&
-        !isMostlyLinks(part),
-    );
-    if (parts.some((part, index) => index && isShownFirst(parts[index - 1], part, style(parent).direction === "rtl")))
-      review(
-        parent,
-        "A style sheet shows these parts in another order than a screen reader reads them. Check that both make sense.",
-      );
-  }
-  return dom.elements.length;
 });

@@ -56,8 +56,8 @@ preflight.rule("radio-group", ({ review }) => {
   const radios = dom.query("input[type=radio][name]").filter(isExposed);
   for (const inForm of Map.groupBy(radios, (radio) => radio.closest("form")).values()) {
     for (const set of Map.groupBy(inForm, (radio) => radio.name).values()) {
-      const group = groupAround(set[0]);
-      const isGrouped = group && (group.matches("tr, [role=row]") || nameOf(group));
+      const group = set[0].closest("fieldset, [role=group], [role=radiogroup], [role=row]");
+      const isGrouped = preflight.tables.isInHeadedTable(set[0]) || (group && (group.matches("[role=row]") || nameOf(group)));
       if (set.length < 2 || isGrouped || set[0].matches("[aria-labelledby], [aria-describedby]")) continue;
       review(
         set[0],

@@ -121,8 +121,11 @@ linkRule(
   "link-unmarked",
   (link) => {
     const [own, around] = [style(link), style(dom.parentOf(link))];
-    if (link.firstElementChild || !layout.isInline(link) || own.textDecorationLine !== "none") return false;
-    if (LOOKS.some((name) => own.getPropertyValue(name) !== around.getPropertyValue(name))) return false;
+    if (!layout.isInline(link) || own.textDecorationLine !== "none") return false;
+    const parts = [...link.querySelectorAll("*")];
+    if (!parts.every((part) => part.matches("font, span") && part.textContent?.trim() && !colour.layerOf(part).paints)) return false;
+    const differs = (/** @type {Element} */ part) => LOOKS.some((name) => style(part).getPropertyValue(name) !== around.getPropertyValue(name));
+    if (differs(parts.at(-1) ?? link)) return false;
     if (colour.layerOf(link).paints || own.borderBottomWidth !== "0px" || own.boxShadow !== "none") return false;
     if (semantics.inCode(link) || !layout.isVisible(link)) return false;
     const prose = preflight.appearance

@@ -17,8 +17,16 @@ const leavesPage = (link) =>
 const isMenu = dom.memo((list) =>
   [...list.children].every((item) => item.querySelector("a")?.textContent.trim() === item.textContent.trim()),
 );
+const tableAround = dom.within("table");
+const isMenuTable = dom.memo((table) => {
+  const cells = table.rows.length < 40 ? [...table.querySelectorAll("td")] : [];
+  const isItem = (cell) => cell.hasAttribute("onclick") || cell.querySelector("a[href]")?.textContent.trim() === cell.textContent.trim();
+  return cells.filter(isItem).length >= 3 && cells.every((cell) => isItem(cell) || !cell.textContent.trim());
+});
 const inMenu = (element) =>
-  AROUND.includes(regionOf(element)) || (listAround(element) !== null && isMenu(listAround(element)));
+  AROUND.includes(regionOf(element)) ||
+  (listAround(element) !== null && isMenu(listAround(element))) ||
+  (tableAround(element) !== null && isMenuTable(tableAround(element)));
 
 /** Where the page's own content starts, and the links to other pages that come first. Null if there are none. */
 const outline = dom.memo(() => {

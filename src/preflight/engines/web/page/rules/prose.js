@@ -7,9 +7,10 @@ const { languageOwner, prose } = semantics;
 
 const COLOUR = "(?:red|green|blue|yellow|orange|purple|pink|gr[ae]y|amber)";
 const BY_COLOUR = new RegExp(
-  `\\b(?:(?:marked|shown|highlighted|displayed|outlined|indicated|colou?red|printed|appears?|those|fields?|items?|rows?|ones) (?:in|with) ${COLOUR}\\b(?! (?:asterisk|star|and bold))|${COLOUR} (?:items|rows|text|entries|ones|dates|cells|labels) (?:are|is|mean|show|indicate)|${COLOUR} (?:means|indicates|denotes) )`,
+  `\\b(?:(?:marked|shown|highlighted|displayed|outlined|indicated|colou?red|printed|appears?|those|(?:fields?|items?|rows?|ones)(?: are)?) (?:in|with) ${COLOUR}\\b(?! (?:asterisk|star|and bold))|${COLOUR} (?:items|rows|text|entries|ones|dates|cells|labels) (?:are|is|mean|show|indicate)|${COLOUR} (?:means|indicates|denotes) )`,
   "i",
 );
+const ONLY_COLOUR = new RegExp(`^\\s*${COLOUR}\\W*$`, "i");
 const BY_PLACE =
   /\b(?:click|press|select|tap|choose|use|see|follow)\b[^.!?]{0,50}?\b(?:(?:on|to|at|in) (?:the|your) (?:(?:top|bottom|upper|lower|far)[ -])?(?:right|left)(?:-hand)?(?: (?:side|corner|column))?(?=[.,;:!]|$| (?:to|of the (?:page|screen)|for|and)\b)|the (?:circle|square|triangle|(?:big|large|small)(?:ger|r|er)? button)(?=[.,]| to\b))|\b(?:when|after|until) you hear the (?:beep|tone|chime)/i;
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Thaana}\p{sc=Syriac}]/gu;
@@ -55,7 +56,11 @@ const textRule = (name, test, message) =>
 
 textRule(
   "colour-instruction",
-  ({ data }) => data.length > 15 && BY_COLOUR.test(data),
+  (text) => {
+    // The colour's name is often a run of its own, drawn in that colour.
+    const line = ONLY_COLOUR.test(text.data) && preflight.lines.around(text);
+    return line ? BY_COLOUR.test(preflight.lines.wordsOf(line)) : text.length > 15 && BY_COLOUR.test(text.data);
+  },
   "The text says that a colour carries meaning. Check that words or a symbol carry it too.",
 );
 

@@ -15,17 +15,22 @@ const styled = (name, test) =>
     return { element, look, font: look };
   });
 
-/** @param {Part} part */
-const addsWords = ({ element, look }) =>
-  /^"[^"]*\p{L}{3}/u.test(look.content) &&
-  !/icon|symbols|awesome/i.test(look.fontFamily) &&
-  look.display !== "none" &&
-  look.visibility === "visible" &&
-  look.opacity !== "0" &&
-  parseFloat(look.fontSize) > 1 &&
-  // One that is placed may well be hidden from the eye.
-  !/absolute|fixed/.test(look.position) &&
-  isVisible(element);
+/** The words that `::before` and `::after` show. */
+const added = dom.memo(() =>
+  ["::before", "::after"]
+    .flatMap((name) => styled(name, ({ content }) => /["'][^"']*\p{L}{3}|attr\(|var\(/u.test(content)))
+    .map((part) => ({ ...part, words: /^"(.*)"$/s.exec(part.look.content)?.[1] ?? "" }))
+    .filter(
+      ({ element, look, words }) =>
+        /^[^"]*\p{L}{3}/u.test(words) &&
+        !/icon|symbols|awesome/i.test(look.fontFamily) &&
+        look.display !== "none" &&
+        look.visibility === "visible" &&
+        look.opacity !== "0" &&
+        parseFloat(look.fontSize) > 1 &&
+        isVisible(element),
+    ),
+);
 
 /** @param {Part} part */
 const recolours = ({ element, look }) =>
@@ -53,10 +58,10 @@ function highlighted() {
 }
 
 preflight.pseudoText = {
+  added: () => added(document),
   parts: () => [
-    ...["::before", "::after"]
-      .flatMap((name) => styled(name, ({ content }) => /["'][^"']*\p{L}{3}|attr\(/u.test(content)))
-      .filter(addsWords),
+    // One that is placed may well be hidden from the eye, or lie on anything.
+    ...added(document).filter(({ look }) => !/absolute|fixed/.test(look.position)),
     ...styled("::first-letter", setsColours).filter(recolours),
     ...highlighted(),
   ],

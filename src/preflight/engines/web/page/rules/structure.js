@@ -1,9 +1,7 @@
 // Headings, tables and lists as the markup has them.
 
 const { dom, layout, semantics } = preflight;
-const { style, isVisible } = layout;
-
-const isBold = (element) => Number(style(element).fontWeight) >= 600;
+const { isVisible } = layout;
 
 /** Headings with their levels, and frames with none, in order. */
 preflight.headings = () =>
@@ -46,6 +44,21 @@ const gridOf = dom.memo((table) => {
 const tables = () => dom.query(TABLE).filter(semantics.isExposed);
 const hasText = ({ cell }) => /\S/.test(cell.textContent);
 
+const ownHeadersOf = (table) => [...table.querySelectorAll(HEADER)].filter((cell) => tableAround(cell) === table);
+
+/** It holds the page's main parts, or its only header is a banner over other tables. */
+function laysOutPage(table) {
+  if (table.querySelector("main, nav, h1")) return true;
+  const headers = table.querySelector("table, form") ? ownHeadersOf(table) : [];
+  return headers.length === 1 && headers[0].colSpan > 1;
+}
+
+/** Its headers say what each cell is. In other tables, a cell is only a box. */
+const isHeaded = dom.memo(
+  (table) => !table.matches("[role=presentation], [role=none]") && ownHeadersOf(table).length > 0 && !laysOutPage(table),
+);
+const isInHeadedTable = (element) => Boolean(tableAround(element) && isHeaded(tableAround(element)));
+
 preflight.rule("table-header-unused", ({ fail, review }) => {
   const headed = tables().filter((table) => table.querySelector(HEADER) && !table.querySelector("[aria-colindex]"));
   for (const table of headed) {
@@ -66,32 +79,6 @@ preflight.rule("table-header-unused", ({ fail, review }) => {
   return headed.length;
 });
 
-preflight.rule("table-headers-missing", ({ review }) => {
-  const all = tables();
-  for (const table of all) {
-    if (table.querySelector(`${HEADER}, [scope], [headers], table, h1, h2, h3, h4, ul, ol, form, input`)) continue;
-    const grid = gridOf(table);
-    const cells = grid.flat();
-    const width = cells.reduce((widest, { last }) => Math.max(widest, last + 1), 0);
-    const area = cells.reduce((sum, { cell, first, last }) => sum + (last - first + 1) * (cell.rowSpan || 1), 0);
-    if (grid.length < 3 || width < 2 || area !== width * grid.length) continue;
-    // Pages are laid out with merged cells too, and those hold more than a few words.
-    const isBrief = ({ cell }) => cell.textContent.trim().length < 60;
-    if (cells.length < area && (cells.length < area * 0.6 || cells.filter(isBrief).length < cells.length * 0.9)) continue;
-    const isLink = ({ cell }) => cell.querySelector("a[href]")?.textContent.trim() === cell.textContent.trim();
-    if (cells.filter(hasText).length < cells.length * 0.8 || cells.filter(isLink).length > cells.length * 0.6) continue;
-    const looksLikeHeader = ({ cell }) => isBold(cell) || cell.querySelector("b, strong");
-    if (width > 2 || grid[0].filter(hasText).every(looksLikeHeader)) {
-      review(
-        table,
-        `The table has ${grid.length} rows of ${width} cells and looks like data, but has no header cell.`,
-        { group: null },
-      );
-    }
-  }
-  return all.length;
-});
-
 preflight.rule("layout-table", ({ review }) => {
   const all = dom.query("table").filter(semantics.isExposed);
   for (const table of all) {
@@ -102,7 +89,7 @@ preflight.rule("layout-table", ({ review }) => {
     if (!hasDataMarkup) continue;
     if (/^(none|presentation)$/.test(semantics.explicitRole(table)))
       review(table, "The table is marked as layout, yet has header cells, a caption or a summary.");
-    else if (table.querySelector("main, nav, h1"))
+    else if (laysOutPage(table))
       review(table, "The table seems to lay out the page, yet has header cells, a caption or a summary.");
   }
   return all.length;
@@ -123,4 +110,4 @@ preflight.rule("aria-list-content", ({ fail }) => {
   return lists.length;
 });
 
-preflight.tables = { gridOf };
+preflight.tables = { HEADER, all: tables, gridOf, laysOutPage, isHeaded, isInHeadedTable };

@@ -17,7 +17,7 @@ const isFilled = ({ cell }) =>
   /\S/.test(cell.textContent ?? "") || Boolean(cell.ariaLabel || cell.querySelector("img, svg, input"));
 /** Pages are also laid out with tables, and those of links to the next page often have a `th`. @param {HTMLTableElement} table */
 const isLayout = (table) =>
-  /navigation|layout/i.test(table.getAttribute("summary") ?? "") || table.querySelector("main, nav, h1");
+  /navigation|layout/i.test(table.getAttribute("summary") ?? "") || preflight.tables.laysOutPage(table);
 const dataTables = dom.memo(() =>
   tables(document).filter(
     (table) => table.querySelector("th") && !isLayout(table) && gridOf(table).flat().some(isHeader),
@@ -110,14 +110,22 @@ rule("text-table", ({ review }) => {
   const plain = dom.query(
     "pre:not([class], :has(*), [class*=highlight] *, [class*=code] *, [class*=listing] *, code *)",
   );
-  const blocks = new Set([...plain, ...spaced.map((text) => layout.blockOf(dom.parentOf(text)))]);
-  for (const block of [...blocks].filter(layout.isVisible)) {
-    const text = block.innerText;
+  const tabs = dom.query("span[style*=mso-tab-count], span[style*=mso-spacerun], span.Apple-tab-span");
+  const blocks = [...new Set([...plain, ...[...spaced.map(dom.parentOf), ...tabs].map(layout.blockOf)])].filter(layout.isVisible);
+  // Word makes a paragraph of each row.
+  /** @type {HTMLElement[][]} */
+  const runs = [];
+  for (const block of blocks.sort((a, b) => dom.positionOf(a) - dom.positionOf(b))) {
+    if (block.matches("p, div") && block.previousElementSibling === runs.at(-1)?.at(-1)) runs.at(-1)?.push(block);
+    else runs.push([block]);
+  }
+  for (const run of runs) {
+    const [[block], text] = [run, run.map((each) => each.innerText).join("\n")];
     if (/[{};=<>#\\_]|--\w|\(\)/.test(text)) continue;
     const rows = text
       .split("\n")
       .filter((line) => line.trim())
-      .map(columnsOf);
+      .map((line) => columnsOf(block.localName === "pre" ? line : preflight.withoutMarker(line)));
     const gapped = rows.filter((row) => row.length);
     const linesUp =
       block.localName !== "pre" || gapped.every((row) => row.some((column) => gapped[0].includes(column)));

@@ -47,22 +47,20 @@ const contextOf = (link) => sentenceAround(link) ?? layout.blockOf(parentOf(link
 
 const textIn = dom.memo((element) => collapse(element.textContent));
 
-const firstHeaderOf = dom.memoByValue((table) => table?.querySelector("th") ?? null);
-
 /** Words that a screen reader can fetch without leaving the link. */
 function hasContext(link) {
-  if (link.matches("[aria-describedby], [title]")) return true;
-  const item = link.closest("li");
-  const places = [
-    contextOf(link),
-    item?.parentElement.closest("li"),
-    link.closest("td") && firstHeaderOf(link.closest("table")),
-  ];
-  const isBeside = (place) =>
-    sentenceAround(place) || (layout.isInline(link) && preflight.appearance.proseBeside(link).length);
-  return places.some(
-    (place) => place && isBeside(place) && /\p{L}{3}/u.test(textIn(place).slice(0, 200).replace(textIn(link), "")),
-  );
+  const addsWords = (words) => /\p{L}{3}/u.test(words.toLowerCase().replace(textIn(link).toLowerCase(), ""));
+  if (link.matches("[aria-describedby]") || addsWords(link.getAttribute("title") ?? "")) return true;
+  if (link.closest("td") && preflight.tables.isInHeadedTable(link)) return true;
+  const context = contextOf(link);
+  // A cell that only lays the page out is no sentence, so in there the link has just its own line.
+  if (!sentenceAround(link) || context.matches("td")) {
+    const line = preflight.lines.around(link);
+    const isBeside = layout.isInline(link) && preflight.appearance.proseBeside(link).length > 0;
+    if (line ? addsWords(preflight.lines.wordsOf(line)) : isBeside) return true;
+  } else if (addsWords(textIn(context).slice(0, 200))) return true;
+  const outerItem = link.closest("li")?.parentElement.closest("li");
+  return Boolean(outerItem && addsWords(textIn(outerItem).slice(0, 200)));
 }
 
 const isShort = (text) => text.length <= 40;

@@ -11,7 +11,7 @@ const SAYS_ERROR = /\b(errors?|wrong|invalid|is required|are required|missing|fe
 const WARNS = /automatic|reload|refresh|redirect|will (take|go|open|load)|takes you|go(es)? to|jump to|navigat/i;
 const MOST_CHOICES = 5;
 
-/** @type {{form: Element, submit: Element, marked: Set<Element>, byBrowser: Event[], address: string}} */
+/** @type {{form: Element, submit: Element, marked: Set<Element>, looks: Map<Element, string>, byBrowser: Event[], address: string}} */
 let sending;
 let addressBeforeChange = "";
 
@@ -28,6 +28,13 @@ const fieldsOf = (form) => dom.query(FIELD).filter((/** @type {Element} */ each)
 function isMarked(field) {
   const styled = [field, dom.parentOf(field)].some((each) => IN_ERROR.test(each.getAttribute("class") ?? ""));
   return field.getAttribute("aria-invalid") === "true" || styled || field.matches(".was-validated :invalid");
+}
+
+/** The reds in which the field and its label are drawn. @param {Element} field */
+function warningColoursOf(field) {
+  const { borderBottomColor, backgroundColor } = layout.style(field);
+  const inks = semantics.labelsOf(field).map((/** @type {Element} */ label) => layout.style(label).color);
+  return [borderBottomColor, backgroundColor, ...inks].filter(preflight.colour.isWarning).join();
 }
 
 /** The largest box that holds this field and no other. @param {Element} field @param {Element[]} fields */
@@ -108,14 +115,16 @@ preflight.forms = {
   watch(form, submit) {
     preflight.changes.watch(submit);
     const marked = new Set(fieldsOf(elementOf(form)).filter(isMarked));
-    sending = { form: elementOf(form), submit: elementOf(submit), marked, byBrowser: [], address: location.href };
+    const looks = new Map(fieldsOf(elementOf(form)).map((field) => [field, warningColoursOf(field)]));
+    sending = { form: elementOf(form), submit: elementOf(submit), marked, looks, byBrowser: [], address: location.href };
     addEventListener("invalid", (event) => sending.byBrowser.push(event), { capture: true, once: true });
   },
   /** @param {boolean} wasSent */
   faults(wasSent) {
     const texts = preflight.changes.newTexts().filter((/** @type {Text} */ text) => !dom.holds(sending.submit, text));
     const fields = fieldsOf(sending.form);
-    const marked = fields.filter((field) => isMarked(field) && !sending.marked.has(field));
+    const hasTurnedRed = (/** @type {Element} */ field) => sending.looks.get(field) === "" && warningColoursOf(field);
+    const marked = fields.filter((field) => (isMarked(field) || hasTurnedRed(field)) && !sending.marked.has(field));
     const focused = semantics.focused();
     // The browser's own message is text, is tied to its field and is announced.
     const byBrowser =
@@ -124,7 +133,7 @@ preflight.forms = {
     if (!texts.length) {
       const hasHint = marked.some((field) => field.title || field.placeholder);
       const message = "The field is marked as wrong, and no text appears that says what is wrong.";
-      const outcome = hasHint ? "needs_review" : "failed";
+      const outcome = hasHint || !marked.some(isMarked) ? "needs_review" : "failed";
       return { faults: [{ rule: "error-text", ref: ref(marked[0]), outcome, message }], marked: true };
     }
     const isLive = texts.some((/** @type {Text} */ text) => text.parentElement?.closest(LIVE));

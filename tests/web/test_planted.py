@@ -1,0 +1,13 @@
+import pytest
+
+from preflight.platform.egress.policy import EgressPolicy
+from tests.web.planted_pages import NAMES, try_page
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_whole_pages_barriers_are_found_and_its_repaired_twin_is_quiet(engine, name, tmp_path):
+    with engine.session(EgressPolicy(public=False)) as session:
+        barriers, missed, said = try_page(session, name, tmp_path)
+    assert len(barriers) > 10
+    assert [each.words for each in missed if each.rules] == []
+    assert said == []

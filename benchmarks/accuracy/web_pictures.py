@@ -18,7 +18,8 @@ COLUMNS, ROWS = 3, 4
 WINDOWS = {"web.reflow": (320, 256), "web.zoom-clipping": (640, 512)}
 SPACING = "* { line-height: 1.5 !important; letter-spacing: .12em !important; word-spacing: .16em !important }"
 SHOW = """(selector, rule, spacing) => {
-  const element = document.querySelector(selector);
+  // A script may give an element another id at each load.
+  const element = document.querySelector(selector) ?? document.body;
   if (rule === "web.text-spacing-clipping") document.head.appendChild(document.createElement("style")).append(spacing);
   if (rule.startsWith("web.focus-")) element.focus();
   element.scrollIntoView({ block: element.offsetHeight > 200 ? "start" : "center", behavior: "instant" });

@@ -29,12 +29,15 @@ test-fleet: install
 	tools/install_test_servers.sh
 	$(BIN)/pytest --fleet --numprocesses auto --maxprocesses 4 --dist loadfile $(FLEET)
 
+# To print the pages that the tagger learns from. `make accuracy` trains models that never saw what they are scored on.
+TYPESETTING := texlive-latex-recommended texlive-fonts-recommended lmodern fonts-dejavu fonts-open-sans
+accuracy: PACKAGES := $(TYPESETTING)
 accuracy bench faults: install
-	tools/install_test_servers.sh
+	tools/install_test_servers.sh $(PACKAGES)
 	PREFLIGHT_EGRESS_PUBLIC=false $(BIN)/python -m benchmarks.all $@ $(ONLY)
 
 train: install
-	tools/install_test_servers.sh texlive-latex-recommended texlive-fonts-recommended lmodern fonts-dejavu fonts-open-sans
+	tools/install_test_servers.sh $(TYPESETTING)
 	PREFLIGHT_EGRESS_PUBLIC=false $(BIN)/python -m training.train
 
 install: .venv/installed

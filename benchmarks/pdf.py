@@ -17,9 +17,11 @@ from preflight.engines.pdf.opening import count_pages
 SECTIONS_PER_PAGE = 1.39
 SMALL_ROUNDS = 11
 # The package has no command, so this is the shortest program that gives each file's full report.
-PAGE_VALIDATION = (
-    "import page, sys\nfor f in sys.argv[1:]: print(page.validate_pdf(f, profile='ua1').to_json(), end='\\0')"
-)
+PAGE_VALIDATION = """
+import page, sys
+for file in sys.argv[1:]:
+    print(page.validate_pdf(file, profile="ua1").to_json(), end="\\0")
+"""
 
 
 def validate(files: list[Path]) -> Measured:

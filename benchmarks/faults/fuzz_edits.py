@@ -45,6 +45,15 @@ def edited_parts(parts: dict[str, bytes], data: bytes) -> dict[str, bytes]:
     return parts | {name: etree.tostring(tree) for name, tree in trees.items()}
 
 
+def edited_bytes(source: bytes, data: bytes) -> bytes:
+    """For a binary format. Half of the edits fall on its start, where its header is."""
+    edited = bytearray(source)
+    for place, action, argument in _edits(data):
+        at = place % min(len(source), 600) if action % 2 else place * len(source) >> 16
+        edited[at : at + 2] = (argument.to_bytes(2), b"\xff\xff", b"\0\0")[action // 2 % 3]
+    return bytes(edited)
+
+
 def _holders(item: pikepdf.Object) -> Iterator[pikepdf.Object]:
     """A dictionary or array, and those that it holds directly."""
     if isinstance(item, pikepdf.Array | pikepdf.Dictionary | pikepdf.Stream):

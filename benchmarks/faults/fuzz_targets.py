@@ -4,21 +4,27 @@ import gzip
 import io
 import json
 import os
+import warnings
 import zipfile
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
+from random import Random
 
 import pikepdf
 
-from benchmarks.faults.fuzz_edits import edited_parts, edited_pdf
+from benchmarks.accuracy.docx import CORPORA, cases
+from benchmarks.faults.fuzz_edits import edited_bytes, edited_parts, edited_pdf
 from benchmarks.harness import EXAMPLES
 from preflight.cli.scanning.acting import _storage_state
 from preflight.cli.scanning.config import read_config
 from preflight.cli.terminal import UsageError
+from preflight.connections.wordpress.links import relinked
 from preflight.engines.contract import EngineRequest, EngineResult
 from preflight.engines.docx import engine as docx
+from preflight.engines.intake.descriptions import restore
 from preflight.engines.intake.inspection import inspect
 from preflight.engines.pdf import engine as pdf
 from preflight.engines.pdf.fonts.cmaps import code_pattern, parse_cmap
@@ -35,13 +41,20 @@ from preflight.platform.urls import normalize_url
 from preflight.platform.vault import Vault
 from preflight.repair.contract import FIX_FAILED, Comparison, FixOptions, FixRequest
 from preflight.repair.fixers import FIXERS
+from preflight.repair.pdf.reading_view.page import reading_view
+from preflight.repair.pdf.web_version.page import web_version
 from preflight.sites.sitemaps import parse_sitemap
 from preflight.uploads.content import parse_digest
+from tests.fixes.correcting import random_edits
+from tests.fixes.notice import notice
 from tests.harness.web import page, sitemap
 from tests.office import sheets, slides
 from tests.office.fixing import any_answers, parts_of
+from tests.pipeline.test_old_formats import MINUTES, odt
 
 PDF, WORD = pikepdf.open(EXAMPLES / "faulty.pdf"), zipfile.ZipFile(EXAMPLES / "faulty.docx")
+# The edits break forms on purpose.
+warnings.filterwarnings("ignore", "This document has .* form widget")
 VAULT = Vault("a key for fuzzing")
 
 
@@ -108,15 +121,57 @@ def scan_and_fix(kind: str, file: bytes) -> None:
         return
     if result.data is not None and not compare(file, Comparison(result.data, options, result.changes)):
         no_rule_threw(scan(result.data, EngineRequest(rules)))
+        if kind == "pdf":
+            as_html(result.data)
+
+
+def as_html(file: bytes) -> None:
+    with suppress(ScanFailure):
+        reading_view(file, "a.pdf")
+    with suppress(ScanFailure):
+        web_version(file, "a.pdf", None)
+
+
+@cache
+def _notice():
+    request = FixRequest(frozenset(rules_of("pdf")), FixOptions(pictures=False), review=True)
+    return (source := notice()), request, WORKERS["pdf"][1](source, request).pages[0]
+
+
+def corrections(data: bytes) -> None:
+    """What the editor offers must be written, and do no harm."""
+    (source, request, model), (_, fix, compare) = _notice(), WORKERS["pdf"]
+    result = fix(source, replace(request, edits=random_edits(model, Random(data), len(data) // 5)))
+    assert not {note.code for note in result.notes} & {FIX_FAILED, "edit_left_out"}
+    assert not compare(source, Comparison(result.data, request.options, result.changes))
+    as_html(result.data)
+
+
+def old_format(data: bytes) -> None:
+    """What is read of it without LibreOffice."""
+    with suppress(ScanFailure):
+        if old := inspect(data, None).old:
+            restore(data, (EXAMPLES / "faulty.docx").read_bytes(), old.suffix)
+
+
+def old_word(data: bytes) -> None:
+    [case] = (each for each in cases(CORPORA) if each["kind"] == "legacy_doc")
+    old_format(edited_bytes(case["path"].read_bytes(), data))
+
+
+def links(data: bytes) -> None:
+    markup = data.decode(errors="replace")
+    changed = relinked(markup, "https://example.org/a.pdf", "https://example.org/b.pdf")
+    assert changed == markup or "/b.pdf" in changed
 
 
 def office(kind: str, parts: dict[str, bytes], data: bytes) -> None:
     scan_and_fix(kind, stored(edited_parts(parts, data)))
 
 
-def pdf_objects(data: bytes) -> None:
+def pdf_objects(source: Path, data: bytes) -> None:
     try:
-        file = edited_pdf((EXAMPLES / "faulty.pdf").read_bytes(), data)
+        file = edited_pdf(source.read_bytes(), data)
     except (pikepdf.PdfError, RuntimeError):  # qpdf will not write it.
         return
     scan_and_fix("pdf", file)
@@ -210,6 +265,7 @@ _BOOK = parts_of(
         title="",
     )
 )
+_OPEN_DOCUMENT = parts_of(odt('<draw:frame draw:name="Map"><svg:desc>A map</svg:desc></draw:frame>'))
 _CONFIG = b"""profiles = ["wcag-2.2-aa"]
 explore = true
 app = { spa = true, base_path = "/shop", routes = ["/a"] }
@@ -227,13 +283,20 @@ _STATE = {
 }
 # These take their bytes as edits of a sound file. Each input is a whole scan and fix.
 EDITING = {
-    "pdf-objects": pdf_objects,
+    "pdf-objects": partial(pdf_objects, EXAMPLES / "faulty.pdf"),
+    "forms": partial(pdf_objects, EXAMPLES / "town/documents/shelter-form.pdf"),
+    "maths": partial(pdf_objects, EXAMPLES.parent / "tests/cases/latex-maths.pdf"),
+    "corrections": corrections,
+    "old-word": old_word,
+    "open-document": lambda data: old_format(stored(edited_parts(_OPEN_DOCUMENT, data))),
     "word-fixing": partial(office, "docx", {name: WORD.read(name) for name in WORD.namelist()}),
     "slides": partial(office, "pptx", _DECK),
     "sheets": partial(office, "xlsx", _BOOK),
     "answers-workbook": answers_workbook,
 }
 TARGETS = {
+    "rich-text": (old_format, [MINUTES[:-1] + rb"{\shpinst{\sp{\sn wzDescription}{\sv A m\'e9 \u233?p}}}}"]),
+    "links": (links, [b'<!-- wp:file {"href":"https://example.org/a.pdf"} --><a href="/a.pdf?v=1">Plan</a>']),
     "tagging": (tagging, [PDF.pages[0].Contents.read_bytes()]),
     "answers": (answers, [_CSV.encode(each) for each in ("utf-8-sig", "utf-16", "cp1250")]),
     "journeys": (partial(users_file, read_config), [_CONFIG]),

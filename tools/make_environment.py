@@ -8,8 +8,8 @@ import sys
 import venv
 from pathlib import Path
 
-if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit("Preflight needs Python 3.11 or later. Name one, as in `make run PYTHON=python3.12`.")
+if not (3, 11) <= sys.version_info < (3, 15):
+    sys.exit("Preflight needs Python 3.11 to 3.14. Name one, as in `make run PYTHON=python3.12`.")
 
 folder = Path(sys.argv[1])
 if not (folder / "bin/uv").exists():

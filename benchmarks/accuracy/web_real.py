@@ -22,6 +22,7 @@ from preflight.engines.web.catalog import BY_ID
 from preflight.engines.web.engine import WebEngine
 from preflight.platform.egress.policy import EgressPolicy
 from tests.web.plain_axe import compare_with_axe, opened
+from tests.web.scanning import picture_reader
 from tests.web.servers import serving
 
 # What axe-core runs by default: level AA and its best practices.
@@ -66,7 +67,7 @@ def policy_for(url: str) -> EgressPolicy:
 def compare(engine: WebEngine, name: str, urls: list[str]) -> tuple[list[tuple[str, Observation]], int]:
     """Prints a site's figures. Gives our observations, and how many of axe-core's failures are unexplained."""
     observed, fates, theirs, incomplete = [], Counter[tuple[str, str]](), 0, 0
-    with engine.session(policy_for(urls[0])) as session:
+    with engine.session(policy_for(urls[0]), picture_reader=picture_reader()) as session:
         for url in urls:
             result = session.scan_url(url, PLAN.request("url"))
             incomplete += any(check.status == "error" for check in result.checks.values())

@@ -18,6 +18,7 @@ from preflight.assessment.plan import Plan
 from preflight.engines.contract import Observation
 from preflight.engines.web.catalog import BY_ID
 from preflight.engines.web.engine import WebEngine
+from tests.web.scanning import picture_reader
 
 BEFORE, AFTER = (Plan((f"wcag-2.2-aa@{version}",)).request("url").rule_ids for version in ("1.0.0", "1.1.0"))
 MOST_GROWTH = 1.5
@@ -27,7 +28,7 @@ Seen = tuple[str, str, Observation]
 
 def scan(engine: WebEngine, name: str, every: int) -> list[Seen]:
     observed = []
-    with pages_of(name) as urls, engine.session(policy_for(urls[0])) as session:
+    with pages_of(name) as urls, engine.session(policy_for(urls[0]), picture_reader=picture_reader()) as session:
         for url in urls[::every]:
             result = session.scan_url(url, PLAN.request("url"))
             observed += [(name, url.split("/", 3)[3], seen) for seen in result.observations]

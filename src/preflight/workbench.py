@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from preflight.engines.contract import ViewKind
 from preflight.engines.runner import Engines
 from preflight.pipeline.reuse import Reuse
 from preflight.platform.runtime import Runtime
@@ -21,6 +22,8 @@ class Workbench:
         )
         # The cache of a local run.
         self.reuse: Reuse | None = None
+        # Only a local run, which stores nothing, may take screenshots of a site.
+        self.site_views: ViewKind = "drawing"
         self.draining = threading.Event()
         self.watched: dict[threading.Event, str] = {}
         self._awaited_jobs = 0

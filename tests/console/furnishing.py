@@ -15,7 +15,7 @@ from tests.harness.web import Answer, page
 LOGO = '<header><img src="/logo.png" width="90" height="90"></header>'
 SITE = {
     "/": page(LOGO, ["/about", "/missing", "/guide.pdf"]),
-    "/about": page(LOGO + "<input>"),
+    "/about": page(LOGO + "<input><a href=/talk.mp3>Our talk</a>"),
     "/guide.pdf": Answer((ROOT / "examples/faulty.pdf").read_bytes(), media_type=PDF),
     "/hook": Answer(status=204),
 }
@@ -93,10 +93,12 @@ def furnish(service, tenant, site):
         "site_id": whole["id"],
         "failed_id": failed["id"],
     }
-    of_site = ("site_pages", "site_groups", "download_page_report", "new_site_fix", "start_site_fix")
+    of_site = ("site_pages", "site_groups", "scan_embeds", "download_page_report", "new_site_fix", "start_site_fix")
     others = {name: {"scan_id": whole["id"]} for name in of_site}
     others["check_item"] = {"item_id": tenant.all(monitor["links"]["items"], kind="pages")[0]["id"]}
-    return ids, others | {"download_screenshot": {"scan_id": pictured["id"]}}
+    return ids, others | {
+        name: {"scan_id": pictured["id"]} for name in ("download_screenshot", "scan_view", "view_picture")
+    }
 
 
 def pages_of(ids, others):
@@ -110,6 +112,7 @@ def pages_of(ids, others):
         wanted |= {
             "site_summary": ("scan_summary", site, {}),
             "site_findings": ("scan_findings", site, {"page": ids["page_id"]}),
+            "site_view": ("scan_view", site, {}),
             "site_comparison": ("scan_comparison", site, {}),
             "failed_scan": ("scan_summary", {"scan_id": ids["failed_id"]}, {}),
             "picture_question": ("questions", {}, {"only": ids["fix_id"], "question": ids["question_id"]}),

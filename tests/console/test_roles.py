@@ -28,7 +28,7 @@ PAGES = {
     **dict.fromkeys(("scan_comparison", "scan_findings", "one_finding", "page_picture", "scan_checklist"), READERS),
     **dict.fromkeys(("site_pages", "site_groups", "suppressions", "rule_packs", "rule_pack"), READERS),
     **dict.fromkeys(("scan_downloads", "download_report", "download_reviewed_acr", "download_screenshot"), READERS),
-    "download_page_report": READERS,
+    **dict.fromkeys(("download_page_report", "scan_view", "view_picture", "scan_embeds"), READERS),
     **dict.fromkeys(("monitors", "monitor_progress", "item_history", "issues", "open_issue"), READERS),
     **dict.fromkeys(("download_export", "download_items", "download_issues", "download_answers"), READERS),
     **dict.fromkeys(("waiting", "answers", "one_answer", "all_batches"), READERS),

@@ -10,6 +10,7 @@ from preflight.assessment.plan import Plan
 from preflight.engines.web.catalog import BY_ID
 from preflight.platform.egress.policy import EgressPolicy
 from preflight.platform.failures import FetchFailure
+from tests.web.scanning import picture_reader
 from tests.web.servers import serving
 
 PLAN = Plan(("wcag-2.2-aaa@1.2.0", "best-practices@1.2.0"))
@@ -49,7 +50,7 @@ def scan_cases(engine, corpora, cases, *, every_rule=True, headed=False):
     normalizer, whole = Normalizer(PLAN, "url"), PLAN.request("url")
     with (
         serving(corpora / "act/www") as site,
-        engine.session(EgressPolicy([site.address], public=False)) as session,
+        engine.session(EgressPolicy([site.address], public=False), picture_reader=picture_reader()) as session,
     ):
         for case in cases:
             citing = frozenset(rule for rule in whole.rule_ids if case.rule in BY_ID[rule].rule.references.act)

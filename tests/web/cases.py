@@ -2,6 +2,7 @@
 # Markup reads best on one line.
 # ruff: noqa: E501
 
+from tests.web.flyers import FLYER, STRIP, SWAP, TRANSCRIPT, inline, lettered
 from tests.web.scanning import PICTURE, PROSE, page
 
 FAILED, REVIEW, CLEAN = "failed", "needs_review", None
@@ -185,8 +186,24 @@ CASES = {
         "an icon": (f'<img src="{PICTURE}" alt="">', CLEAN),
     },
     "image-of-text": {
-        "a strip": (f'<img src="{PICTURE}" alt="Borrow seeds today" width=300 height=40>', REVIEW),
-        "a photograph": (f'<img src="{PICTURE}" alt="Beans on a pole" width=300 height=200>', CLEAN),
+        "a strip": (f'<img src="{inline(STRIP)}" alt="Borrow seeds today">', REVIEW),
+        "a strip with no text": (f'<img src="{PICTURE}" alt="Borrow seeds today" width=300 height=40>', CLEAN),
+    },
+    "image-text-missing": {
+        "a flyer": (f'<img src="{inline(FLYER)}" alt="Seed swap">', REVIEW),
+        "with its words": (f'<img src="{inline(FLYER)}" alt="Seed swap"><p>{TRANSCRIPT}</p>', CLEAN),
+    },
+    "image-text-contrast": {
+        "pale": (f'<img src="{inline(lettered(SWAP, ink="#bbb"))}" alt="Seed swap">', REVIEW),
+        "dark": (f'<img src="{inline(FLYER)}" alt="Seed swap">', CLEAN),
+    },
+    "frame-not-seen": {
+        "missing": ("<iframe title=Map src=/map></iframe>", REVIEW),
+        "seen": ("<iframe title=Map srcdoc=Plots></iframe>", CLEAN),
+    },
+    "captions-file": {
+        "missing": ("<video src=/tone.wav controls><track kind=captions src=/none.vtt></video>", FAILED),
+        "no track": ("<video src=/tone.wav controls></video>", CLEAN),
     },
     "link-vague": {
         "alone": ("<p><a href=/a>Read more</a></p>", REVIEW),

@@ -42,7 +42,7 @@ def opened(engine, policy, url):
     """A tab that shows the page."""
     with engine.borrow_browser() as browser, contextlib.closing(Tab(browser, policy, "desktop")) as tab:
         tab.open([])
-        PageLoad(tab, None, engine.limits).load(url, None)
+        PageLoad(tab, None, engine.limits, None).load(url, None)
         tab.allow(600)
         yield tab
 

@@ -1,16 +1,22 @@
 """Scans markup through a real server and browser."""
 
+import atexit
 import contextlib
 import io
 import math
 import struct
+import threading
 import wave
 from dataclasses import dataclass
+from functools import cache
 
 from preflight.engines.contract import EngineRequest
 from preflight.engines.web.catalog import BY_ID
 from preflight.engines.web.session import Session
+from preflight.pipeline.pictures.reader import Reader, ReadingsInMemory
 from preflight.platform.egress.policy import EgressPolicy
+from preflight.platform.sandbox.launching import ForkServer
+from preflight.platform.sandbox.runner import Sandbox
 from tests.web.servers import Server
 
 PROSE = "The library lends seeds in spring, and asks that some are brought back after the harvest in autumn."
@@ -49,6 +55,17 @@ def sound(seconds, loudness=0.5, *, pauses=False):
         return file.getvalue()
 
 
+@cache
+def _sandbox():
+    sandbox = Sandbox(ForkServer(), reuse_children=True)
+    atexit.register(sandbox.close)
+    return sandbox
+
+
+def picture_reader(readings=None):
+    return Reader(_sandbox(), readings or ReadingsInMemory(), threading.Event())
+
+
 @dataclass
 class Scanner:
     site: Server
@@ -58,7 +75,7 @@ class Scanner:
     @contextlib.contextmanager
     def open(cls, engine, site, *also_allowed, **options):
         policy = EgressPolicy([server.address for server in (site, *also_allowed)], public=False)
-        with engine.session(policy, **options) as session:
+        with engine.session(policy, picture_reader=picture_reader(), **options) as session:
             yield cls(site, session)
 
     def scan(self, markup, *rules, depth="full", parameters=None, **options):

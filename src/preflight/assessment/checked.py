@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from preflight.engines.contract import Check, Limitation, PageOutline
+from preflight.engines.contract import Check, Embed, Limitation, PageOutline
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +15,7 @@ class Checked:
     ways: list[str] = field(default_factory=list)
     # Kept for the pages of a site, which are compared when the last is in.
     outline: PageOutline | None = None
+    embeds: list[Embed] = field(default_factory=list)
 
     @property
     def partly_seen(self) -> bool:

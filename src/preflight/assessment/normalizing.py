@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import lru_cache
 from typing import cast
 
@@ -40,7 +40,8 @@ class Normalizer:
         if broken := [rule_id for rule_id, check in checks.items() if check.status == "error"]:
             named = ", ".join(broken[:8]) + (f" and {len(broken) - 8} more" if len(broken) > 8 else "")
             limitations.append(Limitation("rule_failed", f"These rules did not finish: {named}.", incomplete=True))
-        return Checked(checks, limitations, result.engine_versions, scope, result.ways)
+        embeds = result.embeds if self._plan.include_excerpts else [replace(each, name=None) for each in result.embeds]
+        return Checked(checks, limitations, result.engine_versions, scope, result.ways, embeds=embeds)
 
     def findings(self, result: EngineResult, scope: str = "") -> list[Finding]:
         """Worst first, then in document order. `scope` is the page's path in a site or bundle."""

@@ -7,6 +7,7 @@ from functools import partial
 
 from preflight.assessment.checked import Checked
 from preflight.assessment.coverage import coverage_item, rule_status, summarize_coverage
+from preflight.assessment.embeds import Embedded, EmbedList
 from preflight.assessment.extent import shared_faults
 from preflight.assessment.gate import GateCounts, evaluate_gate
 from preflight.assessment.plan import GatePolicy, Plan
@@ -41,6 +42,7 @@ class Verdict:
     limitations: list[Limitation]
     engine_versions: dict[str, str]
     suppressions: list[AppliedSuppression]
+    embeds: list[Embedded]
 
 
 @dataclass(slots=True)
@@ -69,11 +71,13 @@ class Tally:
         self._statuses: defaultdict[str, defaultdict[str, int]] = defaultdict(partial(defaultdict, int))
         self._notes: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._limitations: defaultdict[str, Counter[Limitation]] = defaultdict(Counter)
+        self._embeds = EmbedList()
         self._versions: dict[str, str] = {}
         self._suppressions: Counter[AppliedSuppression] = Counter()
 
-    def add(self, findings: Iterable[Finding], checked: Checked) -> None:
-        """One document or page."""
+    def add(self, findings: Iterable[Finding], checked: Checked, url: str | None = None) -> None:
+        """One document or page. A site's has a `url`."""
+        self._embeds.add(checked.embeds, url or checked.scope)
         findings = list(findings)
         rules_found = {finding.rule_id for finding in findings if self._count(finding)}
         self._pages += 1
@@ -139,6 +143,7 @@ class Tally:
             limitations=sorted(limitations, key=lambda each: not each.incomplete),
             engine_versions=self._versions,
             suppressions=sorted(self._suppressions, key=lambda each: each.id),
+            embeds=self._embeds.listed(),
         )
 
     def _count(self, finding: Finding) -> bool:

@@ -9,6 +9,13 @@ from preflight.standards.rules import Depth, ParameterValue, References, Repair,
 Outcome = Literal["failed", "needs_review"]
 Box = tuple[float, float, float, float]
 Viewport = Literal["desktop", "mobile"]
+EmbedKind = Literal["video", "audio", "player", "frame"]
+# The worst comes first.
+EmbedState = Literal["not_seen", "no_captions", "captions_in_doubt", "linked", "played", "captioned", "seen"]
+# On what a view of a page is to be marked.
+ViewKind = Literal["drawing", "screenshot"]
+# Of a site, a bundle or a local run.
+MAX_VIEWS = 25
 _NAMES_IN_TEXT = 100
 MAX_OTHER_PLACES = 1000
 
@@ -150,7 +157,7 @@ class Limitation:
 
 @dataclass(frozen=True, slots=True)
 class PageLayout:
-    """The outline of a PDF page that has findings, for reports to draw. It holds no text."""
+    """The outline of a web page, or of a PDF page that has findings, for reports to draw. It holds no text."""
 
     page_number: int
     width: float
@@ -213,6 +220,46 @@ class ShortPage:
 
 
 @dataclass(frozen=True, slots=True)
+class Embed:
+    """A recording that a page plays or links, or a player or other frame from another site."""
+
+    kind: EmbedKind
+    # Without credentials, and with only the parameters that name it. Empty for a stream that a script feeds.
+    url: str
+    name: str | None
+    state: EmbedState
+    seconds: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Announced:
+    """A landmark, a heading or a Tab stop."""
+
+    role: str
+    name: str
+    # None where it does not show.
+    box: Box | None = None
+    # A heading's, or how deep a landmark lies, from 1.
+    level: int | None = None
+    states: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class PageView:
+    """What a screen reader offers of a page. The stops are in the order of the Tab key."""
+
+    title: str
+    landmarks: list[Announced]
+    headings: list[Announced]
+    stops: list[Announced]
+    layout: PageLayout
+    # How many more of each there are.
+    left_out: dict[str, int] = field(default_factory=dict)
+    # Its URL in a site, or its path in a bundle.
+    page: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class FetchedPage:
     """What loading a web page showed, besides its faults."""
 
@@ -260,3 +307,5 @@ class EngineResult:
     fetched: FetchedPage | None = None
     # What was done besides opening the page: "explore", "routes", or "journey NAME".
     ways: list[str] = field(default_factory=list)
+    embeds: list[Embed] = field(default_factory=list)
+    view: PageView | None = None

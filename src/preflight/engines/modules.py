@@ -14,6 +14,7 @@ _OCCASIONAL = (
     "PIL.ImageChops",
     "preflight.engines.pdf.layout.backgrounds",
     "preflight.engines.pdf.layout.writing",
+    "preflight.engines.web.pictures.decoding",
 )
 
 

@@ -1,9 +1,9 @@
 """What examining a source yields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from preflight.engines.contract import EngineResult, FetchedPage, PageLayout
+from preflight.engines.contract import EngineResult, FetchedPage, PageLayout, PageView
 from preflight.standards.rules import AssetType
 
 
@@ -37,6 +37,10 @@ class Examined:
         if not (page and page.content_digest):
             return self.sha256
         return f"{page.content_digest}/{page.style_digest}" if page.style_digest else page.content_digest
+
+    @property
+    def views(self) -> list[PageView]:
+        return [replace(result.view, page=path) for path, result in self.results.items() if result.view]
 
     @property
     def layouts(self) -> list[PageLayout]:

@@ -12,7 +12,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from preflight.assessment.plan import Plan
-from preflight.engines.contract import EngineRequest, EngineResult, FetchedPage, Limitation, Resource, Viewport
+from preflight.engines.contract import (
+    MAX_VIEWS,
+    EngineRequest,
+    EngineResult,
+    FetchedPage,
+    Limitation,
+    Resource,
+    ViewKind,
+    Viewport,
+)
 from preflight.engines.intake.contract import MAX_BYTES, MAX_DOCUMENT_BYTES, ZIP, Intake, too_large
 from preflight.engines.intake.signatures import container_of
 from preflight.engines.runner import Engines
@@ -20,6 +29,7 @@ from preflight.engines.web.journeys import BrowserState, Script
 from preflight.engines.web.options import Login
 from preflight.pipeline.converting import as_converted, convert, why_unreadable
 from preflight.pipeline.examined import Examined
+from preflight.pipeline.pictures.reader import Reader, Readings, ReadingsInMemory
 from preflight.pipeline.reuse import KeptDocuments, Reuse, key_of
 from preflight.pipeline.sign_in import require_no_redirect_to_sign_in
 from preflight.pipeline.sources import DocumentFound, File, Url
@@ -82,7 +92,9 @@ class Examiner:
         screen: Callable[[Content], None] = lambda _: None,
         page_pictures: bool = False,
         reuse: Reuse | None = None,
+        readings: Readings | None = None,
     ) -> None:
+        self._readings = readings or ReadingsInMemory()
         self._reuse = reuse
         self._engines = engines
         self.access = access or Access()
@@ -126,9 +138,11 @@ class Examiner:
 
     @cached_property
     def _session(self) -> "Session":
-        access = self.access
+        access, reader = self.access, Reader(self._engines.sandbox, self._readings, self.cancel)
         return self._open.enter_context(
-            self._engines.web.session(access.egress, viewport=access.viewport, login=access.login)
+            self._engines.web.session(
+                access.egress, viewport=access.viewport, login=access.login, picture_reader=reader
+            )
         )
 
     def _browser_cookies(self) -> list[dict[str, Any]]:
@@ -201,7 +215,14 @@ class Examiner:
             with_journeys=file.with_journeys,
             app=app,
             explore_fetches=plan.explore_fetches,
+            view=self._view_kind(file.view, plan),
         )
+
+    def _view_kind(self, wanted: ViewKind | None, plan: Plan, *, asked: bool = False) -> ViewKind | None:
+        """A view quotes the page. What a signed-in visitor sees is pictured only where a screenshot was `asked` for."""
+        if not (wanted and plan.include_excerpts):
+            return None
+        return "drawing" if self.access.signs_in and not asked else wanted
 
     def _unless_unchanged(
         self, visit: "Visit", plan: Plan, kind: AssetType, examine: Callable[["Visit"], Examined], *more: object
@@ -215,7 +236,9 @@ class Examiner:
         how = visit.url, visit.asked, visit.wait, visit.app, access.viewport, access.login, access.script.secrets
         # What a browser has stored can change a page that loads the same files.
         who = access.script.login or access.script.state
-        key = key_of(plan, [kind], *how, *more, who, self._engines.web.browser_version)
+        # A crawl's first pages differ from run to run, which is no reason to look at one anew.
+        view = visit.view if visit.view == "screenshot" or not any(more) else None
+        key = key_of(plan, [kind], *how, *more, who, view, self._engines.web.browser_version)
         reuse = self._reuse
 
         def is_current(resources: Sequence[Resource]) -> bool:
@@ -230,9 +253,11 @@ class Examiner:
     def _bundle(self, root: Path, paths: list[str], file: File, plan: Plan) -> dict[str, EngineResult]:
         """A page that fails makes the bundle incomplete, and leaves the others' findings."""
         results, failures, first = {}, 0, "index.html" if "index.html" in paths else paths[0]
+        viewed = sorted(paths, key=lambda path: path != first)[:MAX_VIEWS]
         for path in paths:
             try:
-                own = replace(file, with_journeys=file.with_journeys and path == first)
+                view = file.view if path in viewed else None
+                own = replace(file, with_journeys=file.with_journeys and path == first, view=view)
                 results[path] = self._pages.examine(self._local_visit(root, path, own, plan))
             except ScanFailure as failure:
                 failures += 1
@@ -283,6 +308,7 @@ class Examiner:
             plan.explore,
             source.with_journeys,
             explore_fetches=plan.explore_fetches,
+            view=self._view_kind(source.view, plan, asked=source.screenshot),
         )
         return self._unless_unchanged(visit, plan, "url", partial(self._visit, crawled=source.crawled), source.crawled)
 

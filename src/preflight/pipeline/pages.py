@@ -9,7 +9,7 @@ from urllib.parse import urljoin, urlsplit
 
 from preflight.assessment.extent import HELD_BACK
 from preflight.assessment.globs import url_matches
-from preflight.engines.contract import Check, EngineRequest, EngineResult, FetchedPage, Limitation
+from preflight.engines.contract import Check, EngineRequest, EngineResult, FetchedPage, Limitation, ViewKind
 from preflight.engines.web.catalog.states import RULE_IDS
 from preflight.engines.web.gaps import shown
 from preflight.engines.web.journeys import App, BrowserState, Script
@@ -48,6 +48,7 @@ class Visit:
     app: App | None = None
     note_resources: bool = False
     explore_fetches: tuple[str, ...] = ()
+    view: ViewKind | None = None
 
     def allows(self, url: str) -> bool:
         """Whether the user has said that exploring may ask for it."""
@@ -144,6 +145,7 @@ class Pages:
             screenshot=visit.screenshot,
             secrets=self._script.secrets,
             note_resources=visit.note_resources,
+            view=visit.view,
             cancel=self._cancel,
         )
         if page := result.fetched:
@@ -184,7 +186,7 @@ class Pages:
         scanned: list[str] = []
         while routes.waiting and len(scanned) < MAX_ROUTES:
             url = routes.waiting.popleft()
-            route, visit = route_of(url), replace(first, url=url, asked=None, screenshot=False)
+            route, visit = route_of(url), replace(first, url=url, asked=None, screenshot=False, view=None)
             try:
                 result = self._scan(visit)
                 # An application answers any address, if only with the view of another.

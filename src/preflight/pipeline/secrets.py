@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from preflight.engines.contract import EngineResult, FetchedPage, Location
+from preflight.engines.contract import EngineResult, FetchedPage, Location, PageView
 from preflight.engines.web.options import Login
 from preflight.engines.web.secrets import MASK, SHORTEST, Secrets
 
@@ -47,6 +47,20 @@ class Masker:
             for each in result.limitations
         ]
         result.fetched = result.fetched and self._page(result.fetched)
+        result.embeds = [
+            replace(each, url=self.text(each.url), name=each.name and self._quote(each.name)) for each in result.embeds
+        ]
+        result.view = result.view and self._view(result.view)
+
+    def _quote(self, text: str) -> str:
+        return self._short.sub(MASK, self.text(text)) if self._short else self.text(text)
+
+    def _view(self, view: PageView) -> PageView:
+        landmarks, headings, stops = (
+            [replace(each, name=self._quote(each.name)) for each in entries]
+            for entries in (view.landmarks, view.headings, view.stops)
+        )
+        return replace(view, title=self._quote(view.title), landmarks=landmarks, headings=headings, stops=stops)
 
     def _optional(self, text: str | None) -> str | None:
         return text and self.text(text)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from preflight.engines.contract import ViewKind
 from preflight.engines.intake.contract import Intake
 from preflight.engines.web.journeys import App
 from preflight.engines.web.options import Wait
@@ -28,6 +29,7 @@ class File:
     app: App = App()  # noqa: RUF009
     # The journeys and the named routes are taken once, with one page of all.
     with_journeys: bool = True
+    view: ViewKind | None = None
 
     @cached_property
     def digest(self) -> str:
@@ -48,6 +50,7 @@ class Url:
     # The URL that was asked for, where a redirect from it has already been followed.
     reached_from: str | None = None
     with_journeys: bool = True
+    view: ViewKind | None = None
 
     @classmethod
     def alone(cls, url: str, wait: Wait | None, *, screenshot: bool = False, with_journeys: bool = True) -> "Url":

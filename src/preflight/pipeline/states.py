@@ -30,6 +30,8 @@ def add_state(whole: EngineResult, state: EngineResult, steps: str, way: str, ro
     for rule_id, check in state.checks.items():
         if _rank(check) > _rank(whole.checks.get(rule_id)):
             whole.checks[rule_id] = check
+    known_embeds = {(each.kind, each.url) for each in whole.embeds}
+    whole.embeds += [each for each in state.embeds if (each.kind, each.url) not in known_embeds]
     known_codes = {each.code for each in whole.limitations}
     for limitation in state.limitations:
         if limitation.incomplete:

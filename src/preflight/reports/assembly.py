@@ -80,6 +80,7 @@ def report_of_verdict(record: ScanRecord, verdict: Verdict, legal: list[LegalAss
         repair_plan=verdict.repair_plan,
         legal=legal,
         limitations=verdict.limitations,
+        embeds=verdict.embeds,
     )
 
 
@@ -97,7 +98,7 @@ def completed_report(
             f"It has not changed since it was checked on {examined.reused_from:%Y-%m-%d}, so that check was reused."
         )
         report = replace(report, limitations=[*report.limitations, Limitation("reused", message)])
-    return replace(report, findings=judgement.findings, layouts=examined.layouts)
+    return replace(report, findings=judgement.findings, layouts=examined.layouts, views=examined.views)
 
 
 def _as_examined(asset: AssetSummary, examined: Examined) -> AssetSummary:

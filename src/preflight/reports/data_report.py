@@ -23,6 +23,7 @@ def write_data(report: Report, out: IO[bytes]) -> None:
         "pages.ndjson": report.pages,
         "issue-groups.ndjson": report.issue_groups,
         "findings.ndjson": report.findings,
+        "embeds.ndjson": report.embeds,
     }
     with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=3) as archive:
         for name, records in members.items():

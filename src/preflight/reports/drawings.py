@@ -60,13 +60,16 @@ class Drawings:
         return self._marks.get(id(finding))
 
     def _draw(self, layout: PageLayout) -> Drawing:
-        picture = layout.picture_jpeg_base64
-        if not (picture and self._pictures < MAX_PICTURES and _BASE64.fullmatch(picture)):
-            picture = None
-        self._pictures += picture is not None
-        size = round(layout.width), round(layout.height)
-        self.pages.append(Drawing(f"page-{len(self.pages)}", *size, _path(layout.text), _path(layout.images), picture))
+        self.pages.append(draw(f"page-{len(self.pages)}", layout, pictured=self._pictures < MAX_PICTURES))
+        self._pictures += self.pages[-1].picture is not None
         return self.pages[-1]
+
+
+def draw(name: str, layout: PageLayout, *, pictured: bool = True) -> Drawing:
+    picture = layout.picture_jpeg_base64
+    picture = picture if picture and pictured and _BASE64.fullmatch(picture) else None
+    size = round(layout.width), round(layout.height)
+    return Drawing(name, *size, path_of(layout.text), path_of(layout.images), picture)
 
 
 def _mark(page: Drawing, box: Box) -> Mark:
@@ -76,10 +79,10 @@ def _mark(page: Drawing, box: Box) -> Mark:
     top, bottom = sorted(min(max(each, margin), page.height - margin) for each in box[1::2])
     row = ("top", "middle", "bottom")[min(2, max(0, int(1.5 * (top + bottom) / page.height)))]
     column = (" left", "", " right")[min(2, max(0, int(1.5 * (left + right) / page.width)))]
-    return Mark(page, _path([(left - margin, top - margin, right + margin, bottom + margin)]), row + column)
+    return Mark(page, path_of([(left - margin, top - margin, right + margin, bottom + margin)]), row + column)
 
 
-def _path(boxes: Iterable[Box]) -> str:
+def path_of(boxes: Iterable[Box]) -> str:
     return "".join("M{0:.0f} {1:.0f}H{2:.0f}V{3:.0f}H{0:.0f}z".format(*box) for box in boxes if _is_finite(box))
 
 

@@ -14,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from preflight.engines.common.wording import counted
-from preflight.reports import wording
+from preflight.reports import views, wording
 from preflight.reports.causes import Cause, causes_of, causes_with_findings, keep_findings, merged
 from preflight.reports.drawings import MAX_PAGES, Drawings
 from preflight.reports.formats import conformance_formats
@@ -76,6 +76,8 @@ def _render(template: str, reports: Sequence[Report], causes: list[Cause], out: 
         "plan": [cause for cause in causes if cause.repair and cause.state != "suppressed"],
         "legal": list({repr(each): each for report in reports for each in report.legal}.values()),
         "drawings": Drawings(),
+        "views": views.views_of(reports),
+        "embeds": views.embeds_of(reports),
     }
     pieces = template_environment().get_template(template).generate(context | more)
     while batch := list(islice(pieces, 2000)):
@@ -110,6 +112,7 @@ def template_environment() -> Environment:
         "policy": f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src data:; "
         "base-uri 'none'; form-action 'none'",
         "words": wording,
+        "viewing": views,
         "conformance_formats": conformance_formats,
         "rule_notes": rule_notes,
         "tally": Counter,

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import IO
 
+from preflight.assessment.embeds import Embedded
 from preflight.assessment.records import Coverage, Finding, RepairItem
-from preflight.engines.contract import Limitation, PageLayout
+from preflight.engines.contract import Limitation, PageLayout, PageView
 from preflight.platform import serial
 from preflight.reports.model import DISCLAIMER, SCHEMA_VERSION, IssueGroup, PageRecord, Report, ScanRecord
 from preflight.standards.legal import LegalAssessment
@@ -27,6 +28,8 @@ class JsonReport:
     pages: list[PageRecord] = field(default_factory=list)
     issue_groups: list[IssueGroup] = field(default_factory=list)
     target: str | None = None
+    views: list[PageView] = field(default_factory=list)
+    embeds: list[Embedded] = field(default_factory=list)
 
 
 def write_json(report: Report, out: IO[bytes]) -> None:
@@ -39,6 +42,8 @@ def write_json(report: Report, out: IO[bytes]) -> None:
         "legal": report.legal,
         "limitations": report.limitations,
         "layouts": report.layouts,
+        "views": report.views,
+        "embeds": report.embeds,
         "disclaimer": DISCLAIMER,
     }
     out.write(serial.encode(head).removesuffix(b"}"))

@@ -8,6 +8,7 @@ from typing import Literal
 from typing_extensions import NotRequired, TypedDict  # noqa: UP035
 
 from preflight.assessment.baseline import Kind
+from preflight.assessment.embeds import Embedded
 from preflight.assessment.plan import GatePolicy
 from preflight.assessment.records import (
     BaselineChanges,
@@ -19,7 +20,7 @@ from preflight.assessment.records import (
     ScanResult,
     Summary,
 )
-from preflight.engines.contract import Limitation, Outcome, PageLayout, Viewport
+from preflight.engines.contract import Limitation, Outcome, PageLayout, PageView, Viewport
 from preflight.platform.failures import FailureStatus
 from preflight.platform.urls import path_of
 from preflight.standards.kinds import KINDS
@@ -309,6 +310,8 @@ class Report:
     legal: list[LegalAssessment] = field(default_factory=list)
     limitations: list[Limitation] = field(default_factory=list)
     layouts: list[PageLayout] = field(default_factory=list)
+    views: list[PageView] = field(default_factory=list)
+    embeds: list[Embedded] = field(default_factory=list)
     pages: Iterable[PageRecord] = ()
     issue_groups: Iterable[IssueGroup] = ()
     # As it was typed on the command line.

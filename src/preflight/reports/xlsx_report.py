@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
+from preflight.assessment.embeds import Embedded
 from preflight.assessment.records import CoverageItem, Finding, Summary
 from preflight.engines.common.wording import counted
-from preflight.reports import wording
+from preflight.reports import views, wording
 from preflight.reports.causes import Cause, causes_of, causes_with_findings, keep_findings, merged
 from preflight.reports.model import DISCLAIMER, IssueGroup, PageRecord, Report
 from preflight.reports.overview import Overview, coverage_of, overview_of, rule_notes
@@ -38,6 +39,8 @@ _FINDINGS = {
     **_FIX,
     "Fingerprint": 68,
 }
+_EMBEDS = {"Address": 70, "Kind": 22, "Name": 40, "State": 26, "Seconds": 11, "Pages": 9, "First pages": 70}
+_PAGES_IN_A_CELL = 20
 _COVERAGE = {
     "Requirement": 15,
     "Title": 40,
@@ -59,6 +62,7 @@ def write_xlsx(report: Report, out: IO[bytes]) -> None:
         summary.add_facts(_verdict(overview))
         if wording.standing_of(report) != "not_scanned":
             summary.add_facts(_add_site(book, report) if report.scan.kind == "site" else _add_single(book, report))
+            _add_embeds(book, [report])
             book.table("Coverage", _COVERAGE, map(_coverage_row, coverage_of([report])))
         summary.add_facts([*_gaps(report), *_legal(report), *overview.facts, ("Notice", DISCLAIMER)])
 
@@ -82,6 +86,7 @@ def write_combined(reports: Sequence[Report], out: IO[bytes]) -> None:
             for finding in cause.findings
         )
         book.table("Findings", {"Target": 44} | _FINDINGS, rows)
+        _add_embeds(book, reports)
         book.table("Coverage", _COVERAGE, map(_coverage_row, coverage_of(reports)))
 
 
@@ -104,6 +109,16 @@ def _add_site(book: Book, report: Report) -> Facts:
     book.table("Findings", {"Group": 9} | _FINDINGS, examples)
     _add_plan(book, causes_of(report), "Pages")
     return _site_facts(report, leading)
+
+
+def _add_embeds(book: Book, reports: Sequence[Report]) -> None:
+    if embeds := views.embeds_of(reports):
+        book.table("Recordings and embeds", _EMBEDS, map(_embed_row, embeds))
+
+
+def _embed_row(each: Embedded) -> list[Cell]:
+    kind, state = views.EMBED_KINDS[each.kind], views.EMBED_STATES[each.state]
+    return [each.url, kind, each.name, state, each.seconds, each.page_count, "\n".join(each.pages[:_PAGES_IN_A_CELL])]
 
 
 def _add_plan(book: Book, causes: list[Cause], spread: str | None = None) -> None:

@@ -17,6 +17,7 @@ from preflight.platform.errors import Outage
 from preflight.platform.failures import FetchFailure
 from preflight.platform.settings import Settings
 from preflight.platform.urls import origin_of
+from preflight.scans.readings import StoredReadings
 from preflight.scans.shelves import reuse_for
 from preflight.scans.tables import PrivateInput, Scan, Target
 from preflight.uploads.malware import require_clean
@@ -32,9 +33,12 @@ def examiner_for(bench: Workbench, scan: Scan, private: PrivateInput) -> Iterato
     if target:
         access = replace(access_to(settings, target, private), files=connected_files(bench, scan))
     screen, reuse = partial(_screen, settings), reuse_for(bench, scan)
+    readings = StoredReadings(bench.runtime, scan.id) if scan.record.site else None
     with (
         bench.watch(scan.id) as stop,
-        closing(Examiner(bench.engines, access, cancel=stop, screen=screen, reuse=reuse)) as examiner,
+        closing(
+            Examiner(bench.engines, access, cancel=stop, screen=screen, reuse=reuse, readings=readings)
+        ) as examiner,
     ):
         yield examiner
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from sqlalchemy import update
 
 from preflight.assessment.extent import Extent
+from preflight.engines.contract import ViewKind
 from preflight.engines.intake.contract import HTML, Intake
 from preflight.engines.web.journeys import App
 from preflight.pipeline.examined import Examined
@@ -28,6 +29,7 @@ from preflight.scans.lifecycle import advance, fail_scan, give_up, lock_open_sca
 from preflight.scans.progress import Recorder
 from preflight.scans.sealing import Ending, seal
 from preflight.scans.tables import PrivateInput, Scan
+from preflight.scans.views import without_picture
 from preflight.uploads.malware import require_clean
 from preflight.uploads.tables import Upload
 from preflight.usage.ledger import resize
@@ -53,8 +55,9 @@ def run_scan(bench: Workbench, scan_id: str) -> None:
             else:
                 source = _stored(bench, scan, upload, private) if upload else _inline(bench, private)
                 advance(bench.runtime, scan.id, "fetching", "scanning")
+            view: ViewKind = "screenshot" if scan.record.options.include_screenshots else "drawing"
             with watching(Recorder(bench.runtime, update(Scan).filter_by(id=scan.id))):
-                examined = examiner.examine(source, scan.plan)
+                examined = examiner.examine(replace(source, view=view), scan.plan)
             _conclude(bench, scan, examined)
     except ScanFailure as failure:
         fail_scan(bench.runtime, scan_id, failure)
@@ -105,8 +108,10 @@ def _conclude(bench: Workbench, scan: Scan, examined: Examined) -> None:
     charges = price(runtime.settings, examined.asset_type, examined.pages, screenshot=bool(screenshot))
     if scan.target and examined.asset_type != "url" and not examined.reused_from:
         _reserve_for_document(bench, scan, sum(charges.values()))
+    report = completed_report(moved(record, "reporting"), examined, judgement, scan.legal)
+    view_picture = report.views[0].layout.picture_jpeg_base64 if report.views else None
     ending = Ending(
-        completed_report(moved(record, "reporting"), examined, judgement, scan.legal),
+        replace(report, views=list(map(without_picture, report.views))),
         Extent.of(judgement.verdict.coverage),
         judgement.verdict.suppressions,
         {} if examined.reused_from else charges,
@@ -114,6 +119,7 @@ def _conclude(bench: Workbench, scan: Scan, examined: Examined) -> None:
         fetched.sha256 if fetched else None,
         screenshot,
         lambda db: store_findings(db, scan.id, judgement.findings),
+        base64.b64decode(view_picture) if view_picture else None,
     )
     seal(runtime, scan, ending)
 

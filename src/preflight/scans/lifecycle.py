@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import replace
 
 import structlog
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from preflight.assessment.gate import acknowledged, gate_without_result
 from preflight.assessment.records import Summary
@@ -18,7 +18,7 @@ from preflight.reports.model import Acknowledgement, OpenStatus, ScanRecord
 from preflight.scans.jobs import FINISH_SITE, RECORD_RUN
 from preflight.scans.reading import find_scan, require_result
 from preflight.scans.sightings import record_failure
-from preflight.scans.tables import PrivateInput, Scan
+from preflight.scans.tables import PictureReading, PrivateInput, Scan
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 from preflight.uploads.intents import PURGE_SOURCE
@@ -64,6 +64,8 @@ def end_scan(db: Db, scan: Scan, record: ScanRecord, charges: Charges | None = N
     """The caller holds the lock of a scan that is still open."""
     scan.publish(record)
     scan.private_input = None
+    if record.site:
+        db.change(delete(PictureReading).where(PictureReading.scan_id == scan.id))
     if scan.upload_id and (upload := db.lock(Upload, scan.upload_id)):
         if upload.retention == "0h":
             upload.expires_at = min(upload.expires_at, clock.now())

@@ -10,7 +10,7 @@ from preflight.reports.formats import FORMATS, FormatName
 from preflight.reports.model import Report
 from preflight.scans.findings import StoredFindings
 from preflight.scans.reading import find_scan, get_scan, require_result
-from preflight.scans.sealing import SCREENSHOT
+from preflight.scans.sealing import SCREENSHOT, VIEW_PICTURE
 from preflight.scans.tables import Artifact, Scan, ScanDetail
 from preflight.tenants.access import Actor
 
@@ -57,9 +57,24 @@ def get_report(db: Db, actor: Actor, scan_id: str, name: FormatName) -> Download
 
 
 def get_screenshot(db: Db, actor: Actor, scan_id: str) -> Download:
+    return Download(_picture(db, actor, scan_id, SCREENSHOT), "image/png", f"{scan_id}.png")
+
+
+def get_view_picture(db: Db, actor: Actor, scan_id: str) -> Download:
+    return Download(_picture(db, actor, scan_id, VIEW_PICTURE), "image/jpeg", f"{scan_id}.jpg")
+
+
+def has_view_picture(db: Db, actor: Actor, scan_id: str) -> bool:
+    return _unexpired(db, get_scan(db, actor, scan_id), VIEW_PICTURE) is not None
+
+
+def _picture(db: Db, actor: Actor, scan_id: str, name: str) -> Blob:
     actor.require("reports:read")
-    scan = require_result(find_scan(db, actor, scan_id))
-    artifact = db.get(Artifact, (scan.id, SCREENSHOT))
-    if artifact is None or (artifact.expires_at and artifact.expires_at <= clock.now()):
-        raise Refusal(404, "not_found", "There is no screenshot. One is made on request, and kept for 24 hours.")
-    return Download(artifact.blob, "image/png", f"{scan.id}.png")
+    if blob := _unexpired(db, require_result(find_scan(db, actor, scan_id)), name):
+        return blob
+    raise Refusal(404, "not_found", "There is no screenshot. One is made on request, and kept for 24 hours.")
+
+
+def _unexpired(db: Db, scan: Scan, name: str) -> Blob | None:
+    artifact = db.get(Artifact, (scan.id, name))
+    return None if artifact is None or (artifact.expires_at and artifact.expires_at <= clock.now()) else artifact.blob

@@ -23,9 +23,10 @@ from preflight.scans.lifecycle import end_scan, lock_with_inventory
 from preflight.scans.sightings import record_result
 from preflight.scans.signing_keys import current_key
 from preflight.scans.tables import Artifact, Scan, ScanDetail
+from preflight.scans.views import store_views
 from preflight.usage.prices import Charges
 
-SCREENSHOT = "screenshot"
+SCREENSHOT, VIEW_PICTURE = "screenshot", "view_picture"
 SCREENSHOT_LIFETIME = timedelta(hours=24)
 
 
@@ -43,6 +44,8 @@ class Ending:
     screenshot: bytes | None = None
     # Joins the transaction that ends the scan.
     store_more: Callable[[Db], None] = field(default=lambda db: None)
+    # The longer screenshot on which the console marks the screen reader's view. It expires with the other.
+    view_picture: bytes | None = None
 
 
 def store_report(runtime: Runtime, scan: Scan, name: FormatName, report: Report) -> Blob:
@@ -80,13 +83,15 @@ def write_reports(runtime: Runtime, scan: Scan, ending: Ending) -> dict[str, Blo
     blobs["evidence"] = runtime.store.put(scan.folder, io.BytesIO(evidence))
     if ending.screenshot:
         blobs[SCREENSHOT] = runtime.store.put(scan.folder, io.BytesIO(ending.screenshot))
+    if ending.view_picture:
+        blobs[VIEW_PICTURE] = runtime.store.put(scan.folder, io.BytesIO(ending.view_picture))
     return blobs
 
 
 def end_with(db: Db, scan: Scan, ending: Ending, blobs: dict[str, Blob]) -> None:
     report = ending.report
     for name, blob in blobs.items():
-        expires_at = report.scan.updated_at + SCREENSHOT_LIFETIME if name == SCREENSHOT else None
+        expires_at = report.scan.updated_at + SCREENSHOT_LIFETIME if name in (SCREENSHOT, VIEW_PICTURE) else None
         db.add(Artifact(scan_id=scan.id, name=name, blob=blob, expires_at=expires_at))
     db.add(
         ScanDetail(
@@ -97,8 +102,11 @@ def end_with(db: Db, scan: Scan, ending: Ending, blobs: dict[str, Blob]) -> None
             layouts=report.layouts,
             extent=ending.extent,
             contents=ending.contents,
+            embeds=report.embeds,
         )
     )
+    if report.scan.kind == "single":
+        store_views(db, scan.id, report.views)
     ending.store_more(db)
     end_scan(db, scan, report.scan, ending.charges)
     carry_reviews(db, scan)

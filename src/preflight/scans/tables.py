@@ -4,10 +4,11 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, Index, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
+from preflight.assessment.embeds import Embedded
 from preflight.assessment.extent import Extent
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import Coverage, Finding, RepairItem
-from preflight.engines.contract import Limitation, PageLayout, Viewport
+from preflight.engines.contract import Limitation, PageLayout, PageView, Viewport
 from preflight.engines.web.journeys import App, Script
 from preflight.engines.web.options import Wait
 from preflight.platform.inputs import Environment
@@ -135,6 +136,26 @@ class ScanDetail(ScanPart):
     extent: Mapped[Extent] = mapped_column(Record(Extent), deferred=True)
     # A digest of each page or file as it was seen, by its scope. 1.0.0b1 kept none.
     contents: Mapped[dict[str, str] | None] = mapped_column(Record(dict[str, str]), deferred=True)
+    # Releases before 1.2 kept none.
+    embeds: Mapped[list[Embedded] | None] = mapped_column(Record(list[Embedded]), deferred=True)
+
+
+class ViewRow(ScanPart):
+    __tablename__ = "page_views"
+
+    number: Mapped[int] = mapped_column(primary_key=True)
+    page: Mapped[str]
+    view: Mapped[PageView] = mapped_column(Record(PageView))
+
+
+class PictureReading(Table):
+    __tablename__ = "picture_readings"
+
+    # A digest of the scan's id and the picture.
+    id: Mapped[PrimaryId]
+    scan_id: Mapped[str] = mapped_column(ForeignKey("scans.id", ondelete="CASCADE"), index=True)
+    # None while it is being read.
+    reading: Mapped[bytes | None] = mapped_column(Sealed)
 
 
 class FindingRow(ScanPart):

@@ -25,6 +25,7 @@ from preflight.scans.jobs import FINISH_SITE
 from preflight.scans.lifecycle import CANCELLED_BY_USER, advance, fail_scan, give_up, lock_open_scan
 from preflight.scans.sealing import Ending, seal
 from preflight.scans.tables import Scan
+from preflight.scans.views import stored_views
 from preflight.sites.baselines import site_changes
 from preflight.sites.bounds import limitation_of
 from preflight.sites.crawl import Crawl
@@ -71,10 +72,13 @@ def finish_site(bench: Workbench, scan_id: str) -> None:
     if not scan.stopping:
         record_site(bench, scan, extent)
     record = _ended(scan, judged(record, verdict, changes))
+    with runtime.read() as db:
+        views = stored_views(db, scan_id)
     report = replace(
         report_of_verdict(record, verdict, scan.legal),
         findings=_Yielding(bench, StoredFindings(runtime, scan_id)),
         pages=pages,
+        views=views,
         issue_groups=_Yielding(bench, StoredGroups(runtime, scan_id)),
     )
     seal(runtime, scan, Ending(report, extent, verdict.suppressions, total.charges, total.contents))

@@ -11,7 +11,7 @@ from sqlalchemy import select, update
 
 from preflight.assessment.records import PageRef
 from preflight.connections.wordpress.advice import advise
-from preflight.engines.contract import FetchedPage
+from preflight.engines.contract import MAX_VIEWS, FetchedPage
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.fetching import Fetcher
@@ -28,6 +28,7 @@ from preflight.scans.baselines import extent_of
 from preflight.scans.examiners import examiner_for, share_login
 from preflight.scans.lifecycle import private_input
 from preflight.scans.tables import Scan
+from preflight.scans.views import store_views
 from preflight.sites.baselines import baseline_at
 from preflight.sites.crawl import WORK_LANE, Crawl
 from preflight.sites.omissions import DISALLOWED
@@ -113,6 +114,7 @@ class _Lane:
             crawled=True,
             documents=self._territory.documents,
             named_as_document=page.asset_type != "url" or page.external,
+            view=self._bench.site_views if self._has_view(page) else None,
         )
         try:
             # The rules may have changed since the page was found.
@@ -126,6 +128,10 @@ class _Lane:
             return replace(examined, final_url=_in_normal_form(examined.final_url or page.url))
         except ScanFailure as failure:
             return failure
+
+    def _has_view(self, page: SitePage) -> bool:
+        """The first pages, and a monitor's sample of each template."""
+        return page.number <= MAX_VIEWS or self._plan.depth != self._scan.plan.depth
 
     def _judge(self, page: SitePage, examined: Examined) -> Judgement:
         # A document may be served from anywhere, so its link names it.
@@ -175,6 +181,10 @@ class _Lane:
                 record_failure(crawl, page, outcome, self._territory)
             elif judgement and record_scan(crawl, page, outcome, judgement, self._territory):
                 page.renamed_from, page.known_as = claimed.renamed_from, claimed.known_as
+                if self._has_view(page):
+                    store_views(
+                        db, self._scan.id, (replace(each, page=page.url) for each in outcome.views), page.number
+                    )
                 crawl.admit(links, page)
                 self._admitted.update(url for url, each in links.urls.items() if each.is_page and not calendar_of(url))
                 crawl.staff()

@@ -20,6 +20,7 @@ from preflight.scans.reading import find_scan, get_scan, require_result
 from preflight.scans.results import Download
 from preflight.scans.sealing import store_report
 from preflight.scans.tables import Artifact, FindingRow, Scan
+from preflight.scans.views import stored_views
 from preflight.sites.groups import with_examples
 from preflight.sites.tables import GroupRow, SitePage
 from preflight.tenants.access import Actor
@@ -108,7 +109,8 @@ def _page_report(db: Db, scan: Scan, page: SitePage) -> Report:
     # The gate is the whole site's, and says nothing of one page.
     record = judged(record, replace(verdict, gate=None), None)
     record = record if record.status == "completed" else moved(record, "completed")
-    return replace(report_of_verdict(record, verdict, scan.legal), findings=findings, layouts=page.layouts or [])
+    report = report_of_verdict(record, verdict, scan.legal)
+    return replace(report, findings=findings, layouts=page.layouts or [], views=stored_views(db, scan.id, page.number))
 
 
 def _find_page(db: Db, scan: Scan, page_id: str) -> SitePage:

@@ -61,7 +61,7 @@ class SiteSum:
             findings = dict(db.execute(query.order_by(FindingRow.position)).all())
         checked, resolved = self._across.judge(page, findings, checked)
         self._suppress_anew(page, findings, checked)
-        self.tally.add(findings.values(), checked)
+        self.tally.add(findings.values(), checked, page.url)
         for position, finding in findings.items():
             self.groups.add(page.number, position, finding)
             self.baseline_states[finding.baseline_state] += 1

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from preflight.assessment.plan import Plan
 from preflight.assessment.suppressions import Suppressor
@@ -15,11 +15,13 @@ from preflight.cli.scanning.options import Options
 from preflight.cli.scanning.records import new_record, refused
 from preflight.cli.scanning.targets import Target, require_fit_by_name
 from preflight.cli.terminal import UsageError
+from preflight.engines.contract import MAX_VIEWS, ViewKind
 from preflight.engines.modules import modules_for_files
 from preflight.engines.runner import Engines
 from preflight.engines.web.options import Login, Wait
 from preflight.pipeline.examining import Access, Examiner
 from preflight.pipeline.judging import judge
+from preflight.pipeline.pictures.reader import ReadingsInMemory
 from preflight.pipeline.sources import File, Url
 from preflight.platform import clock
 from preflight.platform.egress.policy import EgressPolicy
@@ -28,6 +30,7 @@ from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.settings import Settings
 from preflight.reports.assembly import completed_report, file_summary, moved, url_summary
 from preflight.reports.model import AssetSummary, Report, ScanRecord
+from preflight.standards.kinds import document_named
 from preflight.standards.legal import LegalContextError, assess_legal, check_context
 from preflight.standards.profiles import Catalog
 
@@ -82,7 +85,11 @@ class LocalScanner:
         self._egress = local_egress(settings, (target.url for target in targets if target.url))
         self._stop = stop
         self._reuse = open_cache(options.flags.cache)
+        self._readings = ReadingsInMemory()
         self._pictures = options.format == "html" and len(targets) <= MOST_TARGETS_WITH_PICTURES
+        self._view: ViewKind = "screenshot" if options.format == "html" else "drawing"
+        pages = [each.key for each in targets if not document_named(each.url or quote(each.path))]
+        self._viewed = set(pages[:MAX_VIEWS] if options.format in ("html", "json") else ())
         self._engines = Engines(
             fork_server,
             one_user=True,
@@ -105,7 +112,7 @@ class LocalScanner:
         record, policy = new_record(target, self._plan), self._options.policy
         source: File | Url | None = None
         try:
-            source = self._source(target)
+            source = replace(self._source(target), view=self._view if target.key in self._viewed else None)
             with self._examiner(site_of(target)) as examiner:
                 examined = examiner.examine(source, self._plan)
         except ScanFailure as failure:
@@ -151,7 +158,12 @@ class LocalScanner:
                 self._idle.popitem()[0].close()
         if examiner is None:
             examiner = Examiner(
-                self._engines, self._access(origin), cancel=self._stop, page_pictures=self._pictures, reuse=self._reuse
+                self._engines,
+                self._access(origin),
+                cancel=self._stop,
+                page_pictures=self._pictures,
+                reuse=self._reuse,
+                readings=self._readings,
             )
             self._open.enter_context(closing(examiner))
         try:

@@ -63,6 +63,7 @@ class LocalSiteScanner:
         self._pack_id = self._store_policy()
         worker = Worker(self._runtime)
         worker.bench.reuse = reuse
+        worker.bench.site_views = "screenshot" if options.format == "html" else "drawing"
         worker.start()
         self._open.callback(worker.stop)
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from preflight.engines.common.wording import excerpt
-from preflight.engines.contract import Check, EngineRequest, EngineResult, FetchedPage
+from preflight.engines.contract import Check, EngineRequest, EngineResult, FetchedPage, PageView, ViewKind
 from preflight.engines.web import gaps, scripts
 from preflight.engines.web.arrival import Arrival, look_at
 from preflight.engines.web.catalog import BY_ID
 from preflight.engines.web.catalog.site import RULE_IDS as SITE_RULES
 from preflight.engines.web.catalog.states import RULE_IDS as STATE_RULES
-from preflight.engines.web.checks import axe, content, contrast
+from preflight.engines.web.checks import axe, content, contrast, embeds, pictures
 from preflight.engines.web.checks.outline import outline_of, template_of
 from preflight.engines.web.devtools import Json, Overdue, ProtocolError
 from preflight.engines.web.findings import Findings
@@ -26,6 +26,7 @@ from preflight.engines.web.secrets import Secrets
 from preflight.engines.web.source_lines import SourceLines
 from preflight.engines.web.subject import Step, Subject
 from preflight.engines.web.tab import Tab
+from preflight.engines.web.view import view_of
 
 MAX_WALLS = 3
 _LATE_SECONDS = 3
@@ -48,7 +49,8 @@ PROBES = (
     keyboard.find_traps,
     behaviour.let_time_pass,
 )
-_SCRIPTED = (axe.run_axe, *content.STEPS, contrast.check_contrast, *PROBES)
+_MEDIA = (pictures.read_pictures, embeds.check_frames)
+_SCRIPTED = (axe.run_axe, *content.STEPS, *_MEDIA, contrast.check_contrast, *PROBES)
 # The rules that need nothing but their script in the page.
 _IN_PAGE = tuple(
     sorted(BY_ID.keys() - {rule for step in _SCRIPTED for rule in step.rules} - {*STATE_RULES, *SITE_RULES})
@@ -63,7 +65,7 @@ def run_page_rules(subject: Subject) -> None:
 
 
 # Contrast may scroll, so it is last.
-CHECKS = (axe.run_axe, Step(_IN_PAGE, run_page_rules), *content.STEPS, contrast.check_contrast)
+CHECKS = (axe.run_axe, Step(_IN_PAGE, run_page_rules), *content.STEPS, *_MEDIA, contrast.check_contrast)
 
 
 def _shows_any(tab: Tab, texts: Collection[str]) -> bool:
@@ -95,7 +97,7 @@ class Audit:
         # The page has been acted on, and is cut off from the network.
         self.probed = False
 
-    def run(self, *, screenshot: bool, secrets: Collection[str] = ()) -> EngineResult:
+    def run(self, *, screenshot: bool, secrets: Collection[str] = (), view: ViewKind | None = None) -> EngineResult:
         load, tab, findings = self._load, self._load.tab, self._findings
         tab.allow(self._limits.rules_seconds)
         withheld = screenshot and bool(secrets) and _shows_any(tab, secrets)
@@ -113,6 +115,10 @@ class Audit:
         arrival = look_at(tab, thorough=bool(missed.awaited_data))
         missed.note(arrival)
         fetched = self._fetched(subject, references, arrival, picture)
+        embedded = embeds.embeds_of(subject)
+        # By now the page may show what it did not at first.
+        pictured = view == "screenshot" and not (withheld or (secrets and _shows_any(tab, secrets)))
+        page_view = self._view(subject, pictured=pictured) if view else None
         self._probe(subject)
         for rule in STATE_RULES:
             findings.record(
@@ -129,6 +135,8 @@ class Audit:
             limitations=list(subject.limitations.values()),
             engine_versions={"axe-core": scripts.axe_version(), "chromium": tab.browser.version},
             fetched=fetched,
+            embeds=embedded,
+            view=page_view,
         )
 
     def run_in_place(self, scope: int | None) -> EngineResult:
@@ -141,9 +149,10 @@ class Audit:
         if scope is None:
             missed.note(look_at(load.tab, thorough=bool(missed.awaited_data)))
         missed.note_styles(lowered=findings.has_visual_failure)
+        embedded = embeds.embeds_of(subject)
         subject.top.run("dom.restore")
         observations = findings.observations(None, unstyled=missed.lacks_styles)
-        return EngineResult(observations, findings.checks, list(subject.limitations.values()))
+        return EngineResult(observations, findings.checks, list(subject.limitations.values()), embeds=embedded)
 
     def _fetched(self, subject: Subject, references: Json, arrival: Arrival, picture: str | None) -> FetchedPage:
         load = self._load
@@ -174,6 +183,15 @@ class Audit:
             unconfirmed_size=load.unconfirmed_size,
             outline=outline_of(subject) if self._findings.wants(*SITE_RULES) else None,
         )
+
+    def _view(self, subject: Subject, *, pictured: bool) -> PageView | None:
+        try:
+            return view_of(subject.top, pictured=pictured)
+        except ProtocolError:
+            if subject.top.drop_dead_frames():
+                return self._view(subject, pictured=pictured)
+            subject.limit("view_missing", "The screen reader's view of this page could not be made.")
+            return None
 
     def _note_parse_error(self, subject: Subject) -> None:
         if subject.top.facts["type"] != "text/html" and (error := subject.top.run("references.takeParseError")):

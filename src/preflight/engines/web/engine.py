@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from preflight.engines.contract import Viewport
 from preflight.engines.web.browser import Browser
 from preflight.engines.web.options import Limits, Login
+from preflight.engines.web.pictures.records import PictureReader
 from preflight.engines.web.session import Session
 from preflight.platform.egress.policy import EgressPolicy
 
@@ -32,10 +33,15 @@ class WebEngine:
 
     @contextlib.contextmanager
     def session(
-        self, policy: EgressPolicy, *, viewport: Viewport = "desktop", login: Login | None = None
+        self,
+        policy: EgressPolicy,
+        *,
+        viewport: Viewport = "desktop",
+        login: Login | None = None,
+        picture_reader: PictureReader | None = None,
     ) -> Iterator[Session]:
         """Pages of one session share cookies and a cache; sessions share nothing."""
-        session = Session(self.borrow_browser, self.limits, policy, viewport, login)
+        session = Session(self.borrow_browser, self.limits, policy, viewport, login, picture_reader)
         try:
             yield session
         finally:

@@ -15,6 +15,7 @@ from preflight.engines.web.source_lines import SourceLines
 from preflight.standards.rules import References, Severity
 
 _OWN_STYLE = re.compile(r"\s(style|color|bgcolor)=")
+_LONGEST_QUOTE = 2000
 _PRECEDENCE = ("inapplicable", "skipped", "ran", "error")
 # Where both rules report one element, they mean the same fault.
 _SUPERSEDED_BY = {
@@ -30,6 +31,9 @@ _SUPERSEDED_BY = {
     "web.image-spacer": "web.image-alt-placeholder",
     "web.name-vague": "web.image-alt-placeholder",
     "web.quotation-language": "web.passage-language",
+    "web.image-of-text": "web.image-text-missing",
+    "web.video-captions": "web.captions-file",
+    "web.frame-not-seen": "web.embedded-player",
 }
 
 
@@ -54,6 +58,8 @@ class Hit:
     # The subset of the rule's references that holds for this hit.
     wcag: list[str] | None = None
     act: list[str] | None = None
+    # What to quote in place of the element's own text.
+    quote: str | None = None
     place: Json = field(default_factory=dict)
     lowered: bool = False
 
@@ -202,7 +208,7 @@ class Findings:
             selector=place["selector"],
             frame=" >>> ".join(owner["selector"] for owner in owners) or None,
             snippet=excerpt(place["snippet"], 400),
-            excerpt=excerpt(place["text"]) or None,
+            excerpt=excerpt(hit.quote, _LONGEST_QUOTE) if hit.quote else excerpt(place["text"]) or None,
             line=lines.line_of(source) if lines and source else None,
             bbox=tuple(place["bbox"]) if place["bbox"] and not owners else None,
         )

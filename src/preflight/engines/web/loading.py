@@ -14,6 +14,7 @@ from preflight.engines.web import responses, scripts
 from preflight.engines.web.arrival import look_at
 from preflight.engines.web.devtools import Json, Overdue, ProtocolError
 from preflight.engines.web.options import Limits, Login, Wait
+from preflight.engines.web.pictures.records import PictureReader
 from preflight.engines.web.resources import Recorder
 from preflight.engines.web.tab import Tab
 from preflight.engines.web.traffic import Request, Traffic
@@ -39,8 +40,9 @@ def timed_out(message: str) -> ScanFailure:
 
 
 class PageLoad:
-    def __init__(self, tab: Tab, login: Login | None, limits: Limits) -> None:
+    def __init__(self, tab: Tab, login: Login | None, limits: Limits, reader: PictureReader | None) -> None:
         self.tab = tab
+        self.picture_reader = reader
         self.url = ""
         self.sha256 = ""
         self._committed_url = ""

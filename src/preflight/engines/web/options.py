@@ -43,6 +43,10 @@ class Limits:
     step_seconds: float = 10
     document_bytes: int = 50 * 2**20
     frames: int = 100
+    # On one page: the pictures that are looked at for text, and those of them that are then read.
+    pictures: int = 300
+    picture_bytes: int = 150 * 2**20
+    pictures_read: int = 50
     # Both are replaced now and then, which frees whatever pages have leaked.
     pages_per_tab: int = 50
     pages_per_browser: int = 250

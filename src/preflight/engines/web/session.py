@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urljoin
 
-from preflight.engines.contract import EngineRequest, EngineResult, Viewport
+from preflight.engines.contract import EngineRequest, EngineResult, ViewKind, Viewport
 from preflight.engines.web import storage
 from preflight.engines.web.audit import Audit
 from preflight.engines.web.browser import Browser
@@ -17,6 +17,7 @@ from preflight.engines.web.journeys import App, BrowserState, Journey
 from preflight.engines.web.loading import PageLoad, timed_out
 from preflight.engines.web.local_site import LocalSite
 from preflight.engines.web.options import Limits, Login, Wait
+from preflight.engines.web.pictures.records import PictureReader
 from preflight.engines.web.resources import Recorder
 from preflight.engines.web.responses import split_origin
 from preflight.engines.web.states.driving import Driver, Trip
@@ -46,7 +47,9 @@ class Session:
         policy: EgressPolicy,
         viewport: Viewport,
         login: Login | None,
+        picture_reader: PictureReader | None,
     ) -> None:
+        self._picture_reader = picture_reader
         self.state = BrowserState(_cookies_of(login) if login else [])
         # Without a login, each new tab starts with empty storage, as a first visit does.
         self._keeps_storage = False
@@ -94,6 +97,7 @@ class Session:
         screenshot: bool = False,
         secrets: Collection[str] = (),
         note_resources: bool = False,
+        view: ViewKind | None = None,
         cancel: threading.Event | None = None,
     ) -> EngineResult:
         """A page that shows one of the `secrets` gets no screenshot."""
@@ -105,7 +109,7 @@ class Session:
             load.tab.allow(self._limits.rules_seconds)
             self._keep_state(load.tab)
             audit = Audit(load, request, self._limits, self._site.page if self._site and self._serves(url) else None)
-            result = audit.run(screenshot=screenshot, secrets=secrets)
+            result = audit.run(screenshot=screenshot, secrets=secrets, view=view)
             # What a probe set off must never reach the network, so its tab is not used again.
             load.tab.reusable = not audit.probed and self._leave(load)
             return result
@@ -171,7 +175,7 @@ class Session:
                 tab = self._tab_in(browser, cancel)
                 tab.proxy.local_hosts = {self._site.host: self._site.answer} if self._site and self._serves(url) else {}
                 tab.pages, tab.reusable = tab.pages + 1, False
-                yield PageLoad(tab, self._login, self._limits)
+                yield PageLoad(tab, self._login, self._limits, self._picture_reader)
             except Overdue:
                 raise timed_out(
                     f"Checking the page took more than {self._limits.rules_seconds:g} seconds. It may be very large, "

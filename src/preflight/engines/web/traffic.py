@@ -67,6 +67,8 @@ class Traffic:
         self.failed: list[Request] = []
         # The addresses of its GET requests.
         self.asked_for: set[str] = set()
+        # The latest request for each picture.
+        self.ids: dict[str, str] = {}
         self.last_at = time.monotonic()
         self._tab = tab
         self._open: dict[str, Request] = {}
@@ -98,6 +100,8 @@ class Traffic:
         url = event["request"]["url"]
         if event["request"]["method"] == "GET":
             self.asked_for.add(url)
+        if event.get("type") == "Image":
+            self.ids[url] = event["requestId"]
         # A worker's script has no loader, and its end is reported to the worker alone.
         if url.startswith("http") and event["loaderId"] and event["requestId"] not in self._forgotten:
             self._open[event["requestId"]] = Request(url, event.get("type", "Other"), event["loaderId"])

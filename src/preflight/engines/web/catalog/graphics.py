@@ -4,6 +4,39 @@ from preflight.engines.web.catalog.entry import rule
 
 ENTRIES = (
     rule(
+        "image-text-missing",
+        "Words in a picture may be missing from the page",
+        "major",
+        wcag="1.1.1",
+        assisted=True,
+        why="People who are blind miss the date, place or phone number that only a flyer shows.",
+        fix=(
+            "Put the picture's words in the page, next to it. If they are few, its alt text will do.",
+            "Start from the recognized words that the issue quotes, and check each figure against the picture.",
+        ),
+    ),
+    rule(
+        "image-text-contrast",
+        "Text in a picture may be too pale",
+        "minor",
+        wcag="1.4.3",
+        assisted=True,
+        why="People with low vision cannot read it, and cannot change its colours.",
+        fix=("Make the picture again with more contrast, or with a plain panel behind its words.",),
+    ),
+    rule(
+        "frame-not-seen",
+        "Frame could not be checked",
+        "minor",
+        wcag="1.1.1 1.3.1 2.1.1 4.1.2",
+        assisted=True,
+        why="What a page embeds is part of it, and may hold barriers of its own.",
+        fix=(
+            "Check the frame with a keyboard and a screen reader, or scan its address by itself.",
+            "If another site serves it, ask that site for its conformance report.",
+        ),
+    ),
+    rule(
         "background-image",
         "Background image may carry meaning",
         "major",

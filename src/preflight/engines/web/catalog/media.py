@@ -51,6 +51,14 @@ ENTRIES = (
         fix=('Add a `<track kind="captions">` with a WebVTT file.',),
     ),
     rule(
+        "captions-file",
+        "Caption file is missing, empty or cut short",
+        "critical",
+        wcag="1.2.2",
+        why="The player offers captions, but people who are deaf get none, or only the start.",
+        fix=("Publish a WebVTT file that covers the whole video, at the address that the `<track>` names.",),
+    ),
+    rule(
         "video-description",
         "Video needs an audio description",
         "major",

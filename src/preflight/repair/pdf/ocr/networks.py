@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Grey = NDArray[Any]  # one byte a pixel
+Grey = NDArray[Any]  # one byte a pixel. The networks also take red, green and blue
 HEIGHT = 48  # of what the reader takes, in pixels
 _STEP = 8  # pixels along the line for each of its answers
 _MAX_WIDTH = 6400
@@ -66,7 +66,9 @@ def _run(name: str, picture: Grey) -> NDArray[np.float32]:
     with _loading:
         session = _load(name)
     values = picture.astype(np.float32) / 127.5 - 1
-    answer: NDArray[np.float32] = session.run(None, {"x": np.repeat(values[None, None], 3, axis=1)})[0][0]
+    # They take blue, green and red.
+    planes = np.repeat(values[None], 3, axis=0) if values.ndim == 2 else values.transpose(2, 0, 1)[::-1]
+    answer: NDArray[np.float32] = session.run(None, {"x": np.ascontiguousarray(planes[None])})[0][0]
     return answer
 
 
@@ -80,7 +82,7 @@ def _alphabet() -> tuple[list[str], NDArray[np.intp]]:
 
 def text_map(picture: Grey, scale: float) -> Grey:
     """For each pixel, how surely it lies on the core of a line, from 0 to 255. It looks at that scale."""
-    height, width = picture.shape
+    height, width = picture.shape[:2]
     size = [max(round(side * scale / 32), 1) * 32 for side in (width, height)]
     with _finding:
         found = _run("det", cv2.resize(picture, size, interpolation=cv2.INTER_AREA))[0]
@@ -89,11 +91,12 @@ def text_map(picture: Grey, scale: float) -> Grey:
 
 def read_line(picture: Grey, stretch: float = 1.0) -> list[Letter]:
     """The time goes with the width, so a `stretch` below 1 saves some."""
-    height, width = picture.shape
+    height, width = picture.shape[:2]
     wanted = min(max(round(width * stretch * HEIGHT / height), _STEP), _MAX_WIDTH)
     way = cv2.INTER_AREA if wanted < width and height >= HEIGHT else cv2.INTER_LINEAR
     resized = cv2.resize(picture, (wanted, HEIGHT), interpolation=way)
-    answers = _run("rec", np.pad(resized, ((0, 0), (0, max(-wanted % _STEP, HEIGHT - wanted))), mode="edge"))
+    padding = max(-wanted % _STEP, HEIGHT - wanted)
+    answers = _run("rec", cv2.copyMakeBorder(resized, 0, 0, 0, padding, cv2.BORDER_REPLICATE))
     letters, western = _alphabet()
     best = answers.argmax(axis=1)
     # A speck or a dash is easily taken for an ideograph.

@@ -7,8 +7,6 @@ const { isExposed, nameOf } = semantics;
 
 const MAX_GIFS = 12;
 const MAX_GIF_BYTES = 8 * 2 ** 20;
-const PLAYERS =
-  /(^|\.)(youtube(-nocookie)?\.com|vimeo\.com|dailymotion\.com|wistia\.(net|com)|brightcove\.net|soundcloud\.com|kaltura\.com|panopto\.(com|eu))$/;
 const VAGUE_NAME =
   /^(an? |the |my )?(i?frame|inline frame|embed(ded)?( content)?|content|widget|title|untitled|blank|button|btn|image button|icon|click( here| me)?|press here|arrow|youtube video player|video)\W*\d*$|^https?:\/\/\S+$|^\S+\.(html?|php|aspx?)$/i;
 const SYMBOL = /^\s*[×«»‹›<>←-⇿■-◿☰✕✖❮❯⟨⟩⋮⋯]{1,2}\s*$/;
@@ -130,7 +128,7 @@ rule("name-vague", ({ review }) => {
 rule("embedded-player", ({ review }) => {
   const players = dom
     .query("iframe[src]")
-    .filter((frame) => PLAYERS.test(URL.parse(frame.getAttribute("src") ?? "", frame.baseURI)?.hostname ?? ""));
+    .filter((frame) => preflight.embeds.isPlayer(URL.parse(frame.getAttribute("src") ?? "", frame.baseURI)));
   for (const player of players.filter(isVisible))
     review(player, "Another site plays this recording. Check its captions, audio description or transcript there.");
   return players.length;

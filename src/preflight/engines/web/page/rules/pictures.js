@@ -28,27 +28,3 @@ preflight.rule("image-hidden", ({ review, minimum_size: size }) => {
   }
   return pictures.length;
 });
-
-preflight.rule("image-of-text", ({ review }) => {
-  const images = dom
-    .query("img[alt], input[type=image][alt]")
-    .filter((image) => layout.isVisible(image) && hasLoaded(image));
-  for (const image of images) {
-    const [width, height] = sizeOf(image);
-    const letters = image.alt.trim().length;
-    // A line of lettering is a strip, about half as wide for each letter as it is high.
-    const fitsLettering =
-      width >= height * 3 && height <= 120 && letters >= width / height && letters <= (width / height) * 8;
-    if (
-      fitsLettering &&
-      /\S\s+\S/.test(image.alt) &&
-      !/logo|badge|shields/i.test(`${image.alt} ${image.src.slice(0, 300)} ${image.className}`)
-    ) {
-      review(
-        image,
-        "The image has the shape of a line of text, about as long as its alt text. Check whether it shows only words.",
-      );
-    }
-  }
-  return images.length;
-});

@@ -1,0 +1,1 @@
+"""The words that a page shows only in its pictures."""

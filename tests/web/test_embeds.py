@@ -47,7 +47,7 @@ def test_each_frame_that_was_not_seen_says_why(scanner, other_site):
     frames = [f"src={other_site.url}/map", "src=/shy", "src=/plan.pdf", "src=/gone", f"data-src={other_site.url}/a"]
     frames += ["src=/own", f"src={other_site.url}/count width=1 height=1", f"src={other_site.url}/count hidden"]
     markup = "".join(f"<iframe title=Map {each}></iframe>" for each in frames) + "<object data=/own></object>"
-    causes = ["no access", "refuses to be framed", "no web page", "answers 404", "consent", "`object`"]
+    causes = ["no access", "refuses to be framed", "a document", "answers 404", "consent", "a document"]
     messages = [each.message for each in scanner.scan(markup, "frame-not-seen").observations]
     assert [cause in message for cause, message in zip(causes, messages, strict=True)] == [True] * 6, messages
 

@@ -30,7 +30,7 @@ def test_a_blocked_frame_is_listed_and_its_error_page_is_not_judged(scanner, oth
     result = scanner.scan(
         f'<main><h1>Seeds</h1><iframe title="Map" src="{other_site.url}/map?key=secret"></iframe></main>'
     )
-    assert result.observations == []
+    assert found(result) == [("frame-not-seen", "needs_review")]
     (blocked,) = result.limitations
     assert blocked.code == "resources_blocked"
     assert blocked.message.endswith(f"{other_site.address}/map.")

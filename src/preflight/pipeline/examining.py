@@ -310,17 +310,20 @@ class Examiner:
             explore_fetches=plan.explore_fetches,
             view=self._view_kind(source.view, plan, asked=source.screenshot),
         )
-        return self._unless_unchanged(visit, plan, "url", partial(self._visit, crawled=source.crawled), source.crawled)
+        return self._unless_unchanged(visit, plan, "url", partial(self._visit, source=source), source.crawled)
 
-    def _visit(self, visit: "Visit", *, crawled: bool) -> Examined:
+    def _visit(self, visit: "Visit", source: Url) -> Examined:
+        from preflight.engines.web.checks.embeds import EMBEDDED_DOCUMENT
+
         result = self._pages.examine(visit)
         if (page := result.fetched) is None:
             return Examined("url", {"": result})
         if page.unconfirmed_size is not None:
             self._require_whole(page, page.unconfirmed_size)
-        if crawled:
+        if source.crawled:
             # The crawl lists or scans them itself.
             result.limitations = [each for each in result.limitations if each.code != "embedded_documents"]
+            result.observations = [each for each in result.observations if each.message != EMBEDDED_DOCUMENT]
             result.limitations += [_LINKS_WITHHELD] * bool(page.links_withheld)
         elif page.only_redirects:
             result.limitations.append(_ONLY_REDIRECTS)

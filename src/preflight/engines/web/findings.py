@@ -31,6 +31,8 @@ _SUPERSEDED_BY = {
     "web.image-spacer": "web.image-alt-placeholder",
     "web.name-vague": "web.image-alt-placeholder",
     "web.quotation-language": "web.passage-language",
+    "web.image-hidden": "web.image-text-missing",
+    "web.image-link-silent": "web.image-text-missing",
     "web.image-of-text": "web.image-text-missing",
     "web.video-captions": "web.captions-file",
     "web.frame-not-seen": "web.embedded-player",

@@ -17,6 +17,9 @@ _NAMING = frozenset(
     {"v", "id", "list", "clip_id", "view_id", "video", "videoid", "video_id", "entry_id", "mid", "pb", "q"}
     | {"src", "url", "href", "file"}
 )
+_UNSEEN = "What this frame shows was not checked, since {}."
+_A_DOCUMENT = "it is a document of its own"
+EMBEDDED_DOCUMENT = _UNSEEN.format(_A_DOCUMENT)
 
 
 @step("web.frame-not-seen")
@@ -26,7 +29,7 @@ def check_frames(subject: Subject) -> None:
         subject.record("web.frame-not-seen", applied=holders)
         for holder in holders:
             if cause := _why_unseen(subject, frame, holder):
-                message = f"What this frame shows was not checked, since {cause}."
+                message = _UNSEEN.format(cause)
                 subject.findings.report("web.frame-not-seen", frame, holder["ref"], "needs_review", message, group=None)
 
 
@@ -39,10 +42,12 @@ def _why_unseen(subject: Subject, frame: Frame, holder: Json) -> str | None:
         return "this scan has no access to its host"
     if failed and failed.status:
         return f"its server answers {failed.status}"
+    if holder["isDocument"] and (holder["isBlank"] or not frame.children.get(holder["ref"])):
+        return _A_DOCUMENT
     if not holder["isFrame"]:
-        return "it is an `object` or `embed`, whose content is not read as part of the page"
+        return "it is a player or a plug-in, whose content is not read"
     if holder["ref"] not in frame.children or holder["isBlank"]:
-        return "it did not load, refuses to be framed, or holds a file that is no web page"
+        return "it did not load, refuses to be framed, or is no web page"
     if frame.children[holder["ref"]] is None:
         return f"it kept changing, or comes after the page's first {subject.limits.frames} frames"
     return None

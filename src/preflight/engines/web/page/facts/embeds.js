@@ -55,6 +55,7 @@ const holders = () =>
       name: holder.ariaLabel ?? holder.title,
       isPlayer: isPlayer(url),
       isFrame,
+      isDocument: Boolean(preflight.references.embeddedBy(holder)),
       isHeldBack,
       isExposed: semantics.isExposed(holder),
       // A frame stays blank while it waits for its page, and after it was sent a download.

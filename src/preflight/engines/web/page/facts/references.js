@@ -98,6 +98,7 @@ function digestOf(text) {
 
 preflight.references = {
   idleSheets,
+  embeddedBy,
   address: () => location.href,
   all() {
     /** @type {HTMLAnchorElement[]} */

@@ -6,7 +6,7 @@ const { dom, layout, rule } = /** @type {Shared} */ (preflight);
 const PATIENCE_MS = 8000;
 const MAX_VIDEOS = 30;
 // A video may well end with music or credits.
-const [LEAST_SHARE, LEAST_GAP_SECONDS] = [0.5, 30];
+const [LEAST_SHARE, LEAST_GAP_SECONDS] = [0.5, 15];
 
 /** @typedef {{ fault?: string, isCertain?: boolean, end?: number }} Captions */
 

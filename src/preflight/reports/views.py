@@ -33,7 +33,6 @@ _ROLES = {
     "textbox": "text field",
     "": "no role",
 }
-_BADGE_HEIGHT, _DIGIT_WIDTH = 22, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +41,7 @@ class Badge:
     x: int
     y: int
     width: int
+    height: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,36 +60,38 @@ def marked(view: PageView) -> Marked:
     def shown(entries: list[Announced]) -> Iterator[tuple[int, Announced, Box]]:
         return ((n, each, each.box) for n, each in enumerate(entries, 1) if each.box and each.box[1] < page.height)
 
-    placed: list[Badge] = []
-
-    def badge(text: str, box: Box, *, after: bool = False) -> Badge:
-        """Beside the box, at the first of its corners that no other badge covers."""
-        width, (left, top, right, bottom) = _DIGIT_WIDTH * len(text) + 8, box
-        above = top - _BADGE_HEIGHT
-        corners = [(left - width, top), (left, above), (right, top), (left, bottom), (left - 2 * width, top)]
-        corners = [(left - width - 4, top), *corners[1:]] if after else corners
-        choices = [
-            Badge(
-                text,
-                round(min(max(x, 0), page.width - width)),
-                round(min(max(y, 0), page.height - _BADGE_HEIGHT)),
-                width,
-            )
-            for x, y in corners
-        ]
-        placed.append(
-            next((each for each in choices if not any(_overlap(each, other) for other in placed)), choices[0])
-        )
-        return placed[-1]
-
-    numbers = [badge(str(number), box) for number, _, box in shown(view.stops)]
-    levels = [badge(f"H{each.level}", box, after=True) for _, each, box in shown(view.headings)]
+    # A desktop's page is shown at about half its size.
+    placed, height = list[Badge](), 26 if page.width > 800 else 16
+    numbers = [_badge(str(number), box, height, page, placed) for number, _, box in shown(view.stops)]
+    levels = [_badge(f"H{each.level}", box, height, page, placed) for _, each, box in shown(view.headings)]
     landmarks, stops = (path_of(box for *_, box in shown(each)) for each in (view.landmarks, view.stops))
     return Marked(page, landmarks, stops, numbers, levels)
 
 
+def _badge(text: str, box: Box, height: int, page: Drawing, placed: list[Badge]) -> Badge:
+    """Beside the box, at the first of its corners that no other badge covers."""
+    width, (left, top, right, bottom) = round(height * (0.5 * len(text) + 0.3)), box
+    before, above = (left - width, top), (left, top - height)
+    # In a row of links, the place before one is on its neighbour.
+    is_in_row = bool(placed) and abs(placed[-1].y - top) <= height + 2 and abs(placed[-1].x - left) > 2 * width
+    corners = [
+        *((above, before) if is_in_row else (before, above)),
+        (right, top),
+        (left, bottom),
+        (left - 2 * width, top),
+    ]
+    choices = [
+        Badge(
+            text, round(min(max(x, 0), page.width - width)), round(min(max(y, 0), page.height - height)), width, height
+        )
+        for x, y in corners
+    ]
+    placed.append(next((each for each in choices if not any(_overlap(each, other) for other in placed)), choices[0]))
+    return placed[-1]
+
+
 def _overlap(one: Badge, other: Badge) -> bool:
-    return abs(one.y - other.y) < _BADGE_HEIGHT - 4 and one.x < other.x + other.width and other.x < one.x + one.width
+    return abs(one.y - other.y) < 0.75 * one.height and one.x < other.x + other.width and other.x < one.x + one.width
 
 
 def role_of(entry: Announced) -> str:

@@ -2,13 +2,14 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 CODE := src tests tools training benchmarks examples conftest.py
+VALIDATOR := tests/publishing/validator
 
 .PHONY: run test lint docs train test-fleet accuracy bench faults lock install
 
 run: install
 	@$(BIN)/preflight serve --port $(PORT) --example examples/town
 
-test: install lint
+test: install lint $(VALIDATOR)/node_modules/.package-lock.json
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed node_modules/.package-lock.json
@@ -32,7 +33,7 @@ test-fleet: install
 # To print the pages that the tagger learns from. `make accuracy` trains models that never saw what they are scored on.
 TYPESETTING := texlive-latex-recommended texlive-fonts-recommended lmodern fonts-dejavu fonts-open-sans
 accuracy: PACKAGES := $(TYPESETTING)
-accuracy bench faults: install
+accuracy bench faults: install $(VALIDATOR)/node_modules/.package-lock.json
 	tools/install_test_servers.sh $(PACKAGES)
 	PREFLIGHT_EGRESS_PUBLIC=false $(BIN)/python -m benchmarks.all $@ $(ONLY)
 
@@ -58,4 +59,9 @@ lock: .venv/installed
 
 node_modules/.package-lock.json: package-lock.json .venv/installed
 	PATH="$(CURDIR)/$(BIN):$$PATH" npm ci --silent --no-audit --no-fund
+	@touch $@
+
+# WordPress's block editor is under the GPL and large, so only the tests have it.
+$(VALIDATOR)/node_modules/.package-lock.json: $(VALIDATOR)/package-lock.json .venv/installed
+	cd $(VALIDATOR) && PATH="$(CURDIR)/$(BIN):$$PATH" npm ci --silent --no-audit --no-fund
 	@touch $@

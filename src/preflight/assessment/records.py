@@ -6,7 +6,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from preflight.engines.contract import Box, Outcome
+from preflight.engines.contract import Box, Origin, Outcome
 from preflight.standards.rules import AssetType, Automation, Repair, Severity
 
 BaselineState = Literal["new", "recurring", "not_compared"]
@@ -101,6 +101,8 @@ class Finding:
     fixable: Literal["fix", "question"] | None = None
     # The places that it stands for besides `location`, in the same page or file.
     other_places: list[Place] = field(default_factory=list)
+    # Only on a page of a connected WordPress.
+    origin: Origin | None = None
 
     @property
     def counts_as_failure(self) -> bool:

@@ -11,7 +11,8 @@ PublicationStatus = Literal["queued", "running", "published", "refused", "undone
 # What the public address gave. A folder without `base_url` has none, and is `not_public`.
 Live = Literal["confirmed", "stale_cache", "other_content", "unreachable", "not_found", "not_public"]
 # A `new_copy` is a fixed copy at another address, and a `linking_page` one whose links now lead there.
-Role = Literal["fixed_copy", "modern_copy", "new_copy", "linking_page", "web_version"]
+# An `alt_text` is that of a picture in WordPress's media library.
+Role = Literal["fixed_copy", "modern_copy", "new_copy", "linking_page", "web_version", "alt_text"]
 UNDER_WAY = ("queued", "running")
 
 

@@ -6,7 +6,7 @@ from preflight.connections.locations import files_at, location_named
 from preflight.connections.tables import Connection
 from preflight.connections.wordpress.rest import Rest
 from preflight.connections.wordpress.site import WordPress
-from preflight.platform.runtime import Db
+from preflight.platform.runtime import Db, Runtime
 
 
 def address_of(connection: Connection) -> str:
@@ -14,6 +14,14 @@ def address_of(connection: Connection) -> str:
     if connection.type == "wordpress":
         return connection.settings["url"]
     return home_of(connection.settings["location"], connection.settings.get("base_url"))
+
+
+def open_wordpress(runtime: Runtime, connection_id: str | None) -> WordPress:
+    with runtime.read() as db:
+        source = open_source(db, db.get(Connection, connection_id or ""))
+    if not isinstance(source, WordPress):
+        raise ConnectionFailure("not_connected", "Only the pages of a connected WordPress can be corrected.")
+    return source
 
 
 def open_source(db: Db, connection: Connection | None) -> Source:

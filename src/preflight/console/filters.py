@@ -88,6 +88,7 @@ def item_filter(visit: Visit, scope: Scope) -> ItemFilter:
         decision=visit.chosen("decided", (*get_args(Decision), "none")),
         due_by=due_by,
         sha256=visit.query.get("sha256"),
+        correctable=bool(visit.query.get("correctable")),
     )
 
 
@@ -112,7 +113,7 @@ def issue_filter(visit: Visit, scope: Scope) -> IssueFilter:
 def listed(visit: Visit) -> dict[str, str]:
     """The query of the list that is shown, for its downloads."""
     names = ("search", "kind", "stage", "environment", "decided", "due_by", "sha256", "sort", "state", "item", "rule")
-    return {name: visit.query.get(name, "") for name in (*_SCOPE, *names, "like", "severity", "outcome")}
+    return {name: visit.query.get(name, "") for name in (*_SCOPE, *names, "like", "severity", "outcome", "correctable")}
 
 
 def export_format(visit: Visit) -> ExportFormat:

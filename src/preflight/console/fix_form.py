@@ -21,16 +21,16 @@ def fix_request(form: Form, *, of_one_site: bool) -> FixAll:
     return FixAll.model_validate({"options": options, "sign_in": given if any(given.values()) else None})
 
 
-def report_started(visit: Visit, start: Callable[[], int], back: str) -> Response:
+def report_started(visit: Visit, start: Callable[[], int], back: str, noun: str = "document") -> Response:
     """`start` gives the number of fixes that it has started, or started again."""
     since = clock.now()
     if not (count := start()):
         why = (
             "Each has such a fix already, could not be checked, or is no longer kept. Its own page gives its next step."
         )
-        return visit.go(back, f"No document is left to fix. {why}")
-    return visit.go(back, f"Fixing has started for {counted(count, 'document')}.", undo=undo_since(visit, since))
+        return visit.go(back, f"No {noun} is left to fix. {why}")
+    return visit.go(back, f"Fixing has started for {counted(count, noun)}.", undo=undo_since(visit, since, noun))
 
 
-def undo_since(visit: Visit, since: datetime) -> Undo:
-    return Undo(visit.url("undo_fixes"), {"since": since.isoformat(), "until": clock.now().isoformat()})
+def undo_since(visit: Visit, since: datetime, noun: str = "document") -> Undo:
+    return Undo(visit.url("undo_fixes"), {"since": since.isoformat(), "until": clock.now().isoformat(), "noun": noun})

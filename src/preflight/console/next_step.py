@@ -24,7 +24,9 @@ Step = Literal[
 ]
 
 
-def next_step(item: ItemRecord, fix: FixRecord | None, *, can_fix: bool, is_being_checked: bool) -> Step:
+def next_step(
+    item: ItemRecord, fix: FixRecord | None, *, can_fix: bool, is_being_checked: bool, is_correctable: bool = False
+) -> Step:
     """The first that applies."""
     failures, to_decide = (item.summary.failures, item.summary.needs_review) if item.summary else (0, 0)
     is_unseen = item.summary is None or item.failure is not None
@@ -41,7 +43,7 @@ def next_step(item: ItemRecord, fix: FixRecord | None, *, can_fix: bool, is_bein
         "download": item.stage == "ready" and fix and fix.has_files,
         "check": item.url and (is_unseen or is_outdated),
         "upload": (is_unseen and not has_remedy) or (failures and has_lost_file),
-        "fix": has_remedy or (failures and can_fix),
+        "fix": has_remedy or (can_fix and (failures if item.is_document else is_correctable)),
         "edit": failures,
         "decide": to_decide,
         "see_gaps": item.result == "incomplete",

@@ -1,11 +1,11 @@
 """The figures at the head of a project or a site."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from preflight.fixes.queue import count_open
-from preflight.inventory.items import ItemFilter, count_stages, has_unfixed
+from preflight.inventory.items import ItemFilter, count_items, count_stages, has_unfixed
 from preflight.monitors.history import POINTS_CHARTED
 from preflight.platform.runtime import Db
 from preflight.publishing.admission import has_connected_copies
@@ -24,6 +24,7 @@ class Tally:
     questions: int
     has_unfixed: bool
     can_publish: bool
+    correctable_pages: int
 
     def of(self, stage: Stage | None = None, kind: str | None = None, figure: str = "items") -> int:
         ours = (each for each in self.counts if stage in (None, each.stage) and each.stage != "gone")
@@ -34,8 +35,9 @@ class Tally:
 
 def tally_of(db: Db, actor: Actor, items: ItemFilter) -> Tally:
     can_publish = "publish:write" in actor.scopes and has_connected_copies(db, actor, items)
+    pages = count_items(db, actor, replace(items, correctable=True, stage="present"))
     return Tally(
-        count_stages(db, actor, items), count_open(db, actor, items), has_unfixed(db, actor, items), can_publish
+        count_stages(db, actor, items), count_open(db, actor, items), has_unfixed(db, actor, items), can_publish, pages
     )
 
 

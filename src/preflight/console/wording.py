@@ -62,6 +62,15 @@ FIX_OPTION_HINTS = {
 OPTION_FOR_REFUSAL = {"signed_document": "break_signatures"}
 # As a button for one document, where the option's own name will not do.
 REMEDIES = {"break_signatures": "Break the signature and fix it"}
+# Of an issue on a WordPress page.
+ORIGINS = {
+    "content": "In the page’s content",
+    "media_library": "In the media library",
+    "inserted": "From a shortcode, a reusable block or a plugin",
+    "frame": "In what a frame shows",
+    "page_builder": "In a page builder’s own data",
+    "theme": "In the theme, a menu or a widget",
+}
 QUESTION_KINDS = {
     "alt_text": "Alt text",
     "title": "Title",

@@ -9,6 +9,8 @@ from preflight.standards.rules import Depth, ParameterValue, References, Repair,
 Outcome = Literal["failed", "needs_review"]
 Box = tuple[float, float, float, float]
 Viewport = Literal["desktop", "mobile"]
+# Where an element of a WordPress page was written. "inserted" is by a shortcode, a reusable block or a plugin.
+Origin = Literal["content", "media_library", "inserted", "frame", "page_builder", "theme"]
 EmbedKind = Literal["video", "audio", "player", "frame"]
 # The worst comes first.
 EmbedState = Literal["not_seen", "no_captions", "captions_in_doubt", "linked", "played", "captioned", "seen"]

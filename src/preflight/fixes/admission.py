@@ -80,7 +80,8 @@ def fix_item(
     if (fix := _working_fix(db, item.fix_id)) and (fix.status in OPEN or not anew):
         return present(db, fix)
     _require_open(db, actor)
-    _require_fit(item.asset_type, item.environment, item.environment)
+    if not _is_post(item):
+        _require_fit(item.asset_type, item.environment, item.environment)
     if not (source := _of_item(db, item)):
         if item.url:
             raise conflict("scan_not_completed", "This document is gone, or has not been checked yet. Check it first.")
@@ -89,14 +90,20 @@ def fix_item(
 
 
 def fix_items(
-    db: Db, actor: Actor, ids: Sequence[str] | None, wanted: ItemFilter, request: FixAll, stored: StoredSignIn
+    db: Db,
+    actor: Actor,
+    ids: Sequence[str] | None,
+    wanted: ItemFilter,
+    request: FixAll,
+    stored: StoredSignIn,
+    of_pages: bool = False,
 ) -> int:
-    """Each document among those named, or those that the filter matches, that can still be had."""
+    """Each document, or else each page, among those named or those that the filter matches, that can still be had."""
     actor.require("scans:write")
     _require_open(db, actor)
-    documents = wanted.query(actor).where(Item.is_document).order_by(Item.id)
-    items = db.scalars(documents).all() if ids is None else find_items(db, actor, ids, wanted)
-    sources = [_of_item(db, each) for each in items if each.asset_type in FIXERS]
+    fitting = wanted.query(actor).where(Item.editor_url.is_not(None) if of_pages else Item.is_document)
+    items = db.scalars(fitting.order_by(Item.id)).all() if ids is None else find_items(db, actor, ids, wanted)
+    sources = [_of_item(db, each) for each in items if (_is_post(each) if of_pages else each.asset_type in FIXERS)]
     return sum(_start_or_extend(db, actor, each, request, stored) is not None for each in sources if each)
 
 
@@ -126,13 +133,14 @@ def fix_with(db: Db, actor: Actor, item_id: str, option: str, stored: StoredSign
 def can_start(db: Db, actor: Actor, item_id: str) -> bool:
     """Whether `fix_item` would start a fix."""
     item = find_item(db, actor, item_id)
-    return item.asset_type in FIXERS and not _working_fix(db, item.fix_id) and _of_item(db, item) is not None
+    is_fixable = item.asset_type in FIXERS or _is_post(item)
+    return is_fixable and not _working_fix(db, item.fix_id) and _of_item(db, item) is not None
 
 
 def needs_sign_in(db: Db, actor: Actor, item_id: str, stored: StoredSignIn) -> bool:
     source = _of_item(db, find_item(db, actor, item_id))
     site = source.scan.target if source and source.scan and not file_of(db, source.version) else None
-    return bool(site and site.had_login and not stored(db, site))
+    return bool(source and source.item.is_document and site and site.had_login and not stored(db, site))
 
 
 def _start_or_extend(db: Db, actor: Actor, source: _Source, request: FixAll, stored: StoredSignIn) -> Fix | None:
@@ -145,6 +153,10 @@ def _start_or_extend(db: Db, actor: Actor, source: _Source, request: FixAll, sto
         options = {name: is_on or getattr(earlier.options, name) for name, is_on in request.options}
         request = request.model_copy(update={"options": FixOptionsInput(**options)})
     return _admit(db, actor, source, request, stored)
+
+
+def _is_post(item: Item) -> bool:
+    return bool(item.editor_url and item.monitor_id) and not item.is_document
 
 
 def _working_fix(db: Db, fix_id: str | None) -> Fix | None:
@@ -164,7 +176,8 @@ def _require_fit(asset_type: AssetType, belongs_to: str | None, wanted: Environm
     if belongs_to == "production" and wanted != "production":
         raise invalid("This file belongs to production. Fix it there.", field="environment")
     if asset_type not in FIXERS:
-        raise Refusal(422, "not_fixable", f"Only {document_titles()} files can be fixed. A scan says what to change.")
+        fixable = f"{document_titles()} files, and the pages of a connected WordPress,"
+        raise Refusal(422, "not_fixable", f"Only {fixable} can be fixed. A scan says what to change.")
 
 
 def _of_upload(db: Db, actor: Actor, upload_id: str, environment: Environment) -> _Source:

@@ -17,7 +17,7 @@ from preflight.fixes.records import AnswerRecord, FixRecord, Use
 from preflight.fixes.standing import publish_standing
 from preflight.fixes.tables import AnswerRow, Fix, Given, QuestionRow
 from preflight.inventory.items import lock_inventory
-from preflight.inventory.tables import Item
+from preflight.inventory.tables import Item, Version
 from preflight.platform import clock
 from preflight.platform.errors import Refusal, invalid, not_found
 from preflight.platform.ids import new_id
@@ -151,7 +151,9 @@ def erase_questions(db: Db, fix: Fix) -> None:
 def _holds_for(fix: Fix) -> ColumnElement[bool]:
     ours = (AnswerRow.project_id == fix.project_id) & (AnswerRow.environment == fix.environment)
     ours &= AnswerRow.section.is_(None) | AnswerRow.section.in_(select(Item.section).where(Item.id == fix.item_id))
-    return ours & (AnswerRow.version_id.is_(None) | (AnswerRow.version_id == fix.version_id))
+    # A page's questions are known by what they are about, and so hold through its edits.
+    versions = select(Version.id).where(Version.item_id == fix.item_id) if fix.is_of_page else [fix.version_id]
+    return ours & (AnswerRow.version_id.is_(None) | AnswerRow.version_id.in_(versions))
 
 
 def is_shared_beyond(actor: Actor, answer_id: object) -> Exists:
@@ -198,7 +200,9 @@ def _give(db: Db, answer: AnswerRow, row: QuestionRow, given: Given, seen_at: da
     db.add(answer)
     asking = select(QuestionRow).join(Fix).where(QuestionRow.id == row.id, Fix.project_id == answer.project_id)
     asking = asking.where(Fix.environment == answer.environment, ~Fix.deleting)
-    asking = asking.where(Fix.version_id == answer.version_id) if answer.version_id else asking
+    asking = (
+        asking.where((Fix.version_id == answer.version_id) | (Fix.asset_type == "url")) if answer.version_id else asking
+    )
     asking = (
         asking.where(is_in_sections([answer.section]) | (QuestionRow.answer_id == answer.id))
         if answer.section

@@ -68,7 +68,7 @@ def count_being_written(db: Db, actor: Actor, of: str | ItemFilter) -> int:
 
 def _fixes(db: Db, actor: Actor, of: str | ItemFilter) -> Select[Fix, Item]:
     wanted = visible_to(actor, find_scan(db, actor, of).id if isinstance(of, str) else None)
-    query = select(Fix, Item).select_from(Fix).join(Item, Item.id == Fix.item_id).where(wanted)
+    query = select(Fix, Item).select_from(Fix).join(Item, Item.id == Fix.item_id).where(wanted, Item.is_document)
     if isinstance(of, str):
         return query
     return query.where(Item.fix_id == Fix.id, Item.id.in_(of.query(actor).with_only_columns(Item.id)))

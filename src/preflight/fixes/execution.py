@@ -1,14 +1,17 @@
 """A worker's run of one round of a fix: fix the source, and store the result with its scan."""
 
+from dataclasses import replace
+
 from sqlalchemy import delete, update
 
 from preflight.assessment.plan import Plan
 from preflight.fixes.answers import answers_for
 from preflight.fixes.copies import Copy, adopt_copy, record_source, store_copy
 from preflight.fixes.evidence import evidence_of
-from preflight.fixes.fixing import Order, fix_file
-from preflight.fixes.jobs import DRAFT, FINISH_FIX, RUN_FIX, start_round
+from preflight.fixes.fixing import OfPost, Order, fix_file
+from preflight.fixes.jobs import DRAFT, FINISH_FIX, RUN_FIX, RUN_PAGE_FIX, start_round
 from preflight.fixes.memory import StoredMemory
+from preflight.fixes.posts import context_of
 from preflight.fixes.questions import SHARED_KIND, known_questions, pictured_questions, record_questions
 from preflight.fixes.reading import source_file
 from preflight.fixes.records import OPEN
@@ -26,6 +29,7 @@ from preflight.platform.runtime import Db, Runtime
 from preflight.reports.model import Failure
 from preflight.scans.progress import Recorder
 from preflight.usage.ledger import settle
+from preflight.usage.prices import Charges
 from preflight.webhooks.events import emit
 from preflight.workbench import Workbench
 
@@ -46,6 +50,8 @@ def run_fix(bench: Workbench, fix_id: str, number: int) -> None:
         source, data = source_of(bench, fix)
         texts, memory = {key: row.text for key, row in answers.items()}, StoredMemory(runtime, fix, source)
         order = Order(Plan(tuple(fix.profiles)), fix.options, texts, fix.edits, True, memory, recall, pictured)
+        if fix.is_of_page:
+            order = replace(order, post=OfPost(fix.item_id, context_of(bench, fix, data, memory)))
         with watching(Recorder(runtime, update(Fix).filter_by(id=fix_id, round=number))):
             report = fix_file(bench.engines, data, order, name=source.file_name or "")
         if report.failure:
@@ -120,7 +126,8 @@ def _end(db: Db, fix: Fix) -> None:
     fix.status = "refused" if fix.failure else "fixed" if fix.result.changed else "unchanged"
     fix.sign_in, source = None, db.get_one(Version, fix.version_id)
     if fix.owed is not None:
-        settle(db, fix.id, {} if fix.failure or source.is_paid else {"document_pages": fix.owed})
+        charges: Charges = {"web_pages" if fix.is_of_page else "document_pages": fix.owed}
+        settle(db, fix.id, {} if fix.failure or source.is_paid else charges)
         fix.owed, source.is_paid = None, source.is_paid or not fix.failure
     publish_standing(db, fix.version_id)
     event = {"fix_id": fix.id, "item_id": fix.item_id, "status": fix.status, "scan_id": fix.scan_id}
@@ -145,4 +152,8 @@ def _give_up(bench: Workbench, fix_id: str, number: int, _tries: int = 0) -> Non
     _refuse(bench.runtime, fix_id, number, ScanFailure("engine_failed", "engine_unavailable", _GAVE_UP))
 
 
-HANDLERS = [Handler(RUN_FIX, run_fix, _give_up), Handler(FINISH_FIX, _run_again, _give_up)]
+HANDLERS = [
+    Handler(RUN_FIX, run_fix, _give_up),
+    Handler(RUN_PAGE_FIX, run_fix, _give_up),
+    Handler(FINISH_FIX, _run_again, _give_up),
+]

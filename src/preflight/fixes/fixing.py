@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 
 from preflight.assessment.plan import Plan
 from preflight.assessment.suppressions import Suppressor
+from preflight.engines.intake.contract import Intake
 from preflight.engines.runner import Engines
 from preflight.fixes.harm import new_faults
 from preflight.fixes.modernizing import Modern, modernized
@@ -16,6 +18,7 @@ from preflight.pipeline.converting import as_converted
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.examining import Examiner
 from preflight.pipeline.judging import Judgement, judge
+from preflight.pipeline.posts import examine_post
 from preflight.pipeline.reuse import key_of
 from preflight.pipeline.sources import File
 from preflight.platform import serial
@@ -33,7 +36,7 @@ from preflight.repair.contract import (
     Note,
     TagEdit,
 )
-from preflight.repair.fixers import FIXERS
+from preflight.repair.fixers import FIXERS, POST_FIXER
 from preflight.repair.office.drawing.drawer import illustrate
 from preflight.standards.kinds import document_titles
 
@@ -41,6 +44,16 @@ from preflight.standards.kinds import document_titles
 MAX_ATTEMPTS = 30
 PDFUA = "pdfua-1"
 _DECLARATION = "pdf.ua1-identifier"
+_POST = Intake("application/json", "url")
+
+
+@dataclass(frozen=True, slots=True)
+class OfPost:
+    """Says that the source is a WordPress post."""
+
+    # The ids of its questions rest on this, and not on its digest, so that their answers outlast an edit.
+    key: str
+    context: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +69,7 @@ class Order:
     recall: frozenset[str] = frozenset()
     pictured: frozenset[str] = frozenset()
     html: bool = False
+    post: OfPost | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,13 +116,13 @@ class _Run:
         suppressor: Suppressor | None,
         cancel: threading.Event | None,
     ) -> None:
-        self._sandbox, self._examiner = engines.sandbox, Examiner(engines, cancel=cancel)
+        self._sandbox = engines.sandbox
         self._data, self._order, self._name, self._suppressor, self._cancel = data, order, name, suppressor, cancel
-        self._engines, self._intake = engines, engines.inspect(data, None)
-        if self._intake.asset_type not in FIXERS:
+        self._engines, self._intake = engines, _POST if order.post else engines.inspect(data, None)
+        if not (order.post or self._intake.asset_type in FIXERS):
             message = f"Only {document_titles()} files can be fixed. `preflight scan` says what to change in this one."
             raise ScanFailure("unsupported", "not_fixable", message)
-        self._fixer = FIXERS[self._intake.asset_type]
+        self._fixer = POST_FIXER if order.post else FIXERS[self._intake.asset_type]
         self._notes: list[Note] = []
         self._attempts = 0
         self._modern = modern = self._modernized()
@@ -132,10 +146,16 @@ class _Run:
         key = key_of(plan, [self._intake.asset_type]) if memory else ""
         if memory and (kept := memory.get(key)):
             return serial.decode(kept, Examined)
-        examined = self._examiner.examine(File(self._data, self._intake), plan)
+        examined = self._examine(self._data)
         if memory and all(check.status != "error" for check in examined.results[""].checks.values()):
             memory.put(key, serial.encode(examined))
         return examined
+
+    def _examine(self, data: Content) -> Examined:
+        with closing(Examiner(self._engines, cancel=self._cancel)) as examiner:
+            if post := self._order.post:
+                return examine_post(self._engines, examiner, data, post.context, self._order.plan)
+            return examiner.examine(File(data, self._intake), self._order.plan)
 
     def _judged(self, examined: Examined) -> _Scan:
         plan = self._order.plan.narrowed_to(examined.asset_type)
@@ -147,6 +167,8 @@ class _Run:
         request = FixRequest(order.plan.request(self._intake.asset_type).rule_ids, order.options, order.answers)
         request = replace(request, edits=order.edits, review=order.review, recall=order.recall, pictured=order.pictured)
         request = replace(request, source_sha256=self._modern.source_sha256 if self._modern else None)
+        if order.post:
+            return replace(request, source_sha256=order.post.key, prepared=order.post.context)
         if fixer.prepare:
             found = any(finding.rule_id == fixer.prepare_for for finding in self.before.judgement.findings)
             reported = found or fixer.prepare_for not in request.rule_ids
@@ -244,7 +266,7 @@ class _Run:
         ):
             return None, harms
         # Its kind and pages are those of its source, as the comparison has just shown.
-        after = self._judged(self._examiner.examine(File(fixed, self._intake), self._order.plan))
+        after = self._judged(self._examine(fixed))
         excused = {*self._fixer.revealed, *(question.rule_id for question in result.questions)}
         return after, new_faults(self._start.judgement, after.judgement, excused)
 

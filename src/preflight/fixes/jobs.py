@@ -6,6 +6,8 @@ from preflight.platform.jobs import Job
 from preflight.platform.runtime import Db
 
 RUN_FIX = Job("fixes.run", "documents")
+# It needs a browser.
+RUN_PAGE_FIX = Job("fixes.run-page", "web")
 # Only release 1.1.0b1 queued this.
 FINISH_FIX = Job("fixes.finish", "chores")
 # It waits on another server, as deliveries do.
@@ -17,5 +19,5 @@ def start_round(db: Db, fix: Fix, delay: float = 0) -> None:
     fix.round, fix.status, fix.failure = fix.round + 1, "queued", None
     # A person is waiting for a later round, so it does not stand behind a whole site.
     turn = f"{fix.organization_id}/{'fixes' if fix.round == 1 else 'answers'}"
-    db.enqueue(RUN_FIX, fix.id, fix.round, turn=turn, delay=delay)
+    db.enqueue(RUN_PAGE_FIX if fix.is_of_page else RUN_FIX, fix.id, fix.round, turn=turn, delay=delay)
     publish_standing(db, fix.version_id)

@@ -28,7 +28,7 @@ def switch(db: Db, actor: Actor, fix_id: str, names: Collection[str], on: bool) 
     fix = find_fix(db, actor, fix_id, lock=True)
     fitting = (name for name in names if fix.asset_type == "pdf" or name not in _FOR_PDFS)
     changed = [name for name in fitting if getattr(fix.options, name) != on]
-    if not changed or not (fix.status in OPEN or source_file(db, fix)):
+    if not changed or fix.is_of_page or not (fix.status in OPEN or source_file(db, fix)):
         return False
     fix.options = replace(fix.options, **dict.fromkeys(changed, on))
     if fix.options.declare_pdfua and not any(each.startswith(f"{PDFUA}@") for each in fix.profiles):

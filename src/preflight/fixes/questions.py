@@ -146,5 +146,7 @@ def present_question(db: Db, row: QuestionRow) -> QuestionRecord:
         answered_at=answer.answered_at if answer else None,
         problem=row.problem,
         guesses=asked.guesses,
+        reading_now=asked.reading_now,
+        choices=asked.choices,
         why_no_picture=None if row.has_picture else asked.why_no_picture,
     )

@@ -32,7 +32,7 @@ class QueueFilter:
 
     def query(self, actor: Actor) -> Select[QuestionRow]:
         """It leaves out the fixes of earlier versions, and of what is gone, unless one is named."""
-        waiting = replace(self.items, kind="documents", stage="needs_person").query(actor)
+        waiting = replace(self.items, stage="needs_person").query(actor)
         named = select(Fix.id).where(visible_to(actor), Fix.id == self.fix_id)
         fixes = named if self.fix_id else waiting.with_only_columns(Item.fix_id)
         query = select(QuestionRow).where(IS_OPEN, QuestionRow.fix_id.in_(fixes))
@@ -49,6 +49,8 @@ class Turn:
     # How many documents its answer goes into.
     files: int
     is_small: bool
+    # One of those is a page.
+    is_in_pages: bool = False
 
     @property
     def offered(self) -> str:
@@ -150,4 +152,5 @@ def _turn(db: Db, actor: Actor, row: QuestionRow) -> Turn:
     name, item_id = db.execute(select(Fix.name, Fix.item_id).where(Fix.id == row.fix_id)).one()
     sharing = _visible(actor).where(QuestionRow.id == row.id).with_only_columns(func.count(Fix.item_id.distinct()))
     files = db.scalars(sharing).one() if row.kind == SHARED_KIND else 1
-    return Turn(present_question(db, row), name, item_id, files, _is_small(row))
+    is_in_pages = files > 1 and db.scalars(sharing.where(Fix.asset_type == "url")).one() > 0
+    return Turn(present_question(db, row), name, item_id, files, _is_small(row), is_in_pages)

@@ -79,7 +79,8 @@ def get_file(db: Db, actor: Actor, fix_id: str) -> Download:
     fix = _finished(find_fix(db, actor, fix_id))
     if not (file := result_file(db, fix)):
         raise conflict("source_expired", f"The fixed file is no longer kept. {_AGAIN}")
-    return Download(file.blob, KINDS[fix.asset_type].media_type, file_name_of(db, fix))
+    media_type = "application/json" if fix.is_of_page else KINDS[fix.asset_type].media_type
+    return Download(file.blob, media_type, file_name_of(db, fix))
 
 
 def file_name_of(db: Db, fix: Fix) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 from preflight.engines.contract import Location
 from preflight.fixes.report import ScanFigures
 from preflight.platform.progress import PageProgress
-from preflight.repair.contract import Change, FixOptions, Guess, Note, QuestionKind
+from preflight.repair.contract import Change, Choice, FixOptions, Guess, Note, QuestionKind
 from preflight.reports.model import Failure
 
 FixStatus = Literal["queued", "running", "fixed", "unchanged", "refused"]
@@ -93,6 +93,9 @@ class QuestionRecord:
     problem: str | None = None
     why_no_picture: str | None = None
     guesses: list[Guess] = field(default_factory=list)  # of a confirmation
+    # Of a page's question, as in `Question`.
+    reading_now: str | None = None
+    choices: list[Choice] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from preflight.connections.reading import ConnectedFiles
 from preflight.engines.intake.contract import MAX_DOCUMENT_BYTES
 from preflight.engines.intake.signatures import container_of
+from preflight.fixes.posts import read_post
 from preflight.fixes.reading import source_file
 from preflight.fixes.tables import Fix
 from preflight.inventory.items import lock_inventory
@@ -72,7 +73,9 @@ def _download(bench: Workbench, fix: Fix, site: Target) -> Content:
 
 
 def _fetch(bench: Workbench, fix: Fix, site: Target) -> None:
-    """It is kept for as long as the organization allows."""
+    if fix.is_of_page:
+        _keep(bench, fix, read_post(bench, fix), "post.json", None)
+        return
     runtime, data = bench.runtime, _download(bench, fix, site)
     require_clean(runtime.settings, reader(data))
     intake = bench.engines.inspect(data, None)
@@ -81,7 +84,13 @@ def _fetch(bench: Workbench, fix: Fix, site: Target) -> None:
     name += (
         "" if name.lower().endswith(suffix := f".{intake.old.suffix if intake.old else intake.asset_type}") else suffix
     )
-    cost = sum(price(runtime.settings, intake.asset_type, intake.page_count or 1).values())
+    _keep(bench, fix, data, name, intake.page_count)
+
+
+def _keep(bench: Workbench, fix: Fix, data: Content, name: str, page_count: int | None) -> None:
+    """For as long as the organization allows."""
+    runtime = bench.runtime
+    cost = sum(price(runtime.settings, fix.asset_type, page_count or 1).values())
     with runtime.read() as db:
         if (version := db.get(Version, fix.version_id)) is None:
             return
@@ -99,7 +108,7 @@ def _fetch(bench: Workbench, fix: Fix, site: Target) -> None:
             current.owed = cost
         if not any(key == version.blob.key for key, _ in runtime.store.listing(folder)):
             runtime.store.put(folder, reader(data))  # An earlier fix's deletion has just emptied the folder.
-        version.file_name, version.size_bytes, version.page_count = name, len(data), intake.page_count
+        version.file_name, version.size_bytes, version.page_count = name, len(data), page_count
         version.is_stored, version.lives_by_source = True, False
         version.expires_at = end_of(find_organization(db, fix.organization_id).retentions[-1])
         current.sign_in = None

@@ -78,6 +78,10 @@ class Fix(ProjectRow):
     deleting: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[CreatedAt]
 
+    @property
+    def is_of_page(self) -> bool:
+        return self.asset_type == "url"
+
     def is_within(self, session: Session, sections: Collection[str], actor_id: str) -> bool:
         return session.scalar(select(Item.section).where(Item.id == self.item_id)) in sections
 

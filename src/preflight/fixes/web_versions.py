@@ -21,7 +21,7 @@ def get_web_version(runtime: Runtime, engines: Engines, actor: Actor, fix_id: st
     """With its file name."""
     with runtime.read() as db:
         file, fix = get_file(db, actor, fix_id), find_fix(db, actor, fix_id)
-    if not (function := FIXERS[fix.asset_type].web_version):
+    if fix.is_of_page or not (function := FIXERS[fix.asset_type].web_version):
         raise Refusal(422, NO_WEB_VERSION, "Only a PDF has a web version.")
     if not _writing.acquire(timeout=_PATIENCE_SECONDS):
         raise Outage("service_unavailable", "Other web versions are being made. Try again in a minute.")

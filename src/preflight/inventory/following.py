@@ -13,7 +13,7 @@ from preflight.assessment.likeness import pair
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import Finding, ScanResult, Summary
 from preflight.inventory.identity import Origin
-from preflight.inventory.tables import Issue, Item, ItemScan
+from preflight.inventory.tables import Issue, Item, ItemScan, Version
 from preflight.inventory.versions import make_present, version_with
 from preflight.platform.ids import new_id
 from preflight.platform.runtime import Db
@@ -46,6 +46,8 @@ class Sighting:
     held_back: bool = False
     is_form: bool = False
     criteria_not_run: int = 0
+    # A WordPress page's version is its post, so that a fix outlasts a change of the menu around it.
+    post_sha256: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,9 @@ class Follower:
     _mapped: dict[AssetType, frozenset[str]] = field(default_factory=dict, init=False)
 
     def see(self, db: Db, item: Item, seen: Sighting) -> None:
-        version = version_with(db, item, content_of(seen.content_digest))
+        # A look that could not read the post says nothing about it.
+        unread = db.get(Version, item.version_id or "") if item.editor_url and not seen.post_sha256 else None
+        version = unread or version_with(db, item, seen.post_sha256 or content_of(seen.content_digest))
         self.note(db, item, seen.page_id, version.id)
         if not self._may_change(item) or (self.scan_id and item.scan_id == self.scan_id):
             return
@@ -222,5 +226,5 @@ def _describe(issue: Issue, finding: Finding) -> None:
     for name in ("fingerprint", "likeness", "component", "way", "rule_id", "title", "severity", "outcome"):
         setattr(issue, name, getattr(finding, name))
     issue.message, issue.where, issue.file = _stored(finding.message), _where(finding), finding.location.get("file")
-    issue.suppressed = finding.suppression is not None
+    issue.suppressed, issue.origin = finding.suppression is not None, finding.origin or issue.origin
     issue.rank = SEVERITIES.index(finding.severity) + len(SEVERITIES) * (finding.outcome != "failed")

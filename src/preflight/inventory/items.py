@@ -8,12 +8,13 @@ from typing import Literal
 from sqlalchemy import ColumnElement, Select, case, func, select
 from sqlalchemy.orm import aliased
 
-from preflight.inventory.tables import Item, Version, key_of_name
+from preflight.inventory.tables import Issue, Item, Version, key_of_name
 from preflight.inventory.versions import present_version
 from preflight.platform.errors import not_found
 from preflight.platform.inputs import Environment
 from preflight.platform.paging import Page, PageRequest, paginate
 from preflight.platform.runtime import Db
+from preflight.repair.wordpress.post import ANSWERED_RULES, REACHED
 from preflight.reports.item_model import Decision, ItemRecord, Stage, StageCount, VersionRecord
 from preflight.reports.text import readable_url
 from preflight.standards.rules import AssetType
@@ -62,6 +63,8 @@ class ItemFilter:
     asset_id: str | None = None
     # Any of these, in upper or lower case.
     owners: Sequence[str] = ()
+    # The pages that have no fix yet, and an issue that one would ask about.
+    correctable: bool = False
 
     def query(self, actor: Actor, sort: ItemOrder = "failures") -> Select[Item]:
         equal: dict[str, object] = {"asset_type": self.asset_type, "environment": self.environment}
@@ -75,6 +78,9 @@ class ItemFilter:
         query = query.where(Item.due_order <= self.due_by.toordinal()) if self.due_by else query
         if self.owners:
             query = query.where(func.lower(Item.responsible).in_([func.lower(each) for each in self.owners]))
+        if self.correctable:
+            issues = _correctable().where(Issue.project_id == actor.project_id)
+            query = query.where(Item.id.in_(issues), Item.fix_id.concat("").is_(None))
         if self.stage:
             # Said so, the database goes by the index of the order, and sorts nothing.
             stage = Item.stage if sort == "failures" else Item.stage.concat("")
@@ -85,6 +91,21 @@ class ItemFilter:
         other = aliased(Item)
         holds = other.sort_name.contains(readable_url(self.q).casefold(), autoescape=True)
         return query.where(Item.id.in_(select(other.id).where(other.project_id == actor.project_id, holds)))
+
+
+def _correctable() -> Select[str]:
+    # Said so, the database goes by the origin, which only the issues of WordPress's pages have.
+    asked = (
+        Issue.origin.in_(REACHED),
+        Issue.rule_id.concat("").in_(ANSWERED_RULES),
+        Issue.review.is_distinct_from("dismiss"),
+    )
+    return select(Issue.item_id).filter_by(state="open", suppressed=False).where(*asked)
+
+
+def has_correctable(db: Db, actor: Actor, item_id: str) -> bool:
+    """Whether the page has an issue that a fix would ask about."""
+    return db.scalar(_correctable().where(Issue.item_id == find_item(db, actor, item_id).id).limit(1)) is not None
 
 
 def visible_to(actor: Actor) -> ColumnElement[bool]:

@@ -7,6 +7,7 @@ from sqlalchemy import ForeignKey, Index, String, false
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from preflight.assessment.records import ScanResult, Summary
+from preflight.engines.contract import Origin
 from preflight.platform.inputs import Environment
 from preflight.platform.storage import Blob
 from preflight.platform.tables import CreatedAt, PrimaryId, Record, Table
@@ -204,6 +205,7 @@ class Issue(ItemPart):
         Index("ix_issues_by_rule", "project_id", "rule_id", "rank", "id", "monitor_id", "state"),
         Index("ix_issues_by_section", "project_id", "section", "rank", "id", "monitor_id", "state"),
         Index("ix_issues_waiting", "project_id", "waiting", "id", "monitor_id", "section", "environment"),
+        Index("ix_issues_by_origin", "project_id", "origin", "state"),
         Index(None, "uncounted", "monitor_id"),
         Index(None, "counted_in"),
     )
@@ -231,6 +233,7 @@ class Issue(ItemPart):
     rank: Mapped[int]
     message: Mapped[str]
     where: Mapped[str] = mapped_column("place")
+    origin: Mapped[Origin | None] = mapped_column(String)
     suppressed: Mapped[bool]
     review: Mapped[Judgment | None] = mapped_column(String)
     first_seen_at: Mapped[datetime]

@@ -23,6 +23,7 @@ from preflight.reports.model import Failure
 from preflight.scans.carrying import decisions_on
 from preflight.scans.examiners import access_to
 from preflight.scans.inputs import SignIn
+from preflight.scans.posts import trace_to_post
 from preflight.scans.shelves import reuse_for
 from preflight.scans.sightings import criteria_not_run, has_fields, origin_of_scan, stand_in_among
 from preflight.scans.subjects import private_input_of
@@ -59,6 +60,7 @@ def look_at_item(
         return True
     judgement = judge(examined, scan.plan, suppressor=suppressor, url=item.url, scope=item.scope, known_as=known_as)
     verdict, digest = judgement.verdict, examined.content_digest or examined.sha256
+    post_sha256 = trace_to_post(bench, scan, item.editor_url, judgement.findings) if item.editor_url else None
     with bench.runtime.write() as db:
         monitor = db.lock(Monitor, monitor.id)
         lock_inventory(db, item.project_id)
@@ -68,6 +70,7 @@ def look_at_item(
             seen = Sighting(
                 *(examined.asset_type, digest, verdict.result, verdict.risk_score, verdict.summary, judgement.findings),
                 reviews=decisions_on(db, scan, judgement.findings, digest),
+                post_sha256=post_sha256,
                 scope=item.scope,
                 known_as=known_as,
                 held_back=HELD_BACK in judgement.checked[0].ways,

@@ -14,7 +14,7 @@ from preflight.fixes.records import OPEN
 from preflight.fixes.tables import Fix
 from preflight.inventory.inputs import Id, Ids
 from preflight.inventory.items import ItemFilter, find_item, find_items, lock_inventory
-from preflight.inventory.tables import Item
+from preflight.inventory.tables import Item, Version
 from preflight.monitors.tables import Monitor
 from preflight.platform.errors import Refusal, conflict, forbidden
 from preflight.platform.ids import new_id
@@ -67,7 +67,7 @@ def publish_all(db: Db, actor: Actor, request: PublishAll) -> Started:
 
 def ready_items(db: Db, actor: Actor, wanted: ItemFilter) -> Sequence[Item]:
     """Those that came by a connection, and whose fixed copy is not there yet."""
-    ready = replace(wanted, stage="ready", kind="documents").query(as_reader(actor)).order_by(Item.sort_name, Item.id)
+    ready = replace(wanted, stage="ready").query(as_reader(actor)).order_by(Item.sort_name, Item.id)
     items = db.scalars(ready.join(Monitor, Monitor.id == Item.monitor_id).where(Monitor.connection_id.is_not(None)))
     return [each for each in items.all() if is_unpublished(db, each)]
 
@@ -148,11 +148,16 @@ def _same(db: Db, item: Item, copy: Blob, request: Publish) -> Publication | Non
     if request.change_links and not latest.changes_links:
         return None
     has_come_back = latest.published_at and item.changed_at and item.changed_at > latest.published_at
-    return None if has_come_back and item.sha256 != copy.sha256 else latest
+    return None if has_come_back and _present_sha256(db, item) != copy.sha256 else latest
+
+
+def _present_sha256(db: Db, item: Item) -> str:
+    return db.get_one(Version, item.version_id).sha256
 
 
 def _admit(db: Db, actor: Actor, item: Item, request: Publish) -> Publication:
     connection, (fix, copy) = _connection_of(db, item), _copy_of(db, item, request)
+    request = request if item.is_document else Publish(even_if_open=request.even_if_open)
     if request.change_links and connection.type != "wordpress":
         raise conflict("not_connected", "Links can be changed only in WordPress. Publish it without `change_links`.")
     if request.change_links and actor.sections:
@@ -177,9 +182,9 @@ def _admit(db: Db, actor: Actor, item: Item, request: Publish) -> Publication:
         connection_id=connection.id,
         fix_id=fix.id,
         status="queued",
-        source_sha256=item.sha256,
+        source_sha256=_present_sha256(db, item),
         copy=copy,
-        modern_name=name_as(name, fix.asset_type) if has_old_suffix(name) else None,
+        modern_name=name_as(name, fix.asset_type) if item.is_document and has_old_suffix(name) else None,
         with_web_version=(request.web_version or has_web_version) and fix.asset_type == "pdf",
         changes_links=request.change_links,
         open_questions=item.fix.open_questions if item.fix else 0,

@@ -18,7 +18,8 @@ from preflight.platform.jobs import Handler
 from preflight.platform.runtime import Db
 from preflight.publishing.endings import lock_publication, seal
 from preflight.publishing.jobs import LOOK
-from preflight.publishing.reading import publications_of
+from preflight.publishing.posts import live_state
+from preflight.publishing.reading import is_of_page, publications_of
 from preflight.scans.examiners import access_to
 from preflight.scans.subjects import private_input_of
 from preflight.scans.tables import PrivateInput, Target
@@ -43,6 +44,7 @@ def look(bench: Workbench, publication_id: str, earlier_looks: int) -> None:
         if (publication := db.get(Publication, publication_id)) is None or publication.undoing:
             return
         later = [each for each in publications_of(db, publication.item_id) if each.id > publication.id]
+        is_page = is_of_page(db, publication)
     is_latest, file = all(each.status != "published" for each in later), publication.files[0]
     if publication.status == "undone":
         holds, wait = file.replaced, None
@@ -51,7 +53,7 @@ def look(bench: Workbench, publication_id: str, earlier_looks: int) -> None:
         holds = file.sha256 if live in ("confirmed", "not_public") else None
         wait = PAUSES[earlier_looks] if not holds and is_latest and 0 <= earlier_looks < len(PAUSES) else None
     if holds and is_latest and file.role == "fixed_copy":
-        content = bench.runtime.store.content(publication.blob(holds))
+        held = None if is_page else File(bench.runtime.store.content(publication.blob(holds)))
 
         def is_wanted(db: Db) -> bool:
             now = publications_of(db, publication.item_id)
@@ -60,7 +62,7 @@ def look(bench: Workbench, publication_id: str, earlier_looks: int) -> None:
                 it.status != "published" for it in now if it.id > publication.id
             )
 
-        if not look_at_item(bench, publication.item_id, File(content), is_wanted):
+        if not look_at_item(bench, publication.item_id, held, is_wanted):
             wait, earlier_looks = RUN_PAUSE, earlier_looks - 1
     with bench.runtime.write() as db:
         if (current := lock_publication(db, publication)) is None or current.status != publication.status:
@@ -85,12 +87,14 @@ def _ask(bench: Workbench, publication: Publication, file: PublishedFile) -> tup
     try:
         with closing(Examiner(bench.engines, access_to(bench.runtime.settings, target, private))) as examiner:
             examiner.sign_in(file.url)
-            digest = sha256_of(examiner.fetcher.get(file.url, MAX_DOCUMENT_BYTES).body)
+            body = examiner.fetcher.get(file.url, MAX_DOCUMENT_BYTES).body
+        if item and item.editor_url:
+            return live_state(bench, publication, body)
     except ScanFailure as failure:
         if isinstance(failure, FetchFailure) and failure.http_status in (404, 410):
             return "not_found", _NOT_FOUND
         return "unreachable", f"The file was written, but its public address could not be fetched. {failure.message}"
-    if digest == file.sha256:
+    if (digest := sha256_of(body)) == file.sha256:
         return "confirmed", None
     return (
         ("stale_cache", _STALE) if digest in (file.replaced, publication.source_sha256) else ("other_content", _OTHER)

@@ -55,6 +55,10 @@ def publications_of(db: Db, item_id: str) -> list[Publication]:
     return list(db.scalars(select(Publication).filter_by(item_id=item_id).order_by(Publication.id.desc())))
 
 
+def is_of_page(db: Db, publication: Publication) -> bool:
+    return db.scalar(select(Item.editor_url).where(Item.id == publication.item_id)) is not None
+
+
 def can_undo(publication: Publication) -> bool:
     """One that was refused still has files if its connection broke off in mid-write."""
     return publication.status in ("published", "refused") and bool(publication.files) and not publication.undoing

@@ -12,7 +12,12 @@ from preflight.connections.records import UNDER_WAY, PublishedFile, Role
 from preflight.connections.sources import open_source
 from preflight.connections.tables import Connection, Publication
 from preflight.connections.wordpress.links import relinked
+from preflight.connections.wordpress.posts import StoredPost, post_at
 from preflight.connections.wordpress.site import WordPress
+from preflight.fixes.reading import source_file
+from preflight.fixes.tables import Fix
+from preflight.inventory.tables import Item
+from preflight.inventory.versions import KeptFile
 from preflight.monitors.second_looks import look_at_item
 from preflight.pipeline.sources import File
 from preflight.platform import clock
@@ -24,8 +29,10 @@ from preflight.platform.storage import DamagedBlob
 from preflight.platform.urls import file_name_in
 from preflight.publishing.endings import announce, lock_publication
 from preflight.publishing.jobs import LOOK, PUBLISH, UNDO
-from preflight.publishing.reading import publications_of
+from preflight.publishing.posts import Write, writes_of
+from preflight.publishing.reading import is_of_page, publications_of
 from preflight.repair.fixers import FIXERS, web_name
+from preflight.repair.wordpress.post import Post
 from preflight.reports.model import Failure
 from preflight.workbench import Workbench
 
@@ -58,15 +65,23 @@ class _Publisher:
         publication = self._publication
         with self._bench.runtime.read() as db:
             source = open_source(db, db.get(Connection, publication.connection_id))
+            item, fix = db.get(Item, publication.item_id), db.get(Fix, publication.fix_id)
+            original = source_file(db, fix) if fix else None
             earlier = [each for each in publications_of(db, publication.item_id) if each.id < publication.id]
         # By role, what was last published. It may be replaced although the item has not been read since.
-        self._ours = {it.role: it for each in reversed(earlier) if each.status == "published" for it in each.files}
+        standing = [it for each in reversed(earlier) if each.status == "published" for it in each.files]
+        self._source, self._ours = source, {it.role: it for it in standing}
         # It broke off, and may have written the same copy. Then it has the original.
         broken = (each for each in earlier if each.status == "refused" and each.files)
         self._unsure = next((each for each in broken if each.copy.sha256 == publication.copy.sha256), None)
+        if item and item.editor_url and isinstance(source, WordPress):
+            if not publication.files:
+                self._keep_post(post_at(source.rest, item.editor_url), original, standing)
+            self._put_post()
+            return
         if (path := source.locate(publication.url)) is None:
             raise ConnectionFailure("not_connected", "The file is not among those of its connection.")
-        self._source, self._path = source, path
+        self._path = path
         copy = self._store.content(publication.blob(publication.copy.sha256) if publication.files else publication.copy)
         if (publication.modern_name or publication.changes_links) and not publication.files:
             self._present(path, {publication.source_sha256})
@@ -83,6 +98,43 @@ class _Publisher:
                 self.notes.append(f"The web version was not published. {failure.message}")
                 if not (isinstance(failure, ConnectionFailure) and failure.uncertain):
                     self._note("web_version", None)
+
+    def _keep_post(self, stored: StoredPost, original: KeptFile | None, standing: list[PublishedFile]) -> None:
+        publication = self._publication
+        if original is None:
+            raise ConnectionFailure("source_expired", "The page's fix is no longer kept. Fix it again.")
+        source, copy = (Post.of(self._store.content(each)) for each in (original.blob, publication.copy))
+        writes, self.notes = writes_of(publication.url, stored, source, copy, {it.path: it for it in standing})
+        if unsure := self._unsure:
+            # What it has written stands there in place of the original.
+            lost = (it for it in unsure.files if it.replaced and self._is_there(it))
+            again = {it.path: Write(it.role, it.path, it.url, *self._both(unsure, it)) for it in lost}
+            writes = list(({it.path: it for it in writes} | again).values())
+        self._keep_all(writes)
+
+    def _is_there(self, file: PublishedFile) -> bool:
+        return (content := self._source.read(file.path)) is not None and sha256_of(content) == file.sha256
+
+    def _both(self, publication: Publication, file: PublishedFile) -> tuple[Content, Content]:
+        new, old = (self._store.content(publication.blob(each or "")) for each in (file.sha256, file.replaced))
+        return new, old
+
+    def _put_post(self) -> None:
+        content, *pictures = self._publication.files
+        self._write(content, "")
+        for file in pictures:
+            self._write_or_note(file, f"The alt text of {file.url} was not set.")
+
+    def _write_or_note(self, file: PublishedFile, note: str) -> None:
+        """For what a publication can do without."""
+        try:
+            self._write(file, "")
+        except ConnectionFailure as failure:
+            if failure.uncertain:
+                raise
+            why = "Someone has just edited it." if failure.code == "source_changed" else failure.message
+            self.notes.append(f"{note} {why}")
+            self._note(file.path, None)
 
     def _put_in_place(self, copy: Content) -> None:
         if not (file := self._noted("fixed_copy")):
@@ -119,14 +171,7 @@ class _Publisher:
                 if markup != old:
                     self._keep("linking_page", page.path, page.url, markup.encode(), old.encode())
         for file in [each for each in self._publication.files if each.role == "linking_page"]:
-            try:
-                self._write(file, "")
-            except ConnectionFailure as failure:
-                if failure.uncertain:
-                    raise
-                why = "Someone has just edited it." if failure.code == "source_changed" else failure.message
-                self.notes.append(f"The links of {file.url} were not changed. {why}")
-                self._note(file.path, None)
+            self._write_or_note(file, f"The links of {file.url} were not changed.")
 
     def _put_web_version(self, copy: Content) -> None:
         url = self._publication.url
@@ -152,18 +197,27 @@ class _Publisher:
         return next((each for each in self._publication.files if _key_of(each) == key), None)
 
     def _keep(self, role: Role, path: str, url: str, new: Content, old: Content | None) -> PublishedFile:
-        """Nothing is written until both are safe in the store."""
-        blobs = [self._store.put(self._publication.folder, reader(each)) for each in (new, old) if each is not None]
-        replaced = blobs[1].sha256 if old is not None else None
-        file = PublishedFile(role, path, url, blobs[0].sha256, blobs[0].size_bytes, replaced)
+        [file] = self._keep_all([Write(role, path, url, new, old)])
+        return self._noted(_key_of(file)) or file
+
+    def _keep_all(self, writes: list[Write]) -> list[PublishedFile]:
+        """Nothing is written until the new and the old are safe in the store."""
+        kept, folder = {}, self._publication.folder
+        for write in writes:
+            blobs = [self._store.put(folder, reader(each)) for each in (write.new, write.old) if each is not None]
+            replaced = blobs[1].sha256 if write.old is not None else None
+            kept[PublishedFile(write.role, write.path, write.url, blobs[0].sha256, blobs[0].size_bytes, replaced)] = (
+                blobs
+            )
         with self._bench.runtime.write() as db:
             current = lock_publication(db, self._publication)
             if current is None or current.status != "running":
                 raise _Ended
             self._publication = current
-            if not self._noted(_key_of(file)):
-                current.files, current.kept = [*current.files, file], [*current.kept, *blobs]
-        return self._noted(_key_of(file)) or file
+            for file, blobs in kept.items():
+                if not self._noted(_key_of(file)):
+                    current.files, current.kept = [*current.files, file], [*current.kept, *blobs]
+        return list(kept)
 
     def _note(self, key: str, file: PublishedFile | None) -> None:
         with self._bench.runtime.write() as db:
@@ -176,7 +230,7 @@ class _Publisher:
 
 def _key_of(file: PublishedFile) -> str:
     """A publication has one file of each other role."""
-    return file.path if file.role == "linking_page" else file.role
+    return file.path if file.role in ("linking_page", "alt_text") else file.role
 
 
 def _name_of(publication: Publication, file: PublishedFile) -> str:
@@ -209,6 +263,8 @@ def undo(bench: Workbench, publication_id: str) -> None:
     runtime, notes = bench.runtime, list[str]()
     if not ((publication := _stored(runtime, publication_id)) and publication.undoing):
         return
+    with runtime.read() as db:
+        is_page = is_of_page(db, publication)
 
     def attempt() -> None:
         with runtime.read() as db:
@@ -226,16 +282,17 @@ def undo(bench: Workbench, publication_id: str) -> None:
             except ConnectionFailure as failure:
                 if failure.code != "source_changed":
                     raise
-                if file.role != "web_version":
-                    raise ConnectionFailure(
-                        failure.code, _NEWER.format(file.url if file.role == "linking_page" else "the file")
-                    ) from failure
-                notes.append("Someone has changed the web version, so it was left as it is.")
+                if file.role not in ("web_version", "alt_text"):
+                    what = file.url if file.role == "linking_page" else "the page" if is_page else "the file"
+                    raise ConnectionFailure(failure.code, _NEWER.format(what)) from failure
+                what = "the web version" if file.role == "web_version" else f"the alt text of {file.url}"
+                notes.append(f"Someone has changed {what}, so it was left as it is.")
 
     failure, file = _patiently(attempt), publication.files[0]
     if failure is None and file.role == "fixed_copy" and file.replaced:
         # So that whoever has seen it undone finds the issues open again.
-        look_at_item(bench, publication.item_id, File(runtime.store.content(publication.blob(file.replaced))))
+        original = None if is_page else File(runtime.store.content(publication.blob(file.replaced)))
+        look_at_item(bench, publication.item_id, original)
     _end_undo(runtime, publication_id, failure, notes)
 
 

@@ -117,6 +117,17 @@ class Change:
     summary: str  # a whole sentence, in the past tense
     location: Location = field(default_factory=Location)  # of the first place, where `count` is above one
     count: int = 1
+    # Of a change to a page, in plain words.
+    before: str | None = None
+    after: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """An answer that a question offers besides the usual ones."""
+
+    answer: str
+    label: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,6 +164,9 @@ class Question:
     other_places: list[Location] = field(default_factory=list)
     why_no_picture: str | None = None
     guesses: list[Guess] = field(default_factory=list)  # of a confirmation
+    # Where a yes makes a change, `reading` is what is said after it, and this what is said without it.
+    reading_now: str | None = None
+    choices: list[Choice] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ class Fixer:
     # In the sandbox: (source: bytes, comparison: Comparison) -> list[Harm].
     compare: str
     # A module that imports no parser, and whose REMEDIES maps each rule's id to its Remedy.
-    remedies: str
+    remedies: str = ""
     # Outside the sandbox: (sandbox, data, request, reported, memory, cancel) -> str | None, for `FixRequest.prepared`.
     prepare: str | None = None
     # `reported` says whether this rule has findings. Under profiles that lack the rule, it is always true.
@@ -72,6 +72,9 @@ FIXERS: dict[str, Fixer] = {
         for kind in ("docx", "pptx", "xlsx")
     },
 }
+
+# Its source is a `Post`, which only a connection gives.
+POST_FIXER = Fixer("preflight.repair.wordpress.fixer:fix", "preflight.repair.wordpress.harm_check:compare")
 
 
 def remedy_of(rule_id: str) -> Remedy | None:

@@ -78,7 +78,7 @@ class Journal:
         # What the ids of this file's questions rest on. A fixed copy may put its source's in its place.
         self.source_key = self._own_key = request.source_sha256 or sha256_of(source)
         self.has_recognized_text = False
-        self._changes: dict[tuple[str, Basis, str], Change] = {}
+        self._changes: dict[tuple[str, Basis, str, str | None, str | None], Change] = {}
         self._questions: dict[str, Question] = {}
         self._recalled: dict[str, Question] = {}
         self._notes: dict[Note, None] = {}
@@ -110,14 +110,22 @@ class Journal:
         return list(self._questions.values())
 
     def changed(
-        self, rule_id: str, basis: Basis, summary: str, location: Location | None = None, count: int = 1
+        self,
+        rule_id: str,
+        basis: Basis,
+        summary: str,
+        location: Location | None = None,
+        count: int = 1,
+        *,
+        before: str | None = None,
+        after: str | None = None,
     ) -> None:
         """Changes with the same rule, basis and summary are counted together."""
         # A fix that forgets this is left out and reported, like any other with a bug.
         assert basis != "inferred" or not self.guesses_refused, "A person has turned the guesses down."
         self._applied[self._running or rule_id] = None
-        key = (rule_id, basis, summary)
-        first = self._changes.get(key) or Change(rule_id, basis, summary, location or Location(), 0)
+        key = (rule_id, basis, summary, before, after)
+        first = self._changes.get(key) or Change(rule_id, basis, summary, location or Location(), 0, before, after)
         self._changes[key] = replace(first, count=first.count + count)
         if basis == "inferred":
             self.guessed(rule_id, Guess(summary, location or Location(), count))

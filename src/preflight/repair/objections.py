@@ -22,6 +22,7 @@ LONGEST_SHEET_NAME = 31
 NOT_IN_SHEET_NAMES = re.compile(r"[\\/?*\[\]:]")
 NAME_OF_ITS_OWN = "A sheet needs a name of its own, which says what it holds."
 _LONGEST_PROPERTY = 255
+_ANY_FRAME = re.compile(r"(i?frame|embed(ded)?( content)?|content|widget|(youtube )?video( player)?)\W*\d*", re.I)
 
 
 def length_of(text: str) -> int:
@@ -55,6 +56,11 @@ def to_title(answer: str) -> str | None:
     return f"A title can have {_LONGEST_PROPERTY} characters at most." if too_long else None
 
 
+def to_frame_title(answer: str) -> str | None:
+    is_vague = _ANY_FRAME.fullmatch(answer) or is_placeholder_title(answer) or is_raw_url(answer)
+    return "A frame's title must say what it shows." if is_vague or not any(map(str.isalpha, answer)) else None
+
+
 def to_sheet_name(answer: str) -> str | None:
     name = collapse(answer)
     if length_of(name) > LONGEST_SHEET_NAME or NOT_IN_SHEET_NAMES.search(name) or "'" in (name[:1], name[-1:]):
@@ -64,17 +70,22 @@ def to_sheet_name(answer: str) -> str | None:
     return NAME_OF_ITS_OWN if is_default_name(name) or name.casefold() == "history" else None
 
 
-_IN_OFFICE: dict[str, Callable[[str], str | None]] = {
+_BY_KIND: dict[str, Callable[[str], str | None]] = {
     "alt_text": to_alt_text,
     "link_text": to_link_text,
     "title": to_title,
     "sheet-name": to_sheet_name,
+    "frame-title": to_frame_title,
 }
 
 
 def objection_to(question: Question, answer: str) -> str | None:
     """What the fixer of its file would say."""
     engine, _, rule = (question.rule_id or "pdf").partition(".")
+    if any(answer.casefold() == each.answer.casefold() for each in question.choices):
+        return None
+    if question.reading_now and answer.casefold().rstrip(".!") not in (YES, NO):
+        return f"Answer {' or '.join([YES, NO, *(f'“{each.answer}”' for each in question.choices)])}."
     match question.kind:
         case "confirm":
             return None if answer.casefold().rstrip(".!") in (YES, NO) else "Answer yes or no."
@@ -86,5 +97,5 @@ def objection_to(question: Question, answer: str) -> str | None:
             except UnfitAnswer as reason:
                 return str(reason)
             return None
-    objection = _IN_OFFICE.get(rule if question.kind in ("title", "name") else question.kind)
+    objection = _BY_KIND.get(rule if question.kind in ("title", "name") else question.kind)
     return objection(answer) if objection and engine != "pdf" else None

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from typing import Any, Literal
 
 from preflight.assessment.records import ScanResult, Summary
+from preflight.engines.contract import Origin
 from preflight.reports.model import Failure
 from preflight.standards.indications import Indication
 from preflight.standards.rules import AssetType, Severity
@@ -124,6 +125,8 @@ class IssueRecord:
     # When it last came back, and how often it has.
     returned_at: datetime | None
     times_returned: int
+    # On a page of a connected WordPress, where its element was written.
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -120,7 +120,7 @@ def _erase_item(bench: Workbench, item_id: str) -> None:
         _erase_fix(bench, fix.id)
     for scan in scans:
         _erase_scan(bench, scan.id)
-    for version in versions if item.is_document else ():
+    for version in versions if item.is_document or fixes else ():
         bench.runtime.store.delete_folder(version.folder)
     for (publication,) in _listed(bench, select(Publication).filter_by(item_id=item_id)):
         bench.runtime.store.delete_folder(publication.folder)

@@ -10,7 +10,6 @@ from dataclasses import replace
 from sqlalchemy import select, update
 
 from preflight.assessment.records import PageRef
-from preflight.connections.wordpress.advice import advise
 from preflight.engines.contract import MAX_VIEWS, FetchedPage
 from preflight.pipeline.examined import Examined
 from preflight.pipeline.examining import Examiner
@@ -27,6 +26,7 @@ from preflight.reports.model import Failure, scope_of
 from preflight.scans.baselines import extent_of
 from preflight.scans.examiners import examiner_for, share_login
 from preflight.scans.lifecycle import private_input
+from preflight.scans.posts import trace_to_post
 from preflight.scans.tables import Scan
 from preflight.scans.views import store_views
 from preflight.sites.baselines import baseline_at
@@ -156,7 +156,7 @@ class _Lane:
         for finding in judgement.findings:
             finding.page = PageRef(page.id, page.url)
         if page.editor_url:
-            advise(judgement.findings)
+            page.post_sha256 = trace_to_post(self._bench, self._scan, page.editor_url, judgement.findings)
         return judgement
 
     def _take(self, *, recovering: bool = False) -> SitePage | float | None:
@@ -181,6 +181,7 @@ class _Lane:
                 record_failure(crawl, page, outcome, self._territory)
             elif judgement and record_scan(crawl, page, outcome, judgement, self._territory):
                 page.renamed_from, page.known_as = claimed.renamed_from, claimed.known_as
+                page.post_sha256 = claimed.post_sha256
                 if self._has_view(page):
                     store_views(
                         db, self._scan.id, (replace(each, page=page.url) for each in outcome.views), page.number

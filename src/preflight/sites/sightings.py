@@ -108,6 +108,7 @@ class SiteRecorder:
             *(page.asset_type, digest, page.result, page.risk_score, page.summary, findings),
             reviews=decisions_on(db, self._scan, findings, digest),
             page_id=page.id,
+            post_sha256=page.post_sha256,
             scope=scope,
             known_as=page.known_as or scope,
             held_back=checked is not None and HELD_BACK in checked.ways,

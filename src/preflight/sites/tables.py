@@ -85,6 +85,8 @@ class SitePage(Table):
     credits: Mapped[int]
     linked_from: Mapped[list[str]] = mapped_column(Record(list[str]))
     editor_url: Mapped[str | None]
+    # Of what WordPress has stored for it.
+    post_sha256: Mapped[str | None]
     final_url: Mapped[str | None]
     sha256: Mapped[str | None]
     failure: Mapped[Failure | None] = mapped_column(Record(Failure))

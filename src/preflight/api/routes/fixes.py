@@ -20,7 +20,7 @@ from preflight.standards.kinds import KINDS
 
 router = APIRouter(prefix="/v1", tags=["Fixes"])
 Text = Annotated[str, Query(max_length=200), Storable]
-_DOCUMENTS = file_responses(*(kind.media_type for kind in KINDS.values() if kind.type in FIXERS))
+_DOCUMENTS = file_responses(*(kind.media_type for kind in KINDS.values() if kind.type in FIXERS), "application/json")
 
 
 @router.post("/fixes", status_code=202, response_model=FixRecord)

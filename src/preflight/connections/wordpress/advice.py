@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from preflight.assessment.records import Finding
+from preflight.engines.contract import Origin
 from preflight.standards.rules import Repair
 
 _OPEN = "Open the page in WordPress's editor. In the classic editor, the same controls are in the toolbar."
@@ -11,7 +12,7 @@ _ELSEWHERE = (
     "or ask who made it."
 )
 _IN_THE_EDITOR = {
-    "image-alt image-alt-placeholder image-alt-long image-redundant-alt image-link-silent": (
+    "image-alt image-alt-placeholder image-alt-long image-redundant-alt image-link-silent image-hidden": (
         "Describe the picture in its block's Alternative text.",
         "Select the Image block, and fill in Alternative text in the block's settings. For a linked picture, say where "
         "the link leads. Changing it in the media library does not reach pictures that are already in pages.",
@@ -64,25 +65,37 @@ _IN_THE_EDITOR = {
     "video-captions": ("Add captions to the video.", "Select the Video block, and add a file under Text tracks."),
     "autoplay autoplay-with-controls": ("Switch Autoplay off.", "It is in the settings of the Video or Audio block."),
 }
-# No editor's control reaches these.
-_OF_THE_THEME = (
-    "bypass skip-link skip-link-broken skip-link-target landmark-main landmark-duplicate landmark-nested "
-    "landmark-unique region viewport-zoom viewport-zoom-large orientation focus-visible focus-removed focus-thin "
-    "focus-contrast focus-obscured"
+_STEPS = {f"web.{name}": said for names, said in _IN_THE_EDITOR.items() for name in names.split()}
+ADVISED_RULES = _STEPS.keys()
+_NO_CONTROL = (
+    "This is in the page's content, but the editor has no control for it. Use Edit as HTML, or, if it is a matter of "
+    "styles, pass these steps to the theme's maker."
 )
-_THEME = "This comes from the theme or a plugin, and the page's editor cannot change it. Pass these steps to its maker."
-_REPAIRS = {
-    f"web.{name}": Repair(summary, (_OPEN, step, _ELSEWHERE))
-    for names, (summary, step) in _IN_THE_EDITOR.items()
-    for name in names.split()
+_IN_THE_LIBRARY = Repair(
+    "Describe the picture in the media library.",
+    ("Open Media, choose the picture, and fill in Alternative Text. This picture takes it from there.",),
+)
+_OUTSIDE: dict[Origin | None, str] = {
+    "theme": "This is not in the page's content. It comes from the theme, a menu or a widget: correct it under "
+    "Appearance, or pass these steps to the theme's maker.",
+    "inserted": "A shortcode, a reusable block or a plugin puts this into the page. Correct it in their own settings, "
+    "or pass these steps to the plugin's maker.",
+    "page_builder": "This is in a page builder's own data. Correct it in that builder's editor.",
+    "frame": "This is in what a frame shows. Pass these steps to whoever makes that.",
 }
-_THEME_RULES = frozenset(f"web.{name}" for name in _OF_THE_THEME.split())
-ADVISED_RULES = _REPAIRS.keys() | _THEME_RULES
 
 
 def advise(findings: Iterable[Finding]) -> None:
+    """By where each was written. Where that is not known, the advice covers both cases."""
     for finding in findings:
-        if finding.repair and finding.rule_id in _THEME_RULES:
-            finding.repair = Repair(_THEME, (finding.repair.summary, *finding.repair.steps))
-        elif finding.repair:
-            finding.repair = _REPAIRS.get(finding.rule_id, finding.repair)
+        if not (usual := finding.repair):
+            continue
+        said = _STEPS.get(finding.rule_id)
+        if outside := _OUTSIDE.get(finding.origin):
+            finding.repair = Repair(outside, (usual.summary, *usual.steps))
+        elif finding.origin == "media_library" and finding.rule_id.startswith("web.image-"):
+            finding.repair = _IN_THE_LIBRARY
+        elif said:
+            finding.repair = Repair(said[0], (_OPEN, said[1], *[_ELSEWHERE] * (finding.origin is None)))
+        elif finding.origin:
+            finding.repair = Repair(usual.summary, (_NO_CONTROL, *usual.steps))

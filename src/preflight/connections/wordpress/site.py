@@ -1,7 +1,7 @@
-"""A WordPress as a connection. A path is `media/ID`, `pages/ID` or `posts/ID`, and a page's content is its markup."""
+"""A WordPress as a connection. A path is `media/ID` for a file, `media/ID/alt` for its alt text, and `pages/ID` or
+`posts/ID` for markup."""
 
 import hashlib
-import json
 import mimetypes
 import secrets
 import threading
@@ -12,14 +12,16 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from preflight.connections.contract import ConnectionFailure, Entry, changed, too_large
+from preflight.connections.wordpress.posts import KINDS, editor_url
 from preflight.connections.wordpress.rest import NO_PLUGIN, Rest
+from preflight.connections.wordpress.saving import alt_text_at, content_at, save_alt_text, save_content
 from preflight.engines.intake.contract import MAX_DOCUMENT_BYTES
 from preflight.pipeline.fetching import Fetcher
 from preflight.platform.content import Content, as_bytes, sha256_of
 from preflight.platform.failures import FetchFailure, ScanFailure
 from preflight.platform.urls import normalize_url
 
-_POSTS = ("pages", "posts")
+ALT_TEXT = "/alt"
 _MEDIA = "/wp/v2/media"
 
 
@@ -41,7 +43,7 @@ class WordPress:
         found = [
             self._file(each) for each in self.rest.every(_MEDIA, _fields="id,source_url") if each.get("source_url")
         ]
-        for kind in _POSTS:
+        for kind in KINDS:
             found += [self._post(kind, each) for each in self.rest.every(f"/wp/v2/{kind}", _fields="id,link")]
         return found
 
@@ -55,8 +57,9 @@ class WordPress:
         return None
 
     def read(self, path: str) -> Content | None:
-        if not path.startswith("media/"):
-            return None if (post := self._editable(path)) is None else _markup(post)
+        if path.endswith(ALT_TEXT) or not path.startswith("media/"):
+            text = (alt_text_at if path.endswith(ALT_TEXT) else content_at)(self.rest, path.removesuffix(ALT_TEXT))
+            return None if text is None else text.encode()
         if (found := self.rest.get(f"/wp/v2/{path}", _fields="source_url")) is None:
             return None
         try:
@@ -73,8 +76,9 @@ class WordPress:
         return fetched.body
 
     def replace(self, path: str, expected: str, content: Content) -> None:
-        if not path.startswith("media/"):
-            self._edit(path, expected, as_bytes(content))
+        if path.endswith(ALT_TEXT) or not path.startswith("media/"):
+            save = save_alt_text if path.endswith(ALT_TEXT) else save_content
+            save(self.rest, path.removesuffix(ALT_TEXT), expected, as_bytes(content).decode())
             return
         digests = {"expected": expected, "sha256": sha256_of(content)}
         if self.rest.post(f"/preflight/v1/{path}", content, "application/octet-stream", "", **digests) is None:
@@ -108,33 +112,10 @@ class WordPress:
     def mentioning(self, url: str) -> Iterator[Entry]:
         """The published pages and posts whose markup may link to the address."""
         path = urlsplit(url).path
-        for kind in _POSTS:
+        for kind in KINDS:
             for each in self.rest.every(f"/wp/v2/{kind}", context="edit", _fields="id,link,content.raw"):
                 if unquote(path) in unquote(each["content"]["raw"]):
                     yield self._post(kind, each)
-
-    def _edit(self, path: str, expected: str, markup: bytes) -> None:
-        """WordPress has no conditional write, but keeps a revision of every save."""
-        self.require_editing()
-        post = self._editable(path)
-        if post and sha256_of(_markup(post)) == expected and not self.rest.get(f"/wp/v2/{path}/revisions", per_page=1):
-            # The first edit of a post that has no revision would keep none of the original.
-            post = self._save(path, {})
-        if post and _markup(post) == markup:
-            return
-        if (post := self._editable(path)) is None or sha256_of(_markup(post)) != expected:
-            raise changed()
-        if _markup(self._save(path, {"content": markup.decode()})) != markup:
-            message = "WordPress altered a page as it saved it. Compare it with its last revision."
-            raise ConnectionFailure("connection_failed", message, uncertain=True)
-
-    def _save(self, path: str, fields: dict[str, str]) -> Any:
-        if (saved := self.rest.post(f"/wp/v2/{path}", json.dumps(fields).encode(), "application/json")) is None:
-            raise changed()
-        return saved
-
-    def _editable(self, path: str) -> Any:
-        return self.rest.get(f"/wp/v2/{path}", context="edit", _fields="content.raw")
 
     def _may(self, capability: str) -> bool:
         user = self.rest.get("/wp/v2/users/me", context="edit", _fields="capabilities")
@@ -148,12 +129,8 @@ class WordPress:
         return Entry(f"media/{int(listed['id'])}", _normal(listed["source_url"]))
 
     def _post(self, kind: str, listed: dict[str, Any]) -> Entry:
-        editor = f"{self.rest.home}wp-admin/post.php?post={int(listed['id'])}&action=edit"
+        editor = editor_url(self.rest.home, int(listed["id"]))
         return Entry(f"{kind}/{int(listed['id'])}", _normal(listed["link"]), editor_url=editor)
-
-
-def _markup(post: dict[str, Any]) -> bytes:
-    return str(post["content"]["raw"]).encode()
 
 
 def _normal(url: object) -> str:

@@ -18,7 +18,7 @@ from preflight.fixes.queue import count_open
 from preflight.fixes.reading import get_fix
 from preflight.inventory.changes import list_changes
 from preflight.inventory.issues import IssueFilter, list_issues
-from preflight.inventory.items import ItemFilter, find_item, get_item, list_versions
+from preflight.inventory.items import ItemFilter, find_item, get_item, has_correctable, list_versions
 from preflight.inventory.plans import change_plans
 from preflight.monitors.legal import with_indications
 from preflight.monitors.managing import present
@@ -49,8 +49,9 @@ def one_item(visit: Visit) -> Response:
         history = {name: listing(db, actor, item.id, _FEW) for name, listing in _HISTORIES.items()}
         can_fix, looks = admission.can_start(db, actor, item.id), history["checks"].data
         is_being_checked = item.checking or bool(looks and looks[0].status in PROGRESS)
-        step = next_step(item, fix, can_fix=can_fix, is_being_checked=is_being_checked)
-        may_publish = visit.can("publish:write") and item.is_document
+        is_correctable = bool(item.editor_url) and has_correctable(db, actor, item.id)
+        step = next_step(item, fix, can_fix=can_fix, is_being_checked=is_being_checked, is_correctable=is_correctable)
+        may_publish = visit.can("publish:write") and bool(item.is_document or item.editor_url)
         published = list_publications(db, actor, item.project_id, _FEW, item.id).data if may_publish else []
         source = db.get(Connection, published[0].connection_id) if published else None
         context: dict[str, object] = {

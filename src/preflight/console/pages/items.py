@@ -1,5 +1,6 @@
 """The list of pages and documents, its downloads, and changes to many at once."""
 
+from functools import partial
 from typing import Any
 
 from fastapi import Response
@@ -51,9 +52,10 @@ def change_items(visit: Visit) -> Response:
     form, back = visit.form, visit.back_or(visit.here)
     ids, wanted = _chosen(visit)
     try:
-        if form.text("do") == "fix":
-            request = fix_request(form, of_one_site=False)
-            return report_started(visit, lambda: visit.change(fix_items, ids, wanted, request, stored_sign_in), back)
+        if form.text("do") in ("fix", "fix_pages"):
+            request, of_pages = fix_request(form, of_one_site=False), form.text("do") == "fix_pages"
+            start = partial(visit.change, fix_items, ids, wanted, request, stored_sign_in, of_pages)
+            return report_started(visit, start, back, "page" if of_pages else "document")
         if form.text("do") == "remove_options":
             return _remove_options(visit, ids, wanted, back)
         changed = visit.change(change_plans, ids, wanted, change_of_many(form))
@@ -79,7 +81,8 @@ def undo_change(visit: Visit) -> Response:
 def undo_fixes(visit: Visit) -> Response:
     then = visit.form.moment("since"), visit.form.moment("until")
     changed, switched = visit.change(withdraw_fixes, *then), visit.change(undo_options, *then)
-    done = f"Fixing is undone for {counted(changed.count + switched, 'document')}."
+    noun = "page" if visit.form.text("noun") == "page" else "document"
+    done = f"Fixing is undone for {counted(changed.count + switched, noun)}."
     return visit.go(_back(visit), done + _left_alone(changed, "given answers or corrections"))
 
 

@@ -9,6 +9,7 @@ from preflight.connections.managing import list_connections
 from preflight.console.pages.item import one_item
 from preflight.console.routing import ITEM, PROJECT, action, page
 from preflight.console.visit import Visit
+from preflight.fixes.reading import get_fix
 from preflight.inventory.inputs import MAX_BULK
 from preflight.inventory.items import ItemFilter, present_items
 from preflight.platform.errors import invalid
@@ -27,20 +28,21 @@ def publications(visit: Visit) -> Response:
         found = reading.list_publications(db, actor, actor.project_id, visit.paging(25))
         kinds = {it.type for it in list_connections(db, actor, actor.project_id, PageRequest("all", limit=100)).data}
         shown = present_items(db, actor, ready[:MAX_BULK])
+        changes = {it.id: get_fix(db, actor, it.fix_id).changes for it in shown if it.fix_id and not it.is_document}
     names = visit.names({by for each in found.data for by in (each.created_by, each.undone_by) if by})
     context = {"ready": shown, "total": len(ready), "found": found, "names": names, "kinds": kinds}
-    return visit.show("publications.html", **context)
+    return visit.show("publications.html", page_changes=changes, **context)
 
 
 @action(PROJECT + "/publications", "publish:write", publications)
 def publish_chosen(visit: Visit) -> Response:
     """Only what the person saw listed, and left ticked."""
     if not (ids := visit.form.texts("ids")):
-        raise invalid("Tick at least one document.")
+        raise invalid("Tick at least one.")
     request = PublishAll(project_id=visit.actor.project_id, ids=ids, **_options(visit))
     started = visit.change(admission.publish_all, request)
     count, skipped = len(started.data), started.skipped
-    message = f"{count:,} {'document is' if count == 1 else 'documents are'} being published."
+    message = f"{count:,} {'is' if count == 1 else 'are'} being published."
     message += f" {len(skipped):,} could not be. {skipped[0].message}" if skipped else ""
     return visit.go(visit.url("publications"), message)
 

@@ -187,6 +187,57 @@ def test_a_file_that_is_saved_at_the_last_moment_stays(local, monkeypatch):
     assert local.contents() == [THEIRS]
 
 
+@pytest.mark.parametrize("step", ["link", "rename"])
+def test_it_stays_on_a_share_too(local, monkeypatch, step):
+    monkeypatch.setattr(local_files._Swap, "_move_in", local_files._Swap._move_in_by_link)
+    path, call = f"minutes/{NAME}", getattr(os, step)
+    local.source.replace(path, sha(OLD), NEW)
+    local.source.remove(local.source.add(path, "new.pdf", OLD).path, sha(OLD))
+    assert local.contents() == [NEW]
+
+    def racing(*names, **folders):
+        monkeypatch.setattr(os, step, call)
+        local.file.write_bytes(THEIRS)
+        call(*names, **folders)
+
+    monkeypatch.setattr(os, step, racing)
+    assert refusal(local.source.replace, path, sha(NEW), OLD) == "source_changed"
+    assert local.contents() == [THEIRS]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", REMOTES)
+def test_a_file_that_is_saved_while_a_remote_is_read_stays(kind, tmp_path, monkeypatch):
+    fetch, fetched = remote_files.RemoteFiles._fetch, []
+
+    def racing(files, path):
+        content = fetch(files, path)
+        fetched.append(path)
+        if len(fetched) == 3:  # After the file and its draft, the last look.
+            place.file.write_bytes(THEIRS)
+        return content
+
+    with remote_of(kind, tmp_path / "files") as remote:
+        place = Place(tmp_path / "files", remote())
+        monkeypatch.setattr(remote_files.RemoteFiles, "_fetch", racing)
+        assert refusal(place.source.replace, f"minutes/{NAME}", sha(OLD), NEW) == "source_changed"
+        assert place.contents() == [THEIRS]
+
+
+@pytest.mark.slow
+def test_the_plugin_puts_back_a_file_that_is_saved_at_the_last_moment(wordpress):
+    library, plugin = Library(wordpress), wordpress.root / "wp-content/plugins/preflight/preflight.php"
+    [entry], code, rename = library.source.entries(), plugin.read_text(), "$error = @rename("
+    plugin.write_text(code.replace(rename, f'file_put_contents( $path, "{THEIRS.decode()}" ); {rename}'))
+    try:
+        time.sleep(3)  # PHP looks for changed code every two seconds.
+        assert refusal(library.source.replace, entry.path, sha(OLD), NEW) == "source_changed"
+        assert library.contents() == [THEIRS]
+    finally:
+        plugin.write_text(code)
+        time.sleep(3)
+
+
 def test_a_replaced_file_keeps_its_rights(local):
     local.file.chmod(0o640)
     local.source.replace(f"minutes/{NAME}", sha(OLD), NEW)

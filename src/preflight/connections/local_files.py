@@ -21,6 +21,7 @@ _FOLDER = os.O_RDONLY | os.O_DIRECTORY
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 _NO_REPLACE, _EXCHANGE = 1, 2
 _NO_FILE = "not a file"
+_ASIDE = "-old"
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,14 +104,18 @@ class _Swap:
             os.fsync(self.folder)
 
     def _settle(self, wanted: str | None) -> bool:
-        """Clears the draft away, also after a crash. True if it was a newer file, which is now back in its place."""
-        if (displaced := self._digest(self.draft)) is None:
+        """Clears the hidden files away, also after a crash. True if one was a newer file, which is now back."""
+        was_newer = self._clear(self.draft + _ASIDE, wanted)
+        return self._clear(self.draft, wanted) or was_newer
+
+    def _clear(self, hidden: str, wanted: str | None) -> bool:
+        if (displaced := self._digest(hidden)) is None:
             return False
         is_newer = displaced not in (self.expected, wanted) and self._digest(self.name) == wanted
         if is_newer:
-            os.rename(self.draft, self.name, src_dir_fd=self.folder, dst_dir_fd=self.folder)
+            os.rename(hidden, self.name, src_dir_fd=self.folder, dst_dir_fd=self.folder)
         else:
-            os.unlink(self.draft, dir_fd=self.folder)
+            os.unlink(hidden, dir_fd=self.folder)
         return is_newer
 
     def _write(self, content: Content) -> None:
@@ -144,9 +149,23 @@ class _Swap:
             raise changed()
         if code != errno.EINVAL:
             raise OSError(code, os.strerror(code))
-        # NFS, SMB and macOS can do neither, so the look comes just before the move.
+        self._move_in_by_link()
+
+    def _move_in_by_link(self) -> None:
+        """NFS, SMB and macOS can do neither. A hard link keeps what is displaced, and takes only a free name."""
         if self._digest(self.name) != self.expected:
             raise changed()
+        names = (self.name, self.draft + _ASIDE) if self.expected else (self.draft, self.name)
+        try:
+            os.link(*names, src_dir_fd=self.folder, dst_dir_fd=self.folder, follow_symlinks=False)
+            if not self.expected:
+                return
+        except (FileExistsError, FileNotFoundError):
+            raise changed() from None
+        except OSError as error:
+            # Some shares have no hard links. There the look just before the move is all that can be done.
+            if error.errno not in (errno.EPERM, errno.EOPNOTSUPP, errno.ENOTSUP, errno.ENOSYS):
+                raise
         os.rename(self.draft, self.name, src_dir_fd=self.folder, dst_dir_fd=self.folder)
 
     def _digest(self, name: str) -> str | None:

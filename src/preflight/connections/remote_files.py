@@ -113,13 +113,17 @@ class RemoteFiles:
         """A draft that is known to be whole is renamed over the file. A drive knows a file by an id, on which its links
         and history hang, and stores a new version whole or not at all. So there the content is sent again."""
         self._send(draft, content)
-        has_ids = "ID" in json.loads((self._run("lsjson", "--stat", "--no-mimetype", _REMOTE + draft) or b"{}")[:])
+        has_ids = "ID" in self._stat(draft)
         if _digest(self._fetch(draft)) != (wanted := sha256_of(content)):
             message = (
                 "The server altered a trial copy as it stored it, so the file was left alone. Put it there by hand."
             )
             raise ConnectionFailure("connection_failed", message)
+        # Reading a large file takes long enough for someone to save it meanwhile.
+        before = self._stat(path) if expected else None
         if _digest(self._fetch(path)) not in (expected, wanted):
+            raise changed()
+        if before and before != self._stat(path) and _digest(self._fetch(path)) != wanted:
             raise changed()
         try:
             if has_ids:
@@ -132,6 +136,10 @@ class RemoteFiles:
             raise ConnectionFailure(failure.code, failure.message, uncertain=True) from failure
         if stored != wanted:
             raise ConnectionFailure("source_changed", changed().message, uncertain=True)
+
+    def _stat(self, path: str) -> dict[str, Any]:
+        found: dict[str, Any] = json.loads((self._run("lsjson", "--stat", "--no-mimetype", _REMOTE + path) or b"{}")[:])
+        return found
 
     def _send(self, path: str, content: Content) -> None:
         with tempfile.TemporaryFile() as file:

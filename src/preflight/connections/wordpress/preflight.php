@@ -2,7 +2,7 @@
 /**
  * Plugin Name: Preflight
  * Description: Lets Preflight replace a document in the media library with its fixed copy, at the same address.
- * Version: 1.0.0
+ * Version: 1.1.0
  * Requires at least: 5.6
  * Requires PHP: 7.4
  */
@@ -60,12 +60,17 @@ function preflight_replace_file( $request ) {
 	}
 	flock( $lock, LOCK_EX );
 	$draft = dirname( $path ) . "/.preflight-$id-" . substr( $request['sha256'], 0, 16 );
+	$aside = "$draft-old";
+	preflight_settle( $aside, $path, $request );
 	$error = preflight_write_draft( $draft, $body, fileperms( $path ) & 0777 );
 	if ( ! $error && ! in_array( hash_file( 'sha256', $path ), array( $request['expected'], $request['sha256'] ), true ) ) {
 		$error = preflight_error( 'changed', 409 );
 	}
-	if ( ! $error && ! @rename( $draft, $path ) ) {
-		$error = preflight_error( 'not_writable', 403 );
+	if ( ! $error ) {
+		// Other programs ignore the lock. A second name keeps what the rename displaces, so that it can be looked at.
+		function_exists( 'link' ) && @link( $path, $aside );
+		$error = @rename( $draft, $path ) ? null : preflight_error( 'not_writable', 403 );
+		$error = preflight_settle( $aside, $path, $request ) ? preflight_error( 'changed', 409 ) : $error;
 	}
 	if ( $error ) {
 		@unlink( $draft );
@@ -80,6 +85,20 @@ function preflight_replace_file( $request ) {
 		wp_update_attachment_metadata( $id, array( 'filesize' => strlen( $body ) ) + $metadata );
 	}
 	return array( 'sha256' => $request['sha256'] );
+}
+
+/** Clears the displaced file away, also after a crash. True if it was somebody's newer file, which is now back. */
+function preflight_settle( $aside, $path, $request ) {
+	clearstatcache();
+	if ( ! is_file( $aside ) ) {
+		return false;
+	}
+	$is_known = in_array( hash_file( 'sha256', $aside ), array( $request['expected'], $request['sha256'] ), true );
+	if ( ! $is_known && hash_file( 'sha256', $path ) === $request['sha256'] ) {
+		return rename( $aside, $path );
+	}
+	unlink( $aside );
+	return false;
 }
 
 /** Gives an error, or null once all of it is on the disk. */

@@ -13,6 +13,8 @@ RUN apt-get update \
  && useradd --create-home --uid 10001 preflight \
  && install -d -o preflight -m 700 /data
 COPY --from=build /opt/preflight /opt/preflight
+# For folders on other servers. Debian's is years older than the one that is tested.
+COPY --from=rclone/rclone:1.73 /usr/local/bin/rclone /usr/local/bin/rclone
 ENV PATH=/opt/preflight/bin:$PATH PREFLIGHT_DATA_DIR=/data
 # Not root, so that Chromium runs in its sandbox. That also needs user namespaces: see docs/operations.md.
 USER preflight

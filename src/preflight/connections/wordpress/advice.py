@@ -93,7 +93,7 @@ def advise(findings: Iterable[Finding]) -> None:
         said = _STEPS.get(finding.rule_id)
         if outside := _OUTSIDE.get(finding.origin):
             finding.repair = Repair(outside, (usual.summary, *usual.steps))
-        elif finding.origin == "media_library" and finding.rule_id.startswith("web.image-"):
+        elif finding.origin == "media_library" and finding.rule_id.startswith(("web.image-", "web.link-name")):
             finding.repair = _IN_THE_LIBRARY
         elif said:
             finding.repair = Repair(said[0], (_OPEN, said[1], *[_ELSEWHERE] * (finding.origin is None)))

@@ -34,8 +34,7 @@ def _origin(post: Post, written: Markup, rendered: Markup, place: Location) -> O
     element = next(iter(Markup(re.sub(r"…$", '">', place.snippet or "")).nodes), None)
     if element is None:
         return "theme"
-    is_attachment = element.name == "img" and any(each.startswith("attachment-") for each in element.classes)
-    if is_attachment and any(stem_of(each.url) == stem_of(element.get("src")) for each in post.library):
+    if _is_of_library(post, element):
         return "media_library"
     text = letters(place.excerpt or "")[:_LETTERS_COMPARED]
     # A menu may have a link just like one of the content.
@@ -43,6 +42,8 @@ def _origin(post: Post, written: Markup, rendered: Markup, place: Location) -> O
     shown = [each for each in rendered.named(element.name) if _is_like(rendered, each, element, text)]
     if not any(all(each.name == name or each.within(name) for name in around) for each in shown):
         return "theme"
+    if element.name == "a" and any(_is_of_library(post, it) for each in shown for it in each.children):
+        return "media_library"
     if post.builder:
         return "page_builder"
     twins = [each for each in written.named(element.name) if _is_like(written, each, element, text)]
@@ -50,6 +51,11 @@ def _origin(post: Post, written: Markup, rendered: Markup, place: Location) -> O
         # WordPress itself gives these their tags.
         twins = [each for each in written.nodes if each.name == TEXT and _holds(written, each, text)]
     return "content" if any(_is_own(written, each) for each in twins) else "inserted"
+
+
+def _is_of_library(post: Post, element: Node) -> bool:
+    is_attachment = element.name == "img" and any(each.startswith("attachment-") for each in element.classes)
+    return is_attachment and any(stem_of(each.url) == stem_of(element.get("src")) for each in post.library)
 
 
 def _is_like(markup: Markup, node: Node, element: Node, text: str) -> bool:

@@ -14,7 +14,7 @@ REACHED: tuple[Origin, ...] = ("content", "media_library")
 _ANSWERED = (
     "image-alt image-alt-placeholder image-hidden image-link-silent fake-heading heading-order fake-list "
     "table-headers-missing link-name link-vague link-vague-alone link-punctuation frame-title frame-same-title "
-    "passage-language passage-language-valid phrase-language quotation-language"
+    "name-vague passage-language passage-language-valid phrase-language quotation-language"
 )
 ANSWERED_RULES = tuple(f"web.{name}" for name in _ANSWERED.split())
 

@@ -53,18 +53,23 @@ def faults_of(reading: Reading, setting: Setting) -> Iterator[Fault]:
     details = [] if is_figure and not _is_prose(texts) else Text("").lacks(texts)
     # A name alone is a sign's or a logo's.
     details = [] if details in (["a place"], ["an email or web address"]) and len(words) < 8 else details
-    is_wordy = area >= _MUCH and not is_figure and (_is_prose(texts) or (len(words) > 3 and not setting.name))
-    is_bare = not is_figure and area >= 0.1 and reading.plainness >= (0.9 if is_wordy else 0.98)
+    is_much = area >= _MUCH and not is_figure
+    is_wordy = is_much and _is_prose(texts)
+    is_bare = is_much and area >= 0.1 and reading.plainness >= (0.9 if is_wordy else 0.98)
     absent = sum(not given.has_word(word) for word in words)
-    lead = f"The picture shows about {len(words):,} words. Its alt text and the text near it leave out"
-    if lacking := details and given.lacks(texts):
-        listed = " and ".join(filter(None, [", ".join(lacking[:-1]), lacking[-1]]))
-        yield Fault(MISSING, f"{lead} {listed}.", quote)
-    elif is_wordy and absent > max(len(words) / 2, 3) and (absent >= _PROSE or not setting.name):
-        yield Fault(MISSING, f"{lead} {'all' if absent == len(words) else f'{absent:,}'} of them.", quote)
+    # A logo's alt text has at least its name.
+    is_unsaid = is_much and absent == len(words) and absent >= (_PROSE if setting.name else 4)
+    is_unsaid |= is_wordy and absent >= max(len(words) / 2, _PROSE)
+    lacking = given.lacks(texts) if details else []
+    if lacking or is_unsaid:
+        listed = " and ".join(filter(None, [", ".join(lacking[:-1]), *lacking[-1:]]))
+        share = "all of them" if absent == len(words) else f"{absent:,} of them"
+        left_out = ", including ".join(filter(None, [share * is_unsaid, listed]))
+        message = f"The picture shows about {len(words):,} words. Its alt text and the text near it leave out {left_out}."
+        yield Fault(MISSING, message, quote)
     if is_bare and sum(map(Text(setting.near).has_word, words)) < 0.8 * len(words):
         yield Fault(OF_TEXT, "The picture shows little but text, which the page does not give as real text.", quote)
-    if details or is_wordy or is_bare:
+    if details or is_wordy or is_bare or is_unsaid:
         yield from _pale_lines(lines, setting)
 
 

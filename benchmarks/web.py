@@ -1,6 +1,7 @@
 """CPU of the installed command against pa11y-ci with its axe runner, on Python's documentation.
 
-`python -m benchmarks.web` compares them. With `--division`, it shows where a page's time goes instead.
+`python -m benchmarks.web` compares them, and shows what looking for text in pictures costs a site that has none.
+`--pictures` does only the latter. With `--division`, it shows where a page's time goes instead.
 """
 
 import argparse
@@ -18,21 +19,25 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import PREFLIGHT, Measured, Verdicts, in_turns, measure
-from benchmarks.web_sites import PEERS, documentation, install_peers
+from benchmarks.web_sites import PEERS, documentation, install_peers, photographs
 from preflight.assessment.plan import Plan
 from preflight.engines.web import audit
 from preflight.engines.web.browser import find_browser
 from preflight.engines.web.engine import WebEngine
 from preflight.engines.web.loading import PageLoad
+from preflight.engines.web.pictures.judging import RULES as PICTURE_RULES
 from preflight.engines.web.subject import Step, Subject
 from preflight.platform.egress.policy import EgressPolicy
-from tests.web.servers import serving
+from tests.harness.web import sitemap
+from tests.web.scanning import picture_reader
+from tests.web.servers import Reply, serving
 
 # pa11y-ci runs axe-core's rules for level AA and its best practices.
 PROFILES = ("wcag-2.2-aa@1.2.0", "best-practices@1.2.0")
 BROWSER = os.environ.get("PREFLIGHT_BROWSER")
 # How many times less CPU than pa11y-ci each depth must take.
 TARGETS = {"standard": 6, "full": 1}
+PHOTOGRAPHS = 3
 TIME_RULES = """
 globalThis.spent = {};
 const timed = (run, nameOf) => function (...given) {
@@ -75,6 +80,37 @@ def compare(urls: list[str], depths: list[str]) -> int:
             ratio >= TARGETS[depth], f"Depth {depth}: {for_each_page(run)}; {ratio:.1f} times less ({TARGETS[depth]})"
         )
     return verdict.status
+
+
+def compare_pictures(root: Path, pages: list[str]) -> int:
+    """A crawl at depth standard with and without the rules that read pictures. Each page has photographs of its own."""
+    verdict, files = Verdicts(), photographs()
+    with serving(root) as site, tempfile.NamedTemporaryFile("w", suffix=".toml") as without:
+        without.write("".join(f'[rules."{rule}"]\nenabled = false\n' for rule in PICTURE_RULES))
+        without.flush()
+        site.routes["/sitemap.xml"] = sitemap(f"{site.url}/{page}" for page in pages)
+        for count in (0, PHOTOGRAPHS):
+            for number, page in enumerate(pages):
+                paths = [f"/photo-{number * count + each}.jpg" for each in range(count)]
+                for index, path in enumerate(paths, number * count):
+                    # What follows a JPEG's end makes it another file, which no earlier reading stands for.
+                    site.routes[path] = Reply(files[index % len(files)] + path.encode())
+                shown = "".join(f'<img src="{path}" alt="In the garden" width="600">' for path in paths)
+                site.routes[f"/{page}"] = (root / page).read_text().replace("</h1>", f"</h1>{shown}", 1)
+            off, on = in_turns(*(partial(measure_site, site.url, *more) for more in (["--config", without.name], [])))
+            more, each = on.cpu_seconds / off.cpu_seconds - 1, off.cpu_seconds / len(pages)
+            verdict(more <= 0.1, f"With {count} photographs a page: {more:+.1%} on {each:.2f} s of CPU a page (+10%)")
+    return verdict.status
+
+
+def measure_site(url: str, *options: str) -> Measured:
+    command = [PREFLIGHT, "scan", url, "--site", *(f"--profile={each}" for each in PROFILES), *options, "--format=json"]
+    settings = {"PREFLIGHT_EGRESS_PUBLIC": "false", "PREFLIGHT_EGRESS_ALLOW": host_of([url])}
+    run = measure(command, env=os.environ | settings, stderr=subprocess.DEVNULL)
+    counters = json.loads(run.stdout)["scan"]["site"]["counters"]
+    if counters["failed"] or counters["completed"] < 2:
+        sys.exit(f"Not every page was scanned: {counters}.")
+    return run
 
 
 def measure_pa11y(urls: list[str]) -> Measured:
@@ -122,7 +158,8 @@ def show_division(urls: list[str]) -> None:
     audit.Audit._run_step = timed(audit.Audit._run_step, name_of)
     PageLoad.load = timed(PageLoad.load, lambda *_: "loading")
     start = time.monotonic()
-    with closing(WebEngine(BROWSER)) as engine, engine.session(EgressPolicy([host_of(urls)], public=False)) as session:
+    policy = EgressPolicy([host_of(urls)], public=False)
+    with closing(WebEngine(BROWSER)) as engine, engine.session(policy, picture_reader=picture_reader()) as session:
         for url in urls:
             session.scan_url(url, Plan(PROFILES, depth="full").request("url"))
     total = time.monotonic() - start
@@ -152,14 +189,18 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=40)
     parser.add_argument("--depth", choices=TARGETS, help="only this one")
     parser.add_argument("--division", action="store_true")
+    parser.add_argument("--pictures", action="store_true")
     arguments = parser.parse_args()
     root, pages = documentation("python3.11-doc", arguments.pages)
+    if arguments.pictures:
+        sys.exit(compare_pictures(root, pages))
     with serving(root) as site:
         urls = [f"{site.url}/{page}" for page in pages]
         if arguments.division:
             show_division(urls)
         else:
-            sys.exit(compare(urls, [arguments.depth] if arguments.depth else list(TARGETS)))
+            status = compare(urls, [arguments.depth] if arguments.depth else list(TARGETS))
+            sys.exit(status if arguments.depth else status | compare_pictures(root, pages))
 
 
 if __name__ == "__main__":

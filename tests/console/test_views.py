@@ -66,7 +66,10 @@ def test_the_screenshot_of_a_view_is_in_no_report_and_lasts_a_day(service, tenan
     assert (view["layout"]["picture_jpeg_base64"], view["stops"][0]["name"]) == (None, "Read about /a")
     member = Person.joined(service, tenant, "viewer")
     picture = member.open("view_picture", scan_id=scan["id"])
-    assert picture.content.startswith(b"\xff\xd8") and "A screenshot of" in member.open("scan_view", scan_id=scan["id"]).text
+    assert (
+        picture.content.startswith(b"\xff\xd8")
+        and "A screenshot of" in member.open("scan_view", scan_id=scan["id"]).text
+    )
     travel(hours=24)
     member = Person.joined(service, tenant, "viewer")
     assert member.open("view_picture", scan_id=scan["id"]).status_code == 404

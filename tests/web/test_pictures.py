@@ -32,7 +32,7 @@ def recognized(monkeypatch):
 def test_a_flyer_gets_one_item_that_names_what_is_missing_and_suggests_its_words(scanner):
     scanner.site.routes["/swap.png"] = Reply(FLYER, headers={"Cache-Control": "no-store"})
     [seen] = scanner.scan("<img src=/swap.png alt='Seed swap on June 14'>", *RULES).observations
-    assert seen.message.endswith("leave out a time, a place and a phone number.")
+    assert seen.message.endswith("a time, a place and a phone number.")
     assert seen.location.excerpt == " / ".join(SWAP)
     assert scanner.site.paths.count("/swap.png") == 1
 

@@ -12,7 +12,7 @@ from preflight.engines.common.contrast import Rgb, contrast_ratio
 from preflight.engines.web.pictures.records import Line, Pixels, Reading
 from preflight.repair.pdf.ocr import languages, tesseract
 from preflight.repair.pdf.ocr.ink import block
-from preflight.repair.pdf.ocr.networks import HEIGHT, Grey, read_line, text_map
+from preflight.repair.pdf.ocr.networks import HEIGHT, Grey, Letter, read_line, text_map
 from preflight.repair.pdf.ocr.strips import Strip, strips_of
 from preflight.repair.pdf.ocr.words import legibility, measure
 
@@ -64,21 +64,27 @@ def _line(strip: Strip, picture: Colours, opacity: Grey, data: str | None) -> Li
     zoom = max(HEIGHT / len(cut), 1)
     grey = cv2.resize(_dark_on_white(cut), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
     whole = Strip(0, grey.shape[1], len(grey) / 2, len(grey))
-    letters = read_line(cv2.resize(cut, grey.shape[::-1], interpolation=cv2.INTER_CUBIC))
-    if not (measured := measure(letters, whole, grey)):
+    letters = _by_tesseract(grey, data) if data else []
+    # A page in another script may well show Latin letters.
+    if legibility(letters, whole) < _SURE:
+        letters = read_line(cv2.resize(cut, grey.shape[::-1], interpolation=cv2.INTER_CUBIC))
+    measured = measure(letters, whole, grey) if legibility(letters, whole) >= _SURE else None
+    if not (measured and measured.length):
         return None
-    text = measured.text if legibility(letters, whole) >= _SURE else ""
-    text = (_by_tesseract(grey, data) if data else "") or text
-    if not any(map(str.isalnum, text)):
-        return None
-    words = [word for word in measured.line.words if len(word.text) > 2] or measured.line.words
+    words = [word for word in measured.line.words if sum(map(str.isalnum, word.text)) > 2]
     is_thin = np.median(measured.strokes) / zoom < _THIN
     spans = (slice(max(int(word.left / zoom) - 3, 0), int(word.right / zoom) + 4) for word in words)
-    ink, ground = min((_colours(cut[:, span], is_thin) for span in spans), key=lambda pair: contrast_ratio(*pair))
+    # What was read cannot be all one colour, so such a word was measured beside its letters.
+    pairs = [
+        pair
+        for span in spans
+        if cut[:, span].size and contrast_ratio(*(pair := _colours(cut[:, span], is_thin))) > 1.15
+    ]
+    ink, ground = min(pairs or [_colours(cut, is_thin)], key=lambda pair: contrast_ratio(*pair))
     height, width = (side - 2 * _MARGIN for side in opacity.shape)
     left, top, right, bottom = (edge - _MARGIN for edge in strip.box)
     return Line(
-        text,
+        measured.text,
         (round(left / width, 4), round(top / height, 4), round(right / width, 4), round(bottom / height, 4)),
         round(float(measured.line.size) / zoom / height, 4),
         bool(abs(strip.slope) < 0.015),
@@ -87,11 +93,16 @@ def _line(strip: Strip, picture: Colours, opacity: Grey, data: str | None) -> Li
     )
 
 
-def _by_tesseract(grey: Grey, data: str) -> str:
+def _by_tesseract(grey: Grey, data: str) -> list[Letter]:
+    """It gives the places of words, so their letters are spread evenly."""
     found = tesseract.lines_of(Image.fromarray(np.pad(grey, _MARGIN, constant_values=255)), data)
-    words = [word for line in found for word in line]
-    is_sure = words and np.mean([word.confidence for word in words]) >= _SURE
-    return " ".join(word.text for word in words) if is_sure else ""
+    return [
+        Letter(letter, float(x) - _MARGIN, word.confidence, float(index == 0))
+        for word in sorted((word for line in found for word in line), key=lambda each: each.box[0])
+        for index, (letter, x) in enumerate(
+            zip(word.text, np.linspace(*word.box[::2], 2 * len(word.text) + 1)[1::2], strict=True)
+        )
+    ]
 
 
 def _ink_and_ground(cut: Colours) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -99,7 +110,7 @@ def _ink_and_ground(cut: Colours) -> tuple[NDArray[np.float32], NDArray[np.float
     ground = np.median(np.concatenate([cut[0], cut[-1], cut[:, 0], cut[:, -1]]), axis=0).astype(np.float32)
     middle = cut[len(cut) // 5 : len(cut) - len(cut) // 5].reshape(-1, 3).astype(np.float32)
     distances = np.abs(middle - ground) @ np.array([0.3, 0.55, 0.15], np.float32)
-    return np.median(middle[distances >= np.percentile(distances, 94)], axis=0), ground
+    return np.median(middle[distances >= np.percentile(distances, 96)], axis=0), ground
 
 
 def _inkiness(cut: Colours, ink: NDArray[np.float32], ground: NDArray[np.float32]) -> NDArray[np.float32]:

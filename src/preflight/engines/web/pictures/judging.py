@@ -12,8 +12,8 @@ from preflight.engines.web.pictures.records import Line, Reading
 MISSING, OF_TEXT, CONTRAST = RULES = ("web.image-text-missing", "web.image-of-text", "web.image-text-contrast")
 # No one reads smaller type, as in the thumbnail of a document.
 _SMALLEST_PX = 4.5
-# The shares of a picture that its text must cover for its details to matter, and for all its words.
-_SOME, _MUCH = 0.015, 0.04
+# The shares of a picture that its text must cover for its details to matter, for all its words, and to be its subject.
+_SOME, _MUCH, _MOST = 0.015, 0.04, 0.1
 # A seal's motto or a shop's sign has fewer words.
 _PROSE = 12
 # Compression blurs colours.
@@ -43,7 +43,9 @@ class Fault:
 
 def faults_of(reading: Reading, setting: Setting) -> Iterator[Fault]:
     seen = [line for line in reading.lines if _is_seen(line, setting)]
-    lines = [line for line in seen if line.is_level]
+    # A notice is often scanned or photographed askew.
+    is_notice = sum(map(_area, seen)) >= _MOST and _is_prose([line.text for line in seen])
+    lines = [line for line in seen if line.is_level or is_notice]
     texts, area = [line.text for line in lines], sum(map(_area, lines))
     words, quote = words_of(" ".join(texts)), " / ".join(line.text for line in seen)
     # Signs in a photograph are small or askew.
@@ -55,7 +57,7 @@ def faults_of(reading: Reading, setting: Setting) -> Iterator[Fault]:
     details = [] if details in (["a place"], ["an email or web address"]) and len(words) < 8 else details
     is_much = area >= _MUCH and not is_figure
     is_wordy = is_much and _is_prose(texts)
-    is_bare = is_much and area >= 0.1 and reading.plainness >= (0.9 if is_wordy else 0.98)
+    is_bare = is_much and area >= _MOST and reading.plainness >= (0.9 if is_wordy else 0.98)
     absent = sum(not given.has_word(word) for word in words)
     # A logo's alt text has at least its name.
     is_unsaid = is_much and absent == len(words) and absent >= (_PROSE if setting.name else 4)
@@ -65,7 +67,9 @@ def faults_of(reading: Reading, setting: Setting) -> Iterator[Fault]:
         listed = " and ".join(filter(None, [", ".join(lacking[:-1]), *lacking[-1:]]))
         share = "all of them" if absent == len(words) else f"{absent:,} of them"
         left_out = ", including ".join(filter(None, [share * is_unsaid, listed]))
-        message = f"The picture shows about {len(words):,} words. Its alt text and the text near it leave out {left_out}."
+        message = (
+            f"The picture shows about {len(words):,} words. Its alt text and the text near it leave out {left_out}."
+        )
         yield Fault(MISSING, message, quote)
     if is_bare and sum(map(Text(setting.near).has_word, words)) < 0.8 * len(words):
         yield Fault(OF_TEXT, "The picture shows little but text, which the page does not give as real text.", quote)

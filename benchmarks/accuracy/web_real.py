@@ -42,6 +42,8 @@ def explain(failure: dict) -> str | None:
         return "demoted to a review item"
     if failure["id"] == "color-contrast" and failure["text"] and not any(map(str.isalnum, failure["text"])):
         return "removed: the text is only separators or symbols, which WCAG's contrast minimum does not cover"
+    if failure["id"] == "list" and not failure["stray"]:
+        return "removed: all that the list holds besides its items is empty"
     if (other := SAME_FAULT.get(failure["id"])) in failure["reported"]:
         return f"reported as {other}"
     return None

@@ -28,6 +28,7 @@ _COMPARE = """async (ours, ruleOf) => {
   const describe = (id, node) => ({
     id, ours: fate(id, node.element), html: node.html.slice(0, 200), selector: node.target[0],
     reported: placed.filter((each) => each.element === node.element).map((each) => each.rule),
+    stray: [...node.element.childNodes].some((each) => !each.matches?.("li:not([role])") && each.textContent.trim()),
     text: [...node.element.childNodes].map((child) => child.data ?? "").join("").trim().slice(0, 200),
   });
   return {

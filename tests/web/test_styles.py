@@ -40,6 +40,7 @@ CHIPS = """<style>.c {position:absolute;opacity:0} .c:is(:checked, :focus) + spa
 FAR = """<div style="height:2000px"></div><p><a href=/a>Hours</a></p><p><a href=/b>M</a></p><div style="height:1500px"></div>
   <button style="position:fixed;left:0;bottom:60px;width:56px;height:56px">?</button>"""
 MARK = "<p id=late>Overdue</p><script>const r = new Range(); r.selectNodeContents(late); CSS.highlights.set('a', new Highlight(r))</script>"
+TIGHT = "<div style='height:33px;line-height:16px;overflow:hidden' {}>Beans<br>Peas</div>"
 SITUATIONS = {
     "an address": ("fake-heading", f"<p><b>Town hall</b><br>{PROSE}</p>", CLEAN),
     "a row's label": ("fake-heading", f"<table><tr><td>1<td><b>Beans</b><tr><td>{PROSE}<td>2</table>", CLEAN),
@@ -62,6 +63,21 @@ SITUATIONS = {
     "a slider without a value": ("aria-required-attribute", "<div role=slider tabindex=0 aria-label=Time></div>", FAILED),
     "a named page break": ("aria-prohibited-attribute", "<span role=doc-pagebreak aria-label=2></span>", CLEAN),
     "a named span": ("aria-prohibited-attribute", "<span role=doc-unknown aria-label=2></span>", FAILED),
+    "a name on a menu's wrapper": ("aria-prohibited-attribute", "<div aria-label=Menu><ul><li><a href=/a>Hours</a></ul></div>", CLEAN),
+    "a name in place of stars": ("aria-prohibited-attribute", "<p><span aria-label='Four stars'>4/5</span></p>", REVIEW),
+    "a scroll bar in a list": ("list", "<ul><li>Beans</li><div class=rail><div></div></div></ul>", CLEAN),
+    "a heading in a list": ("list", "<ul><div>Crops</div><li>Beans</li></ul>", FAILED),
+    "a picture in a list": ("list", f"<ul><li>Beans</li><div><img alt=Peas src='{gif(frames=1)}'></div></ul>", FAILED),
+    "a box that a script scrolls": ("text-spacing-clipping", TIGHT.format("onwheel='this.scrollTop += 9'"), CLEAN),
+    "a box that nothing scrolls": ("text-spacing-clipping", TIGHT.format(""), FAILED),
+    "a date's faint border": ("control-contrast", "<input type=date aria-label=Day style='border:1px solid #ddd'>", REVIEW),
+    "a link beside a version": ("link-in-text", "<p>v4.2.0 · <a href=/a style=text-decoration:none>MIT</a></p>", CLEAN),
+    "a faint ring on a disabled item": ("focus-contrast", "<style>.disabled a:focus {outline:2px solid #eee}</style><ul><li class=disabled><a href=/a>Back</a></ul>", CLEAN),
+    "a search beside its magnifier": ("placeholder-label", "<div><i class=icon-search></i><input placeholder=Search></div>", CLEAN),
+    "a pale hint beside an icon": ("contrast", f"<style>::placeholder {{color:#bbb}}</style><p style=position:relative><input placeholder=Search style='padding-left:30px;box-shadow:inset 0 1px 1px #ccc'><span style=position:absolute;left:9px>{DOT}</span></p>", FAILED),
+    "a blank that hears clicks": ("click-scripted", "<div id=a style=height:30px></div><script>a.addEventListener('click', () => {})</script>", CLEAN),
+    "a price in words": ("fake-heading", f"<div style=font-size:36px>$29</div><p>{PROSE}</p><div style=font-size:36px>Custom</div><p>{PROSE}</p>", CLEAN),
+    "a list of tasks": ("checkbox-group", "".join(f"<p><label><input type=checkbox>Water the {each}</label>" for each in CROPS), CLEAN),
     "a slide show": ("moving-content", SLIDES + TURN, REVIEW),
     "a slide show that stands": ("moving-content", SLIDES + TURN.replace("++n % 3", "++n * 0"), CLEAN),
     "a link that Tab skips": ("click-scripted", "<p><a href=/join tabindex=-1>Join</a></p>", REVIEW),

@@ -20,6 +20,8 @@ def _set_window(subject: Subject, size: tuple[int, int] | None) -> None:
 @step("web.text-spacing-clipping", "web.enlarged-text-clipping", "web.zoom-clipping", "web.reflow", "web.orientation")
 def resize(subject: Subject) -> None:
     top, wants = subject.top, subject.findings.wants
+    for frame in subject.frames:
+        frame.run("resizing.noteWheels", subject.listeners(frame).elements("wheel", "mousewheel"))
     if wants("web.text-spacing-clipping"):
         for frame in subject.frames:
             frame.run("resizing.noteCutsWithSpacing")

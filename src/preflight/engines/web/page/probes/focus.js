@@ -85,7 +85,7 @@ function kindOf(stop) {
   return [...own, ...around.map((element) => `${element?.localName}.${element?.getAttribute("class")}`)].join();
 }
 
-const isInactive = (stop) => semantics.disabledBy(stop) || stop.classList.contains("disabled");
+const isInactive = (stop) => semantics.disabledBy(stop) || stop.matches(".disabled, li.disabled > *");
 
 let kinds = [];
 

@@ -16,6 +16,15 @@ const stopsIn = (element) =>
 /** @param {Element} element */
 const hasWords = (element) => /\p{L}{2}/u.test(element.textContent ?? "");
 
+/** Nobody would click a blank. @param {Element} element */
+const showsAnything = (element) =>
+  [element, ...element.querySelectorAll("*")].some(
+    (each) =>
+      each.matches("img, svg, canvas") ||
+      (!each.matches("td, th") && (preflight.colour.layerOf(each).paints || style(each).borderTopWidth !== "0px")) ||
+      ["::before", "::after"].some((name) => getComputedStyle(each, name).content !== "none"),
+  );
+
 /** Links and controls that can be seen, without a twin that the Tab key reaches. */
 function skippedByTab() {
   /** @param {Element} control */
@@ -71,6 +80,7 @@ rule(
         continue;
       const label = layout.visibleText(target).toLowerCase();
       if (
+        (!label && !showsAnything(target)) ||
         label.length > 80 ||
         names(document).has(label) ||
         knownLabels(document).has(label) ||

@@ -41,6 +41,10 @@ function isTruncated(box, direction, name) {
 
 const showsText = dom.memo((box) => layout.visibleText(box) !== "");
 
+// A script that draws its own scroll bar hides the box's overflow, and listens to the mouse's wheel.
+let wheeled = new Set();
+const noteWheels = (listening) => void (wheeled = new Set(listening.map(preflight.element)));
+
 /** Each text that is cut off, with the box that cuts it. */
 function findCuts(name) {
   const overflowing = new Set(
@@ -65,6 +69,7 @@ function findCuts(name) {
         !hiddenFromAll(element) &&
         layout.isPainted(element) &&
         cutBy(box, text);
+      if (direction === "down" && wheeled.has(box)) break;
       if (direction && !isTruncated(box, direction, name) && showsText(box)) found.push({ box, text, direction });
       if (direction || Object.values(overflowOf(box)).some(layout.scrolls)) break;
     }
@@ -226,4 +231,4 @@ preflight.rule("orientation", ({ fail, review }) => {
   return true;
 });
 
-preflight.resizing = { noteCuts, noteCutsWithSpacing, noteCutsEnlarged, dependsOnOrientation, rememberAngles };
+preflight.resizing = { noteWheels, noteCuts, noteCutsWithSpacing, noteCutsEnlarged, dependsOnOrientation, rememberAngles };

@@ -5,6 +5,7 @@ const { style } = layout;
 const { ratio, formatRatio } = colour;
 
 const SIDES = ["Top", "Right", "Bottom", "Left"];
+const SHOWS_PATTERN = "[type=date], [type=time], [type=datetime-local], [type=month], [type=week]";
 const linkAround = dom.within("a[href], button, [role=link], [role=button]");
 
 const bordersOf = (element) =>
@@ -73,6 +74,8 @@ preflight.rule("link-in-text", ({ fail, review }) => {
     const prose = proseBeside(link);
     // With less text around it than in it, a link is not lost in a block of text.
     if (lettersIn(prose) <= lettersIn(texts)) continue;
+    // Nor is it beside a version, a date or a count.
+    if (prose.map((text) => text.data).join("").replace(/\P{L}/gu, "").length < 4) continue;
     const surroundings = surroundingsOf(link, prose);
     const ink = inkOf(dom.parentOf(texts[0]));
     const isClear = (plain) => ratio(ink, inkOf(plain)) >= 3 || texts.some((text) => standsOut(text, link, plain));
@@ -158,7 +161,7 @@ preflight.rule("control-contrast", ({ fail, review }) => {
     const measured = Math.max(...edges);
     if (edges.includes(null) || measured >= 3) continue;
     const message = `The field's border has a contrast of ${formatRatio(measured)} with what lies beside it, and 3:1 is needed.`;
-    const showsText = field.matches(semantics.TEXT_FIELD) && (field.value || field.placeholder.trim());
+    const showsText = field.matches(semantics.TEXT_FIELD) && (field.value || field.placeholder.trim() || field.matches(SHOWS_PATTERN));
     if (showsText || measured < 1.05)
       review(field, `${message} Check whether something else shows that it is a field.`);
     else fail(field, message, { variant: formatRatio(measured) });

@@ -55,6 +55,7 @@ function byRole(element) {
   return semantics.roleOf(element)?.startsWith("doc-") ? null : { act: [] };
 }
 
+const isPlainBox = (element) => element.matches(":is(div, span, br, hr):not([role], [aria-label], [aria-labelledby])");
 const takesIds = (name) => semantics.ARIA_ATTRIBUTES[name].type.startsWith("idref");
 
 /** Each takes the element and what axe-core said of it, and gives the changes to make. */
@@ -75,7 +76,11 @@ const CORRECTIONS = {
     const role = axe.commons.aria.getExplicitRole(element, { dpub: true });
     if (role?.startsWith("doc-") && attributes.every((name) => LABELLING.includes(name))) return DROP;
     // A name on an element with text is ignored, but the text is still read. The other attributes have no such excuse.
-    return outcome !== "failed" && attributes.some((name) => !LABELLING.includes(name)) ? FAIL : null;
+    if (outcome === "failed") return null;
+    if (attributes.some((name) => !LABELLING.includes(name))) return FAIL;
+    // On a box around links or paragraphs, the name was never meant to be read in their place.
+    const isContainer = !element.matches(semantics.FOCUSABLE) && element.querySelector(`${semantics.FOCUSABLE}, p, li, ${semantics.HEADING}`);
+    return isContainer ? DROP : null;
   },
 
   "aria-required-attr"(_, { attributes }) {
@@ -103,7 +108,21 @@ const CORRECTIONS = {
   label: unlessNamed,
 
   // The ACT rule asks only that a value has the right form, not that an id exists.
-  "aria-valid-attr-value": (_, { attributes }) => (attributes.every(takesIds) ? { act: [] } : null),
+  "aria-valid-attr-value"(element, { outcome, attributes }) {
+    if (!attributes.every(takesIds)) return null;
+    const dangling = outcome === "failed" ? [] : attributes.filter((name) => !dom.referredBy(element, name).length);
+    const message = `No element has the id that ${dangling.join(" and ")} names, so it says nothing. Check whether a script adds one.`;
+    return { act: [], ...(dangling.length ? { message } : {}) };
+  },
+
+  // An empty box, such as a divider or a script's scroll bar, adds nothing to what is read or counted.
+  list(element) {
+    const others = [...element.childNodes].filter((child) => !child.matches?.("li:not([role]), [role=listitem], script, template"));
+    const isEmpty = (child) =>
+      child.nodeType === Node.COMMENT_NODE ||
+      (!child.textContent.trim() && !child.shadowRoot && (!child.matches || [child, ...child.querySelectorAll("*")].every(isPlainBox)));
+    return !element.shadowRoot && others.every(isEmpty) ? DROP : null;
+  },
 
   "html-xml-lang-mismatch": () => ({ act: [] }),
 

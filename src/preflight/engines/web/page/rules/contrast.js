@@ -114,11 +114,27 @@ function possibleBackgrounds(element, lines, paintersNear) {
   return found;
 }
 
+/** A shadow of a few pixels along the edge does not reach the text. */
+function hasDeepInset(element) {
+  const shadows = style(element).boxShadow.split(/,(?![^(]*\))/).filter((shadow) => shadow.includes("inset"));
+  const depthOf = (shadow) => shadow.match(/[\d.]+(?=px)/g).reduce((sum, length) => sum + Number(length), 0);
+  return shadows.some((shadow) => depthOf(shadow) > 3);
+}
+
+/** Where a field's text starts. Icons and buttons often lie over its padding and its far end. */
+function textBoxOf(field) {
+  const [box, { paddingLeft, paddingRight, direction, textAlign }] = [boxOf(field), style(field)];
+  const [left, right] = [box.left + parseFloat(paddingLeft), box.right - parseFloat(paddingRight)];
+  if (!field.matches(semantics.TEXT_FIELD) || textAlign !== "start" || right <= left) return box;
+  const middle = (left + right) / 2;
+  return direction === "rtl" ? { ...box, left: middle, right } : { ...box, left, right: middle };
+}
+
 /** Ways of painting a background that are too rare to look for until text seems to fail. */
 function hasUnusualBacking(element) {
   const base = backdropOf(element).painters.at(-1);
   for (let next = element; next; next = next === base ? null : parentOf(next)) {
-    if (hasBackingPseudo(next) || style(next).boxShadow.includes("inset") || style(next).borderImageSource !== "none")
+    if (hasBackingPseudo(next) || hasDeepInset(next) || style(next).borderImageSource !== "none")
       return true;
   }
   return false;
@@ -267,7 +283,7 @@ function byStyle() {
       result.hits.push(unmeasured(element, "it is part of an SVG drawing"));
       continue;
     }
-    const lines = (nodes.length ? preflight.pixels.ownLines(run) : [boxOf(element)]).map(coreOf);
+    const lines = (nodes.length ? preflight.pixels.ownLines(run) : [textBoxOf(element)]).map(coreOf);
     const backgrounds = possibleBackgrounds(element, lines, paintersNear);
     const paint = colour.parse(run.ink);
     const ink = run.opacity === undefined ? paint : paint.with(3, paint[3] * run.opacity);

@@ -152,14 +152,18 @@ function looseLabelOf(field) {
   return !isTied && /^[^.!]{2,40}$/.test(layout.visibleText(before)) ? before : null;
 }
 
+/** A lone field for a search, which the magnifier or the button beside it labels. @param {HTMLInputElement} field */
+function isLabelledSearch(field) {
+  const around = field.form && fieldCounts(document).get(field.form) === 1 ? field.form : rowOf(field);
+  const hasSign =
+    around.querySelector("button, [type=submit], [type=image], svg, img, i[class], [class*=icon]") || colour.layerOf(field).image;
+  return hasSign && /search|such|recherch|busca|zoek|cerca/i.test(around.outerHTML);
+}
+
 rule("placeholder-label", ({ review }) => {
   const hinted = fields().filter((field) => field.placeholder?.trim() && isVisible(field));
   for (const field of hinted.filter((each) => !shownLabelsOf(each).length && !preflight.tables.isInHeadedTable(each))) {
-    // The button of a form with one field, as for a search, labels it.
-    const around = field.form ?? dom.parentOf(field);
-    const hasButton = around.querySelector("button, [type=submit], [type=image], svg");
-    if (fieldCounts(document).get(around) === 1 && hasButton && /search|such|recherch|busca/i.test(around.outerHTML))
-      continue;
+    if (isLabelledSearch(field)) continue;
     const loose = looseLabelOf(field);
     if (loose)
       review(field, "A label can be seen before the field, but is tied to nothing, so only the placeholder is read.", {

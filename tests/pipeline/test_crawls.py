@@ -1,5 +1,7 @@
 """Content that a crawl used to miss, and links that used to lead it astray."""
 
+from collections import Counter
+
 import lxml.html
 import pytest
 
@@ -206,6 +208,7 @@ def test_wordpress_archives_are_sampled_and_the_rest_are_named(tenant, web_serve
     assert [path for path in paths if found[path] == "archive_not_scanned"] == ["/tag/b/", "/author/c/page/2/"]
     [note] = [each for each in tenant.report(scan)["limitations"] if each["code"] == "archives_sampled"]
     assert f"{server.url}/tag/b/" in note["names"]
+    assert (scan["result"], note["incomplete"]) == ("incomplete", True)
     assert traps.archive_of(f"{server.url}/author/c/", robots="") is None
 
 
@@ -219,3 +222,26 @@ def test_a_fault_is_the_templates_when_the_same_thing_recurs(tenant, web_server)
     groups = tenant.all(tenant.scan(site(server))["links"]["issue_groups"])
     assert [(each["rule_id"], each["page_count"]) for each in groups if each["in_template"]] == [("web.image-alt", 3)]
     assert [each["page_count"] for each in groups if not each["in_template"]] == [1] * 6
+
+
+def test_a_finding_is_the_templates_only_if_it_recurs_and_a_new_page_may_then_have_it(tenant, web_server):
+    def showing(name, links=()):
+        photo = f'<header><div class="hero" style="height:90px;background:url(/{name}.png)"></div></header>'
+        sentence = f"<aside><p>To pay for {name}, press the green button.</p></aside>"
+        pale = f'<p class="MsoNormal"><font color="#aaaaaa"><b>The {name} are closed.</b></font></p>'
+        return page(f'<div id="top"><img src="/crest.png" width="90" height="90"></div>{photo}{sentence}{pale}', links)
+
+    spanish = "La biblioteca presta semillas en primavera y pide que se devuelvan algunas después de la cosecha. "
+    routes = {"/": showing("parks", ["/a", "/b", "/es", "/new"]), "/a": showing("pools"), "/b": showing("halls")}
+    routes["/es"] = f'<!doctype html><html lang="en"><title>Semillas</title><main><p>{spanish * 3}</p></main>'
+    server = web_server(routes)
+    first = tenant.scan(site(server))
+    findings = tenant.report(first)["findings"]
+    own = Counter(each["rule_id"] for each in findings if not each["in_template"])
+    assert [each["rule_id"] for each in findings if each["in_template"]] == ["web.image-alt"] * 3
+    assert [own[f"web.{rule}"] for rule in ("background-image", "sensory-instruction", "contrast")] == [3, 3, 3]
+    assert own["web.language-mismatch"] == 1
+    server.routes["/new"] = showing("roads")
+    later = tenant.report(tenant.scan(site(server), options={"compare_to_baseline": first["id"]}))["findings"]
+    states = {each["rule_id"]: each["baseline_state"] for each in later if each["page"]["url"].endswith("/new")}
+    assert (states["web.image-alt"], states["web.contrast"]) == ("recurring", "new")

@@ -1,6 +1,11 @@
 """A merged finding lists its places, in every kind of file."""
 
+import re
+
+from preflight.engines.contract import EngineResult, Location, Observation
 from preflight.engines.xlsx.markup import Area, listed, unlisted
+from preflight.pipeline.states import add_state
+from tests.harness.processes import preflight
 from tests.harness.web import page
 from tests.office.fixing import found
 from tests.office.slides import deck, slide, title
@@ -17,8 +22,28 @@ def test_each_vague_link_is_listed_and_only_quoted_with_excerpts(tenant, web_ser
         [merged] = [each for each in tenant.report(scan)["findings"] if each["occurrences"] == len(VAGUE)]
         places = [merged["location"], *merged["other_places"]]
         assert [each.get("excerpt") for each in places] == [text if quotes else None for text in VAGUE]
-        for name in ("html", "csv", "sarif"):
+        for name in ("html", "csv", "sarif", "junit"):
             assert (name, "Read more" in tenant.get(scan["links"][f"report_{name}"]).text) == (name, quotes)
+
+
+def test_each_cramped_link_of_a_list_is_listed_in_a_comment(tmp_path):
+    links = "".join(f"<li><a href=/{name}>{name}</a>\n" for name in ("Beans", "Peas", "Kale"))
+    (tmp_path / "a.html").write_text(f"<html lang=en><title>Crops</title><ul style='font:12px/1 serif'>\n{links}</ul>")
+    comment = preflight("scan", tmp_path / "a.html", "--depth", "standard", "--format", "markdown").stdout
+    assert re.findall(r"Also at line (\d).*?“(\w+)”", comment) == [("3", "Peas"), ("4", "Kale")]
+
+
+def test_the_places_that_a_state_adds_to_a_merged_finding_are_kept():
+    def vague(text):
+        place = Location(selector="a", snippet="<a>", excerpt=text)
+        return EngineResult([Observation("web.link-vague", "needs_review", "Vague.", "group", place, address="a")])
+
+    whole = vague("More")
+    for text in ("Here", "More", "Here"):
+        add_state(whole, vague(text), "Open “Help”", "explore")
+    [merged] = whole.observations
+    assert merged.occurrences == 2
+    assert [(each.excerpt, each.state) for each in merged.other_places] == [("Here", "Open “Help”")]
 
 
 def test_the_cells_that_a_location_only_counts_are_listed():

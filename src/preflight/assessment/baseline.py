@@ -56,12 +56,14 @@ class Mark:
     way: str | None = None
     # Its component, if it is in a template.
     template: str | None = None
+    # Wherever it is. A baseline may know it as the template's, having seen it recur.
+    component: str | None = None
 
     @classmethod
     def of(cls, finding: Finding, scope: str) -> "Mark":
         template = finding.component if finding.in_template else None
         known = finding.occurrences, finding.likeness, finding.lowered, finding.way, template
-        return cls(finding.fingerprint, finding.rule_id, scope, *known)
+        return cls(finding.fingerprint, finding.rule_id, scope, *known, finding.component)
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +117,8 @@ class Baseline:
     def _state(self, mark: Mark, earlier: int | None) -> tuple[BaselineState, int | None]:
         if earlier is None:
             # In a folder, a baseline of 1.0.0b1 knows a template's faults by their fingerprints.
-            accepted = mark.template and not self.extent.template_faults.isdisjoint((mark.template, mark.fingerprint))
+            names = (mark.template, mark.fingerprint) if mark.template else (mark.component,)
+            accepted = not self.extent.template_faults.isdisjoint(names)
             if accepted and self.extent.lacked(mark.scope):
                 return "recurring", None
             return "new" if self.extent.would_have_found(mark.rule_id, mark.scope, mark.way) else "not_compared", None

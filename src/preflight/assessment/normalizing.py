@@ -90,7 +90,7 @@ class Normalizer:
             component=_digest(rule.id, outcome, scope if self._is_document else seen.component or seen.identity)[:24],
             likeness=likeness,
             lowered=seen.lowered,
-            in_template=seen.in_shared_part or seen.in_shared_style,
+            in_template=(seen.in_shared_part or seen.in_shared_style) and not seen.of_own_page,
             way=seen.way,
             other_places=[place for each in seen.other_places if (place := self._place(each))],
             fixable=remedy.how if (remedy := remedy_of(rule.id)) and remedy.how != "none" else None,

@@ -93,7 +93,8 @@ class Finding:
     grown_from: int | None = None
     # It would be a failure, but a style sheet that could change it was not loaded.
     lowered: bool = False
-    # It lies in a part of the page that a site's pages share, or comes from a shared style.
+    # The same thing recurs across the pages of its site or bundle. Of one page alone: it lies in a part that pages
+    # usually share, or comes from a shared style.
     in_template: bool = False
     # What the scan had to do to see it, if more than opening the page: one of `Coverage.ways`.
     way: str | None = None

@@ -107,6 +107,8 @@ class Observation:
     # It lies in a part of the page that a site's pages share, such as the footer, or comes from a shared style.
     in_shared_part: bool = False
     in_shared_style: bool = False
+    # It lies in such a part, but is a fault only because of what this page says.
+    of_own_page: bool = False
     # What the scan had to do to see it: one of the result's `ways`.
     way: str | None = None
     # Where the rule's own advice does not fit.

@@ -9,6 +9,7 @@ from preflight.assessment.extent import Extent
 from preflight.assessment.normalizing import Normalizer, worst_first
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import BaselineChanges, Finding
+from preflight.assessment.recurrence import mark_recurring
 from preflight.assessment.suppressions import Suppressor
 from preflight.assessment.tally import Tally, Verdict
 from preflight.engines.common.guesses import UNCONFIRMED, UNSETTLED
@@ -63,6 +64,8 @@ def judge(
         parts[0][1].limitations.extend(comparison.limitations)
         changes = comparison.changes
     verdict = verdict_of(plan, examined.asset_type, parts, compared=baseline is not None)
+    if len(parts) > 1:
+        mark_recurring([found for found, _ in parts])
     return Judgement(sorted(findings, key=worst_first), [checked for _, checked in parts], verdict, changes)
 
 

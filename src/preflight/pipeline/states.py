@@ -1,10 +1,11 @@
 """Joins what the routes, journeys and explored states of one page showed. A fault in several is one finding."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from preflight.assessment.likeness import likeness_of, pair
-from preflight.engines.contract import Check, EngineResult, Observation
+from preflight.engines.contract import MAX_OTHER_PLACES, Check, EngineResult, Observation
 
 _WORST_LAST = ("skipped", "inapplicable", "ran", "error")
 
@@ -23,10 +24,8 @@ def add_state(whole: EngineResult, state: EngineResult, steps: str, way: str, ro
     for index, each in enumerate(found):
         if index not in pairs:
             whole.observations.append(each)
-        elif each.occurrences > (known := whole.observations[pairs[index]]).occurrences:
-            places = (each.location, *each.other_places)
-            others = tuple(place for place in places if place.selector != known.location.selector)
-            whole.observations[pairs[index]] = replace(known, occurrences=each.occurrences, other_places=others)
+        else:
+            whole.observations[pairs[index]] = _with_places_of(each, whole.observations[pairs[index]])
     for rule_id, check in state.checks.items():
         if _rank(check) > _rank(whole.checks.get(rule_id)):
             whole.checks[rule_id] = check
@@ -38,6 +37,22 @@ def add_state(whole: EngineResult, state: EngineResult, steps: str, way: str, ro
             whole.limitations.append(replace(limitation, message=f"{steps}: {limitation.message}"))
         elif limitation.code not in known_codes:
             whole.limitations.append(limitation)
+
+
+def _with_places_of(seen: Observation, known: Observation) -> Observation:
+    """Both are one issue. What the state showed of it may lie in other places than are known."""
+    if seen.steady_identity and seen.occurrences <= known.occurrences:
+        return known
+    # Opening something can move the rest, so a place is known by what it is.
+    listed = Counter((each.snippet, each.excerpt) for each in (known.location, *known.other_places))
+    added = []
+    for place in (seen.location, *seen.other_places):
+        listed[place.snippet, place.excerpt] -= 1
+        if listed[place.snippet, place.excerpt] < 0:
+            added.append(place)
+    places = (*known.other_places, *added)
+    count = max(known.occurrences, seen.occurrences, len(places) + 1)
+    return replace(known, occurrences=count, other_places=places[:MAX_OTHER_PLACES])
 
 
 def _rank(check: Check | None) -> int:

@@ -118,7 +118,7 @@ def _of_rule(run: RuleRun) -> _Case:
 def _of_cause(cause: Cause, limit: int) -> _Case:
     counts = ", ".join(f"{wording.STATES[state].lower()}: {count:,}" for state, count in cause.counts.items())
     mark: Mark = "failure" if cause.state == "failed" else "skipped"
-    detail = _detail(cause.findings[:limit], cause.total)
+    detail = _detail(cause.findings[:limit], cause.total, limit)
     return _Case(cause.rule_id, mark, f"{cause.title} ({cause.severity}; {counts})", detail)
 
 
@@ -139,8 +139,9 @@ def _of_group(group: IssueGroup) -> _Case:
     )
 
 
-def _detail(findings: list[Finding], total: int) -> str:
-    lines = [line for finding in findings for line in _lines_of(finding)]
+def _detail(findings: list[Finding], total: int, most: int = MAX_PLACES) -> str:
+    """`most` is how many further places of each finding are listed."""
+    lines = [line for finding in findings for line in _lines_of(finding, most)]
     if total > len(findings):
         lines.append(f"And {total - len(findings):,} more, which the JSON report lists.")
     if findings and (repair := findings[0].repair):
@@ -148,8 +149,12 @@ def _detail(findings: list[Finding], total: int) -> str:
     return "\n".join(lines)
 
 
-def _lines_of(finding: Finding) -> Iterable[str]:
+def _lines_of(finding: Finding, most: int) -> Iterable[str]:
     yield f"{wording.STATES[wording.state_of(finding)]}: {printable(finding.message, 600)}"
     for part in (wording.where(finding), wording.path_to(finding.location), wording.quoted(finding.location)):
         if part:
             yield f"  {printable(part, 400)}"
+    others = wording.other_places(finding)
+    yield from (f"  Also at {printable(each, 400)}" for each in others[:most])
+    if others[most:]:
+        yield f"  And at {len(others) - most:,} more, which the JSON report lists."

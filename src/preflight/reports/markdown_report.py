@@ -17,6 +17,7 @@ from preflight.standards.rules import SEVERITIES
 # GitHub takes 65,536 characters in a comment.
 MAX_CHARACTERS = 60_000
 MAX_FAILURES = 50
+MAX_PLACES = 10
 MAX_GAPS = 100
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!]")
 # What GitHub and GitLab would turn into a mention or a link.
@@ -72,7 +73,11 @@ def _failures(reports: Sequence[Report], *, only_new: bool) -> Iterator[str]:
         yield "| Severity | Issue | Where | How to fix it |\n|---|---|---|---|"
     for report, each in worst:
         name = wording.name_of(report) if len(reports) > 1 and "file" not in each.location else ""
-        place = (name, wording.where(each), wording.quoted(each.location) or wording.path_to(each.location))
+        place = [name, wording.where(each), wording.quoted(each.location) or wording.path_to(each.location)]
+        others = wording.other_places(each)
+        place += [f"Also at {other}" for other in others[:MAX_PLACES]]
+        if rest := others[MAX_PLACES:]:
+            place.append(f"And at {len(rest):,} more, which the HTML and CSV reports list.")
         issue, fix = f"**{_text(each.title)}**<br>{_text(each.message)}", each.repair.summary if each.repair else ""
         yield f"| {each.severity} | {issue} | {'<br>'.join(_text(part) for part in place if part)} | {_text(fix)} |"
     if total > len(worst):

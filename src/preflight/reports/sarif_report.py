@@ -13,6 +13,7 @@ from urllib.parse import quote
 from preflight import __version__
 from preflight.assessment.records import Finding, Place
 from preflight.engines.common.wording import counted
+from preflight.engines.contract import MAX_OTHER_PLACES
 from preflight.platform import serial
 from preflight.reports import wording
 from preflight.reports.model import DISCLAIMER, IssueGroup, Report
@@ -146,10 +147,7 @@ class _Run:
             "occurrenceCount": finding.occurrences,
             "properties": {"severity": finding.severity, "requirements": wording.cited(finding.requirements)},
         }
-        if finding.other_places:
-            file: Place = {"file": finding.location["file"]} if "file" in finding.location else {}
-            others = (replace(finding, location=each | file) for each in finding.other_places)
-            result["relatedLocations"] = [_location_of(each, uri) | {"id": n} for n, each in enumerate(others, 1)]
+        result |= _related([finding], uri)
         if state := _BASELINE_STATES.get(finding.baseline_state):
             result["baselineState"] = state
         return result
@@ -159,6 +157,7 @@ class _Run:
         result = self._of_finding(first, uri)
         # An example's state is not the group's.
         result.pop("baselineState", None)
+        result |= _related(group.examples, uri)
         extent = (
             f"{counted(group.finding_count, 'finding')} {wording.spread_of(group.rule_id, group.page_count, 'page')}"
         )
@@ -170,6 +169,16 @@ class _Run:
             "occurrenceCount": group.finding_count,
             "properties": result["properties"] | {"severity": group.severity, "pageCount": group.page_count},
         }
+
+
+def _related(findings: list[Finding], uri: str) -> Json:
+    """The further places of merged findings."""
+    others = []
+    for finding in findings:
+        file: Place = {"file": finding.location["file"]} if "file" in finding.location else {}
+        others += [replace(finding, location=each | file) for each in finding.other_places]
+    related = [_location_of(each, uri) | {"id": n} for n, each in enumerate(others[:MAX_OTHER_PLACES], 1)]
+    return {"relatedLocations": related} if related else {}
 
 
 def _rule_of(finding: Finding) -> Json:

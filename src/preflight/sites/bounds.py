@@ -67,6 +67,9 @@ _CUT_SHORT: dict[SiteWarning, str] = {
     "pages of their own, or else leave them out with a pattern such as /search?*.",
     "links_held_back": "The scan was signed in, so it did not open links that could change something. List those that "
     "are safe to read in `explore_fetches` or in a sitemap, and leave the others out with `exclude`.",
+    "archives_sampled": f"Only {MAX_ARCHIVE_PAGES} pages of WordPress's tag archives and {MAX_ARCHIVE_PAGES} of its "
+    "author archives were scanned, since they mostly repeat the posts. To check the others, set `include` to /, /tag "
+    "and /author. To do without them, `exclude` /tag and /author.",
 }
 _NOTED: dict[SiteWarning, str] = {
     "sitemap_unreadable": "A sitemap could not be fetched, was incomplete, or is not in the encoding that it declares "
@@ -86,8 +89,6 @@ _NOTED: dict[SiteWarning, str] = {
     "or save them in a current format.",
     "document_list_capped": f"Of the documents that were not scanned, only {MAX_LISTED_ONLY:,} are listed.",
     "calendar_capped": "Only some pages of a calendar were scanned, since they differ only in their date.",
-    "archives_sampled": f"Only {MAX_ARCHIVE_PAGES} pages of WordPress's tag archives and {MAX_ARCHIVE_PAGES} of its "
-    "author archives were scanned, since they repeat the posts. To check the others, name them in `include`.",
     "endless_paths_capped": "Links whose path keeps repeating itself were not followed. A relative link "
     "on the site is probably wrong.",
 }

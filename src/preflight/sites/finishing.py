@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 from sqlalchemy import func, select, update
 
-from preflight.assessment.risk import site_risk_score
 from preflight.assessment.suppressions import Suppressor
 from preflight.engines.common.wording import counted
 from preflight.engines.contract import Limitation
@@ -59,7 +58,7 @@ def finish_site(bench: Workbench, scan_id: str) -> None:
         scan, progress, total.omitted, total.tally.ways, lost_baseline=bool(baseline_id) and not compared
     ):
         total.tally.limit(limitation)
-    verdict = replace(total.tally.verdict(), risk_score=site_risk_score(total.risks))
+    verdict = total.verdict()
     if not _store_groups(bench, scan_id, total.groups.rows(scan_id)):
         return
     if not (record := advance(runtime, scan_id, "reporting")):

@@ -7,6 +7,7 @@ from itertools import islice
 from sqlalchemy import select
 
 from preflight.assessment.records import Finding
+from preflight.assessment.recurrence import is_on_most, recurs
 from preflight.assessment.risk import WEIGHTS
 from preflight.engines.contract import Outcome
 from preflight.platform.runtime import Db, Runtime
@@ -17,8 +18,6 @@ from preflight.standards.rules import SEVERITIES, Severity
 
 EXAMPLES = 3
 BATCH = 200
-# The same fault on this many pages is the template's, whatever holds it. Two pages may share a photo by chance.
-RECURRING_PAGES = 3
 
 
 @dataclass(slots=True)
@@ -29,9 +28,14 @@ class _Count:
     severity: Severity
     findings: int = 0
     pages: int = 0
-    in_template: bool = True
+    # The findings that their own page took for the template's.
+    guessed: int = 0
     last_page: int = -1
     examples: list[int] = field(default_factory=list)
+
+    @property
+    def in_template(self) -> bool:
+        return recurs(self.pages, looks_shared=self.guessed == self.findings)
 
 
 class Grouper:
@@ -50,13 +54,24 @@ class Grouper:
             count = _Count(finding.id.replace("fnd_", "igr_"), rule, finding.outcome, finding.severity)
             self._counts[finding.component] = count
         count.findings += 1
-        count.in_template &= finding.in_template
+        count.guessed += finding.in_template
         count.severity = min(count.severity, finding.severity, key=SEVERITIES.index)
         if count.last_page != page_number:
             count.last_page = page_number
             count.pages += 1
             if len(count.examples) < EXAMPLES:
                 count.examples.append(position)
+
+    def misjudged(self) -> dict[str, bool]:
+        """Whether each component is the template's, where one of its findings says otherwise."""
+        return {
+            component: each.in_template
+            for component, each in self._counts.items()
+            if each.guessed != each.findings * each.in_template
+        }
+
+    def on_most(self, pages: int) -> set[str]:
+        return {component for component, each in self._counts.items() if is_on_most(each.pages, pages)}
 
     def rows(self, scan_id: str) -> Iterator[dict[str, object]]:
         """Certain failures first, pages before documents, and then by how many pages the fix reaches."""
@@ -81,7 +96,7 @@ class Grouper:
                 each.findings,
                 each.pages,
                 [],
-                each.pages >= (2 if each.in_template else RECURRING_PAGES),
+                each.in_template,
             )
             yield {"scan_id": scan_id, "rank": rank, "issue": issue, "examples": each.examples}
 

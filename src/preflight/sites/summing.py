@@ -1,6 +1,9 @@
 """Adds up a closed site scan, a page at a time."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import undefer
@@ -8,9 +11,11 @@ from sqlalchemy.orm import undefer
 from preflight.assessment.checked import Checked
 from preflight.assessment.extent import Extent
 from preflight.assessment.records import Finding
+from preflight.assessment.risk import site_risk_score
 from preflight.assessment.suppressions import Suppressor
-from preflight.assessment.tally import Tally
+from preflight.assessment.tally import Tally, Verdict
 from preflight.pipeline.judging import verdict_of
+from preflight.platform.runtime import Db
 from preflight.scans.findings import among
 from preflight.scans.tables import FindingRow, Scan
 from preflight.sites.across import AcrossPages
@@ -22,6 +27,7 @@ from preflight.usage.prices import Charges, Component
 from preflight.workbench import Workbench
 
 BATCH = 50
+FINDINGS_BATCH = 500
 
 
 class SiteSum:
@@ -38,6 +44,7 @@ class SiteSum:
         self.omitted: defaultdict[str, list[str]] = defaultdict(list)
         # The baseline's scopes of the documents that have another now.
         self.renamed: set[str] = set()
+        self._web_pages = 0
         self._bench = bench
         self._scan = scan
         self._suppressor = suppressor
@@ -54,6 +61,34 @@ class SiteSum:
                 self.contents[page.present().scope] = page.content_digest or page.id
             elif page.failure and (warning := WARNING_OF.get(page.failure.code)):
                 self.omitted[warning].append(page.url)
+        self._mark_template_faults()
+
+    def verdict(self) -> Verdict:
+        verdict = self.tally.verdict()
+        faults = sorted({*verdict.coverage.template_faults, *self.groups.on_most(self._web_pages)})
+        coverage = replace(verdict.coverage, template_faults=faults)
+        return replace(verdict, coverage=coverage, risk_score=site_risk_score(self.risks))
+
+    def _mark_template_faults(self) -> None:
+        """Each page could only guess, from what holds the fault. Now it is known what recurs."""
+        if not (right := self.groups.misjudged()):
+            return
+        runtime, scan_id = self._bench.runtime, self._scan.id
+        query = select(FindingRow.position, FindingRow.finding).where(FindingRow.scan_id == scan_id)
+        wrong = (
+            (position, replace(finding, in_template=not finding.in_template))
+            for position, finding in runtime.rows_in_batches(query, FindingRow.position, FINDINGS_BATCH)
+            if right.get(finding.component, finding.in_template) != finding.in_template
+        )
+        while batch := list(islice(wrong, FINDINGS_BATCH)):
+            self._bench.give_way()
+            with runtime.write() as db:
+                self._replace(db, batch)
+
+    def _replace(self, db: Db, findings: Iterable[tuple[int, Finding]]) -> None:
+        for position, finding in findings:
+            row = update(FindingRow).where(FindingRow.scan_id == self._scan.id, FindingRow.position == position)
+            db.change(row.values(finding=finding))
 
     def _add(self, page: SitePage, checked: Checked) -> None:
         query = select(FindingRow.position, FindingRow.finding).where(among(self._scan.id, page.positions))
@@ -74,6 +109,7 @@ class SiteSum:
                 each.baseline_state == "recurring" for each in findings.values()
             )
         self.risks.append(page.risk_score or 0)
+        self._web_pages += page.asset_type == "url"
         component: Component = "web_pages" if page.asset_type == "url" else "document_pages"
         self.charges[component] = self.charges.get(component, 0) + page.credits
 
@@ -89,6 +125,4 @@ class SiteSum:
         figures = {"result": verdict.result, "risk_score": verdict.risk_score, "summary": verdict.summary}
         with self._bench.runtime.write() as db:
             db.change(update(SitePage).where(SitePage.id == page.id).values(figures))
-            for position, finding in changed.items():
-                row = update(FindingRow).where(FindingRow.scan_id == self._scan.id, FindingRow.position == position)
-                db.change(row.values(finding=finding))
+            self._replace(db, changed.items())

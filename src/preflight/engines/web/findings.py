@@ -16,6 +16,7 @@ from preflight.standards.rules import References, Severity
 
 _OWN_STYLE = re.compile(r"\s(style|color|bgcolor)=")
 _LONGEST_QUOTE = 2000
+_OF_TEXT_COLOUR = ("web.contrast", "web.contrast-enhanced", "web.link-in-text")
 _PRECEDENCE = ("inapplicable", "skipped", "ran", "error")
 # Where both rules report one element, they mean the same fault.
 _SUPERSEDED_BY = {
@@ -54,6 +55,8 @@ class Hit:
     shown: int | None = None
     # In how many similar places the issue occurs.
     count: int = 1
+    # The elements of those places, besides this one.
+    also: list[int] = field(default_factory=list)
     # Sets apart components that look alike but need different fixes.
     variant: str = ""
     severity: Severity | None = None
@@ -63,6 +66,7 @@ class Hit:
     # What to quote in place of the element's own text.
     quote: str | None = None
     place: Json = field(default_factory=dict)
+    other_places: list[Json] = field(default_factory=list)
     lowered: bool = False
 
 
@@ -74,19 +78,28 @@ def _group_of(hit: Hit) -> tuple[str, str]:
     return hit.group or "", "" if hit.whole_page else hit.place["region"]
 
 
+def _thing_of(hit: Hit) -> str:
+    return f"{hit.place['steadyIdentity']}{hit.place['ownPicture']}"
+
+
+def _has_own_colour(hit: Hit) -> bool:
+    return bool(hit.place["ownColour"]) and hit.rule in _OF_TEXT_COLOUR
+
+
+def _comes_from_class(hit: Hit) -> bool:
+    is_styled = hit.variant or BY_ID[hit.rule].visual
+    return bool(hit.place["component"] and is_styled and not (_has_own_colour(hit) or hit.place["ownPicture"]))
+
+
 def _edit_of(hit: Hit, identity: str) -> list[str]:
     """What one edit fixes. A style holds for every element of a class, while words are written for each element."""
     classes = hit.place["component"]
-    if hit.variant and not (classes or hit.place["inTemplate"]) and _OWN_STYLE.search(hit.place["snippet"]):
+    is_known = classes or hit.place["inTemplate"]
+    if hit.variant and (_has_own_colour(hit) or (not is_known and _OWN_STYLE.search(hit.place["snippet"]))):
         return [hit.variant, identity]
     if hit.variant or (classes and BY_ID[hit.rule].visual):
         return [hit.variant or classes]
-    is_known = classes or hit.place["inTemplate"]
     return [identity, classes or "", "" if is_known else hit.place["surroundings"] or ""]
-
-
-def _is_shared(hit: Hit) -> bool:
-    return bool(hit.place["inTemplate"] or (hit.place["component"] and (hit.variant or BY_ID[hit.rule].visual)))
 
 
 class Findings:
@@ -124,9 +137,12 @@ class Findings:
                 by_frame[hit.frame].append(hit)
         for frame, hits in by_frame.items():
             subjects = [(hit.ref, hit.shown) for hit in hits]
-            places = frame.run("describe.all", subjects, self._with_source and not frame.parent)
-            for hit, place in zip(hits, places, strict=True):
-                hit.place = place
+            subjects += [(ref, None) for hit in hits for ref in hit.also[:MAX_OTHER_PLACES]]
+            places = iter(frame.run("describe.all", subjects, self._with_source and not frame.parent))
+            for hit in hits:
+                hit.place = next(places) | {"quote": hit.quote}
+            for hit in hits:
+                hit.other_places = [next(places) for _ in hit.also[:MAX_OTHER_PLACES]]
             while frame.parent and frame not in self._owners:
                 self._owners[frame] = frame.parent.run("describe.all", [(frame.owner, None)], self._with_source)[0]
                 frame = frame.parent
@@ -170,13 +186,17 @@ class Findings:
         if hit.group is not None:
             identity = component = _digest("group", hit.outcome, *_group_of(hit))
             # Two pages' doubts of one rule are the same only if they are about the same things.
-            if own := {each.place["steadyIdentity"] for each in (hit, *others) if not _is_shared(each)}:
-                component = _digest(identity, *sorted(own))
+            # In a menu or a footer, whose other items come and go, the first stands for them.
+            things = [each for each in (hit, *others) if not _comes_from_class(each)]
+            own = things[:1] + [each for each in things if not each.place["inTemplate"]]
+            if own:
+                component = _digest(identity, *sorted({_thing_of(each) for each in own}))
         else:
             identity = _digest(*(owner["identity"] for owner in owners), place["identity"])
             steady = _digest(*(owner["steadyIdentity"] for owner in owners), place["steadyIdentity"])
             surroundings = place["surroundings"]
             component = _digest(place["region"], *_edit_of(hit, steady))
+        places = [(each.frame, where) for each in (hit, *others) for where in (each.place, *each.other_places)]
         rule = BY_ID[hit.rule].rule
         references = None
         if hit.wcag is not None or hit.act is not None:
@@ -191,7 +211,7 @@ class Findings:
             identity=identity,
             component=component,
             occurrences=sum(each.count for each in (hit, *others)),
-            other_places=tuple(self._location(each, lines) for each in others[:MAX_OTHER_PLACES]),
+            other_places=tuple(self._location(*each, lines) for each in places[1 : MAX_OTHER_PLACES + 1]),
             severity=hit.severity,
             references=references,
             address=" >>> ".join(each["selector"] for each in (*owners, place)),
@@ -199,18 +219,19 @@ class Findings:
             steady_identity=steady,
             lowered=hit.lowered,
             in_shared_part=place["inTemplate"],
-            in_shared_style=bool(hit.variant and place["component"]),
-            location=self._location(hit, lines),
+            in_shared_style=bool(hit.variant and _comes_from_class(hit)),
+            of_own_page=hit.rule == "web.language-mismatch",
+            location=self._location(hit.frame, place, lines),
         )
 
-    def _location(self, hit: Hit, lines: SourceLines | None) -> Location:
-        place, owners = hit.place, self._chain(hit.frame)
+    def _location(self, frame: Frame, place: Json, lines: SourceLines | None) -> Location:
+        owners = self._chain(frame)
         source = (owners[0] if owners else place).get("source")
         return Location(
             selector=place["selector"],
             frame=" >>> ".join(owner["selector"] for owner in owners) or None,
             snippet=excerpt(place["snippet"], 400),
-            excerpt=excerpt(hit.quote, _LONGEST_QUOTE) if hit.quote else excerpt(place["text"]) or None,
+            excerpt=excerpt(quote, _LONGEST_QUOTE) if (quote := place.get("quote")) else excerpt(place["text"]) or None,
             line=lines.line_of(source) if lines and source else None,
             bbox=tuple(place["bbox"]) if place["bbox"] and not owners else None,
         )

@@ -185,13 +185,15 @@ def page_labels(document: Document) -> Iterator[Fault]:
     if document.catalog.node("/PageLabels"):
         return
     offsets: Counter[int] = Counter()
-    examples: dict[int, Run] = {}
+    printed: dict[int, list[Run]] = {}
     for page in document.pages:
         for offset, run in {number - page.number: run for number, run in _printed_numbers(page)}.items():
             offsets[offset] += 1
-            examples.setdefault(offset, run)
+            printed.setdefault(offset, []).append(run)
     for offset, pages in offsets.most_common(1):
         if offset and pages >= max(3, len(document.pages) / 2):
-            sheet = examples[offset].page.number
+            sheet = printed[offset][0].page.number
             message = f"Viewers call this page {sheet}, but it is printed as {sheet + offset}; {pages} pages differ."
-            yield Fault(message, [examples[offset]], occurrences=pages, identity="")
+            yield Fault(
+                message, printed[offset][:1], occurrences=pages, identity="", others=page_by_page(printed[offset])
+            )

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from preflight.engines.common.wording import counted
 from preflight.engines.pdf.geometry import union
 from preflight.engines.pdf.layout.lines import in_margin, letters_of, passages
-from preflight.engines.pdf.model import BLOT, Document, Piece, join_runs
-from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, has_text, rule
+from preflight.engines.pdf.model import BLOT, Document, Graphic, Mark, Page, Piece, Run, join_runs
+from preflight.engines.pdf.rules.base import Fault, Subject, cite, condition, fix, has_text, rule
 from preflight.engines.pdf.rules.common import bookmarks
 from preflight.engines.pdf.rules.document import title_of
 from preflight.engines.pdf.sight.repeats import repeats_covered
@@ -127,6 +127,19 @@ def untagged_graphics(document: Document) -> Iterator[Fault]:
             yield Fault(message, shapes[:50] or spaces, cites={"wcag": ""}, occurrences=count, identity="shapes")
 
 
+def _mark_by_mark(page: Page, marks: set[Mark]) -> list[Subject]:
+    """The content of each, where there are several, since the finding's own box takes in them all."""
+    runs: dict[Mark, list[Run]] = {}
+    graphics: dict[Mark, list[Graphic]] = {}
+    for run in page.runs:
+        if run.mark in marks:
+            runs.setdefault(run.mark, []).append(run)
+    for graphic in page.graphics:
+        if graphic.mark in marks and graphic.mark not in runs:
+            graphics.setdefault(graphic.mark, []).append(graphic)
+    return [*runs.values(), *graphics.values()] if len(marks) > 1 else []
+
+
 @rule(
     "parent-tree",
     "Tags and content do not point to each other",
@@ -152,7 +165,14 @@ def parent_tree(document: Document) -> Iterator[Fault]:
                 f"In {counted(len(repeated), 'place')} on this page, content has the id of other content, "
                 "so viewers may read only one of the two."
             )
-            yield Fault(message, subject, "repeated", occurrences=len(repeated), identity="")
+            yield Fault(
+                message,
+                subject,
+                "repeated",
+                occurrences=len(repeated),
+                identity="",
+                others=_mark_by_mark(page, repeated),
+            )
 
 
 def shared_pieces(document: Document) -> list[tuple[Piece, Piece]]:
@@ -209,7 +229,8 @@ def artifact_nesting(document: Document) -> Iterator[Fault]:
                 runs = [run for run in page.runs if run.mark in marks]
                 subject = runs or [graphic for graphic in page.graphics if graphic.mark in marks][:50] or page
                 message = f"In {counted(len(marks), 'place')} on this page, {problem}."
-                yield Fault(message, subject, identifier, condition(identifier), occurrences=len(marks), identity="")
+                cites, others = condition(identifier), _mark_by_mark(page, marks)
+                yield Fault(message, subject, identifier, cites, occurrences=len(marks), identity="", others=others)
 
 
 @rule(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from preflight.engines.common.wording import counted
+from preflight.engines.contract import MAX_OTHER_PLACES
 from preflight.engines.pdf.fonts.cmaps import IDENTITY_CMAPS, PREDEFINED, parse_cmap
 from preflight.engines.pdf.model import Document
 from preflight.engines.pdf.objects import walk
@@ -38,6 +39,7 @@ def each_font(document: Document, judge: Callable[[Font], Iterable[Fault]]) -> I
         for fault in judge(font):
             if (first := faults.setdefault((font.name, fault.kind), fault)) is not fault:
                 first.occurrences += fault.occurrences
+                first.others = [*first.others[:MAX_OTHER_PLACES], fault.subject, *fault.others]
     return iter(faults.values())
 
 

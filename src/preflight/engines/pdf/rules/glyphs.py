@@ -35,9 +35,12 @@ _MIN_GLYPHS = 9
 
 
 def _glyph_fault(font: Font, codes: list[int], message: str, identifier: str, **cites: str) -> Fault:
-    run = font.shown[codes[0]]
+    shown = font.shown
+    first, *others = ([shown[code]] for code in codes)
     cited = condition(identifier) | cites
-    return Fault(message, [run], identifier, cited, occurrences=len(codes), name=font.name, identity=font.name)
+    return Fault(
+        message, first, identifier, cited, occurrences=len(codes), name=font.name, identity=font.name, others=others
+    )
 
 
 @rule(

@@ -63,25 +63,33 @@ def string_language(document: Document) -> Iterator[Fault]:
     """Text outside the page content needs a language too. A default language in the catalog covers it all."""
     if document.language is not None:
         return
-    tags = sum(not e.language and any(key in e.node for key in _STRINGS) for e in document.structure.elements)
-    spans = sum(
-        tag == "/Span" and any(key in properties for key in _STRINGS)
+    tags: list[Subject] = [
+        e for e in document.structure.elements if not e.language and any(key in e.node for key in _STRINGS)
+    ]
+    spans: list[Subject] = [
+        page
         for page in document.pages
         for tag, properties, mark in page.properties
-        if not (mark.language or (mark.piece and mark.piece.element.language))
-    )
+        if tag == "/Span"
+        and any(key in properties for key in _STRINGS)
+        and not (mark.language or (mark.piece and mark.piece.element.language))
+    ]
     unstated = [a for a in document.annotations() if not (a.element and a.element.language)]
     stated_fields = {a.form_field.key for a in document.annotations("Widget") if a.element and a.element.language}
-    for identifier, noun, count in (
-        ("11-002", "alt text or replacement text", tags + spans),
-        ("11-003", "bookmark", len(bookmarks(document))),
-        ("11-004", "annotation description", sum(a.contents is not None for a in unstated)),
-        ("11-005", "field tooltip", sum("/TU" in f and f.key not in stated_fields for f in form_fields(document))),
-        ("11-006", "metadata stream", int(document.metadata.has_text_without_language)),
+    described: list[Subject] = [a for a in unstated if a.contents is not None]
+    fields = [f.key for f in form_fields(document) if "/TU" in f and f.key not in stated_fields]
+    tipped = set(fields)
+    widgets: list[Subject] = [a for a in document.annotations("Widget") if a.form_field.key in tipped]
+    for identifier, noun, count, places in (
+        ("11-002", "alt text or replacement text", len(tags) + len(spans), tags + spans),
+        ("11-003", "bookmark", len(bookmarks(document)), []),
+        ("11-004", "annotation description", len(described), described),
+        ("11-005", "field tooltip", len(fields), widgets),
+        ("11-006", "metadata stream", int(document.metadata.has_text_without_language), []),
     ):
         if count:
             message = f"No language is stated for {counted(count, noun)}."
-            yield Fault(message, kind=identifier, cites=condition(identifier), occurrences=count)
+            yield Fault(message, kind=identifier, cites=condition(identifier), occurrences=count, others=places)
 
 
 @rule(

@@ -102,6 +102,13 @@ function componentOf(element) {
   return classes.length ? [element.localName, ...classes].join(".") : null;
 }
 
+/** Its author coloured these very words, as an editor's toolbar does. */
+function hasOwnColour(element) {
+  const block = preflight.layout.blockOf(element);
+  const isColoured = (each) => Boolean(each.style?.color) || each.matches("font[color]");
+  return isColoured(preflight.dom.nearest(element, (each) => each === block || isColoured(each)));
+}
+
 // Sites that have no landmarks still name these parts.
 const SHARED_PART = /(^|[\s_-])(site|page|global|main)?[-_]?(footer|navbar|masthead|sidebar|cookie-?banner)($|\s)/i;
 const inSharedPart = memo((element) => {
@@ -155,6 +162,8 @@ const all = (pairs, withSource) =>
       steadyIdentity: identityOf(element, true),
       surroundings: isNameless(element) ? preflight.surroundingsOf(element) : null,
       component: componentOf(element),
+      ownColour: hasOwnColour(element),
+      ownPicture: /url\(.*/.exec(element.style?.backgroundImage ?? "")?.[0].slice(-200) ?? "",
       region: regionOf(element),
       inTemplate: isInTemplate(element),
       order: positionOf(element),

@@ -87,7 +87,7 @@ preflight.rule("target-size", ({ fail, minimum_size: size }) => {
     const measured = `The target measures ${Math.round(widthOf(box))} by ${Math.round(heightOf(box))} pixels`;
     const more = others.length ? ` ${others.length} more ${others.length === 1 ? "link" : "links"} in its list or table ${others.length === 1 ? "has" : "have"} the same issue.` : "";
     const message = `${measured}, and another target is too close. It needs to be ${size} by ${size}, or to have that much space.${more}`;
-    fail(place, message, { shown: preflight.ref(element), count: others.length + 1 });
+    fail(place, message, { shown: preflight.ref(element), count: others.length + 1, also: others.map((other) => preflight.ref(other.element)) });
   }
   return targets.length;
 });

@@ -37,6 +37,8 @@ IMAGE = f'<img src="{gif(frames=1)}" width=120 height=120'
 SUBMENU = "<style>.m ul{{display:none}} .m:hover ul{}{{display:block}}</style><div class=m><a href=/a>Crops</a><ul><li><a href=/b>Beans</a></ul></div>"
 DROPDOWN = """<style>.m ul{{display:none;position:absolute;margin:0}} .m li:hover ul{1}{{display:block}}</style><ul class=m><li><a href=/>Home</a>
   <li><a href=/a {0}>Crops</a><ul><li><a href=/b>Beans</a><li><a href=/c>Peas</a></ul></ul>"""
+CHOICES = "<select aria-label=Crop>{}<option>Beans{}<option>Kale</select>"
+TABS = "<nav><ul><li class=active><a href=/a style=color:#b00;{}>Beans</a><li><a href=/b>Peas</a></ul></nav>"
 CAPTCHA = f"<form><p>{IMAGE} style=height:40px alt=''><input name=captcha aria-label=Code></p>{{}}</form>"
 BOXED = "<style>.r{{display:flex}} .r p{{width:90px}}</style><div class=r><p>{}<p>{}</div><div class=r><p>Beans<p>9</div><div class=r><p>Peas<p>12</div>"
 STOCK = "<table><tr><th>Crop<th>Stock<tr><td>Beans<td bgcolor=red>{}<tr><td>Peas<td bgcolor=lime>{}</table>"
@@ -47,6 +49,13 @@ BARRIERS = {
     "checkbox-group": pair(f"<p>Which crops?</p>{BOXES}", f"<fieldset><legend>Which crops?</legend>{BOXES}</fieldset>"),
     "captcha": pair(CAPTCHA.format(""), CAPTCHA.format("<button>Listen to the code</button>"))
     | {"a logo over a search": (f"<form>{IMAGE} style=height:40px alt=Seeds><input aria-label=Search></form>", CLEAN)},
+    "fake-option-group": pair(
+        CHOICES.format("<option>-- Pods --", "<option>-- Leaves --"), CHOICES.format("<option>-- Choose --", "")
+    ),
+    "current-colour-only": pair(TABS.format(""), TABS.format("font-weight:bold")),
+    "cell-picture-only": pair(
+        *(STOCK.format(f"{IMAGE} style=width:16px;height:16px alt='{alt}'>", "In") for alt in ("", "Out"))
+    ),
     "fake-table": pair(
         BOXED.format("<b>Crop</b>", "<b>Weeks</b>"),
         BOXED.format("Kale", "5"),

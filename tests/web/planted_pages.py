@@ -4,7 +4,7 @@ In `planted/*.txt`, a line that starts with `-` is only in the faulty page, and 
 `! words | rules` names the barrier that lies between there and the next such line, and the rules that may report it.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image
@@ -29,7 +29,7 @@ _PICTURES = {
 class Barrier:
     words: str
     rules: set[str]
-    lines: set[int] = field(default_factory=set)
+    lines: set[int]
 
     def is_reported_by(self, seen: Observation) -> bool:
         """What a script made, and a fault of the whole page, has no line of its own."""
@@ -40,11 +40,14 @@ class Barrier:
 
 def write(name: str, folder: Path) -> list[Barrier]:
     """Writes `faulty.html` and `repaired.html`."""
-    barriers, faulty, repaired = [], [], []
+    barriers: list[Barrier] = []
+    faulty, repaired = [], []
     for line in (FOLDER / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("!"):
             words, _, rules = line[1:].partition("|")
-            barriers.append(Barrier(words.strip(), set(rules.split())))
+            # Two in a row share their lines.
+            lines = barriers[-1].lines if barriers and not barriers[-1].lines else set()
+            barriers.append(Barrier(words.strip(), set(rules.split()), lines))
             continue
         if not line.startswith("-"):
             repaired.append(line.removeprefix("+"))
@@ -52,8 +55,8 @@ def write(name: str, folder: Path) -> list[Barrier]:
             faulty.append(line.removeprefix("-"))
             for barrier in barriers[-1:]:
                 barrier.lines.add(len(faulty))
-    for page, lines in (("faulty", faulty), ("repaired", repaired)):
-        (folder / f"{page}.html").write_text("\n".join(lines), encoding="utf-8")
+    for page, markup in (("faulty", faulty), ("repaired", repaired)):
+        (folder / f"{page}.html").write_text("\n".join(markup), encoding="utf-8")
     for file, shapes in _PICTURES.items():
         (folder / file).write_text(_SVG.format(shapes))
     Image.new("P", (1, 1)).save(folder / "spacer.gif", transparency=0)

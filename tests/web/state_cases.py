@@ -36,7 +36,8 @@ TOGGLE = "more.hidden = !more.hidden"
 SOUND_FOLD = fold(f'<button aria-expanded=false onclick="{TOGGLE}; this.ariaExpanded = !more.hidden">Delivery</button>')
 TIE = "why.hidden = false; plot.setAttribute('aria-describedby', 'why')"
 SOUND_FORM = form(f"{TIE}; plot.focus()")
-CUSTOM = f'<span role=button tabindex=0 onclick="{TOGGLE}" onkeydown="if (%s) this.click()">Delivery</span>'
+CUSTOM = f"""<span role=button tabindex=0 aria-expanded=false onclick="{TOGGLE}; this.ariaExpanded = !more.hidden"
+  onkeydown="if (%s) this.click()">Delivery</span>"""
 
 STATE_CASES = {
     "dialog-focus": (dialog(closed=BACK), "failed", SOUND_DIALOG),

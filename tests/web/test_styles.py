@@ -41,6 +41,8 @@ FAR = """<div style="height:2000px"></div><p><a href=/a>Hours</a></p><p><a href=
   <button style="position:fixed;left:0;bottom:60px;width:56px;height:56px">?</button>"""
 MARK = "<p id=late>Overdue</p><script>const r = new Range(); r.selectNodeContents(late); CSS.highlights.set('a', new Highlight(r))</script>"
 TIGHT = "<div style='height:33px;line-height:16px;overflow:hidden' {}>Beans<br>Peas</div>"
+NO_RING = "<p><a href=/a style=outline:0>Hours</a></p>"
+SPINNER = "<style>@keyframes s {to {rotate:1turn}}</style><div style='margin:90px;width:40px;border-top:9px solid;animation:s 3s linear infinite'></div>"
 SITUATIONS = {
     "an address": ("fake-heading", f"<p><b>Town hall</b><br>{PROSE}</p>", CLEAN),
     "a row's label": ("fake-heading", f"<table><tr><td>1<td><b>Beans</b><tr><td>{PROSE}<td>2</table>", CLEAN),
@@ -78,6 +80,9 @@ SITUATIONS = {
     "a blank that hears clicks": ("click-scripted", "<div id=a style=height:30px></div><script>a.addEventListener('click', () => {})</script>", CLEAN),
     "a price in words": ("fake-heading", f"<div style=font-size:36px>$29</div><p>{PROSE}</p><div style=font-size:36px>Custom</div><p>{PROSE}</p>", CLEAN),
     "a list of tasks": ("checkbox-group", "".join(f"<p><label><input type=checkbox>Water the {each}</label>" for each in CROPS), CLEAN),
+    "no ring, beside a spinner": ("focus-visible", NO_RING + SPINNER, FAILED),
+    "a ring on the card, beside a spinner": ("focus-visible", f"<style>.card:focus-within {{outline:3px solid}}</style><div class=card style=padding:60px>{NO_RING}</div><br><br><br><br>{SPINNER}", CLEAN),
+    "a menu far off the screen": ("focus-visible", "<p style=position:absolute;left:-999em><a href=/a>Hours</a></p>", FAILED),
     "a slide show": ("moving-content", SLIDES + TURN, REVIEW),
     "a slide show that stands": ("moving-content", SLIDES + TURN.replace("++n % 3", "++n * 0"), CLEAN),
     "a link that Tab skips": ("click-scripted", "<p><a href=/join tabindex=-1>Join</a></p>", REVIEW),

@@ -21,6 +21,7 @@ _WEIGHTS = np.array([0.2126, 0.7152, 0.0722])
 # A smaller change in every channel is dithering, or nothing that an eye would see.
 _NOTICED = 6
 _LETTER_WIDTH_EM = 0.6
+_MOTION_PIXELS = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +79,17 @@ def strongest_change(before: Pixels, after: Pixels) -> Json | None:
         return None
     ratios = _ratios(before[changed], after[changed])
     return {"ratio": float(ratios.max()), "colour": [*after[changed][ratios.argmax()].tolist(), 1]}
+
+
+def without_motion(picture: Pixels, stand_in: Pixels, first: Pixels, second: Pixels) -> Pixels:
+    """The picture, with `stand_in` all around where two others that should be the same differ."""
+    moved, still, side = (first != second).any(axis=2), picture.copy(), _MOTION_PIXELS
+    for top in range(0, moved.shape[0], side):
+        for left in range(0, moved.shape[1], side):
+            if moved[top : top + side, left : left + side].any():
+                around = slice(max(top - side, 0), top + 2 * side), slice(max(left - side, 0), left + 2 * side)
+                still[around] = stand_in[around]
+    return still
 
 
 def measure_text(lines: Sequence[tuple[Pixels, Pixels, Pixels]], font_size: float) -> Json | None:

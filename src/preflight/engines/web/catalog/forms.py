@@ -98,4 +98,13 @@ ENTRIES = (
             "If the picture stays, say in its alt text what it is for, and offer a recording or a question as well.",
         ),
     ),
+    rule(
+        "fake-option-group",
+        "Options stand in for the titles of groups",
+        "minor",
+        wcag="1.3.1",
+        assisted=True,
+        why="A screen reader does not say which group an option is in.",
+        fix=("Put each group's options in an `<optgroup>`, with the title as its `label`.",),
+    ),
 )

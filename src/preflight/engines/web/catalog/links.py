@@ -80,4 +80,14 @@ ENTRIES = (
         why="People cannot find a link that nothing marks.",
         fix=("Underline links in running text.",),
     ),
+    rule(
+        "current-colour-only",
+        "Present item of a menu is marked by colour alone",
+        "minor",
+        wcag="1.4.1",
+        assisted=True,
+        visual=True,
+        why="People who cannot tell the colours apart do not see where they are.",
+        fix=('Make the item bold or underline it, and give its link `aria-current="page"`.',),
+    ),
 )

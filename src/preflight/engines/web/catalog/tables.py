@@ -102,4 +102,13 @@ ENTRIES = (
         why="A screen reader calls the cell blank, and some people cannot tell the colours apart.",
         fix=('Put a word such as "Full" in the cell, or a symbol with alt text.',),
     ),
+    rule(
+        "cell-picture-only",
+        "Table cell holds only an unnamed icon",
+        "major",
+        wcag="1.1.1",
+        assisted=True,
+        why="To a screen reader, a tick and a cross are both a blank cell.",
+        fix=('Give the icon alt text such as "Yes", or put the word beside it.',),
+    ),
 )

@@ -18,16 +18,23 @@ _CERTAIN_PAGE_LETTERS = 200
 _CERTAIN_PASSAGE_LETTERS = 80
 _FEWEST_LETTERS = 15
 _UNMARKED_LETTERS = 80
+_SENTENCE_LETTERS = 50
+_SENTENCE = re.compile(r"[¿¡]?(?:[^\W\d_]|[ ,'’.-])+[.!?]")
 _QUOTED_LETTERS = 25
 _PLACEHOLDER_LABEL = re.compile(
     r"(lorem ipsum.*|untitled|(heading|label|field|input|text ?(box|field)?) ?\d+|(your )?\w+ (goes )?here|todo|tbd)",
     re.I,
 )
 _KIND_OF_PICTURE = re.compile(
-    r"(logo|icon|banner|header|hero|slide|slider|carousel|card|stock)( (image|img|graphic|picture|photo))?\W*\d*", re.I
+    r"(logo|icon|banner|header|hero|slide|slider|carousel|card|stock|chart|graph|diagram|infographic|screenshot)"
+    r"( (image|img|graphic|picture|photo))?\W*\d*"
+    # A file's name, without its ending.
+    r"|(?=\w*\d)[a-z\d]+(_[a-z\d]+)+",
+    re.I,
 )
 _VAGUE_WITHOUT_SENTENCE = re.compile(
-    r"(this|that) \w+|download|view|open|continue|pdf|html|epub|docx?|plain text|arrow|icon|button", re.I
+    r"(this|that) \w+|download|view|open|continue|pdf|html|epub|docx?|plain text|arrow|icon|button|https?://\S+\?\S+",
+    re.I,
 )
 
 
@@ -59,9 +66,17 @@ def _check_declared(subject: Subject, frame: Frame, rule: str, owner: Json) -> b
     return True
 
 
+def _language_of_passage(declared: str, text: str) -> str | None:
+    """A short one counts only if it is a whole sentence, and a second detector agrees."""
+    if sum(map(str.isalpha, text[:400])) < _UNMARKED_LETTERS and _SENTENCE.fullmatch(text):
+        found = differing_language(declared, text, min_letters=_SENTENCE_LETTERS)
+        return found and differing_language_checked(declared, text, min_letters=_SENTENCE_LETTERS)
+    return differing_language(declared, text, min_letters=_UNMARKED_LETTERS)
+
+
 def _check_unmarked(subject: Subject, frame: Frame, owner: Json) -> None:
     for ref, text in owner["blocks"]:
-        if ref is not None and (found := differing_language(owner["language"], text, min_letters=_UNMARKED_LETTERS)):
+        if ref is not None and (found := _language_of_passage(owner["language"], text)):
             message = f"The passage seems to be in the language `{found}`, but no `lang` attribute says so."
             subject.findings.report("web.passage-language", frame, ref, "needs_review", message, group=found, act=[])
 

@@ -91,9 +91,10 @@ function asSeen(colour, element) {
   return over(colour, [255, 255, 255, 1]);
 }
 
-function isWarning(text) {
+/** Red, or with a lower `strength` the pink that shades a field. */
+function isWarning(text, strength = 70) {
   const [red, green, blue, alpha] = parse(text);
-  return alpha > 0.5 && red > 140 && red - Math.max(green, blue) > 70;
+  return alpha > 0.5 && red > 140 && red - Math.max(green, blue) > strength;
 }
 
 preflight.colour = {

@@ -1,6 +1,7 @@
 """Looks at what focus does to the screen."""
 
 from preflight.engines.common.wording import counted
+from preflight.engines.contract import Box
 from preflight.engines.web.devtools import Json
 from preflight.engines.web.frames import Frame
 from preflight.engines.web.probes.keys import press
@@ -43,21 +44,32 @@ def look_at_focus(subject: Subject) -> None:
     subject.record(*look_at_focus.rules, applied=stops, note=note)
 
 
-def _change(subject: Subject, frame: Frame, number: int, margin: int) -> Json | None:
-    from preflight.engines.web.pixels import View, strongest_change
+def _show(subject: Subject, frame: Frame, number: int, *, with_focus: bool) -> Box:
+    frame.run("focus.show", number, with_focus)
+    subject.let_scripts_react(frame)
+    if (box := frame.run("focus.boxIfStill", number, with_focus)) is None:
+        raise _FocusMoved
+    return box[0], box[1], box[2], box[3]
 
-    view, pictures = None, []
-    for with_focus in (True, False):
-        frame.run("focus.show", number, with_focus)
-        subject.let_scripts_react(frame)
-        box = frame.run("focus.boxIfStill", number, with_focus)
-        if box is None:
-            raise _FocusMoved
-        view = view or View.around(frame, [box], margin)
-        if not view:
-            return None
-        pictures.append(view.capture())
-    return strongest_change(before=pictures[1], after=pictures[0])
+
+def _change(subject: Subject, frame: Frame, number: int, margin: int) -> Json | None:
+    from preflight.engines.web.pixels import View, strongest_change, without_motion
+
+    left, top, right, bottom = box = _show(subject, frame, number, with_focus=True)
+    if not (view := View.around(frame, [box], margin)):
+        return None
+    after = view.capture()
+    _show(subject, frame, number, with_focus=False)
+    before = view.capture()
+    change = strongest_change(before, after)
+    near = (left - _NEARBY, top - _NEARBY, right + _NEARBY, bottom + _NEARBY)
+    if not change or margin == _NEARBY or change == strongest_change(view.cut(before, near), view.cut(after, near)):
+        return change
+    # A slide may have turned elsewhere, or a spinner. What focus does, it does a second time too.
+    for with_focus, first in ((True, after), (False, before)):
+        _show(subject, frame, number, with_focus=with_focus)
+        after = without_motion(after, before, first, view.capture())
+    return strongest_change(before, after)
 
 
 @step("web.focus-thin")

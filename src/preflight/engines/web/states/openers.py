@@ -188,6 +188,7 @@ def _close(
     if control["role"] == "tab":
         return
     floats = top.run("changes.floats", scopes)
+    is_mute = not floats and top.run("controls.isMute", ref, control.get("name"))
     ways: list[Callable[[], object]] = [lambda: explorer.press("Escape")] * floats
     ways += [lambda: dialogs.press_closer(explorer, scopes)] * floats
     ways += [activate] * (floats or control["expanded"] is not None or control["native"] or control["custom"])
@@ -197,6 +198,9 @@ def _close(
             if top.run("controls.expanded", ref) and not control["expanded"]:
                 message = "The control's content is closed again, but `aria-expanded` is still true."
                 explorer.report("expanded-state", f"{steps}, then close it", ref, "failed", message)
+            elif is_mute:
+                message = "The control shows and hides content, and neither `aria-expanded` nor its name says which."
+                explorer.report("expanded-state", steps, ref, "needs_review", message)
             return
     if floats:
         top.run("changes.takeAway", scopes)

@@ -28,6 +28,7 @@ const all = dom.memo(() => {
   /** @type {Line[]} */
   const found = [];
   for (const text of dom.texts) {
+    if (!layout.isRendered(dom.parentOf(text))) continue;
     const [block, last] = [layout.blockOf(dom.parentOf(text)), found.at(-1)];
     if (last?.block === block && !followsBreak(text, block)) last.texts.push(text);
     else found.push({ block, texts: [text] });

@@ -147,6 +147,8 @@ const mayFail = (number) => !changeOn(kinds[number].members[0])?.other;
 /** `best` is the pixel that focus changed the most, or null if none changed. */
 function judge(number, best) {
   const { members } = kinds[number];
+  // One that lies far off the screen had no picture taken, and still has focus.
+  dropFocus(members[0]);
   const change = changeOn(members[0]);
   if (!change || best?.ratio >= 3) return [];
   const alike = members.slice(0, MAX_MEMBERS).filter((stop) => changeOn(stop)?.key === change.key);
@@ -179,6 +181,7 @@ preflight.rule("focus-thin", ({ review }) => {
     if (isThin && boxShadow === "none" && lookOf(stop) === before)
       review(stop, "The focus outline is thinner than 2 pixels. Check whether anything else shows focus.", {
         count: members.length,
+        also: members.slice(1).map(preflight.ref),
       });
     dropFocus(stop);
   }

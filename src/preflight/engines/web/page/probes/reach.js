@@ -20,9 +20,10 @@ const hasWords = (element) => /\p{L}{2}/u.test(element.textContent ?? "");
 const showsAnything = (element) =>
   [element, ...element.querySelectorAll("*")].some(
     (each) =>
-      each.matches("img, svg, canvas") ||
-      (!each.matches("td, th") && (preflight.colour.layerOf(each).paints || style(each).borderTopWidth !== "0px")) ||
-      ["::before", "::after"].some((name) => getComputedStyle(each, name).content !== "none"),
+      isVisible(each) &&
+      (each.matches("img, svg, canvas") ||
+        (!each.matches("td, th") && (preflight.colour.layerOf(each).paints || style(each).borderTopWidth !== "0px")) ||
+        ["::before", "::after"].some((name) => getComputedStyle(each, name).content !== "none")),
   );
 
 /** Links and controls that can be seen, without a twin that the Tab key reaches. */

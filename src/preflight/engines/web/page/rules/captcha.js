@@ -6,6 +6,7 @@ const { dom, layout, semantics, rule } = /** @type {Shared} */ (preflight);
 const NAMED = /captcha|securimage|turing|(security|verification|verify|auth|check)[ _-]?(code|image|img)|sicherheitscode/i;
 const ASKS =
   /\b(type|enter|copy|retype)\b.{0,30}\b(letters|characters|code|words?|text|numbers?|digits)\b.{0,30}\b(image|picture|shown|you see|displayed)\b/i;
+const SAYS_SO = /captcha|you('re| are)( a)? human|not a (ro)?bot|(anti-?|prevent |stop )spam|spam (check|protection)/i;
 const OTHER_WAY = /audio|listen|\bhear\b|sound|spoken|vorlesen|anhören|écouter|escuchar/i;
 const LEVELS = 4;
 const NEAR = 200;
@@ -36,7 +37,7 @@ rule("captcha", ({ review }) => {
     const { box, fields } = challenge;
     const words = box.innerText.length < 600 ? dom.collapse(box.innerText) : "";
     const marks = [picture, box, ...fields].map(marksOf).join(" ");
-    if (!NAMED.test(marks) && !ASKS.test(`${marks} ${words}`) && !/captcha/i.test(words)) continue;
+    if (!NAMED.test(marks) && !ASKS.test(`${marks} ${words}`) && !SAYS_SO.test(words)) continue;
     const controls = [...(picture.closest("form") ?? box).querySelectorAll("a, button, audio, [type=button], [type=image], [role=button]")];
     if (!controls.some((control) => OTHER_WAY.test(control.outerHTML.slice(0, 600))))
       review(picture, "The form seems to ask for the letters in this picture, and offers no recording or other test in its place.");

@@ -8,7 +8,7 @@ const { startOf } = lines;
 const BULLETS = "*•·–▪◦‣●○■□➢➤►▸→»✓✔\uf0a7\uf0b7\uf0d8\uf0fc-";
 const COUNTER = String.raw`\(?(?:\d{1,2}|[ivx]{1,4}|[IVX]{1,4})[.)]|\(?[a-z]\)|[a-h]\.`;
 const MARKER = new RegExp(`^\\s*(?:[${BULLETS}]|${COUNTER})\\s+(?=\\S)`);
-const BARE_BULLET = new RegExp(`^\\s*[${BULLETS}]\\s*$`);
+const BARE_BULLET = new RegExp(`^\\s*(?:[${BULLETS}]|${COUNTER})\\s*$`);
 const ADDED_BULLET = new RegExp(`^["']\\s*[${BULLETS}]\\s*["']`);
 // Word types its bullets as letters of these fonts.
 const SYMBOL_FONT = /^"?(wingdings|webdings|symbol\b)/i;
@@ -31,7 +31,8 @@ function isTyped(line, before) {
   if (MARKER.test(`${first.data} ${second?.data ?? ""}`)) return true;
   if (second && first.data.trim().length === 1) return SYMBOL_FONT.test(style(dom.parentOf(first)).fontFamily);
   // The bullet may have a cell or a box of its own.
-  return before?.texts.length === 1 && BARE_BULLET.test(before.texts[0].data) && isJustBefore(startOf(before), line);
+  const isBare = before?.texts.length === 1 && BARE_BULLET.test(before.texts[0].data);
+  return isBare && isJustBefore(startOf(before), line) && !preflight.tables.isInHeadedTable(line.block);
 }
 
 /** @param {Box | undefined} box @param {Line} line */
@@ -79,13 +80,39 @@ function bulletOf(line, before) {
   return added ? { what: "a bullet from a style sheet", look: added } : null;
 }
 
+/** How many short lines follow one that announces them with a colon. An address has numbers. @param {Line[]} all @param {number} index */
+function itemsAnnouncedBy(all, index) {
+  const { block, texts } = all[index];
+  if (all[index + 3]?.block !== block || !/:\s*$/.test(texts[texts.length - 1].data) || inListOrCode(block)) return 0;
+  let count = 0;
+  for (let line; (line = all[index + count + 1])?.block === block; count++) {
+    const words = lines.wordsOf(line);
+    if (/[\d@=]/.test(words) || bulletOf(line, all[index + count])) return 0;
+    if (!/^\p{L}.{0,39}$/u.test(words) || /[.,:!?]$/.test(words) || !isVisible(line.texts[0])) break;
+  }
+  return count;
+}
+
 rule("fake-list", ({ review }) => {
   /** @type {{line: Line, number: number, bullet: Bullet}[][]} */
   const runs = [];
+  const reported = new Set();
+  /** A layout cell may hold several lists among other text, each known by a line break in it. @param {Line[]} items @param {string} what */
+  const report = (items, what) => {
+    const [{ block }, second] = items;
+    const br = [...lines.emptyBefore(second.texts[0], block)].find((each) => second.block === block && each.localName === "br");
+    const isPart = br && lines.within(block).length > items.length + 1;
+    const details = isPart ? { shown: preflight.ref(br), quote: items.map(lines.wordsOf).join(" ").slice(0, 400) } : {};
+    review(reported.has(block) && br ? br : block, `${items.length} lines ${what}, but are not marked as a list.`, { ...details, group: null });
+    reported.add(block);
+  };
   let number = 0;
   lines.all().forEach((line, index, all) => {
     if (line.texts.length === 1 && BARE_BULLET.test(line.texts[0].data)) return;
     number++;
+    const announced = itemsAnnouncedBy(all, index);
+    if (announced >= 3)
+      report(all.slice(index + 1, index + 1 + announced), "follow a colon, one under another");
     const [bullet, last] = [bulletOf(line, all[index - 1]), runs.at(-1)?.at(-1)];
     if (!bullet || !isVisible(line.texts[0])) return;
     const edge = style(line.block).direction === "rtl" ? "right" : "left";
@@ -97,8 +124,8 @@ rule("fake-list", ({ review }) => {
     if (!follows) runs.push([]);
     runs.at(-1)?.push({ line, number, bullet });
   });
-  for (const [first, ...rest] of runs.filter((each) => each.length >= 3))
-    review(first.line.block, `${rest.length + 1} lines begin with ${first.bullet.what}, but are not marked as a list.`, { group: null });
+  for (const run of runs.filter((each) => each.length >= 3))
+    report(run.map(({ line }) => line), `begin with ${run[0].bullet.what}`);
   return dom.texts.length;
 });
 

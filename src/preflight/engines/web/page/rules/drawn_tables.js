@@ -6,6 +6,7 @@ const { boxOf, isVisible } = layout;
 const { wordsOf, startOf, isBold, sizeOf } = lines;
 
 const BRIEF = 60;
+const LARGEST_SIGN = 26;
 const inStructure = dom.within(
   "table, pre, nav, a[href], button, label, h1, h2, h3, h4, h5, h6, [role=table], [role=grid], [role=treegrid], [aria-hidden=true]",
 );
@@ -53,8 +54,13 @@ function isFullGrid(grid) {
   if (grid.length < 3 || width < 2 || area !== width * grid.length) return false;
   // Pages are laid out with merged cells too, and those hold more than a few words.
   if (cells.length < area && (cells.length < area * 0.6 || cells.filter(isBrief).length < cells.length * 0.9)) return false;
-  if (cells.filter(hasText).length < cells.length * 0.8) return false;
-  return width > 2 || grid[0].filter(hasText).every(({ cell }) => isBold(firstTextIn(cell)) || cell.querySelector("b, strong"));
+  // Old pages draw their headers as pictures of words.
+  const pictured = grid[0].filter((slot) => !hasText(slot) && slot.cell.querySelector("img[alt]:not([alt=''])"));
+  const pictures = grid.slice(1).flat().every(isBrief) ? pictured.length : 0;
+  if (cells.filter(hasText).length + pictures < cells.length * 0.8) return false;
+  const isStressed = (/** @type {Slot} */ slot) => hasText(slot) && (isBold(firstTextIn(slot.cell)) || slot.cell.querySelector("b, strong"));
+  const hasHeadersAtSide = grid.every(([side, value]) => value && isBrief(side) && isBrief(value) && isStressed(side) && !isStressed(value));
+  return width > 2 || hasHeadersAtSide || grid[0].filter(hasText).every(isStressed);
 }
 
 /** Short values lie under a row that looks like headers, whatever spacers and titles lie between. @param {Slot[][]} rows */
@@ -67,13 +73,20 @@ function hasColumnsOfValues(rows) {
   return records.flat().every(isHeaded) && records.every(([first]) => isBrief(first));
 }
 
+/** Its headers are a table of their own, as when they stay put while it scrolls. @param {Element} table @param {Element | undefined} above @param {Slot[][]} rows */
+function liesUnderHeaders(table, above, rows) {
+  const [head, ...rest] = above ? filledRowsOf(above) : [];
+  if (!above || !head || rest.length || head.length < 2 || rows.length < 2 || rows[0].length !== head.length) return false;
+  return head.every(({ cell }) => cell.matches("th")) && Math.abs(boxOf(table).top - boxOf(above).bottom) < 12;
+}
+
 rule("table-headers-missing", ({ review }) => {
   const all = preflight.tables.all();
-  for (const table of all) {
+  for (const [index, table] of all.entries()) {
     if (table.querySelector(`${preflight.tables.HEADER}, [scope], [headers], table, h1, h2, h3, h4, ul, ol, form, input`)) continue;
     const rows = filledRowsOf(table);
     if (rows.flat().filter(isLink).length > rows.flat().length * 0.6) continue;
-    if (!isFullGrid(gridOf(table)) && !hasColumnsOfValues(rows)) continue;
+    if (!isFullGrid(gridOf(table)) && !hasColumnsOfValues(rows) && !liesUnderHeaders(table, all[index - 1], rows)) continue;
     const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
     review(table, `The table has ${rows.length} rows of ${width} cells and looks like data, but has no header cell.`, { group: null });
   }
@@ -85,6 +98,14 @@ const headsStories = (row, next) =>
   next?.length === row.length &&
   next.every((slot, index) => slot.first === row[index].first && !isBrief(slot)) &&
   hasDrawnHeader([row, next]);
+
+/** A sentence breaks off in one cell and goes on in the cell below, with other text between. @param {Slot[]} row @param {Slot[] | undefined} next */
+const brokenIn = (row, next) =>
+  row.slice(0, -1).find((slot) => {
+    const below = next?.find(({ first }) => first === slot.first);
+    if (!below || isBrief(slot) || !/\p{Ll},?$/u.test(dom.collapse(slot.cell.textContent))) return false;
+    return /^\p{Lu}/u.test(dom.collapse(slot.cell.textContent)) && /^\p{Ll}+[ ,].*[.!?]$/u.test(dom.collapse(below.cell.textContent));
+  });
 
 /** Each cell holds a column of short lines, level with those in the next. @param {Slot[]} row */
 function isStacked(row) {
@@ -104,12 +125,18 @@ rule("table-order", ({ review }) => {
   for (const table of all) {
     const rows = filledRowsOf(table);
     const stacked = rows.find(isStacked);
-    const headlines = !preflight.tables.isHeaded(table) && rows.find((row, index) => headsStories(row, rows[index + 1]));
+    const loose = preflight.tables.isHeaded(table) ? [] : rows;
+    const headlines = loose.find((row, index) => headsStories(row, rows[index + 1]));
+    const broken = loose.map((row, index) => brokenIn(row, rows[index + 1])).find(Boolean);
     if (stacked)
       review(stacked[0].cell, "Line breaks make rows inside the cells, so a screen reader reads one whole column and then the next.");
     else if (headlines)
       review(headlines[0].cell, "Headlines share a row and their texts lie in the next, so a screen reader reads each apart from its text.", {
         group: "headlines",
+      });
+    else if (broken)
+      review(broken.cell, "The sentence seems to go on in the cell below, but a screen reader reads the cell beside it first.", {
+        group: "broken",
       });
   }
   return all.length;
@@ -140,6 +167,27 @@ rule("cell-colour-only", ({ review }) => {
       });
   }
   return all.length;
+});
+
+/** A tick or a cross that has no words, in a cell that has none either. @param {Slot} slot */
+function silentSignIn(slot) {
+  const { cell } = slot;
+  const sign = !hasText(slot) && cell.querySelector("img, svg, i[class], span[class]");
+  const named = "[title], [aria-label], [aria-labelledby], img:not([alt=''])";
+  if (!sign || cell.matches(`th, ${named}`) || cell.querySelector(`a, button, input, [role=button], ${named}`)) return null;
+  const isDrawn = sign.matches("img, svg") || /^"[^"]/.test(getComputedStyle(sign, "::before").content);
+  return isDrawn && isVisible(sign) && !layout.exceeds(boxOf(sign), LARGEST_SIGN) ? sign : null;
+}
+
+rule("cell-picture-only", ({ review }) => {
+  const headed = preflight.tables.all().filter(preflight.tables.isHeaded);
+  for (const table of headed) {
+    const [head = [], ...body] = gridOf(table);
+    const columns = new Set(head.filter(hasText).map(({ first }) => first));
+    const signs = body.flat().flatMap((slot) => (columns.has(slot.first) && silentSignIn(slot)) || []);
+    for (const sign of signs) review(sign, "A small picture is all that the cell holds, and it has no alt text, so the cell is read as blank.");
+  }
+  return headed.length;
 });
 
 /** The brief lines, from a given one on, that stand side by side. @param {Line[]} all @param {number} from */

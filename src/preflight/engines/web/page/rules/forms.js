@@ -96,6 +96,16 @@ rule("group-name", ({ review }) => {
   return groups.length;
 });
 
+rule("fake-option-group", ({ review }) => {
+  const menus = fields().filter((field) => field.matches("select") && !field.querySelector("optgroup"));
+  for (const menu of menus) {
+    const titles = [...menu.querySelectorAll("option")].filter((option) => /^([-–—=*_]{2,}).*\p{L}.*[-–—=*_]{2}$/u.test(option.label));
+    // The first may only ask for a choice.
+    if (titles.length > 1) review(menu, `${titles.length} options are titles between dashes, which a screen reader offers as choices.`);
+  }
+  return menus.length;
+});
+
 /** The elements beside a field, up to the next field or label. @param {HTMLElement} field */
 function neighboursOf(field) {
   const row = rowOf(field);

@@ -80,6 +80,7 @@ rule("image-spacer", ({ review }) => {
     if (
       isDot ||
       isNamedSo ||
+      /^((top|bottom|upper|lower|left|right|rounded)[ -])+(corner|border|edge|shadow)$/i.test(image.alt.trim()) ||
       (image.naturalWidth && isVisible(image) && shortSideOf(image) <= 6 && widthOf(boxOf(image)) > 100) ||
       /^(spacer|divider|separator|bullet|decorati\w+|blank|(horizontal|vertical) (line|rule|bar))( image| gif| graphic| line| point)?$/i.test(image.alt.trim())
     )

@@ -37,7 +37,7 @@ linkRule(
   "link-punctuation",
   (link) =>
     !/[\p{L}\p{N}]/u.test(link.textContent ?? "") &&
-    /^[\p{P}\p{Sm}\s^`←-⇿■-◿]+$/u.test(linkNameOf(link)) &&
+    /^[\p{P}\p{Sm}\p{Co}\s^`←-⇿■-◿]+$/u.test(linkNameOf(link)) &&
     !link.matches("[title], [aria-describedby]") &&
     !semantics.inCode(link) &&
     !link.querySelector("code"),
@@ -136,3 +136,29 @@ linkRule(
   },
   "The link looks just like the text around it, so nobody can see that it is one.",
 );
+
+const CURRENT = /(^|[\s_-])(active|current|selected)($|[\s_-])/i;
+const MARKS = [...LOOKS.filter((name) => name !== "color"), "background-color", "background-image", "border-width", "border-color", "box-shadow"];
+
+/** All but the colour of its text. @param {Element} link */
+const marksOf = (link) =>
+  [link, dom.parentOf(link)]
+    .flatMap((each) => [
+      ...MARKS.filter((name) => name !== "border-color" || style(each).borderWidth !== "0px").map((name) => style(each).getPropertyValue(name)),
+      ...["::before", "::after"].map((name) => getComputedStyle(each, name)).map(({ content, width, backgroundColor }) => content === "none" || content + width + backgroundColor),
+    ])
+    .join();
+
+rule("current-colour-only", ({ review }) => {
+  const items = dom.query(":is(nav, [role=navigation], [id*=menu], [id*=nav]) li > a[href]");
+  const isCurrent = (/** @type {Element} */ link) => [link, dom.parentOf(link)].some((each) => CURRENT.test(each.getAttribute("class") ?? ""));
+  for (const link of items.filter(isCurrent).filter(layout.isVisible)) {
+    const list = dom.parentOf(dom.parentOf(link));
+    const other = items.find((each) => dom.parentOf(dom.parentOf(each)) === list && !isCurrent(each));
+    if (!other || link.hasAttribute("aria-expanded") || marksOf(link) !== marksOf(other)) continue;
+    const [own, plain] = [link, other].map((each) => colour.asSeen(colour.parse(style(each).color), each));
+    if (colour.hex(own) !== colour.hex(plain) && colour.ratio(own, plain) < 3)
+      review(link, "Only the colour of its text marks this item as the present one. Check for another sign of it.", { variant: "current" });
+  }
+  return items.length;
+});

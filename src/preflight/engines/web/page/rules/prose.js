@@ -7,7 +7,7 @@ const { languageOwner, prose } = semantics;
 
 const COLOUR = "(?:red|green|blue|yellow|orange|purple|pink|gr[ae]y|amber)";
 const BY_COLOUR = new RegExp(
-  `\\b(?:(?:marked|shown|highlighted|displayed|outlined|indicated|colou?red|printed|appears?|those|(?:fields?|items?|rows?|ones)(?: are)?) (?:in|with) ${COLOUR}\\b(?! (?:asterisk|star|and bold))|${COLOUR} (?:items|rows|text|entries|ones|dates|cells|labels) (?:are|is|mean|show|indicate)|${COLOUR} (?:means|indicates|denotes) )`,
+  `\\b(?:(?:marked|shown|highlighted|displayed|outlined|indicated|colou?red|printed|appears?|those|(?:fields?|items?|rows?|ones)(?: are)?) (?:in|with) ${COLOUR}\\b(?! (?:asterisk|star|and bold))|${COLOUR} (?:items|rows|text|entries|ones|dates|cells|labels) (?:are|is|mean|show|indicate)|${COLOUR} (?:means|indicates|denotes|=) )`,
   "i",
 );
 const ONLY_COLOUR = new RegExp(`^\\s*${COLOUR}\\W*$`, "i");

@@ -47,11 +47,20 @@ const contextOf = (link) => sentenceAround(link) ?? layout.blockOf(parentOf(link
 
 const textIn = dom.memo((element) => collapse(element.textContent));
 
+/** "Click here." after a full stop says neither what for, nor that it is more of the same. */
+function isOwnSentence(link) {
+  const texts = /^click here\W*$/i.test(textIn(link)) && preflight.lines.around(link)?.texts;
+  if (!texts) return false;
+  const [first, last] = [texts.findIndex((text) => link.contains(text)), texts.findLastIndex((text) => link.contains(text))];
+  return /[.!]\s*$/.test(texts[first - 1]?.data ?? "") && /^\s*([.!]|$)/.test(texts[last + 1]?.data ?? "");
+}
+
 /** Words that a screen reader can fetch without leaving the link. */
 function hasContext(link) {
   const addsWords = (words) => /\p{L}{3}/u.test(words.toLowerCase().replace(textIn(link).toLowerCase(), ""));
   if (link.matches("[aria-describedby]") || addsWords(link.getAttribute("title") ?? "")) return true;
   if (link.closest("td") && preflight.tables.isInHeadedTable(link)) return true;
+  if (isOwnSentence(link)) return false;
   const context = contextOf(link);
   // A cell that only lays the page out is no sentence, so in there the link has just its own line.
   if (!sentenceAround(link) || context.matches("td")) {
@@ -66,7 +75,7 @@ function hasContext(link) {
 const isShort = (text) => text.length <= 40;
 
 /** The distinct short names of links. `linksNamed` then gives the links that have the poor ones. */
-const linkNames = () => [...new Set(exposedLinks(document).map(linkNameOf).filter(isShort))];
+const linkNames = () => [...new Set(exposedLinks(document).map(linkNameOf).filter((name) => isShort(name) || /^http\S+\?\S+$/.test(name)))];
 
 function linksNamed(names) {
   const poor = new Set(names);

@@ -104,10 +104,10 @@ preflight.controls = {
   isIn,
   /** @param {number[]} listening */
   noteListeners(listening) {
-    const links = listening.map(elementOf).filter((each) => each.matches(NEVER) && each.matches("a") && !each.matches(DECLARED) && !each.closest("nav"));
+    const links = listening.map(elementOf).filter((each) => each.matches("a[href]") && !each.matches(`${DECLARED}, ${PLAIN}`) && !each.closest("nav"));
     scripted = new Set([...Map.groupBy(links, kindOf).values()].flatMap((alike) => alike.slice(0, MOST_IN_A_LIST)));
     // Where the script only counts clicks, the link must not lead away.
-    addEventListener("click", (event) => event.composedPath().some((each) => scripted.has(/** @type {Element} */ (each))) && event.preventDefault());
+    addEventListener("click", (event) => event.composedPath().some((each) => each instanceof Element && scripted.has(each) && each.matches(NEVER)) && event.preventDefault());
   },
   /** @param {number[] | null} scopes */
   list: (scopes) =>
@@ -149,6 +149,11 @@ preflight.controls = {
   },
   /** @param {number} number */
   expanded: (number) => expandedOf(elementOf(number)),
+  /** Neither its role, its state nor a new name tells that it has opened something. @param {number} number @param {string} name */
+  isMute: (number, name) =>
+    elementOf(number).matches("button, a, [role=button]") &&
+    !elementOf(number).matches("[aria-expanded], [aria-pressed], [aria-checked], [role=tab], [popovertarget], [commandfor]") &&
+    labelOf(elementOf(number)) === name,
   /** @param {number} scope */
   tabStopsIn: (scope) => tabStopsIn(scope).length,
   /** @param {number} scope */

@@ -11,7 +11,7 @@ const SAYS_ERROR = /\b(errors?|wrong|invalid|is required|are required|missing|fe
 const WARNS = /automatic|reload|refresh|redirect|will (take|go|open|load)|takes you|go(es)? to|jump to|navigat/i;
 const MOST_CHOICES = 5;
 
-/** @type {{form: Element, submit: Element, marked: Set<Element>, looks: Map<Element, string>, byBrowser: Event[], address: string}} */
+/** @type {{form: Element, submit: Element, marked: Set<Element>, looks: Map<Element, string[]>, byBrowser: Event[], address: string}} */
 let sending;
 let addressBeforeChange = "";
 
@@ -34,7 +34,7 @@ function isMarked(field) {
 function warningColoursOf(field) {
   const { borderBottomColor, backgroundColor } = layout.style(field);
   const inks = semantics.labelsOf(field).map((/** @type {Element} */ label) => layout.style(label).color);
-  return [borderBottomColor, backgroundColor, ...inks].filter(preflight.colour.isWarning).join();
+  return [borderBottomColor, backgroundColor, ...inks].filter((each) => preflight.colour.isWarning(each, each === backgroundColor ? 12 : 70));
 }
 
 /** The largest box that holds this field and no other. @param {Element} field @param {Element[]} fields */
@@ -123,7 +123,7 @@ preflight.forms = {
   faults(wasSent) {
     const texts = preflight.changes.newTexts().filter((/** @type {Text} */ text) => !dom.holds(sending.submit, text));
     const fields = fieldsOf(sending.form);
-    const hasTurnedRed = (/** @type {Element} */ field) => sending.looks.get(field) === "" && warningColoursOf(field);
+    const hasTurnedRed = (/** @type {Element} */ field) => warningColoursOf(field).length > (sending.looks.get(field)?.length ?? Infinity);
     const marked = fields.filter((field) => (isMarked(field) || hasTurnedRed(field)) && !sending.marked.has(field));
     const focused = semantics.focused();
     // The browser's own message is text, is tied to its field and is announced.

@@ -50,8 +50,8 @@ def test_a_site_reads_a_picture_once_lists_its_recordings_and_keeps_its_first_vi
 
     assert "On 3 pages" in text_of(shown("scan_embeds", search="TALK"))
     assert "No recording or embed matches" in text_of(shown("scan_embeds", kind="video"))
-    assert "Our talk link" in text_of(shown("scan_view", page=f"{site.url}/a"))
-    form = owner.follow(shown("scan_view", page=f"{site.url}/b"), "Check this page by itself")
+    assert "Our talk link" in text_of(shown("scan_view", address=f"{site.url}/a"))
+    form = owner.follow(shown("scan_view", address=f"{site.url}/b"), "Check this page by itself")
     assert f'value="{site.url}/b"' in form.text
 
     service.tenant().scan({"type": "url", "url": f"{site.url}/a"}, options=STANDARD)

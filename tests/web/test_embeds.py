@@ -5,6 +5,7 @@ from tests.web.servers import Reply
 
 TALK = Reply(sound(1)[:40] + (16_000 * 90).to_bytes(4, "little") + sound(1)[44:] * 90)
 CUE = "WEBVTT\n\n00:00.000 --> {}.000\nWelcome\n"
+WALL = "<dialog><button>Accept cookies</button></dialog><script>document.querySelector('dialog').showModal()</script>"
 FILES = {
     "/talk.wav": TALK,
     "/whole.vtt": CUE.format("01:10"),
@@ -30,6 +31,8 @@ def video(*tracks, more=""):
         (video("/old.srt"), "needs_review", "not WebVTT"),
         (video("/whole.vtt", "/none.vtt"), "needs_review", "file 2 of 2 is missing"),
         (video("/whole.vtt"), "needs_review", "give all speech"),
+        (video("/whole.vtt") + WALL, "needs_review", "give all speech"),
+        (video("/none.vtt") + WALL, "failed", "answers 404"),
     ],
 )
 def test_caption_files(scanner, markup, outcome, words):

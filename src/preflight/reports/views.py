@@ -73,7 +73,7 @@ def _badge(text: str, box: Box, height: int, page: Drawing, placed: list[Badge])
     width, (left, top, right, bottom) = round(height * (0.5 * len(text) + 0.3)), box
     before, above = (left - width, top), (left, top - height)
     # In a row of links, the place before one is on its neighbour.
-    is_in_row = bool(placed) and abs(placed[-1].y - top) <= height + 2 and abs(placed[-1].x - left) > 2 * width
+    is_in_row = bool(placed) and abs(placed[-1].y - top) <= height + 2 and abs(placed[-1].x - left) > 1.2 * width
     corners = [
         *((above, before) if is_in_row else (before, above)),
         (right, top),

@@ -85,6 +85,10 @@ _OUTSIDE: dict[Origin | None, str] = {
 }
 
 
+def _is_about_alt_text(rule_id: str) -> bool:
+    return rule_id.startswith(("web.image-", "web.link-name")) and not rule_id.startswith("web.image-text-")
+
+
 def advise(findings: Iterable[Finding]) -> None:
     """By where each was written. Where that is not known, the advice covers both cases."""
     for finding in findings:
@@ -93,7 +97,7 @@ def advise(findings: Iterable[Finding]) -> None:
         said = _STEPS.get(finding.rule_id)
         if outside := _OUTSIDE.get(finding.origin):
             finding.repair = Repair(outside, (usual.summary, *usual.steps))
-        elif finding.origin == "media_library" and finding.rule_id.startswith(("web.image-", "web.link-name")):
+        elif finding.origin == "media_library" and _is_about_alt_text(finding.rule_id):
             finding.repair = _IN_THE_LIBRARY
         elif said:
             finding.repair = Repair(said[0], (_OPEN, said[1], *[_ELSEWHERE] * (finding.origin is None)))

@@ -20,7 +20,7 @@ EMBEDS_AT_ONCE = 50
 def scan_view(visit: Visit) -> Response:
     scan = visit.fetch(get_scan, visit.path["scan_id"]).record
     viewed = visit.fetch(views.viewed_pages, scan.id)
-    wanted = visit.query.get("page")
+    wanted = visit.query.get("address")
     number = next((number for number, name in viewed.items() if wanted in (None, name)), None)
     return visit.show(
         "scan_view.html",

@@ -49,7 +49,7 @@ PROBES = (
     keyboard.find_traps,
     behaviour.let_time_pass,
 )
-_MEDIA = (pictures.read_pictures, embeds.check_frames)
+_MEDIA = (pictures.read_pictures, embeds.check_captions, embeds.check_frames)
 _SCRIPTED = (axe.run_axe, *content.STEPS, *_MEDIA, contrast.check_contrast, *PROBES)
 # The rules that need nothing but their script in the page.
 _IN_PAGE = tuple(
@@ -223,6 +223,8 @@ class Audit:
                 gaps.note_wall(subject, passed=False)
                 return
             self._check(subject, scope=dialog)
+            top.run("prepare.read", None)
+            embeds.load_captions(subject, top)
             self._cut_off()
             top.run("modal.lift")
             top.run("afterFrames", 2)

@@ -48,7 +48,7 @@ class GuardProxy:
         self._failures: dict[tuple[str, int], EgressBlocked | OSError] = {}
         self._clients: set[socket.socket] = set()
         self._lock = threading.Lock()
-        self._sealed = False
+        self.sealed = False
         self._closed = threading.Event()
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=128)
         self._address = self._listener.getsockname()
@@ -61,7 +61,7 @@ class GuardProxy:
 
     def seal(self) -> None:
         """From now on no byte goes out. Connections stay open, so a page sees a slow network and no error."""
-        self._sealed = True
+        self.sealed = True
 
     def close(self) -> None:
         if self._closed.is_set():
@@ -107,7 +107,7 @@ class GuardProxy:
         if answer := self.local_hosts.get(host):
             client.sendall(_GRANTED)
             answer(client)
-        elif self._sealed:
+        elif self.sealed:
             self._closed.wait()
         elif upstream := self._connect(host, port):
             with upstream:
@@ -139,5 +139,5 @@ class GuardProxy:
                     source, sink = key.data
                     if not (data := source.recv(1 << 17)):
                         return
-                    if not (self._sealed and sink is upstream):
+                    if not (self.sealed and sink is upstream):
                         sink.sendall(data)

@@ -1,4 +1,4 @@
-"""Reports the frames that were not seen, and lists what a page plays and embeds."""
+"""Reports broken caption files and unseen frames, and lists what a page plays and embeds."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,6 +20,18 @@ _NAMING = frozenset(
 _UNSEEN = "What this frame shows was not checked, since {}."
 _A_DOCUMENT = "it is a document of its own"
 EMBEDDED_DOCUMENT = _UNSEEN.format(_A_DOCUMENT)
+
+
+def load_captions(subject: Subject, frame: Frame) -> None:
+    if subject.findings.wants("web.captions-file") and not subject.tab.proxy.sealed:
+        frame.run("loadCaptions")
+
+
+@step("web.captions-file")
+def check_captions(subject: Subject) -> None:
+    for frame in subject.frames:
+        load_captions(subject, frame)
+        subject.run_rule(frame, "web.captions-file")
 
 
 @step("web.frame-not-seen")

@@ -8,7 +8,9 @@ const { boxOf, widthOf, heightOf, style } = layout;
 const [LETTERS_BEFORE, LETTERS_AFTER] = [1500, 8000];
 const DRAWN_SIDE = 1100;
 const EMBLEM = /logo|badge|shields|\bseal\b|crest|wappen|avatar|wordmark/i;
-const inSlides = dom.within("[class*=carousel i], [class*=slide i], [class*=swiper i], [aria-roledescription]");
+const inSlides = dom.within(
+  ":is([class*=carousel i], [class*=slide i], [class*=swiper i], [aria-roledescription]):not(html, body)",
+);
 const inFold = dom.within("details, [role=tabpanel], [class*=collapse i], [class*=accordion i]");
 const storyAround = dom.within("article, [role=article], dialog, body");
 const holderOf = dom.within("a[href], button, [role=img], figure");
@@ -39,20 +41,22 @@ function shownSize(element) {
   return isWaiting ? [element.naturalWidth, element.naturalHeight] : [0, 0];
 }
 
-/** @param {HTMLElement} element @param {number} height */
-function isEmblem(element, height) {
+/** @param {HTMLElement} element @param {number} width @param {number} height */
+function isEmblem(element, width, height) {
   if (height > 250) return false;
   const link = element.closest("a[href]");
   const home = link && semantics.targetOf(link);
   const file = (element.getAttribute("src") ?? "").slice(0, 300).replace(/^data:.*|[?#].*/, "").split("/").pop();
   const names = [element, dom.parentOf(element)].flatMap((each) => ["alt", "id", "class"].map((name) => each.getAttribute(name)));
-  return EMBLEM.test([file, ...names].join(" ")) || (home?.pathname === "/" && !home.search && !home.hash);
+  const leadsHome = home?.pathname === "/" && !home.search && !home.hash;
+  // A wide picture that leads to another site is a banner.
+  return EMBLEM.test([file, ...names].join(" ")) || (leadsHome && (home.origin === location.origin || width <= 300));
 }
 
 /** @param {HTMLElement} element @param {string} address */
 function described(element, address) {
   const [width, height] = shownSize(element);
-  if (!mayHoldText(width, height) || isEmblem(element, height)) return [];
+  if (!mayHoldText(width, height) || isEmblem(element, width, height)) return [];
   const isImage = element instanceof HTMLImageElement;
   const isPlaceholder = isImage && element.naturalWidth <= 1 && element.matches("[data-src], [data-srcset], [data-lazy]");
   const isAbsent = isImage && (!element.naturalWidth || isPlaceholder);

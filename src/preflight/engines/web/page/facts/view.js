@@ -21,9 +21,13 @@ const STATES = {
 const placed = ({ left, top, right, bottom }) =>
   [left + scrollX, top + scrollY, right + scrollX, bottom + scrollY].map(Math.round);
 
-/** A link that wraps is marked on its first line. @param {HTMLElement} element */
+/** A link that wraps is marked on its first line. @param {HTMLElement} element @returns {number[] | null} */
 function shownBox(element) {
-  if (!layout.isVisible(element)) return null;
+  if (!layout.isVisible(element)) {
+    // A styled checkbox is drawn by its label.
+    const label = element.matches("input") && semantics.labelsOf(element).find(layout.isVisible);
+    return label ? shownBox(label) : null;
+  }
   const line = layout.linesOf(element).find((each) => layout.exceeds(each, 1));
   return line ? placed(layout.intersect(line, layout.windowOf(element))) : null;
 }

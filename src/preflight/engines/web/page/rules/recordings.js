@@ -6,7 +6,7 @@ const { dom, layout, rule } = /** @type {Shared} */ (preflight);
 const PATIENCE_MS = 8000;
 const MAX_VIDEOS = 30;
 // A video may well end with music or credits.
-const [LEAST_SHARE, LEAST_GAP_SECONDS] = [0.5, 15];
+const [LEAST_SHARE, LEAST_GAP_SECONDS] = [0.5, 10];
 
 /** @typedef {{ fault?: string, isCertain?: boolean, end?: number }} Captions */
 
@@ -76,13 +76,25 @@ async function examine(video) {
 /** @param {number} seconds */
 const clock = (seconds) => new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^00:0?|^0/, "");
 
-rule("captions-file", async ({ fail, review }) => {
-  const videos = /** @type {HTMLVideoElement[]} */ (dom.query("video")).filter(
+/** @type {Map<HTMLVideoElement, ReturnType<typeof examine>>} */
+const examined = new Map();
+const captioned = () =>
+  /** @type {HTMLVideoElement[]} */ (dom.query("video")).filter(
     (video) => layout.isVisible(video) && tracksOf(video).length && !(video.muted && video.autoplay && !video.controls),
   );
-  for (const video of videos.slice(MAX_VIDEOS))
-    review(video, `The caption files of only ${MAX_VIDEOS} videos are read on one page. Check this one's.`);
-  for (const [index, found] of (await Promise.all(videos.slice(0, MAX_VIDEOS).map(examine))).entries()) {
+
+/** It needs the network, from which a page is cut off once it has been acted on. */
+preflight.loadCaptions = async () => {
+  for (const video of captioned()) if (!examined.has(video) && examined.size < MAX_VIDEOS) examined.set(video, examine(video));
+  await Promise.all(examined.values());
+};
+
+rule("captions-file", async ({ fail, review }) => {
+  const videos = captioned();
+  for (const video of videos) {
+    const found = await examined.get(video);
+    // `video-captions` asks a person about each video whose files were not read.
+    if (!found) continue;
     const { tracks, captions, duration, hasSound } = found;
     const isShort = (/** @type {Captions} */ { end = Infinity }) =>
       Number.isFinite(duration) && end < duration * LEAST_SHARE && duration - end > LEAST_GAP_SECONDS;
@@ -95,7 +107,8 @@ rule("captions-file", async ({ fail, review }) => {
       ? `${subject} ${fault}.`
       : `${subject} ends at ${clock(end)}, but the video lasts ${clock(duration)}. Check whether anything is said after that.`;
     // Where one file works, it may be the one that counts.
-    (hasSound && captions.every((each) => each.isCertain) ? fail : review)(videos[index], message, details);
+    (hasSound && captions.every((each) => each.isCertain) ? fail : review)(video, message, details);
   }
-  return videos.length;
+  const unread = videos.some((video) => !examined.has(video));
+  return unread ? `Caption files were read only for the first ${MAX_VIDEOS} videos that a page shows as it loads.` : videos.length;
 });

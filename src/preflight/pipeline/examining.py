@@ -138,7 +138,8 @@ class Examiner:
 
     @cached_property
     def _session(self) -> "Session":
-        access, reader = self.access, Reader(self._engines.sandbox, self._readings, self.cancel)
+        sandbox = self._open.enter_context(self._engines.sandbox.for_one_user())
+        access, reader = self.access, Reader(sandbox, self._readings, self.cancel)
         return self._open.enter_context(
             self._engines.web.session(
                 access.egress, viewport=access.viewport, login=access.login, picture_reader=reader

@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields, is_dataclass, replace
 from math import ceil
 from typing import Any, TypeVar, cast
@@ -45,9 +45,21 @@ class Sandbox:
         self._idle: list[tuple[socket.socket, int]] = []
 
     def close(self) -> None:
+        self._end_children()
+        self.server.close()
+
+    @contextmanager
+    def for_one_user(self) -> Iterator["Sandbox"]:
+        """One whose children are reused until the block ends, for many small calls."""
+        own = Sandbox(self.server, reuse_children=True, seconds=self._seconds, memory_mb=self._memory_mb)
+        try:
+            yield own
+        finally:
+            own._end_children()
+
+    def _end_children(self) -> None:
         while self._idle:
             self._idle.pop()[0].close()
-        self.server.close()
 
     def call(
         self,

@@ -6,9 +6,8 @@ from math import sqrt
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from PIL import AvifImagePlugin, Image, ImageOps
+from PIL import AvifImagePlugin, Image, ImageOps, TiffImagePlugin, WebPImagePlugin  # noqa: F401
 
 from preflight.engines.web.pictures.records import Pixels
 
@@ -21,6 +20,8 @@ _EDGE, _STROKES, _CALM, _STRETCHES = 14, 10, 0.35, 6
 
 # The sandbox allows no threads.
 AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+# Otherwise each child of the sandbox would load the decoders anew.
+Image.preinit()
 
 
 def screen(files: bytes, sizes: list[int]) -> list[bool | None]:
@@ -73,18 +74,25 @@ def _stretches_in(grey: NDArray[Any]) -> int:
     """Text is a few rows that are full of strokes, with a calm row above and below. Foliage has no calm rows."""
     grey = np.pad(grey, ((9, 9), (0, max(-(grey.shape[1] - 1) % _STEP, 3 * _STEP + 1 - grey.shape[1]))), "edge")
     change = np.diff(grey, axis=1)
-    onsets = sum(np.diff((sign * change > _EDGE).view(np.int8), axis=1, prepend=np.int8(0)) > 0 for sign in (1, -1))
-    strokes, unrest = (_in_stretches(each) for each in (np.asarray(onsets), np.abs(change)))
-    crowded = np.minimum(np.minimum(strokes[:-2], strokes[1:-1]), strokes[2:])[7:-7] >= _STROKES
-    calmest = sliding_window_view(unrest, 7, axis=0).min(axis=2)
-    rows = len(crowded)
-    is_line = crowded & (np.maximum(calmest[:rows], calmest[10 : 10 + rows]) < _CALM * unrest[8 : 8 + rows])
+    unrest, rows = _in_stretches(np.abs(change)), len(grey) - 16
+    calmest = np.minimum.reduce([unrest[offset : offset + rows + 10] for offset in range(7)])
+    middle = unrest[8 : 8 + rows]
+    is_line = (np.maximum(calmest[:rows], calmest[10:]) < _CALM * middle) & (middle > _STROKES * _EDGE)
+    # Counting strokes costs most, and a photograph has few rows that are worth it.
+    likely = np.flatnonzero(is_line.any(axis=1))
+    for offset in (8, 7, 9):
+        is_line[likely] &= _strokes(change[likely + offset]) >= _STROKES
     # A line goes on into the next stretch.
     is_line = is_line[:, 1:] & is_line[:, :-1]
     return int((is_line[1:] & ~is_line[:-1]).sum())
 
 
+def _strokes(change: NDArray[Any]) -> NDArray[Any]:
+    edges = (change > _EDGE).view(np.int8) - (change < -_EDGE).view(np.int8)
+    return _in_stretches(((edges != 0) & (np.diff(edges, axis=1, prepend=np.int8(0)) != 0)).astype(np.int16))
+
+
 def _in_stretches(values: NDArray[Any]) -> NDArray[Any]:
-    steps = values.reshape(len(values), -1, _STEP).sum(axis=2, dtype=np.int32)
+    steps = np.einsum("ijk->ij", values.reshape(len(values), values.shape[1] // _STEP, _STEP))
     stretches: NDArray[Any] = steps[:, :-2] + steps[:, 1:-1] + steps[:, 2:]
     return stretches

@@ -16,6 +16,7 @@ const STATES = {
   "[aria-disabled=true]": "unavailable",
   "[aria-current]:not([aria-current=false], [aria-current=''])": "current",
 };
+const ANY_STATE = Object.keys(STATES).join();
 
 /** In the page's coordinates. @param {Box} box */
 const placed = ({ left, top, right, bottom }) =>
@@ -34,7 +35,9 @@ function shownBox(element) {
 
 /** Working out a name is slow. @param {HTMLElement} element */
 function nameOf(element) {
-  const isPlain = element.matches("a, h1, h2, h3, h4, h5, h6") && !element.firstElementChild;
+  const isPlain =
+    element.matches("a, h1, h2, h3, h4, h5, h6") &&
+    [...element.querySelectorAll("*")].every((inner) => layout.isInline(inner) && layout.isRendered(inner) && !inner.matches("br"));
   return (isPlain ? semantics.linkNameOf(element) : semantics.nameOf(element)).slice(0, 400);
 }
 
@@ -53,7 +56,7 @@ function tabStops() {
   const skipped = new Set(/** @type {HTMLElement[]} */ (passed));
   // The browser lets the keyboard scroll a box that holds nothing else to focus.
   const scrollers = dom.elements.filter((each) => {
-    const { x, y } = layout.overflowOf(each) ?? {};
+    const { x, y } = (!layout.isInline(each) && layout.overflowOf(each)) || {};
     const overflows =
       (layout.scrolls(x) && each.scrollWidth > each.clientWidth) || (layout.scrolls(y) && each.scrollHeight > each.clientHeight);
     return overflows && !each.matches(semantics.FOCUSABLE) && layout.isRendered(each) && !stops.some((stop) => dom.holds(each, stop));
@@ -68,8 +71,8 @@ function tabStops() {
 /** @param {HTMLElement} element */
 function stopAt(element) {
   const isField = element.matches("input, [contenteditable]");
-  const role = semantics.roleOf(element) ?? OWN_WORDS[element.localName] ?? (isField ? "textbox" : "");
-  const states = Object.keys(STATES).flatMap((selector) => (element.matches(selector) ? STATES[selector] : []));
+  const role = (element.matches("a[href]:not([role])") ? "link" : semantics.roleOf(element)) ?? OWN_WORDS[element.localName] ?? (isField ? "textbox" : "");
+  const states = element.matches(ANY_STATE) ? Object.keys(STATES).filter((each) => element.matches(each)).map((each) => STATES[each]) : [];
   if (!semantics.isExposed(element)) states.push("hidden from screen readers");
   return entry(element, role, { states });
 }

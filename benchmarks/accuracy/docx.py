@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from preflight.engines.intake.contract import DOCX
 from preflight.engines.intake.inspection import inspect
 from preflight.engines.pdf.opening import count_pages
 from preflight.platform.failures import ScanFailure
@@ -42,7 +43,7 @@ def kept_after_saving(files: list[Path]) -> tuple[int, int]:
 
 def refusal(file: Path) -> str | None:
     try:
-        inspect(file.read_bytes(), None)
+        inspect(file.read_bytes(), DOCX)
     except ScanFailure as failure:
         return failure.code
     return None

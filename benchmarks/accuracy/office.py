@@ -19,6 +19,7 @@ from benchmarks.accuracy.office_fixes import converted
 from benchmarks.harness import Verdicts
 from preflight.engines.common.contrast import contrast_ratio
 from preflight.engines.common.wording import excerpt
+from preflight.engines.ooxml.sight import OMITTED
 from tests.office.corpus import cases, differences, is_from_government, review_items
 from tests.office.fixing import scan
 
@@ -128,7 +129,10 @@ def main(seed: int) -> int:
     flats = {data: copy for kind in FLAT for data, copy in converted(files[kind], kind, FLAT[kind]).items()}
     # Without its media player, LibreOffice does not open slides that have sound.
     opened = {path for path in {path for _, path, _ in failures} if flats[path.read_bytes()]}
-    sample = drawn([each for each in failures if each[1] in opened], seed)
+    # Words that may be covered are not quoted, so they cannot be looked for in the drawing.
+    quoted = [each for each in failures if not (each[2].location.excerpt or "").startswith(OMITTED)]
+    print(f"      {len(failures) - len(quoted)} of {len(failures)} failures quote no words, and are not drawn")
+    sample = drawn([each for each in quoted if each[1] in opened], seed)
     files = {kind: [path.read_bytes() for of, path, _ in sample if of == kind] for kind in FLAT}
     pdfs = {data: copy for kind in FLAT for data, copy in converted(files[kind], kind, "pdf").items()}
     parsed = cache(lambda data: etree.fromstring(flats[data], etree.XMLParser(huge_tree=True)))

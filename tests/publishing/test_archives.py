@@ -3,7 +3,7 @@
 import lxml.etree
 import pytest
 
-from tests.service.test_sites import QUICK
+from tests.service.test_sites import QUICK, pages_of
 
 GATE = {"quality_gate": {"block_on": []}}
 
@@ -21,6 +21,7 @@ def test_archives_that_were_not_scanned_never_look_like_a_pass(tenant, wordpress
         assert (name, "tag archives" in tenant.get(scan["links"][f"report_{name}"]).text) == (name, True)
     junit = lxml.etree.fromstring(tenant.get(scan["links"]["report_junit"]).content)
     assert junit.xpath("//testcase[error]/@name") == ["The scan is complete"]
-    for remedy in ({"exclude": ["/tag", "/author"]}, {"include": ["/", "/tag", "/author"]}):
+    for remedy in ({"exclude": ["/tag", "/author"]}, {"include": ["*", "/tag", "/author"]}):
         again = tenant.scan(site | remedy, **QUICK, **GATE)
         assert (again["quality_gate"]["status"], again["site"]["counters"]["skipped"]) == ("passed", 0)
+        assert "/bins/" in pages_of(tenant, again)

@@ -43,6 +43,8 @@ MARK = "<p id=late>Overdue</p><script>const r = new Range(); r.selectNodeContent
 TIGHT = "<div style='height:33px;line-height:16px;overflow:hidden' {}>Beans<br>Peas</div>"
 NO_RING = "<p><a href=/a style=outline:0>Hours</a></p>"
 SPINNER = "<style>@keyframes s {to {rotate:1turn}}</style><div style='margin:90px;width:40px;border-top:9px solid;animation:s 3s linear infinite'></div>"
+TOGGLES = """<style>.t {border:0;background:#fff;color:#000} .t:is([aria-pressed=true], :focus) {background:#123;color:#fff} .t:focus {outline:3px solid #cde;outline-offset:2px}
+  .t[aria-pressed=true] {background:#789}</style><p><button class=t aria-pressed=true>Beans</button> <button class=t aria-pressed=false>Peas</button>"""
 SITUATIONS = {
     "an address": ("fake-heading", f"<p><b>Town hall</b><br>{PROSE}</p>", CLEAN),
     "a row's label": ("fake-heading", f"<table><tr><td>1<td><b>Beans</b><tr><td>{PROSE}<td>2</table>", CLEAN),
@@ -83,6 +85,12 @@ SITUATIONS = {
     "no ring, beside a spinner": ("focus-visible", NO_RING + SPINNER, FAILED),
     "a ring on the card, beside a spinner": ("focus-visible", f"<style>.card:focus-within {{outline:3px solid}}</style><div class=card style=padding:60px>{NO_RING}</div><br><br><br><br>{SPINNER}", CLEAN),
     "a menu far off the screen": ("focus-visible", "<p style=position:absolute;left:-999em><a href=/a>Hours</a></p>", FAILED),
+    "one toggle that is pressed": ("focus-contrast", TOGGLES, FAILED),
+    "hidden by a corner's badge only after scrolling": ("focus-obscured", FAR.replace("left:0;bottom:60px;width:56px", "left:0;top:90px;width:200px").replace("button", "aside").replace("position:fixed", "background:#fff;position:fixed"), REVIEW),
+    "a pale highlight in a layout cell": ("contrast", f"<style>td ::highlight(a) {{color:#ee9}}</style><table><tr><td><font color=black>{MARK}</font></table>", FAILED),
+    "a label that floats in a faint field": ("control-contrast", "<div style=position:relative><label for=n style=position:absolute>Plot</label><input id=n style='border:1px solid #ddd'></div>", REVIEW),
+    "links whose icons did not load": ("target-size", "<div style=display:flex>" + "".join(f"<a href=/{each} aria-label={each} style=padding:2px;line-height:0><i class=fa></i></a>" for each in CROPS) + "</div>", REVIEW),
+    "the word for an icon that did not load": ("label-in-name", "<button aria-label=Close><i class=material-icons>clear</i></button>", CLEAN),
     "a slide show": ("moving-content", SLIDES + TURN, REVIEW),
     "a slide show that stands": ("moving-content", SLIDES + TURN.replace("++n % 3", "++n * 0"), CLEAN),
     "a link that Tab skips": ("click-scripted", "<p><a href=/join tabindex=-1>Join</a></p>", REVIEW),

@@ -68,8 +68,8 @@ _CUT_SHORT: dict[SiteWarning, str] = {
     "links_held_back": "The scan was signed in, so it did not open links that could change something. List those that "
     "are safe to read in `explore_fetches` or in a sitemap, and leave the others out with `exclude`.",
     "archives_sampled": f"Only {MAX_ARCHIVE_PAGES} pages of WordPress's tag archives and {MAX_ARCHIVE_PAGES} of its "
-    "author archives were scanned, since they mostly repeat the posts. To check the others, set `include` to /, /tag "
-    "and /author. To do without them, `exclude` /tag and /author.",
+    "author archives were scanned, since they mostly repeat the posts. To check the others, set `include` to *, /tag "
+    "and /author. To do without them, `exclude` /tag and /author, or /?tag=* and /?author=*.",
 }
 _NOTED: dict[SiteWarning, str] = {
     "sitemap_unreadable": "A sitemap could not be fetched, was incomplete, or is not in the encoding that it declares "

@@ -17,7 +17,7 @@ HELD_BACK_LINK = Failure(
 )
 ARCHIVE_NOT_SCANNED = Failure(
     "archive_not_scanned",
-    "Tag and author archives are only sampled. To check this one, name it in `include`.",
+    "Tag and author archives are only sampled. To check them all, set `include` to *, /tag and /author.",
     "discovery",
 )
 DISALLOWED = Failure("robots_disallowed", "The site's robots.txt disallows this address.", "discovery")

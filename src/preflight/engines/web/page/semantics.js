@@ -81,8 +81,10 @@ function landmarkRole(element) {
 /** The role of the nearest landmark, or "". */
 const regionOf = memo((element) => landmarkRole(element) ?? (parentOf(element) ? regionOf(parentOf(element)) : ""));
 
-/** Fonts of this kind draw a word as a picture. */
-const usesIconFont = (element) => /^[^,]*(icon|symbols|awesome)/i.test(style(element).fontFamily);
+/** Fonts of this kind draw a word as a picture. Where the font's own sheet did not load, only the class tells. */
+const usesIconFont = (element) =>
+  /^[^,]*(icon|symbols|awesome)/i.test(style(element).fontFamily) ||
+  /(^|\s)material-(icons|symbols)/.test(element.getAttribute("class") ?? "");
 
 const targets = memoByValue(() => new Map());
 /** Where a link leads, or null. An SVG link has no `href` string. */

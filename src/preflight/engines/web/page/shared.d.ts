@@ -28,7 +28,7 @@ interface Shared extends Untyped {
     boxOf(element: Element): Box;
     linesOf(node: Node): Box[];
     blockOf(element: Element): HTMLElement;
-    visibleText(element: Element): string;
+    visibleText(element: Element, skip?: (part: Element) => unknown): string;
   };
   semantics: Untyped & {
     nameOf(element: Element): string;

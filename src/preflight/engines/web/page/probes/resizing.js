@@ -67,6 +67,7 @@ function findCuts(name) {
         overflowing.has(box) &&
         element instanceof HTMLElement &&
         !hiddenFromAll(element) &&
+        !semantics.usesIconFont(element) &&
         layout.isPainted(element) &&
         cutBy(box, text);
       if (direction === "down" && wheeled.has(box)) break;

@@ -135,6 +135,13 @@ function edgeContrast(element) {
   );
 }
 
+/** A floating label lies in the empty field, as a placeholder would. */
+const hasLabelInside = (field) =>
+  field.matches(semantics.TEXT_FIELD) &&
+  [...dom.parentOf(field).querySelectorAll("label")].some(
+    (label) => layout.position(label) === "absolute" && layout.visibleText(label) && layout.overlaps(layout.boxOf(label), layout.boxOf(field), 8),
+  );
+
 preflight.rule("control-contrast", ({ fail, review }) => {
   const isDrawnByAuthor = (field) => field.matches(semantics.TEXT_FIELD) || style(field).appearance === "none";
   const fields = dom
@@ -162,7 +169,7 @@ preflight.rule("control-contrast", ({ fail, review }) => {
     if (edges.includes(null) || measured >= 3) continue;
     const message = `The field's border has a contrast of ${formatRatio(measured)} with what lies beside it, and 3:1 is needed.`;
     const showsText = field.matches(semantics.TEXT_FIELD) && (field.value || field.placeholder.trim() || field.matches(SHOWS_PATTERN));
-    if (showsText || measured < 1.05)
+    if (showsText || measured < 1.05 || hasLabelInside(field))
       review(field, `${message} Check whether something else shows that it is a field.`);
     else fail(field, message, { variant: formatRatio(measured) });
   }

@@ -159,7 +159,7 @@ function looseLabelOf(field) {
   const before = box.previousElementSibling;
   if (!before?.matches("label, span, div, p, b, strong, font, td") || before.querySelector(`${FIELD}, ${semantics.HEADING}, a, button`)) return null;
   const isTied = before instanceof HTMLLabelElement && before.control;
-  return !isTied && /^[^.!]{2,40}$/.test(layout.visibleText(before)) ? before : null;
+  return !isTied && /^[^.!]{2,40}$/.test(layout.visibleText(before, semantics.usesIconFont)) ? before : null;
 }
 
 /** A lone field for a search, which the magnifier or the button beside it labels. @param {HTMLInputElement} field */

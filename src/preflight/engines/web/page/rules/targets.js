@@ -53,7 +53,14 @@ const sharesLayer = (a, b) =>
   !dom.holds(a, b) &&
   !dom.holds(b, a);
 
-preflight.rule("target-size", ({ fail, minimum_size: size }) => {
+/** All that it holds is a box for an icon, whose font or script did not load. */
+const lacksItsIcon = (element) =>
+  !element.textContent.trim() &&
+  element.childElementCount === 1 &&
+  element.firstElementChild.matches(":is(i, span)[class]:empty") &&
+  !layout.exceeds(layout.boxOf(element.firstElementChild), 0);
+
+preflight.rule("target-size", ({ review, fail, minimum_size: size }) => {
   const targets = dom
     .query(TARGETS)
     .filter(
@@ -87,7 +94,9 @@ preflight.rule("target-size", ({ fail, minimum_size: size }) => {
     const measured = `The target measures ${Math.round(widthOf(box))} by ${Math.round(heightOf(box))} pixels`;
     const more = others.length ? ` ${others.length} more ${others.length === 1 ? "link" : "links"} in its list or table ${others.length === 1 ? "has" : "have"} the same issue.` : "";
     const message = `${measured}, and another target is too close. It needs to be ${size} by ${size}, or to have that much space.${more}`;
-    fail(place, message, { shown: preflight.ref(element), count: others.length + 1, also: others.map((other) => preflight.ref(other.element)) });
+    const details = { shown: preflight.ref(element), count: others.length + 1, also: others.map((other) => preflight.ref(other.element)) };
+    if (lacksItsIcon(element)) review(place, `${message} Its icon was not drawn, so it may be larger on the published page.`, details);
+    else fail(place, message, details);
   }
   return targets.length;
 });

@@ -26,6 +26,7 @@ SUITES = {
         "accuracy.web_act",
         "accuracy.web_planted",
         "accuracy.web_real",
+        "accuracy.web_templates",
     ],
     "bench": [
         "pdf",

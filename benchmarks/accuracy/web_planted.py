@@ -12,6 +12,7 @@ from pathlib import Path
 from preflight.engines.web.engine import WebEngine
 from preflight.platform.egress.policy import EgressPolicy
 from tests.web.planted_pages import NAMES, try_page
+from tests.web.scanning import picture_reader
 
 
 def main() -> None:
@@ -19,7 +20,8 @@ def main() -> None:
     lost = False
     with contextlib.closing(WebEngine(os.environ.get("PREFLIGHT_BROWSER"))) as engine:
         for name in sys.argv[1:] or NAMES:
-            with tempfile.TemporaryDirectory() as folder, engine.session(EgressPolicy([], public=False)) as session:
+            opened = engine.session(EgressPolicy(public=False), picture_reader=picture_reader())
+            with tempfile.TemporaryDirectory() as folder, opened as session:
                 barriers, missed, said = try_page(session, name, Path(folder))
             print(f"{name}: {len(barriers) - len(missed)} of {len(barriers)}", flush=True)
             for barrier in missed:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from preflight.assessment.plan import Plan
 from preflight.assessment.suppressions import Suppressor
@@ -30,7 +30,7 @@ from preflight.platform.sandbox.launching import ForkServer
 from preflight.platform.settings import Settings
 from preflight.reports.assembly import completed_report, file_summary, moved, url_summary
 from preflight.reports.model import AssetSummary, Report, ScanRecord
-from preflight.standards.kinds import document_named
+from preflight.standards.kinds import kind_named
 from preflight.standards.legal import LegalContextError, assess_legal, check_context
 from preflight.standards.profiles import Catalog
 
@@ -88,7 +88,7 @@ class LocalScanner:
         self._readings = ReadingsInMemory()
         self._pictures = options.format == "html" and len(targets) <= MOST_TARGETS_WITH_PICTURES
         self._view: ViewKind = "screenshot" if options.format == "html" else "drawing"
-        pages = [each.key for each in targets if not document_named(each.url or quote(each.path))]
+        pages = [each.key for each in targets if not ((kind := kind_named(each.path)) and kind.is_document)]
         self._viewed = set(pages[:MAX_VIEWS] if options.format in ("html", "json") else ())
         self._engines = Engines(
             fork_server,

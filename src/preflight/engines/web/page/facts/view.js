@@ -4,7 +4,7 @@
 const { dom, layout, semantics } = /** @type {Shared} */ (preflight);
 
 const LANDMARK = /^(banner|complementary|contentinfo|form|main|navigation|region|search)$/;
-const MAX_TEXT_LINES = 1200;
+const [MAX_TEXT_LINES, MAX_WIDTH] = [1200, 1600];
 // ARIA has no role for these, and a screen reader has words of its own.
 /** @type {Record<string, string>} */
 const OWN_WORDS = { summary: "button", area: "link", iframe: "frame", frame: "frame", audio: "audio", video: "video" };
@@ -115,7 +115,7 @@ function parts(most, frames) {
 
 /** The top of the page as boxes, for a drawing that quotes nothing. @param {number} highest */
 function sketch(highest) {
-  const { scrollHeight } = document.documentElement;
+  const { scrollHeight, scrollWidth } = document.documentElement;
   const height = Math.min(Math.max(scrollHeight, innerHeight), highest);
   const text = [];
   for (const node of dom.texts) {
@@ -124,7 +124,7 @@ function sketch(highest) {
       text.push(...layout.linesOf(node).filter((line) => line.top < height && layout.overlaps(line, layout.windowOf(dom.parentOf(node)))).map(placed));
   }
   const pictures = dom.query("img, svg:not(svg svg), canvas, video, iframe").filter((each) => layout.boxOf(each).top < height);
-  return { width: innerWidth, height, text: text.slice(0, MAX_TEXT_LINES), images: pictures.slice(0, 200).map(shownBox).filter(Boolean) };
+  return { width: Math.min(Math.max(scrollWidth, innerWidth), MAX_WIDTH), height, text: text.slice(0, MAX_TEXT_LINES), images: pictures.slice(0, 200).map(shownBox).filter(Boolean) };
 }
 
 preflight.view = {

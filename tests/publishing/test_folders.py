@@ -2,6 +2,7 @@
 
 import json
 
+import pikepdf
 import pytest
 from sqlalchemy import select
 
@@ -213,3 +214,20 @@ def test_only_the_operator_names_a_place(service, town, file, examples):
 
     town.tenant.scan(town.tenant.asset_of(examples / "faulty.pdf"))
     assert code(town.publish, "faulty.pdf") == "not_connected"
+
+
+@pytest.mark.slow
+def test_an_undo_leaves_no_issue_that_only_the_copy_had(town, file):
+    with pikepdf.open(file, allow_overwriting_input=True) as pdf:
+        del pdf.Root.StructTreeRoot, pdf.Root.MarkInfo
+        pdf.save(file)
+
+    def open_rules():
+        return {each.rule_id for each in town.client.items.issues(town.item(GUIDE), state="open")}
+
+    town.connect(file.parent.parent)
+    before, _ = open_rules(), town.fix(GUIDE)
+    publication = town.publish(GUIDE, even_if_open=True)
+    assert "pdf.figure-alt" in open_rules() - before
+    town.undo(publication)
+    assert open_rules() == before

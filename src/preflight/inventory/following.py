@@ -58,6 +58,8 @@ class _Change:
     styles: bool
     # A document has been replaced, and not by its own fixed copy.
     file: bool
+    # A fixed copy has given way to its original, as after an undo.
+    undone: bool
 
     def outdates(self, issue: Issue, finding: Finding) -> bool:
         """Whether what a person dismissed may no longer be what is there."""
@@ -93,8 +95,9 @@ class Follower:
         item.met_in = item.scan_id = self.scan_id
         item.page_id, item.checked_at, item.criteria_not_run = seen.page_id, self.at, seen.criteria_not_run
         is_other_file = is_changed and item.is_document and version.made_from is None
+        last = db.get(Version, item.version_id or "") if item.version_id != version.id else None
         make_present(db, item, version, self.at)
-        change = _Change(is_changed, new_look, is_other_file)
+        change = _Change(is_changed, new_look, is_other_file, last is not None and last.made_from == version.id)
         sum_up(item, self._follow_issues(db, item, seen, change))
         item.known_as = seen.known_as
 
@@ -149,7 +152,9 @@ class Follower:
             met[issue.id] = issue
         for issue in (each for each in known if each.state == "open" and each.id not in met):
             if issue.rule_id not in doubted:
-                self._move(issue, self._fate_of(issue, seen, is_changed=change.content))
+                fate = self._fate_of(issue, seen, is_changed=change.content)
+                # The original may lack the tags that the copy's issue was in, so that its rule can never close it.
+                self._move(issue, "removed" if change.undone and item.is_document and fate == "open" else fate)
         issues = list(({each.id: each for each in known} | met).values())
         for issue in issues:
             issue.derive()

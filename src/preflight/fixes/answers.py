@@ -224,10 +224,15 @@ def fix_again(db: Db, fix_ids: set[str], delay: float) -> None:
 
 
 def _present(db: Db, actor: Actor, answer: AnswerRow, most: int | None) -> AnswerRecord:
-    using = select(Item.id, Item.name, func.max(Fix.id)).select_from(QuestionRow).join(Fix)
+    using = select(Item.id, Item.name, func.max(Fix.id), Item.is_document).select_from(QuestionRow).join(Fix)
     using = using.join(Item, Item.id == Fix.item_id).where(QuestionRow.answer_id == answer.id, visible_to(actor))
-    using = using.where(QuestionRow.state.concat("") == "answered").group_by(Item.id, Item.name).order_by(Item.id)
-    items, row = [Use(*each) for each in db.execute(using)], _best_question(db, actor, answer)
+    using = (
+        using.where(QuestionRow.state.concat("") == "answered")
+        .group_by(Item.id, Item.name, Item.is_document)
+        .order_by(Item.id)
+    )
+    found, row = db.execute(using).all(), _best_question(db, actor, answer)
+    items = [Use(*each[:3]) for each in found]
     return AnswerRecord(
         id=answer.id,
         question_id=answer.question_id,
@@ -242,4 +247,5 @@ def _present(db: Db, actor: Actor, answer: AnswerRow, most: int | None) -> Answe
         items=items[:most],
         item_count=len(items),
         batch_id=answer.batch_id,
+        page_count=sum(not each.is_document for each in found),
     )

@@ -237,14 +237,14 @@ class _Run:
             trials = ((name, self._attempt(attempt.left_out | {name})) for name in suspects)
             name, attempt = next(((name, trial) for name, trial in trials if harm not in trial.harms), ("", attempt))
             if not name:
-                raise _harmful(harm)
+                raise self._harmful(harm)
             self._notes.append(Note("fix_left_out", f"The fix for {name} was left out, since {harm.message}."))
         return attempt
 
     def _attempt(self, left_out: frozenset[str]) -> _Attempt:
         self._attempts += 1
         if self._attempts > MAX_ATTEMPTS:
-            raise _harmful(Harm(f"{MAX_ATTEMPTS} attempts did not find the fix that changes it"))
+            raise self._harmful(Harm(f"{MAX_ATTEMPTS} attempts did not find the fix that changes it"))
         request = replace(self._request, left_out=left_out)
         try:
             result = self._sandbox.call(self._fixer.fix, self._data, request, returns=FixResult, cancel=self._cancel)
@@ -270,13 +270,12 @@ class _Run:
         excused = {*self._fixer.revealed, *(question.rule_id for question in result.questions)}
         return after, new_faults(self._start.judgement, after.judgement, excused)
 
-
-def _harmful(harm: Harm) -> ScanFailure:
-    return ScanFailure(
-        "engine_failed",
-        "fix_would_harm",
-        f"The file cannot be fixed without harm: {harm.message}. Export it again from its source, and fix that.",
-    )
+    def _harmful(self, harm: Harm) -> ScanFailure:
+        what, remedy = "file", "Export it again from its source, and fix that."
+        if self._order.post:
+            what, remedy = "page", "Correct it in WordPress's editor."
+        message = f"The {what} cannot be fixed without harm: {harm.message}. {remedy}"
+        return ScanFailure("engine_failed", "fix_would_harm", message)
 
 
 def _pdfua_faults(attempt: _Attempt) -> str | None:

@@ -125,3 +125,5 @@ class AnswerRecord:
     item_count: int
     # Of a confirmation that rests on a sample of this batch. Nobody has looked at its own document.
     batch_id: str | None = None
+    # How many of `item_count` are pages.
+    page_count: int = 0

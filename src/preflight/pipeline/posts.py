@@ -20,6 +20,7 @@ _CONTENT_ALONE = Limitation(
     "content_alone",
     "Only the markup of the page's own content was checked, without its theme, its pictures and what plugins add. "
     "The whole page is checked once it is published.",
+    incomplete=True,
 )
 
 

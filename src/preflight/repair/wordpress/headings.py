@@ -108,7 +108,7 @@ def _renumber(job: PostRepair, headings: list[tuple[Node, _Heading]]) -> None:
     """All together, since each level rests on those above it."""
     before = "\n".join(_said(int(heading.rank), heading) for _, heading in headings)
     after = "\n".join(_said(heading.level, heading) for _, heading in headings)
-    why = "The headings skip a level, so that a part of the page seems to be missing. They may then look larger."
+    why = "The headings skip a level, so that a part seems to be missing. A higher level may look larger."
     if job.agrees("web.heading-order", why, before, after):
         for element, heading in headings:
             job.splices.rename(element, f"h{heading.level}")

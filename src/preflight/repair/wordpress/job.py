@@ -14,7 +14,8 @@ from preflight.repair.wordpress.passages import is_editable, paragraphs_of, pass
 from preflight.repair.wordpress.post import ANSWERED_RULES, Context, Post
 from preflight.repair.wordpress.splices import Splices
 
-_NEARBY_LENGTH = 300
+# Characters of markup, words on each side, and characters of text.
+_NEAR, _NEARBY_WORDS, _NEARBY_LENGTH = 2000, 20, 400
 
 
 class PostRepair:
@@ -52,10 +53,11 @@ class PostRepair:
 
     def propose(self, rule_id: str, why: str, now: str, then: str, choices: list[Choice] | None = None) -> str | None:
         """Gives yes, no or one of the choices. `now` and `then` are what a screen reader says."""
+        others = "".join(f", or “{each.answer}”" for each in choices or ())
         question = Question(
             self.question_id("check", rule_id, now, then),
             "check",
-            f"{why} Answer yes to make the change, or no to leave it as it is.",
+            f"“{excerpt(now, 80)}” {why} Should it become “{excerpt(then, 80)}”? Answer yes or no{others}.",
             Location(excerpt=excerpt(now)),
             rule_id=rule_id,
             reason=why,
@@ -73,9 +75,9 @@ class PostRepair:
         self.journal.changed(rule_id, "answered", summary, before=before, after=after)
 
     def nearby(self, node: Node) -> str | None:
-        text = self.markup.text(max(node.start - 2000, 0), node.start)[-_NEARBY_LENGTH // 2 :]
-        text += " " + self.markup.text(node.start, node.end + 2000)[: _NEARBY_LENGTH // 2]
-        return text.strip() or None
+        before = self.markup.text(max(node.start - _NEAR, 0), node.start).split()[-_NEARBY_WORDS:]
+        after = self.markup.text(node.start, node.end + _NEAR).split()[:_NEARBY_WORDS]
+        return excerpt(" ".join(before + after), _NEARBY_LENGTH) or None
 
 
 def is_refusal(answer: str | None) -> bool:

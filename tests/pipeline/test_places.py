@@ -1,9 +1,13 @@
 """A merged finding lists its places, in every kind of file."""
 
 import re
+from dataclasses import replace
 
+from preflight.assessment.plan import Plan
 from preflight.engines.contract import EngineResult, Location, Observation
 from preflight.engines.xlsx.markup import Area, listed, unlisted
+from preflight.pipeline.examined import Examined
+from preflight.pipeline.judging import judge
 from preflight.pipeline.states import add_state
 from tests.harness.processes import preflight
 from tests.harness.web import page
@@ -55,3 +59,13 @@ def test_the_cells_that_a_location_only_counts_are_listed():
 def test_a_deck_names_each_slide():
     [merged] = found(deck(*[slide(title("Parks"))] * 4), "slide-title-duplicate")
     assert [each.slide for each in (merged.location, *merged.other_places)] == [2, 3, 4]
+
+
+def test_in_a_bundle_only_what_recurs_is_the_templates():
+    def page_with(photo):
+        crest = Observation("web.image-alt", "failed", "No alt text.", "crest", Location())
+        return EngineResult([crest, replace(crest, identity=photo, in_shared_part=True)])
+
+    bundle = Examined("html", {f"{name}.html": page_with(name) for name in "abc"})
+    findings = judge(bundle, Plan(("wcag-2.2-aa@1.2.0",))).findings
+    assert [each.in_template for each in findings] == [True, False] * 3

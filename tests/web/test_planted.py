@@ -5,7 +5,7 @@ from tests.web.planted_pages import NAMES, try_page
 from tests.web.scanning import picture_reader
 
 # One page of each style. `make accuracy` tries them all.
-STYLES = ("builder", "college", "fares", "word")
+STYLES = ("builder", "fares", "word")
 
 
 @pytest.mark.parametrize(

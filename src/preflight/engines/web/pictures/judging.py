@@ -57,7 +57,7 @@ def faults_of(reading: Reading, setting: Setting) -> Iterator[Fault]:
     details = [] if details in (["a place"], ["an email or web address"]) and len(words) < 8 else details
     is_much = area >= _MUCH and not is_figure
     is_wordy = is_much and _is_prose(texts)
-    is_bare = is_much and area >= _MOST and reading.plainness >= (0.9 if is_wordy else 0.98)
+    is_bare = is_much and reading.plainness >= (0.9 if is_wordy and area >= _MOST else 0.98)
     absent = sum(not given.has_word(word) for word in words)
     # A logo's alt text has at least its name.
     is_unsaid = is_much and absent == len(words) and absent >= (_PROSE if setting.name else 4)

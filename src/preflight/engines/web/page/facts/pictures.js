@@ -24,10 +24,8 @@ function backgroundOf(element) {
   const address = /url\("((?:[^"\\]|\\.)*)"\)/.exec(colour.layerOf(element).image ?? "")?.[1];
   if (!address || /^data:image\/svg|\.svg($|[?#])/i.test(address) || element.matches("html, body, input, select"))
     return null;
-  const { backgroundRepeat, backgroundSize } = style(element);
-  const isTiled = backgroundRepeat !== "no-repeat" && !/cover|contain|100%/.test(backgroundSize);
   // Behind real text, a picture is its backdrop.
-  return isTiled || layout.visibleText(element) ? null : address;
+  return layout.visibleText(element) ? null : address;
 }
 
 /** A slide that waits for its turn has no box, and is taken at the size of its file. @param {HTMLElement} element */

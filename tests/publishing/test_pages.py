@@ -8,6 +8,7 @@ import pikepdf
 import pytest
 from PIL import Image
 
+from preflight.connections.contract import ConnectionFailure
 from preflight.connections.wordpress import saving
 from tests.console.people import Person
 from tests.console.test_browser import Pointer, browser, open_as, page  # noqa: F401
@@ -95,6 +96,30 @@ def test_an_edit_meanwhile_is_kept_and_so_are_the_answers(service, town, wordpre
     assert wordpress.markup_of(hall) == newer.replace("></iframe>", ' title="Map of the hall"></iframe>')
     edit(wordpress, hall, newest := wordpress.markup_of(hall) + paragraph("More"))
     assert (town.undo(publication).failure.code, wordpress.markup_of(hall)) == ("source_changed", newest)
+
+
+@pytest.mark.slow
+def test_a_publication_that_breaks_off_after_its_save_ends_once_and_can_be_undone(
+    service, town, wordpress, monkeypatch
+):
+    park = wordpress.upload("park.jpg", photo("green"))
+    hall, save, saved = publish_page(wordpress, "Hall", FRAME, featured_media=park["id"]), saving._save, []
+    town.watch(connect(service, town, wordpress))
+    answered(town, "/hall/")
+
+    def breaking(rest, path, **fields):
+        answer = save(rest, path, **fields)
+        if list(fields) in (["content"], ["alt_text"]):
+            saved.append(path)
+            raise ConnectionFailure("connection_failed", "It broke off.", uncertain=True)
+        return answer
+
+    with monkeypatch.context() as patch:
+        patch.setattr(saving, "_save", breaking)
+        publication = town.publish("/hall/")
+    assert (publication.live, saved) == ("confirmed", [f"pages/{hall['id']}", f"media/{park['id']}"])
+    town.undo(publication)
+    assert (wordpress.markup_of(hall), wordpress.ask("GET", f"/wp/v2/media/{park['id']}")["alt_text"]) == (FRAME, "")
 
 
 @contextmanager

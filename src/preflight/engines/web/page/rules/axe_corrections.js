@@ -121,7 +121,7 @@ const CORRECTIONS = {
     const isEmpty = (child) =>
       child.nodeType === Node.COMMENT_NODE ||
       (!child.textContent.trim() && !child.shadowRoot && (!child.matches || [child, ...child.querySelectorAll("*")].every(isPlainBox)));
-    return !element.shadowRoot && others.every(isEmpty) ? DROP : null;
+    return !element.shadowRoot && element.querySelector(":scope > li") && others.every(isEmpty) ? DROP : null;
   },
 
   "html-xml-lang-mismatch": () => ({ act: [] }),

@@ -88,12 +88,12 @@ def painted_letters(run: Run, suspicion: Suspicion, plates: Plates, stacked: str
             least = _ON_DARK if ground.size and ground.max() < _DARK else _ON_LIGHT
             rows = (np.abs(plates.part(own, box) - ground) > least).any(axis=(1, 2))
             tall = has_letters and run.upright and letter <= _LAST_LATIN_OR_CYRILLIC
-            shows = not rows.size or (rows.mean() >= 0.35 if tall else rows.any())
+            shows = not rows.size or bool(rows.mean() >= 0.35 if tall else rows.any())
             if not shows and stacked and not covered and not _is_outside_clip(run, box) and not suspicion.faint:
                 # Nothing could hide it, so it was only drawn on the other plate.
                 shows = bool((np.abs(plates.part(plates.whole, box) - ground) > least).any())
             if shows and stacked == "lower":  # Blocks may be typed over it.
-                shows = np.ptp(plates.part(plates.whole, box), axis=(0, 1)).max() > least
+                shows = bool(np.ptp(plates.part(plates.whole, box), axis=(0, 1)).max() > least)
             verdicts[index] = None if shows else _reason(run, covered, ground, box)
             if not shows and not _is_outside_clip(run, box) and (plates.part(plates.whole, box) > _DARK).any():
                 on_paper.add(index)

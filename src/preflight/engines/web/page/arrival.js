@@ -6,7 +6,9 @@
   const SPARSE = 200;
   // With more than this, it is no mere notice that the site is down.
   const SHORT = 1500;
-  const FURNITURE = "header, nav, footer, aside, [role=banner], [role=navigation], [role=contentinfo]";
+  // Some templates put a whole page in its header.
+  const FURNITURE =
+    "header:not(:has(main, article, textarea)), nav, footer, aside, [role=banner], [role=navigation], [role=contentinfo]";
   const OBJECTS = "img, svg, canvas, video, audio, iframe, frame, object, embed, input, button, select, textarea, a";
   const MOUNTS = "#root, #app, #__next, #__nuxt, #svelte, #___gatsby, app-root, [data-reactroot], [ng-app], main";
   const BUSY =

@@ -63,7 +63,7 @@ def _features(draft: Draft, around: Surroundings) -> Iterator[tuple[Segment, dic
         indexes, count = [each.index for each in segments], len(segments) or 1
         return {
             f"{prefix}_count": len(segments),
-            f"{prefix}_numeric": (numeric[indexes].sum() - year[indexes].sum()) / count,
+            f"{prefix}_numeric": float((numeric[indexes].sum() - year[indexes].sum()) / count),
             f"{prefix}_bold": sum([each.look.bold for each in segments]) / count,
             f"{prefix}_shaded": (shade[indexes] < 8).sum() / count,
             f"{prefix}_length": sum([len(each.text) for each in segments]) / count,

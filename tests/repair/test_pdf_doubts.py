@@ -9,7 +9,6 @@ from preflight.engines.pdf.doubts import Doubt, shown_box
 from preflight.engines.pdf.geometry import IDENTITY, transform
 from preflight.engines.pdf.model import Page
 from preflight.repair.contract import FixRequest, TagEdit
-from preflight.repair.pdf.doubting import right_text
 from preflight.repair.pdf.fixer import fix
 from tests.pdf.scanning import observe
 from tests.repair.doubting import REASON, doubted, doubts_of, fees, raising
@@ -67,13 +66,6 @@ def test_the_right_text_is_read_in_place_of_the_words_in_the_box(of_copy):
         assert outline(fixed(done.data).data)[0].blocks[1].text == "A mooring costs $2,000 a year."
         assert (done.asked, reported(done.data)) == ([], [])
         assert outline(fixed(done.data, {key: '"No"'}).data)[0].blocks[1].text == "A mooring costs No a year."
-
-
-def test_a_fix_can_ask_for_the_text_before_it_writes():
-    given = []
-    with raising(AMOUNT, step=lambda job, doubts: given.append(right_text(job, doubts[0]))):
-        done = fixed(SOURCE).answered(check="$2,000")
-    assert (given[0], given[-1], done.asked, "Span" in done.outline) == (None, "$2,000", [], False)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from preflight.repair.languages import language_tag
 LONGEST_SHEET_NAME = 31
 NOT_IN_SHEET_NAMES = re.compile(r"[\\/?*\[\]:]")
 NAME_OF_ITS_OWN = "A sheet needs a name of its own, which says what it holds."
-_LONGEST_PROPERTY = 255
+_LONGEST_PROPERTY = 255  # Office cuts a property off here.
 _ANY_FRAME = re.compile(r"(i?frame|embed(ded)?( content)?|content|widget|(youtube )?video( player)?)\W*\d*", re.I)
 
 

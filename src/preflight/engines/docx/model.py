@@ -171,7 +171,6 @@ class Table:
     number: int
     title: str
     first_row_styled: bool
-    first_column_styled: bool
     bordered: bool
     floating: bool
     nested: bool

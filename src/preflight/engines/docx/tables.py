@@ -45,7 +45,6 @@ def read_table(element: Element, styles: Styles, story: Story, number: int) -> t
         number,
         title=value_of(properties, "tblCaption") or "",
         first_row_styled="firstRow" in (stated or ()),
-        first_column_styled="firstColumn" in (stated or ()),
         bordered=has_borders(borders) or (style.bordered and (borders is None or len(borders) < 6)),
         floating=child(properties, W + "tblpPr") is not None,
         nested=False,

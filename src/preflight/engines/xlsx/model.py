@@ -94,7 +94,6 @@ class Sheet:
     strings: list[str]
     # Excel keeps it when sheets are renamed, moved or deleted.
     id: str = ""
-    is_chart: bool = False
     protected: bool = False
     background_picture: bool = False
     bands: list[Band] = field(default_factory=list)

@@ -86,7 +86,6 @@ def read_workbook(package: Package) -> Workbook:
 
 
 def _read_settings(sheet: Sheet, root: Element, package: Package, styles: Styles) -> None:
-    sheet.is_chart = root.tag == X + "chartsheet"
     sheet.protected = truthy(attribute(child(root, X + "sheetProtection"), "sheet"))
     sheet.background_picture = child(root, X + "picture") is not None
     sheet.merges = [area for item in shown(child(root, X + "mergeCells")) for area in areas(item.get("ref", ""))]

@@ -19,7 +19,6 @@ _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006"
 _TYPES = "application/vnd.openxmlformats"
 _USER_DEFINED = "{D5CDD505-2E9C-101B-9397-08002B2CF9AE}"
-# Office cuts a property off here.
 
 
 def set_title(job: OfficeRepair[Any], found: str, source: str | None) -> None:

@@ -15,15 +15,6 @@ def raise_doubts(job: PdfRepair, doubts: Iterable[Doubt]) -> None:
     job.doubts.raised += doubts
 
 
-def right_text(job: PdfRepair, doubt: Doubt) -> str | None:
-    """Raises the doubt, and gives the text that a person answered it with. The caller must write that text."""
-    raise_doubts(job, [doubt])
-    query = _query_of(job, doubt)
-    if (text := text_for(job, query) or query.text) is not None:
-        job.doubts.written[query.id, _place(doubt)] = text
-    return text
-
-
 def is_found_wrong(job: PdfRepair, doubt: Doubt) -> bool:
     """Whether a person has answered it with no."""
     with suppress(UnfitAnswer):

@@ -42,7 +42,7 @@ class Doubts:
 
     raised: list[Doubt] = field(default_factory=list)
     recorded: list[Query] | None = None  # by the file, once that has been read
-    written: dict[tuple[str, Place], str] = field(default_factory=dict)  # the right texts, by question and place
+    written: set[tuple[str, Place]] = field(default_factory=set)  # each question and place that has its right text
     corrections: list[Correction] = field(default_factory=list)
     is_settled: bool = False
     found_wrong: bool = False

@@ -21,19 +21,18 @@ _MARGIN = 24  # points of the page that a doubt's picture shows around it
 
 
 def write_right_texts(job: PdfRepair) -> None:
-    """Those that no fix has asked for."""
     due = [
         (query, place, text)
         for query in queries_of(job)
         if (text := text_for(job, query)) not in (None, query.text)
         for place in query.places
-        if (query.id, place) not in job.doubts.written and not _corrected(job, query, place)
+        if not _corrected(job, query, place)
     ]
     if due:
         rewording = Rewording(job, [place for _, place, _ in due])
         for query, place, text in due:
             if text and rewording.replace(place, text):
-                job.doubts.written[query.id, place] = text
+                job.doubts.written.add((query.id, place))
         rewording.write()
 
 

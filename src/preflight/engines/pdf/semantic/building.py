@@ -44,9 +44,6 @@ class Builder:
         doubts = unsettled_queries(document.catalog)
         return Model(pages, self.parts, self.furniture, doubts, document.language, self.decoration)
 
-    def add_furniture(self, runs: list[Run]) -> None:
-        self.furniture.append([self._item([run]) for run in runs])
-
     def add_region(self, region: analysis.Region) -> int:
         """The caller gives the part its place."""
         kids = tuple(self.add_kids(region.kids))
@@ -99,8 +96,7 @@ class Builder:
         self.parts[ROOT] = Part("Document", tuple(numbers[element] for element in structure.top))
         for page in document.pages:
             skipped = [run for run in page.runs if (run.mark.artifact or not run.mark.piece) and not run.unseen]
-            for runs in passages(skipped):
-                self.add_furniture(runs)
+            self.furniture += [[self._item([run]) for run in runs] for runs in passages(skipped)]
             if self._for_editor:
                 self.decoration += [self._item([*graphics]) for graphics in skipped_drawings(page)]
 

@@ -34,7 +34,7 @@ def without_leaders(strip: Strip, picture: Grey) -> tuple[list[Strip], list[Meas
             strips.append(strip.between(start, left - 1))
             own, start = strip.between(left, right), right + 1
             line = TextLine([Word(LEADER, left, right, 1.0)], own.middle + 0.22 * own.height, 0.7 * own.height)
-            leaders.append(Measured(line, own, 1.0, [0.0], 0.0))
+            leaders.append(Measured(line, 1.0, [0.0], 0.0))
     strips.append(strip.between(start, strip.right))
     return [each for each in strips if not leaders or each.right - each.left > 0.45 * each.height], leaders
 
@@ -116,7 +116,7 @@ def strays(lines: list[Measured], rest: Mask, picture: Grey) -> Iterator[Measure
             in_column = sum(abs(each.line.words[-1].right - right) < size for each in lines) > 2
             sign = "-" if leads or (in_column and line.words[0].left < left) else None
         if sign and (leads or sign in "☐☒-"):
-            yield Measured(TextLine([Word(sign, left, right, 1.0)], line.baseline, size), strip, 1.0, [0.0], 0.0)
+            yield Measured(TextLine([Word(sign, left, right, 1.0)], line.baseline, size), 1.0, [0.0], 0.0)
         elif bottom - top > 0.5 * size and 0.04 * rest.shape[1] < left < 0.96 * rest.shape[1]:
             letters = read_line(strip.cut_from(picture))
             is_sure = certainty(letters) > 0.9 and any(each.text.isalnum() or each.text in "$✓✔√" for each in letters)

@@ -36,13 +36,13 @@ class Strip:
         reach = (self.height + abs(self.slope) * (self.right - self.left)) / 2
         return (self.left, self.middle - reach, self.right, self.middle + reach)
 
-    def cut_from(self, picture: Grey, border: int = 255) -> Grey:
+    def cut_from(self, picture: Grey) -> Grey:
         """Level, with a pixel for each of the picture's columns."""
         size = max(round(self.right - self.left), 1), max(round(self.height), 1)
         top = self.middle_at(self.left) - self.height / 2
         matrix = np.array([[1, 0, round(self.left)], [self.slope, 1, round(top)]], np.float64)
         flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-        return cv2.warpAffine(picture, matrix, size, flags=flags, borderValue=(border,))
+        return cv2.warpAffine(picture, matrix, size, flags=flags, borderValue=(255,))
 
 
 def strips_of(text_map: Grey, rules: list[Box]) -> list[Strip]:

@@ -26,7 +26,6 @@ class Measured:
     """A line in the picture's pixels, with what tells its style and whether it is print."""
 
     line: TextLine
-    strip: Strip
     certainty: float
     strokes: list[float]  # the width of each word's
     unevenness: float  # how far its letters stand off the baseline, in sizes
@@ -72,9 +71,7 @@ def measure(letters: list[Letter], strip: Strip, picture: Grey) -> Measured | No
     if not words:
         return None
     top = strip.middle_at((words[0].left + words[-1].right) / 2) - strip.height / 2
-    return Measured(
-        TextLine(words, top + baseline, size, strip.slope), strip, certainty(letters), strokes, unevenness, spelt
-    )
+    return Measured(TextLine(words, top + baseline, size, strip.slope), certainty(letters), strokes, unevenness, spelt)
 
 
 def _columns(word: list[Letter], inked: Mask, start: int, end: int, size: float) -> list[int]:

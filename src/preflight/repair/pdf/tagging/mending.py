@@ -145,7 +145,7 @@ def _rest(page: Page, taken: list[Run]) -> list[Item]:
     lines: dict[int, list[Run]] = defaultdict(list)
     for run in taken:
         lines[round(run.baseline)].append(run)
-    rest: list[Item] = [*page.graphics]
+    rest: list[Item] = []
     for whole in page.runs:
         own = [run for run in lines.get(round(whole.baseline), ()) if run.mark is whole.mark]
         if not own:
@@ -159,7 +159,7 @@ def _rest(page: Page, taken: list[Run]) -> list[Item]:
             for part in parts
             if not holds_centre(reach if part.text.isspace() else (left, top, right, bottom), part.box)
         ]
-    return [*rest[len(page.graphics) :], *page.graphics]
+    return [*rest, *page.graphics]
 
 
 def _prune(tag: Tag) -> None:

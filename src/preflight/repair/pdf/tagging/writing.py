@@ -127,7 +127,6 @@ class TagWriter:
     def mark_furniture(self, furniture: list[Segment]) -> None:
         for segment in furniture:
             artifact = Artifact("Header" if segment.top < segment.main.page.height / 2 else "Footer")
-            self.builder.add_furniture(segment.content)
             for run in segment.content:
                 self.rewriter.mark(run, artifact)
 

@@ -189,7 +189,7 @@ class PublicWriter(Writer):
             box = grown(union(map(self._box, items)), 1.5 * any(item.kind == "text" for item in items))
             if (image := self.pictures.image(self.document.pages[page_number - 1], box, alt)) is not None:
                 into.append(image)
-        if last_child(into) is None or not into.findall("img"):
+        if not into.findall("img"):
             add_text(into, alt or "")
         for parent, item in held:
             if item.kind == "annotation":

@@ -76,9 +76,9 @@ class _Finder:
     def __init__(self, document: Document, page: Page, runs: list[Run], graphics: list[Graphic]) -> None:
         self.page, self.heights = page, Heights(document, page)
         self.order = {run: index for index, run in enumerate(runs)}
-        self.graphics = thin = [each for each in graphics if each.kind != "shading" and not each.mark.hidden]
-        self.level = [each for each in thin if each.box[3] - each.box[1] < _THIN < each.box[2] - each.box[0]]
-        self.upright = [each.box for each in thin if each.box[2] - each.box[0] < _THIN < each.box[3] - each.box[1]]
+        self.graphics = shown = [each for each in graphics if each.kind != "shading" and not each.mark.hidden]
+        self.level = [each for each in shown if each.box[3] - each.box[1] < _THIN < each.box[2] - each.box[0]]
+        self.upright = [each.box for each in shown if each.box[2] - each.box[0] < _THIN < each.box[3] - each.box[1]]
         self.lines = self._lines(runs)
 
     def _atoms(self, runs: list[Run]) -> list[Atom]:

@@ -106,11 +106,16 @@ def _holds(block: Block, others: list[Block]) -> bool:
     return any(each.role == "Form" and each.items[0] in block.items for each in others)
 
 
+def _check_alt_text(text: str) -> None:
+    if objection := to_alt_text(text):
+        raise Unfit(f"{objection[0].lower()}{objection[1:].rstrip('.')}")
+
+
 def _with_role(page: OutlinePage, edit: TagEdit, blocks: list[Block], text: str) -> TagEdit:
     if edit.value not in ROLES:
         raise Unfit("there is no such role")
-    if text and edit.value in PICTURES and (objection := to_alt_text(text)):
-        raise Unfit(f"{objection[0].lower()}{objection[1:].rstrip('.')}")
+    if text and edit.value in PICTURES:
+        _check_alt_text(text)
     box = edit.box and intersection(edit.box, page.upright.bounds)
     if box == NOWHERE or (edit.action == "write" and not (box and (text or edit.value in PICTURES))):
         raise Unfit("the box is not on the page" if box else "that takes a box on the page, and its text")
@@ -155,8 +160,7 @@ def _with_text(edit: TagEdit, block: Block, typed: str) -> TagEdit:
     if block.role == "Form":
         return replace(edit, action="label", others=(), text=" ".join(paragraphs))
     if block.role in PICTURES:
-        if objection := to_alt_text(paragraphs[0]):
-            raise Unfit(f"{objection[0].lower()}{objection[1:].rstrip('.')}")
+        _check_alt_text(paragraphs[0])
         return replace(edit, action="describe", others=(), text="\n\n".join(paragraphs))
     if not block.words:
         raise Unfit("the block has no words to correct")

@@ -35,6 +35,7 @@ TRANSPARENT_ROLES = frozenset({"NonStruct", "Div", "Part"})
 ASCENT, DESCENT = 0.78, 0.22  # of the font size; fonts' own figures are too often wrong
 _MAX_RISE = 30  # points, from a baseline to the middle of its letters
 HIDDEN_FLAG, INVISIBLE_FLAG, NO_VIEW_FLAG, TOGGLE_NO_VIEW_FLAG = 2, 1, 32, 256
+_PUSH_BUTTON = 1 << 16
 
 
 @dataclass(slots=True, eq=False)
@@ -286,6 +287,10 @@ class Annotation:
         left, top, right, bottom = self.box
         outside = right <= 0 or bottom <= 0 or left >= self.page.width or top >= self.page.height
         return not self.flags & HIDDEN_FLAG and not (outside and "/Rect" in self.node)
+
+    @property
+    def is_push_button(self) -> bool:
+        return bool(self.node.holder_of("/Ff").integer("/Ff") & _PUSH_BUTTON)
 
     @property
     def form_field(self) -> Node:

@@ -14,6 +14,11 @@ COVER = (128, 128, 128, 255)
 UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, ZeroDivisionError, Image.DecompressionBombError)
 
 
+def kept_part(image: Image.Image, crop: tuple[float, ...]) -> tuple[int, int, int, int]:
+    left, top, right, bottom = (share * size for share, size in zip(crop, image.size * 2, strict=True))
+    return math.ceil(left), math.ceil(top), int(image.width - right), int(image.height - bottom)
+
+
 def as_shown(graphic: Graphic[Any], data: bytes) -> bytes | None:
     """None for one that is hidden or cannot be drawn here, such as a Windows metafile."""
     if WHOLE in graphic.covers:
@@ -23,9 +28,7 @@ def as_shown(graphic: Graphic[Any], data: bytes) -> bytes | None:
         with Image.open(io.BytesIO(data), formats=FORMATS) as stored:
             if not (any(view.crop) or view.key or graphic.covers):
                 return thumbnail(stored)
-            left, top, right, bottom = (share * size for share, size in zip(view.crop, stored.size * 2, strict=True))
-            kept = (math.ceil(left), math.ceil(top), int(stored.width - right), int(stored.height - bottom))
-            image = stored.crop(kept).convert("RGBA")
+            image = stored.crop(kept_part(stored, view.crop)).convert("RGBA")
         image = ImageOps.mirror(image) if view.mirrored else image
         image.thumbnail(MAX_SIZE)
         image = image.rotate(-view.angle, Image.Resampling.BICUBIC, expand=True)

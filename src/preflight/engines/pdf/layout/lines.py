@@ -105,6 +105,10 @@ def letters_of(text: str) -> str:
     return _NOT_LETTERS.sub("", text).casefold()
 
 
+def letters_and_digits(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
 def in_margin(box: Box, page: Page, share: float) -> bool:
     """Whether it lies in that share of the page's height, at the top or the bottom."""
     return box[3] < page.height * share or box[1] > page.height * (1 - share)

@@ -56,8 +56,7 @@ def field_label(document: Document) -> Iterator[Fault]:
 
 
 def _is_captioned_button(widget: Annotation) -> bool:
-    is_push_button = widget.node.holder_of("/Ff").integer("/Ff") & 1 << 16
-    return bool(is_push_button and widget.node.node("/MK").text("/CA"))
+    return bool(widget.is_push_button and widget.node.node("/MK").text("/CA"))
 
 
 def _has_label_tag(widget: Annotation) -> bool:

@@ -2,7 +2,6 @@
 
 import io
 import itertools
-import math
 import zipfile
 from contextlib import suppress
 
@@ -29,7 +28,7 @@ from preflight.engines.ooxml.markup import (
 from preflight.engines.ooxml.package import CONTENT_TYPES, relationships_part
 from preflight.engines.ooxml.sight import is_opaque
 from preflight.engines.ooxml.views import drawing_view, vml_style, vml_view
-from preflight.repair.office.pictures import COVER, FORMATS, UNREADABLE
+from preflight.repair.office.pictures import COVER, FORMATS, UNREADABLE, kept_part
 
 _RELATIONSHIPS = "{http://schemas.openxmlformats.org/package/2006/relationships}"
 _TYPES = "{http://schemas.openxmlformats.org/package/2006/content-types}"
@@ -118,8 +117,7 @@ class Scratch(Draft):
 def _without_cropped(data: bytes, crop: tuple[float, ...]) -> bytes | None:
     """LibreOffice does not crop a picture wherever Office does. None for a metafile."""
     with suppress(*UNREADABLE), Image.open(io.BytesIO(data), formats=FORMATS) as stored:
-        left, top, right, bottom = (share * size for share, size in zip(crop, stored.size * 2, strict=True))
-        kept = (math.ceil(left), math.ceil(top), int(stored.width - right), int(stored.height - bottom))
+        kept = kept_part(stored, crop)
         image, out = Image.new("RGBA", stored.size, COVER), io.BytesIO()
         if kept[0] < kept[2] and kept[1] < kept[3]:
             image.paste(stored.crop(kept).convert("RGBA"), kept[:2])

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import pikepdf
 
+from preflight.engines.pdf.model import Page
+
 _OPENERS = {b"q": b"Q", b"BT": b"ET", b"BDC": b"EMC", b"BMC": b"EMC"}
 _CLOSERS = frozenset(_OPENERS.values())
 
@@ -15,6 +17,10 @@ class Artifact(NamedTuple):
 
     subtype: str = ""
     superseded: bool = False  # text that other text now stands for, and that would be found and copied twice
+
+    @classmethod
+    def running(cls, top: float, page: Page) -> "Artifact":
+        return cls("Header" if top < page.height / 2 else "Footer")
 
     def opening(self) -> bytes:
         if self.superseded:

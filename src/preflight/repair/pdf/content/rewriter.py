@@ -93,7 +93,7 @@ class Rewriter:
         self._touched.add(page)
         drawn: list[Run | Graphic] = [*page.runs, *page.graphics]
         for item in (each for each in drawn if each.mark.pagination):
-            self.mark(item, Artifact("Header" if item.box[1] < page.height / 2 else "Footer"))
+            self.mark(item, Artifact.running(item.box[1], page))
 
     def mark_rest_as_decoration(self, page: Page) -> None:
         """Whatever no tag holds and nothing else marks becomes an artifact."""

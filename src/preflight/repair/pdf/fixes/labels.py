@@ -4,11 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from preflight.engines.pdf.doubts import Doubt
-from preflight.engines.pdf.layout.analysis.forms.asking import (
-    blank_of,
-    find_questions,
-    is_push_button,
-)
+from preflight.engines.pdf.layout.analysis.forms.asking import blank_of, find_questions
 from preflight.engines.pdf.layout.analysis.forms.phrases import CHOICE
 from preflight.engines.pdf.layout.analysis.forms.surroundings import Blank
 from preflight.engines.pdf.layout.analysis.forms.wording import label_of, text_of
@@ -46,7 +42,7 @@ def _named_only(widgets: list[Annotation]) -> list[Annotation]:
     found = []
     for widget in widgets:
         label = widget.form_field.text("/TU") or ""
-        if label and label == widget.form_field.text("/T") and not is_push_button(widget):
+        if label and label == widget.form_field.text("/T") and not widget.is_push_button:
             if widget.page not in printed:
                 printed[widget.page] = f" {_plain(join_runs(widget.page.runs))} "
             words = _plain(label)
@@ -59,7 +55,7 @@ def _stated_label(document: Document, widget: Annotation) -> str:
     """What the file already says of the field, in a place where screen readers do not look."""
     node = widget.node
     texts = [node.text("/TU"), widget.contents]
-    if is_push_button(widget):
+    if widget.is_push_button:
         texts.append(node.node("/MK").text("/CA") or widget.covered_text)
     if widget.element:
         texts += [document.structure.text_of(child) for child in widget.element.members if child.role == "Lbl"]
@@ -100,7 +96,7 @@ class _Labeller:
         on_page = defaultdict(list)
         for widget in widgets:
             self.fields[widget.form_field.key].append(widget)
-            if not is_push_button(widget):
+            if not widget.is_push_button:
                 on_page[widget.page].append(self.blanks[widget])
         self._unread = on_page
 

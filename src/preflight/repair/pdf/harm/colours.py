@@ -9,7 +9,7 @@ from pypdfium2 import raw
 
 from preflight.engines.common.contrast import Rgb, contrast_ratio
 from preflight.engines.contract import Box
-from preflight.engines.pdf.pixels import objects_of
+from preflight.engines.pdf.pixels import left_out, objects_of
 
 _AMPLE = 4.5
 _ROUNDING = 0.1
@@ -34,12 +34,8 @@ def is_harder_to_read(old: Any, new: Any, scale: float) -> bool:
     changed = [(before[key][0], *after[key]) for key in before.keys() & after.keys() if before[key][0] != after[key][0]]
     if not changed:
         return False
-    texts = list(objects_of(new, raw.FPDF_PAGEOBJ_TEXT))
-    for item in texts:
-        raw.FPDFPageObj_SetIsActive(item, False)
-    bitmap = new.render(scale=scale, may_draw_forms=False, draw_annots=False, rev_byteorder=True)
-    for item in texts:
-        raw.FPDFPageObj_SetIsActive(item, True)
+    with left_out(list(objects_of(new, raw.FPDF_PAGEOBJ_TEXT))):
+        bitmap = new.render(scale=scale, may_draw_forms=False, draw_annots=False, rev_byteorder=True)
     pixels, converter = bitmap.to_numpy(), bitmap.get_posconv(new)
     for was, now, (left, bottom, right, top) in changed:
         xs, ys = zip(converter.to_bitmap(left, top), converter.to_bitmap(right, bottom), strict=True)

@@ -100,7 +100,7 @@ def _take_stamps(rewriter: Rewriter, material: dict[Page, Material]) -> None:
     stamps = {run for runs in alike.values() if len({each.page for each in runs}) >= least for run in runs}
     for own in material.values() if stamps else ():
         for run in (run for run in own.runs if run in stamps):
-            rewriter.mark(run, Artifact("Header" if run.top < run.page.height / 2 else "Footer"))
+            rewriter.mark(run, Artifact.running(run.top, run.page))
         own.runs = [run for run in own.runs if run not in stamps]
 
 

@@ -36,7 +36,7 @@ def mark_again(writer: TagWriter, page: Page, items: Iterable[Item], claimed: se
         elif piece:
             content.setdefault(piece, [])
         if item.mark.pagination and not (piece and piece in tagged_within):
-            writer.rewriter.mark(item, Artifact("Header" if item.box[1] < page.height / 2 else "Footer"))
+            writer.rewriter.mark(item, Artifact.running(item.box[1], page))
     # A sequence that held nothing is gone too.
     for piece in _claims_by_owner(writer.rewriter.document).get(page.node.reference, ()):
         content.setdefault(piece, [])

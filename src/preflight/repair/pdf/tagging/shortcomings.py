@@ -11,6 +11,7 @@ from preflight.engines.pdf.layout.analysis.labels import NUMERIC
 from preflight.engines.pdf.layout.analysis.parts import ASIDES, Paragraph, Picture, Region, Table
 from preflight.engines.pdf.layout.blocks import blocks, body_style, owners
 from preflight.engines.pdf.layout.grid import Cell, grids
+from preflight.engines.pdf.layout.lines import letters_and_digits
 from preflight.engines.pdf.model import Document, Element, Page, Run, join_runs, view
 from preflight.engines.pdf.rules.artifacts import described_areas
 
@@ -22,10 +23,6 @@ _MIN_LOST, _MIN_IN_FIGURE = 4, 80  # letters and digits
 
 def runs_in(region: Region) -> list[Run]:
     return [kid for kid in region.walk() if isinstance(kid, Run) and kid.text.strip()]
-
-
-def _wording(text: str) -> str:
-    return "".join(filter(str.isalnum, text)).casefold()
 
 
 def _element(run: Run) -> Element | None:
@@ -47,7 +44,7 @@ def _cells(document: Document) -> dict[Element | None, tuple[Element, Cell]]:
 def _heard(document: Document) -> str:
     structure = document.structure
     said = [each.actual_text or each.alt or "" for each in structure.elements if each.replaced]
-    return _wording("".join([*(run.text for piece in structure.pieces for run in piece.runs), *said]))
+    return letters_and_digits("".join([*(run.text for piece in structure.pieces for run in piece.runs), *said]))
 
 
 def _filled(table: Region) -> Iterator[tuple[int, Region, list[Run]]]:
@@ -114,10 +111,10 @@ def lost_part(document: Document, region: Region) -> Region | None:
     if area is None or region.role in ("Figure", "Div", "Formula") or not all(run.upright for run in runs):
         return None
     hidden = [run for run in runs if run.mark.artifact]
-    words = _wording(text := join_runs(hidden))
+    words = letters_and_digits(text := join_runs(hidden))
     if len(words) >= _MIN_LOST and not PAGE_NUMBER.fullmatch(text):
         box = union(run.box for run in hidden if run.page is hidden[0].page)
-        is_said = words in _heard(document) or all(_wording(run.text) in _heard(document) for run in hidden)
+        is_said = words in _heard(document) or all(letters_and_digits(run.text) in _heard(document) for run in hidden)
         if is_said or any(holds_centre(each, box) for each in described_areas(hidden[0].page)):
             return None
         if len(hidden) == len(runs):
@@ -129,7 +126,7 @@ def lost_part(document: Document, region: Region) -> Region | None:
         )
     elements = [_element(run) for run in runs]
     buried = all(each and each.role == "Figure" and not each.replaced for each in elements)
-    return region if buried and len(_wording(join_runs(runs))) >= _MIN_IN_FIGURE else None
+    return region if buried and len(letters_and_digits(join_runs(runs))) >= _MIN_IN_FIGURE else None
 
 
 def missing_headings(document: Document, regions: list[Region]) -> dict[Region, Element]:
@@ -161,7 +158,7 @@ def _plain_heading(document: Document, region: Region) -> Element | None:
         if owners(document)[piece.element][0] is owner
         for run in piece.runs
     ]
-    held, shown = len(_wording(join_runs(own))), len(_wording(region.area.text))
+    held, shown = len(letters_and_digits(join_runs(own))), len(letters_and_digits(region.area.text))
     return owner if 0.7 * shown <= held <= 1.2 * shown else None
 
 

@@ -126,7 +126,7 @@ class TagWriter:
 
     def mark_furniture(self, furniture: list[Segment]) -> None:
         for segment in furniture:
-            artifact = Artifact("Header" if segment.top < segment.main.page.height / 2 else "Footer")
+            artifact = Artifact.running(segment.top, segment.main.page)
             for run in segment.content:
                 self.rewriter.mark(run, artifact)
 

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
+from preflight.engines.pdf.layout.lines import letters_and_digits
 from preflight.repair.pdf.markup.elements import Element, element, move_content, select, text_at, words_in
 
 _LEVELS_LISTED = 3
-_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 @dataclass(slots=True)
@@ -21,7 +21,7 @@ def rank_headings(headings: list[Element], title: str) -> bool:
     """A page has one heading at the top, and skips no level. True where the document's first heading is that one."""
     levels = [int(str(each.tag)[1]) for each in headings]
     has_title = bool(levels) and all(level > levels[0] for level in levels[1:])
-    if headings and _letters(_title(headings[0])) == _letters(title):
+    if headings and letters_and_digits(_title(headings[0])) == letters_and_digits(title):
         has_title, levels[0] = True, 0
     above: list[int] = []
     for number, (heading, level) in enumerate(zip(headings, levels, strict=True), 1):
@@ -50,12 +50,14 @@ def link_entries(body: Element, headings: list[tuple[int, Element]]) -> None:
     """An entry of the document's own contents leads to its heading, where only one has its words."""
     named: dict[str, list[tuple[int, Element]]] = {}
     for page, heading in headings:
-        named.setdefault(_letters(_title(heading)), []).append((page, heading))
+        named.setdefault(letters_and_digits(_title(heading)), []).append((page, heading))
     for item in select(body, ".//ul[@class='contents']/li"):
         line = item[0] if len(item) and item[0].tag == "p" else item
         if select(line, "ul|ol|p|div") or not (words := words_in(line)):
             continue
-        found = named.get(_letters(re.sub(r"[\s.…]+(?:\d+|[ivxl]+)$", "", words))) or named.get(_letters(words), [])
+        found = named.get(letters_and_digits(re.sub(r"[\s.…]+(?:\d+|[ivxl]+)$", "", words))) or named.get(
+            letters_and_digits(words), []
+        )
         if links := line.findall(".//a"):
             for link in links:
                 for page, heading in found:
@@ -64,10 +66,6 @@ def link_entries(body: Element, headings: list[tuple[int, Element]]) -> None:
         elif len(found) == 1:
             move_content(line, link := element("a", href=f"#{found[0][1].get('id')}"))
             line.append(link)
-
-
-def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text).casefold()
 
 
 def mark_pages(body: Element, anchors: dict[int, Element], labels: list[str]) -> None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import NOWHERE, area, intersection, shared_width
 from preflight.engines.pdf.layout.analysis.forms.ticks import symbols_of
-from preflight.engines.pdf.model import BLOT, Annotation, Document, Graphic, Page, Run
+from preflight.engines.pdf.model import BLOT, INVISIBLE_FLAG, NO_VIEW_FLAG, Annotation, Document, Graphic, Page, Run
 from preflight.engines.pdf.semantic.building import Builder, Drawn
 from preflight.engines.pdf.semantic.model import ROOT, Item, Kid, Model, items_in, walk
 from preflight.engines.pdf.semantic.stops import PICTURES, text_of
@@ -21,7 +21,7 @@ from preflight.repair.pdf.recognized import is_recognized
 
 _ITALIC = re.compile(r"italic|oblique|[-,](?:bold)?it$|^(?:cmti|sfti)", re.I)
 _DRAWN_HYPHEN = re.compile(r"\xad(?!\s*$)|(?<=[\d\s])\xad")
-_NOT_SHOWN = 1 | 2 | 32  # an annotation's flags Invisible, Hidden and NoView
+_NOT_SHOWN = INVISIBLE_FLAG | NO_VIEW_FLAG
 _SYMBOL_CODES = range(0xF020, 0xF100)
 
 

@@ -8,7 +8,7 @@ from lxml import etree
 
 from preflight.engines.common.wording import collapse, is_vague_link
 from preflight.engines.pdf.fonts.font import UNMAPPED, UNNAMED
-from preflight.engines.pdf.geometry import area, grown, union
+from preflight.engines.pdf.geometry import area, grown, holds_centre, union
 from preflight.engines.pdf.model import Annotation, Graphic, Run
 from preflight.engines.pdf.objects import as_text
 from preflight.engines.pdf.semantic.building import Builder
@@ -157,11 +157,9 @@ class PublicWriter(Writer):
         part, words = self.parts[number], self.words[number]
         if part.role != "Formula" or part.actual_text or number in self._seen.partly_hidden:
             return None
-        left, top, right, bottom = box_of(items)
-        middle = ((left + right) / 2, (top + bottom) / 2)
-        for _, (x0, y0, x1, y1) in self._doubted[words.first.page_number]:
-            if x0 <= middle[0] <= x1 and y0 <= middle[1] <= y1:
-                return None
+        box = box_of(items)
+        if any(holds_centre(place.box, box) for place in self._doubted[words.first.page_number]):
+            return None
         tagged = next((kid for kid in part.kids if isinstance(kid, int) and self.role_of(kid) == "MathML"), None)
         source = mathml_of(self._tags[number]) or (tagged and etree.tostring(self._as_mathml(tagged, 0)))
         return safe_mathml(source) if source else None

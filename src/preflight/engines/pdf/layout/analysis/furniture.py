@@ -10,7 +10,7 @@ from preflight.engines.pdf.layout.analysis.learned.deciding import Deciding, by_
 from preflight.engines.pdf.layout.analysis.learned.surroundings import Surroundings
 from preflight.engines.pdf.layout.analysis.parts import Segment, Sheet
 from preflight.engines.pdf.layout.analysis.segments import rows_of
-from preflight.engines.pdf.layout.lines import in_margin, letters_of
+from preflight.engines.pdf.layout.lines import in_margin, letters_and_digits, letters_of
 
 PAGE_NUMBER = re.compile(
     r"\W*(?:(?:p\s?a\s?g\s?e|p\.|seite|sida|página|pagina|slide)\s*)?(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,5})"
@@ -117,19 +117,17 @@ def _keys(segment: Segment) -> list[tuple[object, ...]]:
 
 
 def _but_first_reading(found: list[Segment], numbers: set[Segment], sheets: list[Sheet]) -> list[Segment]:
-    def wording(text: str) -> str:
-        return "".join(filter(str.isalnum, text)).casefold()
 
-    said = wording("".join(each.text for sheet in sheets for each in sheet.segments)) if found else ""
+    said = letters_and_digits("".join(each.text for sheet in sheets for each in sheet.segments)) if found else ""
     by_page = {sheet.page: sheet for sheet in sheets}
     heard: set[str] = set()
     rest = []
     for segment in sorted(found, key=lambda each: each.main.page.number):
         # From one page to the next, only the page's number differs.
-        key = letters_of(segment.text) or wording(segment.text)
+        key = letters_of(segment.text) or letters_and_digits(segment.text)
         is_new = key and key not in heard and segment not in numbers
         heard.add(key)
-        if is_new and wording(segment.text) not in said:
+        if is_new and letters_and_digits(segment.text) not in said:
             by_page[segment.main.page].running.append(segment)
         else:
             rest.append(segment)

@@ -7,15 +7,10 @@ from preflight.engines.pdf.layout.analysis.forms.surroundings import Blank, Surr
 from preflight.engines.pdf.model import Annotation, Page
 
 MAX_BLANKS = 1000  # on a page
-_PUSH_BUTTON = 1 << 16
-
-
-def is_push_button(widget: Annotation) -> bool:
-    return bool(widget.node.holder_of("/Ff").integer("/Ff") & _PUSH_BUTTON)
 
 
 def blank_of(widget: Annotation) -> Blank:
-    return Blank(widget.box, widget.node.holder_of("/FT").name("/FT") == "Btn" and not is_push_button(widget))
+    return Blank(widget.box, widget.node.holder_of("/FT").name("/FT") == "Btn" and not widget.is_push_button)
 
 
 def find_questions(page: Page, blanks: list[Blank]) -> None:

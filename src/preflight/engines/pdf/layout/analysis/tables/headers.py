@@ -11,14 +11,14 @@ from preflight.engines.pdf.layout.analysis.learned.surroundings import ABSENT, S
 from preflight.engines.pdf.layout.analysis.parts import Segment
 from preflight.engines.pdf.layout.analysis.tables.columns import Draft
 
-_MAX_HEADER_LINES = 14
+MAX_HEADER_LINES = 14
 _MAX_HEADER_COLUMNS = 2
 
 
 def find_headers(drafts: list[Draft], around: Surroundings) -> Deciding[None]:
     described = {(draft, each): found for draft in drafts for each, found in _features(draft, around)}
     for name, candidates in (
-        ("column-header", [key for key, each in described.items() if each["line"] < _MAX_HEADER_LINES]),
+        ("column-header", [key for key, each in described.items() if each["line"] < MAX_HEADER_LINES]),
         ("row-header", [key for key, each in described.items() if each["column"] < _MAX_HEADER_COLUMNS]),
     ):
         own = np.array([segment.index for _, segment in candidates], np.intp)
@@ -39,7 +39,7 @@ def _over_figures(draft: Draft, around: Surroundings) -> None:
     first = next((at for at, count in enumerate(amounts) if count), 0)
     if draft.width > 2 and sum(count > 0.5 * draft.width for count in amounts) > 0.6 * (len(amounts) - first) > 1:
         full = [
-            at for at, line in enumerate(draft.lines[: min(first, _MAX_HEADER_LINES)]) if len(line) > 0.5 * draft.width
+            at for at, line in enumerate(draft.lines[: min(first, MAX_HEADER_LINES)]) if len(line) > 0.5 * draft.width
         ]
         for each in (each for line in draft.lines[: max(full, default=-1) + 1] for each in line):
             draft.heads_column[each] = max(draft.heads_column.get(each, 0), 0.7)
@@ -91,7 +91,7 @@ def _features(draft: Draft, around: Surroundings) -> Iterator[tuple[Segment, dic
     }
     rules, figures = 0, 0
     for number, line in enumerate(lines):
-        early = number < _MAX_HEADER_LINES
+        early = number < MAX_HEADER_LINES
         after = lines[number + 1] if number + 1 < len(lines) else []
         end = after[0].baseline - 0.4 * size if after else line[0].baseline + size
         ruled = draft.ruled_share(line[0].baseline, end, left, right)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from preflight.engines.pdf.layout.analysis.learned.deciding import Deciding, by_name, decide
 from preflight.engines.pdf.layout.analysis.parts import Segment
 from preflight.engines.pdf.layout.analysis.tables.columns import Draft
-from preflight.engines.pdf.layout.analysis.tables.headers import leading_count
+from preflight.engines.pdf.layout.analysis.tables.headers import MAX_HEADER_LINES, leading_count
 
 Span = tuple[int, int]
 _MAX_WIDENING = 8  # columns, to each side
@@ -15,7 +15,8 @@ _NO_RULE = 50.0
 
 def header_lines(draft: Draft) -> int:
     """A table keeps a line of data."""
-    count = leading_count([[draft.heads_column.get(each, 0) for each in line] for line in draft.lines[:-1][:14]])
+    lines = draft.lines[:-1][:MAX_HEADER_LINES]
+    count = leading_count([[draft.heads_column.get(each, 0) for each in line] for line in lines])
     while 0 < count < len(draft.lines) - 1 and draft.starts[count] < 0.2:
         count += 1
     return count

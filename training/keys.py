@@ -1,8 +1,9 @@
 """Labels from a document's own tags."""
 
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.blocks import owners
 from preflight.engines.pdf.layout.grid import grids
-from preflight.engines.pdf.model import Document, Element, join_runs
+from preflight.engines.pdf.model import Document, Element
 from training.labels import Key, Label
 
 _ROLES = {"figure": "Figure", "heading": "H", "index": "TOCI", "note": "Note", "caption": "Caption"}

@@ -10,7 +10,7 @@ from pikepdf import Array, Dictionary, Name
 from PIL import Image
 
 from preflight.engines.pdf.engine import scan
-from preflight.engines.pdf.model import join_runs
+from preflight.engines.pdf.joining import join_runs
 from tests.pdf import typefaces
 from tests.pdf.builder import LEFT, PROSE, Draft
 from tests.pdf.scanning import PART_ONE, observe

@@ -8,8 +8,9 @@ from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Box, Location
 from preflight.engines.pdf.fonts.font import Font
 from preflight.engines.pdf.geometry import NOWHERE, intersection, union
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.lines import letters_of
-from preflight.engines.pdf.model import Annotation, Document, Element, Graphic, Page, Run, join_runs, view
+from preflight.engines.pdf.model import Annotation, Document, Element, Graphic, Page, Run, view
 from preflight.engines.pdf.rules.base import Fault, Subject
 
 MAX_PATH_STEPS = 12

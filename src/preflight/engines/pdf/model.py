@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from preflight.engines.contract import Box, Limitation
 from preflight.engines.pdf.geometry import Matrix, holds_centre, multiply
-from preflight.engines.pdf.joining import join_runs as join_runs
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.objects import Node, as_name, as_text
 from preflight.engines.pdf.roles import Role
 from preflight.engines.pdf.tokens import GLYPH_STEPS, Operation, strings_and_gaps

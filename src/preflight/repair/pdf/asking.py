@@ -8,7 +8,8 @@ from PIL import Image, ImageDraw
 from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Box, Location
 from preflight.engines.pdf.geometry import area, intersection, shared_width
-from preflight.engines.pdf.model import Document, Page, join_runs, view
+from preflight.engines.pdf.joining import join_runs
+from preflight.engines.pdf.model import Document, Page, view
 from preflight.engines.pdf.render import open_for_rendering, open_mended
 from preflight.platform.failures import ScanFailure
 from preflight.repair.contract import Question, QuestionKind

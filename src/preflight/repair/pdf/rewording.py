@@ -6,8 +6,9 @@ from pikepdf import String
 
 from preflight.engines.pdf.doubts import Place, shown_box
 from preflight.engines.pdf.geometry import holds_centre
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.analysis.parts import Region
-from preflight.engines.pdf.model import Element, Graphic, Piece, Run, join_runs
+from preflight.engines.pdf.model import Element, Graphic, Piece, Run
 from preflight.engines.pdf.reading.words import words_and_spaces
 from preflight.repair.pdf.job import PdfRepair
 from preflight.repair.pdf.tagging.placing import index_of

@@ -6,7 +6,8 @@ from itertools import groupby
 
 from preflight.engines.common.wording import collapse
 from preflight.engines.pdf.fonts.font import UNMAPPED, UNNAMED
-from preflight.engines.pdf.model import BLOT, Element, Run, join_runs
+from preflight.engines.pdf.joining import join_runs
+from preflight.engines.pdf.model import BLOT, Element, Run
 
 _UNSPOKEN = re.compile(f"[\x00-\x1f\x7f-\x9f\u200b\ufeff\ue000-\uf8ff\U000f0000-\U0010fffd{UNNAMED}]")
 _LEADERS = re.compile(r"(?:[._…·] ?){4,}")

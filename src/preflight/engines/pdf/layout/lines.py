@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from preflight.engines.contract import Box
-from preflight.engines.pdf.joining import is_right_to_left as is_right_to_left
-from preflight.engines.pdf.model import Page, Paint, Run, join_runs
+from preflight.engines.pdf.joining import join_runs
+from preflight.engines.pdf.model import Page, Paint, Run
 
 CAPTION = re.compile(r"(?:fig(?:ure|ura)?|tab(?:le|elle|la|leau)?|abb(?:ildung)?|chart|exhibit|photo)\.? ?\d", re.I)
 _SENTENCE_END = re.compile(r"[.!?:;…。！？؟।][\"'’”»«“)\]\d*]*$")

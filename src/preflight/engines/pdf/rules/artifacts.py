@@ -8,9 +8,10 @@ from operator import itemgetter
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import NOWHERE, holds_centre, union
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.blocks import Block, blocks, blocks_by_page, body_style, owners
 from preflight.engines.pdf.layout.lines import in_margin, is_bold, letters_of, passages
-from preflight.engines.pdf.model import Document, Element, Graphic, Page, Run, join_runs
+from preflight.engines.pdf.model import Document, Element, Graphic, Page, Run
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_text, rule
 
 _MAKE_ARTIFACT = "in the Content panel, right-click it, choose Create Artifact, and delete its tag."

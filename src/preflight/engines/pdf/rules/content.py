@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from preflight.engines.common.wording import counted
 from preflight.engines.pdf.geometry import union
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.lines import in_margin, letters_of, passages
-from preflight.engines.pdf.model import BLOT, Document, Graphic, Mark, Page, Piece, Run, join_runs
+from preflight.engines.pdf.model import BLOT, Document, Graphic, Mark, Page, Piece, Run
 from preflight.engines.pdf.rules.base import Fault, Subject, cite, condition, fix, has_text, rule
 from preflight.engines.pdf.rules.common import bookmarks
 from preflight.engines.pdf.rules.document import title_of

@@ -6,8 +6,9 @@ from itertools import groupby, pairwise
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import shared_height, shared_width
+from preflight.engines.pdf.joining import is_right_to_left
 from preflight.engines.pdf.layout.blocks import FLOATING, blocks_by_page, owners
-from preflight.engines.pdf.layout.lines import Line, is_right_to_left, split_lines
+from preflight.engines.pdf.layout.lines import Line, split_lines
 from preflight.engines.pdf.model import Annotation, Document, Page
 from preflight.engines.pdf.rules.annotations import shown
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_annotation, rule

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 from preflight.engines.common.language import detect_language
 from preflight.engines.common.wording import counted
-from preflight.engines.pdf.model import Document, Run, join_runs
+from preflight.engines.pdf.joining import join_runs
+from preflight.engines.pdf.model import Document, Run
 from preflight.engines.pdf.rules.base import Fault, cite, condition, fix, has_text, rule
 from preflight.engines.pdf.rules.common import PRIVATE_USE, is_artifact
 from preflight.engines.pdf.rules.fonts import EMBED, each_font, used_fonts

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from preflight.engines.common.language import differing_language, primary_subtag
 from preflight.engines.common.wording import counted
 from preflight.engines.contract import MAX_OTHER_PLACES
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.blocks import Block, blocks
-from preflight.engines.pdf.model import Document, join_runs
+from preflight.engines.pdf.model import Document
 from preflight.engines.pdf.rules.base import Fault, Subject, cite, condition, fix, has_text, rule
 from preflight.engines.pdf.rules.common import bookmarks, form_fields
 

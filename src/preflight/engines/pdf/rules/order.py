@@ -6,9 +6,10 @@ from itertools import combinations, groupby, pairwise
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import shared_height, shared_width, union
+from preflight.engines.pdf.joining import is_right_to_left
 from preflight.engines.pdf.layout.blocks import FLOATING, Block, blocks, body_style, by_column, usual_pitch, wraps
 from preflight.engines.pdf.layout.grid import grids
-from preflight.engines.pdf.layout.lines import ends_sentence, is_right_to_left
+from preflight.engines.pdf.layout.lines import ends_sentence
 from preflight.engines.pdf.model import Document, Element, Page, view
 from preflight.engines.pdf.rules.base import Fault, cite, fix, has_text, rule
 

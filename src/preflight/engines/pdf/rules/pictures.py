@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from preflight.engines.common.wording import counted
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import holds_centre, union
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.unread import (
     SCALE,
     alternative,
@@ -17,7 +18,7 @@ from preflight.engines.pdf.layout.unread import (
     text_layer,
     unread_writing,
 )
-from preflight.engines.pdf.model import Document, Page, join_runs
+from preflight.engines.pdf.model import Document, Page
 from preflight.engines.pdf.rules.base import Fault, cite, fix, rule
 
 # WCAG allows words in a picture that shows more than them.

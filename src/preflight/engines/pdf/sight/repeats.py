@@ -2,7 +2,8 @@
 
 import re
 
-from preflight.engines.pdf.model import Document, join_runs, view
+from preflight.engines.pdf.joining import join_runs
+from preflight.engines.pdf.model import Document, view
 
 _WORD = re.compile(r"[^\W_]{4,}")
 

@@ -1,7 +1,8 @@
 """Alternative text for figures and formulas. Only a person can write it."""
 
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.analysis.maths.speaking import spoken
-from preflight.engines.pdf.model import Document, Element, join_runs
+from preflight.engines.pdf.model import Document, Element
 from preflight.engines.pdf.rules import alternatives as rules
 from preflight.engines.pdf.rules.artifacts import decoration_tagged
 from preflight.repair.contract import DECORATIVE

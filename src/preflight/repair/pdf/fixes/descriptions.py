@@ -3,7 +3,8 @@
 import re
 
 from preflight.engines.pdf.geometry import area, intersection
-from preflight.engines.pdf.model import Annotation, Document, Element, join_runs
+from preflight.engines.pdf.joining import join_runs
+from preflight.engines.pdf.model import Annotation, Document, Element
 from preflight.engines.pdf.rules import annotations as rules
 from preflight.engines.pdf.rules import navigation
 from preflight.engines.pdf.rules.common import text_or_stream

@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 
 from preflight.engines.pdf.doubts import Doubt
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.analysis.forms.asking import blank_of, find_questions
 from preflight.engines.pdf.layout.analysis.forms.phrases import CHOICE
 from preflight.engines.pdf.layout.analysis.forms.surroundings import Blank
 from preflight.engines.pdf.layout.analysis.forms.wording import label_of, text_of
-from preflight.engines.pdf.model import Annotation, Document, Page, join_runs
+from preflight.engines.pdf.model import Annotation, Document, Page
 from preflight.engines.pdf.rules import fields as rules
 from preflight.engines.pdf.rules.annotations import shown
 from preflight.repair.contract import Basis

@@ -6,7 +6,8 @@ import pikepdf
 
 from preflight.engines.common.language import detect_language, differing_language, primary_subtag
 from preflight.engines.contract import Location
-from preflight.engines.pdf.model import Document, Element, Page, Run, join_runs
+from preflight.engines.pdf.joining import join_runs
+from preflight.engines.pdf.model import Document, Element, Page, Run
 from preflight.engines.pdf.rules import language as rules
 from preflight.repair.contract import Basis
 from preflight.repair.languages import language_tag

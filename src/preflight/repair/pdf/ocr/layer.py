@@ -9,7 +9,7 @@ import pikepdf
 
 from preflight.engines.contract import Box, Location
 from preflight.engines.pdf.geometry import Matrix, intersection, inverse, multiply, transform
-from preflight.engines.pdf.layout.lines import is_right_to_left
+from preflight.engines.pdf.joining import is_right_to_left
 from preflight.engines.pdf.model import Page
 from preflight.engines.pdf.objects import Store
 from preflight.engines.pdf.reading.document import blank_pages

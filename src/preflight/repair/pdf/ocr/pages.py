@@ -10,8 +10,9 @@ from PIL import ImageDraw, ImageStat
 from preflight.engines.common.language import detect_language
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import area, grown, holds_centre
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.unread import is_covered_by_images, text_layer, unread_writing
-from preflight.engines.pdf.model import Document, Page, join_runs
+from preflight.engines.pdf.model import Document, Page
 from preflight.engines.pdf.opening import open_pdf
 from preflight.engines.pdf.reading.document import may_have_picture_page, read_document
 from preflight.engines.pdf.render import open_for_rendering

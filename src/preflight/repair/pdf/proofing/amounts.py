@@ -8,11 +8,12 @@ from itertools import accumulate, pairwise
 
 from preflight.engines.pdf.doubts import Doubt
 from preflight.engines.pdf.geometry import union
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.analysis.learned.wording import TOTAL
 from preflight.engines.pdf.layout.blocks import blocks_by_page
 from preflight.engines.pdf.layout.grid import Cell, Grid, grids
 from preflight.engines.pdf.layout.lines import Line
-from preflight.engines.pdf.model import Document, Run, join_runs
+from preflight.engines.pdf.model import Document, Run
 
 _AMOUNT = re.compile(r"(?P<sign>[-–−(])? ?[$€£]? ?(?P<digits>\d{1,3}(?:,\d{3})+|\d+)(?P<cents>\.\d+)?(?P<after>\)|-)?")
 _MONEY = re.compile(r"[-–−(]?[$€£]? ?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.\d\d)\)?|[$€£] ?\d+")

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from preflight.engines.pdf.geometry import holds_centre, union
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.analysis.furniture import PAGE_NUMBER
 from preflight.engines.pdf.layout.analysis.labels import NUMERIC
 from preflight.engines.pdf.layout.analysis.parts import ASIDES, Paragraph, Picture, Region, Table
 from preflight.engines.pdf.layout.blocks import blocks, body_style, owners
 from preflight.engines.pdf.layout.grid import Cell, grids
 from preflight.engines.pdf.layout.lines import letters_and_digits
-from preflight.engines.pdf.model import Document, Element, Page, Run, join_runs, view
+from preflight.engines.pdf.model import Document, Element, Page, Run, view
 from preflight.engines.pdf.rules.artifacts import described_areas
 
 _SURE = 0.8

@@ -5,7 +5,8 @@ from urllib.parse import quote, unquote
 
 from preflight.engines.common.wording import collapse
 from preflight.engines.pdf.geometry import grown
-from preflight.engines.pdf.model import Annotation, Document, join_runs, view
+from preflight.engines.pdf.joining import join_runs
+from preflight.engines.pdf.model import Annotation, Document, view
 from preflight.engines.pdf.objects import as_text
 from preflight.engines.pdf.rules.annotations_ua2 import destination
 from preflight.repair.pdf.fixes.descriptions import is_overlaid

@@ -7,8 +7,9 @@ from preflight.engines.common.language import detect_language, differing_languag
 from preflight.engines.contract import Box
 from preflight.engines.pdf.cutting import cut_at_position
 from preflight.engines.pdf.geometry import transform
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.analysis.parts import Kid, Region
-from preflight.engines.pdf.model import Annotation, Page, Run, join_runs
+from preflight.engines.pdf.model import Annotation, Page, Run
 
 _MIN_PASSAGE_LETTERS = 50
 _NO_INLINE = ("Figure", "Formula")

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from preflight.engines.pdf.geometry import shared_width
+from preflight.engines.pdf.joining import is_right_to_left
 from preflight.engines.pdf.layout.analysis.learned.deciding import Deciding, decide
 from preflight.engines.pdf.layout.analysis.learned.surroundings import Features, Indexes, Surroundings
 from preflight.engines.pdf.layout.analysis.parts import Area, Paragraph, Picture, Segment, Table
-from preflight.engines.pdf.layout.lines import is_right_to_left
 
 _MAX_AREAS = 400  # on one page; more are read as they are painted
 _MAX_PAIRS = 3000  # on one page, the nearest

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import groupby
 
+from preflight.engines.pdf.joining import is_right_to_left
 from preflight.engines.pdf.layout.analysis.kinds import note_label
 from preflight.engines.pdf.layout.analysis.labels import split_label
 from preflight.engines.pdf.layout.analysis.parts import (
@@ -17,7 +18,6 @@ from preflight.engines.pdf.layout.analysis.parts import (
     Table,
     TableCell,
 )
-from preflight.engines.pdf.layout.lines import is_right_to_left
 from preflight.engines.pdf.layout.markers import NUMBERINGS, Marker
 from preflight.engines.pdf.model import Run
 

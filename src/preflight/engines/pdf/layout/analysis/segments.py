@@ -8,10 +8,11 @@ from itertools import groupby, pairwise
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.cutting import cut_at_character, cut_at_position
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.analysis.drawn import tone
 from preflight.engines.pdf.layout.analysis.parts import Look, Segment
 from preflight.engines.pdf.layout.lines import is_bold
-from preflight.engines.pdf.model import Run, join_runs
+from preflight.engines.pdf.model import Run
 from preflight.engines.pdf.sight.letters import letter_edges
 
 _WIDE_GAP = 0.95  # in font sizes; a tab, rather than a space

@@ -6,6 +6,7 @@ from statistics import median
 
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import area, grown, holds_centre, shared_height, shared_width, union
+from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.layout.analysis.maths.glyphs import Atom, Heights, atoms_of, is_nameless, usual_box
 from preflight.engines.pdf.layout.analysis.maths.rebuilding import mathml_of
 from preflight.engines.pdf.layout.analysis.maths.symbols import (
@@ -19,7 +20,7 @@ from preflight.engines.pdf.layout.analysis.maths.symbols import (
 )
 from preflight.engines.pdf.layout.analysis.parts import Formula
 from preflight.engines.pdf.layout.analysis.segments import look_of
-from preflight.engines.pdf.model import Document, Graphic, Page, Run, join_runs
+from preflight.engines.pdf.model import Document, Graphic, Page, Run
 
 _SIGN = re.compile(f"[{''.join(RELATIONS | LARGE)}√−∂∇\uf03d\uf0a3\uf0b3\uf0e5\uf0f2]")
 _NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:[.-]\d{1,3})*[a-z]?[′']?\)|\([*∗⋆†]+\)")

@@ -74,6 +74,7 @@ _BY_KIND: dict[str, Callable[[str], str | None]] = {
     "alt_text": to_alt_text,
     "link_text": to_link_text,
     "title": to_title,
+    "title-placeholder": to_title,
     "sheet-name": to_sheet_name,
     "frame-title": to_frame_title,
 }

@@ -144,7 +144,8 @@ def _lines_through_text(document: Document) -> dict[Run, list[tuple[Box, str]]]:
     for page in document.pages:
         for box in strokes(page) if page.runs else ():
             y = (box[1] + box[3]) / 2
-            near = [run for run in page.runs_between(y - 6, y + 12) if run.upright and shared_width(run.box, box) > 1]
+            level = (run for run in page.runs_between(y - 6, y + 12) if run.upright and run.size)
+            near = [run for run in level if shared_width(run.box, box) > 1]
             for tag, low, high in (("del", 0.17, 0.45), ("u", -0.2, 0.0)):
                 met = [run for run in near if low < (run.baseline - y) / run.size < high and run.text.strip()]
                 # A table's rule reaches far beyond the words, and so does a line to write on.

@@ -11,8 +11,8 @@ from tests.repair.pdf_fixing import fixed
 REASON = "The amount may be misread."
 
 
-def raising(*doubts, step=raise_doubts):
-    return patch.object(fixer, "FIXES", (("doubts", lambda job: step(job, doubts)), *fixer.FIXES))
+def raising(*doubts):
+    return patch.object(fixer, "FIXES", (("doubts", lambda job: raise_doubts(job, doubts)), *fixer.FIXES))
 
 
 def fees():

@@ -77,6 +77,11 @@ CASES = {
         INCOMPLETE, page("<script type=module src=/app.js></script>"), {"/app.js": page()}, "/app.js"
     ),
     "script that throws": Case(INCOMPLETE, page("<div id=root></div>" + script("null.x")), {}, "stayed empty", True),
+    "form in a header, and a script that throws": Case(
+        PASSES,
+        "<!doctype html><html lang=en><title>Write to the clerk</title><header><h1>Write to the clerk</h1>"
+        "<label>Message <textarea></textarea></label></header>" + script("null.x"),
+    ),
     "missing style sheet": Case(INCOMPLETE, page("<link rel=stylesheet href=/docs/s.css>"), {}, "/docs/s.css", True),
     "missing frame": Case(INCOMPLETE, page("<iframe title=Loans src=/loans.html></iframe>"), {}, "/loans.html", True),
     "failed data": Case(INCOMPLETE, page("<div id=v></div>" + fills("/data")), {"/data": Answer(status=500)}, "/data"),

@@ -129,6 +129,7 @@ def test_stray_characters_do_not_stop_the_detector(noise):
 @pytest.mark.parametrize(
     ("test", "poor", "fine"),
     [
+        (wording.is_machine_written, ["Un mapa\n\nDescripción generada automáticamente"], ["A generated map"]),
         (wording.is_file_name, ["a b.JPG", "a.png?v=2", r"C:\maps\a", "DSC_0042"], ["A PNG icon", "Route 66"]),
         (wording.is_placeholder_alternative, ["Picture 12.", "GRAFIK", "图片 1"], ["Picture of a heron", "2024", ""]),
         (wording.is_placeholder_title, ["Document1", "Microsoft Word - a", "a.docx"], ["Document retention"]),

@@ -7,12 +7,12 @@ from preflight.engines.common.wording import (
     collapse,
     is_exporter_code,
     is_file_name,
+    is_machine_written,
     is_placeholder_alternative,
     is_placeholder_title,
     is_raw_url,
     is_vague_link,
 )
-from preflight.engines.ooxml.rules.graphics import is_generated
 from preflight.engines.xlsx.rules.sheets import is_default_name
 from preflight.repair.checks import UnfitAnswer, verdict_of
 from preflight.repair.contract import NO, YES, Question
@@ -42,7 +42,7 @@ def to_alt_text(answer: str) -> str | None:
         or not any(map(str.isalnum, answer))
     ):
         return "Alt text must say what is shown."
-    return "Remove the notice that says a machine wrote it." if is_generated(answer) else None
+    return "Remove the notice that says a machine wrote it." if is_machine_written(answer) else None
 
 
 def to_link_text(answer: str) -> str | None:

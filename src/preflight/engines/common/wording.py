@@ -17,7 +17,16 @@ _EXPORTER_CODE = re.compile(
     r"P\d+(?:[CTLB]+\d+)*(?:#[A-Za-z]+\d*|TB\d+\S*)"
     r"|\{?[\dA-Fa-f]{8}(?:-?[\dA-Fa-f]{4}){2,}[\dA-Fa-f-]*\}?|Google Shape;\S*"
 )
-_MACHINE_WRITTEN = re.compile(r"description automatically generated|AI-generated content may be incorrect", re.I)
+_MACHINE_WRITTEN = re.compile(
+    r"automatically generated|generated with (?:very )?high confidence|AI-generated content may be"
+    r"|automatisch (?:generierte|gegenereerde) besch|KI-generierte Inhalte|générée automatiquement|généré par l.IA"
+    r"|generad[ao] (?:automáticamente|por IA)"
+    r"|generat[ao] (?:automaticamente|dall.IA)|gerad[ao] (?:automaticamente|por IA)"
+    r"|Door AI gegenereerde|Automatiskt genererad|Automatisk generere?t|wygenerowany automatycznie"
+    r"|vygenerován automaticky|Kuvaus luotu automaattisesti|Автоматически созданное описание"
+    r"|自動的に生成された説明|描述已自动生成|自動產生的描述|자동 생성된 설명|with (?:low|medium) confidence",
+    re.I,
+)
 _URL = re.compile(r"(?:https?://|www\.)\S+", re.I)
 
 
@@ -77,7 +86,8 @@ def is_placeholder_alternative(alternative: str) -> bool:
 
 
 def is_machine_written(alternative: str) -> bool:
-    return bool(_MACHINE_WRITTEN.search(alternative))
+    """Office ends what it writes with a notice, in the language of its menus."""
+    return bool(_MACHINE_WRITTEN.search(alternative[-120:]))
 
 
 def is_exporter_code(alternative: str) -> bool:

@@ -9,6 +9,7 @@ from preflight.engines.common.wording import (
     counted,
     is_exporter_code,
     is_file_name,
+    is_machine_written,
     is_placeholder_alternative,
 )
 from preflight.engines.contract import Limitation
@@ -16,16 +17,6 @@ from preflight.engines.ooxml.model import Graphic, OfficeFile
 from preflight.engines.ooxml.rules.base import Fault, Settings, template
 from preflight.engines.ooxml.sight import OMITTED
 
-_GENERATED = re.compile(
-    r"automatically generated|generated with (?:very )?high confidence|AI-generated content may be"
-    r"|automatisch (?:generierte|gegenereerde) besch|KI-generierte Inhalte|générée automatiquement|généré par l.IA"
-    r"|generad[ao] (?:automáticamente|por IA)"
-    r"|generat[ao] (?:automaticamente|dall.IA)|gerad[ao] (?:automaticamente|por IA)"
-    r"|Door AI gegenereerde|Automatiskt genererad|Automatisk generere?t|wygenerowany automatycznie"
-    r"|vygenerován automaticky|Kuvaus luotu automaattisesti|Автоматически созданное описание"
-    r"|自動的に生成された説明|描述已自动生成|自動產生的描述|자동 생성된 설명|with (?:low|medium) confidence",
-    re.I,
-)
 _PATH = re.compile(r"[A-Za-z]:\\|\\\\|/|file:|https?:|Macintosh HD:")
 _DEFAULT_NAME = re.compile(r"\D{1,30}\d+")
 
@@ -64,10 +55,6 @@ def missing_alternative(graphic: Graphic[Any], *, plain: bool = False) -> Iterat
         yield fault
     else:
         yield graphic_fault(graphic, f"The {kind} has no alt text and is not marked as decorative.", certain=True)
-
-
-def is_generated(description: str) -> bool:
-    return bool(_GENERATED.search(description[-120:]))
 
 
 def described(file: OfficeFile) -> list[Graphic[Any]]:
@@ -123,6 +110,6 @@ def alt_placeholder(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]
 def alt_generated(file: OfficeFile, settings: Settings) -> Iterator[Fault[Any]]:
     """Office's own descriptions end with a notice, which is read aloud until an author removes it."""
     for graphic in described(file):
-        if is_generated(graphic.description):
+        if is_machine_written(graphic.description):
             message = f"The alt text ends with the notice that {file.program} adds to its own guesses."
             yield graphic_fault(graphic, message, excerpt=graphic.description)

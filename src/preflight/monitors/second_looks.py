@@ -21,13 +21,12 @@ from preflight.platform.runtime import Db
 from preflight.policy.suppressions import active_suppressor
 from preflight.reports.model import Failure
 from preflight.scans.carrying import decisions_on
-from preflight.scans.examiners import access_to
+from preflight.scans.examiners import visitor_of
 from preflight.scans.inputs import SignIn
 from preflight.scans.posts import trace_to_post
 from preflight.scans.shelves import reuse_for
 from preflight.scans.sightings import criteria_not_run, has_fields, origin_of_scan, stand_in_among
-from preflight.scans.subjects import private_input_of
-from preflight.scans.tables import PrivateInput, Scan
+from preflight.scans.tables import Scan
 from preflight.workbench import Workbench
 
 
@@ -95,8 +94,7 @@ def _examine_file(bench: Workbench, scan: Scan, file: File) -> Examined:
 def _examine_page(bench: Workbench, scan: Scan, item: Item, sign_in: SignIn | None) -> Examined:
     """Raises ScanFailure unless the page itself was seen."""
     assert scan.target
-    private = (private_input_of(sign_in) if sign_in else None) or PrivateInput()
-    with closing(Examiner(bench.engines, access_to(bench.runtime.settings, scan.target, private))) as examiner:
+    with visitor_of(bench, scan.target, sign_in) as examiner:
         examined = examiner.examine(Url(item.name, scan.target.wait, crawled=True, with_journeys=False), scan.plan)
     limitations = examined.results[""].limitations
     if cause := stand_in_among(limitations) or (limitations[0] if examined.fetched is None else None):

@@ -1,7 +1,5 @@
 """Asks what the public gets after a publication, and only then brings the item's issues up to date."""
 
-from contextlib import closing
-
 from preflight.connections.reading import is_private
 from preflight.connections.records import Live, PublishedFile
 from preflight.connections.tables import Publication
@@ -9,7 +7,6 @@ from preflight.engines.intake.contract import MAX_DOCUMENT_BYTES
 from preflight.inventory.tables import Item
 from preflight.monitors.requests import stored_sign_in
 from preflight.monitors.second_looks import look_at_item
-from preflight.pipeline.examining import Examiner
 from preflight.pipeline.sources import File
 from preflight.platform import clock
 from preflight.platform.content import sha256_of
@@ -20,9 +17,8 @@ from preflight.publishing.endings import lock_publication, seal
 from preflight.publishing.jobs import LOOK
 from preflight.publishing.posts import live_state
 from preflight.publishing.reading import is_of_page, publications_of
-from preflight.scans.examiners import access_to
-from preflight.scans.subjects import private_input_of
-from preflight.scans.tables import PrivateInput, Target
+from preflight.scans.examiners import visitor_of
+from preflight.scans.tables import Target
 from preflight.workbench import Workbench
 
 # The seconds between looks while the public does not get the copy.
@@ -83,9 +79,8 @@ def _ask(bench: Workbench, publication: Publication, file: PublishedFile) -> tup
         item = db.get(Item, publication.item_id)
         target = Target(file.url, monitor_id=item.monitor_id if item else None)
         sign_in = stored_sign_in(db, target)
-    private = (private_input_of(sign_in) if sign_in else None) or PrivateInput()
     try:
-        with closing(Examiner(bench.engines, access_to(bench.runtime.settings, target, private))) as examiner:
+        with visitor_of(bench, target, sign_in) as examiner:
             examiner.sign_in(file.url)
             body = examiner.fetcher.get(file.url, MAX_DOCUMENT_BYTES).body
         if item and item.editor_url:

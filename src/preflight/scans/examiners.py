@@ -17,8 +17,10 @@ from preflight.platform.errors import Outage
 from preflight.platform.failures import FetchFailure
 from preflight.platform.settings import Settings
 from preflight.platform.urls import origin_of
+from preflight.scans.inputs import SignIn
 from preflight.scans.readings import StoredReadings
 from preflight.scans.shelves import reuse_for
+from preflight.scans.subjects import private_input_of
 from preflight.scans.tables import PrivateInput, Scan, Target
 from preflight.uploads.malware import require_clean
 from preflight.workbench import Workbench
@@ -28,8 +30,7 @@ from preflight.workbench import Workbench
 def examiner_for(bench: Workbench, scan: Scan, private: PrivateInput) -> Iterator[Examiner]:
     """It stops when the scan is told to. An upload or inline page has no network."""
     settings, target = bench.runtime.settings, scan.target
-    access = Access(viewport=scan.record.asset.get("viewport", "desktop") if scan.record.asset else "desktop")
-    access = replace(access, script=private.script or Script())
+    access = Access(viewport=scan.viewport, script=private.script or Script())
     if target:
         access = replace(access_to(settings, target, private), files=connected_files(bench, scan))
     screen, reuse = partial(_screen, settings), reuse_for(bench, scan)
@@ -41,6 +42,12 @@ def examiner_for(bench: Workbench, scan: Scan, private: PrivateInput) -> Iterato
         ) as examiner,
     ):
         yield examiner
+
+
+def visitor_of(bench: Workbench, target: Target, sign_in: SignIn | None) -> closing[Examiner]:
+    """For a look at a site outside any scan."""
+    private = (private_input_of(sign_in) if sign_in else None) or PrivateInput()
+    return closing(Examiner(bench.engines, access_to(bench.runtime.settings, target, private)))
 
 
 def connected_files(bench: Workbench, scan: Scan) -> ConnectedFiles | None:

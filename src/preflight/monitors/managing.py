@@ -27,7 +27,7 @@ from preflight.scans.admission import vet
 from preflight.scans.inputs import CreateScan
 from preflight.scans.lifecycle import cancel_scan, lock_open_scan
 from preflight.tenants.access import Actor, Scope
-from preflight.tenants.audit import audit
+from preflight.tenants.audit import audit, differences
 from preflight.workbench import Workbench
 
 ERASE = Job("monitors.erase", "chores")
@@ -125,9 +125,7 @@ def change_monitor(db: Db, actor: Actor, monitor_id: str, change: ChangeMonitor)
         monitor.sections = sections
         place_items(db, monitor)
         _recount_last_run(db, monitor)
-    after = _settings_of(monitor)
-    changes = {name: {"from": before.get(name), "to": after.get(name)} for name in sorted(before | after)}
-    detail: dict[str, Any] = {name: each for name, each in changes.items() if each["from"] != each["to"]}
+    detail = differences(before, _settings_of(monitor))
     if change.asset and not change.keep_sign_in and monitor.secrets:
         detail["sign_in"] = "replaced"
     audit(db, actor, "monitor.changed", monitor.id, **detail)

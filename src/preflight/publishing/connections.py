@@ -9,7 +9,7 @@ from preflight.monitors.tables import Monitor
 from preflight.platform.errors import conflict
 from preflight.platform.runtime import Db
 from preflight.tenants.access import Actor
-from preflight.tenants.audit import audit
+from preflight.tenants.audit import audit, differences
 
 _PLACE = ("location", "base_url", "url")
 
@@ -17,8 +17,7 @@ _PLACE = ("location", "base_url", "url")
 def change_connection(db: Db, actor: Actor, tried: Connection) -> ConnectionRecord:
     connection = find_connection(db, actor, tried.id, lock=True)
     before, after = ({"name": each.name, **each.settings} for each in (connection, tried))
-    changes = {name: {"from": before.get(name), "to": after.get(name)} for name in sorted(before | after)}
-    changes = {name: each for name, each in changes.items() if each["from"] != each["to"]}
+    changes = differences(before, after)
     if not changes.keys().isdisjoint(_PLACE):
         standing = select(Publication.id).filter_by(connection_id=connection.id).where(Publication.status != "refused")
         if monitors_of(db, connection.id) or db.scalar(standing.where(Publication.status != "undone").limit(1)):

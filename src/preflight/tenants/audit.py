@@ -40,6 +40,12 @@ def audit(db: Db, actor: Actor, action: str, resource_id: str, reason: str | Non
     )
 
 
+def differences(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    """The detail of an entry about changed settings."""
+    changed = (name for name in sorted(before | after) if before.get(name) != after.get(name))
+    return {name: {"from": before.get(name), "to": after.get(name)} for name in changed}
+
+
 def list_audit(db: Db, organization_id: str | None, page: PageRequest) -> Page[AuditRecord]:
     """Newest first. With no organization, the entries about the installation itself."""
 

@@ -11,6 +11,7 @@ from sqlalchemy import func, select
 
 from preflight.console.app import ROUTES
 from preflight.console.reach import WITHIN_SECTIONS
+from preflight.inventory.tables import Item
 from preflight.tenants.tables import AuditEntry
 from tests.console.people import Person, text_of
 from tests.console.queuing import album, written
@@ -150,6 +151,12 @@ def test_their_answers_stay_in_their_section_and_a_shared_one_is_not_theirs_to_c
     member.send("save_answer", {"fix": fix["id"], "question": shared["id"], "answer": "Mine"})
     member.send("save_answer", {"fix": fix["id"], "question": own["id"], "answer": "A lawn"})
     assert set(town.answers()) == {"Our seal", "The seal", "A lawn"}
+
+
+def test_they_see_their_page_while_it_is_being_checked(town):
+    with town.service.runtime.write() as db:
+        db.get(Item, item_id := town.items["/parks/"]["id"]).checking = True
+    assert "It is being checked" in text_of(town.member.open("one_item", item_id=item_id))
 
 
 def test_they_publish_and_undo_in_their_section_alone(service, tenant, tmp_path):

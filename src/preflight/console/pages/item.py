@@ -32,7 +32,7 @@ from preflight.publishing.admission import is_unpublished
 from preflight.publishing.reading import list_publications
 from preflight.repair.fixers import remedy_of
 from preflight.retention import requests
-from preflight.scans.reading import get_scan
+from preflight.scans.tables import Scan
 from preflight.sites.item_history import list_looks
 
 _HISTORIES: dict[str, Any] = {"changes": list_changes, "versions": list_versions, "checks": list_looks}
@@ -48,7 +48,9 @@ def one_item(visit: Visit) -> Response:
         monitor = db.get(Monitor, item.monitor_id) if item.monitor_id and not actor.sections else None
         history = {name: listing(db, actor, item.id, _FEW) for name, listing in _HISTORIES.items()}
         can_fix, looks = admission.can_start(db, actor, item.id), history["checks"].data
-        is_being_checked = item.checking or bool(looks and looks[0].status in PROGRESS)
+        # Not through the actor, since a member of some sections may see the item but not its scan.
+        running = db.get(Scan, looks[0].scan_id) if looks and looks[0].status in PROGRESS else None
+        is_being_checked = item.checking or running is not None
         is_correctable = bool(item.editor_url) and has_correctable(db, actor, item.id)
         step = next_step(item, fix, can_fix=can_fix, is_being_checked=is_being_checked, is_correctable=is_correctable)
         may_publish = visit.can("publish:write") and bool(item.is_document or item.editor_url)
@@ -59,7 +61,7 @@ def one_item(visit: Visit) -> Response:
             "in_wordpress": source is not None and source.type == "wordpress",
             "can_publish": may_publish and is_unpublished(db, find_item(db, actor, item.id)),
             "step": step,
-            "progress": get_scan(db, actor, looks[0].scan_id).progress if is_being_checked else None,
+            "progress": running.progress if running else None,
             "has_questions": step == "download" and count_open(db, actor, ItemFilter()) > 0,
             "monitor": present(monitor) if monitor and not monitor.deleting else None,
             "asks_sign_in": can_fix and admission.needs_sign_in(db, actor, item.id, stored_sign_in),

@@ -138,6 +138,18 @@ def test_the_inventory_through_the_client(service, tenant, web_server):
     assert (book["Pages and documents"].max_row, book["History"].max_row) == (5, 2)
 
 
+def test_a_page_is_checked_alone_only_while_the_last_run_is_kept(tenant, web_server):
+    site = web_server({"/": page(NO_ALT)})
+    scan = run(tenant, monitor := watch(tenant, site))
+    path = f"/v1/items/{items_of(tenant, monitor)['/']['id']}"
+    site.routes["/"] = page()
+    ok(tenant.post(f"{path}/check"), 202)
+    assert tenant.poll(path, lambda now: not now["checking"])["stage"] == "passing"
+    tenant.delete(f"/v1/scans/{scan['id']}")
+    refused = tenant.post(f"{path}/check")
+    assert refused.status_code == 409 and "was deleted" in refused.text
+
+
 def test_monitors_are_guarded(service, tenant, web_server):
     site = web_server({"/": home()})
     monitor = watch(tenant, site, "url")

@@ -10,6 +10,7 @@ from preflight.platform.jobs import Handler, Job
 from preflight.platform.runtime import Db
 from preflight.reports.item_model import ItemRecord
 from preflight.reports.model import Failure
+from preflight.scans.tables import Scan
 from preflight.tenants.access import Actor
 from preflight.tenants.audit import audit
 from preflight.tenants.organizations import find_organization
@@ -30,6 +31,8 @@ def check_page(db: Db, actor: Actor, item_id: str) -> ItemRecord:
         raise conflict("scan_state_conflict", "Only a page that a monitor has checked can be checked alone. Scan it.")
     if monitor.running_scan_id:
         raise conflict("scan_state_conflict", "A check of its whole site is under way. Wait for that to end.")
+    if db.get(Scan, monitor.last_scan_id) is None:
+        raise conflict("scan_state_conflict", "The last check of its site was deleted. Check the whole site again.")
     if not item.checking:
         require_subscription(find_organization(db, actor.organization_id))
         reserve(db, actor.organization_id, check_id := new_id("chk"), sum(price(db.settings, "url").values()))

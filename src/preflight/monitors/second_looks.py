@@ -53,7 +53,7 @@ def look_at_item(
     except ScanFailure as failure:
         with bench.runtime.write() as db:
             lock_inventory(db, item.project_id)
-            if current := db.lock(Item, item_id):
+            if (current := db.lock(Item, item_id)) and is_wanted(db):
                 current.failure = Failure(failure.code, failure.message, "scanning")
                 current.derive()
         return True

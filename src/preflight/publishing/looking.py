@@ -98,7 +98,8 @@ def _ask(bench: Workbench, publication: Publication, file: PublishedFile) -> tup
 
 def _give_up(bench: Workbench, publication_id: str, _earlier_looks: int) -> None:
     with bench.runtime.write() as db:
-        if (publication := db.get(Publication, publication_id)) and publication.status == "published":
+        publication = db.get(Publication, publication_id)
+        if publication and publication.status == "published" and publication.live not in ("confirmed", "not_public"):
             publication.live = publication.live or "unreachable"
             publication.live_message = "The look at it stopped unexpectedly. The monitor's next run will check it."
 

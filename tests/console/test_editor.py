@@ -167,7 +167,7 @@ def opened(tenant, person, page, data):  # noqa: F811
     return fix
 
 
-@pytest.mark.parametrize("means", [Pointer, Keys])
+@pytest.mark.parametrize("means", [Pointer, pytest.param(Keys, marks=pytest.mark.slow)])
 def test_every_control_does_its_work_with_no_page_load(tenant, owner, page, means):  # noqa: F811
     fix, user = opened(tenant, owner, page, newsletter()), means(page)
     offered = set(page.locator("[role=toolbar] button").evaluate_all("all => all.map(each => each.dataset.command)"))

@@ -72,6 +72,7 @@ def test_urls_by_the_local_command(service, urls):
     assert passed == [case.verdict == "no_detected_failures" for case in CASES.values()]
 
 
+@pytest.mark.slow
 def test_urls_through_a_server_and_its_api(service, tenant, urls):
     reports = command(*urls, "--server", service.url, api_key=tenant.api_key)
     check(CASES, outcomes_of(reports))

@@ -81,6 +81,11 @@ class ScriptedEngines:
     def web(self):
         return self
 
+    sandbox = web
+
+    def for_one_user(self):
+        return nullcontext(self)
+
     def session(self, *_, **__):
         return nullcontext(self)
 

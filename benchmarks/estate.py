@@ -52,7 +52,7 @@ def main(size: str = str(SAMPLE)) -> int:
         count = len(list(sources.iterdir()))
         scan, scans = run("scan", sources, cache=name)
         fix, fixes = run("fix", sources, "--output-dir", Path(name, "fixed"), cache=name)
-    pages = sum(each["scan"]["asset"].get("page_count") or 0 for each in scans)
+    pages = sum((each["scan"]["asset"] or {}).get("page_count") or 0 for each in scans)
     refused = [each for each in fixes if each["status"] == "refused"]
     is_whole = len(scans) == len(fixes) == count and not any(map(is_crash, fixes))
     check(is_whole, f"{count} documents of {pages} pages, with no crash. {len(refused)} are refused a fix")

@@ -85,6 +85,8 @@ def compare(urls: list[str], depths: list[str]) -> int:
 def compare_pictures(root: Path, pages: list[str]) -> int:
     """A crawl at depth standard with and without the rules that read pictures. Each page has photographs of its own."""
     verdict, files = Verdicts(), photographs()
+    # The documentation's own pictures are diagrams with text, which are rightly read.
+    pages = [page for page in pages if "_images/" not in (root / page).read_text()]
     with serving(root) as site, tempfile.NamedTemporaryFile("w", suffix=".toml") as without:
         without.write("".join(f'[rules."{rule}"]\nenabled = false\n' for rule in PICTURE_RULES))
         without.flush()

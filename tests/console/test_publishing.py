@@ -37,6 +37,9 @@ def test_a_folder_is_connected_published_to_and_restored(service, tenant, owner,
     expect(page.get_by_text("All is as it was before.")).to_be_visible()
     assert (file.read_bytes(), len(list(tmp_path.iterdir()))) == (FAULTY, 1)
 
+    open_as(owner, page, "overview")
+    user.press("link", "Choose what to publish")
+    expect(page.get_by_role("button", name="Publish the ticked documents")).to_be_visible()
     user.press("link", re.compile("^Publish$"))
     user.press("button", "Publish the ticked documents")
     expect(page.get_by_text("It is in its folder.")).to_be_visible()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pydantic import Field, StrictBool
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
 from preflight.connections.records import UNDER_WAY, PublicationRecord, Skipped, Started
 from preflight.connections.sources import address_of
@@ -65,18 +65,19 @@ def publish_all(db: Db, actor: Actor, request: PublishAll) -> Started:
     return started
 
 
+def _ready_by_connection(actor: Actor, wanted: ItemFilter) -> Select[Item]:
+    connected = select(Monitor.id).where(Monitor.project_id == actor.project_id, Monitor.connection_id.is_not(None))
+    return replace(wanted, stage="ready").query(as_reader(actor)).where(Item.monitor_id.in_(connected))
+
+
 def ready_items(db: Db, actor: Actor, wanted: ItemFilter) -> Sequence[Item]:
     """Those that came by a connection, and whose fixed copy is not there yet."""
-    ready = replace(wanted, stage="ready").query(as_reader(actor)).order_by(Item.sort_name, Item.id)
-    items = db.scalars(ready.join(Monitor, Monitor.id == Item.monitor_id).where(Monitor.connection_id.is_not(None)))
+    items = db.scalars(_ready_by_connection(actor, wanted).order_by(Item.sort_name, Item.id))
     return [each for each in items.all() if is_unpublished(db, each)]
 
 
 def has_connected_copies(db: Db, actor: Actor, wanted: ItemFilter) -> bool:
-    """Whether any that is ready came by a connection."""
-    ready = replace(wanted, stage="ready").query(as_reader(actor)).with_only_columns(Item.id)
-    connected = select(Monitor.id).where(Monitor.project_id == actor.project_id, Monitor.connection_id.is_not(None))
-    return db.scalar(ready.where(Item.monitor_id.in_(connected)).limit(1)) is not None
+    return db.scalar(_ready_by_connection(actor, wanted).with_only_columns(Item.id).limit(1)) is not None
 
 
 def is_unpublished(db: Db, item: Item) -> bool:

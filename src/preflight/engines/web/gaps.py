@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from preflight.engines.common.wording import counted, excerpt
 from preflight.engines.web.arrival import Arrival
+from preflight.engines.web.local_site import HOST_SUFFIX
 from preflight.engines.web.subject import Subject
 from preflight.engines.web.traffic import DATA_TYPES, Request
 
@@ -142,7 +143,7 @@ def shown(url: str) -> str:
     """Without its query and credentials, which may hold secrets."""
     parts = urlsplit(url)
     host = parts.netloc.rpartition("@")[2]
-    return excerpt(parts.path if host.endswith(".preflight.localhost") else host + parts.path, 200)
+    return excerpt(parts.path if host.endswith(HOST_SUFFIX) else host + parts.path, 200)
 
 
 def listing(urls: list[str]) -> str:

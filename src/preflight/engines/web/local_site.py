@@ -13,6 +13,7 @@ from preflight.engines.web.journeys import App
 from preflight.platform.urls import is_route
 from preflight.standards.kinds import KINDS, OLD_FORMATS, OTHER_DOCUMENTS
 
+HOST_SUFFIX = ".preflight.localhost"
 # Python's own table, since the system's differs from one machine to the next.
 _TYPES = mimetypes.MimeTypes().types_map[1] | {
     ".js": "text/javascript",
@@ -30,7 +31,7 @@ class LocalSite:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         # Names under .localhost are secure contexts, as the published site will be.
-        self.host = f"{hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]}.preflight.localhost"
+        self.host = f"{hashlib.sha256(os.fsencode(self.root)).hexdigest()[:16]}{HOST_SUFFIX}"
         self.page: Path | None = None
         self.app = App()
 

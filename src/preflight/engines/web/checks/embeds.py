@@ -9,6 +9,7 @@ from preflight.engines.common.wording import excerpt
 from preflight.engines.contract import Embed, EmbedState
 from preflight.engines.web.devtools import Json, ProtocolError
 from preflight.engines.web.frames import Frame
+from preflight.engines.web.local_site import HOST_SUFFIX
 from preflight.engines.web.subject import Subject, step
 from preflight.engines.web.traffic import Request
 
@@ -99,5 +100,5 @@ def _address(url: str) -> str:
         safe=":/!@",
     )
     host = parts.netloc.rpartition("@")[2]
-    origin = "" if not host or host.endswith(".preflight.localhost") else f"{parts.scheme}://{host}"
+    origin = "" if not host or host.endswith(HOST_SUFFIX) else f"{parts.scheme}://{host}"
     return f"{origin}{parts.path}{'?' * bool(query)}{query}"[:2000]

@@ -86,19 +86,15 @@ function landmarkRole(element) {
 /** @param {HTMLElement} heading */
 const levelOf = (heading) => Number(heading.ariaLevel) || Number(/^h(\d)$/.exec(heading.localName)?.[1] ?? 2);
 
-/**
- * Describes the first so many. A frame that was read stands as its reference, however late it comes.
- * @param {HTMLElement[]} elements @param {number} most @param {number[]} frames @param {(element: HTMLElement) => object} describe
- */
-const listed = (elements, most, frames, describe) =>
-  elements.map((each, index) => {
-    const isRead = each.matches("iframe, frame") && frames.includes(preflight.ref(each));
-    return isRead ? preflight.ref(each) : index < most ? describe(each) : null;
-  });
-
 /** @param {number} most @param {number[]} frames */
 function parts(most, frames) {
   const isRead = (/** @type {HTMLElement} */ each) => each.matches("iframe, frame") && frames.includes(preflight.ref(each));
+  /**
+   * Describes the first so many. A frame that was read stands as its reference, however late it comes.
+   * @param {HTMLElement[]} elements @param {(element: HTMLElement) => object} describe
+   */
+  const listed = (elements, describe) =>
+    elements.map((each, index) => (isRead(each) ? preflight.ref(each) : index < most ? describe(each) : null));
   const landmarks = dom
     .query("main, nav, aside, header, footer, section, form, search, [role], iframe, frame")
     .filter((each) => isRead(each) || landmarkRole(each));
@@ -107,9 +103,9 @@ function parts(most, frames) {
     .filter((each) => isRead(each) || (each.matches(semantics.HEADING) && semantics.isExposed(each)));
   const depthOf = (/** @type {HTMLElement} */ each) => landmarks.filter((outer) => dom.holds(outer, each)).length;
   return {
-    landmarks: listed(landmarks, most, frames, (each) => entry(each, landmarkRole(each) ?? "", { level: depthOf(each) })),
-    headings: listed(headings, most, frames, (each) => entry(each, "heading", { level: levelOf(each) })),
-    stops: listed(tabStops(), most, frames, stopAt),
+    landmarks: listed(landmarks, (each) => entry(each, landmarkRole(each) ?? "", { level: depthOf(each) })),
+    headings: listed(headings, (each) => entry(each, "heading", { level: levelOf(each) })),
+    stops: listed(tabStops(), stopAt),
   };
 }
 

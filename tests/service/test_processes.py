@@ -124,6 +124,7 @@ def test_a_backup_restores_the_same_bytes_and_survives_a_new_secret_key(deployme
     asset = tenant.asset_of(examples / "faulty.pdf")
     scan = tenant.scan(asset)
     before = {name: tenant.get(link).content for name, link in scan["links"].items()}
+    tenant.fix(examples / "faulty.pdf")
     bare = deployment.run("admin", "backup", tmp_path / "bare.tar.gz")
     assert (bare.returncode, "secret key is not in this backup" in bare.stderr) == (0, True)
     deployment.admin("backup", tmp_path / "whole.tar.gz", "--with-secret-key")
@@ -137,6 +138,8 @@ def test_a_backup_restores_the_same_bytes_and_survives_a_new_secret_key(deployme
     (tmp_path / "cut.tar.gz").write_bytes((tmp_path / "whole.tar.gz").read_bytes()[:-2000])
     assert "not a whole" in deployment.run("admin", "restore", tmp_path / "cut.tar.gz").stderr
     deployment.admin("restore", tmp_path / "whole.tar.gz")
+    kept, came = ({it.name for it in tmp_path.glob(f"{each}/blobs/prj_*/*/*")} for each in ("data", "restored"))
+    assert came == kept != set()
     old_key = (tmp_path / "restored/secret.key").read_text()
     assert deployment.admin("rotate-secret-key")["values_encrypted_anew"] > 0
     assert old_key.strip() not in (tmp_path / "restored/secret.key").read_text()

@@ -76,11 +76,12 @@ def _snapshot(runtime: Runtime, copy: Path) -> None:
 def _write(archive: Path, snapshot: Path, folder: Path, key_file: Path | None) -> list[str]:
     missing = []
     with tarfile.open(archive, "w:gz", compresslevel=1) as tar:
-        for key in _keys_named(snapshot):
+        named = dict.fromkeys(_keys_named(snapshot))
+        for key in named | dict.fromkeys(_keys_beside_sources(snapshot, folder)):
             try:
                 tar.add(folder / key, f"{BLOBS}/{key}")
             except FileNotFoundError:
-                missing.append(key)
+                missing += [key] * (key in named)
         if key_file:
             tar.add(key_file, KEY_FILE)
         # Last, so that an archive which was cut short has no database.
@@ -100,6 +101,17 @@ def _keys_named(snapshot: Path) -> Iterator[str]:
         yield from map("/".join, database.execute(copies))
         published = "SELECT kept FROM publications JOIN items ON items.id = item_id WHERE NOT deleting"
         yield from {blob["key"] for (kept,) in database.execute(published) for blob in json.loads(kept)}
+
+
+def _keys_beside_sources(snapshot: Path, folder: Path) -> Iterator[str]:
+    """What fixes have recognized, converted and fetched. No row names it, and made anew it may differ from what people
+    have corrected and answered."""
+    with closing(sqlite3.connect(snapshot)) as database:
+        sources = "SELECT project_id, folder_name FROM versions WHERE id IN (SELECT version_id FROM fixes)"
+        for source in map("/".join, database.execute(sources)):
+            with suppress(FileNotFoundError):
+                # While a blob is being written, its name has a "#".
+                yield from (f"{source}/{each.name}" for each in (folder / source).iterdir() if each.name.isalnum())
 
 
 def _unpack(archive: Path, folder: Path) -> None:

@@ -153,6 +153,24 @@ def test_their_answers_stay_in_their_section_and_a_shared_one_is_not_theirs_to_c
     assert set(town.answers()) == {"Our seal", "The seal", "A lawn"}
 
 
+def test_their_undo_passes_over_a_document_that_has_left_their_section(town):
+    for name in ("parks", WORD):
+        town.tenant.delete(town.of(name)[1]["links"]["self"])
+    kept, moved = (town.items[f"/{name}/album.pdf"]["id"] for name in ("parks", WORD))
+
+    def move(section):
+        with town.service.runtime.write() as db:
+            db.get(Item, moved).section = section
+
+    move("Parks")
+    for item_id in (kept, moved):
+        town.member.send("fix_item", item_id=item_id)
+    written(town.tenant)
+    move(WORD.title())
+    assert "undone for 1 document" in town.member.send("undo_fixes", ACTIONS["undo_fixes"][1]).text
+    assert [each["item_id"] for each in town.tenant.all("/v1/fixes")] == [moved]
+
+
 def test_they_see_their_page_while_it_is_being_checked(town):
     with town.service.runtime.write() as db:
         db.get(Item, item_id := town.items["/parks/"]["id"]).checking = True

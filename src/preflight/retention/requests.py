@@ -7,6 +7,7 @@ from typing import Literal
 from sqlalchemy import Select, select, update
 
 from preflight.fixes.execution import release
+from preflight.fixes.reading import visible_to
 from preflight.fixes.standing import publish_standing
 from preflight.fixes.tables import Fix, QuestionRow
 from preflight.inventory.items import lock_inventory
@@ -78,7 +79,7 @@ def withdraw_fixes(db: Db, actor: Actor, since: datetime, until: datetime) -> Ch
     """Deletes those that the actor started then, apart from the ones with an answer or a correction in them."""
     actor.require("scans:write")
     lock_inventory(db, actor.project_id)
-    own = select(Fix).filter_by(project_id=actor.project_id, created_by=actor.id, deleting=False)
+    own = select(Fix).where(visible_to(actor), Fix.created_by == actor.id)
     fixes = db.scalars(own.where(Fix.created_at.between(since, until))).all()
     answered = select(QuestionRow.id).where(QuestionRow.answer_id.is_not(None)).limit(1)
     idle = [each for each in fixes if not (each.edits or db.scalar(answered.filter_by(fix_id=each.id)))]

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from preflight.connections.wordpress import rest
-from preflight.connections.wordpress.advice import ADVISED_RULES
+from preflight.connections.wordpress.advice import _STEPS
 from preflight.connections.wordpress.links import relinked
 from preflight.connections.wordpress.rest import Rest
 from preflight.connections.wordpress.site import WordPress
@@ -129,7 +129,7 @@ def test_the_plugin_is_served_without_a_key(service):
 
 
 def test_advice_names_only_rules_that_exist():
-    assert all(map(find_rule, ADVISED_RULES))
+    assert all(map(find_rule, _STEPS))
 
 
 def test_a_wrong_password_and_a_missing_right_are_named(service, town, wordpress):

@@ -32,7 +32,7 @@ PICTURE = '<i:image xmlns:i="urn:image"><i:loc>https://example.org/a.png</i:loc>
     ids=lambda _: "",
 )
 def test_each_way_of_saving_a_sitemap_gives_the_same_pages(data):
-    found = parse_sitemap(gunzipped(data, 1 << 20)[0])
+    found = parse_sitemap(gunzipped(data, 1 << 20))
     assert (found.pages, found.whole) == (URLS, True)
 
 
@@ -60,7 +60,7 @@ def test_entities_and_bombs_are_not_expanded(tmp_path):
     (tmp_path / "secret").write_text("secret")
     declared = f'<!DOCTYPE u [<!ENTITY x SYSTEM "file://{tmp_path}/secret">]><urlset><url><loc>&x;</loc></url></urlset>'
     assert "secret" not in str(parse_sitemap(declared.encode()))
-    assert len(gunzipped(gzip.compress(bytes(10 << 20)), 1000)[0]) == 1001
+    assert len(gunzipped(gzip.compress(bytes(10 << 20)), 1000)) == 1001
 
 
 def test_entries_across_many_pieces_are_all_read_up_to_the_bound_on_tags(monkeypatch):

@@ -12,7 +12,6 @@ from preflight.fixes.reading import find_fix, source_file, visible_to
 from preflight.fixes.records import OPEN
 from preflight.fixes.tables import Fix
 from preflight.inventory.items import ItemFilter, find_items, lock_inventory
-from preflight.inventory.tables import Item
 from preflight.platform.runtime import Db
 from preflight.policy.registry import resolve_profiles
 from preflight.tenants.access import Actor
@@ -43,10 +42,8 @@ def remove_options(db: Db, actor: Actor, ids: Sequence[str] | None, wanted: Item
     """From the fixes of the items that are named, or that the filter matches."""
     actor.require("scans:write")
     lock_inventory(db, actor.project_id)
-    items = (
-        db.scalars(wanted.query(actor).order_by(Item.id)).all() if ids is None else find_items(db, actor, ids, wanted)
-    )
-    return sum(switch(db, actor, fix_id, names, on=False) for fix_id in [each.fix_id for each in items] if fix_id)
+    fix_ids = [each.fix_id for each in find_items(db, actor, ids, wanted)]
+    return sum(switch(db, actor, fix_id, names, on=False) for fix_id in fix_ids if fix_id)
 
 
 def undo_options(db: Db, actor: Actor, since: datetime, until: datetime) -> int:

@@ -129,8 +129,10 @@ def find_item(db: Db, actor: Actor, item_id: str, *, to_change: bool = False) ->
     return item
 
 
-def find_items(db: Db, actor: Actor, ids: Sequence[str], wanted: ItemFilter) -> list[Item]:
-    """All of them, or none."""
+def find_items(db: Db, actor: Actor, ids: Sequence[str] | None, wanted: ItemFilter) -> list[Item]:
+    """All that are named, or none. With no ids, all that the filter matches."""
+    if ids is None:
+        return list(db.scalars(wanted.query(actor).order_by(Item.id)))
     keys = sorted({each.replace("\0", " ") for each in ids})
     batches = (keys[start : start + _BATCH] for start in range(0, len(keys), _BATCH))
     items = [each for batch in batches for each in db.scalars(wanted.query(actor).where(Item.id.in_(batch)))]

@@ -22,7 +22,7 @@ def change_plans(db: Db, actor: Actor, ids: Sequence[str] | None, wanted: ItemFi
     """Of those that are named, or with no ids of all that the filter matches: all of them, or none."""
     actor.require("scans:write")
     lock_inventory(db, actor.project_id)
-    items = list(db.scalars(wanted.query(actor))) if ids is None else find_items(db, actor, ids, wanted)
+    items = find_items(db, actor, ids, wanted)
     values = {name: value for name, value in change.given().items() if name in PLAN}
     if change.seen_at:
         _require_seen(db, items, values, change.seen_at)

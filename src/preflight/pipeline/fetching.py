@@ -60,17 +60,15 @@ def pause_after(failure: FetchFailure | None, attempt: int) -> float:
     return min(max(asked or 0, float(4 ** (attempt - 1))), LONGEST_PAUSE_SECONDS)
 
 
-def gunzipped(data: bytes, limit: int) -> tuple[bytes, bool]:
-    """Known by its bytes. It stops one byte past the limit, or where the data is damaged, and says if it ended."""
-    if not data.startswith(_GZIP):
-        return data, True
+def gunzipped(data: bytes, limit: int) -> bytes:
+    """It stops one byte past the limit, or where the data is damaged."""
     plain = bytearray()
-    with suppress(zlib.error):
-        while data.startswith(_GZIP) and len(plain) <= limit:
-            member = zlib.decompressobj(wbits=31)
-            plain += member.decompress(data, limit + 1 - len(plain))
-            data = member.unused_data
-    return bytes(plain), member.eof
+    with suppress(BrokenTransfer):
+        for piece in _unpacked(iter([data]), ""):
+            plain += piece
+            if len(plain) > limit:
+                break
+    return bytes(plain[: limit + 1])
 
 
 class Fetcher:

@@ -137,7 +137,7 @@ class _SitemapReader:
             return None
 
     def _parse(self, fetched: Fetched) -> Sitemap | None:
-        data, _ = gunzipped(as_bytes(fetched.body), bounds.MAX_SITEMAP_BYTES)
+        data = gunzipped(as_bytes(fetched.body), bounds.MAX_SITEMAP_BYTES)
         self._bytes += len(data)
         sitemap = parse_sitemap(data)
         if sitemap and (not fetched.whole or len(data) > bounds.MAX_SITEMAP_BYTES):

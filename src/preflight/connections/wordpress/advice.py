@@ -66,7 +66,6 @@ _IN_THE_EDITOR = {
     "autoplay autoplay-with-controls": ("Switch Autoplay off.", "It is in the settings of the Video or Audio block."),
 }
 _STEPS = {f"web.{name}": said for names, said in _IN_THE_EDITOR.items() for name in names.split()}
-ADVISED_RULES = _STEPS.keys()
 _NO_CONTROL = (
     "This is in the page's content, but the editor has no control for it. Use Edit as HTML, or, if it is a matter of "
     "styles, pass these steps to the theme's maker."

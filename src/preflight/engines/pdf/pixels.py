@@ -2,29 +2,24 @@
 
 import ctypes
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-import pikepdf
 import pypdfium2
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from preflight.engines.common.contrast import Rgb
 from preflight.engines.contract import Box
 from preflight.engines.pdf.geometry import grown, shared_height, shared_width, transform
-from preflight.engines.pdf.model import Document, Page, Paint, view
-from preflight.engines.pdf.objects import Store, as_text, is_reference
+from preflight.engines.pdf.model import Page
 from preflight.engines.pdf.render import open_for_rendering, open_mended
-from preflight.engines.pdf.tokens import numbers
 from preflight.platform.content import Content
 
 Pixels = NDArray[np.uint8]
 MAX_SIDE_PX = 2400
-_SWATCHES_PER_ROW = 256
 _PHOTOGRAPH_PIXELS = 20_000
 # What the pages that stay loaded may weigh, in pixels of their images. A page and each thing on it weigh some too.
 _KEPT_WEIGHT, _PAGE_WEIGHT, _OBJECT_WEIGHT = 16_000_000, 100_000, 200
@@ -180,66 +175,3 @@ def _transform(profile: bytes) -> Any:
     from PIL import ImageCms
 
     return ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), "CMYK", "RGB")
-
-
-def _native(store: Store, value: Any) -> Any:
-    if is_reference(value):
-        return store.native(value)
-    if isinstance(value, list):
-        return pikepdf.Array([_native(store, entry) for entry in value])
-    if isinstance(value, dict):
-        return pikepdf.Dictionary({key: _native(store, entry) for key, entry in value.items() if key[0] == "/"})
-    if isinstance(value, str) and value[0] == "b":
-        return pikepdf.String(bytes.fromhex(value[2:]))
-    if isinstance(value, str):
-        text = as_text(value)
-        return (
-            pikepdf.String(text)
-            if text is not None
-            else pikepdf.Object.parse(value.removeprefix("n:").replace(" ", "#20").encode())
-        )
-    return value
-
-
-@view
-def colours_of(document: Document) -> dict[Paint, Rgb]:
-    return resolve_colours(document, [paint for ink in document.inks for paint in (ink.fill, ink.stroke)])
-
-
-def resolve_colours(document: Document, paints: Iterable[Paint]) -> dict[Paint, Rgb]:
-    """As a viewer shows them. Inks, profiles and spot colours are painted as swatches and read back."""
-    found: dict[Paint, Rgb] = {}
-    swatches = []
-    for paint in set(paints):
-        space, values = paint[0], [min(max(value, 0), 1) * 255 for value in numbers(paint[1])] or [0.0]
-        if space in ("DeviceGray", "DeviceRGB"):
-            red, green, blue = values[-3:] if space == "DeviceRGB" and len(values) >= 3 else values[-1:] * 3
-            found[paint] = (round(red), round(green), round(blue))
-        elif space != "Pattern":
-            swatches.append(paint)
-    if swatches:
-        pixels = _paint_swatches(document, swatches)
-        for index, paint in enumerate(swatches):
-            red, green, blue = pixels[-1 - index // _SWATCHES_PER_ROW, index % _SWATCHES_PER_ROW, :3].tolist()
-            found[paint] = (red, green, blue)
-    return found
-
-
-def _paint_swatches(document: Document, paints: list[Paint]) -> Pixels:
-    store, saved = document.catalog.store, io.BytesIO()
-    with pikepdf.new() as sheet:
-        page = sheet.add_blank_page(page_size=(_SWATCHES_PER_ROW, len(paints) // _SWATCHES_PER_ROW + 3))
-        spaces, steps = {}, []
-        for index, (space, operands) in enumerate(paints):
-            name = f"/{space}"
-            if isinstance(space, int) and name not in spaces:
-                holder = store.pdf.make_indirect(pikepdf.Array([_native(store, document.colour_spaces[space])]))
-                spaces[name] = sheet.copy_foreign(holder)[0]
-            colour = " ".join(f"{value:f}" for value in numbers(operands)) + " scn" * bool(operands)
-            steps.append(f"{name} cs {colour} {index % _SWATCHES_PER_ROW} {index // _SWATCHES_PER_ROW} 1 1 re f")
-        page.obj.Resources = pikepdf.Dictionary(ColorSpace=pikepdf.Dictionary(spaces))
-        page.obj.Contents = sheet.make_stream("\n".join(steps).encode())
-        sheet.save(saved, compress_streams=False, stream_decode_level=pikepdf.StreamDecodeLevel.none)
-    with pypdfium2.PdfDocument(saved.getvalue()) as drawn:
-        pixels: Pixels = drawn[0].render(rev_byteorder=True).to_numpy().copy()
-    return pixels

@@ -7,11 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from preflight.engines.common.contrast import Rgb, contrast_ratio, luminance, required_ratio
+from preflight.engines.pdf.colours import colours_of
 from preflight.engines.pdf.geometry import intersection, union
 from preflight.engines.pdf.layout.lines import is_bold
 from preflight.engines.pdf.model import BLOT, Document, Graphic, Page, Paint, Renderer, Run
 from preflight.engines.pdf.overlaps import meetings
-from preflight.engines.pdf.pixels import Pixels, colours_of
+from preflight.engines.pdf.pixels import Pixels
 
 WHITE: Rgb = (255, 255, 255)
 _LINEAR = np.array([luminance((value, value, value)) for value in range(256)])

@@ -11,11 +11,12 @@ import pypdfium2
 from preflight.engines.common.contrast import Rgb
 from preflight.engines.common.handover import hold, take
 from preflight.engines.contract import Box
+from preflight.engines.pdf.colours import colours_of
 from preflight.engines.pdf.cutting import cut_at_character
 from preflight.engines.pdf.geometry import NOWHERE, area, grown, intersection, multiply, transform, union
 from preflight.engines.pdf.joining import join_runs
 from preflight.engines.pdf.model import ASCENT, BLOT, DESCENT, Document, Page, Paint, Run, Unseen
-from preflight.engines.pdf.pixels import Pdfium, colours_of
+from preflight.engines.pdf.pixels import Pdfium
 from preflight.engines.pdf.sight.letters import (
     Verdicts,
     letter_edges,

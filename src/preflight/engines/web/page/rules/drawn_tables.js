@@ -16,7 +16,7 @@ const inStructure = dom.within(
 /** @param {Element} table @returns {Slot[][]} */
 const gridOf = (table) => preflight.tables.gridOf(table);
 /** @param {Slot} slot */
-const hasText = ({ cell }) => /\S/.test(cell.textContent ?? "");
+const hasText = (slot) => preflight.tables.hasText(slot);
 /** @param {Slot} slot */
 const isBrief = ({ cell }) => dom.collapse(cell.textContent).length < BRIEF;
 /** @param {Slot} slot */

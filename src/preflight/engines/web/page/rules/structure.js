@@ -110,4 +110,4 @@ preflight.rule("aria-list-content", ({ fail }) => {
   return lists.length;
 });
 
-preflight.tables = { HEADER, all: tables, gridOf, laysOutPage, isHeaded, isInHeadedTable };
+preflight.tables = { HEADER, all: tables, gridOf, hasText, laysOutPage, isHeaded, isInHeadedTable };

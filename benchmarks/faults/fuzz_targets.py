@@ -22,13 +22,14 @@ from preflight.cli.scanning.acting import _storage_state
 from preflight.cli.scanning.config import read_config
 from preflight.cli.terminal import UsageError
 from preflight.connections.wordpress.links import relinked
-from preflight.engines.contract import EngineRequest, EngineResult
+from preflight.engines.contract import EngineRequest, EngineResult, Location
 from preflight.engines.docx import engine as docx
 from preflight.engines.intake.descriptions import restore
 from preflight.engines.intake.inspection import inspect
 from preflight.engines.pdf import engine as pdf
 from preflight.engines.pdf.fonts.cmaps import code_pattern, parse_cmap
 from preflight.engines.registry import rules_of
+from preflight.engines.web.pictures.decoding import pixels, screen
 from preflight.fixes.answer_sheets import UnusableAnswers, merge_answers, read_answers
 from preflight.fixes.question_sheets import as_workbook
 from preflight.monitors.schedules import checked_schedule, next_time
@@ -43,6 +44,12 @@ from preflight.repair.contract import FIX_FAILED, Comparison, FixOptions, FixReq
 from preflight.repair.fixers import FIXERS
 from preflight.repair.pdf.reading_view.page import reading_view
 from preflight.repair.pdf.web_version.page import web_version
+from preflight.repair.wordpress.fixer import fix as fix_post
+from preflight.repair.wordpress.harm_check import compare as compare_posts
+from preflight.repair.wordpress.origins import origins_of
+from preflight.repair.wordpress.pictures import look_at, wanted
+from preflight.repair.wordpress.post import Asked, Post
+from preflight.repair.wordpress.showing import as_page, language_of, shown_in
 from preflight.sites.sitemaps import parse_sitemap
 from preflight.uploads.content import parse_digest
 from tests.fixes.correcting import random_edits
@@ -51,6 +58,8 @@ from tests.harness.web import page, sitemap
 from tests.office import sheets, slides
 from tests.office.fixing import any_answers, parts_of
 from tests.pipeline.test_old_formats import MINUTES, odt
+from tests.publishing.test_post_fixes import CASES, CONTEXT, LEFT_ALONE
+from tests.web.flyers import lettered
 
 PDF, WORD = pikepdf.open(EXAMPLES / "faulty.pdf"), zipfile.ZipFile(EXAMPLES / "faulty.docx")
 # The edits break forms on purpose.
@@ -165,6 +174,27 @@ def links(data: bytes) -> None:
     assert changed == markup or "/b.pdf" in changed
 
 
+def post(data: bytes) -> None:
+    source, request = Post(data.decode(errors="replace")), FixRequest(frozenset(), prepared=CONTEXT)
+    wanted(source.data)
+    result = fix_post(source.data, replace(request, answers=any_answers(fix_post(source.data, request).questions)))
+    assert FIX_FAILED not in {note.code for note in result.notes}
+    fixed = result.data or source.data
+    compare_posts(source.data, Comparison(fixed, request.options, result.changes))
+    shown_in(public := as_page(fixed, CONTEXT), Post.of(fixed), source)
+    language_of(public)
+    origins_of(source.data, Asked(source.content, [Location("main > p", snippet=source.content[:400], excerpt="Fee")]))
+
+
+def picture(data: bytes) -> None:
+    """As a page's picture, and as a post's."""
+    look_at(data)
+    if screen(data, [len(data)]) != [None]:
+        # The scan reports a picture that only now turns out to be damaged.
+        with suppress(OSError):
+            pixels(data)
+
+
 def office(kind: str, parts: dict[str, bytes], data: bytes) -> None:
     scan_and_fix(kind, stored(edited_parts(parts, data)))
 
@@ -213,7 +243,7 @@ def schedule(data: bytes) -> None:
 
 
 def read_sitemap(data: bytes) -> None:
-    parse_sitemap(gunzipped(data, 1 << 20)[0])
+    parse_sitemap(gunzipped(data, 1 << 20))
 
 
 def url(data: bytes) -> None:
@@ -297,6 +327,8 @@ EDITING = {
 TARGETS = {
     "rich-text": (old_format, [MINUTES[:-1] + rb"{\shpinst{\sp{\sn wzDescription}{\sv A m\'e9 \u233?p}}}}"]),
     "links": (links, [b'<!-- wp:file {"href":"https://example.org/a.pdf"} --><a href="/a.pdf?v=1">Plan</a>']),
+    "post": (post, [each.encode() for each in (*(case[0] for case in CASES.values()), *LEFT_ALONE.values())]),
+    "picture": (picture, [lettered(["Open"], kind=each) for each in ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "TIFF")]),
     "tagging": (tagging, [PDF.pages[0].Contents.read_bytes()]),
     "answers": (answers, [_CSV.encode(each) for each in ("utf-8-sig", "utf-16", "cp1250")]),
     "journeys": (partial(users_file, read_config), [_CONFIG]),

@@ -24,8 +24,7 @@ lint: .venv/installed node_modules/.package-lock.json
 FLEET := tests/service tests/fixes/test_service.py tests/inventory tests/monitors/test_history.py tests/console/test_entry.py tests/console/test_roles.py
 FLEET += tests/console/test_items.py tests/console/test_sites.py tests/console/test_queue.py tests/console/test_batches.py
 FLEET += tests/publishing/test_folders.py tests/console/test_sections.py tests/console/test_views.py
-FLEET += tests/release/test_promises.py::test_the_data_of_each_release_opens_whole_and_its_queue_is_worked_off
-FLEET += tests/release/test_promises.py::test_the_work_in_the_data_of_1_1_is_in_the_inventory
+FLEET += tests/release/test_stored_data.py
 test-fleet: install
 	tools/install_test_servers.sh
 	$(BIN)/pytest --fleet --numprocesses auto --maxprocesses 4 --dist loadfile $(FLEET)

@@ -1,9 +1,5 @@
-"""Records people's work as release 1.1.0b1 stored it. Run it in a checkout of that release, with that installed:
+"""Records people's work as this version stores it: `python -m tests.release.freeze_work`."""
 
-PYTHONPATH=. python PATH/TO/freeze_work.py
-"""
-
-import json
 import tempfile
 import time
 from pathlib import Path
@@ -11,83 +7,126 @@ from pathlib import Path
 import lxml.html
 
 from preflight import __version__
-from tests.console.people import PASSWORD, Person
+from tests.console.people import COOKIE, PASSWORD, Person
+from tests.console.provider import CLIENT, SECRET, Provider
+from tests.console.queuing import album, fix_all, ledger, minutes, written
+from tests.console.test_batches import draw, look_at_all
+from tests.console.test_second_factor import turn_on
+from tests.console.test_series import correct, fixed
 from tests.harness.backends import Postgres
 from tests.harness.processes import Deployment
-from tests.harness.tenant import DOCX, ok
-from tests.harness.web import Answer, WebServer, page
-from tests.monitors.estate import FAULTY, items_of, run, watch
-from tests.release.freeze import OWNER, ROOT, SECRET_KEY, answer_to, dump
+from tests.harness.tenant import Tenant, ok
+from tests.harness.web import WebServer, page
+from tests.inventory.clerk import answer, patch, question
+from tests.publishing.test_pages import FRAME, answered, photo, publish_page
+from tests.publishing.town import FAULTY, Town
+from tests.publishing.wordpress import wordpress_in
+from tests.release.freeze import FROZEN, OWNER, SECRET_KEY, answer_to, dump, write
+from tests.repair.scanning import under_seal
 
-HERE = Path(__file__).parent
-
-
-def ended(tenant, fix):
-    return tenant.poll(fix["links"]["self"], lambda now: now["status"] not in ("queued", "running"))
-
-
-def answer(tenant, fix, kind, text):
-    asked = next(each for each in tenant.all(fix["links"]["questions"]) if each["kind"] == kind)
-    return ok(tenant.post(fix["links"]["answers"], {"answers": [{"id": asked["id"], "answer": text}]}), 202)
+# The connected folder, before anything is published.
+FILES = {"guide.pdf": FAULTY, "queued.pdf": FAULTY + b"\n"}
 
 
-def work(tenant, site, owner):
-    """A monitor with a plan, a dismissal and a renamed document, and fixes that share an answer."""
-    word = Answer((ROOT / "examples/faulty.docx").read_bytes(), media_type=DOCX)
-    site.routes |= {"/": page(links=["/a.pdf", "/c.docx"]), "/a.pdf": FAULTY, "/c.docx": word}
-    monitor = watch(tenant, site, sections=[{"name": "Files", "include": ["*.pdf"], "owner": "Front desk"}])
-    first = run(tenant, monitor)
-    plan = {"decision": "fix", "due": "2030-06-01", "note": "Ask the library"}
-    ok(tenant.send("PATCH", f"{monitor['links']['items']}/{items_of(tenant, monitor)['/a.pdf']['id']}", json=plan))
-    doubt = tenant.findings(first, outcome="needs_review")[0]
-    decision = {"finding_id": doubt["id"], "decision": "dismiss", "note": "Seen"}
-    ok(tenant.post(f"{first['links']['self']}/reviews", {"findings": [decision]}), 201)
-    pdf, other = (ended(tenant, each) for each in ok(tenant.post(f"/v1/scans/{first['id']}/fixes", {}), 202)["data"])
-    site.routes |= {"/": page(links=["/a.pdf", "/d.docx"]), "/d.docx": site.routes.pop("/c.docx")}
-    run(tenant, monitor)
-    ended(tenant, answer(tenant, pdf, "alt_text", "Beans in a jar"))
-    key = lxml.html.fromstring(owner.open("review_tags", fix_id=pdf["id"]).text).xpath("//@data-key")[0]
-    owner.send("edit_tags", {"page": 1, "keys": key, "action": "role", "value": "BlockQuote"}, fix_id=pdf["id"])
-    ended(tenant, pdf)
-
-    asset = tenant.asset_of(ROOT / "examples/faulty.pdf")
-    scan = tenant.scan(asset, asset_key="The guide")
-    verdict = {"requirement_id": "1.1.1", "verdict": "does_not_support"}
-    ok(tenant.post(f"{scan['links']['self']}/reviews", {"requirements": [verdict]}), 201)
-    source = {"project_id": tenant.project_id, "environment": tenant.environment, "upload_id": asset["upload_id"]}
-    heir = ended(tenant, ok(tenant.post("/v1/fixes", source), 202))
-    paths = [monitor["links"][name] for name in ("self", "items", "issues", "history")]
-    paths += [each["links"][name] for each in (pdf, heir) for name in ("self", "questions", "file", "evidence")]
-    paths += [f"/v1/scans/{heir['scan_id']}", f"{first['links']['self']}/reviews"]
-    return {path: answer_to(tenant, path) for path in paths}, {"site": pdf, "heir": heir, "interrupted": other}
+def confirmed_together(tenant, owner):
+    fix_all(tenant, {f"minutes-{number}.pdf": minutes(number) for number in range(5)})
+    shown = look_at_all(owner, draw(owner))
+    owner.press(shown, "Confirm 2 documents by sample").raise_for_status()
+    return shown.url.path.rpartition("/")[2]
 
 
-def sample(postgres=None):
+def corrected_in_series(tenant, owner):
+    """The first also has a correction that is undone."""
+    first, _ = (fixed(tenant, month) for month in (1, 2))
+    correct(owner, first)
+    owner.press(owner.open("fix_series"), "Apply the ticked").raise_for_status()
+    key = lxml.html.fromstring(owner.open("review_tags").text).xpath("//@data-key")[1]
+    owner.send("edit_tags", {"page": 1, "action": "role", "keys": key, "value": "BlockQuote"}).raise_for_status()
+    owner.send("undo_tag_edit").raise_for_status()
+    return first["id"]
+
+
+def corrected_scan(tenant, owner):
+    fix = fix_all(tenant, {"scan.pdf": under_seal(3)})["scan.pdf"]
+    shown = lxml.html.fromstring(owner.open("review_tags", fix_id=fix["id"]).text)
+    [key] = shown.xpath("//*[starts-with(@data-text, 'Harbour report')]/@data-key")
+    edit = {"page": 1, "action": "text", "keys": key, "text": "Harbour accounts"}
+    owner.send("edit_tags", edit, fix_id=fix["id"]).raise_for_status()
+    return fix["id"]
+
+
+def published_folder(deployment, town):
+    (folder := deployment.folder / "files").mkdir()
+    for name, data in FILES.items():
+        (folder / name).write_bytes(data)
+    deployment.admin("locations", "add", "files", folder)
+    town.watch(town.client.connections.create("Files", "folder", location="files"))
+    town.answer(town.fix("guide.pdf"))
+    town.fix("queued.pdf")
+    return town.publish("guide.pdf", web_version=True).id
+
+
+def published_page(town, wordpress):
+    publish_page(wordpress, "Hall", FRAME, featured_media=wordpress.upload("park.jpg", photo("green"))["id"])
+    signing_in = {"url": wordpress.url, "username": "editor", "password": wordpress.passwords["editor"]}
+    town.watch(town.client.connections.create("Site", "wordpress", **signing_in))
+    fix = answered(town, "/hall/")
+    assert town.publish("/hall/").live == "confirmed"
+    return fix.id
+
+
+def work(deployment, town, owner, wordpress):
+    tenant = town.tenant
+    ids = {"batch": confirmed_together(tenant, owner), "series": corrected_in_series(tenant, owner)}
+    ids |= {"publication": published_folder(deployment, town), "page": published_page(town, wordpress)}
+    ids["scan"] = corrected_scan(tenant, owner)
+    fixes = fix_all(tenant, {"album.pdf": album(90), "ledger.pdf": ledger()})
+    asked = question(tenant, fixes["album.pdf"])
+    for text in ("A grey square", "A harbour at dusk"):
+        answer(tenant, fixes["album.pdf"], asked, text)
+    ok(patch(tenant, f"/v1/items/{fixes['album.pdf']['item_id']}", due="2040-01-01", note="Ask the harbour"))
+    viewed = tenant.scan({"type": "html", "html": page("<a href=/talk.mp3>Our talk</a>")})
+    paths = [f"/v1/{name}" for name in ("connections", "answers")] + [viewed["links"]["report_json"]]
+    for each in tenant.all("/v1/publications"):
+        paths += [f"/v1/publications/{each['id']}{part}" for part in ("", "/evidence")]
+    for each in written(tenant).values():
+        # Its publication is worked off after the upgrade.
+        if not each["name"].endswith("queued.pdf"):
+            paths += [each["links"][name] for name in ("self", "questions", "file", "evidence")]
+            paths += [f"/v1/items/{each['item_id']}{part}" for part in ("", "/versions", "/changes")]
+    return ids | {"doubted": fixes["ledger.pdf"]["id"]}, {path: answer_to(tenant, path) for path in paths}
+
+
+def sample(wordpress, postgres=None):
     name = f"work-{__version__}{'-postgresql' if postgres else ''}"
     with tempfile.TemporaryDirectory() as folder, WebServer() as site:
-        settings = {"secret_key": SECRET_KEY, "egress_allow": site.host, "rate_limit": 0}
+        settings = {"secret_key": SECRET_KEY, "egress_allow": wordpress.host, "rate_limit": 0}
         settings |= {"database_url": postgres.new_database()} if postgres else {}
         with Deployment(Path(folder), **settings) as deployment:
-            tenant, worker = deployment.tenant(deployment.serve("--no-worker")), deployment.worker()
-            role = ("--role", "owner", "--organization", tenant.organization_id)
-            token = deployment.admin("users", "invite", OWNER, *role)["link"].rpartition("/")[2]
+            identity, provider = deployment.admin("bootstrap", "--name", "Tests", "--json"), Provider(site)
+            sign_on = {"oidc_issuer": provider.url, "oidc_client_id": CLIENT, "oidc_client_secret": SECRET}
+            server = deployment.serve("--no-worker", oidc_roles="parks=developer:Parks", **sign_on)
+            tenant, worker = Tenant(server.url, **identity), deployment.worker()
+            token = deployment.admin("users", "invite", OWNER, "--role", "owner")["link"].rpartition("/")[2]
             owner = Person(tenant.url, project_id=tenant.project_id, token=token)
             owner.send("join", {"name": "The owner", "password": PASSWORD})
-            answers, fixes = work(tenant, site, owner)
-            # Its round is written, and the scan of its result is still to come.
-            path = answer(tenant, fixes["interrupted"], "link_text", "The list of seeds")["links"]["self"]
-            while ok(tenant.get(path))["scan_id"] in (None, fixes["interrupted"]["scan_id"]):
-                pass
-            worker.kill()
-            assert ok(tenant.get(path))["status"] == "running"
-            (archive := HERE / f"{name}.tar.gz").unlink(missing_ok=True)
+            app, codes = turn_on(owner)
+            provider.person = {"sub": "1", "email": "parks@example.org", "email_verified": True, "groups": ["parks"]}
+            (member := Person(tenant.url)).open("start_sign_on").raise_for_status()
+            town = Town(server, tenant)
+            ids, answers = work(deployment, town, owner, wordpress)
+            worker.terminate()
+            worker.wait()
+            ids["queued"] = town.publications.publish(town.item("queued.pdf"), even_if_open=True).id
+            (archive := FROZEN / f"{name}.tar.gz").unlink(missing_ok=True)
             dump(postgres, deployment, archive) if postgres else deployment.admin("backup", archive)
-    identity = {each: getattr(tenant, each) for each in ("organization_id", "project_id", "api_key")}
-    expected = {"tenant": identity, "answers": answers, "fixes": {key: each["id"] for key, each in fixes.items()}}
-    (HERE / f"{name}.json").write_text(json.dumps(expected | {"written_at": time.time()}, sort_keys=True) + "\n")
+    people = {"app": app.secret, "recovery_code": codes[0], "signed_on": member.http.cookies[COOKIE]}
+    expected = {"tenant": identity, "answers": answers, "ids": ids, "people": people}
+    write(f"{name}.json", expected | {"written_at": time.time()})
 
 
 if __name__ == "__main__":
-    sample()
-    with Postgres() as server:
-        sample(server)
+    with tempfile.TemporaryDirectory() as home, wordpress_in(Path(home)) as site, Postgres() as server:
+        for database in (None, server):
+            site.empty()
+            sample(site, database)

@@ -19,8 +19,13 @@ from tests.conftest import ROOT
 from tests.harness.processes import preflight
 
 FROZEN, EXAMPLES = Path(__file__).parent, ROOT / "examples"
+RELEASES = ("1.0.0b1", "1.1.0b1", "1.2.0b1")
 _UPPER = ("maximum", "maxLength", "maxItems", "maxProperties")
 _LOWER = ("minimum", "minLength", "minItems")
+
+
+def frozen(name):
+    return json.loads((FROZEN / name).read_text())
 
 
 def openapi():

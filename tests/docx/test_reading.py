@@ -27,7 +27,6 @@ from tests.docx.builder import (
 from tests.docx.cases import FAILED, LABELS, REVIEW, ROWS, coloured
 from tests.docx.scanning import EVERY_RULE, observations, outcomes
 
-MAIN = "word/document.xml"
 BODY = (
     heading("Café"),
     heading("Walks", 3),

@@ -4,12 +4,17 @@ import io
 import re
 import zipfile
 from importlib import import_module
+from pathlib import Path
+
+from PIL import Image
 
 from preflight.engines.contract import EngineRequest
 from preflight.engines.ooxml.package import Package
 from preflight.engines.registry import rules_of
 from preflight.repair.contract import Comparison, FixOptions, FixRequest
 from tests.docx.builder import zipped
+
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def kind_of(data):
@@ -66,6 +71,14 @@ def any_answers(questions):
 def parts_of(data):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
+
+
+def halves(left="red", right="blue"):
+    """A picture in two colours."""
+    image, out = Image.new("RGB", (200, 100), left), io.BytesIO()
+    image.paste(right, (100, 0, 200, 100))
+    image.save(out, "PNG")
+    return out.getvalue()
 
 
 def as_strict(data):

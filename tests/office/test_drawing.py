@@ -15,7 +15,7 @@ from preflight.repair.office.pptx.proof import proof_of
 from tests.conftest import unavailable
 from tests.docx import builder as word
 from tests.office import sheets, slides
-from tests.office.fixing import fix, parts_of
+from tests.office.fixing import fix, halves, parts_of
 
 # What is seen is green, and what is not is magenta.
 GREEN, MAGENTA, BLACK = "00C000", "FF00FF", "000000"
@@ -43,14 +43,6 @@ def colours(question):
     return {name for name, test in tests.items() if any(test(*each) for each in pixels)}
 
 
-def halves():
-    """Green on the left, and magenta on the right."""
-    image, file = Image.new("RGB", (80, 40), f"#{GREEN}"), io.BytesIO()
-    image.paste(f"#{MAGENTA}", (40, 0, 80, 40))
-    image.save(file, "PNG")
-    return file.getvalue()
-
-
 def drawn_deck():
     def box(colour, at, **said):
         return slides.shape(box=at, fill=slides.solid(colour), **said)
@@ -66,7 +58,7 @@ def drawn_deck():
     titled = (
         "<c:chart><c:title><c:tx><c:rich><a:bodyPr/><a:p><a:r><a:t>Fees</a:t></a:r></a:p></c:rich></c:tx></c:title>"
     )
-    files = {"ppt/media/image1.png": halves()}
+    files = {"ppt/media/image1.png": halves(f"#{GREEN}", f"#{MAGENTA}")}
     files["ppt/charts/chart1.xml"] = slides.chart_part("barChart", "").replace("<c:chart>", titled)
     return slides.deck(hidden, slides.slide(*seen), covered, files=files)
 

@@ -1,7 +1,6 @@
 """Fixes that changed what a file means, results that were wrong, and the checks that catch them."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -13,7 +12,7 @@ from preflight.repair.office.pptx import harm_check as slide_check
 from preflight.repair.office.xlsx import harm_check as sheet_check
 from tests.docx import builder as word
 from tests.office import sheets, slides
-from tests.office.fixing import answered, fix, outcomes, parts_of
+from tests.office.fixing import CASES, answered, fix, outcomes, parts_of
 
 PALE = slides.solid("DDDDDD")
 GRADIENT = "<a:gradFill><a:gsLst>{}</a:gsLst></a:gradFill>".format(
@@ -22,7 +21,7 @@ GRADIENT = "<a:gradFill><a:gsLst>{}</a:gsLst></a:gradFill>".format(
 
 
 def case(name):
-    return (Path(__file__).parents[1] / "cases" / name).read_bytes()
+    return (CASES / name).read_bytes()
 
 
 def edited(data, part, old, new):

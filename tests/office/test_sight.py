@@ -2,7 +2,6 @@
 
 import io
 import random
-from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -12,9 +11,8 @@ from preflight.engines.ooxml.properties import read_title
 from preflight.repair.journal import picture_id
 from tests.docx import builder as word
 from tests.office import sheets, slides
-from tests.office.fixing import fix, found, parts_of
+from tests.office.fixing import CASES, fix, found, halves, parts_of
 
-CASES = Path(__file__).parents[1] / "cases"
 BLACK = slides.solid("000000")
 
 
@@ -130,14 +128,6 @@ def test_words_that_are_seen_are_still_quoted():
     white = slides.title(slides.run("Hall fees", slides.solid("bg1")), box=(40, 20, 600, 60))
     deck = slides.deck(slides.slide(banner, white), edits=[("docProps/core.xml", "Parks report", "")])
     assert [read_title(Package(fix(each).data)) for each in (document, deck)] == ["Hall fees"] * 2
-
-
-def halves():
-    """Red on the left, and blue on the right."""
-    image, out = Image.new("RGB", (200, 100), "red"), io.BytesIO()
-    image.paste("blue", (100, 0, 200, 100))
-    image.save(out, "PNG")
-    return out.getvalue()
 
 
 def sides(question):

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from pathlib import Path
 
 import pikepdf
 
@@ -15,6 +16,8 @@ from preflight.repair.outline import outline_of
 from preflight.repair.pdf.fixer import fix
 from preflight.repair.pdf.harm_check import compare
 from tests.pdf.scanning import PART_ONE, observe
+
+CASES = Path(__file__).parents[1] / "cases"
 
 
 @dataclass
@@ -63,6 +66,10 @@ def fixed(draft, answers=None, **options):
         assert compare(source, Comparison(result.data, request.options, result.changes)) == []
         assert fix(result.data, request).changes == []
     return Fixed(source, result)
+
+
+def case(name):
+    return fixed((CASES / f"{name}.pdf").read_bytes())
 
 
 def page_models(data):

@@ -1,16 +1,8 @@
-from pathlib import Path
-
 from pikepdf import Dictionary, Name
 
 from tests.pdf.builder import LEFT, Draft
-from tests.repair.pdf_fixing import fixed
+from tests.repair.pdf_fixing import case, fixed
 from tests.repair.untagged import Untagged
-
-CASES = Path(__file__).parent.parent / "cases"
-
-
-def case(name):
-    return fixed((CASES / f"{name}.pdf").read_bytes())
 
 
 class Form(Untagged):

@@ -1,7 +1,6 @@
 """Words that a sighted reader cannot see are in no title, tag, question or report."""
 
 import io
-from pathlib import Path
 
 import pikepdf
 import pypdfium2
@@ -14,10 +13,8 @@ from PIL import Image
 from tests.pdf.builder import ARTIFACT, LEFT, PROSE, Draft
 from tests.pdf.scanning import observe
 from tests.pdf.typefaces import liberation
-from tests.repair.pdf_fixing import fixed, page_models
+from tests.repair.pdf_fixing import CASES, fixed, page_models
 from tests.repair.untagged import STORY, Untagged, texts
-
-CASES = Path(__file__).parents[1] / "cases"
 
 
 def tagged_text(data):

@@ -1,20 +1,13 @@
 """Pages as public bodies make them, and the author's tags on such pages."""
 
-from pathlib import Path
-
 import pytest
 
 from preflight.engines.pdf.layout.grid import grids
 from tests.pdf.builder import ARTIFACT, LEFT, PROSE, Draft
-from tests.repair.pdf_fixing import fixed
+from tests.repair.pdf_fixing import case, fixed
 from tests.repair.untagged import STORY, Untagged, artifacts, texts
 
-CASES = Path(__file__).parents[1] / "cases"
 FUNDS = [("General", 1200, 1300), ("Roads", 450, 475), ("Library", 310, 320), ("Parks", 90, 95), ("Water", 700, 720)]
-
-
-def case(name):
-    return fixed((CASES / f"{name}.pdf").read_bytes())
 
 
 def rows_of(result):

@@ -1,18 +1,10 @@
-from pathlib import Path
-
 import pytest
 from pikepdf import Dictionary, Name
 
 from preflight.repair.pdf.mathml import mathml_of
 from tests.pdf.archives import as_pdfa
-from tests.repair.pdf_fixing import fixed
+from tests.repair.pdf_fixing import case, fixed
 from tests.repair.untagged import STORY, Untagged, texts
-
-CASES = Path(__file__).parent.parent / "cases"
-
-
-def case(name):
-    return fixed((CASES / f"{name}.pdf").read_bytes())
 
 
 def spans(result):

@@ -1,7 +1,6 @@
 """Files that look tagged and are not read as they look: each is found, and the fix mends it."""
 
 import io
-from pathlib import Path
 
 import pikepdf
 import pypdfium2
@@ -14,9 +13,7 @@ from preflight.engines.pdf.joining import join_runs
 from tests.pdf import typefaces
 from tests.pdf.builder import LEFT, PROSE, Draft
 from tests.pdf.scanning import PART_ONE, observe
-from tests.repair.pdf_fixing import fixed
-
-CASES = Path(__file__).parents[1] / "cases"
+from tests.repair.pdf_fixing import CASES, fixed
 
 
 def case(name):

@@ -116,7 +116,7 @@ def test_no_page_route_or_download_shows_another_section(town):
                     waiting.append(link)
     assert len(seen) > 30 and "/parks/album.pdf" in reached and "The seal" in reached
     for route in ("items", "issues", "answers", "questions", "waiting"):
-        for query in ({"section": WORD.title()}, {"q": WORD}, {"item_id": item["id"]}, {"only": fix["id"]}):
+        for query in ({"section": WORD.title()}, {"search": WORD.upper()}, {"item": item["id"]}, {"only": fix["id"]}):
             assert not hidden.search(text_of(member.open(route, query)).replace(*query.values(), "")), (route, query)
 
     # Every route, with the other section's ids.

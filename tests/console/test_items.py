@@ -10,6 +10,7 @@ import pytest
 from preflight.fixes.tables import QuestionRow
 from preflight.retention.sweeps import sweep_expired
 from tests.console.people import Person, text_of
+from tests.console.queuing import written
 from tests.console.test_work import FILES, result_of, rows, scan_file
 from tests.harness.backends import wait_until
 from tests.harness.tenant import ok
@@ -40,23 +41,19 @@ def plans(tenant, *members):
     return [tuple(each[name] for name in members) for each in tenant.all("/v1/items", sort="name")]
 
 
-def settled(tenant):
-    tenant.poll("/v1/fixes", lambda found: all(each["status"] not in ("queued", "running") for each in found["data"]))
-
-
 def step_of(person, item_id):
     return lxml.html.fromstring(person.open("one_item", item_id=item_id).text).xpath("string(//*[@id='live']/h2)")
 
 
 def answer_all(person, tenant):
-    settled(tenant)
+    written(tenant)
     while "No question is open" not in text_of(shown := person.open("questions")):
         kind = lxml.html.fromstring(shown.text).findtext(".//main//h2")
         text = {"Language": "en", "Title": "Seed guide"}.get(kind, "Beans in a jar")
         assert (
             person.press(shown, *(["Yes"] if kind == "Confirmation" else ["Save and"]), answer=text).status_code == 200
         )
-    settled(tenant)
+    written(tenant)
 
 
 def test_a_file_goes_from_step_to_step_and_its_answers_outlast_it(service, owner, tenant, examples, add, travel):
@@ -67,7 +64,7 @@ def test_a_file_goes_from_step_to_step_and_its_answers_outlast_it(service, owner
     form = owner.open("one_item")
     for _ in range(2):
         owner.press(form, "Fix it")
-    settled(tenant)
+    written(tenant)
     assert (len(tenant.all("/v1/fixes")), step_of(owner, item)[:12]) == (1, "Next: answer")
     answer_all(owner, tenant)
     assert step_of(owner, item) == "Next: publish the fixed copy"
@@ -85,7 +82,7 @@ def test_a_file_goes_from_step_to_step_and_its_answers_outlast_it(service, owner
     )
     assert (landed.url.path, result_of(tenant, landed)["status"]) == (owner.path("one_item"), "completed")
     owner.press(owner.open("one_item"), "Fix it")
-    settled(tenant)
+    written(tenant)
     assert step_of(owner, item) == "Next: publish the fixed copy"
     assert "kept until you delete them" in text_of(owner.open("one_item"))
     owner.press(owner.open("one_item"), "Delete it all")
@@ -103,7 +100,7 @@ def test_a_shared_answer_is_seen_where_it_is_inherited_and_changed_everywhere(ow
     owner.send("fix_item", item_id=first)
     answer_all(owner, tenant)
     started = owner.press(owner.open("items"), "Fix the documents", which="all")
-    settled(tenant)
+    written(tenant)
     assert "1 that had been given answers" in text_of(owner.press(started, "Undo"))
     assert "used in 2 documents" in text_of(owner.open("one_item", item_id=second))
     found = owner.open("answers", {"search": "beans", "kind": "alt_text"})
@@ -111,7 +108,7 @@ def test_a_shared_answer_is_seen_where_it_is_inherited_and_changed_everywhere(ow
     [picture] = lxml.html.fromstring(hers.text).xpath("//main//img/@src")
     assert owner.http.get(picture).headers["Content-Type"] == "image/jpeg"
     changed = owner.press(hers, "Change it in all 2", answer="Peas in a pod")
-    settled(tenant)
+    written(tenant)
     with zipfile.ZipFile(io.BytesIO(owner.open("download_all_fixed", {"search": "b.docx"}).content)) as archive:
         assert archive.namelist() == ["b.docx", "index.csv"]
         assert b"Peas in a pod" in zipfile.ZipFile(archive.open("b.docx")).read("word/document.xml")

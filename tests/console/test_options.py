@@ -11,16 +11,17 @@ from playwright.sync_api import expect
 
 from tests.console.people import COOKIE
 from tests.console.test_accessibility import turn_dark
-from tests.console.test_browser import Keyboard, Pointer, browser, open_as, page  # noqa: F401
+from tests.console.test_browser import browser, open_as, page  # noqa: F401
+from tests.console.test_queue import MEANS, tick, unfold
 from tests.docx import builder as word
 from tests.fixes.notice import notice
 from tests.harness.tenant import DOCX, PDF, ok
 from tests.harness.web import Answer
 from tests.harness.web import page as markup
+from tests.inventory.clerk import settled
 from tests.pdf.builder import Draft
 from tests.repair.pdf_fixing import outline
 
-MEANS = [pytest.param(Pointer, marks=pytest.mark.slow), Keyboard]
 PALE = word.docx(word.p(word.run("Open until dusk", word.val("color", "BBBBBB"))), word.p(word.picture()))
 
 
@@ -36,30 +37,16 @@ def start(tenant, data, media_type, name):
     return ok(tenant.post("/v1/fixes", body), 202)
 
 
-def ended(tenant, fix):
-    return tenant.poll(fix["links"]["self"], lambda each: each["status"] not in ("queued", "running"))
-
-
-def unfold(user, text):
-    summary = user.page.get_by_text(text)
-    summary.click() if type(user) is Pointer else (user.reach(summary), user.page.keyboard.press("Enter"))
-
-
-def tick(user, label):
-    box = user.page.get_by_label(label)
-    box.click() if type(user) is Pointer else (user.reach(box), user.page.keyboard.press("Space"))
-
-
 def failing(fix):
     return {each["rule_id"] for each in fix["after"]["rules"] if each["failed"]}
 
 
 @pytest.mark.parametrize("means", MEANS)
 def test_an_option_is_given_to_fixes_and_taken_back_with_their_answers_kept(tenant, owner, page, means):  # noqa: F811
-    fix, user = ended(tenant, start(tenant, PALE, DOCX, "hours.docx")), means(page)
+    fix, user = settled(tenant, start(tenant, PALE, DOCX, "hours.docx")), means(page)
     [picture] = tenant.all(fix["links"]["questions"])
     ok(tenant.post(fix["links"]["answers"], {"answers": [{"id": picture["id"], "answer": "The gate"}]}), 202)
-    assert failing(ended(tenant, fix)) == {"docx.contrast"}
+    assert failing(settled(tenant, fix)) == {"docx.contrast"}
     used = tenant.usage()["used"]
 
     def send(button, said):
@@ -69,23 +56,23 @@ def test_an_option_is_given_to_fixes_and_taken_back_with_their_answers_kept(tena
         tick(user, "Darken text that is too pale")
         user.press("button", button)
         expect(page.get_by_text(said)).to_be_visible()
-        return ended(tenant, fix)
+        return settled(tenant, fix)
 
     darker = send("Fix the documents", "Fixing has started for 1 document.")
     assert (failing(darker), darker["answered"], tenant.usage()["used"]) == (set(), [picture["id"]], used)
     assert failing(send("Take the ticked changes out", "without those changes")) == {"docx.contrast"}
     user.press("button", "Undo")
     expect(page.get_by_text("Fixing is undone for 1 document.")).to_be_visible()
-    fix = ended(tenant, fix)
+    fix = settled(tenant, fix)
     assert (failing(fix), fix["answered"]) == (set(), [picture["id"]])
 
 
 @pytest.mark.slow
 def test_corrections_outlast_new_options_and_their_undoing(tenant, owner):
-    fix = ended(tenant, start(tenant, notice(), PDF, "notice.pdf"))
+    fix = settled(tenant, start(tenant, notice(), PDF, "notice.pdf"))
 
     def roles():
-        ended(tenant, fix)
+        settled(tenant, fix)
         return [block.role for block in outline(tenant.get(fix["links"]["file"]).content)[0].blocks]
 
     assert "BlockQuote" not in roles()
@@ -94,9 +81,9 @@ def test_corrections_outlast_new_options_and_their_undoing(tenant, owner):
     owner.send("edit_tags", edit, fix_id=fix["id"])
     assert "BlockQuote" in (corrected := roles())
     started = owner.press(owner.open("items"), "Fix the", which="all", options=["retag", "embed_fonts"])
-    assert (roles(), ended(tenant, fix)["options"]["retag"]) == (corrected, True)
+    assert (roles(), settled(tenant, fix)["options"]["retag"]) == (corrected, True)
     owner.press(started, "Undo")
-    assert (roles(), ended(tenant, fix)["options"]["retag"]) == (corrected, False)
+    assert (roles(), settled(tenant, fix)["options"]["retag"]) == (corrected, False)
 
 
 @pytest.mark.slow
@@ -119,7 +106,7 @@ def test_a_sites_fixes_gain_options_that_apply_to_their_kind(tenant, web_server)
     with zipfile.ZipFile(io.BytesIO(answer.content)) as archive:
         index = list(csv.DictReader(io.StringIO(archive.read("index.csv").decode("utf-8-sig"))))
     assert ({row["status"] for row in index}, answer.headers["X-Files-Being-Written"]) == ({"fixed"}, "0")
-    pdf = ended(tenant, first["pdf"])
+    pdf = settled(tenant, first["pdf"])
     assert any(each.startswith("pdfua-1@") for each in pdf["profiles"])
     assert "while the original lacked tags" in pdf["why_more_failures"]
     assert {row["why_more_failures"] for row in index} == {pdf["why_more_failures"], ""}
@@ -127,7 +114,7 @@ def test_a_sites_fixes_gain_options_that_apply_to_their_kind(tenant, web_server)
 
 @pytest.mark.parametrize("means", MEANS)
 def test_a_refusal_offers_its_remedy(tenant, owner, page, means):  # noqa: F811
-    fix = ended(tenant, start(tenant, signed(), PDF, "deed.pdf"))
+    fix = settled(tenant, start(tenant, signed(), PDF, "deed.pdf"))
     open_as(owner, page, "one_item", item_id=fix["item_id"])
     assert "--break" not in page.get_by_role("main").inner_text()
     means(page).press("button", "Break the signature and fix it")
@@ -157,7 +144,7 @@ def test_a_zip_waits_for_the_file_that_is_being_written(tenant, owner, page, hel
 def long_confirmation(tenant):
     prose = "The garden is open on every day of the week, from the morning until dusk."
     lines = (word.p(word.run(f"Garden {name}", '<w:b/><w:sz w:val="36"/>')) + word.p(prose) for name in "ABCDEFGHIJKLM")
-    return ended(tenant, start(tenant, word.docx(*lines), DOCX, "gardens.docx"))
+    return settled(tenant, start(tenant, word.docx(*lines), DOCX, "gardens.docx"))
 
 
 @pytest.mark.parametrize("means", MEANS)
@@ -178,7 +165,7 @@ def test_these_pages_pass_our_own_scan(service, tenant, owner, monkeypatch, view
     long_confirmation(tenant)
     paths, auditor = [owner.path("questions"), owner.path("items"), owner.path("await_archive")], service.tenant()
     for data, media_type, name in ((signed(), PDF, "deed.pdf"), (PALE, DOCX, "a.docx"), (notice(), PDF, "b.pdf")):
-        paths.append(owner.path("one_item", item_id=ended(tenant, start(tenant, data, media_type, name))["item_id"]))
+        paths.append(owner.path("one_item", item_id=settled(tenant, start(tenant, data, media_type, name))["item_id"]))
 
     def check(path):
         asset = {"type": "url", "url": service.url + path, "viewport": viewport}

@@ -41,8 +41,7 @@ def test_the_sample_is_steady_charged_once_and_stated(tenant, web_server):
 
     routes["/shop"] = shop("Beans")
     assert probed(tenant, run(tenant, monitor)) == sample
-    [issue] = (each for each in tenant.all(monitor["links"]["issues"], state="fixed") if each["rule_id"] == RULE)
-    assert issue["state"] == "fixed"
+    assert [each["state"] for each in tenant.all(monitor["links"]["issues"], rule_id=RULE)] == ["fixed"]
 
 
 def test_a_chosen_depth_is_kept(tenant, web_server):

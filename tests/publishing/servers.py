@@ -8,13 +8,9 @@ import time
 from contextlib import contextmanager
 
 from tests.conftest import ROOT, unavailable
+from tests.harness.backends import free_port
 
 PASSWORD = "seeds-grow-in-spring"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager

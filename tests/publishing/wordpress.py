@@ -14,7 +14,8 @@ import httpx
 
 from preflight.connections.wordpress.plugin import plugin_zip
 from tests.conftest import unavailable
-from tests.publishing.servers import free_port, running
+from tests.harness.backends import free_port
+from tests.publishing.servers import running
 
 DEBIAN = Path("/usr/share/wordpress")
 CONFIG = """<?php

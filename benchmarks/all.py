@@ -64,7 +64,9 @@ SUITES = {
 
 def main(suite: str, only: str = "") -> int:
     failed = []
-    for name in (each for each in SUITES[suite] if only in each):
+    if not (names := [each for each in SUITES[suite] if only in each]):
+        sys.exit(f"No part has {only} in its name. The parts are {', '.join(SUITES[suite])}.")
+    for name in names:
         print(f"\n== {name}", flush=True)
         started = time.monotonic()
         if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:

@@ -12,9 +12,9 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-from benchmarks.accuracy.pdf import CORPORA, require_corpora
+from benchmarks.accuracy.pdf import require_corpora
 from benchmarks.accuracy.pdf_facts import is_crash
-from benchmarks.harness import PREFLIGHT, Measured, Verdicts, measure
+from benchmarks.harness import CORPORA, PREFLIGHT, Measured, Verdicts, measure
 
 ESTATE, SAMPLE = 3000, 60
 # The share of each kind, and where its files are.

@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from benchmarks.counting import adopt_orphans
 from tests.harness.processes import Deployment
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+CORPORA = Path(os.environ.get("PREFLIGHT_CORPORA", Path(__file__).parents[2] / "shared/corpora"))
 PREFLIGHT = Path(sys.executable).with_name("preflight")
 # A shared machine's speed swings by a third within a minute, so Preflight and its peer take turns.
 ROUNDS = 3

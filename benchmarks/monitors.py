@@ -1,17 +1,15 @@
 """A monitor's unchanged rescan against its first. `sample` takes an eighth of the site."""
 
-import os
 import sys
 import time
 from pathlib import Path
 
-from benchmarks.harness import Verdicts, deployed, started_cpu
+from benchmarks.harness import CORPORA, Verdicts, deployed, started_cpu
 from tests.harness.tenant import ok
 from tests.harness.web import WebServer, page, serve_folder, sitemap
 from tests.monitors.estate import watch
 
 DOCUMENTATION = Path("/usr/share/doc/python3.11/html")
-CORPORA = Path(os.environ.get("PREFLIGHT_CORPORA", Path(__file__).parents[2] / "shared/corpora"))
 
 
 def rescan(verdict, every=1):

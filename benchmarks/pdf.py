@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import first_release, verapdf
-from benchmarks.accuracy.pdf import CORPORA, require_corpora
+from benchmarks.accuracy.pdf import require_corpora
 from benchmarks.accuracy.pdf_samples import LOOKS, Writer, print_with_chromium
 from benchmarks.documents import EVERY_PROFILE, scan
-from benchmarks.harness import EXAMPLES, Measured, Verdicts, in_turns, installed, measure
+from benchmarks.harness import CORPORA, EXAMPLES, Measured, Verdicts, in_turns, installed, measure
 from preflight.engines.pdf.opening import count_pages
 
 # So many sections of a sample report fill a page.

@@ -16,8 +16,7 @@ from random import Random
 import pikepdf
 from PIL import Image, ImageDraw, ImageFont
 
-from benchmarks.accuracy.pdf import CORPORA
-from benchmarks.harness import PREFLIGHT, Measured, Verdicts, installed, measure
+from benchmarks.harness import CORPORA, PREFLIGHT, Measured, Verdicts, installed, measure
 from training.pages.words import Words
 
 PEER_PAGES, PAGES = 20, 50
@@ -61,7 +60,7 @@ def _short_scans(target: Path, count: int) -> None:
 def peer(verdict: Verdicts, folder: Path, pages: int = PEER_PAGES) -> None:
     real_scans(source := folder / "real.pdf", pages)
     # Without PDF/A, which would have it run Ghostscript as well.
-    program = installed("ocrmypdf") / "ocrmypdf"
+    program = installed("ocrmypdf==17.13.0") / "ocrmypdf"
     theirs = measure([program, "-q", "--deskew", "--force-ocr", "--output-type", "pdf", source, folder / "peer.pdf"])
     if theirs.status:
         sys.exit("OCRmyPDF failed. It needs Tesseract with its English data.")
@@ -88,11 +87,10 @@ def growth(verdict: Verdicts, folder: Path, pages: int = PAGES) -> None:
 
 
 def main(only: str = "", *pages: str) -> int:
-    verdict = Verdicts()
+    verdict, parts = Verdicts(), {"": (peer, growth), "peer": (peer,), "growth": (growth,)}
     with tempfile.TemporaryDirectory() as folder:
-        for part in (peer, growth):
-            if only in part.__name__:
-                part(verdict, Path(folder), *map(int, pages))
+        for part in parts[only]:
+            part(verdict, Path(folder), *map(int, pages))
     return verdict.status
 
 

@@ -1,12 +1,12 @@
 """The Word engine against the public corpus and LibreOffice's page counts: `python -m benchmarks.accuracy.docx`."""
 
 import hashlib
-import os
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.harness import CORPORA
 from preflight.engines.intake.contract import DOCX
 from preflight.engines.intake.inspection import inspect
 from preflight.engines.pdf.opening import count_pages
@@ -15,7 +15,6 @@ from tests.docx.corpus import REFUSALS, cases, compare
 from tests.docx.scanning import convert_with_libreoffice, identities
 
 ROOT = Path(__file__).parents[2]
-CORPORA = Path(os.environ.get("PREFLIGHT_CORPORA", ROOT.parent / "shared/corpora"))
 CACHE = ROOT / ".cache/libreoffice-pages"
 TOLERANCE = 1.5
 

@@ -17,8 +17,7 @@ from pathlib import Path
 import pikepdf
 
 from benchmarks import verapdf
-from benchmarks.accuracy.pdf import CORPORA
-from benchmarks.harness import Verdicts
+from benchmarks.harness import CORPORA, Verdicts
 from preflight.engines.pdf.metadata import read_metadata
 from preflight.engines.pdf.objects import Store, plain
 

@@ -14,9 +14,8 @@ from functools import cache
 import pypdfium2
 from lxml import etree
 
-from benchmarks.accuracy.docx import CORPORA
 from benchmarks.accuracy.office_fixes import converted
-from benchmarks.harness import Verdicts
+from benchmarks.harness import CORPORA, Verdicts
 from preflight.engines.common.contrast import contrast_ratio
 from preflight.engines.common.wording import excerpt
 from preflight.engines.ooxml.sight import OMITTED

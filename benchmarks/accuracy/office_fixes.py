@@ -15,8 +15,8 @@ import openpyxl
 import pypdfium2
 from PIL import ImageChops, ImageFilter
 
-from benchmarks.accuracy.docx import CORPORA, ROOT
-from benchmarks.harness import Verdicts
+from benchmarks.accuracy.docx import ROOT
+from benchmarks.harness import CORPORA, Verdicts
 from preflight.platform.failures import ScanFailure
 from tests.docx.builder import zipped
 from tests.docx.scanning import convert_with_libreoffice

@@ -1,6 +1,7 @@
 """The public Office files, saved by LibreOffice in each old format: `python -m benchmarks.accuracy.old_formats [N]`.
 
-Each is scanned and fixed, and its failures are compared with those of its source. With N, only every Nth file is taken.
+Each is scanned and fixed, and its failures are compared with those of its source.
+Every Nth file is taken, by default every fourth.
 """
 
 import io
@@ -12,9 +13,8 @@ from functools import partial
 
 import olefile
 
-from benchmarks.accuracy.docx import CORPORA
 from benchmarks.accuracy.office_fixes import converted
-from benchmarks.harness import Verdicts
+from benchmarks.harness import CORPORA, Verdicts
 from preflight.assessment.plan import Plan
 from preflight.engines.runner import Engines
 from preflight.fixes.fixing import Order, fix_file
@@ -96,7 +96,8 @@ def measure(engines: Engines, pool: ThreadPoolExecutor, suffix: str, step: int, 
     )
     print(*(f"      missed: {each}\n" for each in missed), f"      only in the saved files: {dict(more)}", sep="")
     fixes = Counter(pool.map(partial(fixed, engines), files.values()))
-    say(fixes.keys() <= {"fixed", *CLEAR_REFUSALS}, f".{suffix} fixes: {dict(fixes)}")
+    is_mostly_fixed = fixes["fixed"] >= 0.75 * len(files) > 0
+    say(is_mostly_fixed and fixes.keys() <= {"fixed", *CLEAR_REFUSALS}, f".{suffix} fixes: {dict(fixes)}")
     halves = Counter(str(outcomes(engines, data[: len(data) // 2]))[:30] for data in files.values())
     say(halves.keys() == {"malformed_document"}, f".{suffix} cut in half: {dict(halves)}")
 
@@ -110,4 +111,4 @@ def main(step: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 1))
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 4))

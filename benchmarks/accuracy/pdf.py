@@ -1,18 +1,16 @@
 """PDF/UA accuracy on the public sets: `python -m benchmarks.accuracy.pdf`."""
 
 import csv
-import os
 import sys
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from benchmarks.harness import CORPORA
 from preflight.assessment.normalizing import Normalizer
 from preflight.assessment.plan import Plan
 from preflight.assessment.records import Finding
 from preflight.engines.pdf.engine import scan
-
-CORPORA = Path(os.environ.get("PREFLIGHT_CORPORA", Path(__file__).parents[3] / "shared/corpora"))
 
 
 @cache

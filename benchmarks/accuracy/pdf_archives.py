@@ -16,8 +16,7 @@ import pikepdf
 
 from benchmarks import verapdf
 from benchmarks.accuracy.fixing import STAND_INS, fix
-from benchmarks.accuracy.pdf import CORPORA
-from benchmarks.harness import Verdicts
+from benchmarks.harness import CORPORA, Verdicts
 from tests.pdf import archives
 
 CASES = Path(__file__).parents[2] / "tests/cases"

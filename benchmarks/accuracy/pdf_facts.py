@@ -9,12 +9,11 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.accuracy.pdf import CORPORA
-from benchmarks.harness import PREFLIGHT, Verdicts
+from benchmarks.harness import CORPORA, PREFLIGHT, Verdicts
 from preflight.repair.contract import FIX_FAILED
 
 # The least share of the facts, that of the third which was set aside, and the least number of sound documents.
-TARGETS = {"pdf-hard": (0.92, 0.87, 29), "pdf-towns": (0.87, 0, 31)}
+TARGETS = {"pdf-hard": (0.92, 0.87, 29), "pdf-towns": (0.87, 0.8, 31)}
 
 
 def fixed(names: list[str], folder: Path, output: Path) -> dict[str, dict]:
@@ -53,7 +52,7 @@ def score(corpus: str, verdict: Verdicts) -> None:
     verdict(whole["sound"] >= sound, f"{whole['sound']} of {len(names)} documents are sound (at least {sound})")
     verdict(
         aside["facts"] >= share_aside,
-        f"set aside: {aside['facts']}, and {aside['sound']} of {aside['documents']} sound",
+        f"set aside: {aside['facts']} (at least {share_aside}), and {aside['sound']} of {aside['documents']} sound",
     )
     calm = [each for each in names if not doubts[each]]
     unsound = [each for each in calm if any(fact["kind"] != "heading" for fact in missed[each])]

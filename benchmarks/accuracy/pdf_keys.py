@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pikepdf
 
-from benchmarks.accuracy.pdf import CORPORA
 from benchmarks.accuracy.pdf_samples import print_with_chromium, samples
+from benchmarks.harness import CORPORA
 
 HOME = Path(__file__).parents[2] / ".cache/tagging-keys"
 MAX_PAGES = 16

@@ -102,6 +102,8 @@ def _plain(text: str) -> str:
 
 
 def score(ledgers: dict[str, list[Amount]], reports: list[dict]) -> int:
+    if len(reports) != len(ledgers):
+        sys.exit(f"`preflight fix` reported on {len(reports)} of {len(ledgers)} ledgers.")
     total, wrong, undoubted, doubts, calm = sum(map(len, ledgers.values())), 0, 0, 0, 0
     for report in reports:
         name, rows = Path(report["target"]).name, _table_rows(Path(report["output"]))

@@ -17,8 +17,7 @@ from fontTools.pens.basePen import NullPen
 from fontTools.t1Lib import T1Font
 from fontTools.ttLib import TTFont
 
-from benchmarks.accuracy.pdf import CORPORA
-from benchmarks.harness import Verdicts
+from benchmarks.harness import CORPORA, Verdicts
 from preflight.engines.pdf import tokens
 from preflight.engines.pdf.fonts.programs import Compact, TrueType, Type1, parse_program
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.accuracy.pdf import CORPORA, require_corpora
+from benchmarks.accuracy.pdf import require_corpora
 from benchmarks.accuracy.pdf_damage import DAMAGES, Damage
 from benchmarks.accuracy.pdf_editor import Editor, Unsuitable
 from benchmarks.accuracy.pdf_samples import samples
-from benchmarks.harness import Verdicts
+from benchmarks.harness import CORPORA, Verdicts
 from preflight.engines.contract import EngineRequest, Observation
 from preflight.engines.pdf.catalog import RULES
 from preflight.engines.pdf.engine import scan

@@ -8,15 +8,13 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.accuracy.pdf import CORPORA
 from benchmarks.accuracy.pdf_facts import is_crash
-from benchmarks.harness import Verdicts
+from benchmarks.harness import CORPORA, PREFLIGHT, Verdicts
 from preflight.engines.pdf.layout.analysis.learned import deciding
 from preflight.repair.contract import FixOptions, FixRequest
 from preflight.repair.pdf.fixer import fix
 from training.corpus import CACHE, Sample, real_samples, scorer
 
-PREFLIGHT = Path(sys.executable).with_name("preflight")
 FOLDS = CACHE / "folds"
 TARGETS = {"tagging.txt": 0.91, "tax forms": 0.72, "other keys": 0.88}
 KEPT_TARGET = 0.98
@@ -44,9 +42,16 @@ def scores(keys: list[Path]) -> list[dict[str, float | None]]:
         return [scorer().score(key, fixed.get(bare.name, bare)) for key, bare in zip(keys, files, strict=True)]
 
 
+def _are_folds_fresh() -> bool:
+    """Whether they are newer than the code that trains them and works out their features."""
+    folders = Path(__file__).parents[2] / "training", Path(deciding.__file__).parents[1]
+    changed = max(file.stat().st_mtime for folder in folders for file in folder.rglob("*.py"))
+    return (FOLDS / "sources.json").exists() and (FOLDS / "sources.json").stat().st_mtime > changed
+
+
 def left_out_scores(samples: list[Sample]) -> Iterator[dict[str, float | None]]:
     """Each by models that never saw its source. They are trained here, unless `make train` has left them."""
-    if not (FOLDS / "sources.json").exists():
+    if not _are_folds_fresh():
         from training.train import train_all
 
         train_all(FOLDS / "all")

@@ -5,10 +5,10 @@ import os
 import sys
 from pathlib import Path
 
+from benchmarks.harness import CORPORA
 from preflight.engines.web.engine import WebEngine
 from tests.web.act import consistent_rules, read_cases, scan_cases
 
-CORPORA = Path(os.environ.get("PREFLIGHT_CORPORA", Path(__file__).parents[3] / "shared/corpora"))
 GOAL = 58
 
 

@@ -1,6 +1,7 @@
 """Planted barriers that are found in whole pages: `python -m benchmarks.accuracy.web_planted [PAGE...]`.
 
-A barrier counts as found only if a rule that was named for it points at its lines. The pages are in tests/web/planted.
+A barrier counts as found only if a rule that was named for it points at its lines, or at the whole page or what a
+script made, which have none. The pages are in tests/web/planted.
 """
 
 import contextlib

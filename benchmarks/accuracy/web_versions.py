@@ -17,8 +17,7 @@ from pathlib import Path
 from lxml import html
 
 from benchmarks.accuracy.fixing import PROGRAM, STAND_INS, fix, result_of
-from benchmarks.accuracy.pdf import CORPORA
-from benchmarks.harness import Verdicts
+from benchmarks.harness import CORPORA, Verdicts
 from preflight.engines.pdf.opening import open_pdf
 from preflight.engines.pdf.reading.document import read_document
 from preflight.engines.pdf.rules.common import is_artifact
@@ -107,7 +106,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         lines = answered(given.keep or Path(scratch))
         without = [name for name, line in lines.items() if not line["html"]]
-        report(not without, f"{len(lines) - len(without)} of {len(lines)} PDFs have a web version; not {without}")
+        report(
+            lines and not without, f"{len(lines) - len(without)} of {len(lines)} PDFs have a web version; not {without}"
+        )
         check_text(lines, report)
         check_scans([Path(line["html"]) for line in lines.values() if line["html"]], report)
     return report.status

@@ -15,9 +15,9 @@ from random import Random
 
 import pikepdf
 
-from benchmarks.accuracy.docx import CORPORA, cases
+from benchmarks.accuracy.docx import cases
 from benchmarks.faults.fuzz_edits import edited_bytes, edited_parts, edited_pdf
-from benchmarks.harness import EXAMPLES
+from benchmarks.harness import CORPORA, EXAMPLES
 from preflight.cli.scanning.acting import _storage_state
 from preflight.cli.scanning.config import read_config
 from preflight.cli.terminal import UsageError

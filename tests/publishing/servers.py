@@ -24,6 +24,8 @@ def running(command, port, **options):
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.05)
+            else:
+                raise TimeoutError(f"{command[0]} did not open its port.")
             yield process
         finally:
             os.killpg(process.pid, 9)

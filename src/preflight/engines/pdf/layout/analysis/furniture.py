@@ -117,7 +117,6 @@ def _keys(segment: Segment) -> list[tuple[object, ...]]:
 
 
 def _but_first_reading(found: list[Segment], numbers: set[Segment], sheets: list[Sheet]) -> list[Segment]:
-
     said = letters_and_digits("".join(each.text for sheet in sheets for each in sheet.segments)) if found else ""
     by_page = {sheet.page: sheet for sheet in sheets}
     heard: set[str] = set()

@@ -7,6 +7,7 @@ from tests.harness.web import Answer, Raw, page, redirect
 
 FIELD = "<input>"
 SIGN_IN = "<form><label>Password <input type=password></label><button>Sign in</button></form>"
+CONFIRM = SIGN_IN.replace("Password", "Current password").replace("Sign in", "Confirm")
 PALE = '<p style="color:#ccc">This pale paragraph cannot be read.</p>'
 LONG = page("".join(f"<p>Open daily, shelf {n * 7919}.</p>" for n in range(600))).encode()
 HALF, PACKED = LONG[: len(LONG) // 2].rpartition(b"<p>")[0], gzip.compress(LONG)
@@ -66,6 +67,12 @@ CASES = {
     ),
     "redirect to a login": Case("login_required", redirect("/login"), {"/login": page(SIGN_IN)}),
     "redirect to a form at any address": Case("login_required", redirect("/door"), {"/door": page(SIGN_IN)}),
+    "redirect to a form that asks for the password again": Case(
+        "login_required", redirect("/door"), {"/door": page(CONFIRM)}
+    ),
+    "redirect to a setting that needs the password": Case(
+        PASSES, redirect("/email"), {"/email": page(f"<p><label>New email <input></label></p>{CONFIRM}")}
+    ),
     "script that shows a login": Case(
         "login_required",
         page("<div id=v></div>" + script(f"history.replaceState(0, '', '/login'); v.innerHTML = '{SIGN_IN}'")),

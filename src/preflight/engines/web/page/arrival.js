@@ -7,6 +7,8 @@
   // With more than this, it is no mere notice that the site is down.
   const SHORT = 1500;
   // Some templates put a whole page in its header.
+  // A form that asks for the "current password" beside something else changes a setting of someone who is signed in.
+  const CURRENT = /\b(current|existing|aktuelles|actuel|actual|attuale|atual|huidige?)\b/i;
   const FURNITURE =
     "header:not(:has(main, article, textarea)), nav, footer, aside, [role=banner], [role=navigation], [role=contentinfo]";
   const OBJECTS = "img, svg, canvas, video, audio, iframe, frame, object, embed, input, button, select, textarea, a";
@@ -52,14 +54,15 @@
     });
 
   function hasSignInForm() {
-    const passwords = all("input[type=password]").filter(isShown);
+    const passwords = /** @type {HTMLInputElement[]} */ (all("input[type=password]")).filter(isShown);
     const others = all("input:is([type=text], [type=email], [type=tel], :not([type])), textarea").filter(isContent);
     const [password] = passwords;
     return (
       passwords.length === 1 &&
       others.length <= 2 &&
       isContent(password) &&
-      !password.matches("[autocomplete~=new-password]")
+      !password.matches("[autocomplete~=new-password]") &&
+      !(others.length > 0 && [...(password.labels ?? [])].some((label) => CURRENT.test(label.textContent ?? "")))
     );
   }
 

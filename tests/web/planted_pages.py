@@ -12,6 +12,7 @@ from PIL import Image
 from preflight.assessment.plan import Plan
 from preflight.engines.contract import Observation
 from preflight.engines.web.session import Session
+from tests.web.flyers import lettered
 
 FOLDER = Path(__file__).parent / "planted"
 NAMES = sorted(file.stem for file in FOLDER.glob("*.txt"))
@@ -59,6 +60,7 @@ def write(name: str, folder: Path) -> list[Barrier]:
         (folder / f"{page}.html").write_text("\n".join(markup), encoding="utf-8")
     for file, shapes in _PICTURES.items():
         (folder / file).write_text(_SVG.format(shapes))
+    (folder / "heading.png").write_bytes(lettered(["Rates and repairs"]))
     Image.new("P", (1, 1)).save(folder / "spacer.gif", transparency=0)
     return barriers
 

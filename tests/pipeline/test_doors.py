@@ -67,7 +67,7 @@ def test_urls_by_the_local_command(service, urls):
     reports = command(*urls, egress_allow=",".join(service.runtime.settings.egress_allow))
     check(CASES, outcomes_of(reports))
     logins = [each["scan"]["asset"]["final_url"] for each in reports if "login" in str(each["scan"]["failure"])]
-    assert [url.rpartition("/")[2] for url in logins] == ["login", "door", "login", "login"]
+    assert [url.rpartition("/")[2] for url in logins] == ["login", "door", "door", "login", "login"]
     passed = [each["scan"]["quality_gate"]["status"] == "passed" for each in reports]
     assert passed == [case.verdict == "no_detected_failures" for case in CASES.values()]
 

@@ -21,7 +21,9 @@ UV = Path(sys.executable).with_name("uv")
 @pytest.mark.timeout(900)
 def test_a_built_wheel_scans_and_fixes_every_kind(examples, tmp_path):
     def run(*command, check=True, **settings):
-        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=environment(**settings))
+        # The new environment has no bytecode, so each process would compile it all again.
+        cached = environment(PYTHONDONTWRITEBYTECODE="", **settings)
+        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=cached)
         assert not (check and done.returncode), done.stderr
         return done
 

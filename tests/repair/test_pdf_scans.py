@@ -332,3 +332,10 @@ def test_a_broken_tesseract_is_not_taken_for_a_blank_page(tmp_path):
 )
 def test_a_language_gets_the_reader_of_its_script(language, data):
     assert languages.data_for(language) == data
+
+
+@pytest.mark.parametrize("reader", ["repair.pdf.ocr.reading", "pipeline.pictures.recognizing"])
+def test_opencvs_threads_are_off_before_anything_is_read(reader):
+    """Turning them off while a page is being read can end the whole process."""
+    program = f"import cv2; cv2.setNumThreads(4); import preflight.{reader}; print(cv2.getNumThreads())"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"

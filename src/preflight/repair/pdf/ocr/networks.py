@@ -25,6 +25,10 @@ _SURE, _RIVAL = 0.9, 0.0005
 _finding = threading.Semaphore(2)
 _loading = threading.Lock()
 
+# Pages are read side by side, which costs less than threads within one. This must come before the first page:
+# while another thread is at work in OpenCV, it makes that one divide by zero, which ends the process.
+cv2.setNumThreads(0)
+
 
 @dataclass(frozen=True, slots=True)
 class Letter:
@@ -41,7 +45,6 @@ def _load(name: str) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
-    cv2.setNumThreads(0)  # Pages are read side by side, which costs less than threads within one.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # It would keep a plan for each width of line.

@@ -93,13 +93,21 @@ def rows_of(monitor, n):
     return rows
 
 
+def values_of(row):
+    """A column that was not set is left to its default."""
+    return {
+        column.name: getattr(row, key)
+        for key, column in inspect(type(row)).columns.items()
+        if key in vars(row) or not (column.default or column.server_default)
+    }
+
+
 def fill(runtime, monitor_id, count):
     """With 52 points of history. Gives the id of an item that has a fix."""
     with runtime.read() as db:
         monitor, tables = db.get_one(Monitor, monitor_id), {}
     for row in (row for n in range(count) for row in rows_of(monitor, n)):
-        columns = inspect(type(row)).column_attrs
-        tables.setdefault(type(row), []).append({each.columns[0].name: getattr(row, each.key) for each in columns})
+        tables.setdefault(type(row), []).append(values_of(row))
     for table, rows in tables.items():
         for start in range(0, len(rows), 20_000):
             with runtime.write() as db:

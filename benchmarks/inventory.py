@@ -1,9 +1,11 @@
 """Every list, in the API and the console, at 25,000 items against 2,500."""
 
+import multiprocessing
 import statistics
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -119,12 +121,9 @@ def fill(runtime, monitor_id, count):
 
 
 def seconds(client, path):
-    def once():
-        start = time.perf_counter()
-        client.get(path).raise_for_status()
-        return time.perf_counter() - start
-
-    return statistics.median(once() for _ in range(11))
+    start = time.perf_counter()
+    client.get(path).raise_for_status()
+    return time.perf_counter() - start
 
 
 def console_pages(owner, ids):
@@ -138,7 +137,8 @@ def console_pages(owner, ids):
             yield from ((f"the console's {name}?{each}", f"{path}?{each}") for each in FILTERED.get(name, ()))
 
 
-def times_at(count):
+def serve(count, pipe):
+    """Sends the names of its lists, and then the time of each that it is asked for."""
     with (
         tempfile.TemporaryDirectory() as folder,
         WebServer() as site,
@@ -147,15 +147,39 @@ def times_at(count):
         tenant = service.tenant()
         monitor, owner = watch(tenant, site, sections=SECTIONS), Person.joined(service, tenant, "owner")
         ids = {"monitor_id": monitor["id"], "item_id": fill(service.runtime, monitor["id"], count)}
-        times = {each: seconds(tenant.http, each.format(**ids)) for each in LISTS}
-        return times | {name: seconds(owner.http, path) for name, path in console_pages(owner, ids)}
+        requests = {each: (tenant.http, each.format(**ids)) for each in LISTS}
+        requests |= {name: (owner.http, path) for name, path in console_pages(owner, ids)}
+        pipe.send(list(requests))
+        for name in iter(pipe.recv, None):
+            pipe.send(seconds(*requests[name]))
+
+
+@contextmanager
+def served(count):
+    """In a process of its own, since one process runs one service."""
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.get_context("spawn").Process(target=serve, args=(count, theirs))
+    process.start()
+    theirs.close()
+
+    def timed(name):
+        ours.send(name)
+        return ours.recv()
+
+    with ours:
+        yield ours.recv(), timed
+        ours.send(None)
+    process.join()
 
 
 def main():
-    verdict, (small, large) = Verdicts(), map(times_at, (2_500, 25_000))
-    for name, before in small.items():
-        ratio = large[name] / before
-        verdict(ratio <= MOST, f"{name}: {1000 * large[name]:.1f} ms against {1000 * before:.1f}, {ratio:.1f} ({MOST})")
+    verdict = Verdicts()
+    with served(2_500) as (names, small), served(25_000) as (_, large):
+        for name in names:
+            # In turns, since the machine's speed drifts.
+            turns = [(small(name), large(name)) for _ in range(11)]
+            few, many = (1000 * statistics.median(times) for times in zip(*turns, strict=True))
+            verdict(many / few <= MOST, f"{name}: {many:.1f} ms against {few:.1f}, {many / few:.1f} ({MOST})")
     return verdict.status
 
 

@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, case, delete, func, select
 
@@ -30,13 +32,19 @@ class QueueFilter:
     kind: QuestionKind | None = None
     fix_id: str | None = None
 
-    def query(self, actor: Actor) -> Select[QuestionRow]:
+    def fix_ids(self, actor: Actor) -> Select[Any]:
         """It leaves out the fixes of earlier versions, and of what is gone, unless one is named."""
-        waiting = replace(self.items, stage="needs_person").query(actor)
-        named = select(Fix.id).where(visible_to(actor), Fix.id == self.fix_id)
-        fixes = named if self.fix_id else waiting.with_only_columns(Item.fix_id)
-        query = select(QuestionRow).where(IS_OPEN, QuestionRow.fix_id.in_(fixes))
+        if self.fix_id:
+            return select(Fix.id).where(visible_to(actor), Fix.id == self.fix_id)
+        return replace(self.items, stage="needs_person").query(actor).with_only_columns(Item.fix_id)
+
+    @property
+    def of_any_fix(self) -> Select[QuestionRow]:
+        query = select(QuestionRow).where(IS_OPEN)
         return query.where(QuestionRow.kind == self.kind) if self.kind else query
+
+    def query(self, actor: Actor) -> Select[QuestionRow]:
+        return self.of_any_fix.where(QuestionRow.fix_id.in_(self.fix_ids(actor)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,19 +86,15 @@ def count_open(db: Db, actor: Actor, items: ItemFilter) -> int:
 def next_turns(db: Db, actor: Actor, wanted: QueueFilter, last_fix_id: str | None, *, many: bool) -> list[Turn]:
     """One question, or `many` small ones of one kind. Confirmations come last, since a sample may settle them."""
     actor.require("scans:read")
-    left = wanted.query(actor).where(QuestionRow.id.not_in(select(Skip.question_id).where(Skip.by == actor.id)))
+    left = wanted.of_any_fix.where(QuestionRow.id.not_in(select(Skip.question_id).where(Skip.by == actor.id)))
     others, confirmations = (
         left.where(each) for each in (QuestionRow.kind != "confirm", QuestionRow.kind == "confirm")
     )
-
-    def small(query: Select[QuestionRow]) -> Iterator[QuestionRow]:
-        return (row for row in _in_order(db, actor, query, last_fix_id) if _is_small(row))
-
-    if many and (first := next(small(others), None)):
-        rows = list(islice(small(left.where(QuestionRow.kind == first.kind)), MOST_ON_A_SCREEN))
+    in_order = partial(_in_order, db, actor, wanted.fix_ids(actor), last_fix_id)
+    if many and (first := next(filter(_is_small, in_order(others)), None)):
+        rows = list(islice(filter(_is_small, in_order(left.where(QuestionRow.kind == first.kind))), MOST_ON_A_SCREEN))
     else:
-        rows = list(islice(_in_order(db, actor, others, last_fix_id), 1))
-        rows = rows or list(islice(_in_order(db, actor, confirmations, last_fix_id), 1))
+        rows = list(islice(in_order(others), 1)) or list(islice(in_order(confirmations), 1))
     return [_turn(db, actor, row) for row in rows]
 
 
@@ -127,10 +131,13 @@ def _is_small(row: QuestionRow) -> bool:
     return row.has_picture if row.kind == SHARED_KIND else row.kind != "confirm"
 
 
-def _in_order(db: Db, actor: Actor, query: Select[QuestionRow], last_fix_id: str | None) -> Iterator[QuestionRow]:
+def _in_order(
+    db: Db, actor: Actor, fixes: Select[Any], last_fix_id: str | None, query: Select[QuestionRow]
+) -> Iterator[QuestionRow]:
     """Document by document, in an order of each person's own, so that two people seldom meet at one question."""
+    has_one = query.where(QuestionRow.fix_id == fixes.selected_columns[0]).exists()
     fix_ids = sorted(
-        db.scalars(query.with_only_columns(QuestionRow.fix_id).distinct()),
+        db.scalars(fixes.where(has_one)),
         key=lambda key: (key != last_fix_id, hashlib.sha256(f"{actor.id} {key}".encode()).digest()),
     )
     pictures: set[str] = set()

@@ -40,7 +40,6 @@ def test_tagged_parts_keep_their_tags_and_the_others_get_their_own():
     assert len(result.document.with_role("Part")) == 3 and result.failures == []
 
 
-@pytest.mark.slow
 def test_a_long_packet_is_taken_some_pages_at_a_time(short_batches):
     packet = Packet(MIXED, photograph_bytes=1)
     result = fixed(packet).answered(alt_text="decorative")

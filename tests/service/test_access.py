@@ -246,7 +246,6 @@ def test_foreign_ids_in_a_body_look_like_none(service, world):
     assert code_of(other.ask(inline, options={"compare_to_baseline": world.ids["scan_id"]})) == (404, "not_found")
 
 
-@pytest.mark.slow
 def test_the_scope_alone_is_enough(service):
     """The control: these are the requests that the other tests see refused."""
     with WebServer({"/": page()}) as server:

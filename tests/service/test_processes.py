@@ -69,7 +69,6 @@ def test_a_site_and_a_page_survive_kills(deployment, site, kills):
     assert (tenant.usage()["used"], tenant.usage()["reserved"]) == (count + 1, 0)
 
 
-@pytest.mark.slow
 def test_workers_take_their_own_kind_and_a_frozen_ones_scan_ends_once(deployment, site, examples):
     site.routes["/"] = [site.hang, page(IMAGE)]
     tenant = deployment.tenant(deployment.serve("--no-worker"))

@@ -44,9 +44,9 @@ def run(pages: int, verdict: Verdicts) -> float:
         )
         middle, worst = statistics.median(busy), max(busy)
         verdict(
-            middle <= 3 * idle,
+            middle <= 3 * idle and worst <= 50 * idle,
             f"  another tenant's scan: {idle:.3f} s idle; meanwhile {middle / idle:.1f} times that (at most 3), "
-            f"worst {worst / idle:.1f}",
+            f"worst {worst / idle:.1f} (at most 50)",
         )
 
         # Walking there would take 5,000 requests, so the cursor is made as the service makes it.

@@ -1,6 +1,5 @@
 """What one process holds open, and the transactions in which features use it."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
@@ -18,6 +17,7 @@ from preflight.platform.settings import Settings
 from preflight.platform.storage import Store
 from preflight.platform.tables import Table
 from preflight.platform.vault import open_vault
+from preflight.platform.write_turn import WriteTurn
 
 log = structlog.get_logger()
 Row = TypeVar("Row", bound=Table)
@@ -39,8 +39,9 @@ class Runtime:
         self.queue = open_queue_client(self.engine)
         # A worker in this process sets it, and so starts new work without waiting for a poll.
         self.wake: Callable[[Queue], None] = lambda queue: None
-        # SQLite's own wait is a growing sleep, which starves some writers.
-        self._write_turn: AbstractContextManager[Any] = threading.Lock() if self.on_sqlite else nullcontext()
+        self._write_turn: Callable[[], AbstractContextManager[None]] = (
+            WriteTurn().take if self.on_sqlite else nullcontext
+        )
 
     @contextmanager
     def read(self) -> Iterator["Db"]:
@@ -50,7 +51,7 @@ class Runtime:
     @contextmanager
     def write(self) -> Iterator["Db"]:
         """Commits at the end, or rolls all back. Never open one inside another."""
-        with self._write_turn, _as_outage(), Db(self) as db:
+        with self._write_turn(), _as_outage(), Db(self) as db:
             if self.on_sqlite:
                 db.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield db
@@ -74,7 +75,7 @@ class Runtime:
     def empty_journal(self) -> None:
         """SQLite's log holds copies of deleted rows until it is written over."""
         if self.on_sqlite:
-            with self._write_turn, _as_outage(), self.engine.connect() as connection:
+            with self._write_turn(), _as_outage(), self.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA busy_timeout=1000")
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
                 connection.exec_driver_sql(f"PRAGMA {BUSY_TIMEOUT}")

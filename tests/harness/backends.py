@@ -24,7 +24,9 @@ class Missing(Exception):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    """Left in TIME_WAIT: for a minute the kernel gives it to nobody else, though a server may still bind it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe, socket.create_connection(probe.getsockname()):
+        probe.accept()[0].close()
         return probe.getsockname()[1]
 
 

@@ -1,10 +1,11 @@
 """A real SMTP server on loopback."""
 
-import socket
 from contextlib import contextmanager
 from email import message_from_bytes, policy
 
 from aiosmtpd.controller import Controller
+
+from tests.harness.backends import free_port
 
 
 @contextmanager
@@ -17,8 +18,7 @@ def mail_server(service):
             received.append((envelope.rcpt_tos, message_from_bytes(envelope.content, policy=policy.default)))
             return "250 OK"
 
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     server = Controller(Handler(), "127.0.0.1", port, server_hostname="localhost", ready_timeout=30)
     server.start()
     service.configure(smtp_url=f"smtp://127.0.0.1:{port}", mail_from="Preflight <preflight@example.org>")
